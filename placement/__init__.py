@@ -1,0 +1,1 @@
+"""A placement service: what a cloud has, who holds it, and where a request fits."""

@@ -1,0 +1,37 @@
+"""The request in hand, as handlers see it."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from oslo_context.context import RequestContext
+
+from placement.api.microversions import Version
+from placement.api.service import Service
+
+if TYPE_CHECKING:
+    from placement.api.routes import Operation
+
+
+@dataclass(slots=True)
+class Call:
+    service: Service
+    caller: RequestContext
+    version: Version | None = None
+    """None until it has been negotiated."""
+    operation: "Operation | None" = None
+
+
+current_call: ContextVar[Call] = ContextVar("current_call")
+
+
+def service() -> Service:
+    return current_call.get().service
+
+
+def version() -> Version:
+    return current_call.get().version or Version.FIRST
+
+
+def at_least(needed: Version) -> bool:
+    return version() >= needed

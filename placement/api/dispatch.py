@@ -1,0 +1,136 @@
+"""The Flask application: the checks that precede every handler, in protocol order."""
+
+import logging
+import re
+from collections.abc import Iterable
+from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from flask import Flask, Response, request
+from oslo_context.context import RequestContext
+from werkzeug.exceptions import HTTPException
+
+from placement.api import catalog, errors, media, microversions, replies
+from placement.api.call import Call, current_call
+from placement.api.errors import HttpError
+from placement.api.microversions import LATEST, Version
+from placement.api.routes import Operation
+from placement.api.service import Service
+from placement.model.author import Author, current_author
+from placement.model.errors import Invalid, NotFound, PlacementError, Unavailable, clipped
+from placement.model.names import LONGEST_NAME
+
+LOG = logging.getLogger(__name__)
+
+VERSION_KEY = "placement.microversion"
+OPERATION_KEY = "placement.operation"
+_RETRY_AFTER_SECONDS = 2
+
+
+class Dispatcher(Flask):
+    def __init__(self, service: Service) -> None:
+        super().__init__(__name__, static_folder=None)
+        self._service = service
+        self._methods: dict[str, dict[str, Operation]] = {}
+        for operation in catalog.operations():
+            self._methods.setdefault(operation.path, {})[operation.method] = operation
+        self.url_map.merge_slashes = False
+        for path in self._methods:
+            # A rule without methods takes them all, so that 405 is ours to give.
+            self.url_map.add(self.url_rule_class(path, endpoint=path, strict_slashes=True))
+        extensions = filter(catalog.is_extension, catalog.operations())
+        self._unversioned = {operation.path.split("/")[1] for operation in extensions}
+
+    def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        caller = RequestContext.from_environ(environ)
+        user = (caller.user_id or "").replace("\0", "")[:LONGEST_NAME] or None
+        call_token = current_call.set(Call(self._service, caller))
+        author_token = current_author.set(Author(user, caller.request_id, caller.global_request_id))
+        try:
+            return super().wsgi_app(environ, start_response)
+        finally:
+            current_author.reset(author_token)
+            current_call.reset(call_token)
+
+    def full_dispatch_request(self, *_: Any) -> Response:
+        call = current_call.get()
+        try:
+            response = self._dispatch(call)
+        except PlacementError as error:
+            response = _refusal(call, error)
+        except HTTPException as error:
+            response = _refusal(call, HttpError(error.code or 400, error.description or ""))
+        except Exception:
+            LOG.exception("Unexpected error")
+            response = _refusal(call, PlacementError("The server failed. Its log has the cause."))
+        if call.version is not None:
+            request.environ[VERSION_KEY] = call.version.text
+            response.headers.add(microversions.HEADER, f"placement {call.version.text}")
+            response.headers.add("Vary", microversions.HEADER.lower())
+        return response
+
+    def _dispatch(self, call: Call) -> Response:
+        environ, rule, arguments = request.environ, request.url_rule, request.view_args
+        path = environ.get("PATH_INFO", "")
+        if path[1:].partition("/")[0] in self._unversioned:
+            call.version = LATEST
+        else:
+            call.version = microversions.negotiate(environ.get("HTTP_OPENSTACK_API_VERSION", ""))
+        _expect_described_body(environ)
+        # Werkzeug would redirect the bare mount point, and overlooks leading slashes.
+        if (rule is None and path) or path.startswith("//"):
+            raise NotFound("The resource could not be found.")
+        operation = self._operation(
+            rule.rule if rule else "/", environ["REQUEST_METHOD"], call.version
+        )
+        call.operation = environ[OPERATION_KEY] = operation
+        _expect_json(operation, call.version, environ)
+        if operation.rule:
+            target = operation.target() if operation.target else None
+            call.service.policy.authorize(operation.rule, call.caller, target)
+        return operation.handler(**(arguments or {}))
+
+    def _operation(self, path: str, method: str, version: Version) -> Operation:
+        methods = self._methods[path]
+        allowed = list(methods)
+        if method in methods:
+            if methods[method].since <= version:
+                return methods[method]
+            allowed = [name for name, other in methods.items() if other.since <= version]
+            if not allowed:
+                needed = methods[method].since.text
+                raise NotFound(f"The resource could not be found. It needs microversion {needed}.")
+        error = HttpError(405, f"The method {clipped(method)} is not allowed for this resource.")
+        error.headers["Allow"] = ", ".join(allowed)
+        raise error
+
+
+def _expect_described_body(environ: WSGIEnvironment) -> None:
+    length = environ.get("CONTENT_LENGTH") or "0"
+    if not re.fullmatch(r"\s*[0-9]{1,18}\s*", length):
+        raise Invalid("content-length header must be an integer.")
+    if int(length) and not environ.get("CONTENT_TYPE"):
+        raise Invalid("content-type header required when there is a body.")
+
+
+def _expect_json(operation: Operation, version: Version, environ: WSGIEnvironment) -> None:
+    if operation.method == "GET" and operation.checks_accept:
+        if not media.accepts_json(environ.get("HTTP_ACCEPT", "")):
+            raise HttpError(406, "Only application/json is provided.")
+    elif operation.body and version <= operation.body_until:
+        given = media.base_type(environ.get("CONTENT_TYPE", "")) or "None"
+        if given != media.JSON:
+            detail = f"The media type {clipped(given)} is not supported, use application/json."
+            raise HttpError(415, detail)
+
+
+def _refusal(call: Call, error: PlacementError) -> Response:
+    with_code = call.version is not None and call.version >= Version.ERROR_CODES
+    accept = request.environ.get("HTTP_ACCEPT", "")
+    body, content_type = errors.body_of(error, accept, call.caller.request_id, with_code)
+    response = replies.raw(body, content_type, errors.status_of(error))
+    if isinstance(error, HttpError):
+        response.headers.update(error.headers)
+    elif isinstance(error, Unavailable):
+        response.headers["Retry-After"] = str(_RETRY_AFTER_SECONDS)
+    return response

@@ -1,0 +1,54 @@
+"""From a refusal to its status and body."""
+
+import html
+from http import HTTPStatus
+
+from placement.api import media
+from placement.model import errors
+from placement.model.errors import PlacementError, clipped
+
+_LONGEST_DETAIL = 8000
+_STATUSES: dict[type[PlacementError], int] = {
+    errors.Invalid: 400,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooComplex: 422,
+    errors.Unavailable: 503,
+}
+
+
+class HttpError(PlacementError):
+    """A refusal that has meaning only in HTTP."""
+
+    def __init__(self, status: int, detail: str, code: str | None = None, **extra: object) -> None:
+        super().__init__(detail, code, **extra)
+        self.status = status
+        self.headers: dict[str, str] = {}
+
+
+def status_of(error: PlacementError) -> HTTPStatus:
+    if isinstance(error, HttpError):
+        return HTTPStatus(error.status)
+    return HTTPStatus(next((s for kind, s in _STATUSES.items() if isinstance(error, kind)), 500))
+
+
+def body_of(
+    error: PlacementError, accept: str, request_id: str, with_code: bool
+) -> tuple[bytes, str]:
+    """The body, and its content type."""
+    status = status_of(error)
+    # osc-placement shows only the last line.
+    detail = clipped(" ".join(error.detail.splitlines()), _LONGEST_DETAIL)
+    kind, title = media.error_type(accept), f"{status:d} {status.phrase}"
+    if kind == media.JSON:
+        entry = {"status": int(status), "title": status.phrase, "detail": detail}
+        if with_code:
+            entry["code"] = f"placement.{error.code}"
+        return media.to_json({"errors": [{**entry, "request_id": request_id, **error.extra}]}), kind
+    if kind == media.HTML:
+        escaped = html.escape(detail, quote=False)
+        text = f"<html><head><title>{title}</title></head><body><h1>{title}</h1>{escaped}</body></html>"
+    else:
+        text = f"{title}\n\n{detail}\n"
+    return text.encode(errors="replace"), f"{kind}; charset=UTF-8"

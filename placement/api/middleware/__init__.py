@@ -1,0 +1,1 @@
+"""WSGI layers around the Flask application."""

@@ -1,0 +1,61 @@
+"""Give each request an id, and log one line for it."""
+
+import logging
+import re
+import uuid
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import quote
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from oslo_context.context import RequestContext
+from werkzeug.wsgi import ClosingIterator
+
+from placement.api.dispatch import VERSION_KEY
+from placement.model.errors import clipped
+
+LOG = logging.getLogger("placement.requestlog")
+
+_REQUEST_ID = re.compile(r"req-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_LONGEST_LOGGED = 8192
+
+
+def logged(app: WSGIApplication) -> WSGIApplication:
+    def identify(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        request_id = environ["openstack.request_id"] = f"req-{uuid.uuid4()}"
+        if _REQUEST_ID.fullmatch(given := environ.get("HTTP_X_OPENSTACK_REQUEST_ID", "")):
+            environ["openstack.global_request_id"] = given
+        # The dispatcher replaces this once the caller is known, which a 401 never is.
+        RequestContext(
+            request_id=request_id, global_request_id=environ.get("openstack.global_request_id")
+        )
+        outcome = ["-", "-"]
+
+        def start(status: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
+            lengths = (value for name, value in headers if name.lower() == "content-length")
+            outcome[:] = status[:3], next(lengths, "-")
+            return start_response(status, [*headers, ("X-Openstack-Request-Id", request_id)], *rest)
+
+        # Logged on closing, so that the client has its answer first.
+        return ClosingIterator(app(environ, start), lambda: _log(environ, *outcome))
+
+    return identify
+
+
+def _log(environ: WSGIEnvironment, status: str, length: str) -> None:
+    target = _escaped(environ.get("SCRIPT_NAME", "") + environ.get("PATH_INFO", ""), "/")
+    if query := environ.get("QUERY_STRING"):
+        target += "?" + _escaped(query, "%&=,:!+/")
+    LOG.info(
+        '%s "%s %s" status: %s len: %s microversion: %s',
+        _escaped(environ.get("REMOTE_ADDR", "-"), ":[]"),
+        environ["REQUEST_METHOD"],
+        target,
+        status,
+        length,
+        environ.get(VERSION_KEY, "-"),
+    )
+
+
+def _escaped(text: str, safe: str) -> str:
+    return quote(clipped(text, _LONGEST_LOGGED), safe, "latin-1", "replace")

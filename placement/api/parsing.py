@@ -1,0 +1,104 @@
+"""Reading a request's body and query, by the schemas that its route declares."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+from flask import request
+from marshmallow import ValidationError
+
+from placement.api import fields
+from placement.api.call import current_call, service, version
+from placement.api.errors import HttpError
+from placement.api.fields import Field
+from placement.api.microversions import Version
+from placement.model import errors
+from placement.model.errors import Invalid, quoted
+from placement.model.parameters import Pairs, split_query
+
+
+def parse_body() -> Any:
+    operation = current_call.get().operation
+    assert operation and operation.body
+    return validate(operation.body, read_json())
+
+
+def parse_query() -> Any:
+    """Of a repeated parameter the last counts."""
+    operation = current_call.get().operation
+    assert operation and operation.query
+    return validate(operation.query, dict(query_pairs()), "Invalid query string parameters")
+
+
+def query_pairs() -> Pairs:
+    most = service().limits.max_query_bytes
+    if len(request.query_string) > most:
+        detail = f"The query string is too long: [limits] max_query_bytes is {most}."
+        raise HttpError(414, detail, "limit.exceeded")
+    return split_query(request.query_string)
+
+
+def read_json() -> Any:
+    limits = service().limits
+    declared = request.content_length or 0
+    text = b"" if declared > limits.max_body_bytes else _read(limits.max_body_bytes + 1)
+    if max(declared, len(text)) > limits.max_body_bytes:
+        detail = f"The body is too large: [limits] max_body_bytes is {limits.max_body_bytes}."
+        raise HttpError(413, detail, "limit.exceeded")
+    try:
+        data = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        if "recursion" not in error.msg and "depth" not in error.msg:
+            raise Invalid(f"Malformed JSON: {error}") from None
+    else:
+        brackets = text.count(b"{") + text.count(b"[")
+        if brackets <= limits.max_json_depth or not _deeper_than(data, limits.max_json_depth):
+            return data
+    detail = f"The body is nested too deeply: [limits] max_json_depth is {limits.max_json_depth}."
+    raise Invalid(detail, "limit.exceeded")
+
+
+def validate(schema: Field, data: Any, prefix: str = "JSON does not validate") -> Any:
+    try:
+        return _at(schema, version()).deserialize(data)
+    except ValidationError as error:
+        found = itertools.islice(_violations(error.messages, ()), fields.MOST_VIOLATIONS)
+        raise Invalid(". ".join(f"{prefix}: {violation}" for violation in found)) from None
+
+
+@functools.cache
+def _at(schema: Field, wanted: Version) -> Field:
+    return schema.at(wanted)
+
+
+def _read(most: int) -> bytes:
+    chunks = []
+    while most > 0 and (chunk := request.stream.read(min(most, 2**20))):
+        chunks.append(chunk)
+        most -= len(chunk)
+    return b"".join(chunks)
+
+
+def _deeper_than(data: Any, most: int) -> bool:
+    level = [data]
+    for _ in range(most + 1):
+        containers = [item for item in level if type(item) in (dict, list)]
+        if not containers:
+            return False
+        level = [item for c in containers for item in (c.values() if type(c) is dict else c)]
+    return True
+
+
+def _violations(messages: Any, path: tuple[object, ...]) -> Iterator[str]:
+    if isinstance(messages, dict):
+        for key, inner in messages.items():
+            yield from _violations(inner, (*path, key))
+        return
+    for message in messages:
+        place = path
+        if message in (fields.MISSING_KEY, fields.UNKNOWN_KEY):
+            word = errors.missing_key if message == fields.MISSING_KEY else errors.unexpected_key
+            message, place = word(path[-1]), path[:-1]
+        yield message + "['properties']" * bool(place) + "".join(f"[{quoted(k)}]" for k in place)

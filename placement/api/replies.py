@@ -1,0 +1,51 @@
+"""Building responses."""
+
+import time
+from collections.abc import Iterable
+from http import HTTPStatus
+from urllib.parse import quote
+from wsgiref.handlers import format_date_time
+from wsgiref.util import application_uri
+
+from flask import Response, request
+
+from placement.api import media
+from placement.api.call import at_least
+from placement.api.microversions import Version
+
+_STATUS_LINES = {int(status): f"{status:d} {status.phrase}" for status in HTTPStatus}
+
+
+class _Response(Response):
+    default_mimetype = None
+
+
+def raw(body: bytes, content_type: str, status: int = 200) -> Response:
+    return _Response(body, _STATUS_LINES[status], content_type=content_type)
+
+
+def empty(status: int = 204) -> Response:
+    return _Response(b"", _STATUS_LINES[status])
+
+
+def json(data: object, status: int = 200, modified: Iterable[float] = ()) -> Response:
+    """`modified` are the times of what it shows."""
+    return dated(raw(media.to_json(data), media.JSON, status), modified)
+
+
+def dated(response: Response, modified: Iterable[float] = ()) -> Response:
+    """`Last-Modified` is the latest of these times, or now."""
+    if at_least(Version.CACHE_HEADERS):
+        response.headers.add("Cache-Control", "no-cache")
+        response.headers.add("Last-Modified", format_date_time(max(modified, default=time.time())))
+    return response
+
+
+def located(response: Response, path: str) -> Response:
+    response.headers["Location"] = application_uri(request.environ).rstrip("/") + path
+    return response
+
+
+def link(path: str) -> str:
+    """The path under the service's mount point."""
+    return quote(request.script_root) + path

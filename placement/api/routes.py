@@ -1,0 +1,74 @@
+"""Declaring a route. Gates, policy, validation and the API reference all follow from this."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TypedDict, TypeVar, Unpack
+
+from flask import Response
+
+from placement.api.fields import Field
+from placement.api.microversions import LATEST, Version
+from placement.api.rules import Rule
+
+Handler = TypeVar("Handler", bound=Callable[..., Response])
+Target = Callable[[], Mapping[str, str | None]]
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    method: str
+    path: str
+    handler: Callable[..., Response]
+    rule: Rule | None
+    """None for a route that needs no token."""
+    since: Version = Version.FIRST
+    body: Field | None = None
+    body_until: Version = LATEST
+    """After this version the body is ignored."""
+    query: Field | None = None
+    replies: Mapping[int, Field | None] | None = None
+    """Each successful status, with the schema of its JSON body if it has one."""
+    target: Target | None = None
+    """What policy checks the caller against, where that is not the caller's own project."""
+    checks_accept: bool = True
+    """Whether a GET refuses a client that will not take JSON."""
+
+    @property
+    def path_template(self) -> str:
+        """The path as documents write it: `/traits/{name}`."""
+        return re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", self.path)
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.handler) or "").partition("\n")[0]
+
+
+class _Options(TypedDict, total=False):
+    since: Version
+    body: Field
+    body_until: Version
+    query: Field
+    replies: Mapping[int, Field | None]
+    target: Target
+    checks_accept: bool
+
+
+class Routes:
+    """The operations of one module. Declare a path's methods in the order of its `Allow`."""
+
+    def __init__(self, since: Version = Version.FIRST) -> None:
+        self.operations: list[Operation] = []
+        self._since = since
+
+    def __call__(
+        self, method: str, path: str, rule: Rule | None, **options: Unpack[_Options]
+    ) -> Callable[[Handler], Handler]:
+        options.setdefault("since", self._since)
+
+        def register(handler: Handler) -> Handler:
+            self.operations.append(Operation(method, path, handler, rule, **options))
+            return handler
+
+        return register

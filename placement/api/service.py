@@ -1,0 +1,30 @@
+"""What handlers work with: one for each process."""
+
+import dataclasses
+
+from oslo_config import cfg
+
+from placement.api.policy import Policy
+from placement.conf.database import open_database
+from placement.model.limits import Limits
+from placement.scheduling.mirror import Mirror
+from placement.store import schema, vocabulary
+
+
+class Service:
+    def __init__(self, conf: cfg.ConfigOpts, policy: Policy) -> None:
+        """Ready for traffic on return, with the index built."""
+        self.conf, self.policy = conf, policy
+        self.limits = Limits(**{f.name: conf.limits[f.name] for f in dataclasses.fields(Limits)})
+        self.database = open_database(conf)
+        if conf.placement_database.sync_on_startup:
+            schema.sync(self.database.engine)
+        schema.expect_current(self.database.engine)
+        self.database.write(vocabulary.add_standard_names)
+        self.mirror = Mirror(self.database)
+        with self.mirror.current():
+            # The server may fork now, and processes must not share a connection.
+            self.database.disconnect()
+
+    def close(self) -> None:
+        self.database.disconnect()

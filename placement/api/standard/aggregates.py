@@ -1,0 +1,55 @@
+"""A provider's aggregates."""
+
+from flask import Response
+
+from placement.api import replies
+from placement.api.call import at_least, service
+from placement.api.fields import Array, Changing, Object, Schema, Uuid
+from placement.api.microversions import Version
+from placement.api.routes import Routes
+from placement.api.rules import Rule
+from placement.api.standard.common import GENERATION, PROVIDER, generation_field, parse_body_for
+from placement.model.provider import Provider
+from placement.store import aggregates
+
+routes = Routes(since=Version.AGGREGATES)
+
+_PATH = f"{PROVIDER}/aggregates"
+
+
+class ProviderAggregates(Schema):
+    aggregates = Array(Uuid(), unique=True, required=True)
+    resource_provider_generation = generation_field(required=True)
+
+
+_BODY = Changing(
+    {
+        Version.AGGREGATES: Array(Uuid(), unique=True),
+        Version.AGGREGATE_GENERATION: Object(ProviderAggregates),
+    }
+)
+
+
+@routes("GET", _PATH, Rule("resource_providers:aggregates:list"))
+def list_aggregates(uuid: str) -> Response:
+    """List the aggregates that a provider is in."""
+    return _reply(*service().database.read(aggregates.of_provider, uuid))
+
+
+@routes("PUT", _PATH, Rule("resource_providers:aggregates:update"), body=_BODY)
+def replace_aggregates(uuid: str) -> Response:
+    """Replace all of a provider's aggregates."""
+    body = parse_body_for(uuid)
+    if not at_least(Version.AGGREGATE_GENERATION):
+        body = {"aggregates": body, GENERATION: None}
+    wanted = body["aggregates"]
+    return _reply(
+        service().database.write(aggregates.replace, uuid, wanted, body[GENERATION]), wanted
+    )
+
+
+def _reply(provider: Provider, uuids: list[str]) -> Response:
+    body: dict[str, object] = {"aggregates": uuids}
+    if at_least(Version.AGGREGATE_GENERATION):
+        body[GENERATION] = provider.generation
+    return replies.json(body)

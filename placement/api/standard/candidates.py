@@ -1,0 +1,55 @@
+"""Allocation candidates."""
+
+import dataclasses
+import functools
+from random import Random
+
+from flask import Response
+
+from placement.api import media, replies
+from placement.api.call import service, version
+from placement.api.microversions import Version
+from placement.api.parsing import query_pairs
+from placement.api.routes import Routes
+from placement.api.rules import Rule
+from placement.api.standard.grammar import grammar_at
+from placement.model.query import Query
+from placement.model.query_parser import parse_query
+from placement.search import reply
+from placement.search.candidates import find_candidates
+from placement.search.reply import ReplyFormat
+
+routes = Routes(since=Version.CANDIDATES)
+
+
+@routes("GET", "/allocation_candidates", Rule("allocation_candidates:list"))
+def list_candidates() -> Response:
+    """List ways in which a request can be allocated now, taken from the hosts in turn."""
+    limits, options = service().limits, service().conf.placement
+    query = parse_query(query_pairs(), limits.max_query_groups, grammar_at(version()))
+    query = _capped(query, options.max_allocation_candidates)
+    shuffler = Random() if options.randomize_allocation_candidates else None
+    with service().mirror.current() as index:
+        answer = find_candidates(index, query, limits, shuffler)
+        body = reply.render(index, answer, _format_at(version()))
+    response = replies.dated(replies.raw(body, media.JSON))
+    if answer.truncated:
+        response.headers["Placement-Truncated"] = "true"
+    return response
+
+
+def _capped(query: Query, most: int) -> Query:
+    if most < 0:
+        return query
+    return dataclasses.replace(query, limit=max(1, min(most, query.limit or most)))
+
+
+@functools.cache
+def _format_at(wanted: Version) -> ReplyFormat:
+    return ReplyFormat(
+        keyed_allocations=wanted >= Version.KEYED_ALLOCATIONS,
+        traits=wanted >= Version.CANDIDATE_TRAITS,
+        all_classes=wanted >= Version.ALL_CLASSES_IN_SUMMARIES,
+        whole_trees=wanted >= Version.NESTED_CANDIDATES,
+        mappings=wanted >= Version.MAPPINGS,
+    )

@@ -1,0 +1,34 @@
+"""What a query may say at each microversion."""
+
+import functools
+
+from placement.api.microversions import Version
+from placement.model.parameters import NAMED_SUFFIX, NUMBERED_SUFFIX, Grammar
+
+GROUP_KEYS = {
+    "resources": Version.CANDIDATES,
+    "required": Version.CANDIDATE_TRAITS,
+    "member_of": Version.CANDIDATE_AGGREGATES,
+    "in_tree": Version.CANDIDATE_IN_TREE,
+}
+OTHER_KEYS = {
+    "limit": Version.CANDIDATE_LIMIT,
+    "group_policy": Version.NUMBERED_GROUPS,
+    "root_required": Version.ROOT_REQUIRED,
+    "same_subtree": Version.SAME_SUBTREE,
+}
+
+
+@functools.cache
+def grammar_at(version: Version) -> Grammar:
+    suffix = NAMED_SUFFIX if version >= Version.NAMED_GROUPS else NUMBERED_SUFFIX
+    return Grammar(
+        group_keys=tuple(key for key, since in GROUP_KEYS.items() if version >= since),
+        other_keys=tuple(key for key, since in OTHER_KEYS.items() if version >= since),
+        suffix=suffix if version >= Version.NUMBERED_GROUPS else None,
+        forbidden_traits=version >= Version.FORBIDDEN_TRAITS,
+        any_traits=version >= Version.ANY_TRAITS,
+        repeated_member_of=version >= Version.REPEATED_MEMBER_OF,
+        forbidden_aggregates=version >= Version.FORBIDDEN_AGGREGATES,
+        whole_trees=version >= Version.NESTED_CANDIDATES,
+    )

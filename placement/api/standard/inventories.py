@@ -1,0 +1,139 @@
+"""A provider's inventories."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from flask import Response
+
+from placement.api import replies
+from placement.api.call import at_least, service
+from placement.api.fields import Integer, Map, Number, Object, Schema, Text
+from placement.api.microversions import Version
+from placement.api.routes import Routes
+from placement.api.rules import Rule
+from placement.api.standard.common import GENERATION, PROVIDER, generation_field, parse_body_for
+from placement.model.errors import NotFound, clipped
+from placement.model.inventory import MAX_AMOUNT, MAX_RATIO, Inventory
+from placement.model.names import NAME_PATTERN
+from placement.model.provider import Provider
+from placement.store import inventories
+
+routes = Routes()
+
+_ALL = f"{PROVIDER}/inventories"
+_ONE = f"{_ALL}/<resource_class>"
+_UPDATE = Rule("resource_providers:inventories:update")
+_DELETE = Rule("resource_providers:inventories:delete")
+
+
+class InventoryFields(Schema):
+    total = Integer(1, MAX_AMOUNT, required=True, doc="How much there is.")
+    reserved = Integer(0, MAX_AMOUNT, doc="How much of it is never allocated; 0 by default.")
+    min_unit = Integer(1, MAX_AMOUNT, doc="The smallest allocation; 1 by default.")
+    max_unit = Integer(1, MAX_AMOUNT, doc="The largest allocation; 2147483647 by default.")
+    step_size = Integer(1, MAX_AMOUNT, doc="Allocations are multiples of this; 1 by default.")
+    allocation_ratio = Number(
+        maximum=MAX_RATIO, doc="Capacity is (total - reserved) times this; 1.0 by default."
+    )
+
+
+class InventoryRecord(InventoryFields):
+    resource_provider_generation = Integer(doc="Ignored.")
+
+
+class NewInventory(InventoryRecord):
+    resource_class = Text(pattern=NAME_PATTERN, required=True)
+
+
+class InventoryUpdate(InventoryFields):
+    resource_provider_generation = generation_field(required=True)
+
+
+class Inventories(Schema):
+    resource_provider_generation = generation_field(required=True)
+    inventories = Map(Object(InventoryRecord), required=True, doc="By resource class.")
+
+
+def inventories_in(body: Mapping[str, Any]) -> dict[str, Inventory]:
+    return {name: _inventory(record) for name, record in body["inventories"].items()}
+
+
+@routes("GET", _ALL, Rule("resource_providers:inventories:list"))
+def list_inventories(uuid: str) -> Response:
+    """List a provider's inventories."""
+    provider, stocks = service().database.read(inventories.of_provider, uuid)
+    found = {name: stock.inventory for name, stock in stocks.items()}
+    return _reply_all(provider, found, (stock.updated_at for stock in stocks.values()))
+
+
+@routes("POST", _ALL, Rule("resource_providers:inventories:create"), body=Object(NewInventory))
+def create_inventory(uuid: str) -> Response:
+    """Add an inventory of one class."""
+    body = parse_body_for(uuid)
+    name, inventory = body["resource_class"], _inventory(body)
+    provider = service().database.write(
+        inventories.create_one, uuid, name, inventory, at_least(Version.ZERO_CAPACITY)
+    )
+    response = replies.json(_shown(provider, inventory), 201)
+    return replies.located(response, f"/resource_providers/{provider.uuid}/inventories/{name}")
+
+
+@routes("PUT", _ALL, _UPDATE, body=Object(Inventories))
+def replace_inventories(uuid: str) -> Response:
+    """Replace all of a provider's inventories."""
+    body = parse_body_for(uuid)
+    wanted = inventories_in(body)
+    provider = service().database.write(
+        inventories.replace_all, uuid, body[GENERATION], wanted, at_least(Version.ZERO_CAPACITY)
+    )
+    return _reply_all(provider, wanted)
+
+
+@routes("DELETE", _ALL, _DELETE, since=Version.DELETE_ALL_INVENTORIES)
+def delete_inventories(uuid: str) -> Response:
+    """Delete all of a provider's inventories."""
+    service().database.write(inventories.delete_all, uuid)
+    return replies.empty()
+
+
+@routes("GET", _ONE, Rule("resource_providers:inventories:show"))
+def show_inventory(uuid: str, resource_class: str) -> Response:
+    """Show an inventory of one class."""
+    provider, stocks = service().database.read(inventories.of_provider, uuid)
+    if resource_class not in stocks:
+        raise NotFound(f"No inventory of class {clipped(resource_class)} for {clipped(uuid)}.")
+    stock = stocks[resource_class]
+    return replies.json(_shown(provider, stock.inventory), modified=[stock.updated_at])
+
+
+@routes("PUT", _ONE, _UPDATE, body=Object(InventoryUpdate))
+def update_inventory(uuid: str, resource_class: str) -> Response:
+    """Replace an inventory of one class."""
+    body = parse_body_for(uuid)
+    inventory, may_be_empty = _inventory(body), at_least(Version.ZERO_CAPACITY)
+    provider = service().database.write(
+        inventories.update_one, uuid, body[GENERATION], resource_class, inventory, may_be_empty
+    )
+    return replies.json(_shown(provider, inventory))
+
+
+@routes("DELETE", _ONE, _DELETE)
+def delete_inventory(uuid: str, resource_class: str) -> Response:
+    """Delete an inventory of one class."""
+    service().database.write(inventories.delete_one, uuid, resource_class)
+    return replies.empty()
+
+
+def _inventory(record: Mapping[str, Any]) -> Inventory:
+    return Inventory(**{name: record[name] for name in Inventory._fields if name in record})
+
+
+def _shown(provider: Provider, inventory: Inventory) -> dict[str, object]:
+    return {**inventory._asdict(), GENERATION: provider.generation}
+
+
+def _reply_all(
+    provider: Provider, found: Mapping[str, Inventory], modified: Iterable[float] = ()
+) -> Response:
+    shown = {name: inventory._asdict() for name, inventory in found.items()}
+    return replies.json({GENERATION: provider.generation, "inventories": shown}, modified=modified)

@@ -1,0 +1,81 @@
+"""Sums of allocations."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from flask import Response, request
+
+from placement.api import replies
+from placement.api.call import at_least, service
+from placement.api.fields import Object, Schema, Text
+from placement.api.microversions import Version
+from placement.api.parsing import parse_query
+from placement.api.routes import Routes
+from placement.api.rules import PROJECT_READER_TOO, Rule
+from placement.api.standard.common import GENERATION, PROVIDER
+from placement.model.consumer import UNKNOWN_TYPE
+from placement.model.names import LONGEST_NAME
+from placement.store import inventories, usages
+from placement.store.usages import Usage
+
+routes = Routes()
+
+_ALL_TYPES = "all"
+
+
+class UsageFilters(Schema):
+    project_id = Text(1, LONGEST_NAME, stored=False, required=True)
+    user_id = Text(1, LONGEST_NAME, stored=False)
+    consumer_type = Text(
+        1,
+        LONGEST_NAME,
+        pattern=f"^([A-Z0-9_]+|{_ALL_TYPES}|{UNKNOWN_TYPE})$",
+        since=Version.CONSUMER_TYPES,
+        doc="One type, unknown for consumers without one, or all for one sum of them all.",
+    )
+
+
+@routes("GET", f"{PROVIDER}/usages", Rule("resource_providers:usages"))
+def show_provider_usages(uuid: str) -> Response:
+    """Show how much of each of a provider's inventories is in use."""
+    provider, stocks = service().database.read(inventories.of_provider, uuid)
+    used = {name: stock.used for name, stock in stocks.items()}
+    return replies.json({GENERATION: provider.generation, "usages": used})
+
+
+def _project_asked_about() -> dict[str, str | None]:
+    projects = request.args.getlist("project_id")
+    return {"project_id": projects[-1] if projects else None}
+
+
+@routes(
+    "GET",
+    "/usages",
+    Rule("usages", PROJECT_READER_TOO),
+    since=Version.PROJECT_USAGES,
+    query=Object(UsageFilters),
+    target=_project_asked_about,
+)
+def show_project_usages() -> Response:
+    """Show what a project, or one of its users, holds."""
+    filters = parse_query()
+    found = service().database.read(
+        usages.by_consumer_type, filters["project_id"], filters.get("user_id")
+    )
+    if not at_least(Version.CONSUMER_TYPES):
+        return replies.json({"usages": _sum(found.values()).resources})
+    wanted = filters.get("consumer_type")
+    by_type = {kind or UNKNOWN_TYPE: usage for kind, usage in found.items()}
+    if wanted == _ALL_TYPES and found:
+        by_type = {_ALL_TYPES: _sum(found.values())}
+    shown = {
+        kind: {**usage.resources, "consumer_count": usage.consumer_count}
+        for kind, usage in by_type.items()
+        if wanted in (None, kind)
+    }
+    return replies.json({"usages": shown})
+
+
+def _sum(parts: Collection[Usage]) -> Usage:
+    resources = sum((Counter(part.resources) for part in parts), Counter[str]())
+    return Usage(sum(part.consumer_count for part in parts), dict(resources))

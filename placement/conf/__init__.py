@@ -1,0 +1,1 @@
+"""placement.conf: its options, and reading it."""

@@ -1,0 +1,1 @@
+"""Records, errors and the rules that every layer shares. Standard library only."""

@@ -1,0 +1,52 @@
+"""Consumers and what they hold."""
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import NamedTuple
+
+from placement.model.errors import ConcurrentUpdate, quoted
+
+# Provider UUID, then resource class, then amount.
+Holdings = Mapping[str, Mapping[str, int]]
+
+UNKNOWN_TYPE = "unknown"
+
+
+class Unchecked(Enum):
+    GENERATION = "unchecked"
+
+
+class Consumer(NamedTuple):
+    uuid: str
+    project_id: str
+    user_id: str
+    consumer_type: str | None
+    generation: int
+    claim_uuid: str | None
+    created_at: float
+    updated_at: float
+    holdings: Holdings
+
+
+class ConsumerWrite(NamedTuple):
+    """Everything that a consumer is to hold from now on."""
+
+    uuid: str
+    holdings: Holdings
+    project_id: str
+    user_id: str
+    # None keeps the stored type.
+    consumer_type: str | None = None
+    # None expects that the consumer does not exist.
+    generation: int | Unchecked | None = Unchecked.GENERATION
+    # The claim that owns it afterwards. A standard write names none, and so detaches it.
+    claim_uuid: str | None = None
+
+    def expect_generation(self, current: Consumer | None) -> None:
+        actual = current.generation if current else None
+        if self.generation is not Unchecked.GENERATION and self.generation != actual:
+            expected, got = ("null" if n is None else quoted(n) for n in (actual, self.generation))
+            raise ConcurrentUpdate(
+                f"consumer generation conflict - expected {expected} but got {got} "
+                f"for consumer {self.uuid}"
+            )

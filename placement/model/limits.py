@@ -1,0 +1,26 @@
+"""The bounds on a request. Each field is an option of `[limits]`, with this help."""
+
+from dataclasses import dataclass, field
+
+
+def _limit(default: int, meaning: str) -> int:
+    return field(default=default, metadata={"help": meaning})
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    max_body_bytes: int = _limit(64 * 2**20, "Size of a request body.")
+    max_query_bytes: int = _limit(256 * 2**10, "Size of a query string.")
+    max_json_depth: int = _limit(100, "Nesting of arrays and objects in a request body.")
+    max_query_groups: int = _limit(
+        256, "Request groups in a query. Also its resource classes, and its same_subtree rules."
+    )
+    max_tree_depth: int = _limit(32, "Levels in a tree of providers, the root included.")
+    max_search_steps: int = _limit(
+        3_000_000, "Work that one search may do. A step takes about a microsecond."
+    )
+    max_answer_picks: int = _limit(
+        300_000,
+        "Size of an answer: its candidates times the providers picked for each, which is one "
+        "for each suffixed group and one for each class of the unsuffixed group.",
+    )

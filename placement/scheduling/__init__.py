@@ -1,0 +1,1 @@
+"""What needs both memory and the database."""

@@ -1,0 +1,1 @@
+"""The in-memory index and everything worked out from it. No I/O."""

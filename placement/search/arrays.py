@@ -1,0 +1,35 @@
+"""Names for the arrays that the search passes around, and operations that NumPy lacks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Mask = NDArray[np.bool_]
+Numbers = NDArray[np.int64]
+
+
+def run_starts(lengths: Numbers) -> Numbers:
+    """Where each run begins, when runs of these lengths lie end to end."""
+    return lengths.cumsum() - lengths
+
+
+def ranges(starts: Numbers, lengths: Numbers) -> Numbers:
+    """`range(start, start + length)` for each pair, end to end."""
+    shifts = (starts - run_starts(lengths)).repeat(lengths)
+    return shifts + np.arange(len(shifts))
+
+
+def distinct(values: Numbers) -> Numbers:
+    """Sorted, without repeats. Several times as fast as `np.unique` on nearly sorted input."""
+    ordered = np.sort(values, kind="stable")
+    first = np.ones(len(ordered), dtype=np.bool_)
+    first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[first]
+
+
+def widened(array: NDArray[Any], length: int, fill: object) -> NDArray[Any]:
+    """A copy whose last axis has this length."""
+    wider = np.full((*array.shape[:-1], length), fill, dtype=array.dtype)
+    wider[..., : array.shape[-1]] = array
+    return wider

@@ -1,0 +1,205 @@
+"""Writing allocations. Everything that takes or frees capacity comes through `apply`."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from placement.model.consumer import Consumer, ConsumerWrite, Holdings
+from placement.model.errors import Conflict, Invalid, NotFound, clipped
+from placement.model.names import canonical_uuid
+from placement.model.provider import UsageUpdate
+from placement.store import consumers, inventories, providers
+from placement.store import tables as t
+from placement.store.inventories import Stocks
+from placement.store.sql import Among
+from placement.store.statements import Insert, Update
+from placement.store.transaction import Event, LostRace, Transaction
+from placement.store.vocabulary import CLASSES
+
+Current = Mapping[str, Consumer]
+"""The locked consumers as they were before the write."""
+
+_INSERT = Insert(t.allocations, "consumer_uuid", "provider_id", "class_id", "amount")
+_CLEAR = t.allocations.delete().where(Among(t.allocations.c.consumer_uuid))
+_SET_USED = Update(t.inventories, "used")
+_UPDATE_CONSUMERS = Update(
+    t.consumers, "project_id", "user_id", "consumer_type", "generation", "claim_uuid", "updated_at"
+)
+_DELETE_CONSUMERS = t.consumers.delete().where(Among(t.consumers.c.uuid))
+
+
+def replace(tx: Transaction, writes: Sequence[ConsumerWrite]) -> None:
+    """Replace all that each consumer holds."""
+    current = consumers.lock_for(tx, writes)
+    lock_providers(tx, writes, current)
+    expect_current(tx, writes, current)
+    apply(tx, writes, current)
+
+
+def delete(tx: Transaction, uuid: str) -> None:
+    """`uuid` is any text from a path."""
+    found = consumers.lock(tx, [canonical_uuid(uuid) or ""])
+    if not found:
+        raise NotFound(f"No allocations for consumer '{clipped(uuid)}'.")
+    release(tx, found.values())
+
+
+def release(tx: Transaction, locked: Collection[Consumer]) -> None:
+    """Remove consumers with all that they hold. No provider's generation changes."""
+    writes = [ConsumerWrite(c.uuid, {}, c.project_id, c.user_id) for c in locked]
+    current = {consumer.uuid: consumer for consumer in locked}
+    lock_providers(tx, writes, current)
+    apply(tx, writes, current, bump_generations=False)
+
+
+def lock_providers(
+    tx: Transaction, writes: Sequence[ConsumerWrite], current: Current, more: Iterable[str] = ()
+) -> None:
+    """Lock, in one go, all that the write takes from or gives back to, and `more`."""
+    providers.lock_all(tx, _providers_met(writes, current).union(more), for_usage_only=True)
+
+
+def expect_current(tx: Transaction, writes: Sequence[ConsumerWrite], current: Current) -> None:
+    """The consumers' generations are as given, and the providers exist."""
+    for write in writes:
+        write.expect_generation(current.get(write.uuid))
+    for write in writes:
+        for uuid in write.holdings:
+            if uuid not in tx.locked:
+                raise Invalid(f"Allocation for resource provider '{uuid}' that does not exist.")
+
+
+def apply(
+    tx: Transaction,
+    writes: Sequence[ConsumerWrite],
+    current: Current,
+    *,
+    granted: Collection[str] = (),
+    bump_generations: bool = True,
+) -> None:
+    """Check and store writes whose consumers and providers are locked.
+
+    The consumers in `granted` take over amounts that were granted long ago, so those are not
+    checked again. They still count against everyone else.
+    """
+    stocks = inventories.read(tx, [tx.locked[uuid] for uuid in _providers_met(writes, current)])
+    _expect_inventories(tx, writes, stocks)
+    growth: Counter[tuple[str, str]] = Counter()
+    for write in writes:
+        for uuid, name, amount in _amounts(write.holdings):
+            growth[uuid, name] += amount
+        for uuid, name, amount in _amounts(_held(write, current)):
+            if name not in stocks[uuid]:  # The class has just been renamed.
+                raise LostRace
+            growth[uuid, name] -= amount
+    _expect_fit([write for write in writes if write.uuid not in granted], stocks, growth)
+
+    used = {uuid: {n: s.used + growth[uuid, n] for n, s in stocks[uuid].items()} for uuid in stocks}
+    # Inventories first: on InnoDB an insert would take a shared lock on them, and deadlock.
+    changed = [pair for pair, amount in growth.items() if amount]
+    _SET_USED(tx, [(tx.locked[u].id, stocks[u][n].class_id, used[u][n]) for u, n in changed])
+    _store(tx, writes, current, stocks)
+    if bump_generations:
+        # A provider that a consumer leaves is bumped only if it leaves them all.
+        named = {uuid for write in writes for uuid in write.holdings or _held(write, current)}
+        providers.bump_generations(tx, named)
+    for uuid, usage in used.items():
+        provider = tx.locked[uuid]
+        update = UsageUpdate(provider.version, provider.generation, provider.updated_at, usage)
+        tx.changes.usage[uuid] = update
+    tx.events += (event for write in writes for event in _events(write, current))
+
+
+def _expect_inventories(
+    tx: Transaction, writes: Sequence[ConsumerWrite], stocks: Mapping[str, Stocks]
+) -> None:
+    lacking = [
+        (write, uuid, name)
+        for write in writes
+        for uuid, name, _ in _amounts(write.holdings)
+        if name not in stocks[uuid]
+    ]
+    if lacking:
+        known = CLASSES.find(tx, {name for _, _, name in lacking})
+        for write, _, name in lacking:
+            if name not in known:
+                raise Invalid(f"{_refusal(write)}: No such resource class {clipped(name)}.")
+        write, uuid, name = lacking[0]
+        raise Conflict(
+            f"{_refusal(write)}: Inventory for '{name}' on resource provider '{uuid}' not found."
+        )
+
+
+def _expect_fit(
+    writes: Sequence[ConsumerWrite],
+    stocks: Mapping[str, Stocks],
+    growth: Mapping[tuple[str, str], int],
+) -> None:
+    for write in writes:
+        for uuid, name, amount in _amounts(write.holdings):
+            inventory, used = stocks[uuid][name][:2]
+            if flaw := inventory.unit_flaw(amount):
+                problem = f"The requested amount would violate inventory constraints: {flaw}"
+            elif not inventory.allows_usage(used, after := used + growth[uuid, name]):
+                problem = (
+                    "The requested amount would exceed the capacity: "
+                    f"{used} of {inventory.capacity} are used, and it would be {after}"
+                )
+            else:
+                continue
+            raise Conflict(f"{_refusal(write)}: '{name}' on resource provider '{uuid}': {problem}.")
+
+
+def _store(
+    tx: Transaction, writes: Sequence[ConsumerWrite], current: Current, stocks: Mapping[str, Stocks]
+) -> None:
+    tx.run_among(_CLEAR, [write.uuid for write in writes if write.uuid in current])
+    tx.run_among(_DELETE_CONSUMERS, [write.uuid for write in writes if not write.holdings])
+    rewritten = [
+        (w.uuid, *_owner(w, old).values(), old.generation + 1, w.claim_uuid, tx.now)
+        for w in writes
+        if w.holdings and (old := current.get(w.uuid))
+    ]
+    _UPDATE_CONSUMERS(tx, rewritten)
+    rows = [
+        (write.uuid, tx.locked[uuid].id, stocks[uuid][name].class_id, amount)
+        for write in writes
+        for uuid, name, amount in _amounts(write.holdings)
+    ]
+    _INSERT(tx, rows)
+
+
+def _events(write: ConsumerWrite, current: Current) -> Iterator[Event]:
+    """One for each provider on which the consumer's amounts or owner change."""
+    old, held = current.get(write.uuid), _held(write, current)
+    for uuid in {**held, **write.holdings}:
+        before = after = None
+        if old and uuid in held:
+            before = {"resources": held[uuid], **_owner(old, old)}
+        if uuid in write.holdings:
+            after = {"resources": write.holdings[uuid], **_owner(write, old)}
+        if before != after:
+            verb = "update" if before and after else "create" if after else "delete"
+            yield Event(f"allocations.{verb}", before, after, uuid, write.uuid)
+
+
+def _owner(new: ConsumerWrite | Consumer, old: Consumer | None) -> dict[str, str | None]:
+    kind = new.consumer_type or (old.consumer_type if old else None)
+    return {"project_id": new.project_id, "user_id": new.user_id, "consumer_type": kind}
+
+
+def _held(write: ConsumerWrite, current: Current) -> Holdings:
+    return current[write.uuid].holdings if write.uuid in current else {}
+
+
+def _providers_met(writes: Sequence[ConsumerWrite], current: Current) -> set[str]:
+    return {uuid for write in writes for uuid in (*write.holdings, *_held(write, current))}
+
+
+def _amounts(holdings: Holdings) -> Iterator[tuple[str, str, int]]:
+    for uuid, resources in holdings.items():
+        for name, amount in resources.items():
+            yield uuid, name, amount
+
+
+def _refusal(write: ConsumerWrite) -> str:
+    return f"Unable to allocate inventory for consumer {write.uuid}"

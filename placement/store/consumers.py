@@ -1,0 +1,85 @@
+"""Reading and locking consumers. A consumer exists exactly while it holds something."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import bindparam, select
+
+from placement.model.consumer import Consumer, ConsumerWrite
+from placement.model.names import canonical_uuid
+from placement.model.provider import Provider
+from placement.store import providers
+from placement.store import tables as t
+from placement.store.sql import LEASES_OVERDUE, Among
+from placement.store.statements import Insert, Lock
+from placement.store.transaction import Transaction
+
+_COLUMNS = [t.consumers.c[name] for name in Consumer._fields[:-1]]
+_LOCK = Lock(t.consumers, t.consumers.c.uuid)
+_INSERT = Insert(t.consumers, *Consumer._fields[:-1], "version")
+_HELD = (
+    select(
+        *_COLUMNS,
+        t.providers.c.uuid,
+        t.resource_classes.c.name,
+        t.allocations.c.amount,
+        t.providers.c.generation,
+        LEASES_OVERDUE,
+    )
+    .join_from(t.consumers, t.allocations)
+    .join(t.providers, t.providers.c.id == t.allocations.c.provider_id)
+    .join(t.resource_classes, t.resource_classes.c.id == t.allocations.c.class_id)
+)
+_HELD_BY = _HELD.where(Among(t.consumers.c.uuid))
+_HELD_FROM = _HELD.where(t.allocations.c.provider_id == bindparam("provider_id"))
+
+
+def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Consumer]:
+    """Those that exist, by canonical UUID."""
+    return _assembled(tx, tx.rows_among(_HELD_BY, uuids))
+
+
+def with_provider_generations(tx: Transaction, uuid: str) -> tuple[Consumer | None, dict[str, int]]:
+    """`uuid` is any text from a path. One statement."""
+    canonical = canonical_uuid(uuid) or ""
+    rows = tx.rows_among(_HELD_BY, [canonical])
+    return _assembled(tx, rows).get(canonical), {row[-5]: row[-2] for row in rows}
+
+
+def on_provider(tx: Transaction, uuid: str) -> tuple[Provider, Iterable[Consumer]]:
+    """Each with only what it holds from this provider."""
+    provider = providers.get(tx, uuid)
+    return provider, _assembled(tx, tx.rows(_HELD_FROM, provider_id=provider.id)).values()
+
+
+def lock(tx: Transaction, uuids: Collection[str]) -> dict[str, Consumer]:
+    """Lock those that exist, after any claims and before any providers."""
+    return find(tx, [uuid for (uuid,) in _LOCK(tx, uuids)])
+
+
+def lock_for(tx: Transaction, writes: Sequence[ConsumerWrite]) -> dict[str, Consumer]:
+    """Lock the consumers that exist, and return them. The rest are created, to lock them too.
+
+    Of two first writes for one consumer, one loses the unique key and is rerun.
+    """
+    current = lock(tx, [write.uuid for write in writes])
+    rows = [
+        (w.uuid, w.project_id, w.user_id, w.consumer_type, 1, w.claim_uuid, tx.now, tx.now, 0)
+        for w in writes
+        if w.uuid not in current
+    ]
+    _INSERT(tx, sorted(rows, key=lambda row: row[0]))
+    return current
+
+
+def _assembled(tx: Transaction, rows: Sequence[Any]) -> dict[str, Consumer]:
+    tx.heed_leases(rows)
+    consumers: dict[str, Consumer] = {}
+    holdings: dict[str, dict[str, dict[str, int]]] = {}
+    for *fields, provider, name, amount, _, _ in rows:
+        uuid = fields[0]
+        if uuid not in consumers:
+            holdings[uuid] = {}
+            consumers[uuid] = Consumer._make([*fields, holdings[uuid]])
+        holdings[uuid].setdefault(provider, {})[name] = amount
+    return consumers

@@ -1,0 +1,160 @@
+"""Connections: how each kind of database is opened, and what its errors mean."""
+
+import sqlite3
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy
+from sqlalchemy import URL, Engine, event, exc
+from sqlalchemy.pool import QueuePool
+
+from placement.model.errors import SetupError
+
+_BUSY_TIMEOUT_SECONDS = 30
+_CONNECT_TIMEOUT_SECONDS = 10
+
+# Whatever driver a URL names, these serve it.
+_DRIVERS = {
+    "sqlite": ("sqlite", None),
+    "postgres": ("postgresql+psycopg", "postgresql"),
+    "postgresql": ("postgresql+psycopg", "postgresql"),
+    "mysql": ("mysql+pymysql", "mysql"),
+    "mariadb": ("mysql+pymysql", "mysql"),
+}
+
+# Serialisation failure, deadlock, and a foreign key or unique key lost to a rival.
+_POSTGRESQL_RACES = {"40001", "40P01", "23503", "23505"}
+# Record changed, duplicate key, lock wait, deadlock (also Galera's failed certification),
+# and the two foreign key errors.
+_MYSQL_RACES = {1020, 1062, 1205, 1213, 1451, 1452}
+
+
+@dataclass(frozen=True, slots=True)
+class DatabaseSettings:
+    """The options of `[placement_database]` that shape a connection."""
+
+    connection: str
+    connection_parameters: str = ""
+    max_pool_size: int | None = None
+    max_overflow: int | None = None
+    pool_timeout: int | None = None
+    connection_recycle_time: int = 3600
+    mysql_sql_mode: str = "TRADITIONAL"
+    sqlite_synchronous: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Beginnings:
+    """Connections are in autocommit, so a lone read is one round trip. These begin more."""
+
+    write: tuple[str, ...]
+    snapshot: tuple[str, ...]
+
+
+BEGINNINGS = {
+    "sqlite": Beginnings(("BEGIN IMMEDIATE",), ("BEGIN",)),
+    "postgresql": Beginnings(
+        ("BEGIN ISOLATION LEVEL READ COMMITTED",),
+        ("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",),
+    ),
+    "mysql": Beginnings(
+        ("START TRANSACTION",),
+        (
+            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+            "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
+        ),
+    ),
+}
+
+
+def create_engine(settings: DatabaseSettings) -> Engine:
+    url, extra = _parse_url(settings)
+    backend = url.get_backend_name()
+    timeout = {"timeout": _BUSY_TIMEOUT_SECONDS, "check_same_thread": False}
+    arguments = timeout if backend == "sqlite" else {"connect_timeout": _CONNECT_TIMEOUT_SECONDS}
+    pool = {
+        "pool_size": settings.max_pool_size,
+        "max_overflow": settings.max_overflow,
+        "pool_timeout": settings.pool_timeout,
+    }
+    try:
+        engine = sqlalchemy.create_engine(
+            url,
+            isolation_level="AUTOCOMMIT",
+            skip_autocommit_rollback=True,
+            poolclass=QueuePool,
+            pool_use_lifo=True,
+            pool_recycle=settings.connection_recycle_time,
+            hide_parameters=True,
+            connect_args={key: value for key, value in arguments.items() if key not in url.query},
+            **{key: value for key, value in pool.items() if value is not None},
+        )
+    except ImportError:
+        raise SetupError(
+            f"The driver for {backend} is missing: install this package with its [{extra}] extra."
+        ) from None
+    prepare = {
+        "sqlite": _prepare_sqlite,
+        "postgresql": _prepare_postgresql,
+        "mysql": _prepare_mysql,
+    }
+    event.listen(engine, "connect", lambda raw, _: prepare[backend](raw.cursor(), settings))
+    return engine
+
+
+def is_lost_race(error: exc.DBAPIError) -> bool:
+    """Whether the database refused this transaction for the sake of another."""
+    cause = error.orig
+    if isinstance(cause, sqlite3.Error):
+        return False  # SQLite has one writer at a time.
+    if sqlstate := getattr(cause, "sqlstate", None):
+        if sqlstate in _POSTGRESQL_RACES:
+            return True
+    return bool(cause and cause.args and cause.args[0] in _MYSQL_RACES)
+
+
+def is_outage(error: exc.DBAPIError) -> bool:
+    """Whether the trouble lies with the database or the way to it, and not with our SQL."""
+    return error.connection_invalidated or isinstance(
+        error, exc.OperationalError | exc.InterfaceError
+    )
+
+
+def _parse_url(settings: DatabaseSettings) -> tuple[URL, str | None]:
+    try:
+        url = sqlalchemy.make_url(settings.connection)
+        driver, extra = _DRIVERS[url.get_backend_name()]
+    except (exc.ArgumentError, KeyError, ValueError):
+        raise SetupError(
+            "A database URL must be like sqlite:////PATH, postgresql://USER:PASSWORD@HOST/NAME "
+            "or mysql+pymysql://USER:PASSWORD@HOST/NAME."
+        ) from None
+    url = url.set(drivername=driver).update_query_string(settings.connection_parameters)
+    if extra == "mysql":  # Many files say charset=utf8, which cannot hold every name.
+        url = url.update_query_dict({"charset": "utf8mb4"})
+    if driver == "sqlite" and url.database in (None, "", ":memory:"):
+        raise SetupError("SQLite in memory cannot be shared or kept: use sqlite:////PATH.")
+    return url, extra
+
+
+def _prepare_sqlite(cursor: Any, settings: DatabaseSettings) -> None:
+    cursor.execute("PRAGMA foreign_keys = ON")
+    cursor.execute(f"PRAGMA synchronous = {'FULL' if settings.sqlite_synchronous else 'OFF'}")
+
+
+def _prepare_postgresql(cursor: Any, settings: DatabaseSettings) -> None:
+    # Our rows are in memory and found by key. Left alone, the planner scans a small table
+    # whole, and keeps that plan while the table grows.
+    cursor.execute("SET jit = off; SET enable_seqscan = off; SET random_page_cost = 1.1")
+
+
+def _prepare_mysql(cursor: Any, settings: DatabaseSettings) -> None:
+    # REPEATABLE READ deadlocks unrelated writes on InnoDB's gap locks.
+    cursor.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
+    cursor.execute("SET time_zone = '+00:00', group_concat_max_len = 1073741824")
+    if settings.mysql_sql_mode:
+        cursor.execute("SET sql_mode = %s", [settings.mysql_sql_mode])
+    cursor.execute("SHOW VARIABLES LIKE 'wsrep_on'")
+    if any(value == "ON" for _, value in cursor.fetchall()):
+        # Wait for other Galera nodes' writes before any statement, not only before reads.
+        cursor.execute("SET wsrep_sync_wait = 7")

@@ -1,0 +1,45 @@
+"""Who changed what. Store functions add to `tx.events`, and the runner writes them here."""
+
+import random
+
+import orjson
+from sqlalchemy import bindparam, select
+
+from placement.model.author import current_author
+from placement.store.sql import Among
+from placement.store.statements import Insert
+from placement.store.tables import claims, history
+from placement.store.transaction import Transaction
+
+# On average a pruning follows this many events, and removes up to four times as many.
+_EVENTS_PER_PRUNING = 500
+
+_INSERT = Insert(
+    history,
+    *("created_at", "user_id", "request_id", "global_request_id"),
+    *("action", "provider_uuid", "consumer_uuid", "detail"),
+)
+_AGEING = [
+    (
+        select(key).where(time < bindparam("before")).order_by(time).limit(bindparam("most")),
+        key.table.delete().where(Among(key)),
+    )
+    for key, time in ((history.c.id, history.c.created_at), (claims.c.uuid, claims.c.ended_at))
+]
+
+
+def append(tx: Transaction, kept_seconds: float) -> None:
+    stamp = (tx.now, *current_author.get())
+    rows = [
+        (*stamp, action, provider, consumer, orjson.dumps({"before": old, "after": new}).decode())
+        for action, old, new, provider, consumer in tx.events
+    ]
+    _INSERT(tx, rows)
+    if kept_seconds and random.randrange(_EVENTS_PER_PRUNING) < len(rows):
+        prune(tx, tx.now - kept_seconds, 4 * max(len(rows), _EVENTS_PER_PRUNING))
+
+
+def prune(tx: Transaction, before: float, most: int) -> None:
+    """Remove old events, and claims that ended as long ago."""
+    for find, delete in _AGEING:
+        tx.run_among(delete, [key for (key,) in tx.rows(find, before=before, most=most)])

@@ -1,0 +1,175 @@
+"""Providers' inventories."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from placement.model.errors import ConcurrentUpdate, Conflict, Invalid, NotFound, clipped
+from placement.model.inventory import Inventory
+from placement.model.provider import Provider
+from placement.store import providers
+from placement.store import tables as t
+from placement.store.sql import Among
+from placement.store.statements import Delete, Insert, Update
+from placement.store.transaction import Event, Transaction
+from placement.store.vocabulary import CLASSES
+
+
+class Stock(NamedTuple):
+    """An inventory as it is stored."""
+
+    inventory: Inventory
+    used: int
+    class_id: int
+    updated_at: float
+
+
+Stocks = dict[str, Stock]
+"""By resource class, in the order of the classes' ids."""
+
+_FIELDS = Inventory._fields
+_READ = (
+    select(
+        t.inventories.c.provider_id,
+        t.resource_classes.c.name,
+        *(t.inventories.c[name] for name in ("used", "class_id", "updated_at", *_FIELDS)),
+    )
+    .join_from(t.inventories, t.resource_classes)
+    .where(Among(t.inventories.c.provider_id))
+    .order_by(t.inventories.c.provider_id, t.inventories.c.class_id)
+)
+_INSERT = Insert(
+    t.inventories, "provider_id", "class_id", *_FIELDS, "updated_at", "created_at", "used"
+)
+_UPDATE = Update(t.inventories, *_FIELDS, "updated_at")
+_DELETE = Delete(t.inventories)
+
+
+def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, Stocks]:
+    """By provider UUID."""
+    by_id: dict[int, Stocks] = {provider.id: {} for provider in wanted}
+    for provider_id, name, used, class_id, updated_at, *fields in tx.rows_among(_READ, by_id):
+        by_id[provider_id][name] = Stock(Inventory(*fields), used, class_id, updated_at)
+    return {provider.uuid: by_id[provider.id] for provider in wanted}
+
+
+def of_provider(tx: Transaction, uuid: str) -> tuple[Provider, Stocks]:
+    provider = providers.get(tx, uuid)
+    return provider, _stocks(tx, provider)
+
+
+def put(
+    tx: Transaction,
+    wanted: Mapping[str, Mapping[str, Inventory]],
+    unknown_class: str = "Unable to update inventory",
+) -> None:
+    """Create or overwrite these inventories of locked providers, and leave their others."""
+    names = {name for inventories in wanted.values() for name in inventories}
+    classes = CLASSES.find(tx, names)
+    if unknown := sorted(names - classes.keys()):
+        raise Invalid(f"{unknown_class}: No such resource class {clipped(unknown[0])}.")
+    inserts, updates = [], []
+    for uuid, stocks in read(tx, [tx.locked[uuid] for uuid in wanted]).items():
+        before, after = {}, {}
+        for name, inventory in wanted[uuid].items():
+            row = (tx.locked[uuid].id, classes[name].id, *inventory, tx.now)
+            if name not in stocks:
+                inserts.append((*row, tx.now, 0))
+                after[name] = inventory._asdict()
+                continue
+            updates.append(row)
+            if stocks[name].inventory != inventory:
+                before[name], after[name] = stocks[name].inventory._asdict(), inventory._asdict()
+        if after:
+            tx.events.append(Event("inventories.update", before, after, uuid))
+    _INSERT(tx, inserts)
+    _UPDATE(tx, updates)
+
+
+def keep_only(tx: Transaction, kept: Mapping[str, Collection[str]]) -> None:
+    """Remove the other inventories of these locked providers."""
+    rows = []
+    for uuid, stocks in read(tx, [tx.locked[uuid] for uuid in kept]).items():
+        dropped = {name: stock for name, stock in stocks.items() if name not in kept[uuid]}
+        if in_use := ", ".join(name for name, stock in dropped.items() if stock.used):
+            raise Conflict(
+                f"Inventory for '{in_use}' on resource provider '{uuid}' in use. "
+                "Free or move its allocations first.",
+                "inventory.inuse",
+            )
+        if dropped:
+            rows += [(tx.locked[uuid].id, stock.class_id) for stock in dropped.values()]
+            before = {name: stock.inventory._asdict() for name, stock in dropped.items()}
+            tx.events.append(Event("inventories.delete", before, {}, uuid))
+    _DELETE(tx, rows)
+
+
+def expect_valid(
+    uuid: str, wanted: Mapping[str, Inventory], may_be_empty: bool = True, verb: str = "update"
+) -> None:
+    for name, inventory in wanted.items():
+        if flaw := inventory.flaw(may_be_empty=may_be_empty):
+            raise Invalid(
+                f"Unable to {verb} inventory for resource provider {uuid}: "
+                f"Invalid inventory for '{clipped(name)}': {flaw}."
+            )
+
+
+def replace_all(
+    tx: Transaction, uuid: str, generation: int, wanted: Mapping[str, Inventory], may_be_empty: bool
+) -> Provider:
+    provider = providers.lock(tx, uuid)
+    provider.expect_generation(generation)
+    expect_valid(provider.uuid, wanted, may_be_empty)
+    put(tx, {provider.uuid: wanted}, "Unknown resource class in inventory")
+    keep_only(tx, {provider.uuid: wanted})
+    return providers.bump_generation(tx, provider)
+
+
+def delete_all(tx: Transaction, uuid: str) -> None:
+    provider = providers.lock(tx, uuid)
+    keep_only(tx, {provider.uuid: ()})
+    providers.bump_generation(tx, provider)
+
+
+def create_one(
+    tx: Transaction, uuid: str, name: str, inventory: Inventory, may_be_empty: bool
+) -> Provider:
+    provider = providers.lock(tx, uuid)
+    expect_valid(provider.uuid, {name: inventory}, may_be_empty, "create")
+    if name in _stocks(tx, provider):
+        raise ConcurrentUpdate(f"Update conflict: provider {provider.uuid} already has {name}.")
+    put(tx, {provider.uuid: {name: inventory}}, "Unable to create inventory for resource provider")
+    return providers.bump_generation(tx, provider)
+
+
+def update_one(
+    tx: Transaction, uuid: str, generation: int, name: str, inventory: Inventory, may_be_empty: bool
+) -> Provider:
+    provider = providers.lock(tx, uuid)
+    provider.expect_generation(generation)
+    expect_valid(provider.uuid, {name: inventory}, may_be_empty)
+    if name not in _stocks(tx, provider):
+        CLASSES.get(tx, name)
+        raise Invalid(
+            f"No inventory record with resource class {name} for provider {provider.uuid}."
+        )
+    put(tx, {provider.uuid: {name: inventory}})
+    return providers.bump_generation(tx, provider)
+
+
+def delete_one(tx: Transaction, uuid: str, name: str) -> None:
+    provider = providers.lock(tx, uuid)
+    stocks = _stocks(tx, provider)
+    if name not in stocks:
+        raise NotFound(f"No inventory of class {clipped(name)} found for delete.")
+    try:
+        keep_only(tx, {provider.uuid: stocks.keys() - {name}})
+    except Conflict as error:  # Clients know this one route by another code.
+        raise ConcurrentUpdate(error.detail) from None
+    providers.bump_generation(tx, provider)
+
+
+def _stocks(tx: Transaction, provider: Provider) -> Stocks:
+    return read(tx, [provider])[provider.uuid]

@@ -1,0 +1,77 @@
+"""Finding and locking providers. A provider's lock covers everything that it has."""
+
+from collections.abc import Collection, Iterable
+
+from sqlalchemy import select
+
+from placement.model.names import canonical_uuid
+from placement.model.provider import Provider, no_such_provider
+from placement.store.sql import LEASES_OVERDUE, Among
+from placement.store.statements import Lock, Update
+from placement.store.tables import providers
+from placement.store.transaction import Transaction
+
+COLUMNS = [providers.c[name] for name in Provider._fields]
+
+_FIND = select(*COLUMNS, LEASES_OVERDUE).where(Among(providers.c.uuid))
+_LOCK = Lock(providers, *COLUMNS)
+_SET_GENERATION = Update(providers, "generation", "updated_at")
+
+
+def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Provider]:
+    """Those that exist, by canonical UUID."""
+    rows = tx.rows_among(_FIND, uuids)
+    tx.heed_leases(rows)
+    return {row.uuid: Provider(*row[:-1]) for row in rows}
+
+
+def get(tx: Transaction, uuid: str) -> Provider:
+    """`uuid` is any text from a path."""
+    return _only(find(tx, _canonical(uuid)), uuid)
+
+
+def lock(tx: Transaction, uuid: str, purpose: str = "") -> Provider:
+    """`uuid` is any text from a path."""
+    return _only(lock_all(tx, _canonical(uuid)), uuid, purpose)
+
+
+def lock_all(
+    tx: Transaction, uuids: Collection[str], *, for_usage_only: bool = False
+) -> dict[str, Provider]:
+    """Lock those that exist, after any claims and consumers, and mark them for the journal.
+
+    With `for_usage_only` the caller journals their new usage instead, which is cheaper to follow.
+    """
+    for row in _LOCK(tx, {uuid for uuid in uuids if uuid not in tx.locked}):
+        provider = Provider(*row)
+        tx.locked[provider.uuid] = provider
+    locked = {uuid: tx.locked[uuid] for uuid in uuids if uuid in tx.locked}
+    if not for_usage_only:
+        tx.changes.reload.update(locked)
+    return locked
+
+
+def bump_generations(tx: Transaction, uuids: Iterable[str]) -> None:
+    """Raise each of these locked providers' generations by one."""
+    rows = []
+    for uuid in uuids:
+        old = tx.locked[uuid]
+        tx.locked[uuid] = old._replace(generation=old.generation + 1, updated_at=tx.now)
+        rows.append((old.id, old.generation + 1, tx.now))
+    _SET_GENERATION(tx, rows)
+
+
+def bump_generation(tx: Transaction, provider: Provider) -> Provider:
+    bump_generations(tx, [provider.uuid])
+    return tx.locked[provider.uuid]
+
+
+def _canonical(uuid: str) -> list[str]:
+    return [canonical] if (canonical := canonical_uuid(uuid)) else []
+
+
+def _only(found: dict[str, Provider], uuid: str, purpose: str = "") -> Provider:
+    if not found:
+        raise no_such_provider(uuid, purpose)
+    (provider,) = found.values()
+    return provider

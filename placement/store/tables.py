@@ -1,0 +1,185 @@
+"""The schema. A change here needs a revision in `migrations/`."""
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Double,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+)
+
+from placement.store.columns import (
+    LONG_ID,
+    LONG_TEXT,
+    NAME,
+    REQUEST_ID,
+    TIME,
+    TOKEN,
+    UUID,
+    ExactText,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+
+def _names_table(name: str) -> Table:
+    return Table(
+        name,
+        metadata,
+        Column("id", Integer, primary_key=True),
+        Column("name", NAME, nullable=False, unique=True),
+        Column("created_at", TIME, nullable=False),
+        Column("updated_at", TIME, nullable=False),
+    )
+
+
+resource_classes = _names_table("resource_classes")
+traits = _names_table("traits")
+
+providers = Table(
+    "providers",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("uuid", UUID, nullable=False, unique=True),
+    Column("name", ExactText(200), nullable=False, unique=True),
+    Column("parent_uuid", UUID, ForeignKey("providers.uuid"), index=True),
+    # No foreign key: InnoDB will not delete a row that refers to itself, as a root does.
+    Column("root_uuid", UUID, nullable=False, index=True),
+    Column("generation", BigInteger, nullable=False),
+    Column("version", BigInteger, nullable=False),
+    Column("created_at", TIME, nullable=False),
+    Column("updated_at", TIME, nullable=False),
+)
+
+inventories = Table(
+    "inventories",
+    metadata,
+    Column("provider_id", Integer, ForeignKey("providers.id"), primary_key=True),
+    Column("class_id", Integer, ForeignKey("resource_classes.id"), primary_key=True, index=True),
+    Column("total", Integer, nullable=False),
+    Column("reserved", Integer, nullable=False),
+    Column("min_unit", Integer, nullable=False),
+    Column("max_unit", Integer, nullable=False),
+    Column("step_size", Integer, nullable=False),
+    Column("allocation_ratio", Double, nullable=False),
+    # The sum of its allocations, so that a claim never adds them up. It may exceed capacity.
+    Column("used", BigInteger, nullable=False),
+    Column("created_at", TIME, nullable=False),
+    Column("updated_at", TIME, nullable=False),
+)
+
+provider_traits = Table(
+    "provider_traits",
+    metadata,
+    Column("provider_id", Integer, ForeignKey("providers.id"), primary_key=True),
+    Column("trait_id", Integer, ForeignKey("traits.id"), primary_key=True, index=True),
+)
+
+provider_aggregates = Table(
+    "provider_aggregates",
+    metadata,
+    Column("provider_id", Integer, ForeignKey("providers.id"), primary_key=True),
+    Column("aggregate_uuid", UUID, primary_key=True),
+)
+
+claims = Table(
+    "claims",
+    metadata,
+    Column("uuid", UUID, primary_key=True),
+    Column("version", BigInteger, nullable=False),
+    Column("state", ExactText(16, ascii_only=True), nullable=False),
+    Column("project_id", NAME, nullable=False),
+    Column("user_id", NAME, nullable=False),
+    Column("request_digest", ExactText(64, ascii_only=True), nullable=False),
+    Column("members", LONG_TEXT, nullable=False),
+    # On the database's clock. Set only while the claim is held.
+    Column("expires_at", TIME, index=True),
+    Column("created_at", TIME, nullable=False, index=True),
+    Column("ended_at", TIME, index=True),
+)
+
+consumers = Table(
+    "consumers",
+    metadata,
+    Column("uuid", UUID, primary_key=True),
+    Column("project_id", NAME, nullable=False),
+    Column("user_id", NAME, nullable=False),
+    Column("consumer_type", NAME),
+    Column("generation", BigInteger, nullable=False),
+    Column("version", BigInteger, nullable=False),
+    Column("claim_uuid", UUID, ForeignKey("claims.uuid"), index=True),
+    Column("created_at", TIME, nullable=False),
+    Column("updated_at", TIME, nullable=False),
+    Index(None, "project_id", "user_id"),
+)
+
+allocations = Table(
+    "allocations",
+    metadata,
+    Column("consumer_uuid", UUID, ForeignKey("consumers.uuid"), primary_key=True),
+    Column("provider_id", Integer, primary_key=True),
+    Column("class_id", Integer, primary_key=True),
+    Column("amount", BigInteger, nullable=False),
+    ForeignKeyConstraint(
+        ["provider_id", "class_id"], ["inventories.provider_id", "inventories.class_id"]
+    ),
+    Index(None, "provider_id", "class_id"),
+)
+
+lanes = Table(
+    "lanes",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("seq", BigInteger, nullable=False),
+    Column("previous_token", TOKEN, nullable=False),
+    Column("token", TOKEN, nullable=False),
+)
+
+journal = Table(
+    "journal",
+    metadata,
+    # The lane and its seq in one number, so that entries are fetched by key alone.
+    Column("position", LONG_ID, primary_key=True, autoincrement=False),
+    Column("previous_token", TOKEN, nullable=False),
+    Column("token", TOKEN, nullable=False),
+    Column("changes", LONG_TEXT, nullable=False),
+)
+
+history = Table(
+    "history",
+    metadata,
+    Column("id", LONG_ID, primary_key=True),
+    Column("created_at", TIME, nullable=False, index=True),
+    Column("request_id", REQUEST_ID, index=True),
+    Column("global_request_id", REQUEST_ID, index=True),
+    Column("user_id", NAME),
+    Column("action", ExactText(64, ascii_only=True), nullable=False),
+    Column("provider_uuid", UUID),
+    Column("consumer_uuid", UUID),
+    # JSON: {"before": ..., "after": ...}
+    Column("detail", LONG_TEXT, nullable=False),
+    Index(None, "provider_uuid", "id"),
+    Index(None, "consumer_uuid", "id"),
+)
+
+refusals = Table(
+    "refusals",
+    metadata,
+    Column("id", LONG_ID, primary_key=True),
+    Column("created_at", TIME, nullable=False),
+    Column("request_id", REQUEST_ID, nullable=False, index=True),
+    Column("global_request_id", REQUEST_ID, index=True),
+    # JSON: the query, and why nothing fitted.
+    Column("detail", LONG_TEXT, nullable=False),
+)

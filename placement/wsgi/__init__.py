@@ -1,0 +1,17 @@
+"""Entry points for WSGI servers."""
+
+from wsgiref.types import WSGIApplication
+
+from placement.api.app import create_app
+from placement.conf import loading
+from placement.model.errors import SetupError
+
+
+def init_application() -> WSGIApplication:
+    """Read the configuration, set up logging, and build the application."""
+    try:
+        conf = loading.load()
+        loading.start_logging(conf)
+        return create_app(conf)
+    except SetupError as error:
+        raise error.with_traceback(None) from None
