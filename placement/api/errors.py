@@ -47,8 +47,8 @@ def body_of(
             entry["code"] = f"placement.{error.code}"
         return media.to_json({"errors": [{**entry, "request_id": request_id, **error.extra}]}), kind
     if kind == media.HTML:
-        escaped = html.escape(detail, quote=False)
-        text = f"<html><head><title>{title}</title></head><body><h1>{title}</h1>{escaped}</body></html>"
+        body = f"<h1>{title}</h1>{html.escape(detail, quote=False)}"
+        text = f"<html><head><title>{title}</title></head><body>{body}</body></html>"
     else:
         text = f"{title}\n\n{detail}\n"
     return text.encode(errors="replace"), f"{kind}; charset=UTF-8"

@@ -1,4 +1,4 @@
-"""marshmallow fields that coerce nothing, know their microversions, and fail in JSON Schema's words.
+"""marshmallow fields that coerce nothing, know their versions, and fail in JSON Schema's words.
 
 A field's bounds are in its `metadata` under JSON Schema's names, where apispec finds them.
 """

@@ -20,16 +20,12 @@ from placement.model.parameters import Pairs, split_query
 
 
 def parse_body() -> Any:
-    operation = current_call.get().operation
-    assert operation and operation.body
-    return validate(operation.body, read_json())
+    return validate(_declared("body"), read_json())
 
 
 def parse_query() -> Any:
     """Of a repeated parameter the last counts."""
-    operation = current_call.get().operation
-    assert operation and operation.query
-    return validate(operation.query, dict(query_pairs()), "Invalid query string parameters")
+    return validate(_declared("query"), dict(query_pairs()), "Invalid query string parameters")
 
 
 def query_pairs() -> Pairs:
@@ -66,6 +62,11 @@ def validate(schema: Field, data: Any, prefix: str = "JSON does not validate") -
     except ValidationError as error:
         found = itertools.islice(_violations(error.messages, ()), fields.MOST_VIOLATIONS)
         raise Invalid(". ".join(f"{prefix}: {violation}" for violation in found)) from None
+
+
+def _declared(part: str) -> Field:
+    schema: Field = getattr(current_call.get().operation, part)
+    return schema
 
 
 @functools.cache

@@ -11,7 +11,8 @@ Numbers = NDArray[np.int64]
 
 def run_starts(lengths: Numbers) -> Numbers:
     """Where each run begins, when runs of these lengths lie end to end."""
-    return lengths.cumsum() - lengths
+    ends: Numbers = lengths.cumsum()
+    return ends - lengths
 
 
 def ranges(starts: Numbers, lengths: Numbers) -> Numbers:

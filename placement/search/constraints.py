@@ -17,7 +17,7 @@ class InTree:
 
     def admits(self, view: View) -> Mask:
         tree = view.index.tree_with(self.member)
-        return np.equal(view.home_trees, -1 if tree is None else tree)  # type: ignore[no-any-return]
+        return np.equal(view.home_trees, -1 if tree is None else tree)
 
 
 @dataclass(frozen=True, slots=True)

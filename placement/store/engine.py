@@ -107,9 +107,8 @@ def is_lost_race(error: exc.DBAPIError) -> bool:
     cause = error.orig
     if isinstance(cause, sqlite3.Error):
         return False  # SQLite has one writer at a time.
-    if sqlstate := getattr(cause, "sqlstate", None):
-        if sqlstate in _POSTGRESQL_RACES:
-            return True
+    if getattr(cause, "sqlstate", None) in _POSTGRESQL_RACES:
+        return True
     return bool(cause and cause.args and cause.args[0] in _MYSQL_RACES)
 
 

@@ -138,7 +138,7 @@ def lock_with_roots(tx: Transaction, uuids: Collection[str]) -> dict[str, Provid
 def expect_depth(depth: int, max_depth: int) -> None:
     if depth > max_depth:
         raise Invalid(
-            f"The tree would be {depth} providers deep, and [limits] max_tree_depth is {max_depth}.",
+            f"The tree would be {depth} deep, and [limits] max_tree_depth is {max_depth}.",
             "limit.exceeded",
         )
 

@@ -55,7 +55,8 @@ def put_trait(name: str) -> Response:
     """Create a custom trait unless it exists."""
     if not is_valid_custom_name(name):
         raise Invalid(
-            f"The trait is invalid. A valid trait must be no longer than {LONGEST_NAME} characters, "
+            "The trait is invalid. "
+            f"A valid trait must be no longer than {LONGEST_NAME} characters, "
             'start with the prefix "CUSTOM_" and use following characters: "A"-"Z", "0"-"9" and "_"'
         )
     entry, created = service().database.write(TRAITS.put, name)

@@ -1,0 +1,76 @@
+"""What all `/ext` routes do alike: paging, times, and naming providers."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+from flask import request
+
+from placement.api import replies
+from placement.api.fields import Integer, Schema, Text, Uuid
+from placement.api.parsing import query_pairs
+from placement.model.errors import Invalid, quoted
+from placement.model.provider import Provider
+from placement.search.index import Index
+
+T = TypeVar("T")
+
+DEFAULT_PAGE, LONGEST_PAGE = 100, 1000
+
+
+class QueryInteger(Integer):
+    """An integer as a query string gives it."""
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> Any:
+        if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) <= 18:
+            value = int(value)
+        return super()._deserialize(value, attr, data, **options)
+
+
+class PageQuery(Schema):
+    limit = QueryInteger(1, LONGEST_PAGE, load_default=DEFAULT_PAGE, doc="Items in a page.")
+    marker = Text(1, 1024, doc="Where the page starts. Take it from `next`.")
+
+
+class Page(Schema):
+    next = Text(required=True, allow_none=True, doc="The next page's path and query, or null.")
+
+
+class ProviderName(Schema):
+    uuid = Uuid(required=True)
+    name = Text(required=True)
+
+
+class Time(Text):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.metadata = {**self.metadata, "format": "date-time"}
+
+
+def paged(
+    found: Sequence[T], limit: int, marker: Callable[[T], object]
+) -> tuple[Sequence[T], str | None]:
+    """The page and its `next`. Fetch one more than `limit`, to show whether there is more."""
+    if len(found) <= limit:
+        return found, None
+    pairs = [pair for pair in query_pairs() if pair[0] != "marker"]
+    query = urlencode([*pairs, ("marker", marker(found[limit - 1]))])
+    return found[:limit], f"{replies.link(request.path)}?{query}"
+
+
+def shown_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def shown_provider(provider: Provider) -> dict[str, str]:
+    return {"uuid": provider.uuid, "name": provider.name}
+
+
+def row_of(index: Index, uuid_or_name: str) -> int:
+    """For a provider that a body or query names."""
+    row = index.find(uuid_or_name)
+    if row is None:
+        detail = f"No provider has the name or UUID {quoted(uuid_or_name)}."
+        raise Invalid(detail, "resource_provider.not_found")
+    return row

@@ -1,0 +1,62 @@
+"""The options that every operator command has, and finding the server from them."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from placement.cli import local
+from placement.cli.client import Client, Failure
+
+_OPTIONS = [
+    click.option("--url", envvar="PLACEMENT_URL", show_envvar=True, help="The service's address."),
+    click.option("--token", envvar="PLACEMENT_TOKEN", show_envvar=True, help="The token to send."),
+    click.option("--os-cloud", envvar="OS_CLOUD", help="Log in as this cloud of clouds.yaml."),
+    click.option("--json", "as_json", is_flag=True, help="Print JSON, for a script."),
+]
+
+
+def with_client(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the common options. The command is called with `client` and `as_json`."""
+
+    @functools.wraps(command)
+    def connected(url: str | None, token: str | None, os_cloud: str | None, **options: Any) -> None:
+        command(client=connect(url, token, os_cloud), **options)
+
+    decorated: Callable[..., None] = connected
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+def connect(url: str | None, token: str | None, cloud: str | None) -> Client:
+    """In order: `--url` with `--token`, OpenStack credentials, a local `placement serve`."""
+    url, token = url or os.environ.get("OS_ENDPOINT"), token or os.environ.get("OS_TOKEN")
+    servers = [s for s in local.running_servers() if not url or s.url == url.rstrip("/")]
+    if not (url and (token or servers)) and (cloud or os.environ.get("OS_AUTH_URL")):
+        from placement.cli import openstack
+
+        return openstack.connect(cloud, url)
+    if len(servers) > 1:
+        raise Failure(f"Choose a server with --url: {', '.join(s.url for s in servers)}")
+    if servers:
+        url, token = servers[0].url, token or _local_token(servers[0])
+    if not url:
+        raise Failure("No server found: start `placement serve`, or give --url or --os-cloud.")
+    import requests
+
+    session = requests.Session()
+    session.trust_env = not servers  # A proxy has no business with a local server's token.
+    if token:
+        session.headers["X-Auth-Token"] = token.strip().encode()
+    return Client(url, session)
+
+
+def _local_token(server: local.LocalServer) -> str:
+    try:
+        return Path(server.token_file).read_text("utf-8-sig") if server.token_file else "admin"
+    except OSError as error:
+        raise Failure(f"Cannot read the local server's token: {error}") from None
