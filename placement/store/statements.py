@@ -63,7 +63,7 @@ class _Bulk:
     _from_json: Executable
 
     def __init__(self, table: Table, columns: Sequence[str]) -> None:
-        self._columns = columns
+        self._columns = [f"{name}" for name in columns]  # orjson takes no subclass of str.
         self._parameters = [self._prefix + name for name in columns]
         records = func.json_populate_recordset(
             literal_column(f"NULL::{table.name}"), cast(bindparam("records", type_=Text), JSON)
