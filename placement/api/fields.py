@@ -3,13 +3,17 @@
 A field's bounds are in its `metadata` under JSON Schema's names, where apispec finds them.
 """
 
+import contextlib
 import copy
+import functools
+import itertools
+import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn, Self
 
 import marshmallow
-from marshmallow import ValidationError, fields
+from marshmallow import ValidationError, fields, missing
 
 from placement.api.microversions import LATEST, Version
 from placement.model import errors
@@ -47,10 +51,25 @@ class Field(fields.Field[Any]):
         options["metadata"] = {key: value for key, value in metadata.items() if value is not None}
         options["error_messages"] = {"required": MISSING_KEY, "null": self._mistyped(None)}
         super().__init__(*arguments, **options)
+        customised = type(self)._deserialize is not Field._deserialize or any(
+            options.get(hook) for hook in ("validate", "pre_load", "post_load")
+        )
+        self._plain_types = () if customised else self.python_types
+
+    def exists_at(self, version: Version) -> bool:
+        return self.since <= version <= self.until
 
     def at(self, version: Version) -> "Field":
         """This field as it is at one microversion."""
         return self
+
+    def deserialize(
+        self, value: Any, attr: str | None = None, data: Any = None, **options: Any
+    ) -> Any:
+        # marshmallow's own steps cost several times the checks, and most fields use none of them.
+        if type(value) in self._plain_types:
+            return self._load(value)
+        return super().deserialize(value, attr, data, **options)
 
     def _mistyped(self, value: object) -> str:
         return violation("type", f"{quoted(value)} is not of type '{self.json_type}'")
@@ -79,27 +98,31 @@ class Number(Field):
     def __init__(
         self, minimum: float | None = None, maximum: float | None = None, **options: Any
     ) -> None:
-        self._minimum, self._maximum = minimum, maximum
+        self._minimum = -math.inf if minimum is None else minimum
+        self._maximum = math.inf if maximum is None else maximum
         super().__init__(bounds={"minimum": minimum, "maximum": maximum}, **options)
 
     def _load(self, value: float) -> float:
-        return float(self._bounded(value))
+        if not self._minimum <= value <= self._maximum:
+            self._out_of_range(value)
+        return float(value)
 
-    def _bounded(self, value: float) -> float:
-        if self._minimum is not None and value < self._minimum:
+    def _out_of_range(self, value: float) -> NoReturn:
+        if value < self._minimum:
             _fail("minimum", f"{value} is less than the minimum of {self._minimum}")
-        if self._maximum is not None and value > self._maximum:
-            _fail("maximum", f"{value} is greater than the maximum of {self._maximum}")
-        return value
+        _fail("maximum", f"{value} is greater than the maximum of {self._maximum}")
 
 
 class Integer(Number):
     json_type = "integer"
 
     def _load(self, value: float) -> int:
-        if value != int(value):
+        whole = int(value)
+        if value != whole:
             raise ValidationError(self._mistyped(value))
-        return int(self._bounded(value))
+        if not self._minimum <= value <= self._maximum:
+            self._out_of_range(value)
+        return whole
 
 
 class Text(Field):
@@ -238,28 +261,93 @@ class Schema(marshmallow.Schema):
     error_messages = {"unknown": UNKNOWN_KEY}  # noqa: RUF012
 
 
+class _Keys:
+    """A schema's keys at one microversion, sorted once by what their absence means."""
+
+    def __init__(self, schema_class: type[Schema], version: Version) -> None:
+        self.schema = schema_class()
+        present = {
+            name: field.at(version)
+            for name, field in self.schema.load_fields.items()
+            if isinstance(field, Field) and field.exists_at(version)
+        }
+        self.schema.load_fields = dict(present)
+        self.has_hooks = any(self.schema._hooks.values())
+        self.fields = {field.data_key or name: field for name, field in present.items()}
+        self.steps = [
+            (key, name, field.deserialize, field.required or field.load_default is not missing)
+            for name, (key, field) in zip(present, self.fields.items(), strict=True)
+        ]
+
+
+_keys_at = functools.cache(_Keys)
+
+
 class Object(Field):
-    """An object with the keys of a schema, and no others."""
+    """An object with the keys of a schema, and no others. To recur: `Object(lambda: Tree)`."""
 
     json_type, python_types = "object", (dict,)
 
-    def __init__(self, schema: type[Schema], **options: Any) -> None:
-        self.schema_class = schema
-        self.schema = schema()
+    def __init__(self, schema: type[Schema] | Callable[[], type[Schema]], **options: Any) -> None:
+        self._source, self._version = schema, LATEST
+        super().__init__(**options)
+
+    @property
+    def schema_class(self) -> type[Schema]:
+        return self._source if isinstance(self._source, type) else self._source()
+
+    @functools.cached_property
+    def keys(self) -> _Keys:
+        return _keys_at(self.schema_class, self._version)
+
+    def at(self, version: Version) -> Self:
+        bound = copy.copy(self)
+        bound._version = version
+        vars(bound).pop("keys", None)
+        return bound
+
+    def _load(self, value: dict[str, Any]) -> Any:
+        """What `Schema.load` does, less the options that it weighs again for every key."""
+        keys = self.keys
+        if not value.keys() <= keys.fields.keys():
+            unknown = (key for key in value if key not in keys.fields)
+            problems = {key: [UNKNOWN_KEY] for key in itertools.islice(unknown, MOST_VIOLATIONS)}
+        elif keys.has_hooks:
+            return keys.schema.load(value)
+        else:
+            problems = {}
+        loaded = {}
+        for key, name, deserialize, absence_counts in keys.steps:
+            if absence_counts or key in value:
+                try:
+                    loaded[name] = deserialize(value.get(key, missing))
+                except ValidationError as error:
+                    problems[key] = error.messages  # type: ignore[assignment]
+        if problems:
+            raise ValidationError(problems)
+        return loaded
+
+
+class OneOf(Field):
+    """The first of several shapes that takes the value: `OneOf(Integer(), Object(Record))`."""
+
+    def __init__(self, *shapes: Field, **options: Any) -> None:
+        self.shapes = shapes
+        self.json_type = "' or '".join(dict.fromkeys(shape.json_type for shape in shapes))
+        self.python_types = tuple(kind for shape in shapes for kind in shape.python_types)
         super().__init__(**options)
 
     def at(self, version: Version) -> Self:
         bound = copy.copy(self)
-        bound.schema = self.schema_class()
-        bound.schema.load_fields = {
-            name: field.at(version)
-            for name, field in bound.schema.load_fields.items()
-            if isinstance(field, Field) and field.since <= version <= field.until
-        }
+        bound.shapes = tuple(shape.at(version) for shape in self.shapes)
         return bound
 
-    def _load(self, value: dict[str, Any]) -> Any:
-        return self.schema.load(value)
+    def _load(self, value: Any) -> Any:
+        *others, last = (shape for shape in self.shapes if type(value) in shape.python_types)
+        for shape in others:
+            with contextlib.suppress(ValidationError):
+                return shape.deserialize(value)
+        return last.deserialize(value)
 
 
 class Changing(Field):
@@ -271,5 +359,5 @@ class Changing(Field):
 
     def at(self, version: Version) -> Field:
         bound = copy.copy(self.shapes[max(v for v in self.shapes if v <= version)].at(version))
-        bound.required = self.required
+        bound.required, bound.metadata = self.required, {**self.metadata, **bound.metadata}
         return bound

@@ -4,16 +4,28 @@ import inspect
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TypedDict, TypeVar, Unpack
+from typing import Any, TypedDict, TypeVar, Unpack
 
 from flask import Response
 
-from placement.api.fields import Field
+from placement.api.fields import Field, Text
 from placement.api.microversions import LATEST, Version
 from placement.api.rules import Rule
 
 Handler = TypeVar("Handler", bound=Callable[..., Response])
 Target = Callable[[], Mapping[str, str | None]]
+
+
+class NoBody(Field):
+    """A reply without a body, where it needs a `doc` or belongs to some microversions only."""
+
+
+class TextBody(Text):
+    """A reply that is not JSON."""
+
+    def __init__(self, media_type: str, **options: Any) -> None:
+        self.media_type = media_type
+        super().__init__(**options)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +42,14 @@ class Operation:
     query: Field | None = None
     replies: Mapping[int, Field | None] | None = None
     """Each successful status, with the schema of its JSON body if it has one."""
+    refusals: Mapping[int, str] | None = None
+    """When each error status is given, beyond what every route may refuse."""
     target: Target | None = None
     """What policy checks the caller against, where that is not the caller's own project."""
     checks_accept: bool = True
     """Whether a GET refuses a client that will not take JSON."""
+    in_reference: bool = True
+    """False for what is served here but is no part of the API, such as a page."""
 
     @property
     def path_template(self) -> str:
@@ -44,6 +60,11 @@ class Operation:
     def summary(self) -> str:
         return (inspect.getdoc(self.handler) or "").partition("\n")[0]
 
+    @property
+    def description(self) -> str:
+        """The handler's docstring after its first line. It is written for the API's users."""
+        return (inspect.getdoc(self.handler) or "").partition("\n")[2].strip()
+
 
 class _Options(TypedDict, total=False):
     since: Version
@@ -51,8 +72,10 @@ class _Options(TypedDict, total=False):
     body_until: Version
     query: Field
     replies: Mapping[int, Field | None]
+    refusals: Mapping[int, str]
     target: Target
     checks_accept: bool
+    in_reference: bool
 
 
 class Routes:
