@@ -8,14 +8,13 @@
 
 import contextlib
 import functools
-import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 
-from tests.support import databases
+from tests.support import databases, machine
 from tests.support.cloud import new_uuid
 from tests.support.databases import Engine
 from tests.support.services import Conf, LocalCloud, Server, running_server, write_config
@@ -25,11 +24,7 @@ from tests.support.services import Conf, LocalCloud, Server, running_server, wri
 def _private_environment(
     monkeypatch: pytest.MonkeyPatch, tmp_path_factory: pytest.TempPathFactory
 ) -> None:
-    """Keep the developer's own cloud and local service out of reach."""
-    for name in list(os.environ):
-        if name.startswith(("OS_", "PLACEMENT_")):
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / new_uuid()))
+    machine.isolate_environment(monkeypatch, tmp_path_factory.getbasetemp() / new_uuid())
 
 
 @pytest.fixture(scope="session")

@@ -55,7 +55,7 @@ def test_the_migrations_build_exactly_the_tables(
         assert reflected(connection) == declared
 
 
-def test_workers_that_start_together_migrate_once(
+def test_two_migrations_at_once_both_succeed(
     database_url: str, configure: Callable[..., Path], start_cloud: Callable[..., Cloud]
 ) -> None:
     # In processes of their own, since Alembic keeps its context in a global.
@@ -66,9 +66,7 @@ def test_workers_that_start_together_migrate_once(
     assert start_cloud(database_url, conf=NO_SYNC).providers() == []
 
 
-def test_starting_again_keeps_the_data(
-    database_url: str, start_cloud: Callable[..., Cloud]
-) -> None:
+def test_a_restart_keeps_the_data(database_url: str, start_cloud: Callable[..., Cloud]) -> None:
     first = start_cloud(database_url)
     first.allocate(first.add_host(traits=["CUSTOM_A"], CUSTOM_B=4), CUSTOM_B=1)
 

@@ -33,11 +33,7 @@ def test_vgpu_in_use_moves_to_child_providers_only_by_one_reshape(cloud: Cloud) 
     assert cloud.snapshot() == before
 
     cloud.post("/reshaper", reshape(gpus), version="1.30", status=204)
-    assert [cloud.usages(provider) for provider in stocks] == [
-        {"VCPU": 2},
-        {"VGPU": 2},
-        {"VGPU": 2},
-    ]
+    assert list(map(cloud.usages, stocks)) == [{"VCPU": 2}, {"VGPU": 2}, {"VGPU": 2}]
     assert cloud.candidates("resources=VGPU:1") == []
     nova.delete(instances[1])
     assert cloud.candidates("resources=VGPU:1") == [{gpus[1]: {"VGPU": 1}}]
@@ -117,12 +113,10 @@ def test_a_port_is_attached_from_the_one_device_that_can_serve_it(cloud: Cloud) 
     nics = [
         cloud.add_host(parent=host, traits=[network], **{bandwidth: 100})
         for host in hosts
-        for network in ("CUSTOM_PHYSNET_A", "CUSTOM_PHYSNET_B")
+        for network in ("CUSTOM_NET_A", "CUSTOM_NET_B")
     ]
     instance = cloud.allocate(hosts[0], VCPU=1)
-    group = (
-        f"resources{port}={bandwidth}:60&required{port}=CUSTOM_PHYSNET_B&in_tree{port}={hosts[0]}"
-    )
+    group = f"resources{port}={bandwidth}:60&required{port}=CUSTOM_NET_B&in_tree{port}={hosts[0]}"
 
     (candidate,) = nova.offers(group).values()
     nova.claim(instance, candidate)

@@ -28,6 +28,14 @@ def missing(what: str, remedy: str) -> NoReturn:
     stop(f"{what} is missing: {remedy}")
 
 
+def isolate_environment(patch: pytest.MonkeyPatch, state_home: Path) -> None:
+    """Keep the developer's own cloud and local service out of reach."""
+    for name in list(os.environ):
+        if name.startswith(("OS_", "PLACEMENT_")):
+            patch.delenv(name)
+    patch.setenv("XDG_STATE_HOME", str(state_home))
+
+
 def find_program(name: str, package: str) -> str:
     """The path of a program, which Debian's `package` may have put outside PATH."""
     postgresql = sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True)
