@@ -359,5 +359,6 @@ class Changing(Field):
 
     def at(self, version: Version) -> Field:
         bound = copy.copy(self.shapes[max(v for v in self.shapes if v <= version)].at(version))
-        bound.required, bound.metadata = self.required, {**self.metadata, **bound.metadata}
+        bound.required = bound.required or self.required
+        bound.metadata = {**self.metadata, **bound.metadata}
         return bound

@@ -21,11 +21,13 @@ class _Mappings(Map):
 
 
 class Amounts(Schema):
-    resources = Map(Integer(1), NAME_PATTERN, non_empty=True, required=True, doc="By class.")
+    resources = Map(
+        Integer(1), NAME_PATTERN, non_empty=True, required=True, doc="Amounts, by resource class."
+    )
 
 
 class ProviderReference(Schema):
-    uuid = Uuid(required=True)
+    uuid = Uuid(required=True, doc="The provider's UUID.")
 
 
 class ListedAllocation(Amounts):
@@ -42,8 +44,16 @@ def _by_provider(**options: Any) -> Map:
 
 class ConsumerAllocations(Schema):
     allocations: Any = _by_provider(required=True)
-    project_id = Text(1, LONGEST_NAME, required=True, since=Version.CONSUMER_OWNER)
-    user_id = Text(1, LONGEST_NAME, required=True, since=Version.CONSUMER_OWNER)
+    project_id = Text(
+        1,
+        LONGEST_NAME,
+        required=True,
+        since=Version.CONSUMER_OWNER,
+        doc="The project that owns the consumer.",
+    )
+    user_id = Text(
+        1, LONGEST_NAME, required=True, since=Version.CONSUMER_OWNER, doc="The user that owns it."
+    )
     consumer_generation = Integer(
         required=True,
         allow_none=True,
@@ -54,14 +64,19 @@ class ConsumerAllocations(Schema):
         Array(Uuid(), 1), non_empty=True, since=Version.MAPPINGS, doc="As in a candidate. Not kept."
     )
     consumer_type = Text(
-        1, LONGEST_NAME, pattern=NAME_PATTERN, required=True, since=Version.CONSUMER_TYPES
+        1,
+        LONGEST_NAME,
+        pattern=NAME_PATTERN,
+        required=True,
+        since=Version.CONSUMER_TYPES,
+        doc="Any name, such as `INSTANCE` or `MIGRATION`.",
     )
 
 
 class OneConsumer(ConsumerAllocations):
     allocations = Changing(
         {
-            Version.FIRST: Array(Object(ListedAllocation), 1),
+            Version.FIRST: Array(Object(ListedAllocation), 1, doc="One for each provider."),
             Version.KEYED_ALLOCATIONS: _by_provider(non_empty=True),
             Version.CONSUMER_GENERATION: _by_provider(),
         },

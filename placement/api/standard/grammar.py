@@ -18,6 +18,16 @@ OTHER_KEYS = {
     "same_subtree": Version.SAME_SUBTREE,
 }
 
+RESOURCES_DOC = "Amounts that must fit, as `VCPU:2,DISK_GB:20`."
+REQUIRED_DOC = (
+    "Traits. `A,B` needs both. From 1.22 `!A` forbids one. From 1.39 `in:A,B` needs either, and "
+    "the parameter may repeat."
+)
+MEMBER_OF_DOC = (
+    "Aggregates, by UUID. `A` needs that one, and `in:A,B` either. From 1.24 the parameter may "
+    "repeat. From 1.32 `!A` and `!in:A,B` forbid them."
+)
+
 
 @functools.cache
 def grammar_at(version: Version) -> Grammar:

@@ -7,13 +7,13 @@ from flask import Response
 
 from placement.api import replies
 from placement.api.call import at_least, service, version
-from placement.api.fields import Object, Schema, Text, Uuid
+from placement.api.fields import Array, Integer, Object, Schema, Text, Uuid
 from placement.api.microversions import Version
 from placement.api.parsing import parse_body, parse_query, query_pairs
-from placement.api.routes import Routes
+from placement.api.routes import NoBody, Routes
 from placement.api.rules import Rule
-from placement.api.standard.common import PROVIDER, parse_body_for
-from placement.api.standard.grammar import grammar_at
+from placement.api.standard.common import NO_PROVIDER, PROVIDER, parse_body_for, shown_links
+from placement.api.standard.grammar import MEMBER_OF_DOC, REQUIRED_DOC, RESOURCES_DOC, grammar_at
 from placement.model import parameters
 from placement.model.names import LONGEST_PROVIDER_NAME
 from placement.model.provider import Provider
@@ -34,11 +34,11 @@ _LINKS = {
 
 class ProviderFilters(Schema):
     name = Text(stored=False, doc="Exactly this name.")
-    uuid = Uuid(strict=True)
-    member_of = Text(stored=False, since=Version.LIST_BY_AGGREGATE, doc="A, in:A,B, !A or !in:A,B.")
-    resources = Text(stored=False, since=Version.LIST_BY_RESOURCES, doc="VCPU:2,DISK_GB:20.")
-    in_tree = Uuid(strict=True, since=Version.TREES, doc="Any provider of the tree.")
-    required = Text(stored=False, since=Version.LIST_BY_TRAITS, doc="T,!U or in:T,U.")
+    uuid = Uuid(strict=True, doc="Exactly this UUID.")
+    member_of = Text(stored=False, since=Version.LIST_BY_AGGREGATE, doc=MEMBER_OF_DOC)
+    resources = Text(stored=False, since=Version.LIST_BY_RESOURCES, doc=RESOURCES_DOC)
+    in_tree = Uuid(strict=True, since=Version.TREES, doc="Only the tree that has this provider.")
+    required = Text(stored=False, since=Version.LIST_BY_TRAITS, doc=REQUIRED_DOC)
 
 
 class ProviderUpdate(Schema):
@@ -50,11 +50,39 @@ class NewProvider(ProviderUpdate):
     uuid = Uuid(doc="Made up if absent.")
 
 
+class ShownProvider(Schema):
+    uuid = Uuid(required=True, doc="The provider's UUID.")
+    name = Text(required=True, doc="Its name.")
+    generation = Integer(required=True, doc="Send it back with a write that asks for it.")
+    links = shown_links(
+        "`self`, "
+        + ", ".join(f"`{rel}`" + f" (from {v.text})" * bool(v) for rel, v in _LINKS.items())
+        + "."
+    )
+    parent_provider_uuid = Uuid(
+        required=True, allow_none=True, since=Version.TREES, doc="Null for a root."
+    )
+    root_provider_uuid = Uuid(required=True, since=Version.TREES, doc="Its own UUID for a root.")
+
+
+class ProviderList(Schema):
+    resource_providers = Array(Object(ShownProvider), required=True, doc="All that match.")
+
+
 @routes(
-    "GET", "/resource_providers", Rule("resource_providers:list"), query=Object(ProviderFilters)
+    "GET",
+    "/resource_providers",
+    Rule("resource_providers:list"),
+    query=Object(ProviderFilters),
+    replies={200: Object(ProviderList)},
+    refusals={400: "A filter names a trait or a resource class that does not exist."},
 )
 def list_providers() -> Response:
-    """List providers. Each filter looks at the provider alone, not at its tree."""
+    """List providers.
+
+    Every filter must hold. Each looks at the provider alone: nothing is inherited from its tree,
+    and sharing providers play no part.
+    """
     filters = parse_query()
     group = _group(filters)
     with service().mirror.current() as index:
@@ -63,9 +91,25 @@ def list_providers() -> Response:
     return replies.json({"resource_providers": _shown(found)}, modified=times)
 
 
-@routes("POST", "/resource_providers", Rule("resource_providers:create"), body=Object(NewProvider))
+@routes(
+    "POST",
+    "/resource_providers",
+    Rule("resource_providers:create"),
+    body=Object(NewProvider),
+    replies={
+        200: Object(ShownProvider, since=Version.CREATE_RETURNS_PROVIDER),
+        201: NoBody(until=Version.AGGREGATE_GENERATION),
+    },
+    refusals={
+        400: "The parent does not exist, or the tree would be too deep.",
+        409: "`placement.duplicate_name`: the name or the UUID is taken.",
+    },
+)
 def create_provider() -> Response:
-    """Create a provider."""
+    """Create a provider.
+
+    The `Location` header has its URL.
+    """
     body = parse_body()
     provider = service().database.write(
         trees.create,
@@ -78,22 +122,56 @@ def create_provider() -> Response:
     return replies.located(response, f"/resource_providers/{provider.uuid}")
 
 
-@routes("GET", PROVIDER, Rule("resource_providers:show"))
+@routes(
+    "GET",
+    PROVIDER,
+    Rule("resource_providers:show"),
+    replies={200: Object(ShownProvider)},
+    refusals=NO_PROVIDER,
+)
 def show_provider(uuid: str) -> Response:
     """Show a provider."""
     return _reply(service().database.glance(providers.get, uuid))
 
 
-@routes("DELETE", PROVIDER, Rule("resource_providers:delete"))
+@routes(
+    "DELETE",
+    PROVIDER,
+    Rule("resource_providers:delete"),
+    replies={204: None},
+    refusals={
+        **NO_PROVIDER,
+        409: "`placement.resource_provider.cannot_delete_parent`: it has children. "
+        "`placement.resource_provider.inuse`: it has allocations.",
+    },
+)
 def delete_provider(uuid: str) -> Response:
-    """Delete a provider that has no children and no allocations."""
+    """Delete a provider that has no children and no allocations.
+
+    Its inventories go with it.
+    """
     service().database.write(trees.delete, uuid)
     return replies.empty()
 
 
-@routes("PUT", PROVIDER, Rule("resource_providers:update"), body=Object(ProviderUpdate))
+@routes(
+    "PUT",
+    PROVIDER,
+    Rule("resource_providers:update"),
+    body=Object(ProviderUpdate),
+    replies={200: Object(ShownProvider)},
+    refusals={
+        400: "The parent does not exist, or the move would make a loop or too deep a tree.",
+        **NO_PROVIDER,
+        409: "`placement.duplicate_name`: the name is taken.",
+    },
+)
 def update_provider(uuid: str) -> Response:
-    """Rename a provider, or move it with its descendants."""
+    """Rename a provider, or move it with its descendants.
+
+    Without `parent_provider_uuid` it stays where it is. Before 1.37 only a root may be given a
+    parent. No generation changes.
+    """
     body = parse_body_for(uuid)
     provider = service().database.write(
         trees.update,

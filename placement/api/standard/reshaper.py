@@ -30,9 +30,24 @@ class Reshape(Schema):
     allocations = by_consumer(required=True)
 
 
-@routes("POST", "/reshaper", Rule("reshaper:reshape", SERVICE_ONLY), body=Object(Reshape))
+@routes(
+    "POST",
+    "/reshaper",
+    Rule("reshaper:reshape", SERVICE_ONLY),
+    body=Object(Reshape),
+    replies={204: None},
+    refusals={
+        400: "`placement.resource_provider.not_found`: a provider of `inventories` is unknown.",
+        409: "`placement.concurrent_update`: a generation has moved. `placement.inventory.inuse`: a "
+        "class that would go still has allocations. With any other code, an amount does not fit.",
+    },
+)
 def reshape() -> Response:
-    """Replace inventories and allocations in one step, so that a class in use can move."""
+    """Replace inventories and allocations in one step, so that a class in use can move.
+
+    Providers and consumers that are not named keep what they have. It creates and deletes no
+    provider.
+    """
     body = parse_body()
     wanted = {
         canonical_uuid(key) or key: NewInventories(entry[GENERATION], inventories_in(entry))

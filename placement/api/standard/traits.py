@@ -9,9 +9,16 @@ from placement.api.call import service
 from placement.api.fields import Array, Object, Schema, Text
 from placement.api.microversions import Version
 from placement.api.parsing import parse_body, parse_query
-from placement.api.routes import Routes
+from placement.api.routes import NoBody, Routes
 from placement.api.rules import Rule
-from placement.api.standard.common import GENERATION, PROVIDER, generation_field
+from placement.api.standard.common import (
+    GENERATION,
+    NO_PROVIDER,
+    PROVIDER,
+    STALE,
+    generation_field,
+    shown_generation,
+)
 from placement.model.errors import Invalid, clipped
 from placement.model.names import LONGEST_NAME, is_valid_custom_name, standard_first
 from placement.model.provider import Provider
@@ -22,19 +29,34 @@ routes = Routes(since=Version.TRAITS)
 
 _ONE = "/traits/<name>"
 _ON_PROVIDER = f"{PROVIDER}/traits"
+_NO_TRAIT = {404: "No trait has this name."}
 
 
 class TraitFilters(Schema):
-    name = Text(stored=False, doc="in:A,B or startswith:PREFIX.")
-    associated = Text(stored=False, doc="true for those on some provider, false for the others.")
+    name = Text(stored=False, doc="`in:A,B` or `startswith:PREFIX`.")
+    associated = Text(stored=False, doc="`true` for those on some provider, `false` for the rest.")
 
 
 class ProviderTraits(Schema):
-    traits = Array(Text(1, LONGEST_NAME), required=True)
+    traits = Array(Text(1, LONGEST_NAME), required=True, doc="All that it is to have.")
     resource_provider_generation = generation_field(required=True)
 
 
-@routes("GET", "/traits", Rule("traits:list"), query=Object(TraitFilters))
+class TraitList(Schema):
+    traits = Array(Text(), required=True, doc="Their names.")
+
+
+class ShownTraits(TraitList):
+    resource_provider_generation = shown_generation()
+
+
+@routes(
+    "GET",
+    "/traits",
+    Rule("traits:list"),
+    query=Object(TraitFilters),
+    replies={200: Object(TraitList)},
+)
 def list_traits() -> Response:
     """List traits."""
     filters = parse_query()
@@ -44,13 +66,26 @@ def list_traits() -> Response:
     return replies.json({"traits": [entry.name for entry in found]}, modified=times)
 
 
-@routes("GET", _ONE, Rule("traits:show"), checks_accept=False)
+@routes(
+    "GET",
+    _ONE,
+    Rule("traits:show"),
+    checks_accept=False,
+    replies={204: NoBody(doc="It exists.")},
+    refusals=_NO_TRAIT,
+)
 def show_trait(name: str) -> Response:
     """Check that a trait exists."""
     return replies.dated(replies.empty(), [service().database.glance(TRAITS.get, name).updated_at])
 
 
-@routes("PUT", _ONE, Rule("traits:update"))
+@routes(
+    "PUT",
+    _ONE,
+    Rule("traits:update"),
+    replies={201: NoBody(doc="It was created."), 204: NoBody(doc="It existed.")},
+    refusals={400: "The name is not `CUSTOM_` followed by capitals, digits and underscores."},
+)
 def put_trait(name: str) -> Response:
     """Create a custom trait unless it exists."""
     if not is_valid_custom_name(name):
@@ -64,27 +99,55 @@ def put_trait(name: str) -> Response:
     return replies.located(response, f"/traits/{name}")
 
 
-@routes("DELETE", _ONE, Rule("traits:delete"))
+@routes(
+    "DELETE",
+    _ONE,
+    Rule("traits:delete"),
+    replies={204: None},
+    refusals={400: "It is a standard trait.", **_NO_TRAIT, 409: "A provider has it."},
+)
 def delete_trait(name: str) -> Response:
     """Delete a custom trait that no provider has."""
     service().database.write(TRAITS.delete, name)
     return replies.empty()
 
 
-@routes("GET", _ON_PROVIDER, Rule("resource_providers:traits:list"))
+@routes(
+    "GET",
+    _ON_PROVIDER,
+    Rule("resource_providers:traits:list"),
+    replies={200: Object(ShownTraits)},
+    refusals=NO_PROVIDER,
+)
 def list_provider_traits(uuid: str) -> Response:
     """List a provider's traits."""
     return _reply(*service().database.read(traits.of_provider, uuid))
 
 
-@routes("PUT", _ON_PROVIDER, Rule("resource_providers:traits:update"), body=Object(ProviderTraits))
+@routes(
+    "PUT",
+    _ON_PROVIDER,
+    Rule("resource_providers:traits:update"),
+    body=Object(ProviderTraits),
+    replies={200: Object(ShownTraits)},
+    refusals={400: "A trait does not exist.", **NO_PROVIDER, 409: STALE},
+)
 def replace_provider_traits(uuid: str) -> Response:
-    """Replace all of a provider's traits."""
+    """Replace all of a provider's traits.
+
+    The provider's generation rises only if the set changes.
+    """
     body = parse_body()
     return _reply(*service().database.write(traits.replace, uuid, body["traits"], body[GENERATION]))
 
 
-@routes("DELETE", _ON_PROVIDER, Rule("resource_providers:traits:delete"))
+@routes(
+    "DELETE",
+    _ON_PROVIDER,
+    Rule("resource_providers:traits:delete"),
+    replies={204: None},
+    refusals=NO_PROVIDER,
+)
 def delete_provider_traits(uuid: str) -> Response:
     """Remove all of a provider's traits."""
     service().database.write(traits.replace, uuid, ())

@@ -7,12 +7,18 @@ from flask import Response, request
 
 from placement.api import replies
 from placement.api.call import at_least, service
-from placement.api.fields import Object, Schema, Text
+from placement.api.fields import Changing, Integer, Map, Object, Schema, Text
 from placement.api.microversions import Version
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import PROJECT_READER_TOO, Rule
-from placement.api.standard.common import GENERATION, PROVIDER
+from placement.api.standard.common import (
+    GENERATION,
+    NO_PROVIDER,
+    PROVIDER,
+    shown_amounts,
+    shown_generation,
+)
 from placement.model.consumer import UNKNOWN_TYPE
 from placement.model.names import LONGEST_NAME
 from placement.store import inventories, usages
@@ -24,18 +30,44 @@ _ALL_TYPES = "all"
 
 
 class UsageFilters(Schema):
-    project_id = Text(1, LONGEST_NAME, stored=False, required=True)
-    user_id = Text(1, LONGEST_NAME, stored=False)
+    project_id = Text(
+        1, LONGEST_NAME, stored=False, required=True, doc="The project that owns the consumers."
+    )
+    user_id = Text(1, LONGEST_NAME, stored=False, doc="Only the consumers of this user.")
     consumer_type = Text(
         1,
         LONGEST_NAME,
         pattern=f"^([A-Z0-9_]+|{_ALL_TYPES}|{UNKNOWN_TYPE})$",
         since=Version.CONSUMER_TYPES,
-        doc="One type, unknown for consumers without one, or all for one sum of them all.",
+        doc="One type, `unknown` for consumers without one, or `all` for one sum of them all.",
     )
 
 
-@routes("GET", f"{PROVIDER}/usages", Rule("resource_providers:usages"))
+class ProviderUsages(Schema):
+    resource_provider_generation = shown_generation()
+    usages = shown_amounts("Amounts, for each class of its inventories.")
+
+
+class ProjectUsages(Schema):
+    usages = Changing(
+        {
+            Version.FIRST: shown_amounts(),
+            Version.CONSUMER_TYPES: Map(
+                Map(Integer()),
+                doc="By consumer type: amounts by resource class, and `consumer_count`.",
+            ),
+        },
+        required=True,
+    )
+
+
+@routes(
+    "GET",
+    f"{PROVIDER}/usages",
+    Rule("resource_providers:usages"),
+    replies={200: Object(ProviderUsages)},
+    refusals=NO_PROVIDER,
+)
 def show_provider_usages(uuid: str) -> Response:
     """Show how much of each of a provider's inventories is in use."""
     provider, stocks = service().database.read(inventories.of_provider, uuid)
@@ -55,9 +87,14 @@ def _project_asked_about() -> dict[str, str | None]:
     since=Version.PROJECT_USAGES,
     query=Object(UsageFilters),
     target=_project_asked_about,
+    replies={200: Object(ProjectUsages)},
 )
 def show_project_usages() -> Response:
-    """Show what a project, or one of its users, holds."""
+    """Show what a project, or one of its users, holds.
+
+    Classes and types of which nothing is held are left out. Policy is checked against the project
+    that is asked about.
+    """
     filters = parse_query()
     found = service().database.read(
         usages.by_consumer_type, filters["project_id"], filters.get("user_id")
