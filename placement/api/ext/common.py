@@ -1,5 +1,7 @@
 """What all `/ext` routes do alike: paging, times, and naming providers."""
 
+import contextlib
+import math
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Any, TypeVar
@@ -10,8 +12,10 @@ from flask import request
 from placement.api import replies
 from placement.api.fields import Integer, Schema, Text, Uuid
 from placement.api.parsing import query_pairs
-from placement.model.errors import Invalid, quoted
+from placement.model.errors import Invalid, PlacementError, bad_query, quoted
+from placement.model.parameters import Grammar, parse_member_of, parse_required
 from placement.model.provider import Provider
+from placement.model.query import Wanted
 from placement.search.index import Index
 
 T = TypeVar("T")
@@ -59,6 +63,29 @@ def paged(
     return found[:limit], f"{replies.link(request.path)}?{query}"
 
 
+def split_marker(marker: str) -> tuple[float, str]:
+    """`NUMBER:TEXT`: an item's place in the order, which outlasts the item."""
+    number, _, text = marker.partition(":")
+    with contextlib.suppress(ValueError):
+        if text and math.isfinite(float(number)):
+            return float(number), text
+    raise bad_marker(marker)
+
+
+def bad_marker(marker: str) -> Invalid:
+    return bad_query(f"the marker {quoted(marker)} is not one of this list. Take it from `next`.")
+
+
+def wanted_traits() -> Wanted:
+    """Every `required` of the query."""
+    return parse_required([value for key, value in query_pairs() if key == "required"], Grammar())
+
+
+def wanted_aggregates() -> Wanted:
+    """Every `member_of` of the query."""
+    return parse_member_of([value for key, value in query_pairs() if key == "member_of"], Grammar())
+
+
 def shown_time(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
@@ -67,10 +94,14 @@ def shown_provider(provider: Provider) -> dict[str, str]:
     return {"uuid": provider.uuid, "name": provider.name}
 
 
+def no_provider_called(uuid_or_name: str, kind: type[PlacementError] = Invalid) -> PlacementError:
+    detail = f"No provider has the name or UUID {quoted(uuid_or_name)}."
+    return kind(detail, "resource_provider.not_found")
+
+
 def row_of(index: Index, uuid_or_name: str) -> int:
     """For a provider that a body or query names."""
     row = index.find(uuid_or_name)
     if row is None:
-        detail = f"No provider has the name or UUID {quoted(uuid_or_name)}."
-        raise Invalid(detail, "resource_provider.not_found")
+        raise no_provider_called(uuid_or_name)
     return row

@@ -1,0 +1,71 @@
+"""How much there is, and how much is left."""
+
+from collections.abc import Mapping
+
+from flask import Response
+
+from placement.api import replies
+from placement.api.call import service
+from placement.api.ext.common import wanted_aggregates
+from placement.api.fields import Integer, Map, Object, Schema, Text
+from placement.api.parsing import parse_query
+from placement.api.routes import Routes
+from placement.api.rules import ext_reading
+from placement.search import capacity
+from placement.search.capacity import Capacity
+from placement.search.ledger import Ledger
+
+routes = Routes()
+
+
+class CapacityQuery(Schema):
+    member_of = Text(
+        doc="Aggregates, as for candidates. A provider is also in its root's. It may repeat."
+    )
+    by = Text(choices=["aggregate"], doc="Adds `aggregates` to the reply.")
+
+
+class ClassSums(Schema):
+    total = Integer(required=True)
+    reserved = Integer(required=True)
+    capacity = Integer(required=True, doc="The sum of (total - reserved) * allocation_ratio.")
+    used = Integer(required=True)
+    free = Integer(required=True, doc="An over-committed provider counts as having 0 free.")
+    providers = Integer(required=True, doc="How many have this class.")
+    largest_free = Integer(required=True, doc="The largest allocation that one would grant.")
+
+
+class Sums(Schema):
+    hosts = Integer(required=True)
+    resources = Map(Object(ClassSums), required=True, doc="By resource class.")
+
+
+class CloudSums(Sums):
+    aggregates = Map(Object(Sums), doc="By UUID. A provider counts in each that it is in.")
+
+
+@routes(
+    "GET",
+    "/ext/capacity",
+    ext_reading("capacity"),
+    query=Object(CapacityQuery),
+    replies={200: Object(CloudSums)},
+)
+def show_capacity() -> Response:
+    """Add up inventory and usage by resource class."""
+    query, wanted = parse_query(), wanted_aggregates()
+    with service().mirror.current() as index:
+        chosen, ledger = capacity.members(index, wanted), Ledger.of(index)
+        ledger = ledger.only(chosen.take(ledger.rows))
+        reply = _shown(capacity.count_hosts(index, chosen), capacity.by_class(ledger))
+        if "by" in query:
+            sums = capacity.by_aggregate(ledger)
+            reply["aggregates"] = {
+                uuid: _shown(hosts, sums.get(uuid, {}))
+                for uuid, hosts in sorted(capacity.hosts_by_aggregate(index, chosen).items())
+            }
+    return replies.json(reply)
+
+
+def _shown(hosts: int, sums: Mapping[str, Capacity]) -> dict[str, object]:
+    return {"hosts": hosts, "resources": {name: each._asdict() for name, each in sums.items()}}

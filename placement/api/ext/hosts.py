@@ -1,0 +1,192 @@
+"""Every tree of providers, with all that it has."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from flask import Response
+
+from placement.api import replies
+from placement.api.call import service
+from placement.api.ext import common
+from placement.api.ext.common import Page, PageQuery, ProviderName
+from placement.api.fields import Array, Integer, Map, Number, Object, Schema, Text, Uuid
+from placement.api.parsing import parse_query
+from placement.api.routes import Routes
+from placement.api.rules import ext_reading
+from placement.api.standard.inventories import InventoryFields
+from placement.model.errors import Invalid, NotFound, clipped
+from placement.model.inventory import Inventory
+from placement.model.provider import ProviderState
+from placement.model.query import Group
+from placement.search.directory import KINDS, Choice, Directory, Place, Tree
+from placement.search.index import Index
+
+routes = Routes()
+
+_FULLNESS = "The share in use of its fullest class, or of `resource_class`; above 1 if over."
+
+
+class HostFilters(Schema):
+    name = Text(doc="Part of the root's name in any case, or any provider's whole name or UUID.")
+    required = Text(doc="Traits, as for candidates, on any provider of the tree. It may repeat.")
+    member_of = Text(doc="Aggregates, as for candidates, of any provider. It may repeat.")
+    resource_class = Text(1, doc="Only trees that have this class.")
+
+
+class HostsQuery(HostFilters, PageQuery):
+    kind = Text(choices=KINDS)
+    sort = Text(
+        choices=("name", "-name", "fullness", "-fullness"),
+        load_default="name",
+        doc="`-` is descending. Equally full hosts go by name.",
+    )
+
+
+class Usage(Schema):
+    capacity = Integer(required=True, doc="(total - reserved) * allocation_ratio")
+    used = Integer(required=True)
+
+
+class UsedInventory(InventoryFields, Usage):
+    pass
+
+
+class WholeProvider(ProviderName):
+    parent_provider_uuid = Uuid(required=True, allow_none=True)
+    generation = Integer(required=True)
+    inventories = Map(Object(UsedInventory), required=True, doc="By resource class.")
+    traits = Array(Text(), required=True)
+    aggregates = Array(Uuid(), required=True)
+
+
+class Host(ProviderName):
+    kind = Text(
+        choices=KINDS,
+        required=True,
+        doc="A `pool` shares all that it has with others; an `empty` tree has no inventory.",
+    )
+    fullness = Number(required=True, doc=_FULLNESS)
+    resources = Map(Object(Usage), required=True, doc="The tree's sums, by resource class.")
+    providers = Array(
+        Object(WholeProvider), required=True, doc="The root first, each before its descendants."
+    )
+    pools = Array(Object(ProviderName), required=True, doc="Sharing providers that it can use.")
+
+
+class HostWithPools(Host):
+    pools = Array(Object(WholeProvider), required=True, doc="Sharing providers that it can use.")
+
+
+class Hosts(Page):
+    hosts = Array(Object(Host), required=True)
+    total = Integer(required=True, doc="How many match, on all pages.")
+
+
+class HostShares(ProviderName):
+    fullness = Number(required=True, doc=_FULLNESS)
+    resources = Map(Number(), required=True, doc="The share in use, by resource class.")
+
+
+class Fullness(Schema):
+    hosts = Array(Object(HostShares), required=True, doc="By name, without pools.")
+
+
+@routes(
+    "GET",
+    "/ext/hosts",
+    ext_reading("hosts"),
+    query=Object(HostsQuery),
+    replies={200: Object(Hosts)},
+)
+def list_hosts() -> Response:
+    """List every root provider with its tree, inventories, usage, traits and aggregates."""
+    query = parse_query()
+    after = Place(*common.split_marker(query["marker"])) if "marker" in query else None
+    with service().mirror.current() as index:
+        directory = _directory(index, query)
+        found = directory.page(query["sort"], after, query["limit"] + 1)
+    trees, following = common.paged(found, query["limit"], _marker)
+    hosts = [_shown_tree(tree, lambda pool: common.shown_provider(pool.provider)) for tree in trees]
+    return replies.json({"hosts": hosts, "total": len(directory), "next": following})
+
+
+@routes(
+    "GET", "/ext/hosts/<path:provider>", ext_reading("hosts"), replies={200: Object(HostWithPools)}
+)
+def show_host(provider: str) -> Response:
+    """Show the tree that a provider, given by name or UUID, belongs to."""
+    with service().mirror.current() as index:
+        row = index.find(provider)
+        if row is None:
+            raise common.no_provider_called(provider, NotFound)
+        (tree,) = Directory(index, Choice()).trees(index.forest.tree_of.take(np.array([row])))
+    return replies.json(_shown_tree(tree, _shown_state))
+
+
+@routes(
+    "GET",
+    "/ext/fullness",
+    ext_reading("fullness"),
+    query=Object(HostFilters),
+    replies={200: Object(Fullness)},
+)
+def show_fullness() -> Response:
+    """Show how full every host is, in one reply."""
+    query = parse_query()
+    with service().mirror.current() as index:
+        shares = _directory(index, query).shares()
+    hosts = [
+        {"uuid": uuid, "name": name, "fullness": fullness, "resources": resources}
+        for uuid, name, fullness, resources in shares
+    ]
+    return replies.json({"hosts": hosts})
+
+
+def _directory(index: Index, query: Mapping[str, Any]) -> Directory:
+    traits, name = common.wanted_traits(), query.get("resource_class")
+    Group(traits=traits).expect_known(index.known_classes, index.known_traits)
+    if name and name not in index.known_classes:
+        raise Invalid(f"No such resource class {clipped(name)}.")
+    choice = Choice(query.get("name"), traits, common.wanted_aggregates(), name, query.get("kind"))
+    return Directory(index, choice)
+
+
+def _marker(tree: Tree) -> str:
+    return f"{tree.fullness}:{tree.providers[0].provider.name}"
+
+
+def _shown_tree(tree: Tree, shown_pool: Callable[[ProviderState], object]) -> dict[str, object]:
+    return {
+        **common.shown_provider(tree.providers[0].provider),
+        "kind": tree.kind,
+        "fullness": tree.fullness,
+        "resources": {
+            name: {"capacity": capacity, "used": used}
+            for name, (capacity, used) in tree.resources.items()
+        },
+        "providers": [_shown_state(state) for state in tree.providers],
+        "pools": [shown_pool(state) for state in tree.pools],
+    }
+
+
+def _shown_state(state: ProviderState) -> dict[str, object]:
+    provider = state.provider
+    return {
+        "uuid": provider.uuid,
+        "name": provider.name,
+        "parent_provider_uuid": provider.parent_uuid,
+        "generation": provider.generation,
+        "inventories": {
+            name: {**_shown_inventory(inventory), "used": state.used[name]}
+            for name, inventory in state.inventories.items()
+        },
+        "traits": state.traits,
+        "aggregates": state.aggregates,
+    }
+
+
+@functools.lru_cache(maxsize=1024)
+def _shown_inventory(inventory: Inventory) -> Mapping[str, object]:
+    return {**inventory._asdict(), "capacity": inventory.capacity}
