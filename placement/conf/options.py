@@ -32,6 +32,11 @@ OPTIONS: dict[str, list[cfg.Opt]] = {
         ),
         cfg.StrOpt("token_file", help="The file that holds the token, for auth_strategy = token."),
         cfg.BoolOpt("enable_dashboard", default=True, help="Serve the dashboard at /dashboard/."),
+        cfg.BoolOpt(
+            "public_metrics",
+            default=False,
+            help="Serve /metrics without a token, since Prometheus cannot log in to Keystone.",
+        ),
     ],
     "placement_database": [
         cfg.StrOpt("connection", secret=True, help="The database's SQLAlchemy URL. Required."),
@@ -42,6 +47,13 @@ OPTIONS: dict[str, list[cfg.Opt]] = {
         cfg.IntOpt("pool_timeout", min=0, help="Seconds to wait for a free one; 30 if unset."),
         cfg.IntOpt(
             "connection_recycle_time", default=3600, help="Seconds before a connection is replaced."
+        ),
+        cfg.IntOpt(
+            "request_timeout",
+            default=30,
+            min=1,
+            help="Seconds that a request waits for a lock or for a silent database before it "
+            "answers 503. Commands wait for as long as it takes.",
         ),
         cfg.IntOpt("max_retries", default=10, help="Tries at the first connection; -1 is endless."),
         cfg.IntOpt("retry_interval", default=10, min=0, help="Seconds between those tries."),
