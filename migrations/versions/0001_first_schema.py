@@ -29,6 +29,7 @@ def upgrade() -> None:
         sa.Column("project_id", NAME, nullable=False),
         sa.Column("user_id", NAME, nullable=False),
         sa.Column("request_digest", ExactText(64, ascii_only=True), nullable=False),
+        sa.Column("member_count", sa.Integer(), nullable=False),
         sa.Column("members", LONG_TEXT, nullable=False),
         sa.Column("expires_at", TIME, nullable=True),
         sa.Column("created_at", TIME, nullable=False),
@@ -134,6 +135,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("uuid"),
     )
     op.create_index("ix_consumers_claim_uuid", "consumers", ["claim_uuid"])
+    op.create_index("ix_consumers_created_at", "consumers", ["created_at", "uuid"])
     op.create_index("ix_consumers_project_id", "consumers", ["project_id", "user_id"])
     op.create_table(
         "inventories",

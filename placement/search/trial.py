@@ -1,9 +1,11 @@
 """Trying allocations out on the index, to see what fits after them."""
 
+from collections.abc import Mapping
 from types import TracebackType
 from typing import Self
 
 from placement.model.consumer import Holdings
+from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
 from placement.search.index import Index
 
@@ -14,6 +16,7 @@ class Trial:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._before: dict[int, ProviderState] = {}
+        self._restocked: list[ProviderState] = []
 
     def __enter__(self) -> Self:
         return self
@@ -21,6 +24,7 @@ class Trial:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
+        self._index.update(reversed(self._restocked))
         for row, state in self._before.items():
             self._index.set_usage(row, state.used, state.provider)
 
@@ -34,3 +38,11 @@ class Trial:
 
     def free(self, holdings: Holdings) -> None:
         self.take(holdings, -1)
+
+    def restock(self, row: int, inventories: Mapping[str, Inventory]) -> None:
+        """Give a provider other inventories, of some or all of the classes that it has."""
+        state = self._index.state(row)
+        self._restocked.append(state)
+        self._before.setdefault(row, state)
+        used = {name: state.used[name] for name in inventories}
+        self._index.update([state._replace(inventories=inventories, used=used)])

@@ -74,12 +74,14 @@ def apply(
     current: Current,
     *,
     granted: Collection[str] = (),
+    recheck_unchanged: bool = True,
     bump_generations: bool = True,
 ) -> None:
     """Check and store writes whose consumers and providers are locked.
 
     The consumers in `granted` take over amounts that were granted long ago, so those are not
-    checked again. They still count against everyone else.
+    checked again. They still count against everyone else. Without `recheck_unchanged`, the same
+    goes for any amount that a consumer holds already.
     """
     stocks = inventories.read(tx, [tx.locked[uuid] for uuid in _providers_met(writes, current)])
     _expect_inventories(tx, writes, stocks)
@@ -91,7 +93,9 @@ def apply(
             if name not in stocks[uuid]:  # The class has just been renamed.
                 raise LostRace
             growth[uuid, name] -= amount
-    _expect_fit([write for write in writes if write.uuid not in granted], stocks, growth)
+    for write in writes:
+        if write.uuid not in granted:
+            _expect_fit(write, {} if recheck_unchanged else _held(write, current), stocks, growth)
 
     used = {uuid: {n: s.used + growth[uuid, n] for n, s in stocks[uuid].items()} for uuid in stocks}
     # Inventories first: on InnoDB an insert would take a shared lock on them, and deadlock.
@@ -130,23 +134,25 @@ def _expect_inventories(
 
 
 def _expect_fit(
-    writes: Sequence[ConsumerWrite],
+    write: ConsumerWrite,
+    exempt: Holdings,
     stocks: Mapping[str, Stocks],
     growth: Mapping[tuple[str, str], int],
 ) -> None:
-    for write in writes:
-        for uuid, name, amount in _amounts(write.holdings):
-            inventory, used = stocks[uuid][name][:2]
-            if flaw := inventory.unit_flaw(amount):
-                problem = f"The requested amount would violate inventory constraints: {flaw}"
-            elif not inventory.allows_usage(used, after := used + growth[uuid, name]):
-                problem = (
-                    "The requested amount would exceed the capacity: "
-                    f"{used} of {inventory.capacity} are used, and it would be {after}"
-                )
-            else:
-                continue
-            raise Conflict(f"{_refusal(write)}: '{name}' on resource provider '{uuid}': {problem}.")
+    for uuid, name, amount in _amounts(write.holdings):
+        if uuid in exempt and exempt[uuid].get(name) == amount:
+            continue
+        inventory, used = stocks[uuid][name][:2]
+        if flaw := inventory.unit_flaw(amount):
+            problem = f"The requested amount would violate inventory constraints: {flaw}"
+        elif not inventory.allows_usage(used, after := used + growth[uuid, name]):
+            problem = (
+                "The requested amount would exceed the capacity: "
+                f"{used} of {inventory.capacity} are used, and it would be {after}"
+            )
+        else:
+            continue
+        raise Conflict(f"{_refusal(write)}: '{name}' on resource provider '{uuid}': {problem}.")
 
 
 def _store(

@@ -102,6 +102,8 @@ claims = Table(
     Column("project_id", NAME, nullable=False),
     Column("user_id", NAME, nullable=False),
     Column("request_digest", ExactText(64, ascii_only=True), nullable=False),
+    Column("member_count", Integer, nullable=False),
+    # JSON: where each member was placed.
     Column("members", LONG_TEXT, nullable=False),
     # On the database's clock. Set only while the claim is held.
     Column("expires_at", TIME, index=True),
@@ -122,6 +124,7 @@ consumers = Table(
     Column("created_at", TIME, nullable=False),
     Column("updated_at", TIME, nullable=False),
     Index(None, "project_id", "user_id"),
+    Index(None, "created_at", "uuid"),
 )
 
 allocations = Table(
