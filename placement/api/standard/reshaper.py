@@ -38,8 +38,8 @@ class Reshape(Schema):
     replies={204: None},
     refusals={
         400: "`placement.resource_provider.not_found`: a provider of `inventories` is unknown.",
-        409: "`placement.concurrent_update`: a generation has moved. `placement.inventory.inuse`: a "
-        "class that would go still has allocations. With any other code, an amount does not fit.",
+        409: "`placement.concurrent_update`: a generation has moved. `placement.inventory.inuse`: "
+        "a class that would go still has allocations. With any other code, an amount does not fit.",
     },
 )
 def reshape() -> Response:
