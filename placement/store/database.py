@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 import random
 import time
 from collections.abc import Callable
@@ -11,8 +12,9 @@ from typing import Concatenate, ParamSpec, TypeVar
 from sqlalchemy import Connection, exc
 
 from placement.model.errors import Unavailable
-from placement.store import engine, expiry, history, journal
+from placement.store import engine, expiry, history, journal, serving
 from placement.store.engine import DatabaseSettings
+from placement.store.failures import Failure, classify
 from placement.store.transaction import LeasesOverdue, LostRace, Transaction
 
 LOG = logging.getLogger(__name__)
@@ -21,8 +23,14 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Work = Callable[Concatenate[Transaction, P], T]
 
+_AWAY = "The database is unavailable."
 _PATIENCE_SECONDS = 30.0
-_LONGEST_PAUSE_SECONDS = 0.05
+_SILENCE_SECONDS = 1.0
+_PAUSES = (0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.05)
+# Each time some rival has won. More often than this it is no race, but a fault of ours.
+_MOST_KEYS_TAKEN = 40
+# Forked workers would share a seeded generator's pauses, and collide again.
+_JITTER = random.SystemRandom()
 
 
 class _Mode(Enum):
@@ -39,7 +47,16 @@ class Database:
         """History is kept for ever if `history_seconds` is 0."""
         self.engine = engine.create_engine(settings)
         self.history_seconds = history_seconds
+        self.reruns = 0
         self._beginnings = engine.BEGINNINGS[self.engine.dialect.name]
+        self._patience, self._silent_until = _PATIENCE_SECONDS, 0.0
+        self._pid = os.getpid()
+
+    def begin_serving(self, patience: float) -> None:
+        """From now on wait only so many seconds. Migrations and imports may take much longer."""
+        self._patience = patience
+        serving.guard(self.engine, patience)
+        self.disconnect()
 
     def glance(self, work: Work[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Read without a snapshot: each statement is consistent only in itself."""
@@ -62,8 +79,13 @@ class Database:
         self.engine.dispose()
 
     def _run(self, mode: _Mode, work: Callable[[Transaction], T], reaped: bool = False) -> T:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        pause, reconnected = 0.001, False
+        if self._pid != os.getpid():  # uWSGI forks without telling Python.
+            self.engine.dispose(close=False)
+            self._pid = os.getpid()
+        began = time.monotonic()
+        if began < self._silent_until:
+            raise Unavailable(_AWAY)
+        failed: list[Failure] = []
         while True:
             try:
                 with self.engine.connect() as connection:
@@ -73,22 +95,29 @@ class Database:
                     pass
                 reaped = True
                 continue
-            except LostRace as error:
-                cause: Exception = error
             except exc.TimeoutError as error:
                 raise _unavailable("No connection to the database became free.", error) from error
-            except exc.DBAPIError as error:
-                if error.connection_invalidated and not reconnected:
-                    reconnected = True  # Most likely it had died while idle in the pool.
-                elif not engine.is_lost_race(error):
-                    if engine.is_outage(error):
-                        raise _unavailable("The database is unavailable.", error) from error
-                    raise
-                cause = error
-            if time.monotonic() > deadline:
-                raise _unavailable("The database is too busy.", cause) from cause
-            time.sleep(random.uniform(0, pause))
-            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+            except (LostRace, exc.DBAPIError) as error:
+                self._expect_hope(error, failed, time.monotonic() - began)
+            self.reruns += 1
+            time.sleep(_JITTER.uniform(0, _PAUSES[min(len(failed), len(_PAUSES)) - 1]))
+
+    def _expect_hope(self, error: Exception, failed: list[Failure], waited: float) -> None:
+        """Add to the ways in which a transaction has `failed`, and raise unless it may be rerun."""
+        lost = isinstance(error, LostRace)
+        kind = Failure.ROLLED_BACK if lost else classify(error, self.engine.dialect.name)
+        failed.append(kind)
+        if kind is Failure.BUG or failed.count(Failure.KEY_TAKEN) > _MOST_KEYS_TAKEN:
+            raise error
+        if kind is Failure.AWAY:
+            if waited >= _SILENCE_SECONDS:
+                # Threads queue for the index, and each in turn would wait as long again.
+                self._silent_until = time.monotonic() + _SILENCE_SECONDS
+            elif failed.count(kind) == 1:
+                return  # Most likely the connection had died while idle in the pool.
+            raise _unavailable(_AWAY, error) from error
+        if waited >= self._patience:
+            raise _unavailable("The database is too busy.", error) from error
 
     def _attempt(self, mode: _Mode, work: Callable[[Transaction], T], tx: Transaction) -> T:
         if mode is _Mode.GLANCE:
@@ -115,7 +144,7 @@ def _commit(connection: Connection) -> None:
     try:
         connection.exec_driver_sql("COMMIT")
     except exc.DBAPIError as error:
-        if engine.is_lost_race(error):
+        if classify(error, connection.dialect.name) is Failure.ROLLED_BACK:
             raise
         # It may have been committed, so it must not be rerun.
         raise _unavailable(

@@ -1,6 +1,5 @@
-"""Connections: how each kind of database is opened, and what its errors mean."""
+"""Connections: how each kind of database is opened."""
 
-import sqlite3
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,12 +20,6 @@ _DRIVERS = {
     "mysql": ("mysql+pymysql", "mysql"),
     "mariadb": ("mysql+pymysql", "mysql"),
 }
-
-# Serialisation failure, deadlock, and a foreign key or unique key lost to a rival.
-_POSTGRESQL_RACES = {"40001", "40P01", "23503", "23505"}
-# Record changed, duplicate key, lock wait, deadlock (also Galera's failed certification),
-# and the two foreign key errors.
-_MYSQL_RACES = {1020, 1062, 1205, 1213, 1451, 1452}
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +86,8 @@ def create_engine(settings: DatabaseSettings) -> Engine:
         raise SetupError(
             f"The driver for {backend} is missing: install this package with its [{extra}] extra."
         ) from None
+    except exc.NoSuchModuleError as error:
+        raise SetupError(f"The database URL names a plugin that is missing: {error}") from None
     prepare = {
         "sqlite": _prepare_sqlite,
         "postgresql": _prepare_postgresql,
@@ -102,21 +97,9 @@ def create_engine(settings: DatabaseSettings) -> Engine:
     return engine
 
 
-def is_lost_race(error: exc.DBAPIError) -> bool:
-    """Whether the database refused this transaction for the sake of another."""
-    cause = error.orig
-    if isinstance(cause, sqlite3.Error):
-        return False  # SQLite has one writer at a time.
-    if getattr(cause, "sqlstate", None) in _POSTGRESQL_RACES:
-        return True
-    return bool(cause and cause.args and cause.args[0] in _MYSQL_RACES)
-
-
-def is_outage(error: exc.DBAPIError) -> bool:
-    """Whether the trouble lies with the database or the way to it, and not with our SQL."""
-    return error.connection_invalidated or isinstance(
-        error, exc.OperationalError | exc.InterfaceError
-    )
+def behind_pooler(raw: Any) -> bool:
+    """Whether a psycopg connection goes through PgBouncer or its like, which make up the pid."""
+    return bool(raw.execute("SELECT pg_backend_pid()").fetchone()[0] != raw.info.backend_pid)
 
 
 def _parse_url(settings: DatabaseSettings) -> tuple[URL, str | None]:
@@ -129,6 +112,8 @@ def _parse_url(settings: DatabaseSettings) -> tuple[URL, str | None]:
             "or mysql+pymysql://USER:PASSWORD@HOST/NAME."
         ) from None
     url = url.set(drivername=driver).update_query_string(settings.connection_parameters)
+    if url.query.get("plugin") == "dbcounter":  # Only devstack's own environment has it.
+        url = url.difference_update_query(["plugin"])
     if extra == "mysql":  # Many files say charset=utf8, which cannot hold every name.
         url = url.update_query_dict({"charset": "utf8mb4"})
     if driver == "sqlite" and url.database in (None, "", ":memory:"):
@@ -142,6 +127,11 @@ def _prepare_sqlite(cursor: Any, settings: DatabaseSettings) -> None:
 
 
 def _prepare_postgresql(cursor: Any, settings: DatabaseSettings) -> None:
+    if behind_pooler(cursor.connection):
+        # Each transaction may get another session, where the name of a prepared statement is
+        # unknown or, worse, stands for another client's statement.
+        cursor.connection.prepare_threshold = None
+        return
     # Our rows are in memory and found by key. Left alone, the planner scans a small table
     # whole, and keeps that plan while the table grows.
     cursor.execute("SET jit = off; SET enable_seqscan = off; SET random_page_cost = 1.1")
@@ -156,4 +146,5 @@ def _prepare_mysql(cursor: Any, settings: DatabaseSettings) -> None:
     cursor.execute("SHOW VARIABLES LIKE 'wsrep_on'")
     if any(value == "ON" for _, value in cursor.fetchall()):
         # Wait for other Galera nodes' writes before any statement, not only before reads.
-        cursor.execute("SET wsrep_sync_wait = 7")
+        # Dirty reads would skip that wait.
+        cursor.execute("SET wsrep_sync_wait = 7, wsrep_dirty_reads = OFF")
