@@ -1,6 +1,7 @@
 """The WSGI application: the service, its routes, and the layers around them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from oslo_config import cfg
@@ -8,6 +9,7 @@ from oslo_config import cfg
 from placement.api import catalog
 from placement.api.dispatch import Dispatcher
 from placement.api.middleware import auth, cors, proxy, requestlog
+from placement.api.middleware.metrics import Meter
 from placement.api.policy import Policy
 from placement.api.service import Service
 
@@ -15,11 +17,18 @@ from placement.api.service import Service
 class Application:
     def __init__(self, service: Service) -> None:
         self.service = service
-        conf = service.conf
-        app = auth.guarded(Dispatcher(service), conf, catalog.operations())
+        conf, database = service.conf, service.database
+        database.begin_serving(conf.placement_database.request_timeout)
+        operations = catalog.operations()
+        if conf.api.public_metrics:
+            operations = [
+                replace(op, rule=None) if op.path == "/metrics" else op for op in operations
+            ]
+        app = auth.guarded(Dispatcher(service, operations), conf, operations)
         if conf.cors.allowed_origin:
             app = cors.Cors(app, conf)
-        app = requestlog.logged(app)
+        self._meter = Meter(operations, database, (conf.config_file, str(database.engine.url)))
+        app = requestlog.logged(app, self._meter)
         if conf.oslo_middleware.enable_proxy_headers_parsing:
             app = proxy.behind_proxy(app)
         self._app = app
@@ -28,6 +37,7 @@ class Application:
         return self._app(environ, start_response)
 
     def close(self) -> None:
+        self._meter.close()
         self.service.close()
 
 

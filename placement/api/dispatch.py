@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
@@ -14,31 +14,30 @@ from placement.api import catalog, errors, media, microversions, replies
 from placement.api.call import Call, current_call
 from placement.api.errors import HttpError
 from placement.api.microversions import LATEST, Version
+from placement.api.middleware.metrics import OPERATION_KEY, Event, note
 from placement.api.routes import Operation
 from placement.api.service import Service
 from placement.model.author import Author, current_author
-from placement.model.errors import Invalid, NotFound, PlacementError, Unavailable, clipped
+from placement.model.errors import ConcurrentUpdate, Invalid, NotFound, PlacementError, clipped
 from placement.model.names import LONGEST_NAME
 
 LOG = logging.getLogger(__name__)
 
 VERSION_KEY = "placement.microversion"
-OPERATION_KEY = "placement.operation"
-_RETRY_AFTER_SECONDS = 2
 
 
 class Dispatcher(Flask):
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, operations: Sequence[Operation]) -> None:
         super().__init__(__name__, static_folder=None)
         self._service = service
         self._methods: dict[str, dict[str, Operation]] = {}
-        for operation in catalog.operations():
+        for operation in operations:
             self._methods.setdefault(operation.path, {})[operation.method] = operation
         self.url_map.merge_slashes = False
         for path in self._methods:
             # A rule without methods takes them all, so that 405 is ours to give.
             self.url_map.add(self.url_rule_class(path, endpoint=path, strict_slashes=True))
-        extensions = filter(catalog.is_extension, catalog.operations())
+        extensions = filter(catalog.is_extension, operations)
         self._unversioned = {operation.path.split("/")[1] for operation in extensions}
 
     def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -129,8 +128,7 @@ def _refusal(call: Call, error: PlacementError) -> Response:
     accept = request.environ.get("HTTP_ACCEPT", "")
     body, content_type = errors.body_of(error, accept, call.caller.request_id, with_code)
     response = replies.raw(body, content_type, errors.status_of(error))
-    if isinstance(error, HttpError):
-        response.headers.update(error.headers)
-    elif isinstance(error, Unavailable):
-        response.headers["Retry-After"] = str(_RETRY_AFTER_SECONDS)
+    response.headers.update(errors.headers_of(error))
+    if error.code == ConcurrentUpdate.default_code:
+        note(Event.CONFLICTS)
     return response

@@ -1,13 +1,16 @@
 """From a refusal to its status and body."""
 
 import html
+from collections.abc import Iterable
 from http import HTTPStatus
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from placement.api import media
 from placement.model import errors
 from placement.model.errors import PlacementError, clipped
 
 _LONGEST_DETAIL = 8000
+_RETRY_AFTER_SECONDS = 2
 _STATUSES: dict[type[PlacementError], int] = {
     errors.Invalid: 400,
     errors.Forbidden: 403,
@@ -31,6 +34,23 @@ def status_of(error: PlacementError) -> HTTPStatus:
     if isinstance(error, HttpError):
         return HTTPStatus(error.status)
     return HTTPStatus(next((s for kind, s in _STATUSES.items() if isinstance(error, kind)), 500))
+
+
+def headers_of(error: PlacementError) -> dict[str, str]:
+    if isinstance(error, errors.Unavailable):
+        return {"Retry-After": str(_RETRY_AFTER_SECONDS)}
+    return error.headers if isinstance(error, HttpError) else {}
+
+
+def refuse(
+    error: PlacementError, environ: WSGIEnvironment, start_response: StartResponse
+) -> Iterable[bytes]:
+    """For the layers outside the dispatcher, which know no microversion."""
+    status, request_id = status_of(error), environ["openstack.request_id"]
+    body, kind = body_of(error, environ.get("HTTP_ACCEPT", ""), request_id, with_code=True)
+    headers = {"Content-Type": kind, "Content-Length": str(len(body)), **headers_of(error)}
+    start_response(f"{status:d} {status.phrase}", list(headers.items()))
+    return [body]
 
 
 def body_of(

@@ -1,7 +1,8 @@
-"""Give each request an id, and log one line for it."""
+"""Give each request an id, and once it is answered, count it and log one line."""
 
 import logging
 import re
+import time
 import uuid
 from collections.abc import Iterable
 from typing import Any
@@ -12,6 +13,7 @@ from oslo_context.context import RequestContext
 from werkzeug.wsgi import ClosingIterator
 
 from placement.api.dispatch import VERSION_KEY
+from placement.api.middleware.metrics import METER_KEY, Meter
 from placement.model.errors import clipped
 
 LOG = logging.getLogger("placement.requestlog")
@@ -20,8 +22,9 @@ _REQUEST_ID = re.compile(r"req-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LONGEST_LOGGED = 8192
 
 
-def logged(app: WSGIApplication) -> WSGIApplication:
+def logged(app: WSGIApplication, meter: Meter) -> WSGIApplication:
     def identify(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        began, environ[METER_KEY] = time.perf_counter(), meter
         request_id = environ["openstack.request_id"] = f"req-{uuid.uuid4()}"
         if _REQUEST_ID.fullmatch(given := environ.get("HTTP_X_OPENSTACK_REQUEST_ID", "")):
             environ["openstack.global_request_id"] = given
@@ -36,8 +39,14 @@ def logged(app: WSGIApplication) -> WSGIApplication:
             outcome[:] = status[:3], next(lengths, "-")
             return start_response(status, [*headers, ("X-Openstack-Request-Id", request_id)], *rest)
 
-        # Logged on closing, so that the client has its answer first.
-        return ClosingIterator(app(environ, start), lambda: _log(environ, *outcome))
+        def finish() -> None:
+            meter.count(environ, outcome[0], seconds)
+            _log(environ, *outcome)
+
+        body = app(environ, start)
+        seconds = time.perf_counter() - began
+        # On closing, so that the client has its answer first.
+        return ClosingIterator(body, finish)
 
     return identify
 
