@@ -10,6 +10,7 @@ import click
 if TYPE_CHECKING:
     from requests import Session
 
+_VERSION = "1.39"
 _CONNECT_SECONDS, _ANSWER_SECONDS = 10, 600
 
 
@@ -46,11 +47,11 @@ class Client:
             page = self._send("GET", urljoin(self.url, page["next"]), None)
             yield from page[key]
 
-    def call(self, method: str, path: str, body: object = None) -> Any:
+    def call(self, method: str, path: str, body: object = None, version: str = _VERSION) -> Any:
         """The decoded reply, or None if it is empty."""
-        return self._send(method, self.url + path, body)
+        return self._send(method, self.url + path, body, version)
 
-    def _send(self, method: str, url: str, body: object) -> Any:
+    def _send(self, method: str, url: str, body: object, version: str = _VERSION) -> Any:
         import requests
 
         try:
@@ -58,7 +59,10 @@ class Client:
                 method,
                 url,
                 json=body,
-                headers={"Accept": "application/json", "OpenStack-API-Version": "placement 1.39"},
+                headers={
+                    "Accept": "application/json",
+                    "OpenStack-API-Version": f"placement {version}",
+                },
                 timeout=(_CONNECT_SECONDS, _ANSWER_SECONDS),
                 allow_redirects=False,  # The token would go along.
             )

@@ -32,7 +32,7 @@ class Stock(NamedTuple):
         return self.capacity - self.used
 
 
-_ABSENT = (0, 0, 0, 0, 1)
+_ABSENT = (0, 0, 0, 0, 1, 0, 0)
 _USED = Stock._fields.index("used")
 _STEP_SIZE = Stock._fields.index("step_size")
 
@@ -56,7 +56,11 @@ class Stocks:
         return np.fromiter(self._holders.get(name, ()), dtype=np.int64)
 
     def on_rows(self, name: str, rows: Numbers) -> Stock:
-        return Stock(*self._block(name).take(rows, axis=1))
+        return Stock(*self._block(name)[: len(Stock._fields)].take(rows, axis=1))
+
+    def figures(self, name: str, rows: Numbers) -> Numbers:
+        """The columns of `Stock`, then total and reserved."""
+        return self._block(name).take(rows, axis=1)
 
     def prepare(self) -> None:
         """Build the blocks of the commonest classes, so that no request waits for them."""
@@ -105,4 +109,5 @@ class Stocks:
 
 def _figures(state: ProviderState, name: str) -> tuple[int, ...]:
     have = state.inventories[name]
-    return have.stored_capacity, state.used[name], have.min_unit, have.max_unit, have.step_size
+    units = have.min_unit, have.max_unit, have.step_size
+    return have.stored_capacity, state.used[name], *units, have.total, have.reserved

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import bindparam, literal_column, select
 
+from placement.model.errors import Unavailable
 from placement.model.provider import UsageUpdate
 from placement.store.columns import LONG_TEXT
 from placement.store.sql import LEASES_OVERDUE, Among
@@ -21,6 +22,7 @@ from placement.store.transaction import Changes, Transaction
 LANES = 32
 ENTRIES_KEPT = 1000
 _WRITES_PER_PRUNING = 256
+_INCOMPLETE = "The database is incomplete, as during a restore."
 
 
 class Mark(NamedTuple):
@@ -71,7 +73,8 @@ def append(tx: Transaction) -> None:
     text = orjson.dumps([usage, list(changes.reload), changes.names, changes.everything])
     token = os.urandom(8)  # Not `random`, which some servers do not reseed when they fork.
     lane = token[0] % LANES
-    tx.run(_ADVANCE, lane=lane, new_token=token.hex())
+    if not tx.run(_ADVANCE, lane=lane, new_token=token.hex()):
+        raise Unavailable(_INCOMPLETE)
     tx.run(_APPEND, lane=lane, text=text.decode())
     if token[1] % _WRITES_PER_PRUNING == 0:
         prune(tx, lane)
@@ -86,6 +89,8 @@ def prune(tx: Transaction, lane: int) -> None:
 
 def position(tx: Transaction) -> Position:
     rows = tx.rows(_MARKS)
+    if len(rows) != LANES:
+        raise Unavailable(_INCOMPLETE)
     tx.heed_leases(rows)
     return tuple([Mark(seq, token) for seq, token, _ in rows])
 
