@@ -14,6 +14,7 @@ from placement.store.transaction import Transaction
 COLUMNS = [providers.c[name] for name in Provider._fields]
 
 _FIND = select(*COLUMNS, LEASES_OVERDUE).where(Among(providers.c.uuid))
+_NAMED = select(*COLUMNS).where(Among(providers.c.name))
 _LOCK = Lock(providers, *COLUMNS)
 _SET_GENERATION = Update(providers, "generation", "updated_at")
 
@@ -23,6 +24,11 @@ def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Provider]:
     rows = tx.rows_among(_FIND, uuids)
     tx.heed_leases(rows)
     return {row.uuid: Provider(*row[:-1]) for row in rows}
+
+
+def named(tx: Transaction, names: Collection[str]) -> dict[str, Provider]:
+    """Those that exist, by name."""
+    return {row.name: Provider(*row) for row in tx.rows_among(_NAMED, names)}
 
 
 def get(tx: Transaction, uuid: str) -> Provider:

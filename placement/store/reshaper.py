@@ -1,13 +1,32 @@
 """Replacing inventories and allocations in one step, so that a class in use can move."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from placement.model.consumer import ConsumerWrite
+from sqlalchemy import select
+
+from placement.model.consumer import Consumer, ConsumerWrite
+from placement.model.declaration import Allocation, Move
 from placement.model.errors import Invalid
 from placement.model.inventory import Inventory
+from placement.model.provider import Provider
 from placement.store import allocations, consumers, inventories, providers
+from placement.store import tables as t
+from placement.store.sql import Among
 from placement.store.transaction import Transaction
+
+_HELD = (
+    select(
+        t.allocations.c.consumer_uuid,
+        t.resource_classes.c.name,
+        t.allocations.c.amount,
+        t.allocations.c.provider_id,
+    )
+    .join_from(
+        t.allocations, t.resource_classes, t.allocations.c.class_id == t.resource_classes.c.id
+    )
+    .where(Among(t.allocations.c.provider_id))
+)
 
 
 class NewInventories(NamedTuple):
@@ -39,3 +58,33 @@ def reshape(
     allocations.apply(tx, writes, current)
     inventories.keep_only(tx, final)
     providers.bump_generations(tx, final)
+
+
+def held_from(tx: Transaction, sources: Iterable[Provider]) -> list[Allocation]:
+    """Every allocation on these providers, in an order that is the same on every database."""
+    uuids = {provider.id: provider.uuid for provider in sources}
+    rows = tx.rows_among(_HELD, uuids)
+    return sorted(Allocation(holder, name, size, uuids[key]) for holder, name, size, key in rows)
+
+
+def move(tx: Transaction, moves: Collection[Move], locked: Mapping[str, Consumer]) -> None:
+    """Carry out moves that are known to fit. Consumers keep their owners, claims and all else."""
+    movers = {step.allocation.consumer: locked[step.allocation.consumer] for step in moves}
+    holdings = {u: {p: dict(held) for p, held in c.holdings.items()} for u, c in movers.items()}
+    for (consumer, name, _, source), _ in moves:
+        del holdings[consumer][source][name]
+    for (consumer, name, amount, _), target in moves:
+        held = holdings[consumer].setdefault(target, {})
+        held[name] = held.get(name, 0) + amount
+    writes = [
+        ConsumerWrite(
+            uuid,
+            {provider: held for provider, held in holdings[uuid].items() if held},
+            consumer.project_id,
+            consumer.user_id,
+            claim_uuid=consumer.claim_uuid,
+        )
+        for uuid, consumer in movers.items()
+    ]
+    allocations.lock_providers(tx, writes, movers)
+    allocations.apply(tx, writes, movers, granted=movers, bump_generations=False)

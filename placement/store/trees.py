@@ -1,14 +1,18 @@
-"""Creating, renaming, moving and deleting providers.
+"""Creating, renaming, moving and deleting providers, one or many at a time.
 
 A change of shape locks the roots involved: without that, two crossed moves commit a loop.
 """
 
-from collections.abc import Collection
-from enum import Enum
+import itertools
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+from uuid import uuid4
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 from placement.model.errors import Conflict, Invalid, listed
+from placement.model.lineage import Keep as Keep
+from placement.model.lineage import Standing, standings
 from placement.model.provider import Provider, no_such_provider
 from placement.store import providers
 from placement.store import tables as t
@@ -17,33 +21,40 @@ from placement.store.statements import Insert, Update
 from placement.store.transaction import Event, LostRace, Transaction
 
 
-class Keep(Enum):
-    PARENT = "keep"
+class Place(NamedTuple):
+    """What a provider is to be called, and where it is to hang."""
+
+    uuid: str
+    name: str
+    parent_uuid: str | None
+
+
+class Taken(Conflict):
+    """Nova takes a taken `uuid` for a lost race, and a taken `name` for fatal."""
+
+    def __init__(self, key: str, value: str, owner: str) -> None:
+        detail = f"Conflicting resource provider {key}: {value} already exists."
+        whose = f" It belongs to {owner}." if key == "name" else ""
+        super().__init__(detail + whose, "duplicate_name")
+        self.owner = owner
 
 
 _INSERT = Insert(
-    t.providers,
-    *("uuid", "name", "parent_uuid", "root_uuid"),
-    *("generation", "version", "created_at", "updated_at"),
+    t.providers, *Place._fields, "root_uuid", "generation", "version", "created_at", "updated_at"
 )
 _UPDATE = Update(t.providers, "name", "parent_uuid", "root_uuid", "updated_at")
-_RIVALS = select(t.providers.c.uuid).where(
-    (t.providers.c.name == bindparam("name")) | (t.providers.c.uuid == bindparam("uuid"))
-)
+_RENAME = Update(t.providers, "name")
 _CHILDREN = select(t.providers.c.uuid).where(Among(t.providers.c.parent_uuid))
+_MEMBERS = select(t.providers.c.uuid).where(Among(t.providers.c.root_uuid))
 _HOLDERS = (
-    select(t.allocations.c.consumer_uuid)
-    .where(t.allocations.c.provider_id == bindparam("id"))
+    select(t.allocations.c.provider_id, t.allocations.c.consumer_uuid)
+    .where(Among(t.allocations.c.provider_id))
     .distinct()
 )
-_DELETIONS = [
-    column.table.delete().where(column == bindparam("id"))
-    for column in (
-        t.inventories.c.provider_id,
-        t.provider_traits.c.provider_id,
-        t.provider_aggregates.c.provider_id,
-        t.providers.c.id,
-    )
+_DELETE = t.providers.delete().where(Among(t.providers.c.id))
+_DELETE_BELONGINGS = [
+    table.delete().where(Among(table.c.provider_id))
+    for table in (t.inventories, t.provider_traits, t.provider_aggregates)
 ]
 
 
@@ -51,26 +62,12 @@ def create(
     tx: Transaction, uuid: str, name: str, parent_uuid: str | None, max_depth: int
 ) -> Provider:
     refusal = f'Unable to create resource provider "{name}", {uuid}'
-    root_uuid = uuid
-    if parent_uuid:
-        if parent_uuid == uuid:
-            raise Invalid(f"{refusal}: parent provider UUID cannot be same as UUID.")
-        parent = lock_with_roots(tx, [parent_uuid]).get(parent_uuid)
-        if parent is None:
-            raise Invalid(f"{refusal}: parent provider UUID does not exist: {parent_uuid}.")
-        expect_depth(len(_lineage(tx, parent)) + 1, max_depth)
-        root_uuid = parent.root_uuid
-    rivals = [rival for (rival,) in tx.rows(_RIVALS, name=name, uuid=uuid)]
-    if uuid in rivals:  # Nova takes this for a lost race, and a taken name for fatal.
-        raise Conflict(
-            f"Conflicting resource provider uuid: {uuid} already exists.", "duplicate_name"
-        )
-    if rivals:
-        raise _name_taken(name, rivals[0])
-    _INSERT(tx, [(uuid, name, parent_uuid, root_uuid, 0, 0, tx.now, tx.now)])
-    provider = providers.lock(tx, uuid)
-    tx.events.append(Event("provider.create", None, _identity(provider), uuid))
-    return provider
+    if parent_uuid == uuid:
+        raise Invalid(f"{refusal}: parent provider UUID cannot be same as UUID.")
+    if parent_uuid and parent_uuid not in lock_with_roots(tx, [parent_uuid]):
+        raise Invalid(f"{refusal}: parent provider UUID does not exist: {parent_uuid}.")
+    arrange(tx, max_depth, new=[Place(uuid, name, parent_uuid)])
+    return tx.locked[uuid]
 
 
 def update(
@@ -90,40 +87,89 @@ def update(
         if canonical not in lock_with_roots(tx, [canonical, parent_uuid or canonical]):
             raise no_such_provider(uuid)
         old = tx.locked[canonical]
-
-    moved = [old]
     if parent_uuid != old.parent_uuid:
-        moved = _moved(tx, old, parent_uuid, max_depth, may_leave_parent)
-    for (rival,) in tx.rows(_RIVALS, name=name, uuid=old.uuid):
-        if rival != old.uuid:
-            raise _name_taken(name, rival)
-    moved[0] = moved[0]._replace(name=name)
-    changed = [new._replace(updated_at=tx.now) for new in moved if new != tx.locked[new.uuid]]
-    _UPDATE(tx, [(p.id, p.name, p.parent_uuid, p.root_uuid, p.updated_at) for p in changed])
-    tx.locked.update((provider.uuid, provider) for provider in changed)
-    if changed:
-        tx.events.append(Event("provider.update", _identity(old), _identity(moved[0]), old.uuid))
+        refusal = f"Unable to save resource provider {old.uuid}"
+        if parent_uuid and parent_uuid not in tx.locked:
+            raise Invalid(f"{refusal}: parent provider UUID does not exist: {parent_uuid}.")
+        if old.parent_uuid and not may_leave_parent:
+            act = "re-parenting" if parent_uuid else "un-parenting"
+            raise Invalid(
+                f"{refusal}: {act} a provider is not currently allowed. Use version 1.37."
+            )
+    arrange(tx, max_depth, changed=[Place(old.uuid, name, parent_uuid)])
     return tx.locked[old.uuid]
 
 
 def delete(tx: Transaction, uuid: str) -> None:
-    provider = providers.lock(tx, uuid, "for delete")
-    if children := _children(tx, [provider.uuid]):
+    remove(tx, [providers.lock(tx, uuid, "for delete").uuid])
+
+
+def arrange(
+    tx: Transaction,
+    max_depth: int,
+    *,
+    new: Sequence[Place] = (),
+    changed: Sequence[Place] = (),
+    leaving: Collection[str] = (),
+) -> None:
+    """Create, rename and move providers. Only the end state has to be sound.
+
+    The caller has locked the changed ones, and the roots of the trees that any leaves or joins.
+    Those `leaving` are locked too, and give up their names: the caller goes on to `remove` them.
+    """
+    places = {place.uuid: place for place in (*new, *changed)}
+    owners = providers.named(tx, {place.name for place in places.values()})
+    # Second, so that a rival who creates this very provider meanwhile is met by its UUID.
+    if rivals := providers.find(tx, [place.uuid for place in new]):
+        raise Taken("uuid", min(rivals), min(rivals))
+    moved = [p.uuid for p in changed if p.parent_uuid != tx.locked[p.uuid].parent_uuid]
+    carried = providers.lock_all(tx, _descendants(tx, moved).difference(leaving))
+    for uuid, provider in carried.items():
+        places.setdefault(uuid, Place(uuid, provider.name, provider.parent_uuid))
+    fresh = [place.uuid for place in new]
+    placed = {uuid: places[uuid].parent_uuid for uuid in (*fresh, *moved, *carried)}
+    where = _standings(tx, placed)
+    _expect_depth(max((where[uuid].depth for uuid in placed), default=0), max_depth)
+
+    _free_names(tx, places, owners, leaving)
+    existing = [place for uuid, place in places.items() if uuid in tx.locked]
+    fresh.sort(key=lambda uuid: where[uuid].depth)
+    _INSERT(tx, [(*places[u], where[u].root_uuid, 0, 1, tx.now, tx.now) for u in fresh])
+    tx.locked.update(providers.find(tx, fresh))
+    tx.changes.reload.update(fresh)
+    tx.events += (Event("provider.create", None, _identity(places[u]), u) for u in fresh)
+    _rewrite(tx, existing, where)
+
+
+def remove(tx: Transaction, uuids: Collection[str]) -> None:
+    """Delete locked providers with all that they have. None may leave a child behind."""
+    doomed = {uuid: tx.locked[uuid] for uuid in uuids}
+    if children := [uuid for uuid in _children(tx, doomed) if uuid not in doomed]:
+        parent = providers.get(tx, children[0]).parent_uuid if len(doomed) > 1 else min(doomed)
         raise Conflict(
-            f"Unable to delete parent resource provider {provider.uuid}: "
+            f"Unable to delete parent resource provider {parent}: "
             f"It has child resource providers. They are: {listed(children)}.",
             "resource_provider.cannot_delete_parent",
         )
-    if holders := sorted(consumer for (consumer,) in tx.rows(_HOLDERS, id=provider.id)):
+    by_id = {provider.id: uuid for uuid, provider in doomed.items()}
+    if held := sorted(map(tuple, tx.rows_among(_HOLDERS, by_id))):
+        holders = [consumer for key, consumer in held if key == held[0][0]]
         raise Conflict(
-            f"Unable to delete resource provider {provider.uuid}: "
+            f"Unable to delete resource provider {by_id[held[0][0]]}: "
             f"Resource provider has allocations. Their consumers are: {listed(holders)}.",
             "resource_provider.inuse",
         )
-    for deletion in _DELETIONS:
-        tx.run(deletion, id=provider.id)
-    del tx.locked[provider.uuid]
-    tx.events.append(Event("provider.delete", _identity(provider), None, provider.uuid))
+    for deletion in _DELETE_BELONGINGS:
+        tx.run_among(deletion, by_id)
+    # InnoDB checks a foreign key row by row, so the deepest go first.
+    parents = {u: p.parent_uuid if p.parent_uuid in doomed else None for u, p in doomed.items()}
+    depths = {uuid: standing.depth for uuid, standing in standings(parents, doomed).items()}
+    for _, level in itertools.groupby(sorted(depths, key=lambda u: -depths[u]), depths.get):
+        tx.run_among(_DELETE, [doomed[uuid].id for uuid in level])
+    for uuid, provider in doomed.items():
+        del tx.locked[uuid]
+        tx.changes.reload.add(uuid)
+        tx.events.append(Event("provider.delete", _identity(provider), None, uuid))
 
 
 def lock_with_roots(tx: Transaction, uuids: Collection[str]) -> dict[str, Provider]:
@@ -135,7 +181,21 @@ def lock_with_roots(tx: Transaction, uuids: Collection[str]) -> dict[str, Provid
     return locked
 
 
-def expect_depth(depth: int, max_depth: int) -> None:
+def members(tx: Transaction, roots: Collection[str]) -> set[str]:
+    """Every provider of these trees."""
+    return {uuid for (uuid,) in tx.rows_among(_MEMBERS, roots)}
+
+
+def _standings(tx: Transaction, wanted: Mapping[str, str | None]) -> dict[str, Standing]:
+    """As they will be under these parents."""
+    parents = dict(wanted)
+    while unknown := {uuid for uuid in parents.values() if uuid and uuid not in parents}:
+        found = providers.find(tx, unknown - tx.locked.keys())
+        parents.update((u, (found.get(u) or tx.locked[u]).parent_uuid) for u in unknown)
+    return standings(parents, wanted)
+
+
+def _expect_depth(depth: int, max_depth: int) -> None:
     if depth > max_depth:
         raise Invalid(
             f"The tree would be {depth} deep, and [limits] max_tree_depth is {max_depth}.",
@@ -143,48 +203,48 @@ def expect_depth(depth: int, max_depth: int) -> None:
         )
 
 
-def _moved(
-    tx: Transaction, old: Provider, parent_uuid: str | None, max_depth: int, may_leave_parent: bool
-) -> list[Provider]:
-    """The provider and then its descendants, locked, as they will be under the new parent."""
-    refusal = f"Unable to save resource provider {old.uuid}"
-    if parent_uuid and parent_uuid not in tx.locked:
-        raise Invalid(f"{refusal}: parent provider UUID does not exist: {parent_uuid}.")
-    if old.parent_uuid and not may_leave_parent:
-        act = "re-parenting" if parent_uuid else "un-parenting"
-        raise Invalid(f"{refusal}: {act} a provider is not currently allowed. Use version 1.37.")
-    above = _lineage(tx, tx.locked[parent_uuid]) if parent_uuid else []
-    if old.uuid in above:
-        raise Invalid(f"{refusal}: creating loop in the provider tree is not allowed.")
-
-    levels = [[old.uuid]]
-    while children := _children(tx, levels[-1]):
-        levels.append(children)
-    expect_depth(len(above) + len(levels), max_depth)
-    descendants = providers.lock_all(tx, [uuid for level in levels[1:] for uuid in level])
-    subtree = [old._replace(parent_uuid=parent_uuid), *descendants.values()]
-    return [provider._replace(root_uuid=(above or [old.uuid])[-1]) for provider in subtree]
+def _free_names(
+    tx: Transaction,
+    places: Mapping[str, Place],
+    owners: Mapping[str, Provider],
+    leaving: Collection[str],
+) -> None:
+    """A name that changes hands is unique at every step, so its owner takes a stand-in first."""
+    yielding = []
+    for uuid, name, _ in places.values():
+        if (owner := owners.get(name)) and owner.uuid != uuid:
+            renamed = owner.uuid in places and places[owner.uuid].name != name
+            if not (renamed or owner.uuid in leaving):
+                raise Taken("name", name, owner.uuid)
+            yielding.append((owner.id, str(uuid4())))
+    _RENAME(tx, yielding)
 
 
-def _lineage(tx: Transaction, provider: Provider) -> list[str]:
-    """Its UUID, its parent's, and so on up to the root's."""
-    lineage = [provider.uuid]
-    while parent := provider.parent_uuid:
-        lineage.append(parent)
-        provider = tx.locked.get(parent) or providers.get(tx, parent)
-    return lineage
+def _rewrite(tx: Transaction, places: Sequence[Place], where: Mapping[str, Standing]) -> None:
+    rows = []
+    for uuid, name, parent_uuid in places:
+        old = tx.locked[uuid]
+        root_uuid = where[uuid].root_uuid if uuid in where else old.root_uuid
+        new = old._replace(name=name, parent_uuid=parent_uuid, root_uuid=root_uuid)
+        if new != old:
+            tx.locked[uuid] = new._replace(updated_at=tx.now)
+            tx.changes.reload.add(uuid)
+            rows.append((old.id, name, parent_uuid, root_uuid, tx.now))
+        if _identity(new) != _identity(old):
+            tx.events.append(Event("provider.update", _identity(old), _identity(new), uuid))
+    _UPDATE(tx, rows)
+
+
+def _descendants(tx: Transaction, uuids: Collection[str]) -> set[str]:
+    found: set[str] = set()
+    while uuids := set(_children(tx, uuids)) - found:
+        found.update(uuids)
+    return found
 
 
 def _children(tx: Transaction, uuids: Collection[str]) -> list[str]:
     return sorted(uuid for (uuid,) in tx.rows_among(_CHILDREN, uuids))
 
 
-def _name_taken(name: str, owner: str) -> Conflict:
-    return Conflict(
-        f"Conflicting resource provider name: {name} already exists. It belongs to {owner}.",
-        "duplicate_name",
-    )
-
-
-def _identity(provider: Provider) -> dict[str, str | None]:
+def _identity(provider: Provider | Place) -> dict[str, str | None]:
     return {"name": provider.name, "parent_provider_uuid": provider.parent_uuid}

@@ -1,0 +1,157 @@
+"""Declaring providers, and letting the server find the steps."""
+
+from flask import Response
+
+from placement.api import replies
+from placement.api.call import current_call, service
+from placement.api.ext import apply_body
+from placement.api.ext.common import ProviderName
+from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid
+from placement.api.parsing import read_json
+from placement.api.routes import Routes
+from placement.api.rules import EXT_RESHAPE, ext_writing
+from placement.api.standard.inventories import InventoryFields
+from placement.model.declaration import NOTHING
+from placement.model.mistakes import Mistakes
+from placement.scheduling.apply import applying
+from placement.scheduling.apply.plan import Plan
+
+routes = Routes()
+
+
+class NameChange(Schema):
+    before = Text(required=True)
+    after = Text(required=True)
+
+
+class ParentChange(Schema):
+    before = Object(ProviderName, required=True, allow_none=True)
+    after = Object(ProviderName, required=True, allow_none=True)
+
+
+class InventoryChange(Schema):
+    before = Object(InventoryFields, required=True, allow_none=True)
+    after = Object(InventoryFields, required=True, allow_none=True)
+
+
+class SetChange(Schema):
+    added = Array(Text(), required=True)
+    removed = Array(Text(), required=True)
+
+
+class ProviderChange(Schema):
+    """Only what differs is present."""
+
+    action = Text(choices=["create", "update", "delete"], required=True)
+    provider = Object(ProviderName, required=True)
+    name = Object(NameChange)
+    parent = Object(ParentChange)
+    inventories = Map(Object(InventoryChange), doc="By resource class.")
+    traits = Object(SetChange)
+    aggregates = Object(SetChange)
+
+
+AllocationMove = Schema.from_dict(
+    {
+        "consumer": Uuid(required=True),
+        "resource_class": Text(required=True),
+        "amount": Integer(required=True),
+        "from": Object(ProviderName, required=True),
+        "to": Object(ProviderName, required=True),
+    },
+    name="AllocationMove",
+)
+
+
+class ApplyWarning(Schema):
+    code = Text(required=True, doc="over_capacity, outside_units, idle_pin or nova_owns_root.")
+    provider = Object(ProviderName, required=True)
+    message = Text(required=True)
+    consumers = Array(Uuid(), required=True, doc="Those that it concerns, if it names any.")
+
+
+class Applied(Schema):
+    changed = Boolean(required=True, doc="Whether anything changed, or in a dry run would.")
+    dry_run = Boolean(required=True)
+    changes = Array(Object(ProviderChange), required=True, doc="One for each provider.")
+    moves = Array(Object(AllocationMove), required=True)  # type: ignore[arg-type]
+    warnings = Array(Object(ApplyWarning), required=True)
+    new_resource_classes = Array(Text(), required=True, doc="Custom classes that it created.")
+    new_traits = Array(Text(), required=True, doc="Custom traits that it created.")
+
+
+@routes(
+    "POST",
+    "/ext/apply",
+    ext_writing("apply"),
+    body=Object(apply_body.Apply),
+    replies={200: Object(Applied)},
+)
+def apply() -> Response:
+    """Make providers match a declaration, moving allocations along with their inventory."""
+    mistakes, caller = Mistakes(), current_call.get().caller
+    declaration, dry_run = apply_body.read(read_json(), mistakes)
+    outcome = applying.apply(
+        service().database,
+        declaration,
+        mistakes,
+        service().limits,
+        dry_run=dry_run,
+        authorize_moves=lambda: service().policy.authorize(EXT_RESHAPE, caller),
+    )
+    return replies.json({"dry_run": dry_run, **_shown(outcome)})
+
+
+def _shown(outcome: applying.Outcome) -> dict[str, object]:
+    plan = outcome.plan
+    return {
+        "changed": bool(plan.changed or outcome.moves),
+        "changes": [_change(plan, uuid) for uuid in plan.changed],
+        "moves": [
+            {
+                "consumer": consumer,
+                "resource_class": name,
+                "amount": amount,
+                "from": _provider(plan, source),
+                "to": _provider(plan, target),
+            }
+            for (consumer, name, amount, source), target in outcome.moves
+        ],
+        "warnings": [
+            {**caution._asdict(), "provider": _provider(plan, caution.provider)}
+            for caution in outcome.cautions
+        ],
+        "new_resource_classes": outcome.new_classes,
+        "new_traits": outcome.new_traits,
+    }
+
+
+def _change(plan: Plan, uuid: str) -> dict[str, object]:
+    old, new = plan.before.get(uuid, NOTHING), plan.after.get(uuid, NOTHING)
+    action = "create" if old is NOTHING else "delete" if new is NOTHING else "update"
+    change: dict[str, object] = {"action": action, "provider": _provider(plan, uuid)}
+    if action == "update" and old.name != new.name:
+        change["name"] = {"before": old.name, "after": new.name}
+    if old.parent_uuid != new.parent_uuid:
+        before, after = (p and _provider(plan, p) for p in (old.parent_uuid, new.parent_uuid))
+        change["parent"] = {"before": before, "after": after}
+    if old.inventories != new.inventories:
+        pairs = {
+            name: plan.inventories(uuid, name) for name in {**old.inventories, **new.inventories}
+        }
+        change["inventories"] = {
+            name: {"before": was and was._asdict(), "after": now and now._asdict()}
+            for name, (was, now) in pairs.items()
+            if was != now
+        }
+    for key, had, has in (
+        ("traits", old.traits, new.traits),
+        ("aggregates", old.aggregates, new.aggregates),
+    ):
+        if had != has:
+            change[key] = {"added": sorted(has - had), "removed": sorted(had - has)}
+    return change
+
+
+def _provider(plan: Plan, uuid: str) -> dict[str, str]:
+    return {"uuid": uuid, "name": plan.name(uuid)}

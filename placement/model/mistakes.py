@@ -1,0 +1,52 @@
+"""The mistakes in a document, gathered so that its author can mend them all in one go."""
+
+import difflib
+from collections.abc import Iterable
+
+from placement.model.errors import Invalid, clipped
+
+Path = tuple[str | int, ...]
+"""The keys and positions that lead to a value."""
+
+MOST_MISTAKES = 100
+_MOST_IN_DETAIL = 10
+
+
+class Mistakes:
+    def __init__(self) -> None:
+        self._found: list[tuple[Path, str]] = []
+
+    def add(self, path: Path, message: str) -> None:
+        self._found.append((path, message))
+        if len(self._found) == MOST_MISTAKES:
+            self.refuse_any()
+
+    def add_unless_explained(self, path: Path, message: str) -> None:
+        """For what may only follow from a mistake that is known to lie within `path`."""
+        if not any(known[: len(path)] == path for known, _ in self._found):
+            self.add(path, message)
+
+    def refuse_any(self) -> None:
+        if not (found := self._found):
+            return
+        count = f"{len(found)} mistake{'s' * (len(found) > 1)}"
+        count += " or more" * (len(found) >= MOST_MISTAKES)
+        first = " ".join(f"{shown_path(path)}: {text}" for path, text in found[:_MOST_IN_DETAIL])
+        mistakes = [
+            {"path": [clipped(k) if isinstance(k, str) else k for k in path], "message": text}
+            for path, text in found
+        ]
+        raise Invalid(f"Nothing was applied: {count}. {first}", "apply.invalid", mistakes=mistakes)
+
+
+def shown_path(path: Iterable[str | int]) -> str:
+    """`providers[0].inventories.VCPU`"""
+    steps = (f"[{key}]" if isinstance(key, int) else f".{clipped(key)}" for key in path)
+    return "".join(steps).removeprefix(".") or "top level"
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence with a space before it, or nothing if no choice is near."""
+    by_lower = {choice.lower(): choice for choice in choices}
+    near = difflib.get_close_matches(clipped(word).lower(), by_lower, n=1)
+    return f" Did you mean {by_lower[near[0]]}?" if near else ""

@@ -1,0 +1,114 @@
+"""What some trees will be once wishes are granted. Nothing here reads or writes."""
+
+import functools
+from collections.abc import Iterable, Mapping
+
+from placement.model import lineage
+from placement.model.declaration import NOTHING, Outline
+from placement.model.errors import ConcurrentUpdate, quoted
+from placement.model.inventory import Inventory
+from placement.model.lineage import Keep
+from placement.model.mistakes import Mistakes
+from placement.model.provider import ProviderState
+from placement.scheduling.apply.wishes import Wish
+
+
+class Plan:
+    def __init__(
+        self, states: Iterable[ProviderState], wishes: Mapping[str, Wish], mistakes: Mistakes
+    ) -> None:
+        """`states` are whole trees. Any mistake, found here or earlier, is refused."""
+        self.states = {state.provider.uuid: state for state in states}
+        self._mistakes = mistakes
+        as_set = functools.cache(frozenset[str])  # Providers are much alike.
+        self.before = {
+            uuid: Outline(uuid, p.name, p.parent_uuid, stock, as_set(traits), as_set(aggregates))
+            for uuid, (p, stock, _, traits, aggregates) in self.states.items()
+        }
+        self.after = dict(self.before)
+        for uuid, wish in wishes.items():
+            if not wish.absent:
+                self.after[uuid] = self._granted(uuid, wish)
+        self.parents = {uuid: outline.parent_uuid for uuid, outline in self.after.items()}
+        """Afterwards. Those that are removed keep their places here and in `roots`."""
+        self.roots = self._roots(wishes)
+        self._remove_absent(wishes)
+        mistakes.refuse_any()
+        self._expect_generations(wishes)
+        self.changed = [
+            uuid
+            for uuid in {**wishes, **self.before}
+            if self.before.get(uuid) != self.after.get(uuid)
+        ]
+
+    def name(self, uuid: str) -> str:
+        return (self.after.get(uuid) or self.before[uuid]).name
+
+    def used(self, uuid: str, resource_class: str) -> int:
+        return self.states[uuid].used.get(resource_class, 0) if uuid in self.states else 0
+
+    def inventories(self, uuid: str, name: str) -> tuple[Inventory | None, Inventory | None]:
+        """Before and after."""
+        old, new = self.before.get(uuid, NOTHING), self.after.get(uuid, NOTHING)
+        return old.inventories.get(name), new.inventories.get(name)
+
+    def _granted(self, uuid: str, wish: Wish) -> Outline:
+        old = self.before.get(uuid, NOTHING)
+        inventories = dict(old.inventories)
+        for name, fields in wish.inventories.items():
+            path = (*wish.path, "inventories", name)
+            if fields is None:
+                inventories.pop(name, None)
+            elif name not in inventories and "total" not in fields:
+                self._mistakes.add_unless_explained(path, "A new inventory needs a total.")
+            else:
+                new = inventories.get(name, Inventory(0))._replace(**fields)  # type: ignore[arg-type]
+                if new != inventories.get(name) and (flaw := new.flaw()):
+                    self._mistakes.add_unless_explained(path, f"{flaw}.")
+                inventories[name] = new
+        return Outline(
+            uuid,
+            wish.name or old.name,
+            old.parent_uuid if wish.parent is Keep.PARENT else wish.parent,
+            inventories,
+            _edited(old.traits, wish.traits),
+            _edited(old.aggregates, wish.aggregates),
+        )
+
+    def _roots(self, wishes: Mapping[str, Wish]) -> dict[str, str]:
+        """Each after its parent."""
+        try:
+            found = lineage.standings(self.parents, self.parents)
+        except lineage.Loop as loop:
+            uuid = next(u for u in loop.members if u in wishes and wishes[u].parent != Keep.PARENT)
+            message = f"{quoted(self.name(uuid))} would be its own ancestor."
+            self._mistakes.add((*wishes[uuid].path, "parent"), message)
+            return {}
+        return {uuid: standing.root_uuid for uuid, standing in found.items()}
+
+    def _remove_absent(self, wishes: Mapping[str, Wish]) -> None:
+        for uuid in self.roots:
+            parent, wish = self.parents[uuid], wishes.get(uuid)
+            if wish and wish.absent:
+                del self.after[uuid]
+            elif parent and parent not in self.after:
+                if wish:
+                    message = f"{quoted(self.name(uuid))} lies under one that is declared absent."
+                    self._mistakes.add(wish.path, message)
+                del self.after[uuid]
+
+    def _expect_generations(self, wishes: Mapping[str, Wish]) -> None:
+        for uuid, wish in wishes.items():
+            if wish.generation is None:
+                continue
+            if uuid in self.states:
+                self.states[uuid].provider.expect_generation(wish.generation)
+            elif not wish.absent:
+                raise ConcurrentUpdate(
+                    f"A generation is given for {quoted(wish.name)}, but there is no such provider."
+                )
+
+
+def _edited(names: frozenset[str], wanted: Mapping[str, bool]) -> frozenset[str]:
+    wrong = [name for name, is_wanted in wanted.items() if is_wanted != (name in names)]
+    return names.symmetric_difference(wrong) if wrong else names
