@@ -73,9 +73,11 @@ class _Bulk:
     def __call__(self, tx: Transaction, rows: Sequence[Sequence[object]]) -> None:
         """Each row has a value for each column, in the order in which they were named."""
         for some in _slices(rows):
-            if tx.dialect.name == "postgresql" and len(some) > 1:
+            if len(some) > 1 and tx.dialect.name == "postgresql":
                 records = [dict(zip(self._columns, row, strict=True)) for row in some]
                 tx.run(self._from_json, records=orjson.dumps(records).decode())
+            elif len(some) == 1:
+                tx.run(self._each, **dict(zip(self._parameters, some[0], strict=True)))
             else:
                 parameters = [dict(zip(self._parameters, row, strict=True)) for row in some]
                 tx.connection.execute(self._each, parameters)

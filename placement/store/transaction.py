@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Executable
 
 from placement.model.provider import Provider, UsageUpdate
+from placement.store import direct
 
 # Well below SQLite's 32,766 parameters.
 _KEYS_PER_STATEMENT = 10_000
@@ -56,13 +57,25 @@ class Transaction:
         self.changes = Changes()
         self.events: list[Event] = []
         self._leases_reaped = leases_reaped
+        self._direct = direct.is_possible(connection)
 
     def rows(self, statement: Executable, **parameters: object) -> Sequence[Any]:
+        if self._direct and (compiled := direct.compiled(self.connection, statement, parameters)):
+            return compiled.rows(self.connection, parameters)
         return self.connection.execute(statement, parameters).all()
 
     def run(self, statement: Executable, **parameters: object) -> int:
         """Returns the number of rows that matched."""
+        if self._direct and (compiled := direct.compiled(self.connection, statement, parameters)):
+            return int(compiled.run(self.connection, parameters).rowcount)
         return self.connection.execute(statement, parameters).rowcount
+
+    def command(self, text: str) -> None:
+        """Run fixed SQL, such as `BEGIN`."""
+        if self._direct:
+            direct.execute(self.connection, text)
+        else:
+            self.connection.exec_driver_sql(text)
 
     def rows_among(
         self, statement: Executable, keys: Collection[Any], **parameters: object
