@@ -2,14 +2,15 @@
 
 import contextlib
 import math
+import time
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from flask import request
 
 from placement.api import replies
+from placement.api.call import service
 from placement.api.fields import Integer, Schema, Text, Uuid
 from placement.api.parsing import query_pairs
 from placement.model.errors import Invalid, PlacementError, bad_query, quoted
@@ -87,7 +88,7 @@ def wanted_aggregates() -> Wanted:
 
 
 def shown_time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def shown_provider(provider: Provider) -> dict[str, str]:
@@ -105,3 +106,11 @@ def row_of(index: Index, uuid_or_name: str) -> int:
     if row is None:
         raise no_provider_called(uuid_or_name)
     return row
+
+
+def provider_called(uuid_or_name: str | None) -> Provider | None:
+    """For an optional filter of a query that goes on to the database."""
+    if uuid_or_name is None:
+        return None
+    with service().mirror.current() as index:
+        return index.state(row_of(index, uuid_or_name)).provider

@@ -1,0 +1,149 @@
+"""Who holds what."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from flask import Response
+
+from placement.api import replies
+from placement.api.call import service
+from placement.api.ext import common
+from placement.api.ext.common import Page, PageQuery, ProviderName, QueryInteger, Time
+from placement.api.fields import Array, Integer, Map, Object, Schema, Text, Uuid
+from placement.api.parsing import parse_query
+from placement.api.routes import Routes
+from placement.api.rules import ext_reading
+from placement.model.consumer import UNKNOWN_TYPE, Consumer
+from placement.model.names import canonical_uuid
+from placement.store import census
+from placement.store.census import Roll, Selection
+
+routes = Routes()
+
+_TYPE = f"`{UNKNOWN_TYPE}` stands for none."
+
+
+class ConsumerFilters(Schema):
+    consumer = Uuid()
+    project_id = Text(1)
+    user_id = Text(1)
+    consumer_type = Text(1, doc=_TYPE)
+    provider = Text(1, doc="Those that hold from this provider, by name or UUID.")
+    host = Text(1, doc="Those that hold from any provider in this provider's tree.")
+    older_than = QueryInteger(0, doc="Those created at least this many seconds ago.")
+    newer_than = QueryInteger(0, doc="Those created less than this many seconds ago.")
+
+
+class ConsumersQuery(ConsumerFilters, PageQuery):
+    sort = Text(choices=("oldest", "newest"), load_default="oldest", doc="Which come first.")
+
+
+class NamedAllocation(Schema):
+    name = Text(required=True, doc="The provider's.")
+    root = Object(ProviderName, required=True, doc="The root of the provider's tree.")
+    resources = Map(Integer(), required=True, doc="Amounts, by resource class.")
+
+
+class ListedConsumer(Schema):
+    uuid = Uuid(required=True)
+    project_id = Text(required=True)
+    user_id = Text(required=True)
+    consumer_type = Text(required=True, doc=_TYPE)
+    generation = Integer(required=True, doc="Send it as `consumer_generation`.")
+    claim = Uuid(required=True, allow_none=True, doc="The claim that it is a member of.")
+    created_at = Time(required=True)
+    updated_at = Time(required=True)
+    age = Integer(required=True, doc="Seconds since it was created.")
+    allocations = Map(Object(NamedAllocation), required=True, doc="By provider UUID.")
+
+
+class ConsumerList(Page):
+    consumers = Array(Object(ListedConsumer), required=True)
+    total = Integer(required=True, doc="How many match, on all pages.")
+
+
+class ProjectUsage(Schema):
+    project_id = Text(required=True)
+    consumer_type = Text(required=True, doc=_TYPE)
+    consumers = Integer(required=True)
+    resources = Map(Integer(), required=True, doc="All that they hold, by resource class.")
+
+
+class ConsumerSummary(Schema):
+    usages = Array(Object(ProjectUsage), required=True, doc="By project, then type.")
+
+
+@routes(
+    "GET",
+    "/ext/consumers",
+    ext_reading("consumers"),
+    query=Object(ConsumersQuery),
+    replies={200: Object(ConsumerList)},
+)
+def list_consumers() -> Response:
+    """List consumers with their owners and all that they hold."""
+    query = parse_query()
+    after = _place(query["marker"]) if "marker" in query else None
+    roll, total = service().database.read(
+        census.page, _selection(query), query["sort"] == "oldest", after, query["limit"] + 1
+    )
+    page, following = common.paged(
+        roll.consumers, query["limit"], lambda last: f"{last.created_at!r}:{last.uuid}"
+    )
+    consumers = [shown_consumer(consumer, roll) for consumer in page]
+    return replies.json({"consumers": consumers, "total": total, "next": following})
+
+
+@routes(
+    "GET",
+    "/ext/consumers/summary",
+    ext_reading("consumers"),
+    query=Object(ConsumerFilters),
+    replies={200: Object(ConsumerSummary)},
+)
+def summarise_consumers() -> Response:
+    """Add up what consumers hold, by project and type."""
+    found = service().database.read(census.by_project_and_type, _selection(parse_query()))
+    named = {(project, kind or UNKNOWN_TYPE): usage for (project, kind), usage in found.items()}
+    usages = [
+        {"project_id": project, "consumer_type": kind, "consumers": count, "resources": resources}
+        for (project, kind), (count, resources) in sorted(named.items())
+    ]
+    return replies.json({"usages": usages})
+
+
+def shown_consumer(consumer: Consumer, roll: Roll) -> dict[str, object]:
+    allocations = {}
+    for uuid, resources in consumer.holdings.items():
+        source = roll.sources[uuid]
+        root = {"uuid": source.root_uuid, "name": source.root_name}
+        allocations[uuid] = {"name": source.name, "root": root, "resources": resources}
+    return {
+        "uuid": consumer.uuid,
+        "project_id": consumer.project_id,
+        "user_id": consumer.user_id,
+        "consumer_type": consumer.consumer_type or UNKNOWN_TYPE,
+        "generation": consumer.generation,
+        "claim": consumer.claim_uuid,
+        "created_at": common.shown_time(consumer.created_at),
+        "updated_at": common.shown_time(consumer.updated_at),
+        "age": max(0, int(roll.now - consumer.created_at)),
+        "allocations": allocations,
+    }
+
+
+def _place(marker: str) -> tuple[float, str]:
+    time, uuid = common.split_marker(marker)
+    if uuid != canonical_uuid(uuid):
+        raise common.bad_marker(marker)
+    return time, uuid
+
+
+def _selection(query: Mapping[str, Any]) -> Selection:
+    provider, host = (common.provider_called(query.get(key)) for key in ("provider", "host"))
+    return Selection(
+        uuid=query.get("consumer"),
+        provider_uuid=provider.uuid if provider else None,
+        root_uuid=host.root_uuid if host else None,
+        **{key: value for key, value in query.items() if key in Selection._fields},
+    )

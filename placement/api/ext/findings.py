@@ -1,0 +1,154 @@
+"""Putting an audit's suspects into words, each with a remedy that harms nothing else."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from placement.api.ext.common import shown_provider
+from placement.api.ext.consumers import shown_consumer
+from placement.api.microversions import LATEST, Version
+from placement.model.audit import Inquiry, Suspect, Trouble
+from placement.model.consumer import Consumer, Holdings
+from placement.model.durations import shown_duration
+from placement.model.names import SHARING_TRAIT
+from placement.scheduling.audit import Report
+
+
+class _Words(NamedTuple):
+    message: str
+    remedy: str
+    fixes: Sequence[dict[str, object]] = ()
+
+
+class Findings:
+    def __init__(self, inquiry: Inquiry, report: Report) -> None:
+        self._inquiry, self._report = inquiry, report
+        self._consumers = {consumer.uuid: consumer for consumer in report.roll.consumers}
+        self._wording = {
+            Trouble.OVER_COMMITTED: self._over_committed,
+            Trouble.UNREACHABLE_POOL: self._unreachable_pool,
+            Trouble.SEVERAL_HOSTS: self._several_hosts,
+            Trouble.OLD_MIGRATION: self._old_migration,
+            Trouble.UNFINISHED_MOVE: self._unfinished_move,
+            Trouble.ABOVE_MAX_UNIT: self._off_unit,
+            Trouble.OFF_UNIT: self._off_unit,
+            Trouble.LEAKED: self._leaked,
+        }
+
+    def shown(self, suspect: Suspect) -> dict[str, object]:
+        state = self._report.providers.get(suspect.provider)
+        consumer = self._consumers.get(suspect.consumer)
+        return {
+            "code": suspect.trouble.code,
+            **self._wording[suspect.trouble](suspect)._asdict(),
+            "provider": state and shown_provider(state.provider),
+            "resource_class": suspect.resource_class or None,
+            "consumer": consumer and shown_consumer(consumer, self._report.roll),
+        }
+
+    def _over_committed(self, suspect: Suspect) -> _Words:
+        state, name = self._report.providers[suspect.provider], suspect.resource_class
+        used, capacity = state.used[name], state.inventories[name].capacity
+        return _Words(
+            f"{state.provider.name} has {used} {name} in use, and a capacity of {capacity}.",
+            f"Move {used - capacity} {name} elsewhere, or restore the inventory's total, reserved "
+            "or allocation_ratio. Until then it grants nothing more.",
+        )
+
+    def _unreachable_pool(self, suspect: Suspect) -> _Words:
+        state = self._report.providers[suspect.provider]
+        cause = (
+            "no host is in any of its aggregates" if state.aggregates else "it is in no aggregate"
+        )
+        return _Words(
+            f"{state.provider.name} shares {', '.join(state.inventories)}, but {cause}.",
+            "Put it in an aggregate with the hosts that use it, as `shares_with` does in apply.",
+        )
+
+    def _several_hosts(self, suspect: Suspect) -> _Words:
+        consumer, sources = self._consumers[suspect.consumer], self._report.roll.sources
+        parts: dict[tuple[str, str], set[str]] = {}
+        for source in sorted(sources[uuid] for uuid in consumer.holdings):
+            if SHARING_TRAIT not in self._report.providers[source.uuid].traits:
+                parts.setdefault((source.root_uuid, source.root_name), set()).add(source.uuid)
+        fixes = [
+            _rewrite(
+                f"Drop only what {consumer.uuid} holds on {name}.",
+                consumer,
+                {uuid: held for uuid, held in consumer.holdings.items() if uuid not in part},
+            )
+            | {"host": {"uuid": root, "name": name}}
+            for (root, name), part in parts.items()
+            if self._inquiry.root_uuid in (None, root)
+        ]
+        return _Words(
+            f"Consumer {consumer.uuid} holds resources on {' and '.join(n for _, n in parts)}.",
+            "If it was evacuated, drop only its part on the host that it left. Deleting the "
+            "consumer would also free what it uses where it runs.",
+            fixes,
+        )
+
+    def _old_migration(self, suspect: Suspect) -> _Words:
+        consumer = self._consumers[suspect.consumer]
+        return _Words(
+            f"Migration {consumer.uuid} has {self._holding(consumer)}.",
+            "Confirm or revert it in Nova. Free it only if Nova has no such migration under way.",
+        )
+
+    def _unfinished_move(self, suspect: Suspect) -> _Words:
+        return _Words(
+            f"Claim {suspect.claim} has been moving for over "
+            f"{shown_duration(self._inquiry.min_age)}, and holds both ends.",
+            "Confirm the claim if its consumers have moved, or delete it to restore the source.",
+        )
+
+    def _off_unit(self, suspect: Suspect) -> _Words:
+        state, name = self._report.providers[suspect.provider], suspect.resource_class
+        amount = self._consumers[suspect.consumer].holdings[suspect.provider][name]
+        return _Words(
+            f"Consumer {suspect.consumer} holds {name} on {state.provider.name} that would now be "
+            f"refused: {state.inventories[name].unit_flaw(amount)}.",
+            "The standard API cannot rewrite or migrate it like this. Restore the limit, or move "
+            "it through /ext/claims, which takes nothing new from this provider.",
+        )
+
+    def _leaked(self, suspect: Suspect) -> _Words:
+        consumer = self._consumers[suspect.consumer]
+        message = (
+            f"Consumer {consumer.uuid} is not listed as live, and has {self._holding(consumer)}."
+        )
+        if consumer.claim_uuid in self._report.pending_claims:
+            return _Words(message, f"Confirm or delete its claim, {consumer.claim_uuid}.")
+        if self._inquiry.migrations is None:
+            return _Words(message, "It may be a migration: audit again with the list of those.")
+        if self._report.roll.now - consumer.updated_at < self._inquiry.min_age:
+            age = shown_duration(self._inquiry.min_age)
+            return _Words(message, f"Leave it: it was written less than {age} ago.")
+        fix = _rewrite(f"Free all that {consumer.uuid} holds.", consumer, {})
+        return _Words(message, "Free it, if the list of live consumers is whole.", [fix])
+
+    def _holding(self, consumer: Consumer) -> str:
+        roll = self._report.roll
+        roots = sorted({roll.sources[uuid].root_name for uuid in consumer.holdings})
+        age = shown_duration(roll.now - consumer.created_at)
+        return f"held resources on {' and '.join(roots)} for {age}"
+
+
+def _rewrite(description: str, consumer: Consumer, kept: Holdings) -> dict[str, object]:
+    """A standard request, which fails if the consumer has changed since the audit."""
+    body = {
+        "allocations": {uuid: {"resources": resources} for uuid, resources in kept.items()},
+        "consumer_generation": consumer.generation,
+        "project_id": consumer.project_id,
+        "user_id": consumer.user_id,
+    }
+    # Later versions would have us give a type to a consumer that has none.
+    version = Version(Version.CONSUMER_TYPES - 1)
+    if consumer.consumer_type:
+        body["consumer_type"], version = consumer.consumer_type, LATEST
+    return {
+        "description": description,
+        "method": "PUT",
+        "path": f"/allocations/{consumer.uuid}",
+        "microversion": version.text,
+        "body": body,
+    }

@@ -1,0 +1,95 @@
+"""The troubles that show in consumers and their allocations. Call within one snapshot."""
+
+from collections.abc import Collection, Iterator, Set
+
+from sqlalchemy import bindparam, func, or_, select
+
+from placement.model.audit import Inquiry, Omissions, Suspect, Trouble
+from placement.model.names import SHARING_TRAIT
+from placement.store import census
+from placement.store import tables as t
+from placement.store.scans import allow_scans
+from placement.store.sql import LEASES_OVERDUE, Among
+from placement.store.transaction import Transaction
+
+_MIGRATION = "MIGRATION"
+
+_A, _C, _I, _P = t.allocations.c, t.consumers.c, t.inventories.c, t.providers.c
+
+_SHARERS = (
+    select(t.provider_traits.c.provider_id)
+    .join_from(t.provider_traits, t.traits)
+    .where(t.traits.c.name == SHARING_TRAIT)
+)
+_ON_SEVERAL_HOSTS = (
+    select(_A.consumer_uuid)
+    .join_from(t.allocations, t.providers, _P.id == _A.provider_id)
+    .where(_P.id.not_in(_SHARERS))
+    .group_by(_A.consumer_uuid)
+    .having(func.min(_P.root_uuid) != func.max(_P.root_uuid))
+)
+_OFF_UNIT = (
+    select(_A.consumer_uuid, _P.uuid, t.resource_classes.c.name, _A.amount > _I.max_unit)
+    .join_from(t.inventories, t.allocations)
+    .join(t.providers, _P.id == _I.provider_id)
+    .join(t.resource_classes, t.resource_classes.c.id == _I.class_id)
+    # Most inventories cannot have one, so their allocations are never read.
+    .where(or_(_I.used > _I.max_unit, _I.min_unit > 1, _I.step_size > 1))
+    .where(or_(_A.amount > _I.max_unit, _A.amount < _I.min_unit, _A.amount % _I.step_size != 0))
+)
+_OLD_MIGRATIONS = select(_C.uuid).where(
+    _C.consumer_type == _MIGRATION, _C.created_at <= bindparam("before")
+)
+_UNFINISHED_MOVES = (
+    select(_C.uuid, _C.claim_uuid)
+    .join_from(t.claims, t.consumers)
+    .where(t.claims.c.state == "moving", t.claims.c.created_at <= bindparam("before"))
+)
+_OWNERS = select(_C.uuid, _C.project_id, _C.consumer_type)
+_PENDING = select(t.claims.c.uuid).where(
+    Among(t.claims.c.uuid), t.claims.c.state.in_(["held", "moving"])
+)
+_LEASES = select(LEASES_OVERDUE)
+
+
+def suspects(tx: Transaction, inquiry: Inquiry) -> tuple[list[Suspect], Omissions | None]:
+    tx.heed_leases(tx.rows(_LEASES))
+    allow_scans(tx)
+    found, omissions = list(_always_sought(tx, tx.now - inquiry.min_age)), None
+    if inquiry.live_consumers is not None:
+        leaked, omissions = _unlisted(tx, inquiry.live_consumers, inquiry.migrations or set())
+        found += (Suspect(Trouble.LEAKED, uuid) for uuid in leaked)
+    if inquiry.root_uuid:
+        tenants = census.uuids(tx, census.Selection(root_uuid=inquiry.root_uuid))
+        found = [suspect for suspect in found if suspect.consumer in tenants]
+    return found, omissions
+
+
+def pending_claims(tx: Transaction, uuids: Collection[str]) -> set[str]:
+    """Those that are yet to be confirmed or released."""
+    return {uuid for (uuid,) in tx.rows_among(_PENDING, uuids)}
+
+
+def _always_sought(tx: Transaction, long_ago: float) -> Iterator[Suspect]:
+    moving = dict(tx.rows(_UNFINISHED_MOVES, before=long_ago))
+    # One finding for a claim, under its first consumer.
+    first = {claim: uuid for uuid, claim in sorted(moving.items(), reverse=True)}
+    for claim, uuid in first.items():
+        yield Suspect(Trouble.UNFINISHED_MOVE, uuid, claim=claim)
+    for (uuid,) in tx.rows(_OLD_MIGRATIONS, before=long_ago):
+        if uuid not in moving:
+            yield Suspect(Trouble.OLD_MIGRATION, uuid)
+    for (uuid,) in tx.rows(_ON_SEVERAL_HOSTS):
+        yield Suspect(Trouble.SEVERAL_HOSTS, uuid)
+    for uuid, provider, name, above in tx.rows(_OFF_UNIT):
+        yield Suspect(Trouble.ABOVE_MAX_UNIT if above else Trouble.OFF_UNIT, uuid, provider, name)
+
+
+def _unlisted(tx: Transaction, live: Set[str], migrations: Set[str]) -> tuple[list[str], Omissions]:
+    rows = tx.rows(_OWNERS)
+    listed = [row for row in rows if row[0] in live]
+    leaked = [row for row in rows if row[0] not in live and row[0] not in migrations]
+    projects, kinds = ({row[n] for row in leaked} - {row[n] for row in listed} for n in (1, 2))
+    return [row[0] for row in leaked], Omissions(
+        sorted(projects), sorted(kinds - {None, _MIGRATION})
+    )

@@ -1,0 +1,98 @@
+"""Reading the history. Call within one snapshot."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy import ColumnElement, or_, select
+
+from placement.store import tables as t
+from placement.store.scans import allow_scans
+from placement.store.sql import LEASES_OVERDUE, Among
+from placement.store.transaction import Transaction
+
+_H = t.history.c
+_IS_DELETION = _H.action == "provider.delete"
+
+_LEASES = select(LEASES_OVERDUE)
+_NAMES = select(t.providers.c.uuid, t.providers.c.name).where(Among(t.providers.c.uuid))
+_DELETIONS = select(_H.provider_uuid, _H.detail).where(_IS_DELETION).order_by(_H.id)
+_DELETIONS_OF = _DELETIONS.where(Among(_H.provider_uuid))
+
+
+class Selection(NamedTuple):
+    """None selects all."""
+
+    provider_uuid: str | None = None
+    root_uuid: str | None = None
+    consumer_uuid: str | None = None
+    request_id: str | None = None
+    user_id: str | None = None
+    action: str | None = None
+    """Whole, as `traits.update`, or up to the dot."""
+    older_than: float | None = None
+    newer_than: float | None = None
+
+
+class Entry(NamedTuple):
+    id: int
+    created_at: float
+    request_id: str | None
+    global_request_id: str | None
+    user_id: str | None
+    action: str
+    provider_uuid: str | None
+    consumer_uuid: str | None
+    detail: str
+    """JSON with `before` and `after`."""
+
+
+def page(
+    tx: Transaction, selection: Selection, before_id: int | None, length: int
+) -> tuple[list[Entry], dict[str, str]]:
+    """Newest first, with the names of their providers by UUID."""
+    tx.heed_leases(tx.rows(_LEASES))  # An expiry that is due belongs in the history.
+    conditions = list(_conditions(selection, tx.now))
+    if before_id is not None:
+        conditions.append(_H.id < before_id)
+    newest = select(*(_H[name] for name in Entry._fields)).order_by(_H.id.desc()).limit(length)
+    entries = [Entry(*row) for row in tx.rows(newest.where(*conditions))]
+    return entries, _names(tx, {entry.provider_uuid for entry in entries if entry.provider_uuid})
+
+
+def deleted_provider(tx: Transaction, name: str) -> str | None:
+    """The UUID of the last provider to be deleted under this name."""
+    allow_scans(tx)
+    mention = _H.detail.contains(orjson.dumps(name).decode(), autoescape=True)
+    rows = tx.rows(_DELETIONS.where(mention))
+    return {_last_name(detail): uuid for uuid, detail in rows}.get(name)
+
+
+def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool]]:
+    for name in ("provider_uuid", "consumer_uuid", "user_id"):
+        if (value := getattr(selection, name)) is not None:
+            yield _H[name] == value
+    if selection.root_uuid:
+        tree = select(t.providers.c.uuid).where(t.providers.c.root_uuid == selection.root_uuid)
+        yield _H.provider_uuid.in_(tree)
+    if request := selection.request_id:
+        yield or_(_H.request_id == request, _H.global_request_id == request)
+    if action := selection.action:
+        # `/` is the character after the dot.
+        yield (
+            _H.action == action if "." in action else _H.action.between(f"{action}.", f"{action}/")
+        )
+    if selection.older_than is not None:
+        yield _H.created_at <= now - selection.older_than
+    if selection.newer_than is not None:
+        yield _H.created_at > now - selection.newer_than
+
+
+def _names(tx: Transaction, uuids: Collection[str]) -> dict[str, str]:
+    names = dict(tx.rows_among(_NAMES, uuids))
+    deletions = tx.rows_among(_DELETIONS_OF, [uuid for uuid in uuids if uuid not in names])
+    return names | {uuid: _last_name(detail) for uuid, detail in deletions}
+
+
+def _last_name(detail: str) -> Any:
+    return orjson.loads(detail)["before"]["name"]
