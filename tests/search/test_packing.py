@@ -61,6 +61,11 @@ def random_spans(rng: Random, bins: int) -> list[int]:
     return [first, *random_spans(rng, first - 1), *random_spans(rng, bins - first)]
 
 
+def keeps_to_subtrees(packing: Packing, rules: list[list[int]], spans: list[int]) -> bool:
+    taken = ([packing[number] for number in rule] for rule in rules)
+    return all(max(bins) < min(bins) + spans[min(bins)] for bins in taken)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_every_packing_is_found_once(seed: int) -> None:
     rng, outcomes = Random(seed), Counter()
@@ -94,12 +99,7 @@ def test_every_packing_that_keeps_to_subtrees_is_found_once(seed: int) -> None:
         numbers = range(len(problem.items))
         rules = [rng.sample(numbers, rng.randint(1, 3)) for _ in range(rng.randint(1, 3))]
         loose = brute_force(problem)
-        expected = [
-            packing
-            for packing in loose
-            for taken in [[[packing[number] for number in rule] for rule in rules]]
-            if all(max(used) < min(used) + spans[min(used)] for used in taken)
-        ]
+        expected = [packing for packing in loose if keeps_to_subtrees(packing, rules, spans)]
 
         found = packings_in_subtrees(problem, rules, spans, Budget(PLENTY))
 
@@ -107,6 +107,18 @@ def test_every_packing_that_keeps_to_subtrees_is_found_once(seed: int) -> None:
         narrowed += 0 < len(expected) < len(loose)
 
     assert narrowed > 5
+
+
+@pytest.mark.parametrize("spans", [[4, 3, 2, 1], [4, 2, 1, 1], [4, 3, 1, 1], [2, 1, 2, 1]])
+def test_like_rules_that_share_items_are_not_taken_for_interchangeable(spans: list[int]) -> None:
+    problem = Problem([Item((0, 1, 2, 3), ((0, 1),))] * 4, [[1, 1, 1, 1]])
+    loose, pairs = brute_force(problem), map(list, itertools.combinations(range(4), 2))
+
+    for rules in map(list, itertools.combinations(pairs, 3)):
+        found = packings_in_subtrees(problem, rules, spans, Budget(PLENTY))
+
+        expected = [packing for packing in loose if keeps_to_subtrees(packing, rules, spans)]
+        assert sorted(filter(None, found)) == expected, rules
 
 
 def test_the_flow_is_exact_for_items_of_one_size() -> None:

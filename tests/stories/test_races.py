@@ -43,7 +43,8 @@ def codes(replies: Iterable[Reply]) -> set[str]:
 def test_of_schedulers_that_race_for_the_last_unit_one_wins(
     database_url: str, start_server: Callable[..., Server]
 ) -> None:
-    server = start_server(database_url, workers=2, threads=3)
+    forked = {"GUNICORN_CMD_ARGS": "--preload"}
+    server = start_server(database_url, workers=2, threads=3, env=forked)
     nova, host = Nova(server), server.add_host(VCPU=1)
 
     for _ in range(ROUNDS):
