@@ -1,14 +1,20 @@
-"""What a query demands of one provider. Each constraint works on whole columns."""
+"""What a query demands of one provider. Each constraint works on whole columns.
+
+One object both filters and explains, so the two cannot drift: `parts` gives the smallest
+demands that a constraint is made of, each with the reason for which a host fails it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from placement.model.inventory import MAX_STORED_CAPACITY
 from placement.model.query import Group, Wanted
+from placement.model.reasons import Code, Reason
 from placement.search.arrays import Mask, Numbers
-from placement.search.view import Constraint, View
+from placement.search.view import Constraint, Parts, View
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +24,9 @@ class InTree:
     def admits(self, view: View) -> Mask:
         tree = view.index.tree_with(self.member)
         return np.equal(view.home_trees, -1 if tree is None else tree)
+
+    def parts(self) -> Parts:
+        yield self, Reason(Code.NOT_IN_TREE, names=(self.member,))
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +43,11 @@ class InAggregates:
             admitted |= self._met_by(view, roots) & (view.home_trees == view.trees)
         return admitted
 
+    def parts(self) -> Parts:
+        for clause in self.clauses:
+            reason = Reason(Code.NOT_IN_AGGREGATE, names=tuple(sorted(clause)))
+            yield InAggregates((clause,), self.or_root), reason
+
     def _met_by(self, view: View, rows: Numbers) -> Mask:
         met = np.ones(len(rows), dtype=np.bool_)
         for clause in self.clauses:
@@ -48,6 +62,11 @@ class OutsideAggregates:
     def admits(self, view: View) -> Mask:
         return ~view.index.aggregates.having_any(self.aggregates, view.rows)
 
+    def parts(self) -> Parts:
+        for uuid in sorted(self.aggregates):
+            reason = Reason(Code.FORBIDDEN_AGGREGATE, names=(uuid,))
+            yield OutsideAggregates(frozenset([uuid])), reason
+
 
 @dataclass(frozen=True, slots=True)
 class HasTrait:
@@ -55,6 +74,9 @@ class HasTrait:
 
     def admits(self, view: View) -> Mask:
         return view.index.traits.having_any(self.any_of, view.rows)
+
+    def parts(self) -> Parts:
+        yield self, Reason(Code.MISSING_TRAIT, names=tuple(sorted(self.any_of)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,29 +86,53 @@ class LacksTraits:
     def admits(self, view: View) -> Mask:
         return ~view.index.traits.having_any(self.traits, view.rows)
 
+    def parts(self) -> Parts:
+        for name in sorted(self.traits):
+            yield LacksTraits(frozenset([name])), Reason(Code.FORBIDDEN_TRAIT, names=(name,))
+
 
 @dataclass(frozen=True, slots=True)
 class AmountConstraint:
     resource_class: str
     amount: int
+    code: ClassVar[Code]
+
+    def admits(self, view: View) -> Mask:
+        raise NotImplementedError
+
+    def figures(self, view: View) -> Numbers:
+        """What the amount is compared with."""
+        figures: Numbers = getattr(view.stock(self.resource_class), self.code)
+        return figures
+
+    def parts(self) -> Parts:
+        yield self, Reason(self.code, names=(self.resource_class,))
 
 
 class HasInventory(AmountConstraint):
+    code = Code.NO_INVENTORY
+
     def admits(self, view: View) -> Mask:
         return view.stock(self.resource_class).present
 
 
 class AboveMinUnit(AmountConstraint):
+    code = Code.MIN_UNIT
+
     def admits(self, view: View) -> Mask:
         return view.stock(self.resource_class).min_unit <= self.amount
 
 
 class BelowMaxUnit(AmountConstraint):
+    code = Code.MAX_UNIT
+
     def admits(self, view: View) -> Mask:
         return view.stock(self.resource_class).max_unit >= self.amount
 
 
 class OnStep(AmountConstraint):
+    code = Code.STEP_SIZE
+
     def admits(self, view: View) -> Mask:
         steps = view.stock(self.resource_class).step_size
         admitted: Mask = steps == 1
@@ -96,11 +142,17 @@ class OnStep(AmountConstraint):
 
 
 class EnoughFree(AmountConstraint):
+    code = Code.INSUFFICIENT_CAPACITY
+
     def admits(self, view: View) -> Mask:
         return view.stock(self.resource_class).free >= self.amount
 
+    def figures(self, view: View) -> Numbers:
+        # An over-committed provider has less than nothing free.
+        return np.maximum(view.stock(self.resource_class).free, 0)
 
-def on_amount(resource_class: str, amount: int) -> Iterator[Constraint]:
+
+def on_amount(resource_class: str, amount: int) -> Iterator[AmountConstraint]:
     for kind in (HasInventory, AboveMinUnit, BelowMaxUnit, OnStep, EnoughFree):
         yield kind(resource_class, amount)
 

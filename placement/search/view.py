@@ -1,17 +1,22 @@
 """Some rows of the index, as constraints see them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 import numpy as np
 
+from placement.model.reasons import Reason
 from placement.search.arrays import Mask, Numbers
 from placement.search.index import Index
 from placement.search.stocks import Stock
 
+Parts = Iterator[tuple["Constraint", Reason]]
+
 
 class Constraint(Protocol):
     def admits(self, view: "View") -> Mask: ...
+
+    def parts(self) -> Parts: ...
 
 
 class View:

@@ -12,6 +12,7 @@ from placement.api.microversions import Version
 from placement.api.parsing import query_pairs
 from placement.api.routes import Routes
 from placement.api.rules import Rule
+from placement.api.standard import candidate_schemas
 from placement.api.standard.grammar import grammar_at
 from placement.model.query import Query
 from placement.model.query_parser import parse_query
@@ -22,7 +23,14 @@ from placement.search.reply import ReplyFormat
 routes = Routes(since=Version.CANDIDATES)
 
 
-@routes("GET", "/allocation_candidates", Rule("allocation_candidates:list"))
+@routes(
+    "GET",
+    "/allocation_candidates",
+    Rule("allocation_candidates:list"),
+    query=candidate_schemas.QUERY,
+    replies=candidate_schemas.REPLIES,
+    refusals=candidate_schemas.REFUSALS,
+)
 def list_candidates() -> Response:
     """List ways in which a request can be allocated now, taken from the hosts in turn."""
     limits, options = service().limits, service().conf.placement

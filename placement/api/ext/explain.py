@@ -1,0 +1,78 @@
+"""Why a request does or does not fit."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from flask import Response
+
+from placement.api import replies
+from placement.api.call import service
+from placement.api.ext.common import row_of
+from placement.api.ext.explanations import Explanation, explained
+from placement.api.ext.requests import RequestFields, parsed_request
+from placement.api.fields import Object, Schema, Text
+from placement.api.parsing import parse_body, parse_query, query_pairs
+from placement.api.routes import Routes
+from placement.api.rules import ext_reading
+from placement.api.standard.candidate_schemas import REFUSALS, CandidateQuery
+from placement.model.query_writer import joined
+from placement.model.reasons import Code
+
+routes = Routes()
+
+_RULE = ext_reading("explain")
+_REPLIES = {200: Object(Explanation)}
+_REFUSALS = {422: REFUSALS[422]}
+
+
+class _Narrowing(Schema):
+    provider = Text(1, doc='A name or UUID: look only at its host, for "why not this one?".')
+
+
+class ExplainQuery(CandidateQuery, _Narrowing):
+    pass
+
+
+class ExplainBody(RequestFields, _Narrowing):
+    pass
+
+
+@routes(
+    "GET", "/ext/explain", _RULE, query=Object(ExplainQuery), replies=_REPLIES, refusals=_REFUSALS
+)
+def explain_query() -> Response:
+    """Say why a query does or does not fit.
+
+    It takes every parameter of `/allocation_candidates` at 1.39, and agrees with it. A class
+    or trait that does not exist is no error here, but a hint.
+    """
+    pairs = query_pairs()
+    narrowing = {key: value for key, value in pairs if key == "provider"}
+    query = joined([pair for pair in pairs if pair[0] != "provider"])
+    return _explanation({**narrowing, "query": query})
+
+
+@routes(
+    "POST",
+    "/ext/explain",
+    _RULE,
+    query=Object(_Narrowing),
+    body=Object(ExplainBody),
+    replies=_REPLIES,
+    refusals=_REFUSALS,
+)
+def explain_request() -> Response:
+    """Say why a query or a flavor does or does not fit."""
+    return _explanation({**parse_query(), **parse_body()})
+
+
+def _explanation(asked: Mapping[str, Any]) -> Response:
+    request, only = parsed_request(asked), None
+    with service().mirror.current() as index:
+        if "provider" in asked:
+            only = index.forest.tree_of[[row_of(index, asked["provider"])]]
+        shown = explained(index, request, only)
+    response = replies.json(shown)
+    if any(reason["code"] == Code.UNDECIDED for reason in shown["reasons"]):
+        response.headers["Placement-Truncated"] = "true"
+    return response

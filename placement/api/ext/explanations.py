@@ -1,0 +1,87 @@
+"""An explanation as the API shows it."""
+
+from typing import Any
+
+from placement.api import wording
+from placement.api.call import service
+from placement.api.ext.common import ProviderName, shown_provider
+from placement.api.ext.requests import Request
+from placement.api.fields import Array, Integer, Object, Schema, Text
+from placement.model.reasons import Code
+from placement.search.arrays import Numbers
+from placement.search.explain import Verdict, explain
+from placement.search.index import Index
+
+_HINT_CODES = ("not_shared", "trait_on_root", "unknown_name", "ignored_extra_spec")
+
+
+class _Reason(Schema):
+    code = Text(choices=[code.value for code in Code], required=True)
+    group = Text(required=True, doc="The suffix of the request group; empty for the unsuffixed.")
+    subject = Text(required=True, doc="The class, traits, aggregates or groups in question.")
+    message = Text(required=True, doc="Reads on from the number of hosts, or the host's name.")
+
+
+class CountedReason(_Reason):
+    hosts = Integer(required=True, doc="The hosts for which it is the first reason.")
+
+
+class HostReason(_Reason):
+    requested = Integer()
+    available = Integer(doc="The most that one provider has free.")
+    limit = Integer(doc="The `min_unit`, `max_unit` or `step_size` that is in the way.")
+
+
+class NearHost(ProviderName):
+    reasons = Array(Object(HostReason), required=True, doc="All of them.")
+
+
+class Suggestion(Schema):
+    message = Text(required=True)
+    query = Text(required=True, doc="The changed query, which does return candidates.")
+    matching_hosts = Integer(required=True)
+
+
+class Hint(Schema):
+    code = Text(choices=_HINT_CODES, required=True)
+    subject = Text(required=True, doc="The class, trait or extra spec in question.")
+    message = Text(required=True, doc="The likely mistake, and what mends it.")
+    provider = Object(ProviderName)
+    lacks = Array(Text(choices=["sharing_trait", "common_aggregate"]), doc="For `not_shared`.")
+    nearest = Text(allow_none=True, doc="For `unknown_name`: the real name most like it.")
+    use = Text(allow_none=True, doc="For `ignored_extra_spec`: the spec that would take effect.")
+
+
+class Explanation(Schema):
+    query = Text(required=True, doc="The query that was explained; for a flavor, its translation.")
+    verdict = Text(
+        choices=[verdict.value for verdict in Verdict],
+        required=True,
+        doc="`not_now` means that it would fit were nothing allocated.",
+    )
+    hosts = Integer(required=True)
+    matching_hosts = Integer(required=True)
+    summary = Text(required=True)
+    reasons = Array(Object(CountedReason), required=True, doc="The commonest first.")
+    nearest = Array(Object(NearHost), required=True, doc="The hosts that come closest to fitting.")
+    suggestions = Array(Object(Suggestion), required=True)
+    hints = Array(Object(Hint), required=True)
+
+
+def explained(index: Index, request: Request, only: Numbers | None = None) -> dict[str, Any]:
+    """An `Explanation`, for the whole cloud or `only` for some trees. May raise `TooComplex`."""
+    found = explain(index, request.query, service().limits, only)
+    return {
+        "query": request.text,
+        "verdict": found.verdict.value,
+        **wording.shown_count(found.count),
+        "nearest": [
+            {**shown_provider(root), "reasons": list(map(wording.shown_objection, objections))}
+            for root, objections in found.nearest
+        ],
+        "suggestions": [
+            {"message": wording.said_changes(changes), "query": query, "matching_hosts": hosts}
+            for changes, query, hosts in found.suggestions
+        ],
+        "hints": [*request.hints, *map(wording.shown_hint, found.hints)],
+    }

@@ -1,0 +1,180 @@
+"""Reasons, suggestions and hints, in words and in JSON."""
+
+from typing import Any
+
+from placement.model.errors import clipped, listed
+from placement.model.flavor import Flaw, IgnoredSpec
+from placement.model.names import SHARING_TRAIT, is_valid_custom_name
+from placement.model.reasons import Code, Objection, Reason
+from placement.search.explain import Count
+from placement.search.hints import NotShared, TraitOnRoot, UnknownName
+from placement.search.mending import Change
+
+_MOST_IN_SUMMARY = 6
+# Each follows a count of hosts, or a host's name.
+_REASONS = {
+    Code.NOT_IN_TREE: "{are} outside the tree of {names}",
+    Code.NOT_IN_AGGREGATE: "{are} not in aggregate {either}",
+    Code.FORBIDDEN_AGGREGATE: "{are} in aggregate {names}",
+    Code.NO_INVENTORY: "{have} no {names}",
+    Code.MISSING_TRAIT: "lack{s} {either}",
+    Code.FORBIDDEN_TRAIT: "{have} {names}",
+    Code.MIN_UNIT: "{have} too high a min_unit of {names}",
+    Code.MAX_UNIT: "{have} too low a max_unit of {names}",
+    Code.STEP_SIZE: "{have} a step_size of {names} that does not divide the amount",
+    Code.INSUFFICIENT_CAPACITY: "{have} too little free {names}",
+    Code.SPLIT_ACROSS_PROVIDERS: "{have} what is asked only on different providers",
+    Code.ISOLATE: "{have} too few providers to isolate groups {names}",
+    Code.SAME_SUBTREE: "cannot keep groups {names} in one subtree",
+    Code.COMBINED_CAPACITY: "{have} too little {either} for all groups together",
+    Code.UNKNOWN_NAME: "{are} not searched, as there is no {either}",
+    Code.UNDECIDED: "{are} undecided at [limits] max_search_steps",
+}
+_CHANGES = {
+    Code.NOT_IN_TREE: "drop in_tree{group}",
+    Code.NOT_IN_AGGREGATE: "drop aggregate {names} from member_of{group}",
+    Code.FORBIDDEN_AGGREGATE: "allow aggregate {names}{in_group}",
+    Code.MISSING_TRAIT: "do without {names}{in_group}",
+    Code.FORBIDDEN_TRAIT: "allow {names}{in_group}",
+    Code.SPLIT_ACROSS_PROVIDERS: "move resources{group} to the unsuffixed group",
+    Code.ISOLATE: "use group_policy=none",
+    Code.SAME_SUBTREE: "drop same_subtree",
+    Code.COMBINED_CAPACITY: "drop group {group}",
+    Code.UNKNOWN_NAME: "leave out {names}",
+}
+_FLAWS = {
+    Flaw.NOT_SENT: "Nova does not send it to Placement",
+    Flaw.BAD_CLASS: "its resource class is neither a standard one nor CUSTOM_*",
+    Flaw.BAD_AMOUNT: "its amount is not a whole number",
+    Flaw.BAD_TRAIT: "it must be trait:NAME=required or trait:NAME=forbidden",
+    Flaw.BAD_POLICY: "it must be none or isolate",
+}
+
+
+def shown_count(count: Count) -> dict[str, Any]:
+    reasons = [
+        {**_shown_reason(reason), "hosts": hosts, "message": _said(reason, hosts)}
+        for reason, hosts in count.reasons.items()
+    ]
+    parts = [f"{reason['hosts']} {reason['message']}" for reason in reasons[:_MOST_IN_SUMMARY]]
+    if rest := sum(list(count.reasons.values())[_MOST_IN_SUMMARY:]):
+        parts.append(f"{rest} for other reasons")
+    summary = f"{count.matching_hosts} of {count.hosts} hosts fit"
+    return {
+        "hosts": count.hosts,
+        "matching_hosts": count.matching_hosts,
+        "summary": f"{summary}: {', '.join(parts)}" if parts else summary,
+        "reasons": reasons,
+    }
+
+
+def shown_objection(objection: Objection) -> dict[str, Any]:
+    reason, requested, figure, _ = objection
+    shown, message = _shown_reason(reason), _said(reason, 1)
+    if requested is not None:
+        shown["requested"] = min(requested, 2**63 - 1)  # The most that JSON readers take.
+    if figure is not None:
+        is_free = reason.code is Code.INSUFFICIENT_CAPACITY
+        shown["available" if is_free else "limit"] = figure
+        message += f" ({shown['requested']} asked, {figure} {'free' if is_free else 'set'})"
+    return {**shown, "message": message}
+
+
+def said_changes(changes: list[Change]) -> str:
+    return ", and ".join(map(_said_change, changes))
+
+
+def shown_hint(hint: UnknownName | TraitOnRoot | NotShared | IgnoredSpec) -> dict[str, Any]:
+    match hint:
+        case UnknownName():
+            return _unknown_name(hint)
+        case TraitOnRoot():
+            return _trait_on_root(hint)
+        case NotShared():
+            return _not_shared(hint)
+        case IgnoredSpec():
+            return _ignored_extra_spec(hint)
+
+
+def _shown_reason(reason: Reason) -> dict[str, Any]:
+    return {"code": reason.code.value, "group": reason.group, "subject": clipped(reason.subject)}
+
+
+def _said(reason: Reason, hosts: int) -> str:
+    verbs = {"are": "is", "have": "has", "s": "s"}
+    if hosts != 1:
+        verbs = {"are": "are", "have": "have", "s": ""}
+    names = listed(reason.names)
+    text = _REASONS[reason.code].format(names=names, either=names.replace(", ", " or "), **verbs)
+    return text + _in_group(reason)
+
+
+def _in_group(reason: Reason) -> str:
+    return f" for group {reason.group}" if reason.group else ""
+
+
+def _said_change(change: Change) -> str:
+    reason = change.reason
+    names, in_group = listed(reason.names), _in_group(reason)
+    if change.amount is not None:
+        return f"ask for {change.amount or 'no'} {names}{in_group}"
+    if change.to_root:
+        return f"move {names} from required{reason.group} to root_required"
+    if change.new_name:
+        return f"write {change.new_name} for {names}"
+    return _CHANGES[reason.code].format(names=names, group=reason.group, in_group=in_group)
+
+
+def _unknown_name(hint: UnknownName) -> dict[str, Any]:
+    name, kind = clipped(hint.name), "trait" if hint.is_trait else "resource class"
+    message = f"There is no {kind} {name}."
+    if hint.nearest:
+        message += f" Did you mean {hint.nearest}?"
+    if is_valid_custom_name(name):
+        message += " Nothing fits until it is created and a host reports it."
+    return {"code": "unknown_name", "subject": name, "nearest": hint.nearest, "message": message}
+
+
+def _trait_on_root(hint: TraitOnRoot) -> dict[str, Any]:
+    trait, root = clipped(hint.trait), hint.root
+    found = (
+        f"{root.name} is offered although its root has {trait}"
+        if hint.forbidden
+        else (f"{trait} is on the root of {root.name}")
+    )
+    return {
+        "code": "trait_on_root",
+        "subject": trait,
+        "provider": {"uuid": root.uuid, "name": root.name},
+        "message": f"{found}: required{hint.group} looks only at providers that supply the "
+        f"group's resources. Use root_required={'!' * hint.forbidden}{trait}.",
+    }
+
+
+def _not_shared(hint: NotShared) -> dict[str, Any]:
+    name, host = hint.provider.name, hint.host.name
+    lacks: dict[str, tuple[str, str]] = {}
+    if hint.lacks_trait:
+        lacks["sharing_trait"] = f"the trait {SHARING_TRAIT}", "give it that trait"
+    if hint.lacks_aggregate:
+        lacks["common_aggregate"] = (
+            "an aggregate in common with the hosts",
+            "put it in an aggregate with them",
+        )
+    missing, steps = (" and ".join(each) for each in zip(*lacks.values(), strict=True))
+    return {
+        "code": "not_shared",
+        "subject": hint.resource_class,
+        "provider": {"uuid": hint.provider.uuid, "name": name},
+        "lacks": list(lacks),
+        "message": f"{name} has {hint.resource_class}, but hosts such as {host} cannot use it: "
+        f"it lacks {missing}. To mend it, {steps}, or use shares_with in `placement apply`.",
+    }
+
+
+def _ignored_extra_spec(spec: IgnoredSpec) -> dict[str, Any]:
+    key = clipped(spec.key)
+    message = f"{key}={clipped(spec.value)} constrains nothing here: {_FLAWS[spec.flaw]}."
+    if spec.as_trait:
+        message += f" Use {spec.as_trait}, and give that trait to the hosts that qualify."
+    return {"code": "ignored_extra_spec", "subject": key, "use": spec.as_trait, "message": message}

@@ -1,0 +1,56 @@
+"""Why a host does not fit, as data."""
+
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+
+class Code(StrEnum):
+    """In order: a host is counted under the first that applies to it."""
+
+    NOT_IN_TREE = auto()
+    NOT_IN_AGGREGATE = auto()
+    FORBIDDEN_AGGREGATE = auto()
+    NO_INVENTORY = auto()
+    MISSING_TRAIT = auto()
+    FORBIDDEN_TRAIT = auto()
+    MIN_UNIT = auto()
+    MAX_UNIT = auto()
+    STEP_SIZE = auto()
+    INSUFFICIENT_CAPACITY = auto()
+    SPLIT_ACROSS_PROVIDERS = auto()
+    ISOLATE = auto()
+    SAME_SUBTREE = auto()
+    COMBINED_CAPACITY = auto()
+    UNKNOWN_NAME = auto()
+    UNDECIDED = auto()
+
+    @property
+    def rank(self) -> int:
+        return _RANKS[self]
+
+
+_RANKS = {code: rank for rank, code in enumerate(Code)}
+
+
+class Reason(NamedTuple):
+    code: Code
+    group: str = ""
+    names: tuple[str, ...] = ()
+    """The class, or the traits, aggregates or suffixes that it is about."""
+    of_root: bool = False
+    """It comes from `root_required`, and not from a group."""
+
+    @property
+    def subject(self) -> str:
+        return ",".join(self.names)
+
+
+class Objection(NamedTuple):
+    """A reason, with the figures of one host."""
+
+    reason: Reason
+    requested: int | None = None
+    figure: int | None = None
+    """What is free, or the `min_unit`, `max_unit` or `step_size` that is in the way."""
+    root_has_it: bool = False
+    """The missing trait is on the host's root, where the group does not look."""

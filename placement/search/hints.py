@@ -1,0 +1,132 @@
+"""Likely mistakes, in a request or in the way that the cloud is modelled."""
+
+import difflib
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from placement.model.names import CUSTOM_PREFIX, LONGEST_NAME
+from placement.model.provider import Provider
+from placement.model.query import Query
+from placement.model.reasons import Objection
+from placement.search.arrays import Mask, Numbers, distinct
+from placement.search.census import unknown_names
+from placement.search.index import Index
+from placement.search.reaches import Reaches
+
+_MOST_OF_A_KIND = 5
+_LEAST_LIKENESS = 0.75
+# A tree with one of these is a computer, and nobody meant to share what it has.
+_COMPUTING = ("VCPU", "PCPU", "MEMORY_MB")
+
+
+class UnknownName(NamedTuple):
+    name: str
+    is_trait: bool
+    nearest: str | None
+
+
+class TraitOnRoot(NamedTuple):
+    trait: str
+    group: str
+    root: Provider
+    forbidden: bool = False
+
+
+class NotShared(NamedTuple):
+    resource_class: str
+    provider: Provider
+    lacks_trait: bool
+    lacks_aggregate: bool
+    host: Provider
+    """One that could use it."""
+
+
+Hint = UnknownName | TraitOnRoot | NotShared
+
+
+def misspellings(index: Index, query: Query) -> list[UnknownName]:
+    classes, traits = unknown_names(index, query)
+    return [
+        UnknownName(name, is_trait, _nearest_name(name, known))
+        for names, is_trait, known in (
+            (classes, False, index.known_classes),
+            (traits, True, index.known_traits),
+        )
+        for name in names[:_MOST_OF_A_KIND]
+    ]
+
+
+def _nearest_name(name: str, known: Collection[str]) -> str | None:
+    """The prefix is left out of the comparison, or all custom names would be alike."""
+    bare = name[:LONGEST_NAME].strip().upper().removeprefix(CUSTOM_PREFIX)
+    by_bare = {each.removeprefix(CUSTOM_PREFIX): each for each in sorted(known)}
+    close = difflib.get_close_matches(bare, by_bare, 1, _LEAST_LIKENESS)
+    # People also leave out the start of a name, as in AVX2, or its end, as in MEMORY.
+    close = close or [each for each in by_bare if f"_{bare}_" in f"_{each}_"]
+    return by_bare[min(close, key=len)] if close else None
+
+
+def required_of_roots(hosts: Iterable[tuple[Provider, list[Objection]]]) -> list[TraitOnRoot]:
+    found: dict[object, TraitOnRoot] = {}
+    for root, objections in hosts:
+        for reason in (objection.reason for objection in objections if objection.root_has_it):
+            found.setdefault(reason, TraitOnRoot(reason.subject, reason.group, root))
+    return list(found.values())[:_MOST_OF_A_KIND]
+
+
+def forbidden_of_roots(index: Index, query: Query, fitting: Numbers) -> list[TraitOnRoot]:
+    """Hosts that are offered although their root has a trait that `required` forbids."""
+    forbidden = [name for g in query.groups if not g.suffix for name in sorted(g.traits.forbidden)]
+    roots, found = index.forest.roots.take(fitting), []
+    for name in forbidden:
+        marked = roots[index.traits.having_any([name], roots)]
+        if len(marked):
+            found.append(TraitOnRoot(name, "", index.state(marked[0]).provider, forbidden=True))
+    return found[:_MOST_OF_A_KIND]
+
+
+def unshared(index: Index, query: Query, hosts: Numbers) -> Iterator[NotShared]:
+    """Lone providers of a class that the hosts with most of the other classes cannot reach."""
+    classes = list(dict.fromkeys(name for group in query.groups for name in group.resources))
+    lone = {name: rows for name in classes if len(rows := _lone_holders(index, name))}
+    if not lone or not len(hosts):
+        return
+    view = Reaches(index, hosts)
+    reached = {name: view.any(_holding(index, name).take(view.rows)) for name in classes}
+    counts = np.sum(list(reached.values()), axis=0)
+    for name, rows in list(lone.items())[:_MOST_OF_A_KIND]:
+        others = counts - reached[name]
+        best = (others == others.max()) & (others > 0)
+        # Where the holders outnumber those in want, it is the holders that are the hosts.
+        unsharing = rows[~index.forest.sharing.take(rows)]
+        if best.any() and not reached[name][best].any():
+            suspects = rows if len(unsharing) <= best.sum() else np.setdiff1d(rows, unsharing)
+            for row in index.by_creation(suspects)[:_MOST_OF_A_KIND].tolist():
+                yield _not_shared(index, name, row, hosts[best])
+
+
+def _not_shared(index: Index, name: str, row: int, hosts: Numbers) -> NotShared:
+    forest, state = index.forest, index.state(row)
+    members = forest.members(hosts)
+    linked = members[index.aggregates.having_any(state.aggregates, members)]
+    host = index.state(forest.roots[forest.tree_of[linked[0]] if len(linked) else hosts[0]])
+    return NotShared(name, state.provider, not forest.sharing[row], not len(linked), host.provider)
+
+
+def _lone_holders(index: Index, name: str) -> Numbers:
+    forest, holding = index.forest, _holding(index, name)
+    rows = holding.nonzero()[0]
+    if name in _COMPUTING:
+        return rows[forest.sharing.take(rows)]
+    computers = np.zeros(len(forest.roots), dtype=np.bool_)
+    members = forest.members(distinct(forest.tree_of.take(rows)))
+    for computing in _COMPUTING:
+        computers[forest.tree_of.take(members[_holding(index, computing).take(members)])] = True
+    return rows[forest.sharing.take(rows) | ~computers.take(forest.tree_of.take(rows))]
+
+
+def _holding(index: Index, name: str) -> Mask:
+    """By row."""
+    return index.stocks.on_rows(name, np.arange(len(index.forest.sharing))).present

@@ -1,0 +1,65 @@
+"""Trees with all the providers that each can use, for asking questions tree by tree."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from placement.search.arrays import Mask, Numbers, run_starts
+from placement.search.budget import Budget
+from placement.search.index import Index
+from placement.search.plan import Plan
+from placement.search.view import View
+
+Column = TypeVar("Column", bound=NDArray[Any])
+
+_CELLS_PER_WINDOW = 16_000_000
+_CELLS_PER_STEP = 200
+
+
+class Reaches(View):
+    """Columns are by entry, as in any view. `per_tree` folds one into a column by tree."""
+
+    def __init__(self, index: Index, trees: Numbers) -> None:
+        self.owners, rows = index.forest.reach(trees)
+        super().__init__(index, rows, trees.take(self.owners))
+        self.roots = View.of_roots(index, trees)
+        self._flat = len(rows) == len(trees)
+        self._starts = run_starts(np.bincount(self.owners, minlength=len(trees)))
+
+    @classmethod
+    def in_windows(
+        cls, index: Index, trees: Numbers, plan: Plan, budget: Budget
+    ) -> Iterator[tuple[slice, "Reaches"]]:
+        """A view keeps a mask for each constraint, so a long query takes few trees at a time."""
+        wanted = [w for group in plan.query.groups for w in (group.traits, group.aggregates)]
+        columns = sum(map(len, plan.kinds)) + sum(len(w.names) for w in wanted)
+        columns += len(plan.query.root_traits.names)
+        cells = index.forest.reach_size.take(trees).cumsum() * columns
+        if len(trees):
+            budget.left -= int(cells[-1]) // _CELLS_PER_STEP
+            if budget.spent:
+                raise budget.refusal()
+        start = 0
+        while start < len(trees):
+            end = int(cells.searchsorted(cells[start] + _CELLS_PER_WINDOW, "right"))
+            yield slice(start, end), cls(index, trees[start:end])
+            start = end
+
+    def per_tree(self, fold: np.ufunc, column: Column) -> Column:
+        # Every tree has an entry for its root, so no run is empty.
+        folded: Any = column if self._flat else fold.reduceat(column, self._starts)
+        return folded  # type: ignore[no-any-return]
+
+    def any(self, mask: Mask) -> Mask:
+        if self._flat:
+            return mask
+        found = np.zeros(len(self._starts), dtype=np.bool_)
+        found[self.owners[mask]] = True
+        return found
+
+    def preferring(self, these: Mask, otherwise: Mask) -> Mask:
+        """`these` in the trees that have any, and `otherwise` in the rest."""
+        found = self.any(these)
+        return these if found.all() else these | (otherwise & ~found.take(self.owners))
