@@ -32,6 +32,11 @@ _HELD = (
 )
 _HELD_BY = _HELD.where(Among(t.consumers.c.uuid))
 _HELD_FROM = _HELD.where(t.allocations.c.provider_id == bindparam("provider_id"))
+_IN_TREE = (
+    select(t.allocations.c.consumer_uuid)
+    .join(t.providers, t.providers.c.id == t.allocations.c.provider_id)
+    .where(t.providers.c.root_uuid == bindparam("root"))
+)
 
 
 def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Consumer]:
@@ -50,6 +55,11 @@ def on_provider(tx: Transaction, uuid: str) -> tuple[Provider, Iterable[Consumer
     """Each with only what it holds from this provider."""
     provider = providers.get(tx, uuid)
     return provider, _assembled(tx, tx.rows(_HELD_FROM, provider_id=provider.id)).values()
+
+
+def in_tree(tx: Transaction, root: str) -> dict[str, Consumer]:
+    """Those that hold anything from this tree, each with all that it holds anywhere."""
+    return find(tx, {uuid for (uuid,) in tx.rows(_IN_TREE, root=root)})
 
 
 def lock(tx: Transaction, uuids: Collection[str]) -> dict[str, Consumer]:

@@ -2,7 +2,8 @@
 
 from sqlalchemy import bindparam, select
 
-from placement.store import allocations, consumers
+from placement.model.claim import State
+from placement.store import allocations, claims, consumers
 from placement.store import tables as t
 from placement.store.sql import IS_OVERDUE, Among
 from placement.store.statements import Lock
@@ -18,7 +19,7 @@ _MEMBERS = select(t.consumers.c.uuid).where(Among(t.consumers.c.claim_uuid))
 _END = (
     t.claims.update()
     .where(Among(t.claims.c.uuid))
-    .values(state="expired", expires_at=None, ended_at=bindparam("now"))
+    .values(state=State.EXPIRED.value, expires_at=None, ended_at=bindparam("now"))
 )
 
 
@@ -30,4 +31,5 @@ def reap(tx: Transaction) -> bool:
     members = consumers.lock(tx, [uuid for (uuid,) in tx.rows_among(_MEMBERS, overdue)])
     allocations.release(tx, [c for c in members.values() if c.claim_uuid in overdue])
     tx.run_among(_END, overdue, now=tx.now)
+    tx.events += (claims.event("expire", uuid, State.HELD, State.EXPIRED) for uuid in overdue)
     return len(found) == _CLAIMS_AT_ONCE

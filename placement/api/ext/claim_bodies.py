@@ -1,0 +1,216 @@
+"""The body that makes a claim, and how a claim is shown."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+
+from placement.api.ext.common import ProviderName, Time, shown_time
+from placement.api.ext.explanations import Hint
+from placement.api.ext.requests import Request, RequestFields, has_request, parsed_request
+from placement.api.fields import Array, Boolean, Integer, Map, Object, OneOf, Schema, Text, Uuid
+from placement.api.standard.allocation_bodies import Amounts
+from placement.model.claim import (
+    LONGEST_TTL,
+    MOST_MEMBERS,
+    Affinity,
+    Arrangement,
+    Claim,
+    ClaimRequest,
+    Member,
+    Placed,
+    State,
+    Strategy,
+    Wish,
+)
+from placement.model.consumer import Holdings
+from placement.model.errors import Invalid
+from placement.model.names import LONGEST_NAME, LONGEST_PROVIDER_NAME, NAME_PATTERN
+from placement.scheduling.proposing import about_member
+
+_MOST_HOSTS = 10_000
+
+
+def ttl_field(**options: Any) -> Integer:
+    return Integer(1, LONGEST_TTL, doc="Seconds from now until it expires.", **options)
+
+
+def strategy_field() -> Text:
+    return Text(
+        choices=[strategy.value for strategy in Strategy],
+        load_default=Strategy.SPREAD.value,
+        doc="Take the emptiest hosts, or the fullest that fit.",
+    )
+
+
+def holdings_field(**options: Any) -> Map:
+    return Map(Object(Amounts), **options)
+
+
+def _hosts(fewest: int, doc: str) -> Array:
+    return Array(Text(1, LONGEST_PROVIDER_NAME), fewest, _MOST_HOSTS, doc=doc)
+
+
+class WantedMember(RequestFields):
+    consumer = Uuid(required=True)
+    hosts = _hosts(1, "Only these hosts, by name or UUID.")
+    avoid_hosts = _hosts(0, "It takes nothing from these hosts.")
+    migration = Uuid(doc="Makes this a move: a new consumer, to hold what the member leaves.")
+    allow_same_host = Boolean(doc="A move may end on the host where it began.")
+
+
+class DifferentAggregates(Schema):
+    different_aggregates = Array(
+        Uuid(), 1, _MOST_HOSTS, unique=True, required=True, doc="Each member goes in another."
+    )
+
+
+class WantedClaim(Schema):
+    project_id = Text(1, LONGEST_NAME, doc="Required, except for a move.")
+    user_id = Text(1, LONGEST_NAME, doc="Required, except for a move.")
+    consumer_type = Text(1, LONGEST_NAME, pattern=NAME_PATTERN, load_default="INSTANCE")
+    members = Array(Object(WantedMember), 1, MOST_MEMBERS, required=True)
+    strategy = strategy_field()
+    affinity = OneOf(
+        Text(choices=[affinity.value for affinity in Affinity]),
+        Object(DifferentAggregates),
+        load_default=Affinity.ANY.value,
+    )
+    ttl = ttl_field(allow_none=True)
+    from_claim = Uuid(doc="A held claim, whose capacity the members take over.")
+    strict = Boolean(doc="As on a member, for all of them.")
+    dry_run = Boolean(doc="Show what would be claimed, and write nothing.")
+
+
+class Place(Schema):
+    consumer = Uuid(required=True)
+    host = Object(ProviderName, required=True)
+    allocations = holdings_field(required=True, doc="By provider UUID.")
+    mappings = Map(Array(Uuid()), required=True, doc="The providers of each request group.")
+    source = holdings_field(doc="Of a move: what the consumer held before.")
+
+
+class ClaimMember(Place):
+    migration = Uuid()
+    detached = Boolean(doc="Present once another write has taken the consumer from this claim.")
+
+
+class ShownClaim(Schema):
+    uuid = Uuid(required=True)
+    state = Text(choices=[state.value for state in State], required=True)
+    project_id = Text(required=True)
+    user_id = Text(required=True)
+    expires_at = Time(required=True, allow_none=True, doc="Null unless it is held.")
+    created_at = Time(required=True)
+    ended_at = Time(required=True, allow_none=True)
+    members = Array(Object(ClaimMember), required=True, doc="In the order of the request.")
+
+
+class MadeClaim(ShownClaim):
+    hints = Array(Object(Hint), required=True, doc="About the members' flavors.")
+    dry_run = Boolean(doc="Present if it was asked for.")
+
+
+def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, list[Request]]:
+    """With its members' distinct requests."""
+    _expect_coherent(body)
+    requests: dict[object, Request] = {}
+    members = []
+    for number, given in enumerate(body["members"]):
+        try:
+            members.append(_member({"strict": body.get("strict"), **given}, requests))
+        except Invalid as error:
+            raise about_member(number, error) from None
+    strategy, affinity = Strategy(body["strategy"]), body["affinity"]
+    arrangement = (
+        Arrangement(strategy, Affinity(affinity))
+        if isinstance(affinity, str)
+        else Arrangement(strategy, aggregates=tuple(affinity["different_aggregates"]))
+    )
+    meant = {key: value for key, value in body.items() if value and key != "dry_run"}
+    request = ClaimRequest(
+        uuid,
+        hashlib.sha256(_canonical(meant)).hexdigest(),
+        members,
+        arrangement,
+        body.get("project_id"),
+        body.get("user_id"),
+        body["consumer_type"],
+        body.get("ttl"),
+        body.get("from_claim"),
+    )
+    return request, list(requests.values())
+
+
+def _expect_coherent(body: Mapping[str, Any]) -> None:
+    is_move = any("migration" in member for member in body["members"])
+    if is_move and body.get("ttl"):
+        raise Invalid("ttl: a move does not expire. Confirm it, or release it.")
+    for key in () if is_move else ("project_id", "user_id"):
+        if key not in body:
+            raise Invalid(f"'{key}' is a required property, except for a move.")
+    named: set[str] = set()
+    for number, member in enumerate(body["members"]):
+        if is_move and "migration" not in member:
+            raise Invalid(f"members[{number}]: in a move, every member needs a 'migration'.")
+        if not is_move and member.get("allow_same_host"):
+            raise Invalid(f"members[{number}]: 'allow_same_host' needs a 'migration'.")
+        for key in ("consumer", "migration") if is_move else ("consumer",):
+            if member[key] in named:
+                raise Invalid(f"members[{number}]: the {key} {member[key]} is named twice.")
+            named.add(member[key])
+
+
+def _member(given: Mapping[str, Any], requests: dict[object, Request]) -> Member:
+    wish = None
+    if has_request(given) or "migration" not in given:
+        flavor = "flavor" in given and (_canonical(given["flavor"]), given["strict"])
+        if (key := (given.get("query"), flavor)) not in requests:
+            requests[key] = parsed_request(given)
+        wish = Wish(requests[key].text, requests[key].query)
+    return Member(
+        given["consumer"],
+        wish,
+        tuple(given["hosts"]) if "hosts" in given else None,
+        tuple(given.get("avoid_hosts", ())),
+        given.get("migration"),
+        given.get("allow_same_host", False),
+    )
+
+
+def _canonical(data: object) -> bytes:
+    return orjson.dumps(data, option=orjson.OPT_SORT_KEYS)
+
+
+def shown_claim(claim: Claim) -> dict[str, Any]:
+    members = [shown_place(member) for member in claim.members]
+    for member, shown in zip(claim.members, members, strict=True):
+        if member.migration:
+            shown["migration"] = member.migration
+        if member.consumer in claim.detached:
+            shown["detached"] = True
+    return {
+        "uuid": claim.uuid,
+        "state": claim.state.value,
+        "project_id": claim.project_id,
+        "user_id": claim.user_id,
+        "expires_at": None if claim.expires_at is None else shown_time(claim.expires_at),
+        "created_at": shown_time(claim.created_at),
+        "ended_at": None if claim.ended_at is None else shown_time(claim.ended_at),
+        "members": members,
+    }
+
+
+def shown_place(place: Placed) -> dict[str, Any]:
+    shown = {
+        "consumer": place.consumer,
+        "host": {"uuid": place.host_uuid, "name": place.host_name},
+        "allocations": shown_holdings(place.holdings),
+        "mappings": place.mappings,
+    }
+    return {**shown, "source": shown_holdings(place.source)} if place.source else shown
+
+
+def shown_holdings(holdings: Holdings) -> dict[str, Any]:
+    return {uuid: {"resources": resources} for uuid, resources in holdings.items()}

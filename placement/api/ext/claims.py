@@ -1,0 +1,191 @@
+"""Claims: choose hosts and allocate in one transaction."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from flask import Response
+
+from placement.api import replies
+from placement.api.call import service
+from placement.api.ext.claim_bodies import (
+    MadeClaim,
+    ShownClaim,
+    WantedClaim,
+    claim_request,
+    shown_claim,
+    ttl_field,
+)
+from placement.api.ext.common import Page, PageQuery, paged, split_marker
+from placement.api.ext.explanations import explained
+from placement.api.ext.requests import Request
+from placement.api.fields import Array, Object, Schema, Text
+from placement.api.parsing import parse_body, parse_query
+from placement.api.routes import Routes
+from placement.api.rules import ext_reading, ext_writing
+from placement.model.claim import ClaimRequest, State
+from placement.model.errors import Conflict, Invalid, TooComplex, quoted
+from placement.model.names import LONGEST_NAME, canonical_uuid
+from placement.scheduling.claimer import Claimer
+from placement.scheduling.proposing import Misfit
+from placement.store import claims
+
+routes = Routes()
+
+_CLAIM = "/ext/claims/<uuid>"
+_ENDED = "`placement.claim.ended`: it has expired or been released."
+_UNKNOWN = "`placement.claim.not_found`."
+
+
+class ClaimsQuery(PageQuery):
+    state = Text(choices=[state.value for state in State])
+    project_id = Text(1, LONGEST_NAME)
+
+
+class ClaimList(Page):
+    claims = Array(Object(ShownClaim), required=True)
+
+
+class Renewal(Schema):
+    ttl = ttl_field(required=True)
+
+
+@routes(
+    "GET",
+    "/ext/claims",
+    ext_reading("claims:list"),
+    query=Object(ClaimsQuery),
+    replies={200: Object(ClaimList)},
+)
+def list_claims() -> Response:
+    """List claims, the newest first.
+
+    A page ends early rather than pass 10,000 members.
+    """
+    query = parse_query()
+    before = split_marker(query["marker"]) if "marker" in query else None
+    found, more = service().database.read(
+        claims.newest, query["limit"], before, query.get("state"), query.get("project_id")
+    )
+    spare = found[-1:] if more else []  # `paged` learns that there is more from a spare item.
+    _, link = paged(found + spare, len(found), lambda c: f"{c.created_at!r}:{c.uuid}")
+    return replies.json({"claims": list(map(shown_claim, found)), "next": link})
+
+
+@routes(
+    "GET",
+    _CLAIM,
+    ext_reading("claims:show"),
+    replies={200: Object(ShownClaim)},
+    refusals={404: _UNKNOWN},
+)
+def show_claim(uuid: str) -> Response:
+    """Show a claim."""
+    return replies.json(shown_claim(service().database.read(claims.get, uuid)))
+
+
+@routes(
+    "PUT",
+    _CLAIM,
+    ext_writing("claims:create"),
+    body=Object(WantedClaim),
+    replies={200: Object(MadeClaim), 201: Object(MadeClaim)},
+    refusals={
+        409: "`placement.claim.no_fit`, with `member` and `explanation`; `placement.claim.exists` "
+        "for another body under this UUID; `placement.claim.consumer_exists`. For a move, "
+        "`placement.claim.nothing_to_move` or `placement.claim.already_moving`. For `from_claim`, "
+        "`placement.claim.ended`, `placement.claim.not_held` or `placement.claim.other_project`.",
+        422: "`placement.search.too_complex`: the search reached its bound.",
+    },
+)
+def make_claim(uuid: str) -> Response:
+    """Choose hosts for all members and allocate them, or take nothing.
+
+    The client chooses the UUID. The same body again answers 200 with the claim as it stands,
+    and places nothing, so a call whose answer was lost is safe to repeat.
+    """
+    if (canonical := canonical_uuid(uuid)) is None:
+        raise Invalid(f"Malformed claim uuid: {quoted(uuid)} is not a UUID.")
+    body = parse_body()
+    wanted, requests = claim_request(canonical, body)
+    refuse = functools.partial(_no_fit, wanted, requests)
+    claimer = Claimer(service().database, service().mirror, service().limits)
+    made = claimer.claim(wanted, refuse, dry_run=bool(body.get("dry_run")))
+    hints = {hint["message"]: hint for request in requests for hint in request.hints}
+    shown = {**shown_claim(made.claim), "hints": list(hints.values())}
+    if made.is_new:
+        return replies.located(replies.json(shown, 201), f"/ext/claims/{canonical}")
+    return replies.json({**shown, "dry_run": True} if body.get("dry_run") else shown)
+
+
+@routes(
+    "DELETE",
+    _CLAIM,
+    ext_writing("claims:release"),
+    replies={204: None},
+    refusals={
+        404: _UNKNOWN,
+        409: "`placement.concurrent_update`: a move's consumers have been written to since.",
+    },
+)
+def release_claim(uuid: str) -> Response:
+    """Free the members that a claim still owns, or undo a move."""
+    service().database.write(claims.release, uuid)
+    return replies.empty()
+
+
+@routes(
+    "POST",
+    f"{_CLAIM}/confirm",
+    ext_writing("claims:confirm"),
+    replies={200: Object(ShownClaim)},
+    refusals={404: _UNKNOWN, 409: _ENDED},
+)
+def confirm_claim(uuid: str) -> Response:
+    """Keep a held claim for good, or finish a move by freeing its source."""
+    return replies.json(shown_claim(service().database.write(claims.confirm, uuid)))
+
+
+@routes(
+    "POST",
+    f"{_CLAIM}/renew",
+    ext_writing("claims:renew"),
+    body=Object(Renewal),
+    replies={200: Object(ShownClaim)},
+    refusals={404: _UNKNOWN, 409: f"{_ENDED} `placement.claim.not_held`: it has no lease."},
+)
+def renew_claim(uuid: str) -> Response:
+    """Give a held claim a new deadline."""
+    renewed = service().database.write(claims.renew, uuid, parse_body()["ttl"])
+    return replies.json(shown_claim(renewed))
+
+
+def why_not(misfit: Misfit, hints: Sequence[Any] = ()) -> tuple[str, dict[str, Any] | None]:
+    """In a sentence, and in full. Both count only the hosts that were open to the member."""
+    trees = None if misfit.open_trees.all() else misfit.open_trees.nonzero()[0]
+    try:
+        explanation = explained(misfit.cloud, Request(*misfit.wish, list(hints)), trees)
+    except TooComplex:
+        return "No host has room, and the search for the reasons reached its bound.", None
+    if trees is None:
+        return f"{explanation['summary']}.", explanation
+    rules = "by the affinity, hosts, avoid_hosts or the host that it leaves"
+    if not explanation["hosts"]:
+        return f"Every host is ruled out, {rules}.", explanation
+    return f"{explanation['summary']}. Other hosts are ruled out, {rules}.", explanation
+
+
+def _no_fit(wanted: ClaimRequest, requests: Sequence[Request], misfit: Misfit) -> Conflict:
+    hints = next((request.hints for request in requests if request.text == misfit.wish.text), ())
+    reason, explanation = why_not(misfit, hints)
+    consumer = wanted.members[misfit.number].consumer
+    where = f" in the reservation {wanted.from_claim}" if wanted.from_claim else ""
+    if misfit.placed_before:
+        where += f" beside {misfit.placed_before} of the other members"
+    return Conflict(
+        f"Nothing was claimed: members[{misfit.number}] ({consumer}) does not fit{where}. {reason}",
+        "claim.no_fit",
+        member=consumer,
+        member_index=misfit.number,
+        explanation=explanation,
+    )

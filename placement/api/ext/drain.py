@@ -1,0 +1,82 @@
+"""Planning to empty a host."""
+
+from typing import Any
+
+from flask import Response
+
+from placement.api import replies
+from placement.api.call import service
+from placement.api.ext.claim_bodies import (
+    Place,
+    holdings_field,
+    shown_holdings,
+    shown_place,
+    strategy_field,
+)
+from placement.api.ext.claims import why_not
+from placement.api.ext.common import ProviderName, shown_provider
+from placement.api.ext.explanations import Explanation
+from placement.api.fields import Array, Object, Schema, Text, Uuid
+from placement.api.parsing import parse_body
+from placement.api.routes import Routes
+from placement.api.rules import ext_reading
+from placement.model.claim import Arrangement, Strategy
+from placement.model.consumer import Consumer
+from placement.model.names import LONGEST_PROVIDER_NAME
+from placement.scheduling.draining import Drainer
+
+routes = Routes()
+
+
+class WantedDrain(Schema):
+    host = Text(1, LONGEST_PROVIDER_NAME, required=True, doc="A root provider's name or UUID.")
+    strategy = strategy_field()
+
+
+class PlannedMove(Place):
+    query = Text(required=True, doc="The consumer's present shape.")
+
+
+class Stranded(Schema):
+    consumer = Uuid(required=True)
+    source = holdings_field(required=True, doc="What it holds.")
+    reason = Text(required=True)
+    explanation = Object(Explanation, required=True, allow_none=True, doc="After all `moves`.")
+    claim = Uuid(doc="The unfinished move that it is part of, if that is the reason.")
+
+
+class DrainPlan(Schema):
+    host = Object(ProviderName, required=True)
+    moves = Array(Object(PlannedMove), required=True, doc="They all fit together.")
+    stranded = Array(Object(Stranded), required=True)
+
+
+@routes(
+    "POST",
+    "/ext/drain",
+    ext_reading("drain"),
+    body=Object(WantedDrain),
+    replies={200: Object(DrainPlan)},
+    refusals={422: "`placement.search.too_complex`: the search reached its bound."},
+)
+def plan_drain() -> Response:
+    """Plan a move for every consumer on a host, in the shape that it has. Writes nothing."""
+    body = parse_body()
+    drainer = Drainer(service().database, service().mirror, service().limits, why_not)
+    plan = drainer.plan(body["host"], Arrangement(Strategy(body["strategy"])))
+    moves = [{**shown_place(place), "query": wish.text} for place, wish in plan.moves]
+    stranded = [_stranded(consumer, *why) for consumer, why in plan.stranded]
+    for consumer, claim in plan.moving:
+        reason = f"It is part of the move {claim}: confirm or release that first."
+        stranded.append({**_stranded(consumer, reason, None), "claim": claim})
+    return replies.json({"host": shown_provider(plan.host), "moves": moves, "stranded": stranded})
+
+
+def _stranded(consumer: Consumer, reason: str, explanation: object) -> dict[str, Any]:
+    source = shown_holdings(consumer.holdings)
+    return {
+        "consumer": consumer.uuid,
+        "source": source,
+        "reason": reason,
+        "explanation": explanation,
+    }

@@ -1,0 +1,130 @@
+"""Claims: what is asked for, and what came of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from placement.model.consumer import Holdings
+from placement.model.query import Query
+
+MOST_MEMBERS = 1000
+LONGEST_TTL = 366 * 24 * 3600
+
+
+class State(StrEnum):
+    CONFIRMED = "confirmed"
+    HELD = "held"
+    MOVING = "moving"
+    EXPIRED = "expired"
+    RELEASED = "released"
+
+    @property
+    def ended(self) -> bool:
+        return self in (State.EXPIRED, State.RELEASED)
+
+
+class Strategy(StrEnum):
+    SPREAD = "spread"
+    PACK = "pack"
+
+
+class Affinity(StrEnum):
+    ANY = "any"
+    SAME_HOST = "same_host"
+    DIFFERENT_HOSTS = "different_hosts"
+
+
+class Wish(NamedTuple):
+    """A query, with the text that it was parsed from."""
+
+    text: str
+    query: Query
+
+
+class Member(NamedTuple):
+    consumer: str
+    wish: Wish | None = None
+    """None for a move in the shape that the consumer has."""
+    hosts: tuple[str, ...] | None = None
+    """Names or UUIDs, as are `avoid_hosts`."""
+    avoid_hosts: tuple[str, ...] = ()
+    migration: str | None = None
+    allow_same_host: bool = False
+
+
+class Arrangement(NamedTuple):
+    """How members are to lie among the hosts."""
+
+    strategy: Strategy = Strategy.SPREAD
+    affinity: Affinity = Affinity.ANY
+    aggregates: tuple[str, ...] = ()
+    """If given, each member is in another of these."""
+
+
+@dataclass(frozen=True, slots=True)
+class ClaimRequest:
+    uuid: str
+    digest: str
+    """Equal for requests that mean the same."""
+    members: Sequence[Member]
+    arrangement: Arrangement
+    project_id: str | None
+    """A move may leave out its owner."""
+    user_id: str | None
+    consumer_type: str
+    ttl: int | None = None
+    from_claim: str | None = None
+
+    @property
+    def state(self) -> State:
+        if self.members[0].migration:
+            return State.MOVING
+        return State.HELD if self.ttl else State.CONFIRMED
+
+
+class Placed(NamedTuple):
+    """A member with its place. Claims are stored as lists of these, so add fields at the end."""
+
+    consumer: str
+    host_uuid: str
+    host_name: str
+    holdings: Holdings
+    mappings: Mapping[str, Sequence[str]]
+    migration: str | None = None
+    source: Holdings | None = None
+    """What it held before its move."""
+
+
+class Claim(NamedTuple):
+    uuid: str
+    state: State
+    project_id: str
+    user_id: str
+    digest: str
+    expires_at: float | None
+    created_at: float
+    ended_at: float | None
+    members: Sequence[Placed]
+    detached: frozenset[str] = frozenset()
+    """The members that somebody else has written to since."""
+
+
+def excess(holdings: Holdings, over: Holdings) -> Holdings:
+    """What `holdings` has beyond `over`."""
+    beyond: dict[str, dict[str, int]] = {}
+    for uuid, resources in holdings.items():
+        for name, amount in resources.items():
+            if (more := amount - over.get(uuid, {}).get(name, 0)) > 0:
+                beyond.setdefault(uuid, {})[name] = more
+    return beyond
+
+
+def total(*parts: Holdings) -> Holdings:
+    summed: dict[str, dict[str, int]] = {}
+    for holdings in parts:
+        for uuid, resources in holdings.items():
+            so_far = summed.setdefault(uuid, {})
+            for name, amount in resources.items():
+                so_far[name] = so_far.get(name, 0) + amount
+    return summed

@@ -1,0 +1,100 @@
+"""A plan for moving everything off a host."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
+
+from placement.model.claim import Arrangement, Member, Placed, Wish
+from placement.model.consumer import Consumer
+from placement.model.errors import Invalid, quoted
+from placement.model.limits import Limits
+from placement.model.provider import Provider
+from placement.scheduling import proposing
+from placement.scheduling.claimer import attempts, too_busy
+from placement.scheduling.mirror import Mirror
+from placement.scheduling.proposing import Misfit
+from placement.search.asks import Ask
+from placement.search.budget import Budget
+from placement.search.grouping import Group
+from placement.search.index import Index
+from placement.store import claiming, consumers
+from placement.store.claiming import Outbid
+from placement.store.database import Database
+from placement.store.transaction import Transaction
+
+Why = TypeVar("Why")
+
+
+class Move(NamedTuple):
+    place: Placed
+    wish: Wish
+
+
+@dataclass(slots=True)
+class Plan(Generic[Why]):
+    host: Provider
+    moves: list[Move] = field(default_factory=list)
+    """They fit together."""
+    stranded: list[tuple[Consumer, Why]] = field(default_factory=list)
+    moving: list[tuple[Consumer, str]] = field(default_factory=list)
+    """Those that are part of an unfinished move, with its claim."""
+
+
+@dataclass(frozen=True, slots=True)
+class Drainer(Generic[Why]):
+    database: Database
+    mirror: Mirror
+    limits: Limits
+    explain: Callable[[Misfit], Why]
+
+    def plan(self, host: str, arrangement: Arrangement) -> Plan[Why]:
+        for _ in attempts():
+            with self.mirror.current() as index:
+                root = _root(index, host)
+            residents, busy = self.database.read(_residents, root.uuid)
+            with contextlib.suppress(Outbid), self.mirror.current() as index:
+                plan: Plan[Why] = Plan(root, moving=[(residents.pop(u), busy[u]) for u in busy])
+                self._fill(plan, index, list(residents.values()), arrangement)
+                return plan
+        raise too_busy()
+
+    def _fill(
+        self, plan: Plan[Why], index: Index, movers: list[Consumer], arrangement: Arrangement
+    ) -> None:
+        proposing.expect_indexed(index, [{plan.host.uuid: {}}, *(c.holdings for c in movers)])
+        avoided = frozenset({int(index.forest.tree_of[index.row_of[plan.host.uuid]])})
+        asks = [proposing.moving(index, Member(c.uuid), c.holdings, avoided) for c in movers]
+        group = Group(index, asks, arrangement, Budget(self.limits.max_search_steps))
+        offers = group.place_most()
+        for number, offer in sorted(offers.items()):
+            mover = movers[number]
+            place = proposing.placed(index, Member(mover.uuid), offer, mover.holdings)
+            plan.moves.append(Move(place, asks[number].wish))
+        reasons: dict[object, Why] = {}
+        with group.with_placed(offers):
+            for number, ask in enumerate(asks):
+                if number not in offers:
+                    if (key := (ask.wish.text, ask.avoided)) not in reasons:
+                        reasons[key] = self._explained(index, number, ask, len(offers))
+                    plan.stranded.append((movers[number], reasons[key]))
+
+    def _explained(self, index: Index, number: int, ask: Ask, placed: int) -> Why:
+        with ask.seeing(index):
+            return self.explain(Misfit(number, ask.wish, index, ask.allowed(index), placed))
+
+
+def _root(index: Index, host: str) -> Provider:
+    if (row := index.find(host)) is None:
+        detail = f"host: no provider has the name or UUID {quoted(host)}."
+        raise Invalid(detail, "resource_provider.not_found")
+    provider = index.state(row).provider
+    if provider.parent_uuid:
+        root = index.state(index.row_of[provider.root_uuid]).provider
+        raise Invalid(f"host: {quoted(host)} is only a part of the host {quoted(root.name)}.")
+    return provider
+
+
+def _residents(tx: Transaction, root: str) -> tuple[dict[str, Consumer], Mapping[str, str]]:
+    found = dict(sorted(consumers.in_tree(tx, root).items()))
+    return found, claiming.unfinished_moves(tx, found.values())

@@ -1,0 +1,132 @@
+"""From a claim's members to their places, on the index alone."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from placement.model.claim import ClaimRequest, Member, Placed, Wish
+from placement.model.consumer import Holdings
+from placement.model.errors import Invalid, PlacementError, quoted
+from placement.search import asks
+from placement.search.arrays import Mask
+from placement.search.asks import Ask
+from placement.search.budget import Budget
+from placement.search.grouping import Group
+from placement.search.index import Index
+from placement.search.offers import Offer
+from placement.store.claiming import Grounds, Outbid
+
+
+class Misfit(NamedTuple):
+    """A member that has no place. It is good only during the call that it is passed to."""
+
+    number: int
+    wish: Wish
+    cloud: Index
+    """With the members that were placed before it."""
+    open_trees: Mask
+    placed_before: int
+
+
+Refuse = Callable[[Misfit], PlacementError]
+
+
+def propose(
+    index: Index, request: ClaimRequest, found: Grounds, budget: Budget, leeway: int, refuse: Refuse
+) -> list[Placed]:
+    sources = {uuid: mover.holdings for uuid, mover in found.movers.items()}
+    expect_indexed(index, [found.reserved, *sources.values()])
+    cloud = index
+    if found.reservation:
+        hosts = (member.host_uuid for member in found.reservation.members)
+        cloud = asks.reserved_index(index, found.reserved, hosts)
+    wanted = _asks(index, request, sources)
+    if cloud is not index:
+        wanted = [_within(cloud, index, ask) for ask in wanted]
+
+    group = Group(cloud, wanted, request.arrangement, budget)
+    offers, stuck = group.place(leeway)
+    if stuck is not None:
+        ask = wanted[stuck]
+        with group.with_placed(offers) as trees, ask.seeing(cloud):
+            raise refuse(Misfit(stuck, ask.wish, cloud, trees & ask.allowed(cloud), len(offers)))
+    return [
+        placed(cloud, member, offers[number], sources.get(member.consumer))
+        for number, member in enumerate(request.members)
+    ]
+
+
+def expect_indexed(index: Index, held: Iterable[Holdings]) -> None:
+    """What was read from the database a moment ago may have been reshaped since."""
+    for holdings in held:
+        for uuid, resources in holdings.items():
+            row = index.row_of.get(uuid)
+            if row is None or not resources.keys() <= index.state(row).inventories.keys():
+                raise Outbid
+
+
+def moving(index: Index, member: Member, source: Holdings, avoided: frozenset[int]) -> Ask:
+    if not member.allow_same_host:
+        avoided |= asks.home_trees(index, source)
+    wishes = (member.wish,) if member.wish else asks.same_shape(index, source, avoided)
+    own = {uuid: held for uuid, held in source.items() if index.tree_with(uuid) not in avoided}
+    return Ask(wishes, None, avoided, own)
+
+
+def placed(index: Index, member: Member, offer: Offer, source: Holdings | None) -> Placed:
+    host = index.state(index.forest.roots[offer.tree]).provider
+    place = host.uuid, host.name, offer.holdings, offer.mappings
+    return Placed(member.consumer, *place, member.migration, source)
+
+
+def _asks(index: Index, request: ClaimRequest, sources: Mapping[str, Holdings]) -> list[Ask]:
+    made: dict[object, Ask] = {}
+    wanted = []
+    for number, member in enumerate(request.members):
+        key = member.migration or (
+            member.wish and member.wish.text,
+            member.hosts,
+            member.avoid_hosts,
+        )
+        if key not in made:
+            try:
+                made[key] = _ask(index, member, sources.get(member.consumer, {}))
+            except Invalid as error:
+                raise about_member(number, error) from None
+        wanted.append(made[key])
+    return wanted
+
+
+def about_member(number: int, error: Invalid) -> Invalid:
+    return Invalid(f"members[{number}]: {error.detail}", error.code, **error.extra)
+
+
+def _ask(index: Index, member: Member, source: Holdings) -> Ask:
+    hosts = None if member.hosts is None else _trees(index, "hosts", member.hosts)
+    avoided = _trees(index, "avoid_hosts", member.avoid_hosts)
+    if member.wish:
+        member.wish.query.expect_known(index.known_classes, index.known_traits)
+        if not member.migration:
+            return Ask((member.wish,), hosts, avoided)
+    return dataclasses.replace(moving(index, member, source, avoided), hosts=hosts)
+
+
+def _trees(index: Index, field: str, providers: Iterable[str]) -> frozenset[int]:
+    rows = []
+    for provider in providers:
+        if (row := index.find(provider)) is None:
+            detail = f"{field}: no provider has the name or UUID {quoted(provider)}."
+            raise Invalid(detail, "resource_provider.not_found")
+        rows.append(row)
+    return frozenset(index.forest.tree_of[rows].tolist())
+
+
+def _within(reservation: Index, index: Index, ask: Ask) -> Ask:
+    """All of it must come from the reservation, whose trees have other numbers."""
+
+    def renumbered(trees: Iterable[int]) -> frozenset[int]:
+        roots = (index.state(index.forest.roots[tree]).provider.uuid for tree in trees)
+        return frozenset(tree for tree in map(reservation.tree_with, roots) if tree is not None)
+
+    hosts = None if ask.hosts is None else renumbered(ask.hosts)
+    return Ask(ask.wishes, hosts, renumbered(ask.avoided))
