@@ -54,7 +54,9 @@ def find_candidates(
 
     answer = search.answer
     if answer.count > most:
-        answer.batches[-1] = answer.batches[-1].keeping(slice(-1))
+        last = answer.batches.pop()
+        if len(last.rows) > 1:
+            answer.batches.append(last.keeping(slice(-1)))
         answer.count, answer.truncated = most, True
     if answer.truncated and not answer.count:
         raise budget.refusal()

@@ -14,6 +14,8 @@ from placement.search.index import Index
 from placement.search.packing import Packing
 from placement.search.plan import Plan
 
+_OPENING, _MIDDLE, _CLOSING = b'{"allocation_requests":[', b'],"provider_summaries":{', b"}}"
+
 
 @dataclass(frozen=True, slots=True)
 class ReplyFormat:
@@ -35,21 +37,27 @@ class _Template(NamedTuple):
 
 
 def render(index: Index, answer: Answer, form: ReplyFormat) -> bytes:
+    if not answer.batches:
+        return _OPENING + _MIDDLE + _CLOSING
     templates: dict[Packing, _Template] = {}
-    requests, suppliers = [], [np.zeros(0, dtype=np.int64)]
-    for packing, rows, _ in answer.batches:
+    parts, suppliers = [], []
+    for number, (packing, rows, _) in enumerate(answer.batches, 1):
         if packing not in templates:
             templates[packing] = _template(answer.plan, packing, form)
         template = templates[packing]
-        uuids = index.uuids.take(rows.take(template.holes, axis=1).ravel())
-        requests.append(template.text * len(rows) % tuple(uuids.tolist()))
+        texts = [template.text] * len(rows)
+        if number == 1:
+            texts[0] = _OPENING + texts[0]
+        uuids = index.uuids.take(rows.take(template.holes, axis=1).ravel()).tolist()
         suppliers.append(rows.take(template.suppliers, axis=1).ravel())
-    head = b'{"allocation_requests":[%b],"provider_summaries":{' % b"".join(requests)[:-1]
-    summaries = _summaries(index, answer.plan, np.concatenate(suppliers), form) or [b""]
-    # The summaries run to megabytes, so they are copied only once.
-    summaries[0] = head + summaries[0]
-    summaries[-1] += b"}}"
-    return b",".join(summaries)
+        if number == len(answer.batches):
+            summaries = _summaries(index, answer.plan, np.concatenate(suppliers), form)
+            summaries[-1] += _CLOSING
+            texts[-1] += _MIDDLE + b"%b"
+            uuids.append(summaries[0])
+        parts.append(b",".join(texts) % tuple(uuids))
+    # The brackets ride on their neighbours, so that these megabytes are copied only once.
+    return b",".join(parts + summaries[1:])
 
 
 def _template(plan: Plan, packing: Packing, form: ReplyFormat) -> _Template:
@@ -72,7 +80,7 @@ def _template(plan: Plan, packing: Packing, form: ReplyFormat) -> _Template:
         blanks = {suffix: ["%b"] * len(targets) for suffix, targets in mappings.items()}
         text += b',"mappings":' + orjson.dumps(blanks)
         holes += [target for targets in mappings.values() for target in targets]
-    return _Template(text + b"},", holes, list(amounts))
+    return _Template(text + b"}", holes, list(amounts))
 
 
 def _summaries(index: Index, plan: Plan, suppliers: Numbers, form: ReplyFormat) -> list[bytes]:
