@@ -76,7 +76,7 @@ class Client:
             if status < 300:
                 return data
             refusal = Refusal(status, data["errors"][0])  # type: ignore[index]
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, AttributeError):
             kind = Unreachable if status >= 500 else Failure
             raise kind(f"{self.url} answered {status}, and not as Placement does.") from None
         raise Unreachable(refusal.message) if status >= 500 else refusal

@@ -34,6 +34,12 @@ class Mirror:
                 self._database.read(self._follow_all)
             yield self._index
 
+    @contextlib.contextmanager
+    def as_last_used(self) -> Iterator[tuple[Index, Position | None]]:
+        """The index without catching up. With no position it is half changed, and of no use."""
+        with self._lock:
+            yield self._index, self._position
+
     def _follow_usage(self, tx: Transaction) -> bool:
         """Catch up from the journal alone, if it holds all that changed."""
         if self._position is None:
