@@ -1,13 +1,26 @@
 """Every option of ours, by section. Logging, policy and Keystone options are their libraries'."""
 
 import dataclasses
+from typing import Any
 
-from oslo_config import cfg
+from oslo_config import cfg, types
 
 from placement.model.limits import Limits
 
 _NO_OWNER = "00000000-0000-0000-0000-000000000000"
 _NO_EFFECT = "Accepted for compatibility, and has no effect: "
+
+
+class _AnyCase(types.String):
+    def __call__(self, value: Any) -> str:
+        return super().__call__(str(value).lower())
+
+
+def _choice(name: str, choices: list[Any], **rest: Any) -> cfg.StrOpt:
+    option = cfg.StrOpt(name, choices=choices, **rest)
+    option.type = _AnyCase(choices)
+    return option
+
 
 OPTIONS: dict[str, list[cfg.Opt]] = {
     "DEFAULT": [
@@ -19,7 +32,7 @@ OPTIONS: dict[str, list[cfg.Opt]] = {
         ),
     ],
     "api": [
-        cfg.StrOpt(
+        _choice(
             "auth_strategy",
             default="keystone",
             choices=[
@@ -74,7 +87,7 @@ OPTIONS: dict[str, list[cfg.Opt]] = {
         cfg.IntOpt(
             "max_allocation_candidates", default=-1, help="The most in one answer; -1 is no cap."
         ),
-        cfg.StrOpt(
+        _choice(
             "allocation_candidates_generation_strategy",
             default="depth-first",
             choices=["depth-first", "breadth-first"],

@@ -11,7 +11,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, Engine, inspect
 
-from placement.model.errors import SetupError
+from placement.model.errors import SetupError, listed, quoted
 
 # Take and release a lock, so that workers that start together migrate one after another.
 _EXCLUSIVELY = {
@@ -50,9 +50,14 @@ def current_revision(connection: Connection) -> str | None:
 def expect_current(engine: Engine) -> None:
     with engine.connect() as connection:
         revision = _known_revision(connection)
-    if revision != revisions()[0]:
-        state = f"is at the older revision {revision}" if revision else "has no tables"
-        raise SetupError(f"The database {state}: run `placement-manage db sync`.")
+        if revision != revisions()[0]:
+            state = f"is at the older revision {revision}" if revision else "has no tables"
+            raise SetupError(f"The database {state}: run `placement-manage db sync`.")
+        if not inspect(connection).has_table("providers"):
+            raise SetupError(
+                f"The database is stamped {revision}, but has no tables: run "
+                "`placement-manage db stamp base`, and then `db sync`."
+            )
 
 
 def sync(engine: Engine) -> None:
@@ -60,6 +65,16 @@ def sync(engine: Engine) -> None:
         if _known_revision(connection) != revisions()[0]:
             with migrating(connection) as config:
                 command.upgrade(config, "head")
+
+
+def stamp(engine: Engine, revision: str) -> None:
+    """Record a revision, and change nothing else. `base` is none, and `head` the newest."""
+    with engine.connect() as connection:
+        current_revision(connection)
+        if revision not in (known := ["head", "base", *revisions()]):
+            raise SetupError(f"There is no revision {quoted(revision)}. Known: {listed(known)}.")
+        with migrating(connection) as config:
+            command.stamp(config, revision, purge=True)
 
 
 @contextlib.contextmanager
@@ -82,6 +97,6 @@ def _known_revision(connection: Connection) -> str | None:
     if revision and revision not in revisions():
         raise SetupError(
             f"The database is at revision {revision}, which is newer than this release knows: "
-            "upgrade the package."
+            "upgrade the package, unless the database is another service's."
         )
     return revision

@@ -1,0 +1,104 @@
+"""`placement-manage db import` and `db export`."""
+
+import contextlib
+import getpass
+import os
+import sys
+import time
+from collections.abc import Iterator, Mapping
+
+from oslo_config import cfg
+
+from placement.cli import display
+from placement.cli.oslo_command import tell
+from placement.cli.upkeep import configured_database
+from placement.conf.database import expect_answer
+from placement.model.errors import SetupError
+from placement.store import schema
+from placement.store.database import Database
+from placement.store.engine import DatabaseSettings
+from placement.store.peer import exporting, importing, source
+from placement.store.peer.contents import Report, Totals
+from placement.store.peer.repair import Assumptions, repaired
+
+_CASES_SHOWN = 5
+
+
+def import_from(conf: cfg.ConfigOpts) -> int:
+    began, options = time.monotonic(), conf.placement
+    with configured_database(conf) as database:
+        with database.engine.connect() as connection:
+            has_schema = schema.current_revision(connection) is not None
+        if has_schema:
+            schema.expect_current(database.engine)
+            database.read(importing.expect_empty)
+
+        with _other_database(conf, "the source", must_exist=True) as peer:
+            tell("Reading the source")
+            rows = peer.read(source.read)
+        owner = options.incomplete_consumer_project_id, options.incomplete_consumer_user_id
+        contents, report = repaired(rows, Assumptions(*owner, time.time()))
+        totals = {"Source": rows.totals, "Repaired": contents.totals()}
+        del rows
+
+        if not conf.command.dry_run:
+            schema.sync(database.engine)
+            totals["Imported"] = database.write(importing.write, contents, _progress)
+    _print_outcome(report, totals, conf.command.all)
+    if conf.command.dry_run:
+        print("This was a dry run: nothing was written.")
+    else:
+        print(f"Imported in {time.monotonic() - began:.1f} s. The totals agree.")
+    return 0
+
+
+def export_to(conf: cfg.ConfigOpts) -> int:
+    began = time.monotonic()
+    with configured_database(conf) as database:
+        schema.expect_current(database.engine)
+        with _other_database(conf, "the target", must_exist=False) as target:
+            exporting.expect_empty(target.engine)
+            tell("Reading the database")
+            contents, report = database.read(exporting.read)
+            written = exporting.write(target.engine, contents, report, _progress)
+    _print_outcome(report, {"To export": contents.totals(), "Exported": written}, conf.command.all)
+    print(f"Exported in {time.monotonic() - began:.1f} s. The totals agree.")
+    return 0
+
+
+@contextlib.contextmanager
+def _other_database(conf: cfg.ConfigOpts, role: str, must_exist: bool) -> Iterator[Database]:
+    url = conf.command.url
+    if url == "-":
+        url = getpass.getpass(f"The URL of {role}: ") if sys.stdin.isatty() else sys.stdin.read()
+    database = Database(DatabaseSettings(url.strip(), mysql_sql_mode=exporting.MYSQL_SQL_MODE))
+    path = database.engine.url.database or ""
+    # SQLite would create it.
+    if must_exist and database.engine.dialect.name == "sqlite" and not os.path.exists(path):
+        raise SetupError(f"Cannot open {role}: there is no file {path}.")
+    try:
+        expect_answer(database, role)
+        yield database
+    finally:
+        database.disconnect()
+
+
+def _progress(what: str, count: int) -> None:
+    tell(f"Writing {what}: {count:,}")
+
+
+def _print_outcome(report: Report, totals: Mapping[str, Totals], every_case: bool) -> None:
+    for kind, subjects in report.cases.items():
+        shown = subjects if every_case else subjects[:_CASES_SHOWN]
+        display.say(f"\n{kind} ({len(subjects):,})")
+        for subject in shown:
+            display.say(f"  {subject}")
+        if len(shown) < len(subjects):
+            display.say(f"  and {len(subjects) - len(shown):,} more, which --all lists")
+    print()
+    rows = zip(Totals._fields, *totals.values(), strict=True)
+    display.table(
+        ["", *(f">{heading}" for heading in totals)],
+        [(name.replace("_", " "), *(f"{n:,}" for n in counts)) for name, *counts in rows],
+    )
+    print()

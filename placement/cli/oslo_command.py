@@ -1,0 +1,108 @@
+"""What `placement-manage` and `placement-status` share: oslo's flags, and errors as one line.
+
+They use oslo.config's parser and not click, since deployment tools rely on its flags.
+"""
+
+import argparse
+import importlib.metadata
+import logging
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from oslo_config import cfg
+
+from placement.cli.display import harmless
+from placement.conf import loading
+from placement.conf.text import one_line
+from placement.model.errors import PlacementError, SetupError
+
+if TYPE_CHECKING:
+    Subcommands = argparse._SubParsersAction[argparse.ArgumentParser]
+else:
+    Subcommands = Any
+
+LOG = logging.getLogger(__name__)
+
+_INTERRUPTED = 130
+
+
+class Failed(Exception):
+    """Ends a command with a line of text and an exit status."""
+
+    def __init__(self, message: str, status: int) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def add_command(
+    subcommands: Subcommands,
+    name: str,
+    action: Callable[[cfg.ConfigOpts], int],
+    summary: str,
+    details: str = "",
+) -> argparse.ArgumentParser:
+    """`action` finds its arguments in `conf.command`, and returns the exit status."""
+    parser = subcommands.add_parser(
+        name,
+        help=summary,
+        description=summary,
+        epilog=details,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.set_defaults(action=action)
+    return parser
+
+
+def run(
+    prog: str,
+    summary: str,
+    add_commands: Callable[[Subcommands], None],
+    arguments: Sequence[str],
+) -> int:
+    try:
+        conf = loading.load(
+            arguments=arguments,
+            commands=cfg.SubCommandOpt("command", title="commands", handler=add_commands),
+            prog=prog,
+            description=f"{summary} These options go before the command.",
+            version=importlib.metadata.version("placement-service"),
+        )
+        loading.start_command_logging(conf)
+        status: int = conf.command.action(conf)
+        return status
+    except KeyboardInterrupt:
+        tell("Interrupted.")
+        return _INTERRUPTED
+    except Exception as error:
+        LOG.debug("The command failed.", exc_info=True)
+        tell(f"Error: {explained(error)}")
+        return error.status if isinstance(error, Failed) else 1
+
+
+def explained(error: BaseException) -> str:
+    """Never with the SQL, which can hold a whole table's rows."""
+    if isinstance(error, Failed | SetupError):
+        return str(error)
+    if isinstance(error, PlacementError):
+        return f"{error} {explained(error.__cause__)}" if error.__cause__ else str(error)
+    if cause := getattr(error, "orig", None):
+        return f"The database says: {one_line(cause)}"
+    return f"{type(error).__name__}: {one_line(error)} (--debug shows where)"
+
+
+def tell(line: str) -> None:
+    """What is not a result."""
+    print(harmless(line), file=sys.stderr, flush=True)
+
+
+def print_grid(*blocks: Sequence[Sequence[object]]) -> None:
+    """A table as OpenStack's tools draw it, with a rule between blocks of rows."""
+    cells = [[[harmless(str(cell)) for cell in row] for row in block] for block in blocks]
+    columns = zip(*(row for block in cells for row in block), strict=True)
+    widths = [max(map(len, column)) for column in columns]
+    print(rule := "+" + "".join("-" * (width + 2) + "+" for width in widths))
+    for block in cells:
+        for row in block:
+            print("|", *(f"{cell:{width}} |" for cell, width in zip(row, widths, strict=True)))
+        print(rule)
