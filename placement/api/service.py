@@ -5,8 +5,10 @@ import dataclasses
 from oslo_config import cfg
 
 from placement.api.policy import Policy
+from placement.api.recorder import Recorder
 from placement.conf.database import open_database
 from placement.model.limits import Limits
+from placement.scheduling.claimer import Claimer
 from placement.scheduling.mirror import Mirror
 from placement.store import schema, vocabulary
 
@@ -22,9 +24,12 @@ class Service:
         schema.expect_current(self.database.engine)
         self.database.write(vocabulary.add_standard_names)
         self.mirror = Mirror(self.database)
+        self.claimer = Claimer(self.database, self.mirror, self.limits)
+        self.recorder = Recorder(self.database, self.mirror, self.limits)
         with self.mirror.current():
             # The server may fork now, and processes must not share a connection.
             self.database.disconnect()
 
     def close(self) -> None:
+        self.recorder.close()
         self.database.disconnect()

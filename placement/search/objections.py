@@ -40,7 +40,7 @@ def findings(view: Reaches, plan: Plan) -> Iterator[Finding]:
     if plan.joint_traits:
         yield from _on_labels(view, "", plan.joint_traits, _holders(view, unsuffixed))
     # Like groups have like objections, which go under the first of them.
-    for pick in (plan.picks[plan.kind_of_pick.index(kind)] for kind in range(len(plan.kinds))):
+    for pick in one_of_each_kind(plan):
         labels = [c for c in pick.constraints if not isinstance(c, AmountConstraint)]
         suited = view.admitted(labels)
         if not pick.suffix:
@@ -52,6 +52,10 @@ def findings(view: Reaches, plan: Plan) -> Iterator[Finding]:
         served = view.any(suited & view.admitted(pick.constraints))
         split = Reason(Code.SPLIT_ACROSS_PROVIDERS, pick.suffix, tuple(pick.resources))
         yield Finding(split, ~(served | failed))
+
+
+def one_of_each_kind(plan: Plan) -> list[Pick]:
+    return [plan.picks[plan.kind_of_pick.index(kind)] for kind in range(len(plan.kinds))]
 
 
 def _on_pick(

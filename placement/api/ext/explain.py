@@ -5,10 +5,9 @@ from typing import Any
 
 from flask import Response
 
-from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.common import row_of
-from placement.api.ext.explanations import Explanation, explained
+from placement.api.ext.explanations import Explanation, explained, searched
 from placement.api.ext.requests import RequestFields, parsed_request
 from placement.api.fields import Object, Schema, Text
 from placement.api.parsing import parse_body, parse_query, query_pairs
@@ -72,7 +71,4 @@ def _explanation(asked: Mapping[str, Any]) -> Response:
         if "provider" in asked:
             only = index.forest.tree_of[[row_of(index, asked["provider"])]]
         shown = explained(index, request, only)
-    response = replies.json(shown)
-    if any(reason["code"] == Code.UNDECIDED for reason in shown["reasons"]):
-        response.headers["Placement-Truncated"] = "true"
-    return response
+    return searched(shown, any(reason["code"] == Code.UNDECIDED for reason in shown["reasons"]))

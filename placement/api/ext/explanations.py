@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from placement.api import wording
+from flask import Response
+
+from placement.api import replies, wording
 from placement.api.call import service
 from placement.api.ext.common import ProviderName, shown_provider
 from placement.api.ext.requests import Request
@@ -85,3 +87,11 @@ def explained(index: Index, request: Request, only: Numbers | None = None) -> di
         ],
         "hints": [*request.hints, *map(wording.shown_hint, found.hints)],
     }
+
+
+def searched(shown: object, truncated: bool) -> Response:
+    """The reply to a search, which says so if it stopped at its bound."""
+    response = replies.json(shown)
+    if truncated:
+        response.headers["Placement-Truncated"] = "true"
+    return response

@@ -68,6 +68,9 @@ def _printed_specs(text: str) -> dict[str, str]:
 
 
 class FlavorFields(Schema):
+    class Meta:
+        unknown = marshmallow.EXCLUDE
+
     vcpus = _Size(required=True)
     ram = _Size(required=True, doc="In MiB.")
     disk = _Size(allow_none=True, doc="In GiB. Give 0 for a server that boots from a volume.")

@@ -9,11 +9,13 @@ from flask import Response
 from placement.api import media, replies
 from placement.api.call import service, version
 from placement.api.microversions import Version
+from placement.api.middleware.metrics import Event, note
 from placement.api.parsing import query_pairs
 from placement.api.routes import Routes
 from placement.api.rules import Rule
 from placement.api.standard import candidate_schemas
 from placement.api.standard.grammar import grammar_at
+from placement.model.author import current_author
 from placement.model.query import Query
 from placement.model.query_parser import parse_query
 from placement.search import reply
@@ -34,7 +36,8 @@ routes = Routes(since=Version.CANDIDATES)
 def list_candidates() -> Response:
     """List ways in which a request can be allocated now, taken from the hosts in turn."""
     limits, options = service().limits, service().conf.placement
-    query = parse_query(query_pairs(), limits.max_query_groups, grammar_at(version()))
+    pairs = query_pairs()
+    query = parse_query(pairs, limits.max_query_groups, grammar_at(version()))
     query = _capped(query, options.max_allocation_candidates)
     shuffler = Random() if options.randomize_allocation_candidates else None
     with service().mirror.current() as index:
@@ -43,6 +46,11 @@ def list_candidates() -> Response:
     response = replies.dated(replies.raw(body, media.JSON))
     if answer.truncated:
         response.headers["Placement-Truncated"] = "true"
+        note(Event.TRUNCATED_SEARCHES)
+    if not answer.count:
+        note(Event.EMPTY_SEARCHES)
+        record = functools.partial(service().recorder.record, pairs, query, current_author.get())
+        response.call_on_close(record)
     return response
 
 

@@ -1,0 +1,59 @@
+"""How many more of a request fit."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from flask import Response
+
+from placement.api.call import service
+from placement.api.ext.explanations import Hint, searched
+from placement.api.ext.requests import RequestFields, parsed_request
+from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text
+from placement.api.parsing import parse_body, query_pairs
+from placement.api.routes import Routes
+from placement.api.rules import ext_reading
+from placement.api.standard.candidate_schemas import QUERY, REFUSALS
+from placement.model.query_writer import joined
+from placement.search.fit import count_fitting
+
+routes = Routes()
+
+
+class Fit(Schema):
+    query = Text(required=True, doc="The query that was counted; for a flavor, its translation.")
+    count = Integer(required=True, doc="So many can really be placed together.")
+    exact = Boolean(required=True, doc="False where a cleverer packing might place more.")
+    limited_by = Map(
+        Integer(),
+        required=True,
+        doc="By resource class, the hosts that run out of it first. A host that lacks a class, "
+        "a trait or an aggregate of the request is not counted.",
+    )
+    hints = Array(Object(Hint), required=True, doc="A flavor's extra specs that were ignored.")
+
+
+_RULE = ext_reading("fit")
+_REPLIES = {200: Object(Fit)}
+
+
+@routes("GET", "/ext/fit", _RULE, query=QUERY, replies=_REPLIES, refusals=REFUSALS)
+def fit_query() -> Response:
+    """Count how many more of a query fit.
+
+    It takes every parameter of `/allocation_candidates` at 1.39. `limit` has no effect.
+    """
+    return _fit({"query": joined(query_pairs())})
+
+
+@routes("POST", "/ext/fit", _RULE, body=Object(RequestFields), replies=_REPLIES, refusals=REFUSALS)
+def fit_request() -> Response:
+    """Count how many more of a query or a flavor fit."""
+    return _fit(parse_body())
+
+
+def _fit(asked: Mapping[str, Any]) -> Response:
+    text, query, hints = parsed_request(asked)
+    with service().mirror.current() as index:
+        fit = count_fitting(index, query, service().limits)
+    shown = {"query": text, "count": fit.copies, "exact": fit.exact, "limited_by": fit.limited_by}
+    return searched({**shown, "hints": hints}, fit.truncated)

@@ -1,0 +1,69 @@
+"""Recent searches that came back empty, and why."""
+
+from flask import Response
+
+from placement.api import replies
+from placement.api.call import service
+from placement.api.ext.common import (
+    Page,
+    PageQuery,
+    QueryInteger,
+    Time,
+    paged,
+    shown_time,
+)
+from placement.api.ext.explanations import CountedReason
+from placement.api.fields import Array, Object, Schema, Text
+from placement.api.parsing import parse_query
+from placement.api.recorder import LONGEST_QUERY
+from placement.api.routes import Routes
+from placement.api.rules import ext_reading
+from placement.store import refusals
+
+routes = Routes()
+
+
+class RefusalQuery(PageQuery):
+    marker = QueryInteger(1, 2**63 - 1, doc="Where the page starts. Take it from `next`.")  # type: ignore[assignment]
+    request_id = Text(1, 255, doc="The id of the call to Placement, or that of the caller.")
+    global_request_id = Text(1, 255, doc="The id that the caller sent, as in Nova's log.")
+
+
+class Refusal(Schema):
+    time = Time(required=True)
+    request_id = Text(required=True)
+    global_request_id = Text(required=True, allow_none=True)
+    query = Text(
+        required=True, doc=f"It ends in `...` if it was cut at {LONGEST_QUERY} characters."
+    )
+    summary = Text(required=True)
+    reasons = Array(
+        Object(CountedReason),
+        required=True,
+        doc="As they were then. Empty if they were not worked out, as in a flood.",
+    )
+
+
+class Refusals(Page):
+    refusals = Array(Object(Refusal), required=True, doc="The newest first.")
+
+
+@routes(
+    "GET",
+    "/ext/refusals",
+    ext_reading("refusals"),
+    query=Object(RefusalQuery),
+    replies={200: Object(Refusals)},
+)
+def list_refusals() -> Response:
+    """List recent calls of `/allocation_candidates` that came back empty, with the reasons."""
+    asked = parse_query()
+    limit, before = asked.pop("limit"), asked.pop("marker", None)
+    service().recorder.flush()
+    found = service().database.glance(refusals.latest, limit + 1, before, **asked)
+    page, following = paged(found, limit, lambda entry: entry[0])
+    shown = [
+        {"time": shown_time(time), "request_id": own, "global_request_id": callers, **detail}
+        for _, (time, own, callers, detail) in page
+    ]
+    return replies.json({"refusals": shown, "next": following})

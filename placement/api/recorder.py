@@ -1,0 +1,161 @@
+"""Recording why searches came back empty, at next to no cost to the scheduler.
+
+The reasons are worked out after the reply has gone, and written by a thread, since a write may
+have to wait. Both still take time from the next request, so both are rationed.
+"""
+
+import contextlib
+import hashlib
+import logging
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+from placement.api import wording
+from placement.model.author import Author
+from placement.model.errors import TooComplex, clipped
+from placement.model.limits import Limits
+from placement.model.parameters import Pairs
+from placement.model.query import Query
+from placement.model.query_writer import joined
+from placement.scheduling.mirror import Mirror
+from placement.search.explain import count_hosts
+from placement.search.index import Index
+from placement.store import refusals
+from placement.store.database import Database
+from placement.store.journal import Position
+from placement.store.refusals import Refusal
+
+LOG = logging.getLogger("placement.refusals")
+
+LONGEST_QUERY = 8192
+RECORDS_PER_SECOND, MOST_AT_ONCE = 20, 200
+_ALWAYS_EXPLAINED_PER_MINUTE = 10
+_SHARE_OF_TIME, _SECONDS_AT_ONCE = 0.01, 0.03
+_SHARE_OF_STEPS = 10
+_MOST_REASONS = 30
+_FLUSH_SECONDS = 2.0
+
+
+class _Ration:
+    """A token bucket that can be overdrawn, as a cost may be known only afterwards."""
+
+    def __init__(self, per_second: float, most: float) -> None:
+        self._per_second, self._most = per_second, most
+        self._level, self._since = most, time.monotonic()
+
+    def level(self) -> float:
+        now = time.monotonic()
+        self._level = min(self._most, self._level + (now - self._since) * self._per_second)
+        self._since = now
+        return self._level
+
+    def spend(self, cost: float) -> None:
+        self._level = self.level() - cost
+
+    def grants_one(self) -> bool:
+        granted = self.level() >= 1
+        self._level -= granted
+        return granted
+
+    def seconds_in_debt(self) -> float:
+        return max(0.0, -self.level() / self._per_second)
+
+
+class Recorder:
+    def __init__(self, database: Database, mirror: Mirror, limits: Limits) -> None:
+        self._database, self._mirror = database, mirror
+        self._limits = replace(limits, max_search_steps=limits.max_search_steps // _SHARE_OF_STEPS)
+        self._lock = threading.Lock()
+        self._records = _Ration(RECORDS_PER_SECOND, MOST_AT_ONCE)
+        self._waiting: list[Refusal] = []
+        self._passed_over = 0
+        # These four are under the mirror's mutex.
+        self._ordinary = _Ration(_ALWAYS_EXPLAINED_PER_MINUTE / 60, _ALWAYS_EXPLAINED_PER_MINUTE)
+        self._explaining_time = _Ration(_SHARE_OF_TIME, _SECONDS_AT_ONCE)
+        self._known_at: Position | None = None
+        self._known: dict[bytes, dict[str, Any]] = {}
+        # Its thread starts with the first refusal, and so after any fork.
+        self._writer = ThreadPoolExecutor(1, "refusals")
+        self._writing_time = _Ration(_SHARE_OF_TIME, _SECONDS_AT_ONCE)
+        self._hurry = threading.Event()
+
+    def record(self, pairs: Pairs, query: Query, author: Author) -> None:
+        """Call it once the reply has been sent. It raises nothing."""
+        with self._lock:
+            if len(self._waiting) >= MOST_AT_ONCE or not self._records.grants_one():
+                self._passed_over += 1
+                return
+            passed_over, self._passed_over = self._passed_over, 0
+        try:
+            detail = {"query": clipped(joined(pairs), LONGEST_QUERY), **self._reasons(query)}
+            refusal = Refusal(
+                time.time(), author.request_id or "", author.global_request_id, detail
+            )
+            _log(refusal, passed_over)
+            with self._lock:
+                self._waiting.append(refusal)
+                if len(self._waiting) == 1:
+                    self._writer.submit(self._write)
+        except Exception:
+            LOG.exception("An empty search was not recorded")
+
+    def flush(self) -> None:
+        """Write what is waiting now, unless the database keeps us waiting too."""
+        self._hurry.set()
+        with contextlib.suppress(TimeoutError):
+            self._writer.submit(self._hurry.clear).result(_FLUSH_SECONDS)
+
+    def close(self) -> None:
+        self._hurry.set()
+        self._writer.shutdown()
+
+    def _reasons(self, query: Query) -> dict[str, Any]:
+        with self._mirror.as_last_used() as (index, position):
+            if position is None:
+                return _unexplained("the index was being rebuilt")
+            if position != self._known_at or len(self._known) >= MOST_AT_ONCE:
+                self._known_at, self._known = position, {}
+            key = hashlib.sha256(repr(query).encode()).digest()
+            if key not in self._known:
+                if not (self._ordinary.grants_one() or self._explaining_time.level() > 0):
+                    return _unexplained("too many searches came back empty at the time")
+                began = time.thread_time()
+                self._known[key] = self._counted(index, query)
+                self._explaining_time.spend(time.thread_time() - began)
+            return self._known[key]
+
+    def _counted(self, index: Index, query: Query) -> dict[str, Any]:
+        try:
+            shown = wording.shown_count(count_hosts(index, query, self._limits))
+        except TooComplex:
+            return _unexplained("that would have taken too long")
+        return {"summary": shown["summary"], "reasons": shown["reasons"][:_MOST_REASONS]}
+
+    def _write(self) -> None:
+        self._hurry.wait(self._writing_time.seconds_in_debt())
+        began = time.thread_time()
+        with self._lock:
+            batch, self._waiting = self._waiting, []
+        try:
+            self._database.write(refusals.append, batch)
+        except Exception as error:
+            LOG.warning("%d empty searches were not recorded: %s", len(batch), error)
+        self._writing_time.spend(time.thread_time() - began)
+
+
+def _unexplained(cause: str) -> dict[str, Any]:
+    return {"summary": f"no host fits; the reasons were not worked out, as {cause}", "reasons": []}
+
+
+def _log(refusal: Refusal, passed_over: int) -> None:
+    LOG.info(
+        "No candidates for %s (global %s): %s; query: %s%s",
+        refusal.request_id,
+        refusal.global_request_id or "-",
+        refusal.detail["summary"],
+        refusal.detail["query"],
+        f" ({passed_over} before it were not recorded)" if passed_over else "",
+    )

@@ -1,0 +1,87 @@
+"""`placement explain`"""
+
+import sys
+
+import click
+
+from placement.cli.client import Client, Failure
+from placement.cli.connecting import with_client
+from placement.cli.display import print_json, say, table
+from placement.cli.explaining import show_explanation
+from placement.cli.refusals import find_refusal, query_of
+from placement.cli.requesting import RequestOptions, with_request
+
+
+@click.command("explain")
+@click.argument("text", metavar="[QUERY]", required=False)
+@with_request
+@click.option("--provider", metavar="PROVIDER", help="Ask about one host only.")
+@click.option("--request-id", metavar="ID", help="A search that came back empty, by either id.")
+@click.option("--refusals", is_flag=True, help="List the latest searches that came back empty.")
+@with_client
+def command(
+    client: Client,
+    as_json: bool,
+    text: str | None,
+    request: RequestOptions,
+    provider: str | None,
+    request_id: str | None,
+    refusals: bool,
+) -> None:
+    """Say why a request does or does not fit.
+
+    Exit status: 0 if it fits, 1 if it does not, 2 for an error. With --request-id it is 1, as
+    that search did not fit.
+
+    \b
+    Examples:
+      placement explain --resource VCPU=4 --resource VGPU=1 --trait HW_CPU_X86_AVX2
+      placement explain 'resources=VCPU:4&resources1=VGPU:1' --provider gpu-07
+      openstack flavor show -f json gpu.large | placement explain --flavor -
+      placement explain --request-id req-6f1c2a34-5b7d-4e89-a012-3456789abcde
+      placement explain --refusals
+    """
+    if bool(text or request.given) + bool(request_id) + refusals > 1:
+        raise click.UsageError("Give a request, or --request-id, or --refusals: only one of them.")
+    narrowing = {"provider": provider} if provider else {}
+    if refusals:
+        _list_refusals(client, as_json)
+    elif request_id:
+        _explain_refusal(client, as_json, request_id, narrowing)
+        sys.exit(1)
+    else:
+        answer = client.call("POST", "/ext/explain", {**request.body(client, text), **narrowing})
+        (print_json if as_json else show_explanation)(answer)
+        sys.exit(0 if answer["verdict"] == "fits" else 1)
+
+
+def _list_refusals(client: Client, as_json: bool) -> None:
+    latest = client.get("/ext/refusals", limit=20)["refusals"]
+    if as_json:
+        print_json({"refusals": latest})
+    elif latest:
+        rows = (
+            (r["time"], r["global_request_id"] or r["request_id"], r["summary"]) for r in latest
+        )
+        table(["Time", "Request", "Summary"], rows)
+    else:
+        say("No search has come back empty.")
+
+
+def _explain_refusal(
+    client: Client, as_json: bool, request_id: str, narrowing: dict[str, str]
+) -> None:
+    refusal, now = find_refusal(client, request_id), None
+    if not as_json:
+        say(f"At {refusal['time']}: {refusal['summary']}")
+        say()
+    try:
+        now = client.call("POST", "/ext/explain", {"query": query_of(refusal), **narrowing})
+    except Failure as error:
+        if not as_json:
+            say(f"It cannot be explained as things are now: {error.message}")
+    if as_json:
+        print_json({**refusal, "now": now})
+    elif now:
+        say("As things are now:")
+        show_explanation(now)

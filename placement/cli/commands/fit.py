@@ -1,0 +1,55 @@
+"""`placement fit`"""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from placement.cli.client import Client
+from placement.cli.connecting import with_client
+from placement.cli.display import bar, print_json, say, table
+from placement.cli.explaining import show_hints
+from placement.cli.refusals import find_refusal, query_of
+from placement.cli.requesting import RequestOptions, with_request
+
+
+@click.command("fit")
+@click.argument("text", metavar="[QUERY]", required=False)
+@with_request
+@click.option("--request-id", metavar="ID", help="The query of a search that came back empty.")
+@with_client
+def command(
+    client: Client, as_json: bool, text: str | None, request: RequestOptions, request_id: str | None
+) -> None:
+    """Count how many more of a request fit.
+
+    Exit status: 0 if at least one fits, 1 if none does, 2 for an error.
+
+    \b
+    Examples:
+      placement fit --resource VCPU=4 --resource MEMORY_MB=8192
+      placement fit 'resources=PGPU:1,IPV4_ADDRESS:1' --json
+      openstack flavor show -f json m1.large | placement fit --flavor -
+    """
+    if request_id:
+        if text or request.given:
+            raise click.UsageError("Give a request or --request-id, and not both.")
+        text = query_of(find_refusal(client, request_id))
+    answer = client.call("POST", "/ext/fit", request.body(client, text))
+    (print_json if as_json else _show)(answer)
+    sys.exit(0 if answer["count"] else 1)
+
+
+def _show(answer: Mapping[str, Any]) -> None:
+    count, limits = answer["count"], answer["limited_by"]
+    say(f"Query: {answer['query']}")
+    if count:
+        say(f"{'' if answer['exact'] else 'At least '}{count} more fit{'s' * (count == 1)}.")
+    else:
+        say("No more fit. `placement explain` says why.")
+    if limits:
+        say()
+        rows = ((name, n, bar(n, sum(limits.values()))) for name, n in limits.items())
+        table(["Limited by", ">Hosts", "Share"], rows)
+    show_hints(answer["hints"])

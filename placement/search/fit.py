@@ -1,0 +1,152 @@
+"""How many more of a request fit.
+
+The count is reached by placing them, on a copy of the index, so it can really be had. It is
+exact where it meets a ceiling that is worked out apart.
+"""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from placement.model.limits import Limits
+from placement.model.query import Query
+from placement.search.arrays import Numbers
+from placement.search.budget import Budget
+from placement.search.ceilings import Counts, ceiling, limiting_classes
+from placement.search.depletion import Demand, Depletion
+from placement.search.hosts import is_host
+from placement.search.index import Index
+from placement.search.packing import Packing
+from placement.search.plan import Plan
+from placement.search.reaches import Reaches
+from placement.search.shapes import Cohort, Sorter
+
+_PACKINGS_PER_ROUND = 32
+_STEPS_PER_COLUMN = 10
+_CELLS_PER_STEP = 50
+_LARGEST_EXACT_FLOAT = 2**53
+# Isolated groups need several providers at once, so none should be used up long before the others.
+_SHARES_WHEN_ISOLATED = (8, 8, 8, 4, 4, 4, 2, 2, 1)
+
+
+class Placed(NamedTuple):
+    """Tree `n` takes `times[n]` copies, each with `rows[n, packing[p]]` for the plan's pick `p`."""
+
+    packing: Packing
+    rows: Numbers
+    times: Numbers
+
+
+class Fit(NamedTuple):
+    copies: int
+    exact: bool
+    limited_by: dict[str, int]
+    """The hosts that run out of each class first, the commonest first."""
+    truncated: bool
+    placed: list[Placed]
+
+
+def count_fitting(index: Index, query: Query, limits: Limits) -> Fit:
+    query.expect_known(index.known_classes, index.known_traits)
+    plan, budget = Plan(query), Budget(limits.max_search_steps)
+    trees = np.arange(len(index.forest.roots))
+    filler = _Filler(index, plan, budget)
+    finished = filler.fill(trees)
+    if not (finished or filler.copies):
+        raise budget.refusal()
+
+    room, most = filler.depletion.room, 0.0
+    limiting = np.full(len(trees), -1)
+    for window, view in Reaches.in_windows(index, trees, plan, Budget(limits.max_search_steps)):
+        most += ceiling(view, plan, filler.ceilings[window], room)
+        limiting[window] = limiting_classes(view, plan, room)
+    hosts = np.bincount(limiting[is_host(index) & (limiting >= 0)], minlength=len(room))
+    limited_by = +Counter(dict(zip(room, hosts.tolist(), strict=True)))
+    exact = most <= filler.copies < _LARGEST_EXACT_FLOAT
+    return Fit(filler.copies, exact, dict(limited_by.most_common()), not finished, filler.placed)
+
+
+class _Filler:
+    """Takes each way of serving the request as often as it goes, on like trees all at once."""
+
+    def __init__(self, index: Index, plan: Plan, budget: Budget) -> None:
+        self._plan, self._budget = plan, budget
+        classes = dict.fromkeys(name for pick in plan.picks for name in pick.resources)
+        self.depletion, self._untouched = Depletion(index, classes), Depletion(index, classes)
+        self.copies, self.placed = 0, list[Placed]()
+        self.ceilings: Counts = np.zeros(len(index.forest.roots))
+        """By tree, the most that it could take were it alone."""
+
+    def fill(self, trees: Numbers) -> bool:
+        """False if the budget ran out first."""
+        first_round = True
+        while len(trees):
+            index = self.depletion.index
+            self._budget.left -= int(index.forest.reach_size.take(trees).sum()) // 4 + 200
+            unfinished = [trees[:0]]
+            for cohorts in Sorter(index, self._plan, self._budget).cohorts(trees, len(trees)):
+                for cohort in cohorts:
+                    demands = self._demands(cohort)
+                    if first_round:
+                        self.ceilings[trees.take(cohort.turns)] = self._ceiling(cohort, demands)
+                    self._serve(cohort, demands)
+                    unfinished.append(trees.take(self._with_room_left(cohort, demands)))
+            trees, first_round = np.sort(np.concatenate(unfinished)), False
+            if self._budget.spent:
+                break
+        return not len(trees)
+
+    def _demands(self, cohort: Cohort) -> dict[Packing, Demand]:
+        """Some of the shape's solutions; first those that leave the pools to other trees."""
+        shape, found, number = cohort.shape, dict[frozenset[object], Packing](), 0
+        while number < _PACKINGS_PER_ROUND and not self._budget.spent:
+            if (packing := shape.solution(number)) is not None:
+                found.setdefault(frozenset(self._demand(packing).items()), packing)
+                number += 1
+                self._budget.left -= len(packing)
+            elif shape.exhausted:
+                break
+        sharing = self.depletion.index.forest.sharing.take(cohort.rows[0]).tolist()
+        ordered = sorted(found.values(), key=lambda packing: sum(sharing[at] for at in packing))
+        return {packing: self._demand(packing) for packing in ordered}
+
+    def _demand(self, packing: Packing) -> Demand:
+        demand: Counter[tuple[int, str]] = Counter()
+        for pick, at in zip(self._plan.picks, packing, strict=True):
+            for name, amount in pick.resources.items():
+                demand[at, name] += amount
+        return demand
+
+    def _ceiling(self, cohort: Cohort, demands: dict[Packing, Demand]) -> Counts | float:
+        if not self._has_every_solution(cohort):
+            return np.inf
+        each = [self._untouched.times(cohort.rows, demand) for demand in demands.values()]
+        together: Counts = np.sum(each, axis=0, dtype=np.float64)
+        return together
+
+    def _serve(self, cohort: Cohort, demands: dict[Packing, Demand]) -> None:
+        rows, depletion = cohort.rows, self.depletion
+        for share in _SHARES_WHEN_ISOLATED if self._plan.isolate and len(demands) > 1 else (1,):
+            for packing, demand in demands.items():
+                self._budget.left -= len(demand) * (
+                    _STEPS_PER_COLUMN + len(rows) // _CELLS_PER_STEP
+                )
+                times = depletion.times(rows, demand)
+                if times.any():
+                    times = depletion.take(rows, demand, (times + share - 1) // share)
+                    self.copies += int(times.sum())
+                    self.placed.append(Placed(packing, rows, times))
+
+    def _with_room_left(self, cohort: Cohort, demands: dict[Packing, Demand]) -> Numbers:
+        if not self._has_every_solution(cohort):
+            return cohort.turns
+        left = np.zeros(len(cohort.turns), dtype=np.bool_)
+        # A tree can have been passed over for a pool of which an earlier one then took less.
+        if self.depletion.index.forest.sharing.take(cohort.rows[0]).any():
+            for demand in demands.values():
+                left |= self.depletion.times(cohort.rows, demand) > 0
+        return cohort.turns[left]
+
+    def _has_every_solution(self, cohort: Cohort) -> bool:
+        return cohort.shape.exhausted and not self._budget.spent
