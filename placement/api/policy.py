@@ -11,8 +11,8 @@ from oslo_policy import policy
 
 from placement.api import policy_files
 from placement.api.rules import SHARED_RULES, Rule
-from placement.conf.text import one_line
 from placement.model.errors import Forbidden, SetupError
+from placement.model.text import one_line
 
 LOG = logging.getLogger(__name__)
 

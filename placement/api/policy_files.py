@@ -17,8 +17,9 @@ import yaml
 from oslo_config import cfg
 from oslo_context.context import RequestContext
 
-from placement.conf.text import did_you_mean, nearest, one_line, read_text
+from placement.conf.files import read_text
 from placement.model.errors import SetupError, clipped, quoted
+from placement.model.text import did_you_mean, nearest, one_line
 
 _LITERAL = re.compile(r"['\"].*|True|False|None|\d+")
 CREDENTIALS = tuple(RequestContext(overwrite=False).to_policy_values())

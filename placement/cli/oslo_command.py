@@ -14,8 +14,8 @@ from oslo_config import cfg
 
 from placement.cli.display import harmless
 from placement.conf import loading
-from placement.conf.text import one_line
 from placement.model.errors import PlacementError, SetupError
+from placement.model.text import one_line
 
 if TYPE_CHECKING:
     Subcommands = argparse._SubParsersAction[argparse.ArgumentParser]

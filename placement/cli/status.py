@@ -87,7 +87,7 @@ def _check_data(conf: cfg.ConfigOpts) -> list[_Check]:
 def _check_policy(conf: cfg.ConfigOpts) -> _Check:
     from placement.api import catalog, policy_files
     from placement.api.policy import Policy
-    from placement.conf.text import read_text
+    from placement.conf.files import read_text
 
     problem = None
     try:

@@ -11,8 +11,8 @@ from oslo_policy import opts as policy_options
 
 from placement.conf.ini import Setting, section_name
 from placement.conf.options import OPTIONS
-from placement.conf.text import did_you_mean, nearest
 from placement.model.errors import SetupError, clipped, quoted
+from placement.model.text import did_you_mean, nearest
 
 # Libraries and deployment tools put options of their own here, so only near misses are reported.
 _SHARED_SECTIONS = {"DEFAULT", "oslo_middleware", "oslo_policy"}
@@ -116,7 +116,7 @@ def _about_option(setting: Setting) -> str | None:
     if homes := [other for other, options in known.items() if name in options]:
         return f"{subject} is ignored: it belongs in [{homes[0]}]."
     shared = section in _SHARED_SECTIONS
-    meant = nearest(name, known[section], 0.8 if shared else 0.6)
+    meant = nearest(name, [*known[section], *_ACCEPTED.get(section, ())], 0.8 if shared else 0.6)
     if meant or not shared:
         return f"{subject} is not an option, and is ignored.{did_you_mean(meant)}"
     return None

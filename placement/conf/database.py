@@ -8,8 +8,8 @@ import time
 from oslo_config import cfg
 from sqlalchemy import exc
 
-from placement.conf.text import one_line
 from placement.model.errors import SetupError
+from placement.model.text import one_line
 from placement.store.database import Database
 from placement.store.engine import DatabaseSettings
 

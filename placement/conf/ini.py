@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from oslo_config import cfg, iniparser
 
-from placement.conf.text import read_text
+from placement.conf.files import read_text
 from placement.model.errors import SetupError
 
 _NAME = re.compile(r"(\w+)\s*[=:]")

@@ -13,8 +13,8 @@ from oslo_policy import opts as policy_options
 
 from placement.conf import checking, ini
 from placement.conf.options import OPTIONS
-from placement.conf.text import one_line
 from placement.model.errors import SetupError
+from placement.model.text import one_line
 
 LOG = logging.getLogger(__name__)
 

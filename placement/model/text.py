@@ -1,35 +1,33 @@
-"""What files that people write have in common: encodings and misspellings."""
+"""What all text that people write has in common: encodings and misspellings."""
 
 import codecs
 import difflib
 from collections.abc import Iterable
-from pathlib import Path
 
 from placement.model.errors import SetupError, clipped
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # What a copy from a web page or a word processor brings along.
 _PLAIN = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None})
+# difflib's work grows with the square of a word's length.
+_LONGEST_WORD = 300
 
 
-def read_text(path: str) -> str:
-    """UTF-8, or UTF-16 with its mark. Lines end in a line feed."""
+def decoded(data: bytes, source: str) -> str:
+    """From UTF-8, or UTF-16 with its mark. Lines end in a line feed."""
     try:
-        data = Path(path).read_bytes()
         text = data.decode("utf-16" if data.startswith(_UTF16_MARKS) else "utf-8")
-    except OSError as error:
-        raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise SetupError(f"{path}, line {line}: this is not UTF-8. Save the file so.") from None
+        raise SetupError(f"{source}, line {line}: this is not UTF-8. Save it as UTF-8.") from None
     if "\0" in text:
-        raise SetupError(f"{path} is not text in UTF-8: it holds NUL. Save the file so.")
+        raise SetupError(f"{source} is not text, since it holds NUL. Save it as UTF-8.")
     return text.translate(_PLAIN).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def nearest(word: str, real: Iterable[str], likeness: float = 0.8) -> str | None:
     """What `word` may be a misspelling of."""
-    word, by_lower = word.lower(), {name.lower(): name for name in real}
+    word, by_lower = word[:_LONGEST_WORD].lower(), {name.lower(): name for name in real}
     # Two swapped letters are too much of a short word for difflib.
     like = difflib.get_close_matches(word, by_lower, 1, likeness) or [
         name for name in by_lower if sorted(name) == sorted(word)
