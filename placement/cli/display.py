@@ -1,9 +1,7 @@
 """Printing for people and for scripts. Users' text is never markup or a terminal command."""
 
 import json
-import shutil
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
@@ -21,22 +19,16 @@ def say(text: str = "") -> None:
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A heading that starts with `>` is of a column that is aligned right."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from rich.cells import cell_len
 
-    grid = Table(box=None, pad_edge=False)
-    for column in columns:
-        justify = column.startswith(">")
-        grid.add_column(column.lstrip(">"), justify="right" if justify else "left", overflow="fold")
-    for row in rows:
-        grid.add_row(*(Text("" if cell is None else harmless(str(cell))) for cell in row))
-    # A pipe has no width, and `grep` wants whole lines.
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
-    console = Console(width=width)
-    with console.capture() as captured:
-        console.print(grid)
-    click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    headings = [column.lstrip(">") for column in columns]
+    lines = [headings, *([harmless("" if c is None else str(c)) for c in row] for row in rows)]
+    widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
+    for line in lines:  # Never folded: `grep` wants whole lines, and people copy UUIDs.
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        cells = zip(columns, line, gaps, strict=True)
+        padded = (gap + cell if name.startswith(">") else cell + gap for name, cell, gap in cells)
+        click.echo("  ".join(padded).rstrip())
 
 
 def bar(part: float, whole: float) -> str:
@@ -56,6 +48,22 @@ def amount(resource_class: str, count: int) -> str:
     return f"{size:,.1f}".removesuffix(".0") + f" {units[0]}"
 
 
+def amounts(resources: Mapping[str, int]) -> str:
+    """`MEMORY_MB 4 GiB, VCPU 2`"""
+    return ", ".join(f"{name} {amount(name, count)}" for name, count in sorted(resources.items()))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def note(text: str) -> None:
+    """What is no part of the result, and so stays out of a pipe."""
+    click.echo(harmless(text), err=True)
+
+
 def harmless(text: str) -> str:
     """Control characters are shown as escapes."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

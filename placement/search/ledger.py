@@ -7,12 +7,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from placement.search.arrays import Mask, Numbers
+from placement.search.arrays import Mask, Numbers, run_starts
 from placement.search.index import Index
-from placement.search.stocks import Stock
+from placement.search.stocks import Stock, _figures
 
 # Below this, the capacities of a million providers add up within 64 bits.
 _SAFE_CAPACITY = 2**42
+# Rarer classes are read provider by provider: the index keeps columns for only so many.
+_CLASSES_FROM_COLUMNS = 32
 
 Amounts = NDArray[Any]
 """64-bit integers, or Python's where a huge ratio calls for them."""
@@ -34,15 +36,18 @@ class Ledger:
     def of(cls, index: Index) -> Self:
         names = sorted(index.stocks.classes)
         holders = [index.stocks.holders(name) for name in names]
-        classes = np.arange(len(names)).repeat([len(rows) for rows in holders])
+        counts = np.array([len(rows) for rows in holders], dtype=np.int64)
+        classes = np.arange(len(names)).repeat(counts)
         rows = np.concatenate([np.zeros(0, dtype=np.int64), *holders])
-        figures = [
-            (i.stored_capacity, state.used[name], *i[2:5], i.total, i.reserved)
-            for name, some in zip(names, holders, strict=True)
-            for state in map(index.state, some.tolist())
-            for i in [state.inventories[name]]
-        ]
-        return cls(index, names, classes, rows, np.array(figures, np.int64).reshape(-1, 7).T)
+        figures = np.empty((len(Stock._fields) + 2, len(rows)), dtype=np.int64)
+        starts, rare = run_starts(counts), np.ones(len(rows), dtype=np.bool_)
+        for number in np.argsort(-counts, kind="stable")[:_CLASSES_FROM_COLUMNS].tolist():
+            span = slice(starts[number], starts[number] + counts[number])
+            figures[:, span], rare[span] = index.stocks.figures(names[number], rows[span]), False
+        if rare.any():
+            entries = zip(rows[rare].tolist(), classes[rare].tolist(), strict=True)
+            figures.T[rare] = [_figures(index.state(row), names[number]) for row, number in entries]
+        return cls(index, names, classes, rows, figures)
 
     def only(self, kept: Mask) -> "Ledger":
         if kept.all():

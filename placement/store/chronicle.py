@@ -52,6 +52,7 @@ def page(
 ) -> tuple[list[Entry], dict[str, str]]:
     """Newest first, with the names of their providers by UUID."""
     tx.heed_leases(tx.rows(_LEASES))  # An expiry that is due belongs in the history.
+    allow_scans(tx)
     conditions = list(_conditions(selection, tx.now))
     if before_id is not None:
         conditions.append(_H.id < before_id)

@@ -1,11 +1,16 @@
 """For tests of the routes and commands that read a whole cloud."""
 
 import contextlib
+import threading
 from collections.abc import Iterator
 from typing import Any
+from wsgiref.simple_server import WSGIRequestHandler, make_server
 
 import sqlalchemy as sa
+from click.testing import CliRunner, Result
 
+from placement.cli.main import main
+from tests.support import databases
 from tests.support.cloud import Cloud
 from tests.support.services import LocalCloud
 
@@ -24,8 +29,7 @@ def every(cloud: Cloud, path: str | None, key: str) -> list[Any]:
 
 def run_sql(cloud: LocalCloud, statement: str, **parameters: object) -> Any:
     """The first value that it returns, if any."""
-    engine = sa.create_engine(cloud.database_url, poolclass=sa.NullPool)
-    with engine.begin() as connection:
+    with databases.connect(cloud.database_url) as connection:
         result = connection.execute(sa.text(statement), parameters)
         return result.scalar() if result.returns_rows else None
 
@@ -49,3 +53,25 @@ def recorded_statements() -> Iterator[list[str]]:
         yield statements
     finally:
         sa.event.remove(sa.Engine, "before_cursor_execute", record)
+
+
+class _QuietHandler(WSGIRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def placement(
+    cloud: LocalCloud, *arguments: object, status: int = 0, stdin: str | None = None
+) -> Result:
+    """Run a command against the cloud, over HTTP, and fail unless it exits with `status`."""
+    __tracebackhide__ = True
+    with make_server("127.0.0.1", 0, cloud.application, handler_class=_QuietHandler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        env = {"PLACEMENT_URL": url, "PLACEMENT_TOKEN": "admin", "no_proxy": "127.0.0.1"}
+        try:
+            result = CliRunner().invoke(main, list(map(str, arguments)), stdin, env, False)
+        finally:
+            server.shutdown()
+    assert result.exit_code == status, result.output
+    return result

@@ -91,3 +91,14 @@ def test_each_aggregates_sums_are_those_of_asking_for_its_members(sqlite_cloud: 
     assert capacity(cloud, "by=aggregate")["aggregates"] == {
         uuid: capacity(cloud, f"member_of={uuid}") for uuid in aggregates
     }
+
+
+def test_more_classes_than_the_index_keeps_columns_for_all_add_up(sqlite_cloud: Cloud) -> None:
+    stocks = {f"CUSTOM_C{n}": {"total": n + 2, "reserved": 1} for n in range(60)}
+    sqlite_cloud.allocate(sqlite_cloud.add_host(**stocks), **dict.fromkeys(stocks, 1))
+
+    found = capacity(sqlite_cloud)["resources"]
+
+    assert {name: (s["total"], s["reserved"], s["free"]) for name, s in found.items()} == {
+        f"CUSTOM_C{n}": (n + 2, 1, n) for n in range(60)
+    }

@@ -1,0 +1,65 @@
+"""`placement consumers`"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from placement.cli import display, listing
+from placement.cli.client import Client
+from placement.cli.connecting import with_client
+from placement.cli.listing import duration
+from placement.model.durations import shown_duration
+
+
+@click.command()
+@click.argument("consumer", required=False)
+@click.option("--project", "project_id", metavar="ID", help="Only this project's.")
+@click.option("--user", "user_id", metavar="ID", help="Only this user's.")
+@click.option("--type", "consumer_type", metavar="TYPE", help="Such as INSTANCE, or unknown.")
+@click.option("--host", metavar="PROVIDER", help="Only those anywhere in this provider's tree.")
+@click.option("--provider", metavar="PROVIDER", help="Only those on this very provider.")
+@click.option("--older-than", type=duration, help="Such as 30m, 24h or 7d.")
+@click.option("--newer-than", type=duration, help="Likewise.")
+@click.option("--newest", is_flag=True, help="The newest first, rather than the oldest.")
+@click.option("--summary", is_flag=True, help="Add them up by project and type.")
+@listing.limit_option
+@with_client
+def command(
+    client: Client, as_json: bool, newest: bool, summary: bool, limit: int | None, **filters: Any
+) -> None:
+    """List who holds what, or show the one CONSUMER.
+
+    \b
+    Examples:
+      placement consumers --host cn1
+      placement consumers --type MIGRATION --older-than 1d
+      placement consumers --summary
+    """
+    if (kind := filters["consumer_type"]) and kind != "unknown":
+        filters["consumer_type"] = kind.upper()
+    if summary:
+        key, found = "usages", client.get("/ext/consumers/summary", **filters)["usages"]
+    else:
+        key, sort = "consumers", "newest" if newest else "oldest"
+        found = listing.fetch(client, "/ext/consumers", key, limit, sort=sort, **filters)
+    if as_json:
+        display.print_json({key: found})
+    elif not found:
+        display.note("No consumers.")
+    elif summary:
+        display.table(["Project", "Type", ">Consumers", "Hold"], map(_usage_row, found))
+    else:
+        display.table(["Consumer", "Project", "Type", ">Age", "Holds"], map(_consumer_row, found))
+
+
+def _usage_row(usage: Mapping[str, Any]) -> list[str]:
+    held = display.amounts(usage["resources"])
+    return [usage["project_id"], usage["consumer_type"], f"{usage['consumers']:,}", held]
+
+
+def _consumer_row(consumer: Mapping[str, Any]) -> list[str]:
+    parts = consumer["allocations"].values()
+    held = "; ".join(f"{part['name']}: {display.amounts(part['resources'])}" for part in parts)
+    age = shown_duration(consumer["age"])
+    return [consumer["uuid"], consumer["project_id"], consumer["consumer_type"], age, held]

@@ -1,0 +1,82 @@
+"""`placement history`"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import click
+
+from placement.cli import display, listing
+from placement.cli.client import Client
+from placement.cli.connecting import with_client
+from placement.cli.listing import duration
+from placement.model.inventory import Inventory
+
+
+@click.command()
+@click.option("--host", metavar="PROVIDER", help="Only changes in this provider's tree.")
+@click.option("--provider", metavar="PROVIDER", help="Only this provider, even if deleted.")
+@click.option("--consumer", metavar="UUID", help="Only this consumer.")
+@click.option("--request-id", metavar="ID", help="Only this request, by its own or global id.")
+@click.option("--user", "user_id", metavar="ID", help="Only this user's changes.")
+@click.option("--action", help="Such as inventories.update, or just inventories.")
+@click.option("--older-than", type=duration, help="Such as 30m, 24h or 7d.")
+@click.option("--newer-than", "--since", type=duration, help="Likewise.")
+@listing.limit_option
+@with_client
+def command(client: Client, as_json: bool, limit: int | None, **filters: Any) -> None:
+    """List who changed what, newest first.
+
+    \b
+    Examples:
+      placement history --host cn1 --action inventories
+      placement history --user alice --since 24h
+    """
+    events = listing.fetch(client, "/ext/history", "events", limit, **filters)
+    if as_json:
+        display.print_json({"events": events})
+    elif events:
+        display.table(["Time", "User", "Action", "Provider", "Change"], map(_row, events))
+    else:
+        display.note("No events.")
+
+
+def _row(event: Mapping[str, Any]) -> list[str | None]:
+    provider, before, after = event["provider"], event["before"], event["after"]
+    if event["action"].startswith("inventories."):
+        change = "; ".join(_inventory_changes(before or {}, after or {}))
+    elif event["action"].startswith("claims."):
+        states = " -> ".join(dict.fromkeys(each["state"] for each in (before, after) if each))
+        change = f"{after['claim']}: {states}"
+    else:
+        change = ", ".join(_changes(before, after))
+    if event["consumer"]:
+        change = f"{event['consumer']}: {change}"
+    name = provider and (provider["name"] or provider["uuid"])
+    return [event["time"], event["user_id"], event["action"], name, change]
+
+
+def _inventory_changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
+    for name in {**before, **after}:
+        if name in before and name in after:
+            yield f"{name} {', '.join(_changes(before[name], after[name]))}"
+        else:
+            fields = (after.get(name) or before[name]).items()
+            unusual = {k: v for k, v in fields if v != Inventory._field_defaults.get(k)}
+            yield f"{'+' if name in after else '-'}{name} {', '.join(_changes(None, unusual))}"
+
+
+def _changes(before: Any, after: Any, label: str = "", whole: bool = False) -> Iterator[str]:
+    """Only what differs. What came or went `whole` is shown without arrows."""
+    whole = whole or (not label and None in (before, after))
+    if isinstance(before, dict) or isinstance(after, dict):
+        before, after = before or {}, after or {}
+        for key in {**before, **after}:
+            yield from _changes(before.get(key), after.get(key), f"{key} ", whole)
+    elif isinstance(before, list) or isinstance(after, list):
+        old, new = (set(map(str, items or ())) for items in (before, after))
+        yield from (f"{label}+{item}" for item in sorted(new - old))
+        yield from (f"{label}-{item}" for item in sorted(old - new))
+    elif before != after and whole:
+        yield f"{label}{before if after is None else after}"
+    elif before != after:
+        yield label + " -> ".join("none" if v is None else str(v) for v in (before, after))

@@ -1,0 +1,126 @@
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from placement.cli.commands import audit
+from tests.support.cloud import new_uuid
+from tests.support.reading import DAY, make_older, placement
+from tests.support.services import LocalCloud
+
+
+class Leaky(NamedTuple):
+    cloud: LocalCloud
+    host: str
+    young: str
+    leaked: str
+    servers: Path
+    lists: list[object]
+
+    def left(self) -> int:
+        return self.cloud.usages(self.host)["VCPU"]
+
+
+@pytest.fixture
+def leaky(sqlite_cloud: LocalCloud, tmp_path: Path) -> Leaky:
+    """A server, a migration, a new consumer and a leak hold 1, 2, 4 and 8."""
+    host = sqlite_cloud.add_host("cn1", VCPU=2000)
+    live, migration, young, leaked = (sqlite_cloud.allocate(host, VCPU=2**n) for n in range(4))
+    make_older(sqlite_cloud, 3 * DAY, live, migration, leaked)
+    servers, migrations = tmp_path / "servers", tmp_path / "migrations"
+    servers.write_text(f"{live}\n")
+    migrations.write_text(f"{migration}\n")
+    lists = ["--live-consumers", servers, "--migrations", migrations]
+    return Leaky(sqlite_cloud, host, young, leaked, servers, lists)
+
+
+def test_without_fix_it_reports_and_changes_nothing(leaky: Leaky) -> None:
+    shown = placement(leaky.cloud, "audit", *leaky.lists).stdout
+
+    assert (
+        f"{leaky.leaked} is not listed as live, and has held resources on cn1 for 3 days" in shown
+    )
+    assert f"{leaky.young} is not listed" in shown
+    assert shown.endswith(f"would be done:\n  Free all that {leaky.leaked} holds.\n")
+    assert leaky.left() == 15
+
+
+def test_fix_frees_only_what_is_unlisted_and_older_than_min_age(leaky: Leaky) -> None:
+    placement(leaky.cloud, "audit", *leaky.lists, "--fix", "--min-age", "4d")
+    assert leaky.left() == 15
+
+    result = placement(leaky.cloud, "audit", *leaky.lists, "--fix", "--json")
+
+    assert leaky.left() == 7
+    assert [fix["path"] for fix in json.loads(result.stdout)["fixed"]] == [
+        f"/allocations/{leaky.leaked}"
+    ]
+
+
+def test_fix_needs_the_migrations_too(leaky: Leaky) -> None:
+    result = placement(leaky.cloud, "audit", *leaky.lists[:2], "--fix", status=2)
+    both = ["--live-consumers", "-", "--migrations", "-", "--fix"]
+    placement(leaky.cloud, "audit", *both, stdin=leaky.servers.read_text(), status=2)
+
+    assert "--migrations" in result.stderr
+    assert leaky.left() == 15
+
+
+def test_fix_refuses_a_list_that_omits_a_whole_project_unless_that_is_meant(leaky: Leaky) -> None:
+    make_older(leaky.cloud, 3 * DAY, leaky.cloud.allocate(leaky.host, VCPU=16, project_id="other"))
+
+    refusal = placement(leaky.cloud, "audit", *leaky.lists, "--fix", status=2).stderr
+    assert "project other" in refusal
+    assert leaky.left() == 31
+
+    placement(leaky.cloud, "audit", *leaky.lists, "--fix", "--allow-omitted")
+    assert leaky.left() == 7
+
+
+def test_fix_refuses_an_empty_list_and_one_that_nova_has_cut_off(leaky: Leaky) -> None:
+    cut_off = leaky.servers.read_text() + "\n".join(new_uuid() for _ in range(999))
+
+    for text in ("", cut_off):
+        leaky.servers.write_text(text)
+        assert (
+            "incomplete" in placement(leaky.cloud, "audit", *leaky.lists, "--fix", status=2).stderr
+        )
+    assert leaky.left() == 15
+
+
+def test_a_consumer_that_changes_after_the_audit_is_left_and_the_rest_are_freed(
+    leaky: Leaky, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    def change_meanwhile(_: object) -> None:
+        leaky.cloud.allocate(leaky.host, VCPU=16, consumer=leaky.leaked)
+
+    monkeypatch.setattr(audit, "_show", change_meanwhile)
+
+    result = placement(leaky.cloud, "audit", *leaky.lists, "--fix", "--min-age", "0", status=2)
+
+    assert f"Not done: Free all that {leaky.leaked}" in result.stderr
+    assert leaky.left() == 1 + 2 + 16
+
+
+def test_every_page_of_findings_is_read(leaky: Leaky, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(audit, "LONGEST_PAGE", 1)
+
+    placement(leaky.cloud, "audit", *leaky.lists, "--fix", "--min-age", "0")
+
+    assert leaky.left() == 3
+
+
+def test_a_part_is_dropped_only_from_the_host_named_as_evacuated(sqlite_cloud: LocalCloud) -> None:
+    cloud = sqlite_cloud
+    node7, node8 = cloud.add_host("node7", VCPU=4), cloud.add_host("node8", VCPU=4)
+    consumer = cloud.allocate({node7: {"VCPU": 2}, node8: {"VCPU": 2}})
+    staying = cloud.allocate(node7, VCPU=1)
+
+    assert "node7 and node8" in placement(cloud, "audit").stdout
+    placement(cloud, "audit", "--host", "node7", "--fix", status=2)
+    placement(cloud, "audit", "--evacuated", "node7", "--fix")
+
+    assert cloud.holdings(consumer) == {node8: {"VCPU": 2}}
+    assert cloud.holdings(staying) == {node7: {"VCPU": 1}}
+    assert placement(cloud, "audit").stdout == "No findings.\n"
