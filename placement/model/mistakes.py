@@ -1,9 +1,9 @@
 """The mistakes in a document, gathered so that its author can mend them all in one go."""
 
-import difflib
 from collections.abc import Iterable
 
 from placement.model.errors import Invalid, clipped
+from placement.model.text import did_you_mean, nearest
 
 Path = tuple[str | int, ...]
 """The keys and positions that lead to a value."""
@@ -45,8 +45,6 @@ def shown_path(path: Iterable[str | int]) -> str:
     return "".join(steps).removeprefix(".") or "top level"
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
+def advice(word: str, choices: Iterable[str]) -> str:
     """A sentence with a space before it, or nothing if no choice is near."""
-    by_lower = {choice.lower(): choice for choice in choices}
-    near = difflib.get_close_matches(clipped(word).lower(), by_lower, n=1)
-    return f" Did you mean {by_lower[near[0]]}?" if near else ""
+    return did_you_mean(nearest(word, choices, likeness=0.65))

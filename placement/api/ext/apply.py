@@ -44,23 +44,19 @@ class ProviderChange(Schema):
 
     action = Text(choices=["create", "update", "delete"], required=True)
     provider = Object(ProviderName, required=True)
-    name = Object(NameChange)
-    parent = Object(ParentChange)
-    inventories = Map(Object(InventoryChange), doc="By resource class.")
+    name = Object(NameChange, doc="If it is renamed.")
+    parent = Object(ParentChange, doc="Null stands for no parent.")
+    inventories = Map(Object(InventoryChange), doc="By resource class. Null stands for none.")
     traits = Object(SetChange)
     aggregates = Object(SetChange)
 
 
-AllocationMove = Schema.from_dict(
-    {
-        "consumer": Uuid(required=True),
-        "resource_class": Text(required=True),
-        "amount": Integer(required=True),
-        "from": Object(ProviderName, required=True),
-        "to": Object(ProviderName, required=True),
-    },
-    name="AllocationMove",
-)
+class AllocationMove(Schema):
+    consumer = Uuid(required=True)
+    resource_class = Text(required=True)
+    amount = Integer(required=True)
+    source = Object(ProviderName, required=True, data_key="from")
+    to = Object(ProviderName, required=True)
 
 
 class ApplyWarning(Schema):
@@ -72,10 +68,10 @@ class ApplyWarning(Schema):
 
 class Applied(Schema):
     changed = Boolean(required=True, doc="Whether anything changed, or in a dry run would.")
-    dry_run = Boolean(required=True)
+    dry_run = Boolean(required=True, doc="If so, nothing was written.")
     changes = Array(Object(ProviderChange), required=True, doc="One for each provider.")
-    moves = Array(Object(AllocationMove), required=True)  # type: ignore[arg-type]
-    warnings = Array(Object(ApplyWarning), required=True)
+    moves = Array(Object(AllocationMove), required=True, doc="Each allocation that moves.")
+    warnings = Array(Object(ApplyWarning), required=True, doc="Allowed, but perhaps not meant.")
     new_resource_classes = Array(Text(), required=True, doc="Custom classes that it created.")
     new_traits = Array(Text(), required=True, doc="Custom traits that it created.")
 
@@ -86,9 +82,20 @@ class Applied(Schema):
     ext_writing("apply"),
     body=Object(apply_body.Apply),
     replies={200: Object(Applied)},
+    refusals={
+        400: "`placement.apply.invalid`: the error lists `mistakes`, by `path` and `message`.",
+        403: "Moving allocations needs the rule `placement:ext:reshape` too.",
+        409: "`placement.inventory.inuse`: the allocations of the error's `consumers` do not fit. "
+        "`placement.concurrent_update`: a `generation` is stale. "
+        "`placement.duplicate_name`: a name belongs to another UUID.",
+        422: "`placement.search.too_complex`: no packing was found or ruled out. Pin some.",
+    },
 )
 def apply() -> Response:
-    """Make providers match a declaration, moving allocations along with their inventory."""
+    """Make providers match a declaration, moving allocations along with their inventory.
+
+    It is one transaction, and touches only what it names. The same again changes nothing.
+    """
     mistakes, caller = Mistakes(), current_call.get().caller
     declaration, dry_run = apply_body.read(read_json(), mistakes)
     outcome = applying.apply(

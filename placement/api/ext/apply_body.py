@@ -7,7 +7,6 @@ from typing import Any
 from marshmallow import ValidationError
 
 from placement.api.fields import (
-    Anything,
     Array,
     Boolean,
     Field,
@@ -15,6 +14,7 @@ from placement.api.fields import (
     Map,
     Number,
     Object,
+    OneOf,
     Schema,
     Text,
     Uuid,
@@ -24,7 +24,7 @@ from placement.model.declaration import Declaration, Declared, InventoryEdits, M
 from placement.model.errors import Invalid, quoted
 from placement.model.inventory import MAX_AMOUNT, MAX_RATIO
 from placement.model.lineage import Keep
-from placement.model.mistakes import Mistakes, Path, did_you_mean
+from placement.model.mistakes import Mistakes, Path, advice
 from placement.model.names import LONGEST_PROVIDER_NAME
 
 MOST_PROVIDERS = 200_000
@@ -45,25 +45,24 @@ class DeclaredProvider(Schema):
     generation = Integer(0, doc="The generation that it must still have.")
     absent = Boolean(doc="Remove it with its descendants.")
     inventories = Map(
-        Anything(),
-        doc="By class: a total, or an object with any of total, reserved, min_unit, max_unit, "
-        "step_size and allocation_ratio. Null or 0 removes the inventory.",
+        OneOf(Integer(0, MAX_AMOUNT), Object(InventoryEdit), allow_none=True),
+        doc="By class: a total, or the fields to set. Null or 0 removes the inventory.",
     )
     traits = Array(Text(1), doc="Traits to add. `!NAME` removes one.")
     aggregates = Array(Text(1), doc="UUIDs of aggregates to join. `!UUID` leaves one.")
     shares_with = Array(Text(1), doc="Providers to share its inventories with. `!NAME` stops.")
-    children = Array(Anything(), doc="Providers like this one, which have it as their parent.")
+    children = Array(Object(lambda: DeclaredProvider), doc="Providers that have it as parent.")
 
 
 class DeclaredPin(Schema):
-    consumer = Uuid(required=True)
-    resource_class = Text(1, required=True)
+    consumer = Uuid(required=True, doc="Whose allocation it is.")
+    resource_class = Text(1, required=True, doc="Which of its allocations.")
     provider = _NAME_OR_UUID(required=True, doc="Where the allocation is to be: a name or UUID.")
 
 
 class Apply(Schema):
     dry_run = Boolean(doc="Say what would change, and change nothing.")
-    providers = Array(Object(DeclaredProvider), required=True)
+    providers = Array(Object(DeclaredProvider), required=True, doc="In any order.")
     pins = Array(Object(DeclaredPin), doc="Where allocations go, if the hardware has decided.")
 
 
@@ -100,8 +99,8 @@ class _Reader:
             return {}
         for key, value in given.items():
             if key not in known:
-                advice = did_you_mean(key, known) or f" The keys are: {', '.join(known)}."
-                self._mistakes.add((*path, key), f"Unknown key {quoted(key)}.{advice}")
+                hint = advice(key, known) or f" The keys are: {', '.join(known)}."
+                self._mistakes.add((*path, key), f"Unknown key {quoted(key)}.{hint}")
             elif isinstance(known[key], Array | Map) and type(value) in known[key].python_types:
                 found[key] = value
             elif (loaded := self._load(known[key], value, path, key)) is not ValidationError:

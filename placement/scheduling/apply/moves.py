@@ -5,15 +5,17 @@ a provider whose total grows, or, if its inventory is removed, straight up or do
 device that fails does not push its users on to the next. A pin overrides all this.
 """
 
+import contextlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from placement.model import lineage
 from placement.model.declaration import Allocation, Move, Pin
 from placement.model.errors import Conflict, listed
 from placement.scheduling.apply.plan import Plan
+from placement.search import filling
 from placement.search.budget import Budget
-from placement.search.packing import Item, Problem, packings
+from placement.search.packing import Item, Packing, Problem, packings
 
 Choices = Mapping[Allocation, Sequence[str]]
 """Where each allocation may be afterwards, best first."""
@@ -92,15 +94,41 @@ def _heirs(plan: Plan, source: str, name: str, stockists: Sequence[str]) -> list
     ]
 
 
+def _solve(problem: Problem, budget: Budget) -> Packing | None:
+    """None proves that there is no way, unless the budget is spent."""
+    if not filling.suits(problem):
+        return _item_by_item(problem, budget)
+    # This goes first because it gives each item its best choice, and so moves the fewest.
+    steps = _STEPS_EARNED_PER_CHOICE * sum(len(item.options) for item in problem.items)
+    with _part_of(budget, steps) as part:
+        packing = _item_by_item(problem, part)
+    return filling.fill(problem, budget) if packing is None and part.spent else packing
+
+
+def _item_by_item(problem: Problem, budget: Budget) -> Packing | None:
+    for packing in packings(problem, budget):
+        if packing is not None or budget.spent:
+            return packing
+    return None
+
+
+@contextlib.contextmanager
+def _part_of(budget: Budget, most: int) -> Iterator[Budget]:
+    part = Budget(granted := min(budget.left // 2, most))
+    yield part
+    budget.left -= granted - part.left
+
+
 class _Tree:
     def __init__(self, plan: Plan, root: str, held: Sequence[Allocation], choices: Choices) -> None:
         self._plan, self._root, self._choices = plan, root, choices
         self._staying: Counter[tuple[str, str]] = Counter()
         self._stays: dict[tuple[str, str, str], int] = {}
-        self._parts = Counter((a.consumer, a.resource_class) for a in held)
+        self._totals: Counter[tuple[str, str]] = Counter()
         for allocation in held:
+            consumer, name, amount, uuid = allocation
+            self._totals[consumer, name] += amount
             if allocation not in choices:
-                consumer, name, amount, uuid = allocation
                 self._staying[uuid, name] += amount
                 self._stays[consumer, name, uuid] = amount
 
@@ -111,9 +139,8 @@ class _Tree:
         for allocation, options in self._choices.items():
             bundles[allocation.consumer, allocation.provider, frozenset(options)].append(allocation)
         if len(bundles) < len(self._choices):
-            allowance = Budget(granted := min(budget.left // 2, _STEPS_TO_KEEP_TOGETHER))
-            found = self._pack(list(bundles.values()), allowance)
-            budget.left -= granted - allowance.left
+            with _part_of(budget, _STEPS_TO_KEEP_TOGETHER) as part:
+                found = self._pack(list(bundles.values()), part)
             if found is not None:
                 return found
         moves = []
@@ -128,42 +155,32 @@ class _Tree:
     def _pack(self, bundles: Sequence[Sequence[Allocation]], budget: Budget) -> list[Move] | None:
         bins = list(dict.fromkeys(uuid for bundle in bundles for uuid in self._choices[bundle[0]]))
         number = {uuid: position for position, uuid in enumerate(bins)}
-        dimensions: dict[Hashable, int] = {}
-        room: list[list[int]] = []
+        names = sorted({allocation.resource_class for bundle in bundles for allocation in bundle})
+        room: dict[Hashable, list[int]] = {n: [self._free(u, n) for u in bins] for n in names}
+        dimension = {key: position for position, key in enumerate(room)}
         items = []
         for bundle in bundles:
-            sizes = []
+            sizes, options = [], self._choices[bundle[0]]
             for allocation in bundle:
-                for key, spaces in self._bounds(allocation, bins, dimensions):
-                    if key not in dimensions:
-                        dimensions[key] = len(room)
-                        room.append(spaces)
-                    sizes.append((dimensions[key], allocation.amount))
-            fitting = (
-                u for u in self._choices[bundle[0]] if all(self._takes(u, a) for a in bundle)
-            )
-            items.append(Item(tuple(number[uuid] for uuid in fitting), tuple(sizes)))
-        for packing in packings(Problem(items, room), budget):
-            if packing is not None:
-                return [
-                    Move(allocation, bins[chosen])
-                    for bundle, chosen in zip(bundles, packing, strict=True)
-                    for allocation in bundle
-                    if bins[chosen] != allocation.provider
-                ]
-            if budget.spent:
-                break
-        return None
-
-    def _bounds(
-        self, allocation: Allocation, bins: Sequence[str], known: Collection[Hashable]
-    ) -> Iterator[tuple[Hashable, list[int]]]:
-        """Each thing that it uses up, with how much of it each bin has unless that is `known`."""
-        consumer, name = allocation[:2]
-        yield name, [] if name in known else [self._free(uuid, name) for uuid in bins]
-        # Two parts of one consumer that meet on a provider become one allocation.
-        if self._parts[consumer, name] > 1:
-            yield (consumer, name), [self._largest(uuid, consumer, name) for uuid in bins]
+                consumer, name, amount, _ = allocation
+                options = [uuid for uuid in options if self._takes(uuid, allocation)]
+                sizes.append((dimension[name], amount))
+                # Two parts of one consumer that meet on a provider become one allocation.
+                if (total := self._totals[consumer, name]) > amount:
+                    largest = [self._largest(uuid, consumer, name) for uuid in bins]
+                    if min(largest, default=total) < total:
+                        room[consumer, name] = largest
+                        own = dimension.setdefault((consumer, name), len(dimension))
+                        sizes.append((own, amount))
+            items.append(Item(tuple(number[uuid] for uuid in options), tuple(sizes)))
+        if (packing := _solve(Problem(items, list(room.values())), budget)) is None:
+            return None
+        return [
+            Move(allocation, bins[chosen])
+            for bundle, chosen in zip(bundles, packing, strict=True)
+            for allocation in bundle
+            if bins[chosen] != allocation.provider
+        ]
 
     def _free(self, uuid: str, name: str) -> int:
         new = self._plan.inventories(uuid, name)[1]

@@ -7,7 +7,7 @@ from uuid import UUID, uuid4, uuid5
 from placement.model.declaration import Declaration, Declared, InventoryEdits, Mention, Pin
 from placement.model.errors import quoted
 from placement.model.lineage import Keep
-from placement.model.mistakes import Mistakes, Path, did_you_mean, shown_path
+from placement.model.mistakes import Mistakes, Path, advice, shown_path
 from placement.model.names import (
     LONGEST_NAME,
     SHARING_TRAIT,
@@ -62,9 +62,9 @@ def check_vocabulary(
             rule = f"at most {LONGEST_NAME} of A to Z, 0 to 9 and _"
             mistakes.add(path, f"{quoted(name)} is no valid name: it takes {rule}.")
         else:
-            advice = did_you_mean(name, classes if good is good_classes else traits)
-            advice = advice or " One of your own starts with CUSTOM_."
-            mistakes.add(path, f"There is no {noun} {quoted(name)}.{advice}")
+            hint = advice(name, classes if good is good_classes else traits)
+            hint = hint or " One of your own starts with CUSTOM_."
+            mistakes.add(path, f"There is no {noun} {quoted(name)}.{hint}")
 
     for entry in declaration.providers:
         for name in entry.inventories:
@@ -119,8 +119,8 @@ class _Resolver:
             uuid = self._uuid_named.get(text)
         if uuid is None:
             few = len(self._uuid_named) <= _MOST_NAMES_COMPARED
-            advice = did_you_mean(text, self._uuid_named if few else ())
-            self._mistakes.add(path, f"No provider has the name or UUID {quoted(text)}.{advice}")
+            hint = advice(text, self._uuid_named if few else ())
+            self._mistakes.add(path, f"No provider has the name or UUID {quoted(text)}.{hint}")
         elif uuid in self.wishes and self.wishes[uuid].absent:
             self._mistakes.add(path, f"{quoted(text)} is declared absent.")
             return None
