@@ -1,0 +1,81 @@
+"""Applying 10,000 hosts in one transaction: first, again unchanged, and with one host changed.
+
+    python benchmarks/apply.py [--hosts N] [--database sqlite|postgresql|mariadb]
+
+The first three figures are of `POST /ext/apply`. The last two are of the whole commands, on the
+YAML that `placement export` prints.
+"""
+
+import argparse
+import json
+import subprocess
+import time
+
+import requests
+from harness import BIN, ours, stack, worlds
+
+
+def declared(provider):
+    entry = {
+        "name": provider.name,
+        "inventories": {
+            name: {key: getattr(i, key) for key in ("total", "reserved", "allocation_ratio")}
+            for name, i in provider.inventories.items()
+        },
+        "traits": sorted(provider.traits),
+        "aggregates": provider.aggregates,
+        "children": [declared(child) for child in provider.children],
+    }
+    return {key: value for key, value in entry.items() if value}
+
+
+def post(url, hosts, expected_changes):
+    body = json.dumps({"providers": hosts}).encode()
+    headers = {"X-Auth-Token": "admin", "Content-Type": "application/json"}
+    began = time.perf_counter()
+    reply = requests.post(f"{url}/ext/apply", body, headers=headers, timeout=600)
+    seconds = time.perf_counter() - began
+    assert reply.status_code == 200, reply.text[:500]
+    assert len(reply.json()["changes"]) == expected_changes
+    return seconds, len(body)
+
+
+def run(url, *arguments, given=None):
+    command = [BIN / "placement", *arguments, "--url", url, "--token", "admin"]
+    began = time.perf_counter()
+    printed = subprocess.run(command, input=given, stdout=subprocess.PIPE, check=True).stdout
+    return time.perf_counter() - began, printed
+
+
+def measure(engine, kind, count):
+    providers = worlds.World(kind, count, seed=1).providers.values()
+    hosts = [declared(provider) for provider in providers if not provider.parent]
+    with ours(engine, worlds.World(kind, 0, seed=1)) as (server, _):
+        first, size = post(server.url, hosts, len(providers))
+        again, _ = post(server.url, hosts, 0)
+        hosts[0]["traits"].append("CUSTOM_CHANGED")
+        one, _ = post(server.url, hosts, 1)
+        export, text = run(server.url, "export")
+        back, printed = run(server.url, "apply", "-", given=text)
+        assert not printed
+    print(
+        f"{kind:7} {len(providers):9,} {size / 2**20:8.1f} {first:7.1f} {again:9.1f} {one:11.1f}"
+        f" {export:7.1f} {back:13.1f}",
+        flush=True,
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--hosts", type=int, default=10_000)
+    parser.add_argument("--database", default="postgresql")
+    options = parser.parse_args()
+    print(f"{options.hosts:,} hosts on {options.database}, in seconds")
+    print("kind    providers body MiB   first unchanged one changed  export apply of that")
+    with stack.database(options.database) as engine:
+        for kind in ("flat", "nested"):
+            measure(engine, kind, options.hosts)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""`placement apply`"""
+
+import contextlib
+import functools
+import json
+import signal
+import sys
+import time
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import click
+
+from placement.cli import apply_diff, display, reports
+from placement.cli.client import Client, Failure, Refusal
+from placement.cli.connecting import with_client
+
+Reply = Mapping[str, Any]
+
+_SECONDS = click.FloatRange(0, 366 * 86400, min_open=True)
+_COLOURS = {"+": "green", "-": "red", "~": "yellow", ">": "cyan"}
+
+
+class _DoesNotFit(Failure):
+    exit_code = 1
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(allow_dash=True, readable=False))
+@click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
+@click.option("--exec", "script", metavar="COMMAND", help="Apply what this shell command prints.")
+@click.option("--every", type=_SECONDS, metavar="SECONDS", help="Repeat until stopped.")
+@click.option(
+    "--timeout", type=_SECONDS, default=300, metavar="SECONDS", help="For COMMAND; 300 by default."
+)
+@with_client
+def command(
+    client: Client,
+    as_json: bool,
+    file: str | None,
+    dry_run: bool,
+    script: str | None,
+    every: float | None,
+    timeout: float,
+) -> None:
+    """Make the providers match FILE, in one transaction.
+
+    FILE is YAML or JSON, or - for standard input. Only what it names is touched, and allocations
+    follow inventory that moves within a tree. From a script or cron, it prints nothing if nothing
+    changes.
+
+    \b
+      providers:
+        - name: cn1
+          inventories: {VCPU: {total: 64, allocation_ratio: 4.0}, VGPU: null}
+          traits: [CUSTOM_FAST, "!CUSTOM_SLOW"]
+          children:
+            - {name: cn1_gpu0, inventories: {VGPU: 4}}
+
+    \b
+    Examples:
+      placement apply --dry-run hosts.yaml
+      placement export | placement apply --url http://other:8778 --token TOKEN -
+      placement apply --every 60 --exec ./count-licences.sh
+    """
+    if file is not None and script is None:
+        source = "standard input" if file == "-" else file
+        read = functools.partial(reports.from_file, file, source)
+    elif script is not None and file is None:
+        source = "the command's output"
+        read = functools.partial(reports.from_command, script, source, timeout)
+    else:
+        raise click.UsageError("Give either FILE or --exec.")
+    if every and file == "-":
+        raise click.UsageError("Standard input can be read only once: use --exec with --every.")
+
+    if every:
+        _repeat(lambda: _send(client, read(), source, dry_run), every, as_json)
+        return
+    text = read()
+    with _spinner():
+        reply = _send(client, text, source, dry_run)
+    if as_json:
+        display.print_json(reply)
+    elif reply["changed"] or reply["dry_run"] or sys.stdout.isatty():
+        _show(reply)
+
+
+def _send(client: Client, text: str, source: str, dry_run: bool) -> Reply:
+    from placement.cli.apply_file import ApplyFile
+
+    file = ApplyFile(text, source)
+    # With mistakes of its own the file is still sent, so that the server adds those that it sees.
+    body = {**file.body, "dry_run": True} if dry_run or file.mistakes else file.body
+    try:
+        reply: Reply = client.call("POST", "/ext/apply", body)
+    except Failure as failure:
+        error = failure.error if isinstance(failure, Refusal) else {}
+        if file.mistakes or "mistakes" in error:
+            raise file.refusal(error.get("mistakes", ())) from None
+        kind = _DoesNotFit if error.get("code") == "placement.inventory.inuse" else Failure
+        raise kind(display.harmless(failure.message)) from None
+    if file.mistakes:
+        raise file.refusal(())
+    return reply
+
+
+def _repeat(report: Callable[[], Reply], seconds: float, as_json: bool) -> None:
+    """Outlasts any failure, and says each only when it begins and when it ends."""
+    trouble = None
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        while True:
+            due = time.monotonic() + seconds
+            try:
+                reply = report()
+            except Failure as failure:
+                if failure.message != trouble:
+                    click.echo(f"Will try again every {seconds:g} s: {failure.message}", err=True)
+                trouble = failure.message
+            else:
+                if trouble:
+                    click.echo("Reporting again.", err=True)
+                trouble = None
+                if reply["changed"] and as_json:
+                    click.echo(json.dumps(reply))
+                elif reply["changed"]:
+                    _show(reply)
+            time.sleep(max(0, due - time.monotonic()))
+    except KeyboardInterrupt:
+        pass
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _spinner() -> contextlib.AbstractContextManager[object]:
+    if not sys.stderr.isatty():
+        return contextlib.nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status("Working out the changes")
+
+
+def _show(reply: Reply) -> None:
+    lines = map(display.harmless, apply_diff.lines(reply))
+    click.echo("\n".join(click.style(line, _COLOURS.get(line.lstrip()[0])) for line in lines))
+    for warning in reply["warnings"]:
+        click.echo(f"Warning: {display.harmless(warning['message'])}", err=True)

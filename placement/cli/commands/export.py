@@ -1,0 +1,84 @@
+"""`placement export`"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+from urllib.parse import quote
+
+import click
+
+from placement.cli import display
+from placement.cli.apply_diff import unusual_fields
+from placement.cli.client import Client
+from placement.cli.connecting import with_client
+from placement.model.inventory import Inventory
+
+Record = Mapping[str, Any]
+
+
+@click.command()
+@click.argument("hosts", nargs=-1, metavar="[HOST]...")
+@click.option(
+    "--all-fields", is_flag=True, help="Also inventory fields at their defaults, to reset them."
+)
+@with_client
+def command(client: Client, as_json: bool, hosts: tuple[str, ...], all_fields: bool) -> None:
+    """Print the providers as a file for `placement apply`.
+
+    It has every tree, or those of the HOSTs, with UUIDs, inventories, traits and aggregates, but
+    no allocations. Applied to an empty service, it builds them again.
+
+    \b
+    Examples:
+      placement export > cloud.yaml
+      placement export cn1 cn2
+    """
+    found: Iterable[Record] = (client.get(f"/ext/hosts/{quote(h, safe='')}") for h in hosts)
+    if not hosts:
+        found = client.pages("/ext/hosts", "hosts", limit=1000)
+    # All are read before any is printed, so that a failure leaves no half that could be applied.
+    trees = {host["uuid"]: _nested(host["providers"], all_fields) for host in found}
+    if as_json:
+        display.print_json({"providers": list(trees.values())})
+        return
+    click.echo("providers:" if trees else "providers: []")
+    for tree in trees.values():
+        click.echo(_as_yaml(tree), nl=False)
+
+
+def _nested(providers: list[Record], all_fields: bool) -> Record:
+    """`providers` has each before its descendants."""
+    entries = {provider["uuid"]: _entry(provider, all_fields) for provider in providers}
+    for provider in providers[1:]:
+        siblings = entries[provider["parent_provider_uuid"]].setdefault("children", [])
+        siblings.append(entries[provider["uuid"]])
+    return entries[providers[0]["uuid"]]
+
+
+def _entry(provider: Record, all_fields: bool) -> dict[str, Any]:
+    inventories = {}
+    for name, stock in provider["inventories"].items():
+        fields = {k: stock[k] for k in Inventory._fields} if all_fields else unusual_fields(stock)
+        inventories[name] = fields if len(fields) > 1 else fields["total"]
+    entry = {key: provider[key] for key in ("name", "uuid")} | {"inventories": inventories}
+    entry |= {key: provider[key] for key in ("traits", "aggregates")}
+    return {key: value for key, value in entry.items() if value}
+
+
+def _as_yaml(tree: Record) -> bytes:
+    import yaml
+
+    text: bytes = yaml.dump(
+        [tree],
+        Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper),
+        encoding="utf-8",
+        default_flow_style=None,
+        sort_keys=False,
+        width=100,
+        allow_unicode=_is_printable(tree),
+    )
+    return text
+
+
+def _is_printable(entry: Record) -> bool:
+    """Invisible characters are escaped: on reading, they would be taken for an editor's litter."""
+    return entry["name"].isprintable() and all(map(_is_printable, entry.get("children", ())))

@@ -1,0 +1,68 @@
+"""Getting the text to apply: from a file, standard input or a command."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import threading
+from typing import IO
+
+import click
+
+from placement.cli.client import Failure
+from placement.model.errors import SetupError
+from placement.model.text import decoded
+
+MOST_BYTES = 128 * 2**20
+
+
+def from_file(path: str, source: str) -> str:
+    try:
+        with click.open_file(path, "rb") as stream:
+            return _text(_read(stream, source), source)
+    except OSError as error:
+        raise Failure(f"Cannot read {source}: {error.strerror}.") from None
+
+
+def from_command(command: str, source: str, seconds: float) -> str:
+    """What a shell command prints. If it fails, what it printed may be half, and is not used."""
+    overdue = threading.Event()
+    with subprocess.Popen(
+        command, shell=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, process_group=0
+    ) as process:
+        assert process.stdout
+
+        def stop() -> None:
+            overdue.set()
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+        timer = threading.Timer(seconds, stop)
+        try:
+            timer.start()
+            data = _read(process.stdout, source)
+            status = process.wait()
+        except BaseException:
+            stop()
+            raise
+        finally:
+            timer.cancel()
+    if overdue.is_set():
+        raise Failure(f"The command took over {seconds:g} s (--timeout), so nothing was applied.")
+    if status:
+        raise Failure(f"The command ended with status {status}, so nothing was applied.")
+    return _text(data, source)
+
+
+def _read(stream: IO[bytes], source: str) -> bytes:
+    data = stream.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise Failure(f"{source} is larger than {MOST_BYTES // 2**20} MiB.")
+    return data
+
+
+def _text(data: bytes, source: str) -> str:
+    try:
+        return decoded(data, source)
+    except SetupError as error:
+        raise Failure(str(error)) from None

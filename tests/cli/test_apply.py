@@ -1,0 +1,260 @@
+"""`placement apply` and `placement export`."""
+
+import json
+import shlex
+import threading
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from click.testing import CliRunner
+from werkzeug.serving import make_server
+
+from placement.cli import reports
+from placement.cli.commands import apply as apply_command
+from placement.cli.main import main
+from tests.support.applying import apply, uuid_of
+from tests.support.cloud import new_uuid
+
+EXAMPLES = Path(__file__).parents[2] / "etc/examples"
+PLAIN = """\
+providers:
+  - name: cn1
+    inventories:
+      VCPU: {total: 10, allocation_ratio: 4.0}
+    traits: [CUSTOM_A, "!CUSTOM_B"]
+"""
+
+
+@pytest.fixture
+def cloud(sqlite_cloud):
+    return sqlite_cloud
+
+
+@pytest.fixture
+def outage():
+    return threading.Event()
+
+
+@pytest.fixture
+def placement(cloud, outage):
+    """Runs a command against `cloud`, through a proxy that answers 502 during an `outage`."""
+
+    def proxy(environ, start_response):
+        if not outage.is_set():
+            return cloud.application(environ, start_response)
+        start_response("502 Bad Gateway", [])
+        return [b"<h1>Bad Gateway</h1>"]
+
+    def run(*arguments, given=None, status=0):
+        options = ["--url", f"http://127.0.0.1:{server.port}", "--token", "admin"]
+        result = CliRunner().invoke(main, [*map(str, arguments), *options], given, None, False)
+        assert result.exit_code == status, result.output
+        return result
+
+    server = make_server("127.0.0.1", 0, proxy)
+    thread = threading.Thread(target=partial(server.serve_forever, 0.01))
+    thread.start()
+    yield run
+    server.shutdown()
+    thread.join()
+
+
+def reporter(count_file: Path) -> str:
+    return shlex.join([str(EXAMPLES / "report-magic.sh"), str(count_file)])
+
+
+def test_the_vgpu_example_shows_its_moves_then_makes_them_then_is_quiet(cloud, placement) -> None:
+    consumer = cloud.allocate(cloud.add_host("cn1", VCPU=8, VGPU=8), VCPU=2, VGPU=3)
+    diff = [
+        *("~ cn1", "    - VGPU total 8"),
+        *("+ cn1_gpu0 (under cn1)", "    + VGPU total 4"),
+        *("+ cn1_gpu1 (under cn1)", "    + VGPU total 4"),
+        f"> {consumer}: 3 VGPU moves cn1 -> cn1_gpu0",
+    ]
+    counts = "1 provider updated, 2 providers created, 1 allocation moved."
+
+    rehearsal = placement("apply", "--dry-run", EXAMPLES / "vgpu-move.yaml")
+    real = placement("apply", EXAMPLES / "vgpu-move.yaml")
+
+    assert rehearsal.output.splitlines() == [*diff, f"Dry run. It would be: {counts}"]
+    assert real.output.splitlines() == [*diff, f"Applied: {counts}"]
+    assert cloud.holdings(consumer)[uuid_of(cloud, "cn1_gpu0")] == {"VGPU": 3}
+    assert placement("apply", EXAMPLES / "vgpu-move.yaml").output == ""
+
+
+def test_allocations_that_do_not_fit_are_status_1(cloud, placement) -> None:
+    consumer = cloud.allocate(cloud.add_host("cn1", VGPU=8), VGPU=5)
+
+    assert consumer in placement("apply", EXAMPLES / "vgpu-move.yaml", status=1).stderr
+
+
+def test_the_magic_example_reports_through_failures_and_an_outage(
+    cloud, placement, outage, tmp_path, monkeypatch
+) -> None:
+    for name in ("cn1", "cn2"):
+        cloud.add_host(name, VCPU=8)
+    count, totals = tmp_path / "count", []
+    count.write_text("100\n")
+    happenings = [
+        lambda: None,
+        count.unlink,
+        partial(count.write_text, ""),
+        lambda: (count.write_text("70"), outage.set()),
+        lambda: None,
+        outage.clear,
+    ]
+
+    def between_reports(seconds: float) -> None:
+        totals.append(cloud.inventories(uuid_of(cloud, "magic"))["CUSTOM_MAGIC"]["total"])
+        if not happenings:
+            raise KeyboardInterrupt
+        happenings.pop(0)()
+
+    monkeypatch.setattr(
+        apply_command, "time", SimpleNamespace(monotonic=int, sleep=between_reports)
+    )
+
+    result = placement("apply", "--every", 60, "--exec", reporter(count))
+
+    assert totals == [100] * 6 + [70]
+    assert len(cloud.candidates("resources=VCPU:1,CUSTOM_MAGIC:70")) == 2
+    assert result.stdout.count("Applied") == 2
+    assert "~ CUSTOM_MAGIC total 100 -> 70" in result.stdout
+    for said_once in ("status 1", "value is missing", "answered 502", "Reporting again"):
+        assert result.stderr.count(said_once) == 1
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("echo '[{name: cn1, absent: true}]'; exit 3", "status 3"),
+        ("echo '[{name: cn1, absent: true}]'; tail -f /dev/null | cat", "--timeout"),
+        ("true", "is empty"),
+        ("yes", "larger than"),
+    ],
+)
+def test_a_failed_report_removes_nothing(cloud, placement, monkeypatch, script, cause) -> None:
+    host = cloud.add_host("cn1")
+    monkeypatch.setattr(reports, "MOST_BYTES", 2**20)
+    timeout = 0.1 if cause == "--timeout" else 60
+
+    assert cause in placement("apply", "--exec", script, "--timeout", timeout, status=2).stderr
+    assert cloud.providers() == [host]
+
+
+def test_all_mistakes_are_listed_by_line_and_nothing_is_applied(cloud, placement) -> None:
+    text = """\
+providers:
+  - name: fine
+  - name: cn1
+    trats: [CUSTOM_A]
+    inventories:
+      vcpus: 4
+      MEMORY_MB: 16 GB
+      DISK_GB:
+        total: 1.000
+      VGPU: 1
+      VGPU: 2
+"""
+    lines = placement("apply", "-", given=text, status=2).stderr.splitlines()
+
+    expected = {4: "mean traits?", 6: "mean VCPU?", 7: "no unit", 9: "thousands", 11: "twice"}
+    assert lines[0] == "Error: Nothing was applied: 5 mistakes."
+    for line, (number, cause) in zip(lines[1:], expected.items(), strict=True):
+        assert line.startswith(f"standard input:{number}: providers[1].")
+        assert cause in line
+    assert cloud.providers() == []
+
+
+def test_a_mistake_in_json_has_its_line_too(placement) -> None:
+    text = json.dumps({"providers": [{"name": "cn1", "parnet": "x"}]}, indent="\t")
+
+    assert ":5: providers[0].parnet" in placement("apply", "-", given=text, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
+        PLAIN.encode("utf-16"),
+        PLAIN.upper().replace("CN1", "cn1"),
+        PLAIN.lower().replace("allocation_ratio", "allocation-ratio"),
+        PLAIN.replace("10", "010").replace("4.0", "'4'"),
+        PLAIN.replace('[CUSTOM_A, "!CUSTOM_B"]', "\n      - CUSTOM_A\n      - !CUSTOM_B"),
+        PLAIN.replace("providers:", "---") + "    children:\n---\n",
+        PLAIN.replace("{total: 10,", "{<<: {total: 10, allocation_ratio: 9},"),
+        '{"providers": [{"name": "cn1", "traits": ["CUSTOM_A", "!CUSTOM_B"],\n'
+        '"inventories": {"VCPU": {"total": 1e1, "allocation_ratio": 4}}}]}',
+    ],
+    ids=["bom", "utf16", "upper", "lower", "numbers", "bare !", "list", "merge", "json"],
+)
+def test_a_file_means_the_same_however_it_is_saved(cloud, placement, saved) -> None:
+    host = cloud.add_host("cn1", traits=["CUSTOM_B"])
+
+    placement("apply", "-", given=saved)
+
+    vcpu = cloud.inventories(host)["VCPU"]
+    assert (vcpu["total"], vcpu["allocation_ratio"], cloud.traits(host)) == (10, 4, {"CUSTOM_A"})
+
+
+def test_names_stay_text_and_anchors_repeat_a_host(cloud, placement) -> None:
+    text = "- &host {name: 007, inventories: {VCPU: 2}}\n- {<<: *host, name: no}\n- name: 1.10"
+
+    placement("apply", "-", given=text)
+
+    assert [cloud.provider(uuid)["name"] for uuid in cloud.providers()] == ["007", "no", "1.10"]
+    assert cloud.usages(uuid_of(cloud, "no")) == {"VCPU": 0}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("# nothing\n", "is empty"),
+        ("Traceback", "should start with"),
+        ("providers:\n  - name: a\n   traits: []", "input:3: Not YAML"),
+        ("- {name: a, traits: [!CUSTOM_B]}", "quotes"),
+        ("- name: a\n---\n- name: b", "input:3: A second document"),
+        ("- name: a\n  inventories: {VCPU: 1,000}", "value is missing"),
+        ("&a [*a]", "No anchor"),
+        ("- " * 100_000, "Nested deeper"),
+        ("- &0 [a]\n" + "".join(f"- &{n + 1} [*{n}, *{n}]\n" for n in range(40)), "Aliases expand"),
+        (b"- name: caf\xe9", "not UTF-8"),
+    ],
+    ids=range(10),
+)
+def test_a_file_that_cannot_be_read_says_why(cloud, placement, text, cause) -> None:
+    assert cause in placement("apply", "-", given=text, status=2).stderr
+    assert cloud.providers() == []
+
+
+def test_a_name_cannot_command_the_terminal(placement) -> None:
+    assert "+ a\\x1b[2J\n" in placement("apply", "-", given='- name: "a\\e[2J"').output
+
+
+@pytest.mark.parametrize("form", [(), ("--json",), ("--all-fields",)])
+def test_an_export_changes_nothing_and_rebuilds_an_empty_service(cloud, placement, form) -> None:
+    stock = {"total": 9, "reserved": 1, "max_unit": 4, "step_size": 2, "allocation_ratio": 1 / 3}
+    names = ["null", "007", " a: b #", "é\U0001f600", "no\u00a0break\u200b", "!x", "<<", "a\nb"]
+    host = {"name": "cn1", "inventories": {"VCPU": stock}, "aggregates": [new_uuid()]}
+    host["children"] = [{"name": "numa", "children": [{"name": name} for name in names[:4]]}]
+    pool = {"name": "pool", "inventories": {"CUSTOM_X": 5}, "shares_with": ["cn1"]}
+    apply(cloud, host, pool, *({"name": name} for name in names[4:]))
+    before = cloud.get("/ext/hosts").json
+
+    text = placement("export", *form).stdout_bytes
+
+    assert placement("apply", "-", given=text).output == ""
+    apply(cloud, *({"uuid": root["uuid"], "absent": True} for root in before["hosts"]))
+    assert placement("export").stdout == "providers: []\n"
+    placement("apply", "-", given=text)
+    assert cloud.get("/ext/hosts").json == before
+
+
+def test_an_export_can_be_of_some_hosts(cloud, placement) -> None:
+    wanted, _ = cloud.add_host("a/b c", VCPU=1), cloud.add_host()
+
+    exported = json.loads(placement("export", "a/b c", "--json").stdout)
+
+    assert exported["providers"] == [{"name": "a/b c", "uuid": wanted, "inventories": {"VCPU": 1}}]
