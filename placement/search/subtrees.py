@@ -4,6 +4,7 @@ Among the bins of such a rule one is on top of all the others. Choosing it first
 rest to its subtree, and each packing arises under exactly one choice.
 """
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
@@ -57,13 +58,14 @@ class _Chooser:
         choices = dict.fromkeys(items[number].options for number in rule)
         tops = list(dict.fromkeys(top for options in choices for top in options))
         for options in choices:
-            self._budget.left -= len(tops) * (1 + len(options) // 16)
-            tops = [top for top in tops if self._within(options, top)]
+            self._budget.left -= len(tops)
+            rising = [*sorted(options), len(self._spans)]
+            tops = [t for t in tops if rising[bisect_left(rising, t)] < t + self._spans[t]]
         return tops
 
     def _within(self, options: Sequence[int], top: int) -> tuple[int, ...]:
-        end = top + self._spans[top]
-        return tuple([target for target in options if top <= target < end])
+        self._budget.left -= len(options) // 16
+        return tuple(filter(range(top, top + self._spans[top]).__contains__, options))
 
     def _narrowed(self, items: Sequence[Item], rules: Sequence[Rule]) -> list[Item]:
         """Drop the options that lie under no possible top, so that the flow sees more."""
