@@ -11,6 +11,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, exc
 
+from placement.model.author import NOBODY, current_author
 from placement.model.errors import Unavailable
 from placement.store import engine, expiry, history, journal, serving
 from placement.store.engine import DatabaseSettings
@@ -91,8 +92,7 @@ class Database:
                 with self.engine.connect() as connection:
                     return self._attempt(mode, work, Transaction(connection, leases_reaped=reaped))
             except LeasesOverdue:
-                while self._run(_Mode.WRITE, expiry.reap, reaped=True):
-                    pass
+                self._reap()
                 reaped = True
                 continue
             except exc.TimeoutError as error:
@@ -101,6 +101,14 @@ class Database:
                 self._expect_hope(error, failed, time.monotonic() - began)
             self.reruns += 1
             time.sleep(_JITTER.uniform(0, _PAUSES[min(len(failed), len(_PAUSES)) - 1]))
+
+    def _reap(self) -> None:
+        token = current_author.set(NOBODY)  # The caller merely happened to notice.
+        try:
+            while self._run(_Mode.WRITE, expiry.reap, reaped=True):
+                pass
+        finally:
+            current_author.reset(token)
 
     def _expect_hope(self, error: Exception, failed: list[Failure], waited: float) -> None:
         """Add to the ways in which a transaction has `failed`, and raise unless it may be rerun."""
@@ -122,29 +130,29 @@ class Database:
     def _attempt(self, mode: _Mode, work: Callable[[Transaction], T], tx: Transaction) -> T:
         if mode is _Mode.GLANCE:
             return work(tx)
-        connection, beginnings = tx.connection, self._beginnings
+        beginnings = self._beginnings
         try:
             for statement in beginnings.snapshot if mode is _Mode.READ else beginnings.write:
-                connection.exec_driver_sql(statement)
+                tx.command(statement)
             result = work(tx)
             if mode is _Mode.WRITE:
                 history.append(tx, self.history_seconds)
                 journal.append(tx)
-                _commit(connection)
+                _commit(tx)
             else:
                 # A rollback makes psycopg forget its prepared statements.
-                connection.exec_driver_sql("COMMIT" if mode is _Mode.READ else "ROLLBACK")
+                tx.command("COMMIT" if mode is _Mode.READ else "ROLLBACK")
         except BaseException:
-            _roll_back(connection)
+            _roll_back(tx.connection)
             raise
         return result
 
 
-def _commit(connection: Connection) -> None:
+def _commit(tx: Transaction) -> None:
     try:
-        connection.exec_driver_sql("COMMIT")
+        tx.command("COMMIT")
     except exc.DBAPIError as error:
-        if classify(error, connection.dialect.name) is Failure.ROLLED_BACK:
+        if classify(error, tx.dialect.name) is Failure.ROLLED_BACK:
             raise
         # It may have been committed, so it must not be rerun.
         raise _unavailable(

@@ -10,6 +10,7 @@ from oslo_config import cfg
 
 from placement.api import errors
 from placement.api.middleware.identity import TOKEN, forget_identity, identity_in, requiring
+from placement.api.middleware.requestlog import label_log_lines
 from placement.model.errors import SetupError, Unavailable
 
 LOG = logging.getLogger(__name__)
@@ -68,6 +69,7 @@ class Keystone:
         return [body]
 
     def _ask(self, environ: WSGIEnvironment) -> tuple[str, list[tuple[str, str]], bytes]:
+        label_log_lines(environ)
         head: list[Any] = []
         try:
             body = b"".join(self._middleware(environ, lambda *given: head.extend(given[:2])))

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from oslo_context.context import RequestContext
+from oslo_context.context import RequestContext, get_current
 from werkzeug.wsgi import ClosingIterator
 
 from placement.api.dispatch import VERSION_KEY
@@ -28,10 +28,6 @@ def logged(app: WSGIApplication, meter: Meter) -> WSGIApplication:
         request_id = environ["openstack.request_id"] = f"req-{uuid.uuid4()}"
         if _REQUEST_ID.fullmatch(given := environ.get("HTTP_X_OPENSTACK_REQUEST_ID", "")):
             environ["openstack.global_request_id"] = given
-        # The dispatcher replaces this once the caller is known, which a 401 never is.
-        RequestContext(
-            request_id=request_id, global_request_id=environ.get("openstack.global_request_id")
-        )
         outcome = ["-", "-"]
 
         def start(status: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
@@ -51,7 +47,18 @@ def logged(app: WSGIApplication, meter: Meter) -> WSGIApplication:
     return identify
 
 
+def label_log_lines(environ: WSGIEnvironment) -> None:
+    """With this request's ids, unless the dispatcher has done so with its caller's too."""
+    context, request_id = get_current(), environ["openstack.request_id"]
+    if not context or context.request_id != request_id:
+        given = environ.get("openstack.global_request_id")
+        RequestContext(request_id=request_id, global_request_id=given)
+
+
 def _log(environ: WSGIEnvironment, status: str, length: str) -> None:
+    if not LOG.isEnabledFor(logging.INFO):
+        return
+    label_log_lines(environ)
     target = _escaped(environ.get("SCRIPT_NAME", "") + environ.get("PATH_INFO", ""), "/")
     if query := environ.get("QUERY_STRING"):
         target += "?" + _escaped(query, "%&=,:!+/")
