@@ -1,0 +1,115 @@
+"""Placements a second: our claims against the peer's candidates-then-claim.
+
+Four schedulers share two workers and PostgreSQL. The peer runs `bench.py`'s `schedule` workload,
+and our schedulers ask for the same random sizes in the same cloud.
+"""
+
+import argparse
+import itertools
+import statistics
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import harness
+from harness import stack, worlds
+
+# isort: split
+import bench
+
+WORKERS = 2
+LEAST_RATIO, LEAST_INSTANCES = 100, 2000
+HOSTS_READ_BACK = 300
+
+
+def claim_body(world, rng, size, sizes, fields):
+    queries = [bench.plain(world, rng, limit=None).path.partition("?")[2] for _ in range(sizes)]
+    members = [
+        {"consumer": worlds.new_uuid(rng), "query": query}
+        for query in itertools.islice(itertools.cycle(queries), size)
+    ]
+    return {"project_id": world.projects[0], "user_id": "user", "members": members, **fields}
+
+
+def schedule(server, world, seconds, size=1, sizes=1, confirm=False, **fields):
+    """Instances a second, and the median seconds for a claim. Every reply is checked."""
+    began = time.perf_counter()
+
+    def scheduler(_):
+        client, rng, made = server.client(), Random(), []
+        while (sent := time.perf_counter()) < began + seconds:
+            path = f"/ext/claims/{worlds.new_uuid(rng)}"
+            claim = client.ok("PUT", path, claim_body(world, rng, size, sizes, fields))
+            if confirm:
+                client.ok("POST", f"{path}/confirm")
+            made.append((time.perf_counter() - sent, claim["members"]))
+        return made
+
+    with ThreadPoolExecutor(bench.SCHEDULERS) as pool:
+        made = [claim for some in pool.map(scheduler, range(bench.SCHEDULERS)) for claim in some]
+    elapsed = time.perf_counter() - began
+    members = [member for _, some in made for member in some]
+    check(server, world, members)
+    return len(members) / elapsed, statistics.median(took for took, _ in made)
+
+
+def check(server, world, members):
+    hosts = set()
+    for member in members:
+        for uuid, taken in member["allocations"].items():
+            host = world.providers[uuid]
+            if worlds.DISABLED in host.root.traits or not host.fits(taken["resources"]):
+                raise SystemExit(f"{host.name} was given what it cannot take")
+            host.used.update(taken["resources"])
+            hosts.add(host)
+    client = server.client()
+    for host in itertools.islice(hosts, HOSTS_READ_BACK):
+        usages = client.ok("GET", f"/resource_providers/{host.uuid}/usages")["usages"]
+        if +Counter(usages) != +host.used:
+            raise SystemExit(f"the usage of {host.name} is not the sum of its claims")
+
+
+def peer_rate(engine, world):
+    with harness.peer(engine, world, WORKERS) as (server, url):
+        side = bench.Side("peer", url, server.client(), server, 120, 4096)
+        for _ in range(WORKERS):
+            server.client().raw("GET", bench.plain(world, Random(0), limit=1).path)
+        bench.schedule(side, world, Random(1), world.hosts[0])
+        return len(side.times) / side.busy
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hosts", type=int, default=10_000)
+    parser.add_argument("--seconds", type=float, default=6, help="for each of our workloads")
+    parser.add_argument("--no-peer", action="store_true")
+    options = parser.parse_args()
+    workloads = {
+        "claims of 1": {},
+        "claims of 100": {"size": 100},
+        "claims of 1, packed": {"strategy": "pack"},
+        "claims of 1, held and confirmed": {"ttl": 60, "confirm": True},
+        "claims of 100, in 10 sizes": {"size": 100, "sizes": 10},
+    }
+    world, rates = worlds.World("flat", options.hosts, seed=1), {}
+    print(f"{options.hosts:,} hosts, PostgreSQL, {bench.SCHEDULERS} schedulers, {WORKERS} workers")
+    with stack.database("postgresql") as engine:
+        peer = None if options.no_peer else peer_rate(engine, world)
+        with harness.ours(engine, world, WORKERS) as (server, _):
+            schedule(server, world, 1)
+            for name, fields in workloads.items():
+                rates[name], median = schedule(server, world, options.seconds, **fields)
+                print(f"{name:34}{rates[name]:8,.0f} instances/s {median * 1000:7.1f} ms a claim")
+    met = rates["claims of 100"] >= LEAST_INSTANCES
+    print(f"{LEAST_INSTANCES:,} instances/s in claims of 100: {'met' if met else 'MISSED'}")
+    if peer:
+        ratio = rates["claims of 1"] / peer
+        print(f"{'the peer, candidates then claim':34}{peer:8,.2f} instances/s")
+        print(f"claims of 1 are {ratio:,.0f} times the peer; the target is {LEAST_RATIO}")
+        met &= ratio >= LEAST_RATIO
+    return 0 if met else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

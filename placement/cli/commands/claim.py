@@ -1,0 +1,207 @@
+"""`placement claim`"""
+
+import itertools
+import uuid
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import click
+
+from placement.cli.client import Client, Refusal, Unreachable
+from placement.cli.connecting import with_client
+from placement.cli.display import print_json, say, table
+from placement.cli.explaining import show_explanation
+from placement.cli.places import show_places
+from placement.cli.requesting import RequestOptions, with_request
+from placement.model.claim import MOST_MEMBERS, Affinity, State, Strategy
+
+_DEFAULT_OWNER = "admin"
+_claim_argument = click.argument("claim", type=click.UUID)
+
+
+@click.group()
+def command() -> None:
+    """Choose hosts and allocate in one step.
+
+    \b
+    Examples:
+      placement claim create --resource VCPU=2 --count 3 --affinity different_hosts
+      placement claim create --flavor m1.large.json --ttl 60
+      placement claim confirm CLAIM
+    """
+
+
+@command.command()
+@click.argument("text", metavar="[QUERY]", required=False)
+@with_request
+@click.option("--count", type=click.IntRange(1, MOST_MEMBERS), help="Members.  [default: 1]")
+@click.option("--consumer", type=click.UUID, multiple=True, help="A member, in place of --count.")
+@click.option("--move", type=click.UUID, multiple=True, help="A consumer to move or resize.")
+@click.option("--allow-same-host", is_flag=True, help="A move may end where it began.")
+@click.option("--host", multiple=True, metavar="HOST", help="Use only these hosts.")
+@click.option("--avoid-host", multiple=True, metavar="HOST", help="Use none of these.")
+@click.option("--strategy", type=click.Choice([s.value for s in Strategy]), default="spread")
+@click.option("--affinity", type=click.Choice([a.value for a in Affinity]))
+@click.option("--across", type=click.UUID, multiple=True, help="Aggregates, one for each member.")
+@click.option("--ttl", type=click.IntRange(1), metavar="SECONDS", help="Hold it only so long.")
+@click.option("--from-claim", type=click.UUID, help="Take the capacity from this held claim.")
+@click.option("--project", envvar="OS_PROJECT_ID", help=f"[default: {_DEFAULT_OWNER}]")
+@click.option("--user", envvar="OS_USER_ID", help=f"[default: {_DEFAULT_OWNER}]")
+@click.option("--type", "kind", default="INSTANCE", show_default=True, help="The consumer type.")
+@click.option("--uuid", "claim", type=click.UUID, help="Makes the command safe to repeat.")
+@click.option("--dry-run", is_flag=True, help="Show where they would go, and take nothing.")
+@with_client
+def create(client: Client, as_json: bool, claim: uuid.UUID | None, **options: Any) -> None:
+    """Place all members, or none. Exits with 1 if they do not fit.
+
+    \b
+    Examples:
+      placement claim create resources=VCPU:2,MEMORY_MB:4096 --count 10 --ttl 3600
+      placement claim create --resource VCPU=2 --from-claim CLAIM
+      placement claim create --move CONSUMER
+      placement claim create --move CONSUMER --resource VCPU=8 --allow-same-host
+    """
+    claim = claim or uuid.uuid4()
+    body = _body(client, claim, options)
+    try:
+        made = client.call("PUT", f"/ext/claims/{claim}", body)
+    except Unreachable as error:
+        advice = f"It may have been claimed: repeat the command with --uuid {claim}"
+        raise Unreachable(f"{error.message.rstrip('.')}. {advice}") from None
+    except Refusal as refusal:
+        if refusal.code != "placement.claim.no_fit":
+            raise
+        _show_misfit(refusal, as_json)
+        raise SystemExit(1) from None
+    _show(made, as_json)
+
+
+@command.command()
+@_claim_argument
+@with_client
+def show(client: Client, as_json: bool, claim: uuid.UUID) -> None:
+    """Show a claim and its members."""
+    _show(client.get(f"/ext/claims/{claim}"), as_json)
+
+
+@command.command("list")
+@click.option("--state", type=click.Choice([s.value for s in State], case_sensitive=False))
+@click.option("--project", help="Only this project's.")
+@click.option("--limit", type=click.IntRange(1, 10**9), default=100, show_default=True)
+@with_client
+def list_claims(
+    client: Client, as_json: bool, state: str | None, project: str | None, limit: int
+) -> None:
+    """List claims, the newest first."""
+    every = client.pages("/ext/claims", "claims", state=state, project_id=project)
+    claims = list(itertools.islice(every, limit))
+    if as_json:
+        print_json({"claims": claims})
+        return
+    rows = (
+        (c["uuid"], c["state"], len(c["members"]), c["project_id"], c["created_at"], c["expires_at"])
+        for c in claims
+    )
+    table(["Claim", "State", ">Members", "Project", "Created", "Expires"], rows)
+    if next(every, None):
+        say("There are more: raise --limit.")
+
+
+@command.command()
+@_claim_argument
+@with_client
+def confirm(client: Client, as_json: bool, claim: uuid.UUID) -> None:
+    """Keep a held claim for good, or finish a move."""
+    _show(client.call("POST", f"/ext/claims/{claim}/confirm"), as_json)
+
+
+@command.command()
+@_claim_argument
+@click.option("--ttl", type=click.IntRange(1), required=True, metavar="SECONDS", help="From now.")
+@with_client
+def renew(client: Client, as_json: bool, claim: uuid.UUID, ttl: int) -> None:
+    """Give a held claim a new deadline."""
+    _show(client.call("POST", f"/ext/claims/{claim}/renew", {"ttl": ttl}), as_json)
+
+
+@command.command()
+@_claim_argument
+@with_client
+def release(client: Client, as_json: bool, claim: uuid.UUID) -> None:
+    """Free a claim's members, or undo a move."""
+    client.call("DELETE", f"/ext/claims/{claim}")
+    ended = client.get(f"/ext/claims/{claim}")
+    if as_json:
+        print_json(ended)
+    else:
+        say(f"Claim {claim} is {ended['state']}.")
+
+
+def _body(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> dict[str, Any]:
+    if options["across"] and options["affinity"]:
+        raise click.UsageError("Give --affinity or --across, not both.")
+    aggregates = [str(aggregate) for aggregate in options["across"]]
+    project, user = options["project"], options["user"]
+    if options["from_claim"] and not project:
+        project = client.get(f"/ext/claims/{options['from_claim']}")["project_id"]
+    if not options["move"]:
+        project, user = project or _DEFAULT_OWNER, user or _DEFAULT_OWNER
+    body = {
+        "project_id": project,
+        "user_id": user,
+        "consumer_type": options["kind"].upper(),
+        "members": _members(client, claim, options),
+        "strategy": options["strategy"],
+        "affinity": {"different_aggregates": aggregates} if aggregates else options["affinity"],
+        "ttl": options["ttl"],
+        "from_claim": options["from_claim"] and str(options["from_claim"]),
+        "dry_run": options["dry_run"],
+    }
+    return {key: value for key, value in body.items() if value}
+
+
+def _members(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """New UUIDs follow from the claim's, so that a repeated command sends the same body."""
+    if sum(bool(options[name]) for name in ("count", "consumer", "move")) > 1:
+        raise click.UsageError("Give only one of --count, --consumer and --move.")
+    request: RequestOptions = options["request"]
+    common = {
+        "hosts": options["host"],
+        "avoid_hosts": options["avoid_host"],
+        "allow_same_host": options["allow_same_host"],
+    }
+    common = {key: value for key, value in common.items() if value}
+    if request.given or options["text"] or not options["move"]:
+        common |= request.body(client, options["text"])
+    if options["move"]:
+        return [
+            {"consumer": str(consumer), "migration": str(uuid.uuid5(claim, consumer.hex)), **common}
+            for consumer in options["move"]
+        ]
+    new = [uuid.uuid5(claim, str(number)) for number in range(options["count"] or 1)]
+    consumers: Sequence[uuid.UUID] = options["consumer"] or new
+    return [{"consumer": str(consumer), **common} for consumer in consumers]
+
+
+def _show(claim: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(claim)
+        return
+    if claim.get("dry_run"):
+        say("It fits. This was a dry run, so nothing was taken.")
+    else:
+        until = f" until {claim['expires_at']}" if claim["expires_at"] else ""
+        say(f"Claim {claim['uuid']} is {claim['state']}{until}.")
+    show_places(claim["members"])
+    for hint in claim.get("hints", ()):
+        say(f"Hint: {hint['message']}")
+
+
+def _show_misfit(refusal: Refusal, as_json: bool) -> None:
+    if as_json:
+        print_json({"errors": [refusal.error]})
+        return
+    say(refusal.message)
+    if (explanation := refusal.error["explanation"]) and explanation["hosts"]:
+        say()
+        show_explanation(explanation)

@@ -1,0 +1,40 @@
+"""`placement drain`"""
+
+import click
+
+from placement.cli.client import Client
+from placement.cli.connecting import with_client
+from placement.cli.display import print_json, say, table
+from placement.cli.places import show_places, summed
+from placement.model.claim import Strategy
+
+
+@click.command()
+@click.argument("host")
+@click.option("--strategy", type=click.Choice([s.value for s in Strategy]), default="spread")
+@with_client
+def command(client: Client, as_json: bool, host: str, strategy: str) -> None:
+    """Plan moving everything off HOST. Nothing is written.
+
+    Exits with 1 if some consumer has nowhere to go.
+
+    \b
+    Examples:
+      placement drain cn1
+      placement claim create --move CONSUMER --host cn2    # one step of the plan
+    """
+    plan = client.call("POST", "/ext/drain", {"host": host, "strategy": strategy})
+    moves, stranded = plan["moves"], plan["stranded"]
+    if as_json:
+        print_json(plan)
+    else:
+        say(f"{plan['host']['name']}: {len(moves)} can move, {len(stranded)} cannot.")
+        if moves:
+            say()
+            show_places(moves)
+        if stranded:
+            say()
+            rows = ((s["consumer"], summed(s["source"]), s["reason"]) for s in stranded)
+            table(["Stranded", "Resources", "Reason"], rows)
+    if stranded:
+        raise SystemExit(1)
