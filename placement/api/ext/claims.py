@@ -26,7 +26,6 @@ from placement.api.rules import ext_reading, ext_writing
 from placement.model.claim import ClaimRequest, State
 from placement.model.errors import Conflict, Invalid, TooComplex, quoted
 from placement.model.names import LONGEST_NAME, canonical_uuid
-from placement.scheduling.claimer import Claimer
 from placement.scheduling.proposing import Misfit
 from placement.store import claims
 
@@ -109,8 +108,7 @@ def make_claim(uuid: str) -> Response:
     body = parse_body()
     wanted, requests = claim_request(canonical, body)
     refuse = functools.partial(_no_fit, wanted, requests)
-    claimer = Claimer(service().database, service().mirror, service().limits)
-    made = claimer.claim(wanted, refuse, dry_run=bool(body.get("dry_run")))
+    made = service().claimer.claim(wanted, refuse, dry_run=bool(body.get("dry_run")))
     hints = {hint["message"]: hint for request in requests for hint in request.hints}
     shown = {**shown_claim(made.claim), "hints": list(hints.values())}
     if made.is_new:

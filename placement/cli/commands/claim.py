@@ -99,7 +99,14 @@ def list_claims(
         print_json({"claims": claims})
         return
     rows = (
-        (c["uuid"], c["state"], len(c["members"]), c["project_id"], c["created_at"], c["expires_at"])
+        (
+            c["uuid"],
+            c["state"],
+            len(c["members"]),
+            c["project_id"],
+            c["created_at"],
+            c["expires_at"],
+        )
         for c in claims
     )
     table(["Claim", "State", ">Members", "Project", "Created", "Expires"], rows)
