@@ -108,6 +108,8 @@ class Claim(NamedTuple):
     members: Sequence[Placed]
     detached: frozenset[str] = frozenset()
     """The members that somebody else has written to since."""
+    present: Mapping[str, Holdings] = {}
+    """What a member holds now, where that may differ from what was placed, as after a reshape."""
 
 
 def excess(holdings: Holdings, over: Holdings) -> Holdings:

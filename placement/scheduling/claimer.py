@@ -9,7 +9,6 @@ from placement.model.errors import PlacementError, Unavailable
 from placement.model.limits import Limits
 from placement.scheduling.mirror import Mirror
 from placement.scheduling.proposing import Refuse, propose
-from placement.search.budget import Budget
 from placement.store import claiming
 from placement.store.claiming import Grounds, Made, Outbid
 from placement.store.database import Database
@@ -57,14 +56,13 @@ class Claimer:
         self, request: ClaimRequest, found: Grounds, losses: int, refuse: Refuse
     ) -> tuple[list[Placed], dict[str, int]]:
         """The places, and the version of each provider in them that is not shared."""
-        budget = Budget(self._limits.max_search_steps)
         try:
             with self._mirror.current() as index:
                 leeway = 2 ** min(losses, 10) - 1
                 if request.arrangement.strategy is Strategy.SPREAD:
                     wanted = int(self._crowding) * len(request.members)
                     leeway += min(wanted, len(index.forest.roots) // _HOSTS_PER_LEEWAY)
-                members = propose(index, request, found, budget, leeway, refuse)
+                members = propose(index, request, found, self._limits, leeway, refuse)
                 rows = {index.row_of[uuid] for member in members for uuid in member.holdings}
                 private = (index.state(r).provider for r in rows if not index.forest.sharing[r])
                 return members, {provider.uuid: provider.version for provider in private}

@@ -15,7 +15,6 @@ from placement.scheduling.claimer import attempts, too_busy
 from placement.scheduling.mirror import Mirror
 from placement.scheduling.proposing import Misfit
 from placement.search.asks import Ask
-from placement.search.budget import Budget
 from placement.search.grouping import Group
 from placement.search.index import Index
 from placement.store import claiming, consumers
@@ -65,7 +64,7 @@ class Drainer(Generic[Why]):
         proposing.expect_indexed(index, [{plan.host.uuid: {}}, *(c.holdings for c in movers)])
         avoided = frozenset({int(index.forest.tree_of[index.row_of[plan.host.uuid]])})
         asks = [proposing.moving(index, Member(c.uuid), c.holdings, avoided) for c in movers]
-        group = Group(index, asks, arrangement, Budget(self.limits.max_search_steps))
+        group = Group(index, asks, arrangement, self.limits)
         offers = group.place_most()
         for number, offer in sorted(offers.items()):
             mover = movers[number]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from placement.model.claim import ClaimRequest, Member, Placed, Wish
 from placement.model.consumer import Holdings
 from placement.model.errors import Invalid, PlacementError, quoted
+from placement.model.limits import Limits
 from placement.search import asks
 from placement.search.arrays import Mask
 from placement.search.asks import Ask
-from placement.search.budget import Budget
 from placement.search.grouping import Group
 from placement.search.index import Index
 from placement.search.offers import Offer
@@ -32,7 +32,7 @@ Refuse = Callable[[Misfit], PlacementError]
 
 
 def propose(
-    index: Index, request: ClaimRequest, found: Grounds, budget: Budget, leeway: int, refuse: Refuse
+    index: Index, request: ClaimRequest, found: Grounds, limits: Limits, leeway: int, refuse: Refuse
 ) -> list[Placed]:
     sources = {uuid: mover.holdings for uuid, mover in found.movers.items()}
     expect_indexed(index, [found.reserved, *sources.values()])
@@ -44,7 +44,7 @@ def propose(
     if cloud is not index:
         wanted = [_within(cloud, index, ask) for ask in wanted]
 
-    group = Group(cloud, wanted, request.arrangement, budget)
+    group = Group(cloud, wanted, request.arrangement, limits)
     offers, stuck = group.place(leeway)
     if stuck is not None:
         ask = wanted[stuck]

@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from placement.model.claim import Affinity, Arrangement, Strategy
+from placement.model.limits import Limits
 from placement.search import exhaustive
-from placement.search.arrays import Mask
+from placement.search.arrays import Mask, Numbers
 from placement.search.asks import Ask
 from placement.search.budget import Budget
+from placement.search.fit import count_fitting
 from placement.search.index import Index
-from placement.search.offers import Offer, Offers, amounts_in
+from placement.search.offers import Offer, Offers, amounts_in, offer_of
 from placement.search.placer import Placer
+from placement.search.plan import Plan
 from placement.search.ranking import Ranking
 from placement.search.trial import Trial
 
@@ -34,9 +37,10 @@ class Outcome(NamedTuple):
 
 class Group:
     def __init__(
-        self, index: Index, asks: Sequence[Ask], arrangement: Arrangement, budget: Budget
+        self, index: Index, asks: Sequence[Ask], arrangement: Arrangement, limits: Limits
     ) -> None:
-        self._index, self._asks, self._arrangement, self._budget = index, asks, arrangement, budget
+        self._index, self._asks, self._arrangement = index, asks, arrangement
+        self._limits, self._budget = limits, Budget(limits.max_search_steps)
         self._together = arrangement.affinity is Affinity.SAME_HOST and len(asks) > 1
         alike: dict[Hashable, list[int]] = {}
         for number, ask in enumerate(asks):
@@ -49,7 +53,9 @@ class Group:
         if outcome.stuck is not None and self._budget.spent:
             raise self._budget.refusal()
         if outcome.stuck is not None and outcome.offers:
-            offers = exhaustive.place(self._index, self._asks, self._kinds, self._arrangement)
+            offers = self._as_counted() or exhaustive.place(
+                self._index, self._asks, self._kinds, self._arrangement
+            )
             return Outcome(offers) if offers else outcome
         return outcome
 
@@ -85,6 +91,23 @@ class Group:
             urgent.append(outcome.stuck)
             outcome = self._in_turn(packed, 0, urgent)
         return outcome if outcome.stuck is None or not outcome.offers else first
+
+    def _as_counted(self) -> dict[int, Offer] | None:
+        """As many like members as `/ext/fit` counts can be claimed, if only in the way it found."""
+        ask, (_, affinity, aggregates) = self._asks[0], self._arrangement
+        if len(self._kinds) > 1 or ask != Ask(ask.wishes) or aggregates or affinity != Affinity.ANY:
+            return None
+        index, plan = self._index, Plan(ask.wish.query)
+        fit = count_fitting(index, plan.query, self._limits)
+        if fit.copies < len(self._asks):
+            return None
+        copies = (
+            offer_of(index, plan, _host_of(index, rows[n]), rows[n], packing)
+            for packing, rows, times in fit.placed
+            for n in times.nonzero()[0]
+            for _ in range(times[n])
+        )
+        return dict(zip(range(len(self._asks)), copies, strict=False))
 
     def _in_turn(
         self,
@@ -158,3 +181,7 @@ class Group:
                     trial.take(ask.growth(offer))
                     offers[number] = offer
         return Outcome(offers)
+
+
+def _host_of(index: Index, rows: Numbers) -> int:
+    return int(index.forest.tree_of[rows[index.forest.sharing.take(rows).argmin()]])

@@ -112,16 +112,20 @@ class Offers:
             yield from self._sorter.cohorts(trees, len(trees))
 
     def _offer(self, prospect: _Prospect, packing: Packing) -> Offer:
-        holdings: dict[str, dict[str, int]] = {}
-        mappings: dict[str, list[str]] = {}
-        for pick, target in zip(self.plan.picks, packing, strict=True):
-            uuid = self._index.state(prospect.rows[target]).provider.uuid
-            if uuid not in mappings.setdefault(pick.suffix, []):
-                mappings[pick.suffix].append(uuid)
-            for name, amount in pick.resources.items():
-                taken = holdings.setdefault(uuid, {})
-                taken[name] = taken.get(name, 0) + amount
-        return Offer(prospect.tree, holdings, mappings)
+        return offer_of(self._index, self.plan, prospect.tree, prospect.rows, packing)
+
+
+def offer_of(index: Index, plan: Plan, tree: int, rows: Numbers, packing: Packing) -> Offer:
+    holdings: dict[str, dict[str, int]] = {}
+    mappings: dict[str, list[str]] = {}
+    for pick, target in zip(plan.picks, packing, strict=True):
+        uuid = index.state(rows[target]).provider.uuid
+        if uuid not in mappings.setdefault(pick.suffix, []):
+            mappings[pick.suffix].append(uuid)
+        for name, amount in pick.resources.items():
+            taken = holdings.setdefault(uuid, {})
+            taken[name] = taken.get(name, 0) + amount
+    return Offer(tree, holdings, mappings)
 
 
 def amounts_in(query: Query) -> Counter[str]:

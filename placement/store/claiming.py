@@ -168,7 +168,7 @@ def _shrink(
     tx: Transaction, reservation: Claim, donors: Mapping[str, Consumer], members: Sequence[Placed]
 ) -> list[ConsumerWrite]:
     """Take from the reservation's consumers all that the members get."""
-    left = {uuid: donor.holdings for uuid, donor in donors.items()}
+    left = {uuid: donors[uuid].holdings for uuid in claims.attached(reservation) if uuid in donors}
     donors_on: dict[str, dict[str, None]] = {}
     for uuid, holdings in left.items():
         for provider in holdings:

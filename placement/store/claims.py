@@ -7,7 +7,7 @@ import orjson
 from sqlalchemy import and_, or_, select
 
 from placement.model.claim import Claim, Placed, State, excess, total
-from placement.model.consumer import Consumer, ConsumerWrite
+from placement.model.consumer import Consumer, ConsumerWrite, Holdings
 from placement.model.errors import ConcurrentUpdate, Conflict, NotFound, clipped
 from placement.model.names import canonical_uuid
 from placement.store import allocations, consumers
@@ -29,7 +29,7 @@ _LOCK = Lock(t.claims, *_COLUMNS)
 _INSERT = Insert(t.claims, *_NAMES, "member_count", "version")
 _SET_STATE = Update(t.claims, "state", "expires_at", "ended_at")
 _SET_MEMBERS = Update(t.claims, "members")
-_ATTACHED = select(t.consumers.c.uuid, t.consumers.c.claim_uuid).where(
+_OWNED = select(t.consumers.c.uuid, t.consumers.c.claim_uuid, t.consumers.c.generation).where(
     Among(t.consumers.c.claim_uuid)
 )
 _NOW = select(Clock())
@@ -158,9 +158,9 @@ def _restore(tx: Transaction, claim: Claim) -> None:
     for member in claim.members:
         source = member.source or {}
         handed_over = excess(source, member.holdings)
-        common = excess(source, handed_over)
         mover, migration = owned.get(member.consumer), owned.get(member.migration or "")
-        if not mover or (handed_over and not migration) or excess(common, mover.holdings):
+        common = mover and _followed(excess(source, handed_over), member.holdings, mover.holdings)
+        if not mover or common is None or (handed_over and not migration):
             raise ConcurrentUpdate(
                 f"The move of consumer {member.consumer} cannot be undone: it or its migration "
                 f"{member.migration} has been written to since. Confirm the claim instead."
@@ -172,6 +172,20 @@ def _restore(tx: Transaction, claim: Claim) -> None:
             writes.append(ConsumerWrite(migration.uuid, {}, *owner))
     allocations.lock_providers(tx, writes, owned)
     allocations.apply(tx, writes, owned, granted=owned)
+
+
+def _followed(part: Holdings, placed: Holdings, present: Holdings) -> Holdings | None:
+    """Where a part of what was placed is now: `/ext/apply` may have reshaped its providers."""
+    lost = excess(part, present)
+    found, arrived = excess(part, lost), excess(present, placed)
+    for resources in lost.values():
+        for name, amount in resources.items():
+            homes = [uuid for uuid, new in arrived.items() if new.get(name, 0) >= amount]
+            if not homes:
+                return None
+            piece = {homes[0]: {name: amount}}
+            found, arrived = total(found, piece), excess(arrived, piece)
+    return found
 
 
 def _migrations(claim: Claim) -> list[str]:
@@ -204,24 +218,24 @@ def _as_json(members: Sequence[Placed]) -> str:
 
 
 def _assembled(tx: Transaction, rows: Sequence[Any]) -> dict[str, Claim]:
-    claims = [
-        Claim._make([uuid, State(state), *fields, [Placed(*m) for m in orjson.loads(text)], set()])
-        for uuid, state, *fields, text in rows
-    ]
-    alive = {claim.uuid for claim in claims if not claim.state.ended}
-    owners = dict(map(tuple, tx.rows_among(_ATTACHED, alive)))
-    return {
-        claim.uuid: claim._replace(
-            detached=frozenset(
-                member.consumer
-                for member in claim.members
-                if claim.uuid in alive
-                and member.holdings
-                and owners.get(member.consumer) != claim.uuid
-            )
+    claims = {
+        row[0]: Claim(*row)._replace(
+            state=State(row[1]), members=[Placed(*member) for member in orjson.loads(row[-1])]
         )
-        for claim in claims
+        for row in rows
     }
+    alive = [claim for claim in claims.values() if not claim.state.ended]
+    owned = tx.rows_among(_OWNED, [claim.uuid for claim in alive])
+    owners = {uuid: owner for uuid, owner, _ in owned}
+    rewritten = consumers.find(tx, [uuid for uuid, _, generation in owned if generation > 1])
+    for claim in alive:
+        holders = {member.consumer for member in claim.members if member.holdings}
+        detached = frozenset(uuid for uuid in holders if owners.get(uuid) != claim.uuid)
+        present = {
+            uuid: rewritten[uuid].holdings for uuid in holders - detached if uuid in rewritten
+        }
+        claims[claim.uuid] = claim._replace(detached=detached, present=present)
+    return claims
 
 
 def _only(found: dict[str, Claim], uuid: str) -> Claim:

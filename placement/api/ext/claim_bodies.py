@@ -188,6 +188,8 @@ def shown_claim(claim: Claim) -> dict[str, Any]:
     for member, shown in zip(claim.members, members, strict=True):
         if member.migration:
             shown["migration"] = member.migration
+        if member.consumer in claim.present:
+            shown["allocations"] = shown_holdings(claim.present[member.consumer])
         if member.consumer in claim.detached:
             shown["detached"] = True
     return {

@@ -50,7 +50,9 @@ WITNESSES: dict[str, Callable[[Cloud, str, str], object]] = {
     "same consumer anew": lambda cloud, host, member: cloud.put(
         f"/allocations/{member}", allocation_body({host: {"VCPU": 1}})
     ),
-    "allocation delete": lambda cloud, _, member: cloud.delete(f"/allocations/{member}", status=404),
+    "allocation delete": lambda cloud, _, member: cloud.delete(
+        f"/allocations/{member}", status=404
+    ),
     "inventory delete": lambda c, host, _: c.delete(f"/resource_providers/{host}/inventories"),
     "provider delete": lambda cloud, host, member: cloud.delete(f"/resource_providers/{host}"),
     "claim": lambda cloud, host, member: claim(cloud, {"consumer": member, "query": ONE}),

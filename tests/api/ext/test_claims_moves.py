@@ -183,7 +183,8 @@ def test_a_move_is_undone_after_its_source_was_reshaped(sqlite_cloud: Cloud) -> 
     made = claim(cloud, mover(instance, query="resources=VCPU:3", allow_same_host=True))
     numa = {"name": "numa", "uuid": new_uuid(), "inventories": {"VCPU": 8}}
     cloud.post(
-        "/ext/apply", {"providers": [{"name": "cn1", "inventories": {"VCPU": 0}, "children": [numa]}]}
+        "/ext/apply",
+        {"providers": [{"name": "cn1", "inventories": {"VCPU": 0}, "children": [numa]}]},
     )
     assert holdings_of(cloud.get(path_of(made)).json["members"][0]) == {numa["uuid"]: {"VCPU": 3}}
 
