@@ -272,7 +272,10 @@ class _Keys:
             if isinstance(field, Field) and field.exists_at(version)
         }
         self.schema.load_fields = dict(present)
-        self.has_hooks = any(self.schema._hooks.values())
+        self.closed = self.schema.unknown == marshmallow.RAISE
+        self.plain = self.schema.unknown != marshmallow.INCLUDE and not any(
+            self.schema._hooks.values()
+        )
         self.fields = {field.data_key or name: field for name, field in present.items()}
         self.steps = [
             (key, name, field.deserialize, field.required or field.load_default is not missing)
@@ -284,7 +287,10 @@ _keys_at = functools.cache(_Keys)
 
 
 class Object(Field):
-    """An object with the keys of a schema, and no others. To recur: `Object(lambda: Tree)`."""
+    """An object with the keys of a schema, and no others unless its `Meta.unknown` says so.
+
+    For a schema that holds itself: `Object(lambda: Tree)`.
+    """
 
     json_type, python_types = "object", (dict,)
 
@@ -309,10 +315,10 @@ class Object(Field):
     def _load(self, value: dict[str, Any]) -> Any:
         """What `Schema.load` does, less the options that it weighs again for every key."""
         keys = self.keys
-        if not value.keys() <= keys.fields.keys():
+        if keys.closed and not value.keys() <= keys.fields.keys():
             unknown = (key for key in value if key not in keys.fields)
             problems = {key: [UNKNOWN_KEY] for key in itertools.islice(unknown, MOST_VIOLATIONS)}
-        elif keys.has_hooks:
+        elif not keys.plain:
             return keys.schema.load(value)
         else:
             problems = {}

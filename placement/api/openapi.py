@@ -8,7 +8,6 @@ import re
 from http import HTTPStatus
 from typing import Any
 
-import marshmallow
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 from apispec.ext.marshmallow.openapi import OpenAPIConverter
@@ -25,7 +24,7 @@ Json = dict[str, Any]
 _PATH_VARIABLES = {
     "allocations": "The consumer's UUID.",
     "claims": "The claim's UUID, which its maker chooses.",
-    "hosts": "The name or UUID of any provider of the host.",
+    "hosts": "The name or UUID of any provider of the tree.",
     "inventories": "The resource class.",
     "resource_classes": "The class's name.",
     "resource_providers": "The provider's UUID.",
@@ -112,7 +111,7 @@ class _Converter(OpenAPIConverter):
             # Named before it is described, since it may hold itself.
             self._names[kind] = name
             schema = self.fields2jsonschema(field.keys.fields)  # type: ignore[no-untyped-call]
-            schema["additionalProperties"] = field.keys.schema.unknown == marshmallow.INCLUDE
+            schema["additionalProperties"] = not field.keys.closed
             self.spec.components.schema(name, schema)
         return self._names[kind]
 
