@@ -1,0 +1,171 @@
+"""A schema as a table, with a row for each field and for each shape that it has had."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import marshmallow
+
+from placement.api.fields import Array, Changing, Field, Map, Object, OneOf, Schema
+from placement.api.microversions import LATEST, Version
+from tools.api_ref import rst
+
+# An object with more fields than this, or with objects in it, is spelt out once on a page.
+_MOST_REPEATED = 3
+_MOST_CHOICES = 20
+_JUST_A_NAME = [("``uuid``", ""), ("``name``", "")]
+_FORMATS = {"uuid": "UUID", "date-time": "time"}
+
+
+class Span(NamedTuple):
+    since: Version
+    until: Version = LATEST
+
+    def __str__(self) -> str:
+        if self.until == LATEST:
+            return self.since.text
+        return f"{self.since.text} to {self.until.text}"
+
+    def within(self, since: Version, until: Version) -> "Span":
+        return Span(max(self.since, since), min(self.until, until))
+
+
+class Place(NamedTuple):
+    """What a table describes."""
+
+    link: str
+    part: str
+    """`query`, `body` or `reply`."""
+    versioned: bool
+
+
+class _Row(NamedTuple):
+    name: str
+    kind: str
+    span: Span
+    meaning: str
+
+
+class FieldTables:
+    """The tables of one page."""
+
+    def __init__(self) -> None:
+        self._spelt_out: dict[type[Schema], tuple[Span, str]] = {}
+
+    def render(self, field: Field, span: Span, place: Place) -> str:
+        if isinstance(field, Object):
+            if earlier := self._earlier(field, span):
+                return rst.paragraphs(f"The fields are those of {earlier}.")
+            rows = list(self._members(field, span, place, f"the {place.part}", 0))
+        else:
+            rows = list(self._rows(f"(the {place.part})", field, span, place, 0))
+        if not place.versioned:
+            plain = ((row.name, row.kind, row.meaning) for row in rows)
+            return rst.table(("Name", "Type", "Description"), plain, "fields")
+        cells = ((row.name, row.kind, str(row.span), row.meaning) for row in rows)
+        return rst.table(("Name", "Type", "From", "Description"), cells, "fields versioned")
+
+    def _earlier(self, field: Object, span: Span) -> str | None:
+        shown, where = self._spelt_out.get(field.schema_class, (None, None))
+        return where if shown and span.within(*shown) == span else None
+
+    def _members(
+        self, field: Object, span: Span, place: Place, name: str, depth: int
+    ) -> Iterator[_Row]:
+        members = {
+            member.data_key or key: member
+            for key, member in field.schema_class().fields.items()
+            if isinstance(member, Field)
+        }
+        flat = not any(isinstance(_innermost(member), Object) for member in members.values())
+        if len(members) > _MOST_REPEATED or not flat:
+            self._spelt_out[field.schema_class] = span, f"{name.strip('()')} in {place.link}"
+        for key, member in members.items():
+            spread = place.part == "query" and isinstance(member.at(LATEST), Map)
+            label = f"({key})" if spread else f"``{key}``"
+            yield from self._rows(label, member, span, place, depth)
+
+    def _rows(
+        self, name: str, field: Field, span: Span, place: Place, depth: int
+    ) -> Iterator[_Row]:
+        for when, shape in _shapes(field, span.within(field.since, field.until)):
+            kind = _kind(shape) + " or null" * shape.allow_none * bool(shape.json_type)
+            if place.part == "query" and isinstance(shape, Map):
+                kind = "string"
+            if name.startswith("``") and shape.required != (place.part == "reply"):
+                kind += ", required" if shape.required else ", optional"
+            notes = [rst.prose(shape.metadata.get("description", ""))]
+            notes += _bounds(shape) if place.part != "reply" else _choices(shape)
+            inner, below = _innermost(shape), []
+            if isinstance(inner, Object):
+                if earlier := self._earlier(inner, when):
+                    notes.append(f"The fields are those of {earlier}.")
+                else:
+                    below = list(self._members(inner, when, place, name, depth + 1))
+            if [(row.name.lstrip("· "), row.meaning) for row in below] == _JUST_A_NAME:
+                below = []
+                notes.append("A provider's ``uuid`` and ``name``.")
+            yield _Row("· " * depth + name, kind, when, " ".join(filter(None, notes)))
+            yield from below
+
+
+def _shapes(field: Field, span: Span) -> Iterator[tuple[Span, Field]]:
+    if not isinstance(field, Changing):
+        shapes = [(span, field)]
+    else:
+        starts = sorted(field.shapes)
+        ends = [*(Version(start - 1) for start in starts[1:]), LATEST]
+        shapes = [(span.within(a, b), field.at(a)) for a, b in zip(starts, ends, strict=True)]
+    return ((when, shape) for when, shape in shapes if when.since <= when.until)
+
+
+def _innermost(field: Field) -> Field:
+    """What is at the bottom of arrays and maps. Of alternatives, the one that has fields."""
+    if isinstance(field, OneOf):
+        found = [_innermost(shape) for shape in field.shapes]
+        return next((shape for shape in found if isinstance(shape, Object)), field)
+    return _innermost(field.inner) if isinstance(field, Array | Map) else field
+
+
+def _kind(field: Field, plural: str = "") -> str:
+    if isinstance(field, OneOf):
+        return " or ".join(dict.fromkeys(_kind(shape, plural) for shape in field.shapes))
+    if isinstance(field, Array | Map):
+        container = "map" if isinstance(field, Map) else "array"
+        return f"{container}{plural} of {_kind(field.inner, 's')}"
+    return (_FORMATS.get(field.metadata.get("format", "")) or field.json_type or "value") + plural
+
+
+def _choices(field: Field) -> list[str]:
+    if isinstance(field, OneOf):
+        return [note for shape in field.shapes for note in _choices(shape)]
+    choices = [f"``{choice}``" for choice in field.metadata.get("enum", ())]
+    if len(choices) > _MOST_CHOICES:
+        return [f"From {choices[0]} to {choices[-1]}."]
+    return [f"One of {', '.join(choices)}."] if choices else []
+
+
+def _bounds(field: Field) -> list[str]:
+    given, notes = field.metadata, _choices(field)
+    for low, high, unit in (
+        ("minimum", "maximum", ""),
+        ("minLength", "maxLength", " characters"),
+        ("minItems", "maxItems", " items"),
+        ("minProperties", "maxProperties", " keys"),
+    ):
+        if low in given and high in given:
+            notes.append(f"From {given[low]} to {given[high]}{unit}.")
+        elif high in given:
+            notes.append(f"At most {given[high]}{unit}.")
+        elif low in given:
+            notes.append("Not empty." if unit and given[low] == 1 else f"At least {given[low]}.")
+    if "pattern" in given:
+        notes.append(f"Matches ``{given['pattern']}``.")
+    if "uniqueItems" in given:
+        notes.append("No item may repeat.")
+    default = field.load_default
+    if default not in (marshmallow.missing, None) and not callable(default):
+        notes.append(f"Default ``{default if isinstance(default, str) else json.dumps(default)}``.")
+    if isinstance(field, Array | Map) and not isinstance(field.inner, Object):
+        notes += (f"Each: {note[0].lower()}{note[1:]}" for note in _bounds(field.inner))
+    return notes

@@ -1,0 +1,217 @@
+"""The pages that describe routes."""
+
+from collections.abc import Iterator, Sequence
+from http import HTTPStatus
+from typing import NamedTuple
+
+from placement.api import catalog, openapi
+from placement.api.routes import NoBody, Operation, TextBody
+from tools.api_ref import rst
+from tools.api_ref.field_tables import FieldTables, Place, Span
+from tools.api_ref.recorder import Example
+
+
+class Page(NamedTuple):
+    name: str
+    title: str
+    modules: str
+    """Those whose routes it describes, in order."""
+    introduction: str
+
+    @property
+    def operations(self) -> list[Operation]:
+        every = openapi.documented()
+        return [o for name in self.modules.split() for o in every if openapi.subject_of(o) == name]
+
+
+PAGES = (
+    Page(
+        "providers",
+        "Resource providers",
+        "providers",
+        "A provider is anything that has resources to give: a host, a NUMA node, a device, a pool "
+        "of storage. Providers form trees.\n\n"
+        "A provider's `generation` rises when its inventories, traits or aggregates are written, "
+        "and when something is allocated on it. A write that takes the generation is refused if "
+        "it has moved: read again, and retry.",
+    ),
+    Page(
+        "inventories",
+        "Inventories",
+        "inventories",
+        "An inventory is how much of one resource class a provider has. Its capacity is "
+        "`(total - reserved) * allocation_ratio`, rounded down. Every write here raises the "
+        "provider's generation.",
+    ),
+    Page(
+        "resource-classes",
+        "Resource classes",
+        "resource_classes",
+        "A resource class is a kind of thing that is counted, such as `VCPU`. The standard ones "
+        "are those of os-resource-classes, and cannot be changed. Custom ones begin with "
+        "`CUSTOM_`.",
+    ),
+    Page(
+        "traits",
+        "Traits",
+        "traits",
+        "A trait is a quality that a provider has or lacks, such as `HW_CPU_X86_AVX2`. The "
+        "standard ones are those of os-traits, and cannot be changed. Custom ones begin with "
+        "`CUSTOM_`.",
+    ),
+    Page(
+        "aggregates",
+        "Aggregates",
+        "aggregates",
+        "An aggregate is a set of providers, such as a rack or a zone. A provider with the trait "
+        "`MISC_SHARES_VIA_AGGREGATE` offers its inventories to every tree with which it has an "
+        "aggregate in common.",
+    ),
+    Page(
+        "candidates",
+        "Allocation candidates",
+        "candidates",
+        "A candidate is one way to satisfy a request from one tree and the providers that share "
+        "with it. The parameters without a suffix are a group in which each class may come from a "
+        "different provider; before 1.29, only one provider of a tree takes part. An amount is "
+        "never split. Asking reserves nothing.",
+    ),
+    Page(
+        "allocations",
+        "Allocations",
+        "allocations reshaper",
+        "An allocation is an amount of one class that a consumer, such as an instance, holds on "
+        "one provider. A consumer is named by a UUID of the client's choosing. Its generation "
+        "starts at 1 and rises with each write.",
+    ),
+    Page("usages", "Usages", "usages", "A usage is a sum of allocations."),
+    Page(
+        "explain",
+        "Explaining and counting",
+        "explain refusals fit",
+        "These say why a request does not fit, and how many more of it do. A host is a root "
+        "provider with its tree, unless all that it has is shared with others. They write nothing.",
+    ),
+    Page(
+        "claims",
+        "Claims",
+        "claims drain",
+        "A claim chooses hosts and allocates on them in one transaction. Its members are ordinary "
+        "consumers, and show in the standard API. With a `ttl` it is `held`, and expires unless "
+        "it is renewed or confirmed. With a `migration` for each member it is `moving`.",
+    ),
+    Page(
+        "apply",
+        "Declaring providers",
+        "apply",
+        "Say what the providers should be, and the service finds the steps and takes them in one "
+        "transaction. Only what is named is touched, and the same body again changes nothing.",
+    ),
+    Page(
+        "cloud",
+        "Reading a whole cloud",
+        "hosts capacity consumers history audit",
+        "Each of these reads many providers or consumers as of one moment. A list comes in pages: "
+        "follow `next` until it is null.",
+    ),
+    Page(
+        "service",
+        "The service itself",
+        "root index openapi monitoring",
+        "What the service offers, and how it is doing.",
+    ),
+)
+
+
+def label(operation: Operation) -> str:
+    return operation.handler.__name__.replace("_", "-")
+
+
+def line(operation: Operation) -> str:
+    return f"{operation.method} {operation.path_template}"
+
+
+def link(operation: Operation) -> str:
+    return f":ref:`{label(operation)}`"
+
+
+def render(page: Page, examples: Sequence[Example]) -> str:
+    blocks, tables = (
+        [rst.title(page.title), rst.paragraphs(rst.prose(page.introduction))],
+        FieldTables(),
+    )
+    if len(page.operations) > 1:
+        rows = ((link(operation), rst.prose(operation.summary)) for operation in page.operations)
+        blocks.append(rst.table(("Route", "What it does"), rows))
+    for operation in page.operations:
+        blocks += _heading(operation)
+        blocks += _request(operation, tables)
+        blocks += _replies(operation, tables)
+        for example in examples:
+            if example.operation is operation:
+                blocks += [".. rubric:: Example", shown_example(example)]
+    return rst.join(*blocks) + "\n"
+
+
+def shown_example(example: Example) -> str:
+    caption = rst.paragraphs(rst.prose(example.caption))
+    messages = (rst.code("http", text) for text in (example.shown_request, example.shown_reply))
+    return rst.join(caption, *messages)
+
+
+def _heading(operation: Operation) -> Iterator[str]:
+    yield f".. _{label(operation)}:"
+    yield rst.title(line(operation), "-")
+    yield rst.paragraphs(rst.prose(rst.join(operation.summary, operation.description)))
+    rule = operation.rule
+    policy = f"``{rule.name}``, by default ``{rule.default}``" if rule else "None: needs no token"
+    since = (
+        "Any, or none" if catalog.is_extension(operation) else f"{operation.since.text} and later"
+    )
+    yield f":Microversion: {since}\n:Policy: {policy}"
+
+
+def _request(operation: Operation, tables: FieldTables) -> Iterator[str]:
+    span = Span(operation.since)
+    if variables := openapi.path_variables(operation):
+        lines = (f":{{{name}}}: {rst.prose(meaning)}" for name, meaning in variables.items())
+        yield "\n".join(lines)
+    if operation.query:
+        yield ".. rubric:: Query"
+        yield tables.render(operation.query, span, _place(operation, "query"))
+    if operation.body:
+        yield ".. rubric:: Body"
+        span = span.within(operation.since, operation.body_until)
+        yield tables.render(operation.body, span, _place(operation, "body"))
+
+
+def _replies(operation: Operation, tables: FieldTables) -> Iterator[str]:
+    whole, outcomes, bodies = Span(operation.since), [], {}
+    for status, reply in openapi.replies_of(operation).items():
+        span = whole.within(reply.since, reply.until)
+        notes = [f"Microversion {span}{' and later' * (span.until == whole.until)}."] * (
+            span != whole
+        )
+        notes.append(rst.prose(reply.metadata.get("description", "")))
+        if isinstance(reply, NoBody):
+            notes.append("There is no body.")
+        elif isinstance(reply, TextBody):
+            notes.append(f"The body is ``{reply.media_type}``.")
+        else:
+            notes.append("The body is described below.")
+            bodies.setdefault(getattr(reply, "schema_class", reply), (reply, span, []))[2].append(
+                status
+            )
+        outcomes.append((status, " ".join(filter(None, notes))))
+    outcomes += ((status, rst.prose(why)) for status, why in (operation.refusals or {}).items())
+    yield ".. rubric:: Reply"
+    rows = ((f"{status} {HTTPStatus(status).phrase}", why) for status, why in sorted(outcomes))
+    yield rst.table(("Status", "Meaning"), rows, "statuses")
+    for reply, span, statuses in bodies.values():
+        if len(bodies) > 1:
+            yield f"With {' or '.join(map(str, statuses))}:"
+        yield tables.render(reply, span, _place(operation, "reply"))
+
+
+def _place(operation: Operation, part: str) -> Place:
+    return Place(link(operation), part, versioned=not catalog.is_extension(operation))
