@@ -16,8 +16,8 @@ from placement.model.text import did_you_mean, nearest
 
 # Libraries and deployment tools put options of their own here, so only near misses are reported.
 _SHARED_SECTIONS = {"DEFAULT", "oslo_middleware", "oslo_policy"}
-# Their options are not checked, but a misspelling of the section would lose them all.
-_OTHER_SECTIONS = {"keystone_authtoken", "database", "profiler", "cache"}
+# Its options are not checked, but a misspelling of the section would lose them all.
+_KEYSTONE_SECTION = "keystone_authtoken"
 # oslo.config's own, and those that a library has retired.
 _ACCEPTED = {
     "DEFAULT": {"config_file", "config_dir", "config_source", "watch_log_file", "auth_strategy"},
@@ -72,9 +72,7 @@ def expect_valid(conf: cfg.ConfigOpts, settings: Sequence[Setting]) -> None:
 def doubts(settings: Sequence[Setting]) -> list[str]:
     """A line for each setting that probably does not do what was meant."""
     return list(_about_sections(settings)) + [
-        f"{setting.place}: {doubt}"
-        for setting in settings
-        if setting.section in known_options() and (doubt := _about_option(setting))
+        f"{setting.place}: {doubt}" for setting in settings if (doubt := _about_option(setting))
     ]
 
 
@@ -94,7 +92,7 @@ def _problem(option: cfg.Opt, error: Exception, value: str) -> str:
 
 
 def _about_sections(settings: Sequence[Setting]) -> Iterator[str]:
-    real = [*known_options(), *_OTHER_SECTIONS]
+    real = [*known_options(), _KEYSTONE_SECTION]
     firsts = {setting.section: setting for setting in reversed(settings)}
     for section, first in reversed(firsts.items()):
         if section not in real and (meant := nearest(section, real)):
@@ -105,6 +103,10 @@ def _about_sections(settings: Sequence[Setting]) -> Iterator[str]:
 def _about_option(setting: Setting) -> str | None:
     known, (_, section, name, value) = known_options(), setting
     subject = f"[{section}] {clipped(name)}"
+    if (section, name, value.lower()) == ("profiler", "enabled", "true"):
+        return f"{subject} has no effect: this service does not report to OSProfiler."
+    if section not in known:
+        return None
     if name in known[section]:
         if _COMMENT.search(value) and "format" not in name:
             return f"a comment needs a line of its own: here it is part of the value of {subject}."

@@ -102,7 +102,8 @@ def start_command_logging(conf: Configuration) -> None:
 def _expect_usable_formats() -> None:
     """A misspelt field would otherwise cost every line of the log."""
     for handler in logging.getLogger().handlers:
-        for extra in ({}, {"context": RequestContext(overwrite=False)}):
+        for context in (None, RequestContext(overwrite=False)):
+            extra = {"context": context}
             record = LOG.makeRecord(LOG.name, logging.DEBUG, __file__, 0, "", (), None, extra=extra)
             try:
                 handler.format(record)

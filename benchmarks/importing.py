@@ -1,0 +1,68 @@
+"""How long `placement-manage db import` takes for 10,000 hosts with 80,000 consumers or more.
+
+The source is a database of the real peer, on the same server as the target.
+"""
+
+import argparse
+import os
+import subprocess
+import time
+
+import harness
+from harness import stack, worlds
+
+ENGINES = ("sqlite", "postgresql", "mariadb")
+CONSUMERS_PER_HOST = 8
+
+
+def crowded(hosts):
+    """The usual flat world, with small instances added until there are enough."""
+    world = worlds.World("flat", hosts, seed=1)
+    for number in range(hosts * CONSUMERS_PER_HOST - len(world.consumers)):
+        held = {world.hosts[number % hosts].uuid: {"VCPU": 1, "MEMORY_MB": 512, "DISK_GB": 1}}
+        uuid = worlds.new_uuid(world._rng)
+        world.add(worlds.Consumer(uuid=uuid, project=world.projects[0], allocations=held))
+    return world
+
+
+def timed_import(source, target):
+    """Seconds for the whole command, and those of its own CPU time."""
+    command = [harness.BIN / "placement-manage", "db", "import", source]
+    environment = {**os.environ, "OS_PLACEMENT_DATABASE__CONNECTION": target}
+    began = time.perf_counter()
+    process = subprocess.Popen(
+        command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    messages = process.stderr.read().decode()
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(messages)
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hosts", type=int, default=10_000)
+    parser.add_argument("--engine", choices=ENGINES, action="append")
+    options = parser.parse_args()
+    world = crowded(options.hosts)
+    traits = sum(len(provider.traits) for provider in world.providers.values())
+    print(
+        f"{len(world.hosts):,} hosts, {traits:,} traits on them, {len(world.consumers):,} consumers"
+    )
+    for kind in options.engine or ENGINES:
+        with stack.database(kind) as engine:
+            with harness.peer(engine, world) as (_, source):
+                pass
+            target = engine.create()
+            seconds, processor = timed_import(source, target)
+            with stack.server(harness.BIN, target, {}, 1, sync=False) as server:
+                if wrong := worlds.differences(world, server.client()):
+                    raise SystemExit("\n".join(wrong))
+        print(
+            f"{kind:<10} {seconds:5.1f} s  ({processor:.1f} s of the command's own CPU)", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,180 @@
+"""Policy files with mistakes in them, at the start and after an edit."""
+
+import itertools
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+from oslo_context.context import RequestContext
+from oslo_policy import policy as oslo_policy
+
+from placement.api import catalog
+from placement.api.policy import Policy
+from placement.api.rules import Rule
+from placement.conf.loading import load
+from placement.model.errors import Forbidden, SetupError
+from tests.support.services import LocalCloud, write_config
+
+Start = Callable[..., Policy]
+
+RULE = '"placement:traits:list"'
+
+
+@pytest.fixture
+def start(tmp_path: Path) -> Start:
+    def started(text: str | bytes | None, **options: object) -> Policy:
+        if text is not None:
+            (tmp_path / "policy.yaml").write_bytes(text.encode() if isinstance(text, str) else text)
+        conf = load([str(write_config(tmp_path, "", {"oslo_policy": options}))])
+        return Policy(conf, catalog.policy_defaults())
+
+    return started
+
+
+def lets_in(policy: Policy, *roles: str, rule: str = "traits:list", **identity: str) -> bool:
+    try:
+        policy.authorize(Rule(rule), RequestContext(roles=list(roles), overwrite=False, **identity))
+    except Forbidden:
+        return False
+    return True
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        f'{RULE}: "role:ops"\r\n'.encode("utf-8-sig"),
+        f'{RULE}: "role:ops"'.encode("utf-16"),
+        f'{{\n\t{RULE}: "role:ops"\n}}',
+        "---\nplacement:traits:list: role:OPS  # why\n",
+        f'{RULE}: [["role:ops"], ["role:a", "role:admin"]]',
+        f'mine: "role:ops"\n{RULE}: "(rule:mine) AND not role:a"',
+    ],
+    ids=["BOM and CRLF", "UTF-16", "JSON with tabs", "unquoted", "lists", "own rule"],
+)
+def test_a_rule_means_the_same_however_it_was_saved(
+    start: Start, saved: str | bytes, caplog: pytest.LogCaptureFixture
+) -> None:
+    policy = start(saved)
+
+    assert (lets_in(policy, "ops"), lets_in(policy, "admin")) == (True, False)
+    assert caplog.messages == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f'{RULE}: "role:a', "line 1: this is not YAML"),
+        (f"\n{RULE}: @", "line 2: this is not YAML"),
+        ("- role:a", "must have lines like"),
+        *((f"{RULE}: {value}", "needs a check in quotes") for value in ("", "!", "false", "{}")),
+        (f'{RULE}: "role:a or"', "ends too soon"),
+        (f'{RULE}: "role:a role:b"', "`and` or `or` is missing"),
+        (f'{RULE}: "(role:a"', "brackets"),
+        (f'{RULE}: "admin"', "'admin' is not like role:NAME"),
+        (f'{RULE}: "role: admin"', "'role:' is not like role:NAME"),
+        (f'{RULE}: "project_id:%(project_id)"', "is not like role:NAME"),
+        ('a: "rule:b"\nb: "not rule:a"', "in a loop"),
+        ('default: "rule:undefined"', "in a loop"),
+    ],
+)
+def test_a_broken_file_stops_the_start_with_one_line(start: Start, text: str, message: str) -> None:
+    with pytest.raises(SetupError, match=rf"^\S+policy\.yaml[^\n]*{message}[^\n]*$"):
+        start(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ('"placement:trait:list": "@"', "Did you mean placement:traits:list?"),
+        (f'{RULE}: "rule:admin_apj"', "Did you mean admin_api?"),
+        (f'{RULE}: "rol:admin"', "Did you mean role?"),
+        (f'{RULE}: "role:a,b"', "Join roles with `or`"),
+        (f'{RULE}: "@"\n{RULE}: "!"', "line 2: this replaces"),
+        (None, "There is no policy file"),
+    ],
+)
+def test_a_likely_mistake_is_warned_of(
+    start: Start, text: str | None, warning: str, caplog: pytest.LogCaptureFixture
+) -> None:
+    start(text)
+
+    (message,) = caplog.messages
+    assert warning in message
+
+
+def test_an_edit_that_breaks_the_file_keeps_the_rules_and_is_logged_once(
+    start_cloud: Callable[..., LocalCloud], caplog: pytest.LogCaptureFixture
+) -> None:
+    cloud = start_cloud(policy={"placement:traits:list": "role:ops"})
+    policy_file = cloud.config_file.with_name("policy.yaml")
+
+    policy_file.write_text(f'{RULE}: "role:new')
+
+    cloud.as_user(roles="ops").get("/traits")
+    cloud.get("/traits", status=403)
+    (error,) = (record for record in caplog.records if record.levelno >= logging.ERROR)
+    assert "policy.yaml, line 1" in error.message
+
+    policy_file.write_text(f'{RULE}: "role:new"')
+
+    cloud.as_user(roles="new").get("/traits")
+    cloud.as_user(roles="ops").get("/traits", status=403)
+
+
+def test_files_that_appear_or_go_count_from_the_next_request(start: Start, tmp_path: Path) -> None:
+    policy = start(None, policy_file="policy.yaml")
+    assert not lets_in(policy, "ops")
+
+    (tmp_path / "policy.yaml").write_text(f'{RULE}: "role:ops"')
+    assert lets_in(policy, "ops")
+
+    (tmp_path / "policy.d").mkdir()
+    for name, check in {"a.yaml": "@", "b.yaml": "!", ".b.yaml.swp": "("}.items():
+        (tmp_path / "policy.d" / name).write_text(f'{RULE}: "{check}"')
+    assert not lets_in(policy, "ops")
+
+    (tmp_path / "policy.d/b.yaml").unlink()
+    assert lets_in(policy)
+
+
+def test_a_decision_is_remembered_only_for_the_same_caller(start: Start) -> None:
+    policy = start(f'{RULE}: "user_domain_id:a and role:ops"')
+
+    assert lets_in(policy, "ops", user_domain_id="a")
+    assert not lets_in(policy, "ops", user_domain_id="b")
+    assert not lets_in(policy, "dev", user_domain_id="a")
+
+
+def test_a_check_that_asks_elsewhere_is_asked_each_time_and_its_failure_refuses(
+    start: Start, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    answers = [False, True]
+
+    class Asking(oslo_policy.Check):
+        def __call__(self, target, creds, enforcer, current_rule=None):
+            return answers.pop()
+
+    monkeypatch.setitem(oslo_policy._checks.registered_checks, "asking", Asking)
+    policy = start(f'{RULE}: "asking:someone"')
+
+    assert [lets_in(policy) for _ in range(3)] == [True, False, False]
+
+
+@pytest.mark.parametrize("new_defaults", [True, False])
+@pytest.mark.parametrize(
+    "text",
+    ["", '"rule:admin_api": "role:ops"', '"rule:admin_api": "role:ops"\nservice_api: "role:admin"'],
+)
+@pytest.mark.filterwarnings("ignore:Policy .* was deprecated")
+def test_old_and_new_defaults_combine_as_in_oslo_policy(
+    start: Start, text: str, new_defaults: bool
+) -> None:
+    policy = start(text, enforce_new_defaults=new_defaults)
+    stock = policy.enforcer
+
+    rules = ("traits:list", "usages", "reshaper:reshape")
+    for rule, role in itertools.product(rules, ("admin", "service", "reader", "ops")):
+        target = {"project_id": "p"}
+        expected = stock.enforce(f"placement:{rule}", target, {"roles": [role], **target})
+        assert lets_in(policy, role, rule=rule, project_id="p") == expected, (rule, role)
