@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Iterator, Mapping
 
-from placement.model.claim import ClaimRequest, Placed, Strategy
+from placement.model.claim import ClaimRequest, Placed, State, Strategy
 from placement.model.errors import PlacementError, Unavailable
 from placement.model.limits import Limits
 from placement.scheduling.mirror import Mirror
@@ -35,7 +35,9 @@ class Claimer:
     def claim(self, request: ClaimRequest, refuse: Refuse, *, dry_run: bool = False) -> Made:
         """`refuse` makes the error for a member that has no place."""
         for losses in attempts():
-            found = self._grounds(request)
+            # A plain claim is nearly always new, and the write finds out if it is not.
+            is_plain = not (dry_run or request.from_claim or request.state is State.MOVING)
+            found = Grounds() if is_plain and not losses else self._grounds(request)
             if found.made:
                 return Made(found.made, is_new=False)
             with contextlib.suppress(Outbid):

@@ -1,0 +1,161 @@
+"""Schedulers that compete through two servers, whose workers are killed as they go."""
+
+import contextlib
+import http.client
+import itertools
+import os
+import signal
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from tests.support.claims import claim, claim_body, pass_time, path_of
+from tests.support.cloud import Cloud, Reply, allocation_body, new_uuid
+from tests.support.galera import running_cluster
+from tests.support.racing import race, statuses
+from tests.support.services import LocalCloud, Server
+
+ONE = "resources=VCPU:1"
+_REQUESTS_PER_KILL = 9
+
+
+class Fleet(Cloud):
+    """Takes its members in turn, and repeats a request whose answer was lost."""
+
+    def __init__(self, members: Sequence[Cloud], database_url: str) -> None:
+        super().__init__()
+        self.database_url, self._members, self._sent = database_url, members, itertools.count(1)
+        self.killing, self.kills = False, 0
+
+    def send(self, method: str, path: str, headers: dict[str, str], body: bytes | None) -> Reply:
+        while True:
+            number = next(self._sent)
+            member = self._members[number % len(self._members)]
+            if self.killing and isinstance(member, Server) and number % _REQUESTS_PER_KILL == 0:
+                self._kill_a_worker(member)
+            with contextlib.suppress(ConnectionResetError, http.client.HTTPException):
+                return member.send(method, path, headers, body)
+
+    def race(self, *calls: Callable[[], Any]) -> list[Any]:
+        self.killing = True
+        try:
+            return race(*calls)
+        finally:
+            self.killing = False
+
+    def _kill_a_worker(self, server: Server) -> None:
+        workers = Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split()
+        with contextlib.suppress(ProcessLookupError, IndexError):
+            os.kill(int(workers[0]), signal.SIGKILL)
+            self.kills += 1
+
+
+def as_many_clients_as_places_all_succeed(fleet: Fleet) -> None:
+    for strategy in ("spread", "pack"):
+        rack = new_uuid()
+        hosts = [fleet.add_host(VCPU=4, aggregates=[rack]) for _ in range(3)]
+        query = f"{ONE}&member_of={rack}"
+        take = partial(claim, fleet, query, strategy=strategy, status=(200, 201))
+
+        fleet.race(*[take] * 12)
+
+        assert [fleet.usages(host) for host in hosts] == [{"VCPU": 4}] * 3
+        assert claim(fleet, query, status=409).error_code == "placement.claim.no_fit"
+
+
+def one_claim_sent_many_times_is_placed_once(fleet: Fleet) -> None:
+    # With room for it exactly once, and for every copy.
+    for total in (2, 100):
+        host = fleet.add_host(VCPU=total)
+        body = claim_body(*[{"query": ONE, "hosts": [host]}] * 2)
+
+        replies = fleet.race(*[partial(fleet.put, f"/ext/claims/{new_uuid()}", body)] * 10)
+
+        assert statuses(replies)[201] <= 1  # Its one 201 may have died with a worker.
+        assert all(reply.json == replies[0].json for reply in replies)
+        assert fleet.usages(host) == {"VCPU": 2}
+
+
+def confirm_against_expiry_has_one_winner(fleet: Fleet) -> None:
+    host = fleet.add_host(VCPU=8)
+    paths = [path_of(claim(fleet, {"query": ONE, "hosts": [host]}, ttl=600)) for _ in range(8)]
+    first_confirmed = threading.Event()
+
+    def confirm(path: str) -> Reply:
+        try:
+            return fleet.post(f"{path}/confirm", status=(200, 409))
+        finally:
+            first_confirmed.set()
+
+    def expire() -> None:
+        first_confirmed.wait()
+        pass_time(fleet.database_url, 600)
+        fleet.usages(host)
+
+    _, *replies = fleet.race(expire, *(partial(confirm, path) for path in paths))
+
+    states = [fleet.get(path).json["state"] for path in paths]
+    assert states == ["confirmed" if reply.status == 200 else "expired" for reply in replies]
+    assert fleet.usages(host) == {"VCPU": states.count("confirmed")}
+
+
+def a_reservation_is_never_free_to_an_outsider(fleet: Fleet) -> None:
+    host = fleet.add_host(VCPU=6)
+    member = {"query": ONE, "hosts": [host]}
+    reservation = claim(fleet, {**member, "query": "resources=VCPU:6"}, ttl=600).json["uuid"]
+    insider = partial(claim, fleet, member, from_claim=reservation, status=(200, 201, 409))
+
+    def outsider() -> None:
+        for _ in range(3):
+            claim(fleet, member, status=409)
+            body = allocation_body({host: {"VCPU": 1}})
+            fleet.put(f"/allocations/{new_uuid()}", body, status=409)
+            assert fleet.candidates(f"{ONE}&in_tree={host}") == []
+
+    replies = fleet.race(*[insider] * 8, *[outsider] * 2)[:8]
+
+    assert Counter(reply.status == 409 for reply in replies) == {False: 6, True: 2}
+    fleet.delete(f"/ext/claims/{reservation}")
+    assert fleet.usages(host) == {"VCPU": 6}
+
+
+RACES = [
+    as_many_clients_as_places_all_succeed,
+    one_claim_sent_many_times_is_placed_once,
+    confirm_against_expiry_has_one_winner,
+    a_reservation_is_never_free_to_an_outsider,
+]
+
+
+def test_races_between_two_workers(cloud: LocalCloud, second_worker: LocalCloud) -> None:
+    for contest in RACES:
+        contest(Fleet([cloud, second_worker], cloud.database_url))
+
+
+@pytest.mark.system
+def test_races_between_two_servers_whose_workers_are_killed(
+    database_url: str, start_server: Callable[..., Server]
+) -> None:
+    forked = {"GUNICORN_CMD_ARGS": "--preload"}
+    servers = [start_server(database_url, workers=2, threads=4, env=forked) for _ in range(2)]
+
+    for contest in RACES:
+        fleet = Fleet(servers, database_url)
+        contest(fleet)
+        contest(fleet)
+        assert fleet.kills
+
+
+@pytest.mark.system
+def test_races_between_three_galera_nodes(start_cloud: Callable[..., LocalCloud]) -> None:
+    with running_cluster() as cluster:
+        urls = cluster.create_database()
+        fleet = Fleet([start_cloud(url) for url in urls], urls[0])
+
+        for contest in RACES:
+            contest(fleet)
