@@ -118,6 +118,7 @@ def _read_flavor(file: IO[bytes]) -> dict[str, Any]:
     try:
         # PowerShell saves UTF-16. Only a name or a description can be in a legacy encoding.
         flavor = json.loads(content.decode(json.detect_encoding(content), "replace"))
+        json.dumps(flavor, allow_nan=False)
     except (ValueError, RecursionError) as error:
         raise Failure(
             f"{name} is not JSON (use `openstack flavor show -f json`): {error}"

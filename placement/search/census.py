@@ -47,12 +47,18 @@ class Census:
                     where = finding.failed.nonzero()[0]
                     self._note(finding.reason, where + window.start, _distances(finding, where))
         for reason, where in self._joint_reasons(budget):
-            self._note(reason, where, 1.0)
-            self._joint.append((reason, where))
+            if len(where):
+                self._note(reason, where, 1.0)
+                self._joint.append((reason, where))
 
     @property
     def fits(self) -> Mask:
         return np.equal(self.ranks, _FITS)
+
+    @property
+    def reasons(self) -> list[Reason]:
+        """Those that some tree has, whether first or not."""
+        return list(self._numbers)
 
     @property
     def undecided(self) -> bool:

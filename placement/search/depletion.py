@@ -33,6 +33,7 @@ class Depletion:
             name: index.stocks.on_rows(name, rows).free.clip(0, _MOST_ROOM) for name in classes
         }
         """What is still free, by class and row."""
+        self.understated = any((room == _MOST_ROOM).any() for room in self.room.values())
         self.index = copy.copy(index)
         """Good for searching, and for nothing else."""
         self.index.stocks = _Stocks(index.stocks, self.room)

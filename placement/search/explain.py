@@ -92,7 +92,7 @@ def explain(index: Index, query: Query, limits: Limits, only: Numbers | None = N
     verdict = _verdict(index, census, limits)
     explanation = Explanation(verdict, _count(census, hosts), nearest, found)
     if verdict is not Verdict.FITS:
-        found += hints.unshared(index, query, trees[hosts])
+        found += hints.unshared(index, query, trees[hosts], census.reasons)
         with contextlib.suppress(TooComplex):
             for suggestion in _Suggester(index, trees, hosts, limits).run(census, unknown):
                 explanation.suggestions.append(suggestion)

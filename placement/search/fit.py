@@ -4,6 +4,7 @@ The count is reached by placing them, on a copy of the index, so it can really b
 exact where it meets a ceiling that is worked out apart.
 """
 
+import functools
 from collections import Counter
 from typing import NamedTuple
 
@@ -26,8 +27,7 @@ _PACKINGS_PER_ROUND = 32
 _STEPS_PER_COLUMN = 10
 _CELLS_PER_STEP = 50
 _LARGEST_EXACT_FLOAT = 2**53
-# Isolated groups need several providers at once, so none should be used up long before the others.
-_SHARES_WHEN_ISOLATED = (8, 8, 8, 4, 4, 4, 2, 2, 1)
+_MOST_EVENING_PASSES = 24
 
 
 class Placed(NamedTuple):
@@ -119,24 +119,56 @@ class _Filler:
         return demand
 
     def _ceiling(self, cohort: Cohort, demands: dict[Packing, Demand]) -> Counts | float:
-        if not self._has_every_solution(cohort):
+        """Each solution as often as it would go alone; less where some of them share a provider."""
+        if self._untouched.understated or not self._has_every_solution(cohort):
             return np.inf
-        each = [self._untouched.times(cohort.rows, demand) for demand in demands.values()]
-        together: Counts = np.sum(each, axis=0, dtype=np.float64)
-        return together
+        times = functools.partial(self._untouched.times, cohort.rows)
+        alone = {packing: times(demand).astype(np.float64) for packing, demand in demands.items()}
+        least: Counts = np.sum(list(alone.values()), axis=0)
+        for number, pick in enumerate(self._plan.picks):
+            if self._plan.subtrees and pick.resources and len(alone) > 1:
+                through: dict[int, Counts] = {}
+                for packing, copies in alone.items():
+                    through[packing[number]] = through.get(packing[number], 0) + copies
+                capped = [
+                    np.minimum(copies, times({(at, name): n for name, n in pick.resources.items()}))
+                    for at, copies in through.items()
+                ]
+                least = np.minimum(least, np.sum(capped, axis=0))
+        return least
 
     def _serve(self, cohort: Cohort, demands: dict[Packing, Demand]) -> None:
-        rows, depletion = cohort.rows, self.depletion
-        for share in _SHARES_WHEN_ISOLATED if self._plan.isolate and len(demands) > 1 else (1,):
-            for packing, demand in demands.items():
-                self._budget.left -= len(demand) * (
-                    _STEPS_PER_COLUMN + len(rows) // _CELLS_PER_STEP
-                )
-                times = depletion.times(rows, demand)
-                if times.any():
-                    times = depletion.take(rows, demand, (times + share - 1) // share)
-                    self.copies += int(times.sum())
-                    self.placed.append(Placed(packing, rows, times))
+        if self._plan.isolate and len(demands) > 1:
+            self._serve_evenly(cohort.rows, demands)
+        for packing, demand in demands.items():
+            self._take(cohort.rows, packing, demand, self._times(cohort.rows, demand))
+
+    def _serve_evenly(self, rows: Numbers, demands: dict[Packing, Demand]) -> None:
+        """Isolated groups need several providers at once, so none should run out long before the
+        others: each tree takes half of what its roomiest way allows, again and again."""
+        own = ~self.depletion.index.forest.sharing.take(rows[0])
+        for _ in range(_MOST_EVENING_PASSES):
+            times = np.array([self._times(rows, demand) for demand in demands.values()])
+            if self._budget.spent or not times.any():
+                break
+            room = [
+                sum(self._times(rows, {key: n}) * own[key[0]] for key, n in demand.items())
+                for demand in demands.values()
+            ]
+            roomiest = np.where(times > 0, room, -1).argmax(axis=0)
+            for number, (packing, demand) in enumerate(demands.items()):
+                # An earlier way may just have drawn on the same pool, which `take` allows for.
+                self._take(rows, packing, demand, (times[number] + 1) // 2 * (roomiest == number))
+
+    def _times(self, rows: Numbers, demand: Demand) -> Numbers:
+        self._budget.left -= len(demand) * (_STEPS_PER_COLUMN + len(rows) // _CELLS_PER_STEP)
+        return self.depletion.times(rows, demand)
+
+    def _take(self, rows: Numbers, packing: Packing, demand: Demand, times: Numbers) -> None:
+        if times.any():
+            times = self.depletion.take(rows, demand, times)
+            self.copies += int(times.sum())
+            self.placed.append(Placed(packing, rows, times))
 
     def _with_room_left(self, cohort: Cohort, demands: dict[Packing, Demand]) -> Numbers:
         if not self._has_every_solution(cohort):

@@ -9,7 +9,7 @@ import numpy as np
 from placement.model.names import CUSTOM_PREFIX, LONGEST_NAME
 from placement.model.provider import Provider
 from placement.model.query import Query
-from placement.model.reasons import Objection
+from placement.model.reasons import Code, Objection, Reason
 from placement.search.arrays import Mask, Numbers, distinct
 from placement.search.census import unknown_names
 from placement.search.index import Index
@@ -19,6 +19,7 @@ _MOST_OF_A_KIND = 5
 _LEAST_LIKENESS = 0.75
 # A tree with one of these is a computer, and nobody meant to share what it has.
 _COMPUTING = ("VCPU", "PCPU", "MEMORY_MB")
+_SCARCITY = (Code.NO_INVENTORY, Code.MAX_UNIT, Code.INSUFFICIENT_CAPACITY)
 
 
 class UnknownName(NamedTuple):
@@ -87,23 +88,33 @@ def forbidden_of_roots(index: Index, query: Query, fitting: Numbers) -> list[Tra
     return found[:_MOST_OF_A_KIND]
 
 
-def unshared(index: Index, query: Query, hosts: Numbers) -> Iterator[NotShared]:
-    """Lone providers of a class that the hosts with most of the other classes cannot reach."""
-    classes = list(dict.fromkeys(name for group in query.groups for name in group.resources))
-    lone = {name: rows for name in classes if len(rows := _lone_holders(index, name))}
+def unshared(
+    index: Index, query: Query, hosts: Numbers, reasons: Iterable[Reason]
+) -> Iterator[NotShared]:
+    """Lone providers of a scarce class, out of reach of the hosts with most of the others."""
+    amounts = {name: n for group in query.groups for name, n in group.resources.items()}
+    scarce = sorted({reason.subject for reason in reasons if reason.code in _SCARCITY})
+    lone = {name: rows for name in scarce if len(rows := _lone_holders(index, name))}
     if not lone or not len(hosts):
         return
-    view = Reaches(index, hosts)
-    reached = {name: view.any(_holding(index, name).take(view.rows)) for name in classes}
+    forest, view = index.forest, Reaches(index, hosts)
+    reached = {name: view.any(_holding(index, name).take(view.rows)) for name in amounts}
     counts = np.sum(list(reached.values()), axis=0)
     for name, rows in list(lone.items())[:_MOST_OF_A_KIND]:
         others = counts - reached[name]
         best = (others == others.max()) & (others > 0)
+        if reached[name][best].any():
+            # Some have it. Then only a provider with room, which nobody can use, is suspect.
+            everyones = forest.reach(np.arange(len(forest.roots)))[1]
+            unused = np.bincount(everyones).take(rows) == 1
+            roomy = index.stocks.on_rows(name, rows).free >= amounts[name]
+            rows = rows[unused & roomy & bool(amounts.keys() & _COMPUTING)]
+            best &= ~np.isin(hosts, forest.tree_of.take(rows))
         # Where the holders outnumber those in want, it is the holders that are the hosts.
-        unsharing = rows[~index.forest.sharing.take(rows)]
-        if best.any() and not reached[name][best].any():
-            suspects = rows if len(unsharing) <= best.sum() else np.setdiff1d(rows, unsharing)
-            for row in index.by_creation(suspects)[:_MOST_OF_A_KIND].tolist():
+        if (~forest.sharing.take(rows)).sum() > best.sum() and not amounts.keys() & _COMPUTING:
+            rows = rows[forest.sharing.take(rows)]
+        if best.any():
+            for row in index.by_creation(rows)[:_MOST_OF_A_KIND].tolist():
                 yield _not_shared(index, name, row, hosts[best])
 
 
@@ -116,14 +127,16 @@ def _not_shared(index: Index, name: str, row: int, hosts: Numbers) -> NotShared:
 
 
 def _lone_holders(index: Index, name: str) -> Numbers:
-    forest, holding = index.forest, _holding(index, name)
-    rows = holding.nonzero()[0]
+    forest = index.forest
     if name in _COMPUTING:
-        return rows[forest.sharing.take(rows)]
+        rows = forest.sharing.nonzero()[0]
+        return rows[index.stocks.on_rows(name, rows).present]
+    rows = _holding(index, name).nonzero()[0]
     computers = np.zeros(len(forest.roots), dtype=np.bool_)
     members = forest.members(distinct(forest.tree_of.take(rows)))
     for computing in _COMPUTING:
-        computers[forest.tree_of.take(members[_holding(index, computing).take(members)])] = True
+        members = members[~computers.take(forest.tree_of.take(members))]
+        computers[forest.tree_of[members[index.stocks.on_rows(computing, members).present]]] = True
     return rows[forest.sharing.take(rows) | ~computers.take(forest.tree_of.take(rows))]
 
 

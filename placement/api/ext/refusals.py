@@ -1,5 +1,7 @@
 """Recent searches that came back empty, and why."""
 
+import time
+
 from flask import Response
 
 from placement.api import replies
@@ -21,6 +23,8 @@ from placement.api.rules import ext_reading
 from placement.store import refusals
 
 routes = Routes()
+
+_PAUSES = (0, 0.02, 0.04, 0.08)
 
 
 class RefusalQuery(PageQuery):
@@ -60,10 +64,14 @@ def list_refusals() -> Response:
     asked = parse_query()
     limit, before = asked.pop("limit"), asked.pop("marker", None)
     service().recorder.flush()
-    found = service().database.glance(refusals.latest, limit + 1, before, **asked)
+    # A script asks for an id the moment that it is refused, when another worker is still writing.
+    for pause in _PAUSES if asked else _PAUSES[:1]:
+        time.sleep(pause)
+        if found := service().database.glance(refusals.latest, limit + 1, before, **asked):
+            break
     page, following = paged(found, limit, lambda entry: entry[0])
     shown = [
-        {"time": shown_time(time), "request_id": own, "global_request_id": callers, **detail}
-        for _, (time, own, callers, detail) in page
+        {"time": shown_time(when), "request_id": own, "global_request_id": callers, **detail}
+        for _, (when, own, callers, detail) in page
     ]
     return replies.json({"refusals": shown, "next": following})

@@ -1,0 +1,110 @@
+"""Explain and fit beside the peer's candidates query, and a scheduler under a flood of refusals.
+
+    python benchmarks/explain.py [--hosts 10000] [--database postgresql]
+
+Each ratio is the peer's time for the cloud's usual query (limit=1000) over ours for the call.
+"""
+
+import argparse
+import json
+import statistics
+import time
+from random import Random
+
+from harness import median_seconds, ours, peer, stack, worlds
+
+from placement.store.refusals import MOST_KEPT
+
+ENABLED = f"root_required=!{worlds.DISABLED}"
+QUERIES = {
+    "flat": "resources=VCPU:2,MEMORY_MB:{memory},DISK_GB:40&" + ENABLED,
+    "nested": "resources=DISK_GB:40&required=COMPUTE_VOLUME_MULTI_ATTACH"
+    f"&resources_COMPUTE=VCPU:2,MEMORY_MB:{{memory}}&required_COMPUTE={worlds.FAST}"
+    "&resources_FPGA=FPGA:1&group_policy=none&same_subtree=_COMPUTE,_FPGA&" + ENABLED,
+}
+USUAL_MEMORY = 4096
+FLOOD_SECONDS, TURNS = 1.0, 6
+
+
+def get(server, path):
+    status, _, body = server.client().raw("GET", path)
+    assert status == 200, (path, status, body[:300])
+    return body
+
+
+def too_much_memory(world):
+    """More than any provider has free, and no more than some has in all."""
+    return max(provider.room("MEMORY_MB") for provider in world.providers.values()) + 1
+
+
+def compare(server, world, peers_seconds):
+    fitting = QUERIES[world.kind].format(memory=USUAL_MEMORY)
+    failing = QUERIES[world.kind].format(memory=too_much_memory(world))
+    calls = {
+        "explain, nothing fits": (f"/ext/explain?{failing}", ["verdict", "matching_hosts"]),
+        "explain, it fits": (f"/ext/explain?{fitting}", ["verdict", "matching_hosts"]),
+        "fit": (f"/ext/fit?{fitting}", ["count", "exact"]),
+    }
+    print(f"{world.kind}, {len(world.hosts)} hosts: the peer takes {peers_seconds * 1000:.0f} ms")
+    for name, (path, keys) in calls.items():
+        seconds = median_seconds(lambda path=path: get(server, path))
+        answer = json.loads(get(server, path))
+        facts = ", ".join(f"{key} {answer[key]}" for key in keys)
+        print(
+            f"  {name:22} {seconds * 1000:6.1f} ms  {peers_seconds / seconds:5.0f} times  {facts}"
+        )
+
+
+def flood(server, world):
+    """A scheduler's call after each of a stream of searches that all differ.
+
+    In the control those searches are the same but for one host that has room, so they cost as
+    much, and are not refusals. The two take turns, so that noise falls on both.
+    """
+    rng, most = Random(1), too_much_memory(world) - 1
+    roomiest = next(p for p in world.hosts if p.room("MEMORY_MB") == most)
+    usual = f"/allocation_candidates?{QUERIES['flat'].format(memory=USUAL_MEMORY)}&limit=1000"
+    calls, searches = {"control": [], "flood": []}, {"control": [], "flood": []}
+    for name, memory in [("control", most), ("flood", most + 1)] * TURNS:
+        deadline = time.monotonic() + FLOOD_SECONDS
+        while time.monotonic() < deadline:
+            disk = rng.randint(1, roomiest.room("DISK_GB"))
+            other = f"/allocation_candidates?resources=MEMORY_MB:{memory},DISK_GB:{disk}&limit=1000"
+            for samples, path in ((searches, other), (calls, usual)):
+                began = time.perf_counter()
+                get(server, path)
+                samples[name].append((time.perf_counter() - began) * 1000)
+    print(f"flood of {len(searches['flood'])} empty searches (median, mean):")
+    for title, samples in (("the scheduler's call", calls), ("the other search", searches)):
+        figures = (
+            f"{name} {statistics.median(times):.2f}, {statistics.mean(times):.2f} ms"
+            for name, times in samples.items()
+        )
+        print(f"  {title:22} {'; '.join(figures)}")
+    kept, path = [], "/ext/refusals?limit=1000"
+    while path:
+        page = json.loads(get(server, path))
+        kept, path = kept + page["refusals"], page["next"]
+    explained = sum(bool(refusal["reasons"]) for refusal in kept)
+    print(f"  {len(kept)} recorded (of at most {MOST_KEPT}), {explained} with their reasons")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--hosts", type=int, default=10_000)
+    parser.add_argument("--database", default="postgresql")
+    options = parser.parse_args()
+    with stack.database(options.database) as engine:
+        for kind, query in QUERIES.items():
+            world = worlds.World(kind, options.hosts, seed=1)
+            path = f"/allocation_candidates?{query.format(memory=USUAL_MEMORY)}&limit=1000"
+            with peer(engine, world) as (server, _):
+                peers_seconds = median_seconds(lambda s=server, p=path: get(s, p), times=3)
+            with ours(engine, world) as (server, _):
+                compare(server, world, peers_seconds)
+                if kind == "flat":
+                    flood(server, world)
+
+
+if __name__ == "__main__":
+    main()

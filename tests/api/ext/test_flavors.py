@@ -1,0 +1,139 @@
+"""A flavor becomes the query that Nova would send."""
+
+from typing import Any
+
+import pytest
+
+from tests.support.cloud import Cloud
+
+ENABLED = "&root_required=!COMPUTE_STATUS_DISABLED"
+BASE = "resources=DISK_GB:10,MEMORY_MB:512,VCPU:4"
+
+
+def flavor(specs: dict[str, Any], **fields: Any) -> dict[str, Any]:
+    return {"flavor": {"vcpus": 4, "ram": 512, "disk": 10, "extra_specs": specs, **fields}}
+
+
+SIZES = {"vcpus": 4, "ram": 8192, "disk": 40, "OS-FLV-EXT-DATA:ephemeral": 10, "swap": 512}
+SPECS = {"resources1:VGPU": "1", "trait:HW_CPU_X86_AVX2": "required"}
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        {"flavor": {**SIZES, "id": "7", "links": [], "extra_specs": SPECS}},
+        {**SIZES, "name": "g1", "description": None, "rxtx_factor": 1.0, "properties": SPECS},
+        {**SIZES, "properties": "resources1:VGPU='1', trait:HW_CPU_X86_AVX2='required'"},
+        {"VCPUs": "4", "RAM": 8192, "Disk": 41, "Ephemeral": 10, "Swap": "", "Properties": SPECS},
+    ],
+    ids=["api", "command line", "older command line", "list"],
+)
+def test_a_flavor_is_read_as_any_tool_prints_it(sqlite_cloud: Cloud, printed: Any) -> None:
+    answer = sqlite_cloud.post("/ext/explain", {"flavor": printed, "strict": True}).json
+
+    assert answer["query"] == (
+        "resources=DISK_GB:51,MEMORY_MB:8192,VCPU:4&required=HW_CPU_X86_AVX2&resources1=VGPU:1"
+        + ENABLED
+    )
+
+
+@pytest.mark.parametrize(
+    ("specs", "query"),
+    [
+        ({"resources:VCPU": 2}, "resources=DISK_GB:10,MEMORY_MB:512,VCPU:2"),
+        (
+            {f"resources:{name}": "0" for name in ("VCPU", "MEMORY_MB", "DISK_GB")}
+            | {"resources:CUSTOM_METAL": "1"},
+            "resources=CUSTOM_METAL:1",
+        ),
+        (
+            {"resources_A:PCPU": "2", "resources_B:DISK_GB": "5", "group_policy": "isolate"}
+            | {"trait_B:STORAGE_DISK_HDD": "forbidden"},
+            "resources=MEMORY_MB:512&resources_A=PCPU:2&resources_B=DISK_GB:5"
+            "&required_B=!STORAGE_DISK_HDD&group_policy=isolate",
+        ),
+        (
+            {"hw:cpu_policy": "dedicated", "hw:emulator_threads_policy": "isolate"}
+            | {"hw:cpu_thread_policy": "isolate"},
+            "resources=DISK_GB:10,MEMORY_MB:512,PCPU:5&required=!HW_CPU_HYPERTHREADING",
+        ),
+        (
+            {"hw:cpu_policy": "mixed", "hw:cpu_dedicated_mask": "0-3,^2"},
+            "resources=DISK_GB:10,MEMORY_MB:512,PCPU:3,VCPU:1",
+        ),
+        (
+            {"hw:cpu_policy": "mixed", "hw:cpu_realtime": "yes", "hw:cpu_realtime_mask": "^0-2"},
+            "resources=DISK_GB:10,MEMORY_MB:512,PCPU:1,VCPU:3",
+        ),
+        (
+            {"hw:mem_encryption": "True"},
+            "resources=DISK_GB:10,MEMORY_MB:512,MEM_ENCRYPTION_CONTEXT:1,VCPU:4"
+            "&required=HW_CPU_X86_AMD_SEV",
+        ),
+        (
+            {"hw:pmem": "4GB, 4GB"},
+            "resources=CUSTOM_PMEM_NAMESPACE_4GB:2,DISK_GB:10,MEMORY_MB:512,VCPU:4",
+        ),
+        (
+            {"hw:tpm_version": "2.0", "os:secure_boot": "required"},
+            f"{BASE}&required=COMPUTE_SECURITY_TPM_2_0,COMPUTE_SECURITY_UEFI_SECURE_BOOT",
+        ),
+    ],
+)
+def test_extra_specs_become_parts_of_the_query(
+    sqlite_cloud: Cloud, specs: dict[str, Any], query: str
+) -> None:
+    answer = sqlite_cloud.post("/ext/explain", flavor(specs) | {"strict": True}).json
+
+    assert answer["query"] == query + ENABLED
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "use"),
+    [
+        ("capabilities:cpu_info:vendor", "AMD", "trait:CUSTOM_CPU_INFO_VENDOR_AMD=required"),
+        ("aggregate_instance_extra_specs:ssd", "true", "trait:CUSTOM_SSD_TRUE=required"),
+        ("hw:numa_nodes", "2", None),
+        ("resources:VGPU", "-1", None),
+        ("resources:GPU", "1", None),
+        ("trait:HW_CPU_X86_AVX2", "true", None),
+        ("trait:A&limit=1", "required", None),
+        ("group_policy", "apart", None),
+    ],
+)
+@pytest.mark.parametrize("route", ["/ext/explain", "/ext/fit"])
+def test_an_ignored_extra_spec_is_a_hint_or_if_strict_an_error(
+    sqlite_cloud: Cloud, route: str, key: str, value: str, use: str | None
+) -> None:
+    answer = sqlite_cloud.post(route, flavor({key: value})).json
+    refusal = sqlite_cloud.post(route, flavor({key: value}) | {"strict": True}, status=400)
+
+    assert answer["query"] == BASE + ENABLED
+    assert [(h["code"], h["subject"], h["use"]) for h in answer["hints"]] == [
+        ("ignored_extra_spec", key, use)
+    ]
+    assert key in refusal.detail
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ({"flavor": {"name": "m1.tiny"}}, "'vcpus' is a required property"),
+        ({"flavor": "m1.tiny"}, "not of type 'object'"),
+        (flavor({}, ram="lots"), "'lots'"),
+        (flavor({}, vcpus=-1), "minimum"),
+        (flavor({}, vcpus=0, ram=0, disk=0), "asks for no resources"),
+        (flavor({"a": None}), "['a']"),
+        (flavor({}, properties="a=b"), "key='value'"),
+        (flavor({str(n): "x" for n in range(1001)}), "at most 1000"),
+        (flavor({"resources1:VGPU": "1", "resources2:VGPU": "1"}), "group_policy"),
+        (flavor({"traits:CUSTOM_A": "required"}), "traits:CUSTOM_A but no amount"),
+        (flavor({"hw:cpu_policy": "mixed"}), "hw:cpu_dedicated_mask"),
+        (flavor({"hw:cpu_policy": "mixed", "hw:cpu_dedicated_mask": "0-999999999"}), "0-999"),
+    ],
+    ids=range(12),
+)
+def test_a_flavor_that_nova_could_not_schedule_is_refused_with_the_cause(
+    sqlite_cloud: Cloud, body: dict[str, Any], cause: str
+) -> None:
+    assert cause in sqlite_cloud.post("/ext/explain", body, status=400).detail
