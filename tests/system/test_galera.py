@@ -1,0 +1,141 @@
+"""Three API hosts, each on its own node of a real Galera cluster."""
+
+import itertools
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import pytest
+import sqlalchemy as sa
+
+from tests.support import databases
+from tests.support.cloud import ANY_STATUS, Cloud, new_uuid
+from tests.support.faults import (
+    SEARCH,
+    expect_outage,
+    try_to_allocate,
+    used_in_index,
+    wait_until_healthy,
+)
+from tests.support.galera import Cluster, running_cluster
+from tests.support.machine import PATIENCE_SECONDS
+from tests.support.racing import race, statuses
+
+pytestmark = pytest.mark.system
+
+
+@pytest.fixture(scope="module")
+def shared_cluster() -> Iterator[Cluster]:
+    with running_cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def workers(shared_cluster: Cluster, start_cloud: Callable[..., Cloud]) -> list[Cloud]:
+    return [start_cloud(url) for url in shared_cluster.create_database()]
+
+
+def test_a_write_on_one_node_is_read_at_once_on_the_next(workers: list[Cloud]) -> None:
+    host = workers[0].add_host(VCPU=100)
+
+    for used in range(1, 61):
+        writer, searcher, reader = (workers[(used + n) % 3] for n in range(3))
+        consumer = writer.allocate(host, VCPU=1)
+        assert used_in_index(searcher, host) == used
+        reader.allocate(host, consumer=consumer, VCPU=1)  # With the generation that it reads.
+        assert writer.consumer_generation(consumer) == 2
+
+
+def test_of_writers_with_one_generation_on_three_nodes_one_wins(workers: list[Cloud]) -> None:
+    host = workers[0].add_host()
+
+    for generation in range(15):
+        bodies = (
+            {"resource_provider_generation": generation, "aggregates": [new_uuid()]}
+            for _ in workers
+        )
+        path = f"/resource_providers/{host}/aggregates"
+        calls = (
+            partial(worker.put, path, body, status=ANY_STATUS)
+            for worker, body in zip(workers, bodies, strict=True)
+        )
+        assert statuses(race(*calls)) == {200: 1, 409: 2}
+
+
+def test_a_node_that_is_cut_off_is_not_read_even_if_it_allows_dirty_reads(
+    shared_cluster: Cluster, workers: list[Cloud]
+) -> None:
+    def set_on_node(assignment: str) -> None:
+        with databases.connect(node.url, isolation_level="AUTOCOMMIT") as connection:
+            connection.execute(sa.text(f"SET GLOBAL {assignment}"))
+
+    node, host = shared_cluster.nodes[2], workers[0].add_host(VCPU=4)
+    set_on_node("wsrep_dirty_reads = ON")
+    assert used_in_index(workers[2], host) == 0
+
+    set_on_node("wsrep_provider_options = 'gmcast.isolate=1'")
+    try:
+        node.wait_for("wsrep_ready", "OFF")
+        shared_cluster.nodes[0].wait_for("wsrep_cluster_size", "2")
+        workers[0].allocate(host, VCPU=1)
+        expect_outage(workers[2].get(SEARCH, status=503))
+        expect_outage(try_to_allocate(workers[2], host))
+    finally:
+        set_on_node("wsrep_provider_options = 'gmcast.isolate=0'")
+
+    wait_until_healthy(workers[2])
+    assert used_in_index(workers[2], host) == 1
+
+
+def test_racing_writers_over_commit_nothing_and_read_nothing_stale_while_a_node_dies(
+    start_server: Callable[..., Cloud],
+) -> None:
+    capacity, writers_per_node = 60, 3
+    outcomes: dict[str, int] = {}
+    acknowledged: Counter[str] = Counter()
+    lock, midway = threading.Lock(), threading.Event()
+
+    def write_until_full(server: Cloud) -> None:
+        full: set[str] = set()
+        for host in itertools.takewhile(lambda _: full != set(hosts), itertools.cycle(hosts)):
+            consumer, before = new_uuid(), acknowledged[host]
+            # By class, since a full host is no candidate for VCPU.
+            seen = server.get("/allocation_candidates?resources=DISK_GB:1", status=(200, 503))
+            if seen.status == 200:
+                used = seen.json["provider_summaries"][host]["resources"]["VCPU"]["used"]
+                assert before <= used <= capacity
+            reply = try_to_allocate(server, host, consumer)
+            with lock:
+                outcomes[consumer] = reply.status
+                acknowledged[host] += reply.status == 204
+                if acknowledged.total() >= capacity:
+                    midway.set()
+            if reply.status == 503 and server is servers[2]:
+                return expect_outage(reply)
+            if reply.status != 204:
+                assert "would exceed the capacity" in reply.detail
+                full.add(host)
+        return None
+
+    def kill_midway() -> int:
+        assert midway.wait(PATIENCE_SECONDS)
+        cluster.nodes[2].kill()
+        return acknowledged.total()
+
+    with running_cluster() as cluster:
+        servers = [start_server(url, threads=writers_per_node) for url in cluster.create_database()]
+        hosts = [server.add_host(VCPU=capacity, DISK_GB=1) for server in servers]
+        writers = (partial(write_until_full, server) for server in servers * writers_per_node)
+
+        at_the_kill, *_ = race(kill_midway, *writers)
+
+        assert at_the_kill < acknowledged.total()
+        assert list(outcomes.values()).count(503) == writers_per_node
+        for survivor in servers[:2]:
+            paths = [f"/resource_providers/{host}/allocations" for host in hosts]
+            holders = [c for path in paths for c in survivor.get(path).json["allocations"]]
+            assert [survivor.usages(host)["VCPU"] for host in hosts] == [capacity] * 3
+            assert len(holders) == 3 * capacity
+            assert {c for c, status in outcomes.items() if status == 204} <= set(holders)
+            assert {outcomes[consumer] for consumer in holders} <= {204, 503}
