@@ -20,7 +20,10 @@ _DEEPEST_YAML = 32
 _ID_COLUMNS = ("uuid", "id")
 _DELIMITERS = "|\t;,"
 _BORDER = re.compile(r"[+|][-+=:| ]*-[-+=:| ]*")
-_NOTHING = re.compile(r"""[\s,;"]*|\s*#.*""")
+# Byte-order marks, the NULs of UTF-16, and a terminal's colours.
+_INVISIBLE = re.compile(r"[\0\ufeff\u200b\x1a]|\x1b\[[0-9;]*[mK]")
+_REMARK = re.compile(r"^[ \t]*(?:#|//|```[a-z]*$).*", re.MULTILINE)
+_NOTHING = re.compile(r"""[\s,;"]*""")
 # Not a short number, which is a migration's `Id`.
 _START_OF_UUID = re.compile(r"(?![0-9]{1,7}$)[0-9a-fA-F-]{1,35}")
 _WORD = re.compile(r"""[^\s,;|"'=]+""")
@@ -45,11 +48,12 @@ def _decoded(data: bytes) -> str:
         raise _Unreadable(f"it is larger than {_LARGEST_FILE >> 20} MiB.")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Only ASCII matters here, so the encoding of names does not.
-    return re.sub("[\0\ufeff\u200b\x1a]", "", data.decode("utf-16" if wide else "utf-8", "replace"))
+    text = _INVISIBLE.sub("", data.decode("utf-16" if wide else "utf-8", "replace"))
+    return _REMARK.sub("", re.sub(r"\r\n?", "\n", text).replace("\xa0", " "))
 
 
 def _uuids(text: str) -> Iterator[str]:
-    numbered = enumerate(re.split(r"\r\n|\r|\n", text), 1)
+    numbered = enumerate(text.split("\n"), 1)
     lines = [(number, line) for number, line in numbered if not _NOTHING.fullmatch(line)]
     start = lines[0][1].strip() if lines else ""
     if start.startswith(("[", "{")) and not canonical_uuid(start):

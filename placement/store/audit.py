@@ -1,8 +1,9 @@
 """The troubles that show in consumers and their allocations. Call within one snapshot."""
 
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Collection, Iterator, Sequence, Set
+from typing import Any
 
-from sqlalchemy import bindparam, func, or_, select
+from sqlalchemy import Select, bindparam, func, or_, select
 
 from placement.model.audit import Inquiry, Omissions, Suspect, Trouble
 from placement.model.names import SHARING_TRAIT
@@ -55,14 +56,14 @@ _LEASES = select(LEASES_OVERDUE)
 def suspects(tx: Transaction, inquiry: Inquiry) -> tuple[list[Suspect], Omissions | None]:
     tx.heed_leases(tx.rows(_LEASES))
     allow_scans(tx)
-    found, omissions = list(_always_sought(tx, tx.now - inquiry.min_age)), None
-    if inquiry.live_consumers is not None:
-        leaked, omissions = _unlisted(tx, inquiry.live_consumers, inquiry.migrations or set())
-        found += (Suspect(Trouble.LEAKED, uuid) for uuid in leaked)
-    if inquiry.root_uuid:
-        tenants = census.uuids(tx, census.Selection(root_uuid=inquiry.root_uuid))
-        found = [suspect for suspect in found if suspect.consumer in tenants]
-    return found, omissions
+    tenants = census.holders("root_uuid", inquiry.root_uuid) if inquiry.root_uuid else None
+    found = list(_always_sought(tx, tx.now - inquiry.min_age, tenants))
+    if inquiry.live_consumers is None:
+        return found, None
+    leaked, omissions = _unlisted(tx, inquiry.live_consumers, inquiry.migrations or set())
+    if tenants is not None:
+        leaked &= {uuid for (uuid,) in tx.rows(tenants)}
+    return found + [Suspect(Trouble.LEAKED, uuid) for uuid in leaked], omissions
 
 
 def pending_claims(tx: Transaction, uuids: Collection[str]) -> set[str]:
@@ -70,26 +71,33 @@ def pending_claims(tx: Transaction, uuids: Collection[str]) -> set[str]:
     return {uuid for (uuid,) in tx.rows_among(_PENDING, uuids)}
 
 
-def _always_sought(tx: Transaction, long_ago: float) -> Iterator[Suspect]:
-    moving = dict(tx.rows(_UNFINISHED_MOVES, before=long_ago))
+def _always_sought(
+    tx: Transaction, long_ago: float, tenants: Select[Any] | None
+) -> Iterator[Suspect]:
+    def rows(query: Select[*tuple[Any, ...]]) -> Sequence[Any]:
+        """Its first column is the consumer."""
+        if tenants is not None:
+            query = query.where(query.selected_columns[0].in_(tenants))
+        return tx.rows(query, before=long_ago)
+
+    moving = dict(rows(_UNFINISHED_MOVES))
     # One finding for a claim, under its first consumer.
     first = {claim: uuid for uuid, claim in sorted(moving.items(), reverse=True)}
     for claim, uuid in first.items():
         yield Suspect(Trouble.UNFINISHED_MOVE, uuid, claim=claim)
-    for (uuid,) in tx.rows(_OLD_MIGRATIONS, before=long_ago):
+    for (uuid,) in rows(_OLD_MIGRATIONS):
         if uuid not in moving:
             yield Suspect(Trouble.OLD_MIGRATION, uuid)
-    for (uuid,) in tx.rows(_ON_SEVERAL_HOSTS):
+    for (uuid,) in rows(_ON_SEVERAL_HOSTS):
         yield Suspect(Trouble.SEVERAL_HOSTS, uuid)
-    for uuid, provider, name, above in tx.rows(_OFF_UNIT):
+    for uuid, provider, name, above in rows(_OFF_UNIT):
         yield Suspect(Trouble.ABOVE_MAX_UNIT if above else Trouble.OFF_UNIT, uuid, provider, name)
 
 
-def _unlisted(tx: Transaction, live: Set[str], migrations: Set[str]) -> tuple[list[str], Omissions]:
+def _unlisted(tx: Transaction, live: Set[str], migrations: Set[str]) -> tuple[set[str], Omissions]:
     rows = tx.rows(_OWNERS)
     listed = [row for row in rows if row[0] in live]
     leaked = [row for row in rows if row[0] not in live and row[0] not in migrations]
     projects, kinds = ({row[n] for row in leaked} - {row[n] for row in listed} for n in (1, 2))
-    return [row[0] for row in leaked], Omissions(
-        sorted(projects), sorted(kinds - {None, _MIGRATION})
-    )
+    omissions = Omissions(sorted(projects), sorted(kinds - {None, _MIGRATION}))
+    return {row[0] for row in leaked}, omissions

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, func, or_, select
+from sqlalchemy import ColumnElement, Select, func, or_, select
 
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
 from placement.store import tables as t
@@ -88,8 +88,11 @@ def some(tx: Transaction, wanted: Collection[str]) -> Roll:
     return _with_holdings(tx, tx.rows_among(_SOME, wanted))
 
 
-def uuids(tx: Transaction, selection: Selection) -> set[str]:
-    return {uuid for (uuid,) in tx.rows(select(_C.uuid).where(*_conditions(selection, tx.now)))}
+def holders(column: str, uuid: str) -> Select[Any]:
+    """The consumers of the providers that have this `uuid` or `root_uuid`. They may repeat."""
+    held, providers = t.allocations.alias(), t.providers.alias()
+    sources = select(providers.c.id).where(providers.c[column] == uuid)
+    return select(held.c.consumer_uuid).where(held.c.provider_id.in_(sources))
 
 
 def by_project_and_type(
@@ -121,10 +124,7 @@ def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool
             yield _C[name].is_(None) if untyped else _C[name] == value
     for column, uuid in (("uuid", selection.provider_uuid), ("root_uuid", selection.root_uuid)):
         if uuid:
-            providers = select(t.providers.c.id).where(t.providers.c[column] == uuid)
-            holding = t.allocations.alias()
-            holders = select(holding.c.consumer_uuid).where(holding.c.provider_id.in_(providers))
-            yield _C.uuid.in_(holders)
+            yield _C.uuid.in_(holders(column, uuid))
     if selection.older_than is not None:
         yield _C.created_at <= now - selection.older_than
     if selection.newer_than is not None:

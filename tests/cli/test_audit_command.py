@@ -89,6 +89,17 @@ def test_fix_refuses_an_empty_list_and_one_that_nova_has_cut_off(leaky: Leaky) -
     assert leaky.left() == 15
 
 
+def test_no_migrations_are_believed_only_if_none_holds_anything(leaky: Leaky) -> None:
+    arguments = ["audit", *leaky.lists[:3], "-", "--fix"]
+    migration = leaky.cloud.allocate(leaky.host, VCPU=16, consumer_type="MIGRATION")
+
+    assert "migrations is empty" in placement(leaky.cloud, *arguments, stdin="", status=2).stderr
+
+    leaky.cloud.delete(f"/allocations/{migration}")
+    placement(leaky.cloud, *arguments, stdin="")
+    assert leaky.left() == 1 + 4
+
+
 def test_a_consumer_that_changes_after_the_audit_is_left_and_the_rest_are_freed(
     leaky: Leaky, monkeypatch: pytest.MonkeyPatch
 ) -> None:

@@ -16,6 +16,8 @@ FORMS = {
     "one a line": f"# live\n{A}\n\n  {B.upper().replace('-', '')}  # web\n",
     "table": TABLE,
     "pasted with its command": f"$ openstack server list\n{TABLE}",
+    "coloured": TABLE.replace(A, f"\x1b[32m{A}\x1b[0m"),
+    "pasted from a page": f"```yaml\n- ID:\xa0{A}\n- ID: {B}\n```\n",
     "two tables": TABLE + TABLE,
     "table fitted to a terminal": (
         f"{RULE}\n| ID | Name |\n{RULE}\n| {A[:20]} | long |\n| {A[20:]} | er |\n|  | still |\n"
@@ -41,7 +43,9 @@ def read(text: str, encoding: str = "utf-8") -> set[str]:
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_uuids_however_it_is_saved(form: str) -> None:
-    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"):
+    # Without a mark an encoding cannot be told, so only ASCII may matter in it.
+    unmarked = () if "\xa0" in FORMS[form] else ("utf-16-le", "cp1252")
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", *unmarked):
         for ending in ("\n", "\r\n", "\r"):
             assert read(FORMS[form].replace("\n", ending), encoding) == {A, B}, (encoding, ending)
 

@@ -47,7 +47,7 @@ _NOVA_PAGE = 1000
     help="Free nothing that was written since; and a migration is old after this.",
 )
 @click.option("--fix", is_flag=True, help="Make the fixes that are shown.")
-@click.option("--allow-omitted", is_flag=True, help="Fix although the list looks incomplete.")
+@click.option("--allow-omitted", is_flag=True, help="Fix although a list looks incomplete.")
 @click.option("--yes", is_flag=True, help="Do not ask first on a terminal.")
 @with_client
 def command(
@@ -91,8 +91,8 @@ def command(
         display.note(f"Warning: {doubt}")
     if fix and doubts and not allow_omitted:
         raise Failure(
-            "Nothing was changed, since the list looks incomplete. List the servers with "
-            "--all-projects --limit -1; or, if it is whole, give --allow-omitted."
+            "Nothing was changed, since a list looks incomplete. List servers with "
+            "--all-projects --limit -1; or, if the lists are whole, give --allow-omitted."
         )
     refused = _make(client, fixes, ask=not yes and sys.stdin.isatty()) if fix and fixes else set()
     if as_json:
@@ -148,6 +148,9 @@ def _doubts(report: Shown, lists: Shown) -> list[str]:
         doubts.append(
             f"the list has exactly {_NOVA_PAGE} servers, which is where Nova cuts it off."
         )
+    leaks = (found["consumer"] for found in report["findings"] if found["code"] == "leaked")
+    if lists.get("migrations") == [] and any(c["consumer_type"] == "MIGRATION" for c in leaks):
+        doubts.append("the list of migrations is empty, yet a migration holds resources.")
     return doubts
 
 

@@ -141,6 +141,20 @@ def test_every_unlisted_consumer_is_reported_and_only_old_ones_get_a_fix(cloud: 
     assert cloud.usages(host) == {"VCPU": 5}
 
 
+def test_a_host_narrows_the_findings_to_its_tree(cloud: Cloud) -> None:
+    for name in ("a", "b"):
+        card = cloud.add_host(f"{name}-card", parent=cloud.add_host(name), VGPU=2)
+        consumer = cloud.allocate(card, VGPU=2, consumer_type="MIGRATION")
+        cloud.set_inventories(card, VGPU={"total": 1, "max_unit": 1})
+
+    found = cloud.post("/ext/audit?host=b&min_age=0", {"live_consumers": []}).json["findings"]
+
+    assert [(f["code"], (f["consumer"] or f["provider"])["uuid"]) for f in found] == [
+        ("over_committed", card),
+        *((code, consumer) for code in ("old_migration", "above_max_unit", "leaked")),
+    ]
+
+
 def test_a_fix_fails_if_its_consumer_has_changed_since(sqlite_cloud: Cloud) -> None:
     host = sqlite_cloud.add_host(VCPU=4)
     uuid = sqlite_cloud.allocate(host, VCPU=1)
