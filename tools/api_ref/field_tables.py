@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import marshmallow
 
+from placement.api.ext.common import ProviderName
 from placement.api.fields import Array, Changing, Field, Map, Object, OneOf, Schema
 from placement.api.microversions import LATEST, Version
 from tools.api_ref import rst
@@ -13,8 +14,10 @@ from tools.api_ref import rst
 # An object with more fields than this, or with objects in it, is spelt out once on a page.
 _MOST_REPEATED = 3
 _MOST_CHOICES = 20
-_JUST_A_NAME = [("``uuid``", ""), ("``name``", "")]
 _FORMATS = {"uuid": "UUID", "date-time": "time"}
+
+
+_Path = tuple[str, ...]
 
 
 class Span(NamedTuple):
@@ -50,28 +53,32 @@ class FieldTables:
     """The tables of one page."""
 
     def __init__(self) -> None:
-        self._spelt_out: dict[type[Schema], tuple[Span, str]] = {}
+        self._spelt_out: dict[type[Schema], tuple[Span, Place, _Path]] = {}
 
     def render(self, field: Field, span: Span, place: Place) -> str:
         if isinstance(field, Object):
-            if earlier := self._earlier(field, span):
-                return rst.paragraphs(f"The fields are those of {earlier}.")
-            rows = list(self._members(field, span, place, f"the {place.part}", 0))
+            if earlier := self._earlier(field, span, place):
+                return rst.paragraphs(earlier)
+            rows = list(self._members(field, span, place, ()))
         else:
-            rows = list(self._rows(f"(the {place.part})", field, span, place, 0))
+            rows = list(self._rows(field, span, place, ("",)))
         if not place.versioned:
             plain = ((row.name, row.kind, row.meaning) for row in rows)
             return rst.table(("Name", "Type", "Description"), plain, "fields")
         cells = ((row.name, row.kind, str(row.span), row.meaning) for row in rows)
         return rst.table(("Name", "Type", "From", "Description"), cells, "fields versioned")
 
-    def _earlier(self, field: Object, span: Span) -> str | None:
-        shown, where = self._spelt_out.get(field.schema_class, (None, None))
-        return where if shown and span.within(*shown) == span else None
+    def _earlier(self, field: Object, span: Span, place: Place) -> str | None:
+        if field.schema_class is ProviderName:
+            return "Its fields are ``uuid`` and ``name``."
+        if field.schema_class not in self._spelt_out:
+            return None
+        shown, there, path = self._spelt_out[field.schema_class]
+        name = f"``{'.'.join(filter(None, path))}``" if any(path) else f"the {there.part}"
+        where = "above" if there.link == place.link else f"in {there.link}"
+        return f"The fields are those of {name} {where}." if span.within(*shown) == span else None
 
-    def _members(
-        self, field: Object, span: Span, place: Place, name: str, depth: int
-    ) -> Iterator[_Row]:
+    def _members(self, field: Object, span: Span, place: Place, path: _Path) -> Iterator[_Row]:
         members = {
             member.data_key or key: member
             for key, member in field.schema_class().fields.items()
@@ -79,34 +86,34 @@ class FieldTables:
         }
         flat = not any(isinstance(_innermost(member), Object) for member in members.values())
         if len(members) > _MOST_REPEATED or not flat:
-            self._spelt_out[field.schema_class] = span, f"{name.strip('()')} in {place.link}"
+            self._spelt_out[field.schema_class] = span, place, path
         for key, member in members.items():
-            spread = place.part == "query" and isinstance(member.at(LATEST), Map)
-            label = f"({key})" if spread else f"``{key}``"
-            yield from self._rows(label, member, span, place, depth)
+            yield from self._rows(member, span, place, (*path, key))
 
-    def _rows(
-        self, name: str, field: Field, span: Span, place: Place, depth: int
-    ) -> Iterator[_Row]:
+    def _rows(self, field: Field, span: Span, place: Place, path: _Path) -> Iterator[_Row]:
         for when, shape in _shapes(field, span.within(field.since, field.until)):
-            kind = _kind(shape) + " or null" * shape.allow_none * bool(shape.json_type)
-            if place.part == "query" and isinstance(shape, Map):
-                kind = "string"
-            if name.startswith("``") and shape.required != (place.part == "reply"):
-                kind += ", required" if shape.required else ", optional"
+            name, kind = _name_and_kind(shape, path[-1], place.part)
             notes = [rst.prose(shape.metadata.get("description", ""))]
-            notes += _bounds(shape) if place.part != "reply" else _choices(shape)
+            notes += _choices(shape) if place.part == "reply" else _bounds(shape)
             inner, below = _innermost(shape), []
             if isinstance(inner, Object):
-                if earlier := self._earlier(inner, when):
-                    notes.append(f"The fields are those of {earlier}.")
+                if earlier := self._earlier(inner, when, place):
+                    notes.append(earlier)
                 else:
-                    below = list(self._members(inner, when, place, name, depth + 1))
-            if [(row.name.lstrip("· "), row.meaning) for row in below] == _JUST_A_NAME:
-                below = []
-                notes.append("A provider's ``uuid`` and ``name``.")
-            yield _Row("· " * depth + name, kind, when, " ".join(filter(None, notes)))
+                    below = list(self._members(inner, when, place, path))
+            yield _Row("· " * (len(path) - 1) + name, kind, when, " ".join(filter(None, notes)))
             yield from below
+
+
+def _name_and_kind(field: Field, key: str, part: str) -> tuple[str, str]:
+    if not key:
+        return f"(the {part})", _kind(field)
+    if part == "query" and isinstance(field, Map):  # Each of its keys is a parameter.
+        return "(with a suffix)", _kind(field.inner)
+    kind = _kind(field) + (" or null" if field.allow_none and field.json_type else "")
+    if field.required != (part == "reply"):
+        kind += ", required" if field.required else ", optional"
+    return f"``{key}``", kind
 
 
 def _shapes(field: Field, span: Span) -> Iterator[tuple[Span, Field]]:
@@ -139,14 +146,18 @@ def _kind(field: Field, plural: str = "") -> str:
 def _choices(field: Field) -> list[str]:
     if isinstance(field, OneOf):
         return [note for shape in field.shapes for note in _choices(shape)]
+    if isinstance(field, Array):
+        return _each(_choices(field.inner))
     choices = [f"``{choice}``" for choice in field.metadata.get("enum", ())]
     if len(choices) > _MOST_CHOICES:
         return [f"From {choices[0]} to {choices[-1]}."]
+    if len(choices) == 1:
+        return [f"It can only be {choices[0]}."]
     return [f"One of {', '.join(choices)}."] if choices else []
 
 
 def _bounds(field: Field) -> list[str]:
-    given, notes = field.metadata, _choices(field)
+    given, notes = field.metadata, [] if isinstance(field, Array) else _choices(field)
     for low, high, unit in (
         ("minimum", "maximum", ""),
         ("minLength", "maxLength", " characters"),
@@ -167,5 +178,9 @@ def _bounds(field: Field) -> list[str]:
     if default not in (marshmallow.missing, None) and not callable(default):
         notes.append(f"Default ``{default if isinstance(default, str) else json.dumps(default)}``.")
     if isinstance(field, Array | Map) and not isinstance(field.inner, Object):
-        notes += (f"Each: {note[0].lower()}{note[1:]}" for note in _bounds(field.inner))
+        notes += _each(_bounds(field.inner))
     return notes
+
+
+def _each(notes: list[str]) -> list[str]:
+    return [f"Each: {note[0].lower()}{note[1:]}" for note in notes]

@@ -1,7 +1,6 @@
 """The pages that span the API: its routes, its microversions and its errors."""
 
 from collections.abc import Sequence
-from http import HTTPStatus
 
 from placement.api import catalog
 from placement.api.error_schemas import COMMON_REFUSALS, ERRORS
@@ -123,10 +122,7 @@ def microversions() -> str:
 
 
 def errors(examples: Sequence[Example]) -> str:
-    statuses = (
-        (f"{status} {HTTPStatus(status).phrase}", rst.prose(why))
-        for status, why in COMMON_REFUSALS.items()
-    )
+    statuses = ((rst.status(status), rst.prose(why)) for status, why in COMMON_REFUSALS.items())
     codes = (
         (f"``placement.{code}``", status, rst.prose(why))
         for code, (status, why) in sorted(CODES.items())

@@ -1,10 +1,11 @@
 """The pages that describe routes."""
 
 from collections.abc import Iterator, Sequence
-from http import HTTPStatus
 from typing import NamedTuple
 
 from placement.api import catalog, openapi
+from placement.api.fields import Field, Object
+from placement.api.microversions import LATEST
 from placement.api.routes import NoBody, Operation, TextBody
 from tools.api_ref import rst
 from tools.api_ref.field_tables import FieldTables, Place, Span
@@ -172,7 +173,7 @@ def _heading(operation: Operation) -> Iterator[str]:
 
 
 def _request(operation: Operation, tables: FieldTables) -> Iterator[str]:
-    span = Span(operation.since)
+    span = _span(operation)
     if variables := openapi.path_variables(operation):
         lines = (f":{{{name}}}: {rst.prose(meaning)}" for name, meaning in variables.items())
         yield "\n".join(lines)
@@ -186,31 +187,34 @@ def _request(operation: Operation, tables: FieldTables) -> Iterator[str]:
 
 
 def _replies(operation: Operation, tables: FieldTables) -> Iterator[str]:
-    whole, outcomes, bodies = Span(operation.since), [], {}
-    for status, reply in openapi.replies_of(operation).items():
-        span = whole.within(reply.since, reply.until)
-        notes = [f"Microversion {span}{' and later' * (span.until == whole.until)}."] * (
-            span != whole
-        )
-        notes.append(rst.prose(reply.metadata.get("description", "")))
-        if isinstance(reply, NoBody):
-            notes.append("There is no body.")
-        elif isinstance(reply, TextBody):
-            notes.append(f"The body is ``{reply.media_type}``.")
-        else:
-            notes.append("The body is described below.")
-            bodies.setdefault(getattr(reply, "schema_class", reply), (reply, span, []))[2].append(
-                status
-            )
-        outcomes.append((status, " ".join(filter(None, notes))))
-    outcomes += ((status, rst.prose(why)) for status, why in (operation.refusals or {}).items())
+    whole, replies = _span(operation), openapi.replies_of(operation)
+    meanings = {status: _outcome(reply, whole) for status, reply in replies.items()}
+    meanings |= {status: rst.prose(why) for status, why in (operation.refusals or {}).items()}
     yield ".. rubric:: Reply"
-    rows = ((f"{status} {HTTPStatus(status).phrase}", why) for status, why in sorted(outcomes))
+    rows = ((rst.status(status), why) for status, why in sorted(meanings.items()))
     yield rst.table(("Status", "Meaning"), rows, "statuses")
-    for reply, span, statuses in bodies.values():
-        if len(bodies) > 1:
-            yield f"With {' or '.join(map(str, statuses))}:"
+    # Statuses that share a schema share a table.
+    for reply in {r.schema_class: r for r in replies.values() if isinstance(r, Object)}.values():
+        span = whole.within(reply.since, reply.until)
         yield tables.render(reply, span, _place(operation, "reply"))
+
+
+def _outcome(reply: Field, whole: Span) -> str:
+    span, notes = whole.within(reply.since, reply.until), []
+    if span != whole:
+        notes.append(f"Microversion {span}{' and later' if span.until == LATEST else ''}.")
+    notes.append(rst.prose(reply.metadata.get("description", "")))
+    if isinstance(reply, NoBody):
+        notes.append("There is no body.")
+    elif isinstance(reply, TextBody):
+        notes.append(f"The body is ``{reply.media_type}``.")
+    elif isinstance(reply, Object):
+        notes.append("The body is described below.")
+    return " ".join(filter(None, notes))
+
+
+def _span(operation: Operation) -> Span:
+    return Span(LATEST if catalog.is_extension(operation) else operation.since)
 
 
 def _place(operation: Operation, part: str) -> Place:

@@ -5,19 +5,20 @@ import re
 import time
 import uuid
 from datetime import UTC, datetime
-from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from placement.api import catalog, media, microversions, openapi
 from placement.api.microversions import LATEST, Version
 from placement.api.routes import Operation
 from tests.support.cloud import SUCCESS, Cloud, Reply
+from tools.api_ref import rst
 
 # Times are shown as if the run began at this moment, and are rounded to the step.
 _EPOCH = datetime(2027, 1, 5, 10, tzinfo=UTC).timestamp()
 TIME_STEP = 600
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z")
 _AGE = re.compile(r'(?<="age":)\d+')
+_AGE_IN_WORDS = re.compile(r"(?<=for )\d+ (second|minute)s?")
 _RANDOM_UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}")
 _SHOWN_HEADERS = ("Content-Type", "Location")
 _WIDTH = 88
@@ -52,7 +53,7 @@ class Recorder:
     """Call `cloud` itself for a step that is not to be shown."""
 
     def __init__(self, cloud: Cloud) -> None:
-        self.cloud = cloud
+        self.cloud = cloud.with_headers({"Host": "placement.example.org"})
         self.examples: list[Example] = []
         self._started = time.time()
         self._stand_ins: dict[str, str] = {}
@@ -83,8 +84,8 @@ class Recorder:
         return reply
 
     def _stable(self, text: str) -> str:
-        text = _RANDOM_UUID.sub(self._stable_uuid, _AGE.sub("0", text))
-        return _TIME.sub(self._stable_time, text)
+        text = _AGE_IN_WORDS.sub("0 seconds", _AGE.sub("0", text))
+        return _TIME.sub(self._stable_time, _RANDOM_UUID.sub(self._stable_uuid, text))
 
     def _stable_uuid(self, found: re.Match[str]) -> str:
         return self._stand_ins.setdefault(found[0], uuid_of(f"random{len(self._stand_ins)}"))
@@ -95,7 +96,7 @@ class Recorder:
 
 
 def _shown(reply: Reply, text: str, keep: str | None) -> str:
-    lines = [f"HTTP/1.1 {reply.status} {HTTPStatus(reply.status).phrase}"]
+    lines = [f"HTTP/1.1 {rst.status(reply.status)}"]
     lines += (f"{name}: {reply.headers[name]}" for name in _SHOWN_HEADERS if name in reply.headers)
     if reply.headers["Content-Type"] == media.JSON:
         lines += ["", _pretty(_cut(json.loads(text), keep) if keep else json.loads(text))]

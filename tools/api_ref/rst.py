@@ -3,8 +3,11 @@
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
+from http import HTTPStatus
 
 WIDTH = 100
+# Python 3.13 renamed these, and the pages must not depend on who generates them.
+_PHRASES = {413: "Content Too Large", 414: "URI Too Long", 422: "Unprocessable Content"}
 
 
 def join(*blocks: str) -> str:
@@ -15,12 +18,16 @@ def title(text: str, underline: str = "=") -> str:
     return f"{text}\n{underline * len(text)}"
 
 
+def status(number: int) -> str:
+    return f"{number} {_PHRASES.get(number, HTTPStatus(number).phrase)}"
+
+
 def prose(text: str) -> str:
     """Text from the code, where only single backticks are markup, as in OpenAPI's CommonMark."""
     parts = re.split(r"`+([^`]+)`+", text)
     parts[::2] = (re.sub(r"([*|\\]|_(?!\w))", r"\\\1", part) for part in parts[::2])
     parts[1::2] = (f"``{part}``" for part in parts[1::2])
-    return re.sub(r"(?<=\S)``(?=s\b)", r"``\\ ", "".join(parts))
+    return "".join(parts)
 
 
 def paragraphs(markup: str, width: int = WIDTH) -> str:

@@ -57,6 +57,17 @@ def _claiming(show: Recorder) -> None:
         {**OWNER, "members": [member], "ttl": TIME_STEP},
         caption="Hold room for one consumer on the emptiest host.",
     )
+    show(
+        f"PUT /ext/claims/{uuid_of('refused')}",
+        {
+            **OWNER,
+            "members": [
+                {"consumer": uuid_of("huge"), "query": "resources=VCPU:100", "hosts": ["cn1"]}
+            ],
+        },
+        status=409,
+        caption="A refusal explains itself.",
+    )
     show(f"POST {_HELD}/renew", {"ttl": 3 * TIME_STEP})
     show(f"GET {_HELD}")
     show(f"POST {_HELD}/confirm")

@@ -1,5 +1,7 @@
 """The examples of the standard API. They leave the service as they found it."""
 
+from typing import Any
+
 from placement.api.microversions import Version
 from placement.api.standard.common import GENERATION
 from tests.support.cloud import allocation_body
@@ -7,9 +9,13 @@ from tools.api_ref.recorder import Recorder, uuid_of
 
 HOST, GPU, RACK = uuid_of("compute-1"), uuid_of("compute-1_gpu0"), uuid_of("rack-1")
 INSTANCE, MIGRATION = uuid_of("instance-1"), uuid_of("migration-1")
-OWNER = {"project_id": "physics", "user_id": "alice"}
+OWNER: dict[str, Any] = {"project_id": "physics", "user_id": "alice"}
 
 _HOST, _GPU = f"/resource_providers/{HOST}", f"/resource_providers/{GPU}"
+_STOCK = {
+    "VCPU": {"total": 16, "allocation_ratio": 4.0},
+    "MEMORY_MB": {"total": 65536, "reserved": 512},
+}
 
 
 def tell(show: Recorder) -> None:
@@ -37,11 +43,7 @@ def _providers(show: Recorder) -> None:
 
 
 def _inventories(show: Recorder) -> None:
-    records = {
-        "VCPU": {"total": 16, "allocation_ratio": 4.0},
-        "MEMORY_MB": {"total": 65536, "reserved": 512},
-    }
-    show(f"PUT {_HOST}/inventories", {GENERATION: 0, "inventories": records})
+    show(f"PUT {_HOST}/inventories", {GENERATION: 0, "inventories": _STOCK})
     show(f"GET {_HOST}/inventories")
     show(f"POST {_HOST}/inventories", {"resource_class": "VGPU", "total": 2})
     show(f"PUT {_HOST}/inventories/VGPU", {GENERATION: 2, "total": 4, "max_unit": 1})
@@ -63,9 +65,8 @@ def _allocations(show: Recorder) -> None:
     show(f"PUT /allocations/{INSTANCE}", allocation_body({HOST: {**small, "VGPU": 1}}, **OWNER))
     show(f"GET /allocations/{INSTANCE}")
 
-    kept = {name: show.cloud.inventories(HOST)[name] for name in small}
     inventories = {
-        HOST: {GENERATION: 6, "inventories": {n: {"total": r["total"]} for n, r in kept.items()}},
+        HOST: {GENERATION: 6, "inventories": _STOCK},
         GPU: {GENERATION: 0, "inventories": {"VGPU": {"total": 4}}},
     }
     moved = allocation_body({HOST: small, GPU: {"VGPU": 1}}, 1, **OWNER)

@@ -72,7 +72,7 @@ class Candidate(Schema):
         Array(Uuid()),
         required=True,
         since=Version.MAPPINGS,
-        doc="By suffix, the providers that the group took. The unsuffixed group's is empty.",
+        doc='By suffix, the providers that the group took. The unsuffixed group\'s key is `""`.',
     )
 
 
