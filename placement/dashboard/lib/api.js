@@ -1,0 +1,81 @@
+// Calls to the public API, which is wherever the dashboard's folder is.
+
+import { queryString } from "./address.js";
+import { signOut, token } from "./session.js";
+
+const ROOT = new URL("../..", import.meta.url).href.replace(/\/$/, "");
+const PATIENCE_MS = 60_000;
+let clockSkew = 0;
+
+export class ApiError extends Error {
+  /** @param {number} status 0 if nothing answered. @param {string} detail @param {string} [code] */
+  constructor(status, detail, code) {
+    super(detail);
+    this.status = status;
+    this.isStale = code === "placement.concurrent_update";
+    this.isOutage = [0, 502, 503, 504].includes(status);
+  }
+}
+
+/** The server's time in milliseconds, which decides when a claim expires. */
+export function now() {
+  return Date.now() + clockSkew;
+}
+
+/** @param {string} path @param {Query} [query] */
+export function get(path, query = {}) {
+  return send("GET", path + queryString(query));
+}
+
+/**
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
+ * @returns {Promise<any>}
+ */
+export async function send(method, path, body, microversion = "1.39") {
+  const sentToken = token() ?? "";
+  let response, text;
+  try {
+    response = await fetch(ROOT + path, {
+      method,
+      headers: {
+        Accept: "application/json",
+        "OpenStack-API-Version": `placement ${microversion}`,
+        "X-Auth-Token": sentToken,
+        ...(body && { "Content-Type": "application/json" }),
+      },
+      body: body && JSON.stringify(body),
+      cache: "no-store",
+      redirect: "error", // The token would go along.
+      signal: AbortSignal.timeout(PATIENCE_MS),
+    });
+    noteClock(response);
+    text = await response.text();
+  } catch {
+    throw new ApiError(0, "No answer came from the server.");
+  }
+  if (response.ok) return text ? JSON.parse(text) : null;
+  if (response.status === 401 && sentToken === token()) {
+    signOut("The service did not accept that token. It may have expired.");
+  }
+  throw refusal(response.status, text);
+}
+
+/** @param {Response} response */
+function noteClock(response) {
+  const skew = Date.parse(response.headers.get("Date") ?? "") - Date.now();
+  // The header has whole seconds, so a small difference says nothing.
+  clockSkew = Math.abs(skew) > 3000 ? skew : 0;
+}
+
+/** @param {number} status @param {string} text */
+function refusal(status, text) {
+  try {
+    const { detail, code } = JSON.parse(text).errors[0];
+    // The standard API puts a stock sentence before the cause.
+    return new ApiError(status, detail.replace(/^[^\n]*\n\n/, "").trim(), code);
+  } catch {
+    return new ApiError(status, `The server answered ${status}.`);
+  }
+}

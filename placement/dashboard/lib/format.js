@@ -1,0 +1,114 @@
+// Numbers, sizes and times as people read them.
+
+const WHOLE = new Intl.NumberFormat("en");
+const TENTHS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+const SIZES = ["MiB", "GiB", "TiB", "PiB", "EiB"];
+/** The classes that are sizes, with the unit that the API counts them in. */
+export const UNITS = new Map([
+  ["MEMORY_MB", "MiB"],
+  ["NUMA_MEMORY_MB", "MiB"],
+  ["DISK_GB", "GiB"],
+]);
+const LABELS = new Map([
+  ["VCPU", "vCPU"],
+  ["PCPU", "pCPU"],
+  ["MEMORY_MB", "Memory"],
+  ["DISK_GB", "Disk"],
+  ["VGPU", "vGPU"],
+]);
+/** @type {[string, number][]} */
+const SPANS = [
+  ["d", 86_400],
+  ["h", 3600],
+  ["min", 60],
+  ["s", 1],
+];
+
+/** @param {number} value */
+export function number(value) {
+  return WHOLE.format(value);
+}
+
+/** `3 hosts` @param {number} count @param {string} noun */
+export function counted(count, noun) {
+  return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {string} resourceClass */
+export function label(resourceClass) {
+  return LABELS.get(resourceClass) ?? resourceClass;
+}
+
+/** The familiar classes first, then the others by name. @param {Iterable<string>} classes */
+export function ordered(classes) {
+  const all = new Set(classes);
+  const others = [...all].filter((name) => !LABELS.has(name)).sort();
+  return [...[...LABELS.keys()].filter((name) => all.has(name)), ...others];
+}
+
+/** `768 GiB`, or a plain count. @param {string} resourceClass @param {number} count */
+export function amount(resourceClass, count) {
+  let step = SIZES.indexOf(UNITS.get(resourceClass) ?? "");
+  if (step < 0) return number(count);
+  for (; Math.abs(count) >= 1024 && step < SIZES.length - 1; step++) count /= 1024;
+  return `${TENTHS.format(count)} ${SIZES[step]}`;
+}
+
+/** `8 GiB memory`, `4 vCPU` @param {string} resourceClass @param {number} count */
+export function quantity(resourceClass, count) {
+  const name = label(resourceClass).replace(/^(Memory|Disk)$/, (word) => word.toLowerCase());
+  return `${amount(resourceClass, count)} ${name}`;
+}
+
+/** `96 of 248 GiB` @param {string} resourceClass @param {Api.Usage} usage */
+export function usedOf(resourceClass, { used, capacity }) {
+  const [part, whole] = [used, capacity].map((count) => amount(resourceClass, count));
+  const [figure, unit] = part.split(" ");
+  return `${!used || unit === whole.split(" ")[1] ? figure : part} of ${whole}`;
+}
+
+/** The sum of some allocations, in a line. @param {{ resources: Api.Amounts }[]} allocations */
+export function held(allocations) {
+  /** @type {Api.Amounts} */
+  const sums = {};
+  for (const { resources } of allocations) {
+    for (const [name, count] of Object.entries(resources)) sums[name] = (sums[name] ?? 0) + count;
+  }
+  return ordered(Object.keys(sums))
+    .map((name) => quantity(name, sums[name]))
+    .join(" · ");
+}
+
+/** One of the server's sentences, with `6144 MEMORY_MB` as `6 GiB memory`. @param {string} text */
+export function withUnits(text) {
+  return text.replace(
+    /(?<= )(\d+) (MEMORY_MB|DISK_GB)\b(?:( in use, and a capacity of )(\d+))?/g,
+    (_, count, name, between, capacity) =>
+      quantity(name, Number(count)) + (between ? between + amount(name, Number(capacity)) : ""),
+  );
+}
+
+/** As the server counts it: where there is no capacity, there is no room. @param {Api.Usage} usage */
+export function share({ used, capacity }) {
+  return capacity > 0 ? used / capacity : 1 + used;
+}
+
+/** Only what is exactly full reads 100%. @param {number} fraction */
+export function percent(fraction) {
+  const rounded = Math.round(fraction * 100);
+  return `${number(rounded === 100 ? 100 + Math.sign(fraction - 1) : rounded)}%`;
+}
+
+/** `2 h 5 min` @param {number} seconds @param {number} units How many to give. */
+export function duration(seconds, units = 1) {
+  let left = Math.max(0, Math.floor(seconds));
+  const first = SPANS.findIndex(([, length]) => left >= length);
+  if (first < 0) return "0 s";
+  return SPANS.slice(first, first + units)
+    .map(([unit, length]) => {
+      const count = Math.floor(left / length);
+      left -= count * length;
+      return `${count} ${unit}`;
+    })
+    .join(" ");
+}

@@ -1,0 +1,120 @@
+// The small pieces that every view is made of.
+
+import { href } from "../lib/address.js";
+import { now } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { duration, label, percent, share, usedOf } from "../lib/format.js";
+import { icon } from "./icons.js";
+
+/** @typedef {"good" | "warn" | "bad" | "info" | "plain"} Tone */
+
+export const NEARLY_FULL = 0.9;
+
+/** @param {string} title @param {Child} summary @param {Child} [actions] */
+export function heading(title, summary, actions) {
+  return h(
+    "header.heading",
+    h("div", h("h1", title), h("div.summary", summary)),
+    h("div.row", actions),
+  );
+}
+
+/** @param {string} title @param {Child} body @param {Child} [tools] */
+export function card(title, body, tools) {
+  return h(
+    "section.card",
+    { "aria-label": title },
+    h("header", h("h2", title), h("div.row", tools)),
+    body,
+  );
+}
+
+/** @param {Tone} tone @param {Child} text */
+export function badge(tone, text) {
+  return h(`span.badge.${tone}`, text);
+}
+
+/** @param {Tone} tone @param {Child[]} text */
+export function notice(tone, ...text) {
+  return h(`div.notice.${tone}`, icon(tone === "good" ? "check" : "warning"), h("div", text));
+}
+
+/**
+ * What stands in for content that is not there.
+ * @param {import("./icons.js").IconName} picture
+ * @param {string} title
+ * @param {Child} detail
+ * @param {Child} [action]
+ */
+export function blank(picture, title, detail, action) {
+  return h("div.blank", icon(picture), h("strong", title), h("p", detail), action);
+}
+
+/** @param {Child} text @param {EventListener} onclick */
+export function button(text, onclick, classes = "") {
+  return h(`button.button.${classes}`, { type: "button", onclick }, text);
+}
+
+/** @param {Api.Named} provider */
+export function hostLink({ uuid, name }) {
+  return h("a.name", { href: href(`hosts/${uuid}`) }, name);
+}
+
+/** Each host once. @param {Api.Named[]} hosts */
+export function hostLinks(hosts, most = 3) {
+  const distinct = [...new Map(hosts.map((host) => [host.uuid, host])).values()];
+  const rest = distinct.length - most;
+  return h("span.row", distinct.slice(0, most).map(hostLink), rest > 0 && `and ${rest} more`);
+}
+
+/** The start of a UUID, as a link. @param {string} uuid @param {string} address */
+export function shortLink(uuid, address) {
+  return h("a.id", { href: address, title: uuid }, uuid.slice(0, 8));
+}
+
+/** @param {string} uuid */
+export function consumerLink(uuid) {
+  return shortLink(uuid, href("consumers", { consumer: uuid }));
+}
+
+/** @param {number} fraction @returns {Tone} */
+export function toneOf(fraction) {
+  return fraction > 1 ? "bad" : fraction >= NEARLY_FULL ? "warn" : "info";
+}
+
+/** A bar with its figures, so that colour is never the only sign. @param {string} resourceClass @param {Api.Usage | undefined} usage */
+export function meter(resourceClass, usage) {
+  if (!usage) return null;
+  const fraction = share(usage);
+  const figure = usage.capacity ? percent(fraction) : "no capacity";
+  return h(
+    `div.meter.${toneOf(fraction)}`,
+    { title: label(resourceClass) },
+    h("span", usedOf(resourceClass, usage)),
+    h("b", fraction > 1 && icon("warning"), figure),
+    h("div.bar", { "--share": Math.min(1, fraction) }),
+  );
+}
+
+/** `5 min ago`, kept current by `tick`. @param {string} time */
+export function ago(time) {
+  return clocked(h("time", { datetime: time, title: time }));
+}
+
+/** `4 min 10 s left`, likewise. @param {string} time */
+export function timeLeft(time) {
+  return clocked(h("time.left", { datetime: time, title: time }));
+}
+
+export function tick() {
+  document.querySelectorAll("time").forEach(clocked);
+}
+
+/** @param {HTMLTimeElement} element */
+function clocked(element) {
+  const ahead = (Date.parse(element.dateTime) - now()) / 1000;
+  let text = ahead > -60 ? "just now" : `${duration(-ahead)} ago`;
+  if (element.matches(".left")) text = ahead > 0 ? `${duration(ahead, 2)} left` : "time is up";
+  if (element.textContent !== text) element.textContent = text;
+  return element;
+}

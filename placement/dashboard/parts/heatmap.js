@@ -1,0 +1,171 @@
+// Every host as a cell. A band of fullness is one SVG path, so ten thousand draw at once.
+
+import { href } from "../lib/address.js";
+import { fill, h, svg } from "../lib/dom.js";
+import { counted, label, number, ordered, percent } from "../lib/format.js";
+import { NEARLY_FULL, hostLink } from "./basics.js";
+
+/** @typedef {{ host: Api.Shares, share: number }} Cell */
+
+const MOST_TILES = 48;
+const HEIGHT = 340;
+const LARGEST_CELL = 28;
+// The last two differ in shape as well as in colour.
+const BANDS = [
+  { text: "0–25%", below: 0.25, shape: square },
+  { text: "25–50%", below: 0.5, shape: square },
+  { text: "50–75%", below: 0.75, shape: square },
+  { text: "75–90%", below: NEARLY_FULL, shape: square },
+  { text: "90–100%", below: 1 + Number.EPSILON, shape: circle },
+  { text: "over capacity", below: Infinity, shape: diamond },
+];
+
+/** @param {Cell[]} cells */
+export function heatMap(cells) {
+  return h(
+    "div.padded.stack",
+    cells.length > MOST_TILES ? grid(cells) : tiles(cells),
+    legend(cells),
+  );
+}
+
+/** @param {Cell} cell */
+function bandOf({ share }) {
+  return BANDS.findIndex(({ below }) => share < below);
+}
+
+/** @param {Api.Shares} host */
+function details({ resources }) {
+  return ordered(Object.keys(resources))
+    .map((name) => `${label(name)} ${percent(resources[name])}`)
+    .join(" · ");
+}
+
+/** The class that a cell's share is of. @param {Cell} cell */
+function cause({ host: { resources }, share }) {
+  return label(ordered(Object.keys(resources)).find((name) => resources[name] === share) ?? "");
+}
+
+/** A few hosts have room for their names. @param {Cell[]} cells */
+function tiles(cells) {
+  const tile = (/** @type {Cell} */ cell) =>
+    h(
+      `a.tile.band-${bandOf(cell)}`,
+      { href: href(`hosts/${cell.host.uuid}`), title: `${cell.host.name}\n${details(cell.host)}` },
+      h("span", cell.host.name),
+      h("b", percent(cell.share), " ", h("small", cause(cell))),
+    );
+  return h("div.tiles", cells.map(tile));
+}
+
+/** @param {Cell[]} cells */
+function legend(cells) {
+  const counts = BANDS.map(() => 0);
+  for (const cell of cells) counts[bandOf(cell)]++;
+  const keys = BANDS.map(({ text, shape }, band) => {
+    const swatch = svg(
+      "svg",
+      { viewBox: "0 0 12 12", "aria-hidden": "true" },
+      svg("path", { class: `band-${band}`, d: shape(0, 0, 12) }),
+    );
+    return h("li", swatch, text, h("b", number(counts[band])));
+  });
+  return h("ul.legend", { "aria-label": "Hosts in each band" }, keys);
+}
+
+/** @param {Cell[]} cells */
+function grid(cells) {
+  const cursor = svg("rect", { class: "cursor" });
+  const picture = svg("svg", {
+    class: "heat",
+    height: HEIGHT,
+    tabindex: 0,
+    role: "application",
+    "aria-label": `Heat map of ${counted(cells.length, "host")}. Arrow keys move, and Enter opens a host.`,
+  });
+  const readout = h(
+    "div.readout",
+    { "aria-live": "polite" },
+    "Point at a host, or use the arrow keys.",
+  );
+  let [pitch, columns, chosen] = [1, 1, -1];
+  const corner = (/** @type {number} */ at) => ({
+    x: (at % columns) * pitch,
+    y: Math.floor(at / columns) * pitch,
+  });
+
+  /** @param {number} width */
+  function draw(width) {
+    pitch = Math.max(
+      3,
+      Math.min(LARGEST_CELL, Math.round(Math.sqrt((width * HEIGHT) / cells.length))),
+    );
+    columns = Math.max(1, Math.floor(width / pitch));
+    const size = pitch - Math.ceil(pitch / 10);
+    const paths = BANDS.map(() => "");
+    cells.forEach((cell, at) => {
+      const [band, { x, y }] = [bandOf(cell), corner(at)];
+      paths[band] += BANDS[band].shape(x, y, size);
+    });
+    picture.setAttribute("height", String(Math.ceil(cells.length / columns) * pitch));
+    for (const side of ["width", "height"]) cursor.setAttribute(side, String(size));
+    fill(
+      picture,
+      paths.map((d, band) => svg("path", { class: `band-${band}`, d })),
+    );
+    choose(chosen);
+  }
+
+  /** @param {number} at */
+  function choose(at) {
+    if (!cells[at]) return false;
+    chosen = at;
+    for (const [axis, value] of Object.entries(corner(at)))
+      cursor.setAttribute(axis, String(value));
+    if (!cursor.isConnected) picture.append(cursor);
+    fill(readout, hostLink(cells[at].host), h("span", details(cells[at].host)));
+    return true;
+  }
+
+  /** @param {MouseEvent} event */
+  function point({ clientX, clientY }) {
+    const { left, top } = picture.getBoundingClientRect();
+    const column = Math.floor((clientX - left) / pitch);
+    return column < columns && choose(Math.floor((clientY - top) / pitch) * columns + column);
+  }
+
+  const open = () => location.assign(href(`hosts/${cells[chosen].host.uuid}`));
+  picture.addEventListener("pointermove", point);
+  picture.addEventListener("click", (event) => point(event) && open());
+  picture.addEventListener("focus", () => choose(Math.max(0, chosen)));
+  picture.addEventListener("keydown", (event) => {
+    const move = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+    if (event.key === "Enter") open();
+    if (!move) return;
+    event.preventDefault();
+    choose(chosen + move);
+  });
+
+  // Drawing changes the height, so watch an element that has none.
+  const ruler = h("div");
+  new ResizeObserver(([{ contentRect }]) => contentRect.width && draw(contentRect.width)).observe(
+    ruler,
+  );
+  return h("div", ruler, picture, readout);
+}
+
+/** @param {number} x @param {number} y @param {number} size */
+function square(x, y, size) {
+  return `M${x} ${y}h${size}v${size}h${-size}z`;
+}
+
+/** @param {number} x @param {number} y @param {number} size */
+function circle(x, y, size) {
+  return `M${x} ${y + size / 2}a1 1 0 0 0 ${size} 0a1 1 0 0 0 ${-size} 0`;
+}
+
+/** @param {number} x @param {number} y @param {number} size */
+function diamond(x, y, size) {
+  const half = size / 2;
+  return `M${x + half} ${y}l${half} ${half} ${-half} ${half} ${-half} ${-half}z`;
+}

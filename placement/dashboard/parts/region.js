@@ -1,0 +1,61 @@
+// A part of a view that loads by itself, and says so when it is waiting or cannot load.
+
+import { ApiError } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { blank, button } from "./basics.js";
+
+/** @param {() => Promise<Child>} load */
+export function region(load) {
+  const element = h("div.region", h("div.skeleton", { role: "status", "aria-label": "Loading" }));
+  let latest = 0;
+
+  async function run() {
+    const turn = ++latest;
+    element.ariaBusy = "true";
+    const content = await load().catch((error) => failure(error, run));
+    if (turn !== latest) return;
+    const focused = element.contains(document.activeElement) && document.activeElement;
+    // The regions inside start small, and the page must not jump meanwhile.
+    element.style.minHeight = element.querySelector(".region") ? `${element.offsetHeight}px` : "";
+    fill(element, content);
+    element.ariaBusy = "false";
+    if (focused) refocus(element, focused.id);
+  }
+
+  element.addEventListener("reload", run);
+  run();
+  return element;
+}
+
+/** What is shown stays until its replacement has come. @param {Element[]} regions */
+export function reload(...regions) {
+  for (const element of regions) element.dispatchEvent(new Event("reload"));
+}
+
+export function reloadAll() {
+  reload(...document.querySelectorAll(".region:not(.region .region)"));
+}
+
+/** Keep the keyboard's place. @param {HTMLElement} element @param {string} id */
+function refocus(element, id) {
+  element.tabIndex = -1;
+  (document.getElementById(id) ?? element).focus({ preventScroll: true });
+}
+
+/** @param {unknown} error @param {() => void} retry */
+export function failure(error, retry) {
+  return h("div", { role: "alert" }, explained(error, button("Try again", retry)));
+}
+
+/** @param {unknown} error @param {Child} retry */
+function explained(error, retry) {
+  if (!(error instanceof ApiError)) {
+    reportError(error);
+    return blank("warning", "This could not be shown", String(error), retry);
+  }
+  if (error.isOutage) return blank("warning", "Placement is not answering", error.message, retry);
+  if (error.status === 403) return blank("lock", "This token may not see this", error.message);
+  if (error.status === 404) return blank("empty", "Not found", error.message);
+  if (error.status < 500) return blank("warning", "That cannot be answered", error.message);
+  return blank("warning", "The server failed", error.message, retry);
+}

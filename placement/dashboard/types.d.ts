@@ -1,0 +1,123 @@
+// What the JSDoc comments refer to. /openapi.json describes the replies in full.
+
+type Child = Node | string | number | false | null | undefined | Child[];
+type Attributes = Record<string, string | number | boolean | undefined | EventListener>;
+type Query = Record<string, string | number | null | undefined>;
+
+declare namespace Api {
+  type Named = { uuid: string; name: string };
+  type Page = { next: string | null; total?: number };
+  type Amounts = Record<string, number>;
+  type Holdings = Record<string, { resources: Amounts }>;
+  type Usage = { capacity: number; used: number };
+
+  type Inventory = Usage & { total: number; reserved: number; allocation_ratio: number };
+  type Provider = Named & {
+    parent_provider_uuid: string | null;
+    generation: number;
+    inventories: Record<string, Inventory>;
+    traits: string[];
+    aggregates: string[];
+  };
+  type Host<Pool = Named> = Named & {
+    kind: "host" | "pool" | "empty";
+    fullness: number;
+    resources: Record<string, Usage>;
+    providers: Provider[];
+    pools: Pool[];
+  };
+  type Shares = Named & { fullness: number; resources: Amounts };
+
+  type ClassSums = Usage & { total: number; reserved: number; free: number; largest_free: number };
+  type Sums = { hosts: number; resources: Record<string, ClassSums> };
+  type Capacity = Sums & { aggregates: Record<string, Sums> };
+  type Fit = { count: number; exact: boolean; limited_by: Amounts };
+
+  type Reason = { subject: string; message: string };
+  type CountedReason = Reason & { hosts: number };
+  type HostReason = Reason & { requested?: number; available?: number };
+  type Explanation = {
+    query: string;
+    verdict: "fits" | "not_now" | "never";
+    hosts: number;
+    matching_hosts: number;
+    reasons: CountedReason[];
+    nearest: (Named & { reasons: HostReason[] })[];
+    suggestions: { message: string; query: string; matching_hosts: number }[];
+    hints: { message: string }[];
+  };
+  type Refusal = {
+    time: string;
+    request_id: string;
+    global_request_id: string | null;
+    query: string;
+    summary: string;
+    reasons: CountedReason[];
+  };
+
+  type Consumer = {
+    uuid: string;
+    project_id: string;
+    user_id: string;
+    consumer_type: string;
+    generation: number;
+    claim: string | null;
+    created_at: string;
+    allocations: Record<string, { root: Named; resources: Amounts }>;
+  };
+  type ProjectUsage = {
+    project_id: string;
+    consumer_type: string;
+    consumers: number;
+    resources: Amounts;
+  };
+  type Place = { consumer: string; host: Named; allocations: Holdings };
+  type Claim = {
+    uuid: string;
+    state: "held" | "confirmed" | "moving" | "expired" | "released";
+    project_id: string;
+    expires_at: string | null;
+    created_at: string;
+    members: (Place & { detached?: boolean })[];
+  };
+  type Stranded = {
+    consumer: string;
+    source: Holdings;
+    reason: string;
+    explanation: Explanation | null;
+  };
+  type Drain = { host: Named; moves: Place[]; stranded: Stranded[] };
+
+  type Event = {
+    time: string;
+    user_id: string | null;
+    request_id: string | null;
+    action: string;
+    provider: { uuid: string; name: string | null } | null;
+    consumer: string | null;
+    before: any;
+    after: any;
+  };
+  type Fix = {
+    description: string;
+    host?: Named;
+    method: string;
+    path: string;
+    microversion: string;
+    body: object;
+  };
+  type Finding = {
+    code: string;
+    message: string;
+    remedy: string;
+    fixes: Fix[];
+    provider: Named | null;
+    consumer: Consumer | null;
+  };
+  type Audit = Page & {
+    findings: Finding[];
+    total: number;
+    omitted_projects?: string[];
+    omitted_consumer_types?: string[];
+  };
+}

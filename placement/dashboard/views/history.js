@@ -1,0 +1,33 @@
+// Who changed what?
+
+import { asked } from "../lib/address.js";
+import { h } from "../lib/dom.js";
+import { heading } from "../parts/basics.js";
+import { eventTable } from "../parts/events.js";
+import { choiceField, filters, textField } from "../parts/forms.js";
+import { region } from "../parts/region.js";
+
+export function changes() {
+  const list = region(() =>
+    eventTable(asked("provider", "consumer", "request_id", "user_id", "action")),
+  );
+  const fields = [
+    textField("provider", "Provider", "Name or UUID"),
+    textField("consumer", "Consumer", "UUID"),
+    textField("request_id", "Request id", "req-…"),
+    textField("user_id", "User", "Any"),
+    choiceField("action", "Change to", [
+      ["", "Anything"],
+      ["allocations", "Allocations"],
+      ["inventories", "Inventories"],
+      ["traits", "Traits"],
+      ["aggregates", "Aggregates"],
+      ["provider", "Providers"],
+      ["claims", "Claims"],
+    ]),
+  ];
+  return [
+    heading("History", "Who changed what, the newest first"),
+    h("div.card", filters(fields, list), list),
+  ];
+}

@@ -1,0 +1,104 @@
+// The host list.
+
+import { asked, remember } from "../lib/address.js";
+import { get } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { counted, label, ordered, percent } from "../lib/format.js";
+import { isDisabled } from "../parts/actions.js";
+import { badge, blank, heading, hostLink, hostLinks, meter, toneOf } from "../parts/basics.js";
+import { choiceField, filters, textField } from "../parts/forms.js";
+import { paged, table } from "../parts/lists.js";
+import { region, reloadAll } from "../parts/region.js";
+
+const MOST_CLASS_COLUMNS = 5;
+
+export function hosts() {
+  const list = region(() =>
+    paged({
+      fetch: (page) => get("/ext/hosts", { ...query(), ...page }),
+      key: "hosts",
+      show: (/** @type {Api.Host[]} */ found) => table(columns(found), found),
+      empty: blank(
+        "hosts",
+        "No hosts",
+        "None match. A search takes part of a host's name, or a provider's whole name or UUID.",
+      ),
+    }),
+  );
+  const fields = [
+    textField("name", "Search", "Name or UUID", { "data-live": true }),
+    textField("required", "Traits", "TRAIT,!OTHER"),
+    textField("member_of", "Aggregate", "UUID"),
+    textField("resource_class", "Resource class", "VGPU"),
+    choiceField("kind", "Kind", [
+      ["", "All"],
+      ["host", "Hosts"],
+      ["pool", "Shared pools"],
+      ["empty", "Without inventory"],
+    ]),
+  ];
+  return [
+    heading("Hosts", "Every tree of providers, and how full it is"),
+    h("div.card", filters(fields, list), list),
+  ];
+}
+
+/** Names of traits and classes are all in capitals, however they were typed. */
+function query() {
+  const { required, resource_class } = asked("required", "resource_class");
+  return {
+    ...asked("name", "member_of", "kind", "sort"),
+    required: required?.toUpperCase().replace(/^IN:/, "in:"),
+    resource_class: resource_class?.toUpperCase(),
+  };
+}
+
+/** @param {Api.Host[]} found */
+function columns(found) {
+  const chosen = query().resource_class;
+  const present = ordered(found.flatMap((host) => Object.keys(host.resources)));
+  const classes = present.filter((name, at) => at < MOST_CLASS_COLUMNS || name === chosen);
+  /** @type {import("../parts/lists.js").Column<Api.Host>[]} */
+  const all = [
+    { title: "Host", kind: "lead", sort: sorting("name", "-name"), cell: identity },
+    {
+      title: chosen ? `${label(chosen)} in use` : "Fullest class",
+      sort: sorting("-fullness", "fullness"),
+      cell: ({ kind, fullness }) => kind !== "empty" && badge(toneOf(fullness), percent(fullness)),
+    },
+  ];
+  for (const name of classes) {
+    all.push({
+      title: label(name),
+      kind: "gauge",
+      cell: (host) => meter(name, host.resources[name]),
+    });
+  }
+  if (found.some((host) => host.pools.length)) {
+    all.push({ title: "Pools", cell: ({ pools }) => pools.length > 0 && hostLinks(pools) });
+  }
+  return all;
+}
+
+/** @param {string} first The order at the first click. @param {string} second */
+function sorting(first, second) {
+  const { sort = "name" } = asked("sort");
+  /** @type {"ascending" | "descending"} */
+  const direction = sort.startsWith("-") ? "descending" : "ascending";
+  function choose() {
+    remember({ sort: sort === first ? second : first });
+    reloadAll();
+  }
+  return { direction: [first, second].includes(sort) ? direction : undefined, choose };
+}
+
+/** @param {Api.Host} host */
+function identity(host) {
+  return h(
+    "span.row",
+    hostLink(host),
+    isDisabled(host) && badge("warn", "Disabled"),
+    host.kind === "pool" && badge("plain", "Shared pool"),
+    host.providers.length > 1 && h("small", counted(host.providers.length, "provider")),
+  );
+}

@@ -1,0 +1,65 @@
+// Why did that fail?
+
+import { asked, href } from "../lib/address.js";
+import { get } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { ago, blank, heading } from "../parts/basics.js";
+import { filters, textField } from "../parts/forms.js";
+import { funnel } from "../parts/funnel.js";
+import { paged } from "../parts/lists.js";
+import { region } from "../parts/region.js";
+
+export function refusals() {
+  const list = region(() =>
+    paged({
+      fetch: (page) => get("/ext/refusals", { ...asked("request_id"), ...page }),
+      key: "refusals",
+      show: (/** @type {Api.Refusal[]} */ found) =>
+        h(
+          "ul.items",
+          found.map((each) => refusal(each, found.length === 1)),
+        ),
+      empty: blank(
+        "check",
+        "No refusals",
+        asked("request_id").request_id
+          ? "None on record has that request id."
+          : "No recent search for candidates came back empty.",
+      ),
+    }),
+  );
+  const search = textField("request_id", "Request id", "req-…, from Nova's log or from ours", {
+    "data-live": true,
+  });
+  return [
+    heading("Refusals", "Recent searches that found no host, and why, as of then"),
+    h("div.card", filters(search, list), list),
+  ];
+}
+
+/** @param {Api.Refusal} refusal @param {boolean} open */
+function refusal({ time, request_id, global_request_id, query, summary, reasons }, open) {
+  const isWhole = !query.endsWith("...");
+  return h(
+    "li",
+    h(
+      "div.row.apart",
+      h("strong", summary),
+      isWhole && h("a.button.small", { href: href("explain", { request: query }) }, "Explain now"),
+    ),
+    h("code", readable(query)),
+    h(
+      "small.row",
+      ago(time),
+      h("span.id", request_id),
+      global_request_id && h("span", "for ", h("span.id", global_request_id)),
+    ),
+    reasons.length > 0 &&
+      h("details", { open }, h("summary", "Reason by reason"), funnel(reasons, 0)),
+  );
+}
+
+/** Nova escapes a query's punctuation. @param {string} query */
+function readable(query) {
+  return query.replace(/%(3A|2C|21)/gi, decodeURIComponent);
+}
