@@ -11,7 +11,7 @@ from placement.api.standard.common import GENERATION
 from placement.api.standard.grammar import grammar_at
 from tests.support.cloud import new_uuid
 from tests.support.conformance import described, expect_conforming
-from tools.api_ref.recorder import operation_of
+from tests.tools.api_ref.recorder import operation_of
 
 
 def test_the_document_is_served_without_a_token(sqlite_cloud):

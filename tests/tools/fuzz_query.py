@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing of the query parser. It needs atheris, which no extra installs.
 
-    python -m tools.fuzz_query -max_total_time=60 -seed=1
+    python -m tests.tools.fuzz_query -max_total_time=60 -seed=1
 
 The parser may refuse any input, but only with `Invalid`: anything else would be a 500.
 """

@@ -3,8 +3,8 @@
 No two hosts are ever equally full, since a claim breaks ties at random.
 """
 
-from tools.api_ref.recorder import TIME_STEP, Recorder, uuid_of
-from tools.api_ref.tour_standard import OWNER
+from tests.tools.api_ref.recorder import TIME_STEP, Recorder, uuid_of
+from tests.tools.api_ref.tour_standard import OWNER
 
 _BIG, _SMALL, _GPU, _POOL = map(uuid_of, ("cn1", "cn2", "cn1_gpu0", "nfs"))
 _DATABASE, _WEB = uuid_of("database"), uuid_of("web")

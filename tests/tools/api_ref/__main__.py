@@ -1,4 +1,4 @@
-from tools.api_ref import files, tour
+from tests.tools.api_ref import files, tour
 
 if __name__ == "__main__":
     wanted = files.generate(tour.record())

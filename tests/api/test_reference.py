@@ -1,4 +1,4 @@
-"""api-ref/ says what the code does. Most failures here are mended by `python -m tools.api_ref`."""
+"""api-ref/ says what the code does. Most failures here are mended by `python -m tests.tools.api_ref`."""
 
 import ast
 import re
@@ -11,7 +11,7 @@ import placement
 from placement.api import openapi
 from tests.support import machine
 from tests.support.conformance import expect_conforming
-from tools.api_ref import files, overviews, pages, rst, tour
+from tests.tools.api_ref import files, overviews, pages, rst, tour
 
 
 @pytest.fixture(scope="module")

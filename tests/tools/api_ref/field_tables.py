@@ -9,7 +9,7 @@ import marshmallow
 from placement.api.ext.common import ProviderName
 from placement.api.fields import Array, Changing, Field, Map, Object, OneOf, Schema
 from placement.api.microversions import LATEST, Version
-from tools.api_ref import rst
+from tests.tools.api_ref import rst
 
 # An object with more fields than this, or with objects in it, is spelt out once on a page.
 _MOST_REPEATED = 3

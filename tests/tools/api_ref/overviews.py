@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from placement.api import catalog
 from placement.api.error_schemas import COMMON_REFUSALS, ERRORS
 from placement.api.microversions import Version
-from tools.api_ref import pages, rst
-from tools.api_ref.field_tables import FieldTables, Place, Span
-from tools.api_ref.recorder import Example
+from tests.tools.api_ref import pages, rst
+from tests.tools.api_ref.field_tables import FieldTables, Place, Span
+from tests.tools.api_ref.recorder import Example
 
 CHANGES = {
     Version.FIRST: "Providers, their inventories and usages, and allocations.",

@@ -11,7 +11,7 @@ from placement.api import catalog, media, microversions, openapi
 from placement.api.microversions import LATEST, Version
 from placement.api.routes import Operation
 from tests.support.cloud import SUCCESS, Cloud, Reply
-from tools.api_ref import rst
+from tests.tools.api_ref import rst
 
 # Times are shown as if the run began at this moment, and are rounded to the step.
 _EPOCH = datetime(2027, 1, 5, 10, tzinfo=UTC).timestamp()

@@ -7,9 +7,9 @@ from placement.api import catalog, openapi
 from placement.api.fields import Field, Object
 from placement.api.microversions import LATEST
 from placement.api.routes import NoBody, Operation, TextBody
-from tools.api_ref import rst
-from tools.api_ref.field_tables import FieldTables, Place, Span
-from tools.api_ref.recorder import Example
+from tests.tools.api_ref import rst
+from tests.tools.api_ref.field_tables import FieldTables, Place, Span
+from tests.tools.api_ref.recorder import Example
 
 
 class Page(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 from placement.api.microversions import Version
 from placement.api.standard.common import GENERATION
 from tests.support.cloud import allocation_body
-from tools.api_ref.recorder import Recorder, uuid_of
+from tests.tools.api_ref.recorder import Recorder, uuid_of
 
 HOST, GPU, RACK = uuid_of("compute-1"), uuid_of("compute-1_gpu0"), uuid_of("rack-1")
 INSTANCE, MIGRATION = uuid_of("instance-1"), uuid_of("migration-1")

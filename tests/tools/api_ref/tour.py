@@ -5,8 +5,8 @@ import tempfile
 from pathlib import Path
 
 from tests.support.services import LocalCloud, write_config
-from tools.api_ref import tour_ext, tour_standard
-from tools.api_ref.recorder import Example, Recorder
+from tests.tools.api_ref import tour_ext, tour_standard
+from tests.tools.api_ref.recorder import Example, Recorder
 
 
 def record() -> list[Example]:
