@@ -2,6 +2,7 @@
 
 import contextlib
 import getpass
+import logging
 import os
 import sys
 import time
@@ -9,6 +10,8 @@ from collections.abc import Iterator, Mapping
 
 from oslo_config import cfg
 
+from placement.api import catalog
+from placement.api.policy import Policy
 from placement.cli import display
 from placement.cli.oslo_command import tell
 from placement.cli.upkeep import configured_database
@@ -20,6 +23,8 @@ from placement.store.engine import DatabaseSettings
 from placement.store.peer import exporting, importing, source
 from placement.store.peer.contents import Report, Totals
 from placement.store.peer.repair import Assumptions, repaired
+
+LOG = logging.getLogger(__name__)
 
 _CASES_SHOWN = 5
 
@@ -46,6 +51,7 @@ def import_from(conf: cfg.ConfigOpts) -> int:
             totals["Imported"] = database.write(importing.write, contents, _progress)
     _print_outcome(report, totals, conf.command.all)
     if conf.command.dry_run:
+        _warn_of_policy(conf)
         print("This was a dry run: nothing was written.")
     else:
         print(f"Imported in {time.monotonic() - began:.1f} s. The totals agree.")
@@ -83,6 +89,14 @@ def _other_database(conf: cfg.ConfigOpts, role: str, must_exist: bool) -> Iterat
         database.disconnect()
 
 
+def _warn_of_policy(conf: cfg.ConfigOpts) -> None:
+    """While the old service still runs, since it puts up with files that this one refuses."""
+    try:
+        Policy(conf, catalog.policy_defaults())
+    except SetupError as error:
+        LOG.warning("The service would not start. %s", error)
+
+
 def _progress(what: str, count: int) -> None:
     tell(f"Writing {what}: {count:,}")
 
@@ -90,7 +104,8 @@ def _progress(what: str, count: int) -> None:
 def _print_outcome(report: Report, totals: Mapping[str, Totals], every_case: bool) -> None:
     for kind, subjects in report.cases.items():
         shown = subjects if every_case else subjects[:_CASES_SHOWN]
-        display.say(f"\n{kind} ({len(subjects):,})")
+        print()
+        display.say(f"{kind} ({len(subjects):,})")
         for subject in shown:
             display.say(f"  {subject}")
         if len(shown) < len(subjects):

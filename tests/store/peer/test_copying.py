@@ -228,10 +228,12 @@ def test_a_dry_run_reports_and_the_import_then_makes_the_schema(
 ) -> None:
     config_file = configure(target := engine_of("sqlite").create_database())
     idle = [peer.consumer() for _ in range(7)]
+    config_file.with_name("policy.yaml").write_text("a:")
 
-    report = manage(config_file, "db", "import", "--dry-run", peer.url).out
+    _, report, warnings = manage(config_file, "db", "import", "--dry-run", peer.url)
 
-    assert "hold nothing: dropped (7)" in report
+    assert report.startswith("\nConsumers that hold nothing: dropped (7)\n")
+    assert "policy.yaml, line 1" in warnings
     assert [uuid in report for uuid in idle] == [True] * 5 + [False] * 2
     assert dump(target) == {}
 
