@@ -24,6 +24,9 @@ from placement.store.transaction import Transaction
 
 Why = TypeVar("Why")
 
+# Each explanation is a search of its own.
+_SHAPES_EXPLAINED = 20
+
 
 class Move(NamedTuple):
     place: Placed
@@ -35,7 +38,7 @@ class Plan(Generic[Why]):
     host: Provider
     moves: list[Move] = field(default_factory=list)
     """They fit together."""
-    stranded: list[tuple[Consumer, Why]] = field(default_factory=list)
+    stranded: list[tuple[Consumer, Why | None]] = field(default_factory=list)
     moving: list[tuple[Consumer, str]] = field(default_factory=list)
     """Those that are part of an unfinished move, with its claim."""
 
@@ -74,9 +77,10 @@ class Drainer(Generic[Why]):
         with group.with_placed(offers):
             for number, ask in enumerate(asks):
                 if number not in offers:
-                    if (key := (ask.wish.text, ask.avoided)) not in reasons:
+                    key = ask.wish.text, ask.avoided
+                    if key not in reasons and len(reasons) < _SHAPES_EXPLAINED:
                         reasons[key] = self._explained(index, number, ask, len(offers))
-                    plan.stranded.append((movers[number], reasons[key]))
+                    plan.stranded.append((movers[number], reasons.get(key)))
 
     def _explained(self, index: Index, number: int, ask: Ask, placed: int) -> Why:
         with ask.seeing(index):

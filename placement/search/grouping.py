@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from placement.model.claim import Affinity, Arrangement, Strategy
+from placement.model.errors import TooComplex
 from placement.model.limits import Limits
 from placement.search import exhaustive
 from placement.search.arrays import Mask, Numbers
@@ -61,12 +62,15 @@ class Group:
 
     def place_most(self) -> Mapping[int, Offer]:
         """Places for all members if that can be done, and otherwise for those that find one."""
-        outcome = self.place()
-        if outcome.stuck is not None:
-            outcome = self._in_turn(self._arrangement, 0, stop_when_stuck=False)
-            if self._budget.spent:
-                raise self._budget.refusal()
-        return outcome.offers
+        most = self._in_turn(self._arrangement, 0, stop_when_stuck=False).offers
+        if len(most) == len(self._asks):
+            return most
+        if self._budget.spent:
+            raise self._budget.refusal()
+        with contextlib.suppress(TooComplex):
+            if (whole := self.place()).stuck is None:
+                return whole.offers
+        return most
 
     @contextlib.contextmanager
     def with_placed(self, offers: Mapping[int, Offer]) -> Iterator[Mask]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from placement.model.claim import Claim, ClaimRequest, Placed, State, excess, total
 from placement.model.consumer import Consumer, ConsumerWrite, Holdings
 from placement.model.errors import Conflict, Invalid
-from placement.store import allocations, claims, consumers
+from placement.store import abandoned, allocations, claims, consumers
 from placement.store.transaction import Transaction
 
 
@@ -56,6 +56,7 @@ def create(
         return Made(made, is_new=False)
     reservation = _reservation(request, found)
     claim = drafted(tx, request, members, proposed_on)
+    abandoned.sweep_sometimes(tx)
     claims.insert(tx, claim)
 
     writes = [write for member in members for write in _writes(request, member, proposed_on)]
@@ -134,6 +135,8 @@ def _checked(tx: Transaction, request: ClaimRequest, found: Grounds) -> Grounds:
     for uuid, claim in unfinished_moves(tx, found.movers.values()).items():
         detail = f"Consumer {uuid} is part of the move {claim}: confirm or release that first."
         raise Conflict(detail, "claim.already_moving", member=uuid)
+    for uuid in found.movers.keys() & found.donors.keys():
+        raise Invalid(f"from_claim: consumer {uuid} cannot move into its own claim.")
     if found.reservation:
         projects = [mover.project_id for mover in found.movers.values()]
         if set(projects or [request.project_id or ""]) != {found.reservation.project_id}:

@@ -123,10 +123,12 @@ def confirm(tx: Transaction, uuid: str) -> Claim:
     return _change(tx, "confirm", claim, State.CONFIRMED)
 
 
-def release(tx: Transaction, uuid: str) -> None:
+def release(tx: Transaction, uuid: str, only_while: str | None = None) -> None:
     claim = _lock(tx, uuid)
     if claim.state.ended:
         return
+    if only_while and claim.state != only_while:
+        raise ConcurrentUpdate(f"Claim {claim.uuid} is {claim.state} now, not {only_while}.")
     if claim.state is State.MOVING:
         _restore(tx, claim)
     else:

@@ -108,6 +108,7 @@ claims = Table(
     # On the database's clock. Set only while the claim is held.
     Column("expires_at", TIME, index=True),
     Column("created_at", TIME, nullable=False, index=True),
+    # Also set once a confirmed claim is found to own nothing, so that it is pruned in its turn.
     Column("ended_at", TIME, index=True),
 )
 

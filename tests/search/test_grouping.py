@@ -59,7 +59,7 @@ def test_a_small_group_is_placed_rightly_and_whenever_it_can_be(affinity: str) -
     outcomes: Counter[bool] = Counter()
     for seed in range(150):
         rng = Random(seed)
-        world, strategy = random_world(rng), rng.choice(list(Strategy))
+        world, strategy = random_world(rng, largest_tree=3), rng.choice(list(Strategy))
         arrangement = Arrangement(strategy, aggregates=AGGREGATES)
         if isinstance(affinity, Affinity):
             arrangement = Arrangement(strategy, affinity)

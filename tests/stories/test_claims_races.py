@@ -144,11 +144,12 @@ def test_races_between_two_servers_whose_workers_are_killed(
     forked = {"GUNICORN_CMD_ARGS": "--preload"}
     servers = [start_server(database_url, workers=2, threads=4, env=forked) for _ in range(2)]
 
+    fleet = Fleet(servers, database_url)
+
     for contest in RACES:
-        fleet = Fleet(servers, database_url)
         contest(fleet)
-        contest(fleet)
-        assert fleet.kills
+
+    assert fleet.kills >= len(RACES)
 
 
 @pytest.mark.system

@@ -53,7 +53,7 @@ def _hosts(fewest: int, doc: str) -> Array:
 
 
 class WantedMember(RequestFields):
-    consumer = Uuid(required=True)
+    consumer = Uuid(required=True, doc="A new consumer; or for a move, the one that moves.")
     hosts = _hosts(1, "Only these hosts, by name or UUID.")
     avoid_hosts = _hosts(0, "It takes nothing from these hosts.")
     migration = Uuid(doc="Makes this a move: a new consumer, to hold what the member leaves.")
@@ -70,12 +70,13 @@ class WantedClaim(Schema):
     project_id = Text(1, LONGEST_NAME, doc="Required, except for a move.")
     user_id = Text(1, LONGEST_NAME, doc="Required, except for a move.")
     consumer_type = Text(1, LONGEST_NAME, pattern=NAME_PATTERN, load_default="INSTANCE")
-    members = Array(Object(WantedMember), 1, MOST_MEMBERS, required=True)
+    members = Array(Object(WantedMember), 1, MOST_MEMBERS, required=True, doc="All or none.")
     strategy = strategy_field()
     affinity = OneOf(
         Text(choices=[affinity.value for affinity in Affinity]),
         Object(DifferentAggregates),
         load_default=Affinity.ANY.value,
+        doc="Whether members must lie together or apart.",
     )
     ttl = ttl_field(allow_none=True)
     from_claim = Uuid(doc="A held claim, whose capacity the members take over.")
@@ -92,7 +93,7 @@ class Place(Schema):
 
 
 class ClaimMember(Place):
-    migration = Uuid()
+    migration = Uuid(doc="Of a move: the consumer that holds the source meanwhile.")
     detached = Boolean(doc="Present once another write has taken the consumer from this claim.")
 
 
@@ -103,7 +104,7 @@ class ShownClaim(Schema):
     user_id = Text(required=True)
     expires_at = Time(required=True, allow_none=True, doc="Null unless it is held.")
     created_at = Time(required=True)
-    ended_at = Time(required=True, allow_none=True)
+    ended_at = Time(required=True, allow_none=True, doc="When it expired or was released.")
     members = Array(Object(ClaimMember), required=True, doc="In the order of the request.")
 
 
@@ -199,7 +200,7 @@ def shown_claim(claim: Claim) -> dict[str, Any]:
         "user_id": claim.user_id,
         "expires_at": None if claim.expires_at is None else shown_time(claim.expires_at),
         "created_at": shown_time(claim.created_at),
-        "ended_at": None if claim.ended_at is None else shown_time(claim.ended_at),
+        "ended_at": shown_time(claim.ended_at) if claim.ended_at and claim.state.ended else None,
         "members": members,
     }
 

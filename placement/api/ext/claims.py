@@ -16,7 +16,7 @@ from placement.api.ext.claim_bodies import (
     shown_claim,
     ttl_field,
 )
-from placement.api.ext.common import Page, PageQuery, paged, split_marker
+from placement.api.ext.common import Page, PageQuery, bad_marker, paged, split_marker
 from placement.api.ext.explanations import explained
 from placement.api.ext.requests import Request
 from placement.api.fields import Array, Object, Schema, Text
@@ -33,7 +33,7 @@ routes = Routes()
 
 _CLAIM = "/ext/claims/<uuid>"
 _ENDED = "`placement.claim.ended`: it has expired or been released."
-_UNKNOWN = "`placement.claim.not_found`."
+_UNKNOWN = "`placement.claim.not_found`: no claim has this UUID."
 
 
 class ClaimsQuery(PageQuery):
@@ -43,6 +43,13 @@ class ClaimsQuery(PageQuery):
 
 class ClaimList(Page):
     claims = Array(Object(ShownClaim), required=True)
+
+
+class ReleaseQuery(Schema):
+    state = Text(
+        choices=[state.value for state in State if not state.ended],
+        doc="Release it only if it is still in this state.",
+    )
 
 
 class Renewal(Schema):
@@ -63,6 +70,8 @@ def list_claims() -> Response:
     """
     query = parse_query()
     before = split_marker(query["marker"]) if "marker" in query else None
+    if before and canonical_uuid(before[1]) != before[1]:
+        raise bad_marker(query["marker"])
     found, more = service().database.read(
         claims.newest, query["limit"], before, query.get("state"), query.get("project_id")
     )
@@ -88,7 +97,10 @@ def show_claim(uuid: str) -> Response:
     _CLAIM,
     ext_writing("claims:create"),
     body=Object(WantedClaim),
-    replies={200: Object(MadeClaim), 201: Object(MadeClaim)},
+    replies={
+        200: Object(MadeClaim, doc="It existed, or this is a dry run."),
+        201: Object(MadeClaim, doc="It was made."),
+    },
     refusals={
         409: "`placement.claim.no_fit`, with `member` and `explanation`; `placement.claim.exists` "
         "for another body under this UUID; `placement.claim.consumer_exists`. For a move, "
@@ -120,15 +132,17 @@ def make_claim(uuid: str) -> Response:
     "DELETE",
     _CLAIM,
     ext_writing("claims:release"),
+    query=Object(ReleaseQuery),
     replies={204: None},
     refusals={
         404: _UNKNOWN,
-        409: "`placement.concurrent_update`: a move's consumers have been written to since.",
+        409: "`placement.concurrent_update`: a move's consumers have been written to since, "
+        "or the claim is not in `state`.",
     },
 )
 def release_claim(uuid: str) -> Response:
     """Free the members that a claim still owns, or undo a move."""
-    service().database.write(claims.release, uuid)
+    service().database.write(claims.release, uuid, parse_query().get("state"))
     return replies.empty()
 
 

@@ -27,6 +27,8 @@ from placement.scheduling.draining import Drainer
 
 routes = Routes()
 
+_UNEXPLAINED = "No other host has room for it. Try its move as a dry run for the reasons.", None
+
 
 class WantedDrain(Schema):
     host = Text(1, LONGEST_PROVIDER_NAME, required=True, doc="A root provider's name or UUID.")
@@ -40,7 +42,7 @@ class PlannedMove(Place):
 class Stranded(Schema):
     consumer = Uuid(required=True)
     source = holdings_field(required=True, doc="What it holds.")
-    reason = Text(required=True)
+    reason = Text(required=True, doc="Why it cannot move, in a sentence.")
     explanation = Object(Explanation, required=True, allow_none=True, doc="After all `moves`.")
     claim = Uuid(doc="The unfinished move that it is part of, if that is the reason.")
 
@@ -48,7 +50,7 @@ class Stranded(Schema):
 class DrainPlan(Schema):
     host = Object(ProviderName, required=True)
     moves = Array(Object(PlannedMove), required=True, doc="They all fit together.")
-    stranded = Array(Object(Stranded), required=True)
+    stranded = Array(Object(Stranded), required=True, doc="The consumers with nowhere to go.")
 
 
 @routes(
@@ -65,7 +67,7 @@ def plan_drain() -> Response:
     drainer = Drainer(service().database, service().mirror, service().limits, why_not)
     plan = drainer.plan(body["host"], Arrangement(Strategy(body["strategy"])))
     moves = [{**shown_place(place), "query": wish.text} for place, wish in plan.moves]
-    stranded = [_stranded(consumer, *why) for consumer, why in plan.stranded]
+    stranded = [_stranded(consumer, *(why or _UNEXPLAINED)) for consumer, why in plan.stranded]
     for consumer, claim in plan.moving:
         reason = f"It is part of the move {claim}: confirm or release that first."
         stranded.append({**_stranded(consumer, reason, None), "claim": claim})

@@ -296,7 +296,8 @@ def test_claims_are_listed_newest_first_in_pages(cloud: Cloud) -> None:
     assert listed("limit=2") == [uuids[:2], uuids[2:4], uuids[4:]]
     assert listed("state=held&limit=1") == [[uuids[1]], [uuids[3]]]
     assert listed("project_id=p1") == [uuids[:1]]
-    assert "marker" in cloud.get(f"/ext/claims?marker=nan:{uuids[0]}", status=400).detail
+    for marker in (f"nan:{uuids[0]}", "1e99:%C3%A9"):
+        assert "marker" in cloud.get(f"/ext/claims?marker={marker}", status=400).detail
 
 
 def test_a_page_ends_early_rather_than_hold_too_many_members(

@@ -6,6 +6,9 @@ from typing import Any
 
 import pytest
 
+from placement.store import history
+from placement.store.database import Database
+from placement.store.engine import DatabaseSettings
 from tests.support.claims import claim, consumers_of, hosts_of, mover, pass_time, path_of
 from tests.support.cloud import SHARING, Cloud, allocation_body, holdings_of, new_uuid
 from tests.support.services import LocalCloud
@@ -101,6 +104,37 @@ def test_renewing_and_confirming_keep_the_members(cloud: LocalCloud) -> None:
     assert refused.error_code == "placement.claim.not_held"
 
 
+def test_a_release_can_insist_that_the_claim_is_still_held(sqlite_cloud: Cloud) -> None:
+    host = sqlite_cloud.add_host(VCPU=2)
+    held, confirmed = path_of(claim(sqlite_cloud, ONE, ttl=600)), path_of(claim(sqlite_cloud, ONE))
+
+    refused = sqlite_cloud.delete(f"{confirmed}?state=held", status=409)
+    for _ in range(2):
+        sqlite_cloud.delete(f"{held}?state=held", status=204)
+
+    assert refused.error_code == "placement.concurrent_update"
+    assert sqlite_cloud.usages(host) == {"VCPU": 1}
+
+
+def test_claims_that_have_ended_or_own_nothing_go_with_the_history(
+    cloud: LocalCloud, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr("placement.store.abandoned.CLAIMS_PER_SWEEP", 1)
+    cloud.add_host(VCPU=8)
+    alive, released, abandoned = (claim(cloud, ONE) for _ in range(3))
+    cloud.delete(path_of(released))
+    cloud.delete(f"/allocations/{consumers_of(abandoned)[0]}")
+    latest = claim(cloud, ONE)
+    assert cloud.get(path_of(abandoned)).json["ended_at"] is None
+
+    database = Database(DatabaseSettings(cloud.database_url))
+    database.write(history.prune, before=2.0**40, most=100)
+    database.disconnect()
+
+    kept = [shown["uuid"] for shown in cloud.get("/ext/claims").json["claims"]]
+    assert kept == [latest.json["uuid"], alive.json["uuid"]]
+
+
 @pytest.mark.parametrize("end", ["expiry", "release"])
 def test_a_standard_write_detaches_a_member(cloud: LocalCloud, end: str) -> None:
     host = cloud.add_host(VCPU=8)
@@ -187,7 +221,10 @@ def test_a_move_can_go_into_a_reservation(sqlite_cloud: Cloud) -> None:
     instance = cloud.allocate(old, VCPU=2)
     reservation = claim(cloud, {"query": TWO, "hosts": [reserved]}, ttl=600)
 
-    claim(cloud, mover(instance), from_claim=reservation.json["uuid"])
+    inside = {"from_claim": reservation.json["uuid"]}
+    claim(cloud, mover(consumers_of(reservation)[0], allow_same_host=True), **inside, status=400)
+
+    claim(cloud, mover(instance), **inside)
 
     assert cloud.holdings(instance) == {reserved: {"VCPU": 2}}
     assert [cloud.usages(host) for host in (old, reserved)] == [{"VCPU": 2}] * 2
