@@ -20,8 +20,8 @@ _DEEPEST_YAML = 32
 _ID_COLUMNS = ("uuid", "id")
 _DELIMITERS = "|\t;,"
 _BORDER = re.compile(r"[+|][-+=:| ]*-[-+=:| ]*")
-# Byte-order marks, the NULs of UTF-16, and a terminal's colours.
-_INVISIBLE = re.compile(r"[\0\ufeff\u200b\x1a]|\x1b\[[0-9;]*[mK]")
+# Byte-order marks, and a terminal's colours.
+_INVISIBLE = re.compile(r"[\ufeff\u200b\x1a]|\x1b\[[0-9;]*[mK]")
 _REMARK = re.compile(r"^[ \t]*(?:#|//|```[a-z]*$).*", re.MULTILINE)
 _NOTHING = re.compile(r"""[\s,;"]*""")
 # Not a short number, which is a migration's `Id`.
@@ -48,7 +48,8 @@ def _decoded(data: bytes) -> str:
         raise _Unreadable(f"it is larger than {_LARGEST_FILE >> 20} MiB.")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Only ASCII matters here, so the encoding of names does not.
-    text = _INVISIBLE.sub("", data.decode("utf-16" if wide else "utf-8", "replace"))
+    text = data.decode("utf-16" if wide else "utf-8", "replace").replace("\0", "")
+    text = _INVISIBLE.sub("", text)
     return _REMARK.sub("", re.sub(r"\r\n?", "\n", text).replace("\xa0", " "))
 
 

@@ -12,6 +12,8 @@ from placement.store.sql import LEASES_OVERDUE, Among
 from placement.store.transaction import Transaction
 from placement.store.usages import Usage
 
+_PAGES_WORTH_SORTING = 8
+
 _C, _A = t.consumers.c, t.allocations.c
 _ROOTS = t.providers.alias("roots")
 
@@ -74,14 +76,17 @@ def page(
         select(func.count(), LEASES_OVERDUE).select_from(t.consumers).where(*conditions)
     )
     tx.heed_leases(counted)
-    time, uuid = _C.created_at, _C.uuid
+    total = counted[0][0]
+    # Walking the index of ages pays only if it soon fills the page. `+ 0` asks for a sort instead.
+    time = _C.created_at if total > _PAGES_WORTH_SORTING * length else _C.created_at + 0
+    uuid = _C.uuid
     if after and oldest_first:
         conditions += [time >= after[0], or_(time > after[0], uuid > after[1])]
     elif after:
         conditions += [time <= after[0], or_(time < after[0], uuid < after[1])]
     order = (time, uuid) if oldest_first else (time.desc(), uuid.desc())
     rows = tx.rows(_CONSUMERS.where(*conditions).order_by(*order).limit(length))
-    return _with_holdings(tx, rows), counted[0][0]
+    return _with_holdings(tx, rows), total
 
 
 def some(tx: Transaction, wanted: Collection[str]) -> Roll:

@@ -47,11 +47,13 @@ class AuditFix(Schema):
 
 
 class AuditFinding(Schema):
-    code = Text(choices=[trouble.code for trouble in Trouble], required=True)
-    message = Text(required=True)
-    remedy = Text(required=True)
+    code = Text(
+        choices=[trouble.code for trouble in Trouble], required=True, doc="The kind of trouble."
+    )
+    message = Text(required=True, doc="What is wrong, for a person.")
+    remedy = Text(required=True, doc="What to do about it, for a person.")
     fixes = Array(Object(AuditFix), required=True, doc="Standard requests; send at most one.")
-    provider = Object(ProviderName, required=True, allow_none=True)
+    provider = Object(ProviderName, required=True, allow_none=True, doc="The one at fault, if any.")
     resource_class = Text(required=True, allow_none=True)
     consumer = Object(ListedConsumer, required=True, allow_none=True)
 
@@ -90,7 +92,7 @@ def show_audit() -> Response:
     replies={200: Object(AuditFindingsWithLeaks)},
 )
 def audit_against_live_consumers() -> Response:
-    """List the same, and every consumer that is not among the live ones.
+    """List trouble, and every consumer that is not among the live ones.
 
     It changes nothing. For the next page, post the same body to `next`.
     """

@@ -36,7 +36,7 @@ class ClassSums(Schema):
 
 
 class Sums(Schema):
-    hosts = Integer(required=True)
+    hosts = Integer(required=True, doc="How many have a provider that is counted here.")
     resources = Map(Object(ClassSums), required=True, doc="By resource class.")
 
 

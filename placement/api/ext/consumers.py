@@ -65,7 +65,7 @@ class ConsumerList(Page):
 class ProjectUsage(Schema):
     project_id = Text(required=True)
     consumer_type = Text(required=True, doc=_TYPE)
-    consumers = Integer(required=True)
+    consumers = Integer(required=True, doc="How many there are.")
     resources = Map(Integer(), required=True, doc="All that they hold, by resource class.")
 
 

@@ -38,14 +38,16 @@ class ChangedProvider(Schema):
 
 
 class HistoryEvent(Schema):
-    id = Integer(required=True)
+    id = Integer(required=True, doc="Later events have higher ones.")
     time = Time(required=True)
     user_id = Text(required=True, allow_none=True, doc="Null if no user asked for it.")
     request_id = Text(required=True, allow_none=True)
     global_request_id = Text(required=True, allow_none=True)
     action = Text(required=True, doc="What was changed and how, such as `inventories.update`.")
-    provider = Object(ChangedProvider, required=True, allow_none=True)
-    consumer = Uuid(required=True, allow_none=True)
+    provider = Object(
+        ChangedProvider, required=True, allow_none=True, doc="The one that changed, if any."
+    )
+    consumer = Uuid(required=True, allow_none=True, doc="The one whose allocations changed.")
     before = Anything(required=True, doc="The changed part as it was; null if it is new.")
     after = Anything(required=True, doc="The changed part as it became; null if it has gone.")
 

@@ -15,7 +15,7 @@ from placement.api.fields import Array, Integer, Map, Number, Object, Schema, Te
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.api.standard.inventories import InventoryFields
+from placement.api.standard.inventories import ShownInventory
 from placement.model.errors import Invalid, NotFound, clipped
 from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
@@ -36,7 +36,7 @@ class HostFilters(Schema):
 
 
 class HostsQuery(HostFilters, PageQuery):
-    kind = Text(choices=KINDS)
+    kind = Text(choices=KINDS, doc="Only trees of this kind.")
     sort = Text(
         choices=("name", "-name", "fullness", "-fullness"),
         load_default="name",
@@ -49,7 +49,7 @@ class Usage(Schema):
     used = Integer(required=True)
 
 
-class UsedInventory(InventoryFields, Usage):
+class UsedInventory(ShownInventory, Usage):
     pass
 
 
@@ -113,7 +113,11 @@ def list_hosts() -> Response:
 
 
 @routes(
-    "GET", "/ext/hosts/<path:provider>", ext_reading("hosts"), replies={200: Object(HostWithPools)}
+    "GET",
+    "/ext/hosts/<path:provider>",
+    ext_reading("hosts"),
+    replies={200: Object(HostWithPools)},
+    refusals={404: "No provider has this name or UUID."},
 )
 def show_host(provider: str) -> Response:
     """Show the tree that a provider, given by name or UUID, belongs to."""

@@ -76,9 +76,10 @@ def test_each_filter_selects_consumers_and_shows_all_that_they_hold(cloud: Local
 
 @pytest.mark.parametrize("sort", ["oldest", "newest"])
 def test_paging_survives_equal_ages_and_deleted_markers(cloud: Cloud, sort: str) -> None:
-    host, expected = cloud.add_host(VCPU=10), []
+    # Enough that the first pages come from the index, and the later ones from a sort.
+    host, expected = cloud.add_host(VCPU=40), []
     for _ in range(2):
-        twins = sorted(new_uuid() for _ in range(4))
+        twins = sorted(new_uuid() for _ in range(19))
         cloud.post("/allocations", dict.fromkeys(twins, allocation_body({host: {"VCPU": 1}})))
         expected += twins
 
