@@ -1,4 +1,4 @@
-"""api-ref/ says what the code does. Most failures here are mended by `python -m tests.tools.api_ref`."""
+"""api-ref/ says what the code does. `python -m tests.tools.api_ref` mends most failures here."""
 
 import ast
 import re

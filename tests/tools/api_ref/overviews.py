@@ -83,7 +83,10 @@ CODES = {
     "query.missing_value": ("400", "No group of the query asks for resources."),
     "resource_provider.cannot_delete_parent": ("409", "The provider has children."),
     "resource_provider.inuse": ("409", "The provider has allocations."),
-    "resource_provider.not_found": ("400", "A provider that the request names does not exist."),
+    "resource_provider.not_found": (
+        "400, 404",
+        "A provider that the request names does not exist.",
+    ),
     "search.too_complex": (
         "422",
         "The search reached its bound with nothing found. That does not prove that nothing fits.",

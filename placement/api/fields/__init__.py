@@ -1,0 +1,36 @@
+"""marshmallow fields that coerce nothing, know their versions, and fail in JSON Schema's words.
+
+A field's bounds are in its `metadata` under JSON Schema's names, where apispec finds them.
+"""
+
+from placement.api.fields.base import MISSING_KEY, Field
+from placement.api.fields.containers import (
+    MOST_VIOLATIONS,
+    UNKNOWN_KEY,
+    Array,
+    Changing,
+    Map,
+    Object,
+    OneOf,
+    Schema,
+)
+from placement.api.fields.scalars import Anything, Boolean, Integer, Number, Text, Uuid
+
+__all__ = [
+    "MISSING_KEY",
+    "MOST_VIOLATIONS",
+    "UNKNOWN_KEY",
+    "Anything",
+    "Array",
+    "Boolean",
+    "Changing",
+    "Field",
+    "Integer",
+    "Map",
+    "Number",
+    "Object",
+    "OneOf",
+    "Schema",
+    "Text",
+    "Uuid",
+]

@@ -1,0 +1,67 @@
+"""What every field has: its microversions, its `doc`, and its way of failing."""
+
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+from marshmallow import ValidationError, fields
+
+from placement.api.microversions import LATEST, Version
+from placement.model.errors import quoted, violation
+
+MISSING_KEY = "missing key"
+
+
+def fail(keyword: str, message: str) -> NoReturn:
+    raise ValidationError(violation(keyword, message))
+
+
+class Field(fields.Field[Any]):
+    """Exists from microversion `since` to `until`. Other keywords are marshmallow's."""
+
+    json_type = ""
+    python_types: tuple[type, ...] = ()
+
+    def __init__(
+        self,
+        *arguments: Any,
+        doc: str = "",
+        since: Version = Version.FIRST,
+        until: Version = LATEST,
+        bounds: Mapping[str, object] | None = None,
+        **options: Any,
+    ) -> None:
+        self.since, self.until = since, until
+        metadata = {**(bounds or {}), "description": doc or None}
+        options["metadata"] = {key: value for key, value in metadata.items() if value is not None}
+        options["error_messages"] = {"required": MISSING_KEY, "null": self._mistyped(None)}
+        super().__init__(*arguments, **options)
+        customised = type(self)._deserialize is not Field._deserialize or any(
+            options.get(hook) for hook in ("validate", "pre_load", "post_load")
+        )
+        self._plain_types = () if customised else self.python_types
+
+    def exists_at(self, version: Version) -> bool:
+        return self.since <= version <= self.until
+
+    def at(self, version: Version) -> "Field":
+        """This field as it is at one microversion."""
+        return self
+
+    def deserialize(
+        self, value: Any, attr: str | None = None, data: Any = None, **options: Any
+    ) -> Any:
+        # marshmallow's own steps cost several times the checks, and most fields use none of them.
+        if type(value) in self._plain_types:
+            return self._load(value)
+        return super().deserialize(value, attr, data, **options)
+
+    def _mistyped(self, value: object) -> str:
+        return violation("type", f"{quoted(value)} is not of type '{self.json_type}'")
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> Any:
+        if self.python_types and type(value) not in self.python_types:
+            raise ValidationError(self._mistyped(value))
+        return self._load(value)
+
+    def _load(self, value: Any) -> Any:
+        return value
