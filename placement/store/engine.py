@@ -102,6 +102,11 @@ def behind_pooler(raw: Any) -> bool:
     return bool(raw.execute("SELECT pg_backend_pid()").fetchone()[0] != raw.info.backend_pid)
 
 
+def is_galera(cursor: Any) -> bool:
+    cursor.execute("SHOW VARIABLES LIKE 'wsrep_on'")
+    return any(value == "ON" for _, value in cursor.fetchall())
+
+
 def _parse_url(settings: DatabaseSettings) -> tuple[URL, str | None]:
     try:
         url = sqlalchemy.make_url(settings.connection)
@@ -143,8 +148,7 @@ def _prepare_mysql(cursor: Any, settings: DatabaseSettings) -> None:
     cursor.execute("SET time_zone = '+00:00', group_concat_max_len = 1073741824")
     if settings.mysql_sql_mode:
         cursor.execute("SET sql_mode = %s", [settings.mysql_sql_mode])
-    cursor.execute("SHOW VARIABLES LIKE 'wsrep_on'")
-    if any(value == "ON" for _, value in cursor.fetchall()):
+    if is_galera(cursor):
         # Wait for other Galera nodes' writes before any statement, not only before reads.
         # Dirty reads would skip that wait.
         cursor.execute("SET wsrep_sync_wait = 7, wsrep_dirty_reads = OFF")

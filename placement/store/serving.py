@@ -11,7 +11,7 @@ from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.pool import ConnectionPoolEntry
 
 from placement.model.errors import Invalid, Unavailable
-from placement.store.engine import behind_pooler
+from placement.store.engine import behind_pooler, is_galera
 from placement.store.failures import Failure, classify
 
 _PACKET_KEY = "max_allowed_packet"
@@ -102,6 +102,8 @@ def _guard_mysql(engine: Engine, patience: float) -> None:
 
     @event.listens_for(engine, "connect")
     def prepare(raw: Any, entry: ConnectionPoolEntry) -> None:
+        if _is_cut_off(raw):
+            raise raw.OperationalError(1047, "the Galera node is not ready")
         cursor, seconds = raw.cursor(), max(1, patience // 2)
         cursor.execute(f"SET innodb_lock_wait_timeout = {seconds}, lock_wait_timeout = {seconds}")
         if getattr(engine.dialect, "is_mariadb", False):
@@ -110,6 +112,12 @@ def _guard_mysql(engine: Engine, patience: float) -> None:
         read_only, entry.info[_PACKET_KEY] = cursor.fetchone()
         if read_only not in (0, "OFF"):
             raise raw.OperationalError(1290, "the server is read_only, so it may be stale")
+
+    @event.listens_for(engine, "handle_error")
+    def leave_a_cut_off_node(context: ExceptionContext) -> None:
+        # Its failed wait for the other nodes has the code of a wait for a lock.
+        if context.connection and classify(context.original_exception, "mysql") is Failure.WAITED:
+            context.is_disconnect = _is_cut_off(context.connection.connection.dbapi_connection)
 
     @event.listens_for(engine, "handle_error")
     def refuse_what_is_too_large(context: ExceptionContext) -> Exception | None:
@@ -127,6 +135,17 @@ def _guard_mysql(engine: Engine, patience: float) -> None:
         context.is_disconnect = True
         detail = f"The request is too large for the database: its {_PACKET_KEY} is {most}."
         return Invalid(detail, "limit.exceeded")
+
+
+def _is_cut_off(raw: Any) -> bool:
+    cursor = raw.cursor()
+    try:
+        if not is_galera(cursor):
+            return False
+        cursor.execute("SHOW STATUS LIKE 'wsrep_ready'")
+        return any(value == "OFF" for _, value in cursor.fetchall())
+    except raw.Error:
+        return True
 
 
 def _idle_seconds(patience: float) -> int:

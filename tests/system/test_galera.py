@@ -21,6 +21,8 @@ from tests.support.faults import (
 from tests.support.galera import Cluster, running_cluster
 from tests.support.machine import PATIENCE_SECONDS
 from tests.support.racing import race, statuses
+from tests.support.relay import Relay
+from tests.support.services import LocalCloud
 
 pytestmark = pytest.mark.system
 
@@ -64,23 +66,33 @@ def test_of_writers_with_one_generation_on_three_nodes_one_wins(workers: list[Cl
 
 
 def test_a_node_that_is_cut_off_is_not_read_even_if_it_allows_dirty_reads(
-    shared_cluster: Cluster, workers: list[Cloud]
+    shared_cluster: Cluster,
+    workers: list[LocalCloud],
+    start_cloud: Callable[..., Cloud],
+    request: pytest.FixtureRequest,
 ) -> None:
     def set_on_node(assignment: str) -> None:
         with databases.connect(node.url, isolation_level="AUTOCOMMIT") as connection:
             connection.execute(sa.text(f"SET GLOBAL {assignment}"))
 
     node, host = shared_cluster.nodes[2], workers[0].add_host(VCPU=4)
+    relay = Relay(node.port)
+    request.addfinalizer(relay.close)
+    balanced = start_cloud(relay.in_front_of(workers[2].database_url))
     set_on_node("wsrep_dirty_reads = ON")
-    assert used_in_index(workers[2], host) == 0
+    assert used_in_index(workers[2], host) == used_in_index(balanced, host) == 0
 
     set_on_node("wsrep_provider_options = 'gmcast.isolate=1'")
     try:
         node.wait_for("wsrep_ready", "OFF")
         shared_cluster.nodes[0].wait_for("wsrep_cluster_size", "2")
         workers[0].allocate(host, VCPU=1)
-        expect_outage(workers[2].get(SEARCH, status=503))
-        expect_outage(try_to_allocate(workers[2], host))
+        for reply in (workers[2].get(SEARCH, status=503), try_to_allocate(workers[2], host)):
+            expect_outage(reply)
+            assert "too busy" not in reply.detail
+        # A load balancer sends new connections elsewhere, and leaves the old ones alone.
+        relay.target = shared_cluster.nodes[0].port
+        assert used_in_index(balanced, host) == 1
     finally:
         set_on_node("wsrep_provider_options = 'gmcast.isolate=0'")
 
