@@ -1,10 +1,21 @@
-"""Printing where consumers were placed."""
+"""What the commands that place consumers have in common."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import click
+
 from placement.cli.display import amount, table
+from placement.model.claim import Strategy
+
+strategy_option = click.option(
+    "--strategy",
+    type=click.Choice([strategy.value for strategy in Strategy]),
+    default=Strategy.SPREAD.value,
+    show_default=True,
+    help="Take the emptiest hosts, or the fullest that fit.",
+)
 
 
 def show_places(places: Sequence[Mapping[str, Any]]) -> None:

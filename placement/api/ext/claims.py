@@ -23,10 +23,12 @@ from placement.api.fields import Array, Object, Schema, Text
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
-from placement.model.claim import ClaimRequest, State
+from placement.model.claim import Affinity, ClaimRequest, State
 from placement.model.errors import Conflict, Invalid, TooComplex, quoted
 from placement.model.names import LONGEST_NAME, canonical_uuid
 from placement.scheduling.proposing import Misfit
+from placement.search.arrays import Numbers
+from placement.search.hosts import is_host
 from placement.store import claims
 
 routes = Routes()
@@ -174,30 +176,41 @@ def renew_claim(uuid: str) -> Response:
 
 def why_not(misfit: Misfit, hints: Sequence[Any] = ()) -> tuple[str, dict[str, Any] | None]:
     """In a sentence, and in full. Both count only the hosts that were open to the member."""
-    trees = None if misfit.open_trees.all() else misfit.open_trees.nonzero()[0]
+    trees = None if misfit.open_trees.all() else _hosts_or_else_pools(misfit)
     try:
         explanation = explained(misfit.cloud, Request(*misfit.wish, list(hints)), trees)
     except TooComplex:
         return "No host has room, and the search for the reasons reached its bound.", None
-    if trees is None:
-        return f"{explanation['summary']}.", explanation
-    rules = "by the affinity, hosts, avoid_hosts or the host that it leaves"
-    if not explanation["hosts"]:
-        return f"Every host is ruled out, {rules}.", explanation
-    return f"{explanation['summary']}. Other hosts are ruled out, {rules}.", explanation
+    said = f"{explanation['summary']}." if explanation["hosts"] else "No host is open to it."
+    return said, explanation
+
+
+def _hosts_or_else_pools(misfit: Misfit) -> Numbers:
+    hosts = misfit.open_trees & is_host(misfit.cloud)
+    return (hosts if hosts.any() else misfit.open_trees).nonzero()[0]
 
 
 def _no_fit(wanted: ClaimRequest, requests: Sequence[Request], misfit: Misfit) -> Conflict:
     hints = next((request.hints for request in requests if request.text == misfit.wish.text), ())
     reason, explanation = why_not(misfit, hints)
-    consumer = wanted.members[misfit.number].consumer
+    member = wanted.members[misfit.number]
     where = f" in the reservation {wanted.from_claim}" if wanted.from_claim else ""
     if misfit.placed_before:
         where += f" beside {misfit.placed_before} of the other members"
+    rules = {
+        "the affinity": wanted.arrangement.aggregates
+        or wanted.arrangement.affinity != Affinity.ANY,
+        "hosts": member.hosts,
+        "avoid_hosts": member.avoid_hosts,
+        "the lack of allow_same_host": member.migration and not member.allow_same_host,
+    }
+    if not misfit.open_trees.all():
+        reason += f" Hosts were ruled out by {' and '.join(r for r in rules if rules[r])}."
     return Conflict(
-        f"Nothing was claimed: members[{misfit.number}] ({consumer}) does not fit{where}. {reason}",
+        f"Nothing was claimed: members[{misfit.number}] ({member.consumer}) does not fit{where}. "
+        + reason,
         "claim.no_fit",
-        member=consumer,
+        member=member.consumer,
         member_index=misfit.number,
         explanation=explanation,
     )

@@ -11,9 +11,9 @@ from placement.cli.client import Client, Refusal, Unreachable
 from placement.cli.connecting import with_client
 from placement.cli.display import print_json, say, table
 from placement.cli.explaining import show_explanation
-from placement.cli.places import show_places
+from placement.cli.places import show_places, strategy_option
 from placement.cli.requesting import RequestOptions, with_request
-from placement.model.claim import MOST_MEMBERS, Affinity, State, Strategy
+from placement.model.claim import MOST_MEMBERS, Affinity, State
 
 _DEFAULT_OWNER = "admin"
 _claim_argument = click.argument("claim", type=click.UUID)
@@ -40,13 +40,17 @@ def command() -> None:
 @click.option("--allow-same-host", is_flag=True, help="A move may end where it began.")
 @click.option("--host", multiple=True, metavar="HOST", help="Use only these hosts.")
 @click.option("--avoid-host", multiple=True, metavar="HOST", help="Use none of these.")
-@click.option("--strategy", type=click.Choice([s.value for s in Strategy]), default="spread")
-@click.option("--affinity", type=click.Choice([a.value for a in Affinity]))
+@strategy_option
+@click.option(
+    "--affinity", type=click.Choice([a.value for a in Affinity]), help="Together or apart."
+)
 @click.option("--across", type=click.UUID, multiple=True, help="Aggregates, one for each member.")
 @click.option("--ttl", type=click.IntRange(1), metavar="SECONDS", help="Hold it only so long.")
 @click.option("--from-claim", type=click.UUID, help="Take the capacity from this held claim.")
-@click.option("--project", envvar="OS_PROJECT_ID", help=f"[default: {_DEFAULT_OWNER}]")
-@click.option("--user", envvar="OS_USER_ID", help=f"[default: {_DEFAULT_OWNER}]")
+@click.option(
+    "--project", envvar="OS_PROJECT_ID", help=f"Their project.  [default: {_DEFAULT_OWNER}]"
+)
+@click.option("--user", envvar="OS_USER_ID", help=f"Their user.  [default: {_DEFAULT_OWNER}]")
 @click.option("--type", "kind", default="INSTANCE", show_default=True, help="The consumer type.")
 @click.option("--uuid", "claim", type=click.UUID, help="Makes the command safe to repeat.")
 @click.option("--dry-run", is_flag=True, help="Show where they would go, and take nothing.")

@@ -5,13 +5,12 @@ import click
 from placement.cli.client import Client
 from placement.cli.connecting import with_client
 from placement.cli.display import print_json, say, table
-from placement.cli.places import show_places, summed
-from placement.model.claim import Strategy
+from placement.cli.places import show_places, strategy_option, summed
 
 
 @click.command()
 @click.argument("host")
-@click.option("--strategy", type=click.Choice([s.value for s in Strategy]), default="spread")
+@strategy_option
 @with_client
 def command(client: Client, as_json: bool, host: str, strategy: str) -> None:
     """Plan moving everything off HOST. Nothing is written.

@@ -149,7 +149,7 @@ def test_different_hosts_holds_even_when_packing(sqlite_cloud: Cloud) -> None:
 
     assert set(hosts_of(claim(sqlite_cloud, ONE, ONE, vcpus(2), **apart))) == hosts
     refused = claim(sqlite_cloud, *[ONE] * 4, **apart, status=409)
-    assert "Every host is ruled out, by the affinity" in refused.detail
+    assert "No host is open to it. Hosts were ruled out by the affinity." in refused.detail
 
 
 def test_hosts_that_lead_to_one_pool_are_not_different_places(sqlite_cloud: Cloud) -> None:

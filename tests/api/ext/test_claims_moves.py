@@ -236,7 +236,9 @@ def test_a_drain_leaves_the_pool_that_is_part_of_the_host(sqlite_cloud: Cloud) -
     cloud.put(
         f"/allocations/{new_uuid()}", allocation_body({host: {"VCPU": 1}, inside: {"DISK_GB": 5}})
     )
-    assert cloud.post("/ext/drain", {"host": host}).json["moves"] == []
+    cloud.add_host(IPV4_ADDRESS=5, traits=[SHARING], aggregates=shared)
+    (stranded,) = cloud.post("/ext/drain", {"host": host}).json["stranded"]
+    assert stranded["reason"].startswith("0 of 1 hosts fit: 1 has no DISK_GB")
     outside = cloud.add_host(DISK_GB=50, traits=[SHARING], aggregates=shared)
 
     (move,) = cloud.post("/ext/drain", {"host": host}).json["moves"]
