@@ -94,6 +94,7 @@ def main():
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql")
     options = parser.parse_args()
+    stack.exit_on_sigterm()
     with stack.database(options.database) as engine:
         for kind, query in QUERIES.items():
             world = worlds.World(kind, options.hosts, seed=1)

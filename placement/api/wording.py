@@ -44,6 +44,7 @@ _CHANGES = {
 }
 _FLAWS = {
     Flaw.NOT_SENT: "Nova does not send it to Placement",
+    Flaw.IDLE_VALUE: "with this value, Nova asks nothing of Placement",
     Flaw.BAD_CLASS: "its resource class is neither a standard one nor CUSTOM_*",
     Flaw.BAD_AMOUNT: "its amount is not a whole number",
     Flaw.BAD_TRAIT: "it must be trait:NAME=required or trait:NAME=forbidden",
@@ -69,7 +70,7 @@ def shown_count(count: Count) -> dict[str, Any]:
 
 
 def shown_objection(objection: Objection) -> dict[str, Any]:
-    reason, requested, figure, _ = objection
+    reason, requested, figure, root_has_it = objection
     shown, message = _shown_reason(reason), _said(reason, 1)
     if requested is not None:
         shown["requested"] = min(requested, 2**63 - 1)  # The most that JSON readers take.
@@ -77,6 +78,8 @@ def shown_objection(objection: Objection) -> dict[str, Any]:
         is_free = reason.code is Code.INSUFFICIENT_CAPACITY
         shown["available" if is_free else "limit"] = figure
         message += f" ({shown['requested']} asked, {figure} {'free' if is_free else 'set'})"
+    if root_has_it:
+        message += " where the resources are (the root has it)"
     return {**shown, "message": message}
 
 
@@ -146,7 +149,7 @@ def _trait_on_root(hint: TraitOnRoot) -> dict[str, Any]:
         "code": "trait_on_root",
         "subject": trait,
         "provider": {"uuid": root.uuid, "name": root.name},
-        "message": f"{found}: required{hint.group} looks only at providers that supply the "
+        "message": f"{found}: `required{hint.group}` looks only at providers that supply the "
         f"group's resources. Use root_required={'!' * hint.forbidden}{trait}.",
     }
 

@@ -6,7 +6,7 @@ from typing import Any
 from placement.cli.display import bar, say, table
 
 _VERDICTS = {
-    "fits": "It fits.",
+    "fits": "There is room for it now.",
     "not_now": "It does not fit now, but would if room were freed.",
     "never": "It would not fit even if nothing were allocated.",
 }

@@ -31,6 +31,7 @@ _TRAIT_OF_SPEC = {
     ("hw:maxphysaddr_mode", "passthrough"): "COMPUTE_ADDRESS_SPACE_PASSTHROUGH",
     ("hw:pci_numa_affinity_policy", "socket"): "COMPUTE_SOCKET_PCI_NUMA_AFFINITY",
 }
+_KEYS_THAT_CAN_COUNT = {"hw:cpu_policy", *(key for key, _ in _TRAIT_OF_SPEC)}
 _TRAIT_OF_ENCRYPTION = {
     "amd-sev": "HW_CPU_X86_AMD_SEV",
     "amd-sev-es": "HW_CPU_X86_AMD_SEV_ES",
@@ -52,6 +53,7 @@ class Flaw(Enum):
     """Why an extra spec has no part in the query."""
 
     NOT_SENT = auto()
+    IDLE_VALUE = auto()
     BAD_CLASS = auto()
     BAD_AMOUNT = auto()
     BAD_TRAIT = auto()
@@ -94,6 +96,8 @@ class _Translation:
             elif trait := _TRAIT_OF_SPEC.get((key, value)):
                 self._traits[""].add(trait)
                 self._use(key)
+            elif key in _KEYS_THAT_CAN_COUNT:
+                self._flaws[key] = Flaw.IDLE_VALUE
         self._add_own_sizes()
         self._add_devices()
 

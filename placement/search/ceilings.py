@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from placement.model.inventory import MAX_STORED_CAPACITY
 from placement.search.arrays import Mask, Numbers, distinct
-from placement.search.constraints import AmountConstraint, HasInventory
+from placement.search.constraints import AmountConstraint, HasInventory, on_amount
 from placement.search.objections import one_of_each_kind
 from placement.search.plan import Pick, Plan
 from placement.search.reaches import Reaches
@@ -61,13 +61,14 @@ def limiting_classes(view: Reaches, plan: Plan, room: Mapping[str, Numbers]) -> 
     usable = {name: np.zeros(len(view.rows), dtype=np.bool_) for name in room}
     pooled = {name: np.zeros(len(eligible), dtype=np.bool_) for name in room}
     for pick in one_of_each_kind(plan):
-        amounts = [c for c in pick.constraints if isinstance(c, AmountConstraint)]
         suited = view.admitted(
-            c for c in pick.constraints if c not in amounts or isinstance(c, HasInventory)
+            c
+            for c in pick.constraints
+            if isinstance(c, HasInventory) or not isinstance(c, AmountConstraint)
         )
         eligible &= view.any(suited)
-        for name in pick.resources:
-            usable[name] |= suited & view.admitted(c for c in amounts if c.resource_class == name)
+        for name, amount in pick.resources.items():
+            usable[name] |= suited & view.admitted(on_amount(name, amount))
             if sharing.any():
                 pooled[name] |= view.any(suited & sharing)
     shares = []

@@ -117,6 +117,10 @@ def _verdict(index: Index, census: Census, limits: Limits) -> Verdict:
     return Verdict.NOT_NOW if fits.any() else Verdict.NEVER
 
 
+def _classes(query: Query) -> set[str]:
+    return {name for group in query.groups for name in group.resources}
+
+
 class _Suggester:
     """Bends the query until a near host fits, and then tries the result on all of them."""
 
@@ -151,7 +155,7 @@ class _Suggester:
 
     def _bent(self, query: Query, census: Census, place: int) -> tuple[Query | None, list[Change]]:
         changes: dict[object, Change] = {}
-        tree = self._trees[[place]]
+        tree, asked = self._trees[[place]], _classes(query)
         for _ in range(_MOST_CHANGES):
             before = query
             for objection in census.objections([place])[0][:_MOST_CHANGES]:
@@ -160,7 +164,9 @@ class _Suggester:
                     reason = change.reason
                     # A later amount of a class takes the place of an earlier one.
                     changes[reason if change.amount is None else reason[1:]] = change
-            if query == before or len(changes) > _MOST_CHANGES or not self._is_valid(query):
+            # A request that has lost most of its classes is another request.
+            small = len(changes) <= _MOST_CHANGES and 2 * len(_classes(query)) >= len(asked)
+            if query == before or not small or not self._is_valid(query):
                 break
             census, place = Census(self._index, query, tree, self._budget), 0
             if census.fits[0]:

@@ -26,6 +26,7 @@ from placement.search.shapes import Cohort, Sorter
 _PACKINGS_PER_ROUND = 32
 _STEPS_PER_COLUMN = 10
 _CELLS_PER_STEP = 50
+_CELLS_KEPT_PER_STEP = 10
 _LARGEST_EXACT_FLOAT = 2**53
 _MOST_EVENING_PASSES = 24
 
@@ -51,6 +52,7 @@ def count_fitting(index: Index, query: Query, limits: Limits) -> Fit:
     query.expect_known(index.known_classes, index.known_traits)
     plan, budget = Plan(query), Budget(limits.max_search_steps)
     trees = np.arange(len(index.forest.roots))
+    windows = Reaches.in_windows(index, trees, plan, budget)
     filler = _Filler(index, plan, budget)
     finished = filler.fill(trees)
     if not (finished or filler.copies):
@@ -58,7 +60,7 @@ def count_fitting(index: Index, query: Query, limits: Limits) -> Fit:
 
     room, most = filler.depletion.room, 0.0
     limiting = np.full(len(trees), -1)
-    for window, view in Reaches.in_windows(index, trees, plan, Budget(limits.max_search_steps)):
+    for window, view in windows:
         most += ceiling(view, plan, filler.ceilings[window], room)
         limiting[window] = limiting_classes(view, plan, room)
     hosts = np.bincount(limiting[is_host(index) & (limiting >= 0)], minlength=len(room))
@@ -73,6 +75,10 @@ class _Filler:
     def __init__(self, index: Index, plan: Plan, budget: Budget) -> None:
         self._plan, self._budget = plan, budget
         classes = dict.fromkeys(name for pick in plan.picks for name in pick.resources)
+        # Paid for first, so that a long list of classes is refused before it takes the memory.
+        budget.left -= len(classes) * len(index.forest.rows) // _CELLS_KEPT_PER_STEP
+        if budget.spent:
+            raise budget.refusal()
         self.depletion, self._untouched = Depletion(index, classes), Depletion(index, classes)
         self.copies, self.placed = 0, list[Placed]()
         self.ceilings: Counts = np.zeros(len(index.forest.roots))

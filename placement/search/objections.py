@@ -18,6 +18,8 @@ from placement.search.plan import Pick, Plan
 from placement.search.reaches import Reaches
 from placement.search.view import Constraint
 
+_MOST_PAIRS = 256
+
 
 class Finding(NamedTuple):
     """One reason, with columns by tree."""
@@ -88,7 +90,8 @@ def _on_labels(
 def _with_traits_owed(view: Reaches, plan: Plan, pick: Pick, unsuffixed: Sequence[str]) -> Mask:
     """A pick must bring each trait of the unsuffixed group that only its class can bring."""
     bringing = np.ones(len(view.rows), dtype=np.bool_)
-    if not plan.joint_traits:
+    # This only sharpens a reason: without it, such a tree is found to be split.
+    if not 0 < len(plan.joint_traits) * len(unsuffixed) <= _MOST_PAIRS:
         return bringing
     others = np.zeros(len(view.rows), dtype=np.bool_)
     for name in unsuffixed:

@@ -1,5 +1,6 @@
 """Trees with all the providers that each can use, for asking questions tree by tree."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ Column = TypeVar("Column", bound=NDArray[Any])
 
 _CELLS_PER_WINDOW = 16_000_000
 _CELLS_PER_STEP = 200
+_STEPS_PER_COLUMN = 20
 
 
 class Reaches(View):
@@ -32,20 +34,23 @@ class Reaches(View):
     def in_windows(
         cls, index: Index, trees: Numbers, plan: Plan, budget: Budget
     ) -> Iterator[tuple[slice, "Reaches"]]:
-        """A view keeps a mask for each constraint, so a long query takes few trees at a time."""
-        wanted = [w for group in plan.query.groups for w in (group.traits, group.aggregates)]
-        columns = sum(map(len, plan.kinds)) + sum(len(w.names) for w in wanted)
-        columns += len(plan.query.root_traits.names)
+        """A view keeps a mask for each constraint, so a long query takes few trees at a time.
+
+        It is paid for at once, so that one that is too long is refused before any work.
+        """
+        columns = sum(map(len, plan.kinds)) + len(plan.query.root_traits.names)
+        for group in plan.query.groups:
+            picks = 1 if group.suffix else len(group.resources)
+            columns += picks * (len(group.traits.names) + len(group.aggregates.names))
         cells = index.forest.reach_size.take(trees).cumsum() * columns
-        if len(trees):
-            budget.left -= int(cells[-1]) // _CELLS_PER_STEP
-            if budget.spent:
-                raise budget.refusal()
-        start = 0
-        while start < len(trees):
-            end = int(cells.searchsorted(cells[start] + _CELLS_PER_WINDOW, "right"))
-            yield slice(start, end), cls(index, trees[start:end])
-            start = end
+        starts = [0]
+        while starts[-1] < len(trees):
+            starts.append(int(cells.searchsorted(cells[starts[-1]] + _CELLS_PER_WINDOW, "right")))
+        budget.left -= int(cells[-1:].sum()) // _CELLS_PER_STEP
+        budget.left -= (len(starts) - 1) * columns * _STEPS_PER_COLUMN
+        if budget.spent:
+            raise budget.refusal()
+        return ((slice(a, b), cls(index, trees[a:b])) for a, b in itertools.pairwise(starts))
 
     def per_tree(self, fold: np.ufunc, column: Column) -> Column:
         # Every tree has an entry for its root, so no run is empty.

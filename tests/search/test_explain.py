@@ -1,5 +1,6 @@
 """Explanations and counts on random clouds, against the brute-force oracle."""
 
+import contextlib
 import copy
 import functools
 from collections import Counter
@@ -9,12 +10,14 @@ from random import Random
 import numpy as np
 import pytest
 
+from placement.model.errors import TooComplex
+from placement.model.inventory import Inventory
 from placement.model.limits import Limits
 from placement.model.parameters import split_query
 from placement.model.query import Query
 from placement.model.query_parser import parse_query
 from placement.model.query_writer import query_text
-from placement.model.reasons import Code
+from placement.model.reasons import Code, Reason
 from placement.search import reaches
 from placement.search.explain import count_hosts, explain
 from placement.search.fit import Fit, count_fitting
@@ -103,7 +106,7 @@ def test_an_explanation_agrees_with_brute_force(seed: int) -> None:
         seen["suggested"] += bool(found.suggestions)
 
     assert set(Code) - set(seen) <= {Code.UNKNOWN_NAME, Code.UNDECIDED, Code.COMBINED_CAPACITY}
-    assert seen["suggested"] > 0.8 * (seen["never"] + seen["not_now"]) > 0
+    assert seen["suggested"] > 0.7 * (seen["never"] + seen["not_now"]) > 0
 
 
 def test_narrowing_to_a_host_gives_that_hosts_verdict() -> None:
@@ -145,6 +148,29 @@ def placements(index: Index, ask: Ask, fit: Fit) -> Iterator[tuple[oracle.Candid
             mappings = frozenset(zip((pick.suffix for pick in picks), uuids, strict=True))
             allocations = frozenset((*place, n) for place, n in sums.items())
             yield oracle.Candidate(allocations, mappings), int(times[tree])
+
+
+def test_at_its_bound_a_search_says_what_it_left_undecided() -> None:
+    world, seen = World(), set()
+    for size in range(60, 30, -1):
+        world.add(inventories={"VCPU": Inventory(size)})
+    query = parsed("resources1=VCPU:20&resources2=VCPU:20&group_policy=none")
+
+    for steps in range(100, 900, 10):
+        limits = Limits(max_search_steps=steps)
+        with contextlib.suppress(TooComplex):
+            count = explain(world.index(), query, limits).count
+            undecided = count.reasons.get(Reason(Code.UNDECIDED), 0)
+            assert 0 < count.matching_hosts <= 21 <= count.matching_hosts + undecided
+            assert count.matching_hosts + sum(count.reasons.values()) == 30
+            seen.add(("explain", bool(undecided)))
+        with contextlib.suppress(TooComplex):
+            fit = count_fitting(world.index(), query, limits)
+            assert 0 < fit.copies <= 21
+            assert fit.copies == 21 or (fit.truncated and not fit.exact)
+            seen.add(("fit", fit.truncated))
+
+    assert len(seen) == 4
 
 
 class TooLarge(Exception):

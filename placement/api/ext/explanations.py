@@ -29,7 +29,7 @@ class CountedReason(_Reason):
 
 
 class HostReason(_Reason):
-    requested = Integer()
+    requested = Integer(doc="The amount that was asked for.")
     available = Integer(doc="The most that one provider has free.")
     limit = Integer(doc="The `min_unit`, `max_unit` or `step_size` that is in the way.")
 
@@ -39,9 +39,9 @@ class NearHost(ProviderName):
 
 
 class Suggestion(Schema):
-    message = Text(required=True)
+    message = Text(required=True, doc="What to change.")
     query = Text(required=True, doc="The changed query, which does return candidates.")
-    matching_hosts = Integer(required=True)
+    matching_hosts = Integer(required=True, doc="The hosts that fit the changed query.")
 
 
 class Hint(Schema):
@@ -61,13 +61,15 @@ class Explanation(Schema):
         required=True,
         doc="`not_now` means that it would fit were nothing allocated.",
     )
-    hosts = Integer(required=True)
-    matching_hosts = Integer(required=True)
-    summary = Text(required=True)
+    hosts = Integer(required=True, doc="The hosts that were looked at.")
+    matching_hosts = Integer(required=True, doc="Those that fit. `reasons` counts all the others.")
+    summary = Text(required=True, doc="The counts, in one line.")
     reasons = Array(Object(CountedReason), required=True, doc="The commonest first.")
     nearest = Array(Object(NearHost), required=True, doc="The hosts that come closest to fitting.")
-    suggestions = Array(Object(Suggestion), required=True)
-    hints = Array(Object(Hint), required=True)
+    suggestions = Array(
+        Object(Suggestion), required=True, doc="Small changes that would fit, if it does not."
+    )
+    hints = Array(Object(Hint), required=True, doc="Likely mistakes in the request or the model.")
 
 
 def explained(index: Index, request: Request, only: Numbers | None = None) -> dict[str, Any]:

@@ -34,13 +34,13 @@ class RefusalQuery(PageQuery):
 
 
 class Refusal(Schema):
-    time = Time(required=True)
-    request_id = Text(required=True)
-    global_request_id = Text(required=True, allow_none=True)
+    time = Time(required=True, doc="When it was refused.")
+    request_id = Text(required=True, doc="The id that Placement gave the call.")
+    global_request_id = Text(required=True, allow_none=True, doc="The id that the caller sent.")
     query = Text(
         required=True, doc=f"It ends in `...` if it was cut at {LONGEST_QUERY} characters."
     )
-    summary = Text(required=True)
+    summary = Text(required=True, doc="The counts in one line, or why there are none.")
     reasons = Array(
         Object(CountedReason),
         required=True,

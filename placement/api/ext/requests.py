@@ -81,13 +81,11 @@ class FlavorFields(Schema):
 
 
 class _Flavor(Object):
-    """Takes the keys that bear on a query, and passes over the others."""
-
     def _load(self, value: dict[str, Any]) -> Flavor:
         # Nova's API wraps it in `flavor`, and the command line's lists have `RAM` and `VCPUs`.
         inner = value["flavor"] if isinstance(value.get("flavor"), dict) else value
         plain = {key.lower().removeprefix("os-flv-ext-data:"): v for key, v in inner.items()}
-        given = super()._load({key: plain[key] for key in self.keys.fields if key in plain})
+        given = super()._load(plain)
         specs = {**(given.pop("properties", None) or {}), **(given.pop("extra_specs", None) or {})}
         return Flavor(**{key: size or 0 for key, size in given.items()}, extra_specs=specs)
 

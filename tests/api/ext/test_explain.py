@@ -180,8 +180,10 @@ def test_a_provider_with_plenty_that_is_not_shared_is_named(
     cloud.add_host("cn1", VCPU=8, MEMORY_MB=4096, aggregates=[ZONE])
     magic = cloud.add_host("magic", CUSTOM_MAGIC=100, traits=traits, aggregates=aggregates)
 
-    (hint,) = explain(cloud, MAGIC)["hints"]
+    answer = explain(cloud, MAGIC)
 
+    (hint,) = answer["hints"]
+    assert suggested(answer) == ["ask for no CUSTOM_MAGIC"]
     assert (hint["code"], hint["lacks"]) == ("not_shared", lacks)
     assert hint["provider"] == {"uuid": magic, "name": "magic"}
     assert (SHARING in hint["message"]) == ("sharing_trait" in lacks)
@@ -310,6 +312,18 @@ def test_at_its_bound_a_search_never_says_that_nothing_fits(
     for route in ("explain", "fit"):
         refusal = cloud.get(f"/ext/{route}?{hard}", status=422)
         assert refusal.error_code == "placement.search.too_complex"
+
+
+@pytest.mark.parametrize("route", ["explain", "fit"])
+def test_a_query_of_endless_demands_is_refused(
+    start_cloud: Callable[..., Cloud], route: str
+) -> None:
+    cloud = start_cloud(conf={"limits": {"max_search_steps": 5000}})
+    cloud.add_host(VCPU=4)
+    traits = cloud.get("/traits").json["traits"][:300]
+
+    cloud.get(f"/ext/{route}?resources=VCPU:1&required={traits[0]}", status=200)
+    cloud.get(f"/ext/{route}?resources=VCPU:1&required={','.join(traits)}", status=422)
 
 
 def test_one_rule_of_policy_opens_the_routes_to_a_monitoring_role(

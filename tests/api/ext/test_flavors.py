@@ -94,6 +94,7 @@ def test_extra_specs_become_parts_of_the_query(
         ("capabilities:cpu_info:vendor", "AMD", "trait:CUSTOM_CPU_INFO_VENDOR_AMD=required"),
         ("aggregate_instance_extra_specs:ssd", "true", "trait:CUSTOM_SSD_TRUE=required"),
         ("hw:numa_nodes", "2", None),
+        ("hw:cpu_policy", "Dedicated", None),
         ("resources:VGPU", "-1", None),
         ("resources:GPU", "1", None),
         ("trait:HW_CPU_X86_AVX2", "true", None),
