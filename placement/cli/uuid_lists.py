@@ -46,8 +46,8 @@ def read_uuids(file: IO[bytes]) -> set[str]:
 def _decoded(data: bytes) -> str:
     if len(data) > _LARGEST_FILE:
         raise _Unreadable(f"it is larger than {_LARGEST_FILE >> 20} MiB.")
+    # Unlike `model.text.decoded` this takes any encoding, since only ASCII matters here.
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    # Only ASCII matters here, so the encoding of names does not.
     text = data.decode("utf-16" if wide else "utf-8", "replace").replace("\0", "")
     text = _INVISIBLE.sub("", text)
     return _REMARK.sub("", re.sub(r"\r\n?", "\n", text).replace("\xa0", " "))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from placement.model.audit import Suspect, Trouble
-from placement.search.hosts import host_trees
+from placement.search.arrays import distinct
+from placement.search.hosts import is_host
 from placement.search.index import Index
 from placement.search.ledger import Ledger
 
@@ -17,10 +18,9 @@ def suspects(index: Index, root_uuid: str | None) -> list[Suspect]:
         Suspect(Trouble.OVER_COMMITTED, "", uuid.decode(), ledger.names[number])
         for uuid, number in zip(index.uuids.take(over.rows), over.classes.tolist(), strict=True)
     ]
-    unreached = np.zeros_like(forest.sharing)
-    unreached[ledger.rows] = forest.sharing.take(ledger.rows)
-    if unreached.any():
-        _, reached = forest.reach(host_trees(index))
-        unreached[reached] = False
-    pools = index.uuids[unreached]
-    return found + [Suspect(Trouble.UNREACHABLE_POOL, "", uuid.decode()) for uuid in pools]
+    hosts, aggregates = is_host(index), index.aggregates
+    sets = distinct(aggregates.set_of_row.take(forest.members(np.flatnonzero(hosts))))
+    with_hosts = {aggregate for number in sets.tolist() for aggregate in aggregates.sets[number]}
+    pools = distinct(ledger.rows[~hosts.take(ledger.trees)])
+    unreached = index.uuids.take(pools[~aggregates.having_any(with_hosts, pools)])
+    return found + [Suspect(Trouble.UNREACHABLE_POOL, "", uuid.decode()) for uuid in unreached]

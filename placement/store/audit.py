@@ -56,7 +56,7 @@ _LEASES = select(LEASES_OVERDUE)
 def suspects(tx: Transaction, inquiry: Inquiry) -> tuple[list[Suspect], Omissions | None]:
     tx.heed_leases(tx.rows(_LEASES))
     allow_scans(tx)
-    tenants = census.holders("root_uuid", inquiry.root_uuid) if inquiry.root_uuid else None
+    tenants = census.holders(tx, "root_uuid", inquiry.root_uuid) if inquiry.root_uuid else None
     found = list(_always_sought(tx, tx.now - inquiry.min_age, tenants))
     if inquiry.live_consumers is None:
         return found, None

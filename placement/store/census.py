@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, func, or_, select
+from sqlalchemy import ColumnElement, Integer, Select, bindparam, func, or_, select
 
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
 from placement.store import tables as t
@@ -71,15 +71,20 @@ def page(
 ) -> tuple[Roll, int]:
     """Those that follow a creation time and UUID, and how many are selected in all."""
     allow_scans(tx)
-    conditions = list(_conditions(selection, tx.now))
-    counted = tx.rows(
-        select(func.count(), LEASES_OVERDUE).select_from(t.consumers).where(*conditions)
-    )
+    conditions, held = list(_conditions(selection, tx.now)), _holdings(tx, selection)
+    counting = select(func.count()).select_from(t.consumers).where(*conditions, *_among(held))
+    if len(held) == 1 and not conditions:
+        counting = held[0].with_only_columns(func.count(held[0].selected_columns[0].distinct()))
+    counted = tx.rows(counting.add_columns(LEASES_OVERDUE))
     tx.heed_leases(counted)
-    total = counted[0][0]
-    # Walking the index of ages pays only if it soon fills the page. `+ 0` asks for a sort instead.
-    time = _C.created_at if total > _PAGES_WORTH_SORTING * length else _C.created_at + 0
-    uuid = _C.uuid
+    total, uuid = counted[0][0], _C.uuid
+    time: ColumnElement[float] = _C.created_at
+    if total > _PAGES_WORTH_SORTING * length:
+        # Walking the index of ages soon fills the page.
+        conditions += (each.where(each.selected_columns[0] == uuid).exists() for each in held)
+    else:
+        time += 0  # No index serves this, so the few are found first and then sorted.
+        conditions += _among(held)
     if after and oldest_first:
         conditions += [time >= after[0], or_(time > after[0], uuid > after[1])]
     elif after:
@@ -93,10 +98,12 @@ def some(tx: Transaction, wanted: Collection[str]) -> Roll:
     return _with_holdings(tx, tx.rows_among(_SOME, wanted))
 
 
-def holders(column: str, uuid: str) -> Select[Any]:
+def holders(tx: Transaction, column: str, uuid: str) -> Select[Any]:
     """The consumers of the providers that have this `uuid` or `root_uuid`. They may repeat."""
-    held, providers = t.allocations.alias(), t.providers.alias()
-    sources = select(providers.c.id).where(providers.c[column] == uuid)
+    ids = [key for (key,) in tx.rows(select(t.providers.c.id).where(t.providers.c[column] == uuid))]
+    # Spelt out, so that the planner can tell a host from a pool that the whole cloud uses.
+    sources = bindparam(None, ids, Integer(), literal_execute=True)
+    held = t.allocations.alias()
     return select(held.c.consumer_uuid).where(held.c.provider_id.in_(sources))
 
 
@@ -104,7 +111,8 @@ def by_project_and_type(
     tx: Transaction, selection: Selection
 ) -> dict[tuple[str, str | None], Usage]:
     allow_scans(tx)
-    owner, conditions = (_C.project_id, _C.consumer_type), list(_conditions(selection, tx.now))
+    owner = _C.project_id, _C.consumer_type
+    conditions = [*_conditions(selection, tx.now), *_among(_holdings(tx, selection))]
     counts = tx.rows(
         select(*owner, func.count(), LEASES_OVERDUE).where(*conditions).group_by(*owner)
     )
@@ -122,14 +130,20 @@ def by_project_and_type(
     return usages
 
 
+def _holdings(tx: Transaction, selection: Selection) -> list[Select[Any]]:
+    places = (("uuid", selection.provider_uuid), ("root_uuid", selection.root_uuid))
+    return [holders(tx, column, uuid) for column, uuid in places if uuid]
+
+
+def _among(held: Sequence[Select[Any]]) -> list[ColumnElement[bool]]:
+    return [_C.uuid.in_(each) for each in held]
+
+
 def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool]]:
     for name in ("uuid", "project_id", "user_id", "consumer_type"):
         if (value := getattr(selection, name)) is not None:
             untyped = name == "consumer_type" and value == UNKNOWN_TYPE
             yield _C[name].is_(None) if untyped else _C[name] == value
-    for column, uuid in (("uuid", selection.provider_uuid), ("root_uuid", selection.root_uuid)):
-        if uuid:
-            yield _C.uuid.in_(holders(column, uuid))
     if selection.older_than is not None:
         yield _C.created_at <= now - selection.older_than
     if selection.newer_than is not None:

@@ -83,7 +83,9 @@ def test_paging_survives_equal_ages_and_deleted_markers(cloud: Cloud, sort: str)
         cloud.post("/allocations", dict.fromkeys(twins, allocation_body({host: {"VCPU": 1}})))
         expected += twins
 
-    seen, path = [], f"/ext/consumers?sort={sort}&limit=3"
+    cloud.allocate(cloud.add_host(VCPU=1), VCPU=1)
+
+    seen, path = [], f"/ext/consumers?sort={sort}&limit=3&provider={host}"
     while path:
         page = cloud.get(path).json
         seen += [consumer["uuid"] for consumer in page["consumers"]]
