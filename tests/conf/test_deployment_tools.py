@@ -4,12 +4,16 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+import pytest
+
 from placement.conf.loading import load
 from tests.support.cloud import Reply, new_uuid
 from tests.support.databases import Engine
 from tests.support.managing import check, manage
 from tests.support.peer import peer_url
 from tests.support.services import RemoteCloud, running_server
+
+pytestmark = pytest.mark.system
 
 # Keystone has tests of its own.
 NO_KEYSTONE = {"OS_API__AUTH_STRATEGY": "noauth2"}
