@@ -13,7 +13,6 @@ from placement.model.consumer import Holdings
 from placement.model.query import Query
 from placement.search.arrays import Mask, Numbers
 from placement.search.budget import Budget
-from placement.search.candidates import possible_trees
 from placement.search.index import Index
 from placement.search.packing import Packing
 from placement.search.plan import Plan
@@ -44,10 +43,19 @@ class Offers:
         self._sorter = Sorter(index, self.plan, budget, shuffler=shuffler)
 
     def possible(self) -> Mask:
-        """By tree: all, unless `in_tree` leaves only one."""
-        trees = np.zeros(len(self._index.forest.roots), dtype=np.bool_)
-        trees[possible_trees(self._index, self.plan)] = True
-        return trees
+        """By tree. `in_tree` leaves only that tree, and those that can use its pools."""
+        index, forest = self._index, self._index.forest
+        possible = np.ones(len(forest.roots), dtype=np.bool_)
+        for uuid in {group.in_tree for group in self.plan.query.groups if group.in_tree}:
+            near = np.zeros_like(possible)
+            if (tree := index.tree_with(uuid)) is not None:
+                near[tree], rows = True, forest.members(np.array([tree]))
+                pools = map(index.state, rows[forest.sharing.take(rows)].tolist())
+                if links := {aggregate for pool in pools for aggregate in pool.aggregates}:
+                    linked = forest.rows[index.aggregates.having_any(links, forest.rows)]
+                    near[forest.tree_of.take(linked)] = True
+            possible &= near
+        return possible
 
     def hopeful(self, among: Mask) -> Mask:
         """Those of these trees in which each pick, taken alone, finds a provider."""
