@@ -19,16 +19,17 @@ Converter = Callable[[Any, Path], Any]
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # From a copy out of Markdown.
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _OMITTED = object()
 
 
 class ApplyFile:
     def __init__(self, text: str, source: str) -> None:
-        self._text, self._source = text, source
+        self._text, self._source = _FENCE.sub("", text), source
         self.mistakes: list[tuple[Path, str]] = []
         """Those that the server cannot see. `body` leaves out what they concern."""
-        document = documents.load(text, source)
+        document = documents.load(self._text, source)
         if not document:
             raise Failure(f"{source} is empty, so nothing was applied.")
         if not isinstance(document, list):

@@ -5,12 +5,14 @@ YAML's own guesses do harm here: a host named `007` would become 7, and `no` fal
 
 import contextlib
 import json
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import yaml
 
 from placement.cli.client import Failure
+from placement.model.errors import quoted
 from placement.model.mistakes import Path
 
 MOST_LEVELS = 100
@@ -81,11 +83,7 @@ class _Builder:
                     if len(documents) > 1:
                         raise self._failure(event, "A second document starts. Join the two.")
         except yaml.MarkedYAMLError as error:
-            mark, began = error.problem_mark, error.context_mark
-            place = f"{self._source}:{mark.line + 1}" if mark else self._source
-            context = f", {error.context} from line {began.line + 1}" if began else ""
-            advice = f" {_QUOTE_IT}" if "tag" in context else ""
-            raise Failure(f"{place}: Not YAML or JSON: {error.problem}{context}.{advice}") from None
+            raise self._syntax_failure(error, text) from None
         except yaml.YAMLError as error:
             raise Failure(f"{self._source}: Not text: {' '.join(str(error).split())}") from None
         return documents[0] if documents else None
@@ -151,6 +149,21 @@ class _Builder:
                     pairs.lines.append(line)
             taken.update(key for key, _ in base)
         return pairs
+
+    def _syntax_failure(self, error: yaml.MarkedYAMLError, text: str) -> Failure:
+        number, began = error.problem_mark.line if error.problem_mark else 0, error.context_mark
+        lines = [*text.split("\n", number + 1), ""]
+        before, line = lines[max(number - 1, 0)], lines[min(number, len(lines) - 1)]
+        if re.match(r" *\t", line) and not text.lstrip().startswith(("{", "[")):
+            cause = "Indent with spaces, not tabs."
+        elif any(each.lstrip().startswith(("//", "/*")) for each in (before, line)):
+            cause = "A comment starts with #."
+        elif "tag" in (error.context or ""):
+            cause = _QUOTE_IT
+        else:
+            context = f", {error.context} from line {began.line + 1}" if began else ""
+            cause = f"At {quoted(line.strip())}: {error.problem}{context}."
+        return Failure(f"{self._source}:{number + 1}: Not YAML or JSON. {cause}")
 
     def _failure(self, event: Any, message: str) -> Failure:
         return Failure(f"{self._source}:{event.start_mark.line + 1}: {message}")

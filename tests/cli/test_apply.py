@@ -179,6 +179,7 @@ def test_a_mistake_in_json_has_its_line_too(placement) -> None:
     [
         PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
         PLAIN.encode("utf-16"),
+        f"```yaml\n{PLAIN}```\n",
         PLAIN.upper().replace("CN1", "cn1"),
         PLAIN.lower().replace("allocation_ratio", "allocation-ratio"),
         PLAIN.replace("10", "010").replace("4.0", "'4'"),
@@ -188,7 +189,7 @@ def test_a_mistake_in_json_has_its_line_too(placement) -> None:
         '{"providers": [{"name": "cn1", "traits": ["CUSTOM_A", "!CUSTOM_B"],\n'
         '"inventories": {"VCPU": {"total": 1e1, "allocation_ratio": 4}}}]}',
     ],
-    ids=["bom", "utf16", "upper", "lower", "numbers", "bare !", "list", "merge", "json"],
+    ids=["bom", "utf16", "fence", "upper", "lower", "numbers", "bare !", "list", "merge", "json"],
 )
 def test_a_file_means_the_same_however_it_is_saved(cloud, placement, saved) -> None:
     host = cloud.add_host("cn1", traits=["CUSTOM_B"])
@@ -217,12 +218,15 @@ def test_names_stay_text_and_anchors_repeat_a_host(cloud, placement) -> None:
         ("- {name: a, traits: [!CUSTOM_B]}", "quotes"),
         ("- name: a\n---\n- name: b", "input:3: A second document"),
         ("- name: a\n  inventories: {VCPU: 1,000}", "value is missing"),
+        ("providers:\n\t- name: a", "input:2: Not YAML or JSON. Indent with spaces"),
+        ('{"providers": [],\n// why\n"pins": []}', "starts with #"),
+        ('[{"name": "cn1 "}]', "space around it"),
         ("&a [*a]", "No anchor"),
         ("- " * 100_000, "Nested deeper"),
         ("- &0 [a]\n" + "".join(f"- &{n + 1} [*{n}, *{n}]\n" for n in range(40)), "Aliases expand"),
         (b"- name: caf\xe9", "not UTF-8"),
     ],
-    ids=range(10),
+    ids=lambda value: value[:12],
 )
 def test_a_file_that_cannot_be_read_says_why(cloud, placement, text, cause) -> None:
     assert cause in placement("apply", "-", given=text, status=2).stderr
@@ -238,7 +242,9 @@ def test_an_export_changes_nothing_and_rebuilds_an_empty_service(cloud, placemen
     stock = {"total": 9, "reserved": 1, "max_unit": 4, "step_size": 2, "allocation_ratio": 1 / 3}
     names = ["null", "007", " a: b #", "é\U0001f600", "no\u00a0break\u200b", "!x", "<<", "a\nb"]
     host = {"name": "cn1", "inventories": {"VCPU": stock}, "aggregates": [new_uuid()]}
-    host["children"] = [{"name": "numa", "children": [{"name": name} for name in names[:4]]}]
+    host["children"] = [
+        {"name": "numa", "children": [{"name": n, "uuid": new_uuid()} for n in names[:4]]}
+    ]
     pool = {"name": "pool", "inventories": {"CUSTOM_X": 5}, "shares_with": ["cn1"]}
     apply(cloud, host, pool, *({"name": name} for name in names[4:]))
     before = cloud.get("/ext/hosts").json

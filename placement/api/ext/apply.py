@@ -1,6 +1,10 @@
 """Declaring providers, and letting the server find the steps."""
 
-from flask import Response
+import contextlib
+import gc
+from collections.abc import Iterator
+
+from flask import Response, request
 
 from placement.api import replies
 from placement.api.call import current_call, service
@@ -17,6 +21,8 @@ from placement.scheduling.apply import applying
 from placement.scheduling.apply.plan import Plan
 
 routes = Routes()
+
+_LARGE_BODY_BYTES = 2**20
 
 
 class NameChange(Schema):
@@ -97,16 +103,29 @@ def apply() -> Response:
     It is one transaction, and touches only what it names. The same again changes nothing.
     """
     mistakes, caller = Mistakes(), current_call.get().caller
-    declaration, dry_run = apply_body.read(read_json(), mistakes)
-    outcome = applying.apply(
-        service().database,
-        declaration,
-        mistakes,
-        service().limits,
-        dry_run=dry_run,
-        authorize_moves=lambda: service().policy.authorize(EXT_RESHAPE, caller),
-    )
-    return replies.json({"dry_run": dry_run, **_shown(outcome)})
+    with _collector_paused((request.content_length or 0) > _LARGE_BODY_BYTES):
+        declaration, dry_run = apply_body.read(read_json(), mistakes)
+        outcome = applying.apply(
+            service().database,
+            declaration,
+            mistakes,
+            service().limits,
+            dry_run=dry_run,
+            authorize_moves=lambda: service().policy.authorize(EXT_RESHAPE, caller),
+        )
+        return replies.json({"dry_run": dry_run, **_shown(outcome)})
+
+
+@contextlib.contextmanager
+def _collector_paused(worthwhile: bool) -> Iterator[None]:
+    """A large apply keeps millions of objects, and walking them would be a third of its time."""
+    if worthwhile:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if worthwhile:
+            gc.enable()
 
 
 def _shown(outcome: applying.Outcome) -> dict[str, object]:

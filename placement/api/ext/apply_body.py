@@ -167,5 +167,5 @@ class _Reader:
             return self._loaded[memo]
         except ValidationError as error:
             message = str(error.messages[0]).rpartition(" Failed validating")[0]
-            self._mistakes.add((*path, key), message)
+            self._mistakes.add((*path, key), "It cannot be null." if value is None else message)
             return ValidationError

@@ -6,6 +6,7 @@ again: the snapshot says what to lock, and never what to write.
 """
 
 import copy
+import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -32,7 +33,8 @@ from placement.store.transaction import LostRace, Transaction
 from placement.store.vocabulary import CLASSES, TRAITS
 
 _MOST_SURVEYS = 10
-_ATTEMPTS_IN_LOCK_ORDER = 2
+# How long a write keeps to the order of locks by starting again, in attempts and in seconds.
+_ORDERLY_ATTEMPTS, _ORDERLY_SECONDS = 2, 2.0
 
 
 class Outcome(NamedTuple):
@@ -110,7 +112,7 @@ class _Write:
 
     def __init__(self, survey: _Survey, limits: Limits, authorize: Callable[[], None]) -> None:
         self._survey, self._limits, self._authorize_moves = survey, limits, authorize
-        self._attempts = 0
+        self._attempts, self._orderly_until = 0, time.monotonic() + _ORDERLY_SECONDS
         plan = survey.outcome.plan
         involved = {*plan.changed, *(plan.parents[uuid] for uuid in plan.changed)}
         involved.update(uuid for uuid, wish in survey.wishes.items() if wish.generation is not None)
@@ -142,7 +144,7 @@ class _Write:
         if outcome.moves:
             self._authorize_moves()
         if late := {move.allocation.consumer for move in outcome.moves} - locked.keys():
-            if self._attempts <= _ATTEMPTS_IN_LOCK_ORDER:
+            if self._attempts <= _ORDERLY_ATTEMPTS and time.monotonic() < self._orderly_until:
                 raise LostRace
             # Under a stream of claims there is always a latecomer. Locking it out of order
             # risks a deadlock, which the database breaks, but giving way again risks starving.

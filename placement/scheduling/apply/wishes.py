@@ -133,6 +133,9 @@ class _Resolver:
             why = f"No provider has the UUID {uuid}, and a new one" if entry.uuid else "A provider"
             self._mistakes.add_unless_explained(path, f"{why} needs a name.")
             return
+        if name and name != name.strip() and not (entry.uuid or uuid in self._stored):
+            message = f"{quoted(name)} has space around it. If that is meant, give a uuid too."
+            self._mistakes.add((*path, "name"), message)
         # One that leaves by its UUID may hand its name to another.
         holds_name = name and not (entry.uuid and entry.absent)
         twin = self.wishes[uuid].path if uuid in self.wishes else None
