@@ -41,7 +41,6 @@ def test_schemathesis_finds_no_server_error_and_no_undeclared_reply(
     command = [program, "run", f"{server.url}/openapi.json?version={version.text}"]
     command += [f"--include-name={name}" for name in wanted]
     command += ["--header=X-Auth-Token:admin", "--header=X-Roles:admin,service"]
-    # A document is true of one microversion only.
     command += [f"--header=OpenStack-API-Version:placement {version.text}"]
     command += [f"--checks={','.join(CHECKS)}", "--phases=coverage,fuzzing", "--no-shrink"]
     command += [f"--seed={fuzzing.SEED}", f"--max-examples={10 * fuzzing.SCALE}"]

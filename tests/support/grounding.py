@@ -16,6 +16,14 @@ from tests.support.services import RemoteCloud
 
 _CLASSES = ["VCPU", "VGPU", "DISK_GB"]
 _QUERIES = ["resources=VCPU:1", "resources=VCPU:1,DISK_GB:1&resources1=VGPU:1", "resources=PCPU:1"]
+_SELDOM_TOGETHER = {
+    "affinity",
+    "allow_same_host",
+    "avoid_hosts",
+    "flavor",
+    "from_claim",
+    "migration",
+}
 
 _cloud = RemoteCloud(os.environ["GROUNDING_URL"])
 _random = Random(fuzzing.SEED)
@@ -71,6 +79,8 @@ class World:
         """`value`, found under `key`, with real things in place of made-up ones."""
         if isinstance(value, list):
             return [self.grounded(item, key) for item in value]
+        if key == "resource_provider" and _mostly():
+            return {"uuid": self.provider()}
         if isinstance(value, dict):
             entries = ((self._key(key, name), item) for name, item in value.items())
             return {name: self.grounded(item, name) for name, item in entries}
@@ -96,9 +106,12 @@ class World:
             *("in_tree", "shares_with"),
         ):
             return _random.choice(self.providers)
+        if key == "from_claim":
+            return self._held_claim()
         choices = {
+            "associated": ["true", "false"],
             "aggregates": [self.rack, new_uuid()],
-            "consumer": [self.consumer, new_uuid()],
+            "consumer": [self.consumer, new_uuid(), new_uuid()],
             "migration": [new_uuid()],
             "member_of": [self.rack],
             "query": _QUERIES,
@@ -121,6 +134,12 @@ def _complete(case) -> None:
     elif isinstance(body.get("members"), list):
         body.update({"project_id": "p", "user_id": "u", **body})
         requests = [member for member in body["members"] if isinstance(member, dict)]
+        if _random.random() < 0.5:
+            for part in (body, *requests):
+                for key in part.keys() & _SELDOM_TOGETHER:
+                    del part[key]
+    elif case.path == "/traits" and isinstance((case.query or {}).get("name"), str):
+        case.query["name"] = _random.choice(["in:", "startswith:"]) + case.query["name"]
     for request in requests:
         if "flavor" in request:
             request.pop("query", None)
@@ -129,6 +148,15 @@ def _complete(case) -> None:
 
 
 _world: list[World] = []
+
+
+@schemathesis.hook
+def before_load_schema(context, raw_schema):
+    """A document is true of one microversion only, so that header is fixed, and not fuzzed."""
+    for methods in raw_schema["paths"].values():
+        for operation in methods.values():
+            parameters = operation.get("parameters", [])
+            parameters[:] = [p for p in parameters if p["name"] != "OpenStack-API-Version"]
 
 
 @schemathesis.hook
