@@ -44,6 +44,8 @@ def placement(cloud, outage):
     def proxy(environ, start_response):
         if not outage.is_set():
             return cloud.application(environ, start_response)
+        # Left unread, the body has Werkzeug wait for the client to close, which waits for it.
+        environ["wsgi.input"].read(int(environ["CONTENT_LENGTH"]))
         start_response("502 Bad Gateway", [])
         return [b"<h1>Bad Gateway</h1>"]
 

@@ -14,7 +14,7 @@ from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, T
 from placement.api.parsing import read_json
 from placement.api.routes import Routes
 from placement.api.rules import EXT_RESHAPE, ext_writing
-from placement.api.standard.inventories import InventoryFields
+from placement.api.standard.inventories import ShownInventory
 from placement.model.declaration import NOTHING
 from placement.model.mistakes import Mistakes
 from placement.scheduling.apply import applying
@@ -36,8 +36,8 @@ class ParentChange(Schema):
 
 
 class InventoryChange(Schema):
-    before = Object(InventoryFields, required=True, allow_none=True)
-    after = Object(InventoryFields, required=True, allow_none=True)
+    before = Object(ShownInventory, required=True, allow_none=True)
+    after = Object(ShownInventory, required=True, allow_none=True)
 
 
 class SetChange(Schema):
@@ -66,7 +66,9 @@ class AllocationMove(Schema):
 
 
 class ApplyWarning(Schema):
-    code = Text(required=True, doc="over_capacity, outside_units, idle_pin or nova_owns_root.")
+    code = Text(
+        choices=["over_capacity", "outside_units", "idle_pin", "nova_owns_root"], required=True
+    )
     provider = Object(ProviderName, required=True)
     message = Text(required=True)
     consumers = Array(Uuid(), required=True, doc="Those that it concerns, if it names any.")
