@@ -83,7 +83,8 @@ class Client:
 
 
 def _with_query(path: str, query: Mapping[str, object]) -> str:
-    text = urlencode({key: value for key, value in query.items() if value is not None}, doseq=True)
+    given = {key: value for key, value in query.items() if value is not None}
+    text = urlencode(given, doseq=True, errors="replace")
     return f"{path}?{text}" if text else path
 
 

@@ -34,12 +34,14 @@ def with_client(command: Callable[..., None]) -> Callable[..., None]:
 
 def connect(url: str | None, token: str | None, cloud: str | None) -> Client:
     """In order: `--url` with `--token`, OpenStack credentials, a local `placement serve`."""
-    url, token = url or os.environ.get("OS_ENDPOINT"), token or os.environ.get("OS_TOKEN")
+    url, given_token = url or os.environ.get("OS_ENDPOINT"), token
+    token = token or os.environ.get("OS_TOKEN")
     servers = [s for s in local.running_servers() if not url or s.url == url.rstrip("/")]
-    if not (url and (token or servers)) and (cloud or os.environ.get("OS_AUTH_URL")):
+    has_token = token or any(server.token_file for server in servers)
+    if not (url and has_token) and (cloud or os.environ.get("OS_AUTH_URL")):
         from placement.cli import openstack
 
-        return openstack.connect(cloud, url)
+        return openstack.connect(cloud, url, given_token)
     if len(servers) > 1:
         raise Failure(f"Choose a server with --url: {', '.join(s.url for s in servers)}")
     if servers:

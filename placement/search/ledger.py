@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from placement.search.arrays import Mask, Numbers, run_starts
 from placement.search.index import Index
-from placement.search.stocks import Stock, _figures
+from placement.search.stocks import Stock, figures_of
 
 # Below this, the capacities of a million providers add up within 64 bits.
 _SAFE_CAPACITY = 2**42
@@ -46,7 +46,7 @@ class Ledger:
             figures[:, span], rare[span] = index.stocks.figures(names[number], rows[span]), False
         if rare.any():
             entries = zip(rows[rare].tolist(), classes[rare].tolist(), strict=True)
-            figures.T[rare] = [_figures(index.state(row), names[number]) for row, number in entries]
+            figures.T[rare] = [figures_of(index.state(row), names[number]) for row, number in entries]
         return cls(index, names, classes, rows, figures)
 
     def only(self, kept: Mask) -> "Ledger":

@@ -77,7 +77,7 @@ class Stocks:
         for name in state.inventories:
             self._holders.setdefault(name, set()).add(row)
             if name in self._blocks:
-                self._blocks[name][:, row] = _figures(state, name)
+                self._blocks[name][:, row] = figures_of(state, name)
 
     def remove(self, row: int, state: ProviderState) -> None:
         for name in state.inventories:
@@ -100,14 +100,14 @@ class Stocks:
         block[_STEP_SIZE] = 1
         if rows := list(self._holders.get(name, ())):
             states = filter(None, map(self._states.__getitem__, rows))
-            block[:, rows] = np.array([_figures(state, name) for state in states]).T
+            block[:, rows] = np.array([figures_of(state, name) for state in states]).T
         self._blocks[name] = block
         if len(self._blocks) > _BLOCKS_KEPT:
             self._blocks.popitem(last=False)
         return block
 
 
-def _figures(state: ProviderState, name: str) -> tuple[int, ...]:
+def figures_of(state: ProviderState, name: str) -> tuple[int, ...]:
     have = state.inventories[name]
     units = have.min_unit, have.max_unit, have.step_size
     return have.stored_capacity, state.used[name], *units, have.total, have.reserved
