@@ -51,13 +51,17 @@ function tool(picture, title, onclick) {
   return h("button", { title, onclick }, icon(picture), h("span", title));
 }
 
+function applyTheme() {
+  document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "";
+}
+
 function switchTheme() {
-  const { dataset } = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  dataset.theme = (dataset.theme || system) === "dark" ? "light" : "dark";
+  const wanted = (localStorage.getItem(THEME) ?? system) === "dark" ? "light" : "dark";
   // Going back to the system's theme means following it again.
-  if (dataset.theme === system) dataset.theme = "";
-  localStorage.setItem(THEME, dataset.theme);
+  if (wanted === system) localStorage.removeItem(THEME);
+  else localStorage.setItem(THEME, wanted);
+  applyTheme();
 }
 
 /** @param {string} section @param {string[]} rest */
@@ -103,7 +107,7 @@ function nameTab() {
   document.title = [main.querySelector("h1")?.textContent, "Placement"].filter(Boolean).join(" · ");
 }
 
-document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? "";
+applyTheme();
 fill(document.body, sidebar, main, h("div.toasts", { role: "status" }));
 new MutationObserver(nameTab).observe(main, { childList: true, subtree: true });
 addEventListener("hashchange", show);

@@ -41,6 +41,7 @@ declare namespace Api {
     verdict: "fits" | "not_now" | "never";
     hosts: number;
     matching_hosts: number;
+    summary: string;
     reasons: CountedReason[];
     nearest: (Named & { reasons: HostReason[] })[];
     suggestions: { message: string; query: string; matching_hosts: number }[];

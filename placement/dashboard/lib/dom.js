@@ -44,9 +44,16 @@ function build(element, parts) {
     if (Array.isArray(part)) build(element, part);
     else if (part instanceof Node) element.append(part);
     else if (typeof part === "object") setAttributes(element, part);
-    else element.append(String(part));
+    else element.append(visible(String(part)));
   }
   return element;
+}
+
+/** A name must not reverse the text around it, or pass for another. @param {string} text */
+function visible(text) {
+  const escaped = (/** @type {string} */ mark) =>
+    `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return text.replace(/(?!\s)[\p{Cc}\p{Bidi_Control}]/gu, escaped);
 }
 
 /**

@@ -2,6 +2,7 @@
 
 const WHOLE = new Intl.NumberFormat("en");
 const TENTHS = new Intl.NumberFormat("en", { maximumFractionDigits: 1 });
+const NO_BREAK = "\u00a0";
 const SIZES = ["MiB", "GiB", "TiB", "PiB", "EiB"];
 /** The classes that are sizes, with the unit that the API counts them in. */
 export const UNITS = new Map([
@@ -57,7 +58,7 @@ export function amount(resourceClass, count) {
 /** `8 GiB memory`, `4 vCPU` @param {string} resourceClass @param {number} count */
 export function quantity(resourceClass, count) {
   const name = label(resourceClass).replace(/^(Memory|Disk)$/, (word) => word.toLowerCase());
-  return `${amount(resourceClass, count)} ${name}`;
+  return `${amount(resourceClass, count)} ${name}`.replaceAll(" ", NO_BREAK);
 }
 
 /** `96 of 248 GiB` @param {string} resourceClass @param {Api.Usage} usage */

@@ -57,14 +57,14 @@ export function button(text, onclick, classes = "") {
 
 /** @param {Api.Named} provider */
 export function hostLink({ uuid, name }) {
-  return h("a.name", { href: href(`hosts/${uuid}`) }, name);
+  return h("a.name", { href: href(`hosts/${uuid}`), title: name }, name);
 }
 
 /** Each host once. @param {Api.Named[]} hosts */
 export function hostLinks(hosts, most = 3) {
   const distinct = [...new Map(hosts.map((host) => [host.uuid, host])).values()];
   const rest = distinct.length - most;
-  return h("span.row", distinct.slice(0, most).map(hostLink), rest > 0 && `and ${rest} more`);
+  return h("span.row.loose", distinct.slice(0, most).map(hostLink), rest > 0 && `and ${rest} more`);
 }
 
 /** The start of a UUID, as a link. @param {string} uuid @param {string} address */

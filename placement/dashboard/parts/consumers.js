@@ -34,7 +34,7 @@ const COLUMNS = [
 /** @param {string} project_id */
 export function projectLink(project_id) {
   return h(
-    "a.name.clipped",
+    "a.name.brief",
     { href: href("consumers", { project_id }), title: project_id },
     project_id,
   );

@@ -18,7 +18,7 @@ const COLUMNS = [
   { title: "Change", kind: "wide", cell: (event) => h("span", change(event)) },
   {
     title: "By",
-    cell: ({ user_id }) => user_id && h("span.name.clipped", { title: user_id }, user_id),
+    cell: ({ user_id }) => user_id && h("span.name.brief", { title: user_id }, user_id),
   },
   {
     title: "Request",

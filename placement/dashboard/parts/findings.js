@@ -16,7 +16,7 @@ export function findingList(findings, { remedies }) {
       ),
       h("p", withUnits(message)),
       remedies && [
-        h("p.muted", withUnits(remedy)),
+        h("p.muted", withCode(withUnits(remedy))),
         fixes.length > 0 && h("div.row", fixes.map(fixButton)),
       ],
     ),
@@ -26,6 +26,11 @@ export function findingList(findings, { remedies }) {
 
 export function noFindings() {
   return blank("check", "No findings", "Nothing is over-committed or left behind.");
+}
+
+/** @param {string} text */
+function withCode(text) {
+  return text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
 }
 
 /** @param {Api.Fix} fix */

@@ -1,8 +1,8 @@
 // Tables, and lists that come a page at a time.
 
 import { fill, h } from "../lib/dom.js";
-import { counted, number } from "../lib/format.js";
-import { button } from "./basics.js";
+import { label, number, ordered, share } from "../lib/format.js";
+import { button, meter } from "./basics.js";
 import { failure } from "./region.js";
 
 /**
@@ -14,7 +14,10 @@ import { failure } from "./region.js";
  * @property {{ direction?: "ascending" | "descending", choose: () => void }} [sort]
  */
 
+/** @typedef {{ resources: Record<string, Api.Usage> }} Measured */
+
 export const PAGE = 50;
+const METER_COLUMNS = 4;
 
 /**
  * On a narrow screen each row becomes a block, whose cells are labelled by `data-title`.
@@ -26,7 +29,7 @@ export function table(columns, rows) {
   const headers = columns.map(({ title, kind, sort }) => {
     const text = sort
       ? h("button", { id: `sort-${title}`, onclick: sort.choose }, title)
-      : h("span", title);
+      : h("span", { title }, title);
     return h("th", { scope: "col", class: kind, "aria-sort": sort?.direction }, text);
   });
   const lines = rows.map((row) =>
@@ -41,11 +44,49 @@ export function table(columns, rows) {
 }
 
 /**
+ * A meter for each class. Where there are too many, the last shows a row's fullest other class.
+ * @param {Measured[]} rows
+ * @returns {Column<Measured>[]}
+ */
+export function meterColumns(rows) {
+  const names = ordered(rows.flatMap(({ resources }) => Object.keys(resources)));
+  const others = names.length > METER_COLUMNS ? names.splice(METER_COLUMNS - 1) : [];
+  /** @type {Column<Measured>[]} */
+  const columns = names.map((name) => ({
+    title: label(name),
+    kind: "gauge",
+    cell: ({ resources }) => meter(name, resources[name]),
+  }));
+  /** @param {Measured} row */
+  function fullestOther({ resources }) {
+    const [name, ...rest] = others
+      .filter((other) => other in resources)
+      .sort((a, b) => share(resources[b]) - share(resources[a]));
+    const more = rest.length > 0 && ` and ${rest.length} more`;
+    return (
+      name && [
+        h("small", h("span.name.brief", { title: name }, label(name)), more),
+        meter(name, resources[name]),
+      ]
+    );
+  }
+  return others.length
+    ? [...columns, { title: "Other", kind: "gauge", cell: fullestOther }]
+    : columns;
+}
+
+/** @param {number} shown @param {number | undefined} total */
+function progress(shown, total) {
+  if (shown === total) return h("span", `${number(total)} in all`);
+  return h("span", `Showing ${number(shown)}`, total && ` of ${number(total)}`);
+}
+
+/**
  * The first page, with a button that adds the next.
  * @template Item
  * @param {object} list
  * @param {(page: Query) => Promise<any>} list.fetch
- * @param {string} list.key The reply's key for the items, which is their name in the plural.
+ * @param {string} list.key The reply's key for the items.
  * @param {(items: Item[], reply: any) => Child} list.show
  * @param {Child} list.empty
  */
@@ -60,12 +101,11 @@ export async function paged({ fetch, key, show, empty }, limit = PAGE) {
     const { next, total } = /** @type {Api.Page} */ (reply);
     items.push(...reply[key]);
     const following = next && new URLSearchParams(next.split("?")[1]).get("marker");
-    const noun = key.slice(0, -1);
-    const part = total && next ? `${number(items.length)} of ${counted(total, noun)}` : null;
+
     fill(body, show(items, reply));
     fill(
       footer,
-      h("span", part ?? counted(items.length, noun)),
+      progress(items.length, next ? total : items.length),
       following && button("Show more", () => more(following)),
     );
   }
@@ -90,10 +130,9 @@ export async function paged({ fetch, key, show, empty }, limit = PAGE) {
  * The same for items that are all at hand.
  * @template Item
  * @param {Item[]} items
- * @param {string} noun
  * @param {(items: Item[]) => Child} show
  */
-export function abridged(items, noun, show, first = 8) {
+export function abridged(items, show, first = 8) {
   const element = h("div", { tabindex: -1 });
   /** @param {number} count */
   function showFirst(count) {
@@ -101,11 +140,7 @@ export function abridged(items, noun, show, first = 8) {
       element.focus({ preventScroll: true });
       showFirst(count + PAGE);
     });
-    const footer = h(
-      "footer.more",
-      h("span", `${number(count)} of ${counted(items.length, noun)}`),
-      more,
-    );
+    const footer = h("footer.more", progress(count, items.length), more);
     fill(element, show(items.slice(0, count)), count < items.length && footer);
   }
   showFirst(first);

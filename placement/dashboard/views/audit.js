@@ -16,6 +16,7 @@ export function audit() {
     h("textarea", { rows: 4, required: true }),
     h("textarea", { rows: 2 }),
   ];
+  const noMigrations = h("input", { type: "checkbox" });
   const minimumAge = h("input", { type: "number", min: 0, value: 24, required: true });
   /** @type {(page: Query) => Promise<Api.Audit>} */
   let fetch = (page) => get("/ext/audit", page);
@@ -24,7 +25,10 @@ export function audit() {
   /** @param {Event} event */
   function onsubmit(event) {
     event.preventDefault();
-    const body = { live_consumers: uuidsIn(live), migrations: uuidsIn(migrations) };
+    const moving = uuidsIn(migrations);
+    // A box left empty does not say that there are none, and a migration looks just like a leak.
+    const known = moving.length > 0 || noMigrations.checked;
+    const body = { live_consumers: uuidsIn(live), migrations: known ? moving : undefined };
     const min_age = minimumAge.valueAsNumber * 3600;
     fetch = async (page) => {
       if (!body.live_consumers.length)
@@ -43,6 +47,7 @@ export function audit() {
     ),
     field("Live consumers", live, h("code", "openstack server list --all-projects -f value -c ID")),
     field("Migrations under way", migrations, "Their UUIDs. They are consumers too."),
+    h("label.row", noMigrations, "No migration is under way"),
     field("Spare those written in the last (hours)", minimumAge),
     h("div", h("button.button.primary", "Find leaks")),
   );

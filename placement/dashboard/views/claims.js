@@ -106,6 +106,6 @@ export function claims() {
 async function oneClaim(uuid) {
   /** @type {Api.Claim} */
   const claim = await get(`/ext/claims/${encodeURIComponent(uuid)}`);
-  const members = abridged(claim.members, "member", (rows) => table(MEMBERS, rows), PAGE);
+  const members = abridged(claim.members, (rows) => table(MEMBERS, rows), PAGE);
   return h("div.stack", h("div.card", table(CLAIMS, [claim])), h("div.card", members));
 }

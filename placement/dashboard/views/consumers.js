@@ -67,5 +67,5 @@ async function byProject() {
       cell: ({ resources }) => name in resources && amount(name, resources[name]),
     });
   }
-  return abridged(usages, "row", (rows) => table(columns, rows));
+  return abridged(usages, (rows) => table(columns, rows));
 }

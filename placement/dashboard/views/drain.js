@@ -1,6 +1,6 @@
 // Where everything on a host could go.
 
-import { asked, href } from "../lib/address.js";
+import { asked } from "../lib/address.js";
 import { send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { counted, held } from "../lib/format.js";
@@ -20,14 +20,7 @@ const MOVES = [
 const STRANDED = [
   { title: "Consumer", kind: "lead", cell: ({ consumer }) => consumerLink(consumer) },
   { title: "Holds", kind: "wide", cell: ({ source }) => held(Object.values(source)) },
-  { title: "Why", kind: "wide", cell: ({ reason }) => reason },
-  {
-    title: "Action",
-    kind: "action",
-    cell: ({ explanation }) =>
-      explanation &&
-      h("a.button.small", { href: href("explain", { request: explanation.query }) }, "Explain"),
-  },
+  { title: "Why", kind: "wide", cell: why },
 ];
 
 /** @param {string} host A name or UUID. */
@@ -40,10 +33,15 @@ export function drain(host) {
     return shown(found);
   });
   const strategy = choiceField("strategy", "Strategy", [
-    ["", "Spread over the emptiest"],
-    ["pack", "Pack into the fullest"],
+    ["", "Spread"],
+    ["pack", "Pack"],
   ]);
   return [heading("Drain plan", summary, filters(strategy, plan)), plan];
+}
+
+/** @param {Api.Stranded} stranded */
+function why({ reason, explanation }) {
+  return explanation?.hosts ? explanation.summary : reason;
 }
 
 /** @param {Api.Drain} plan */
@@ -60,12 +58,12 @@ function shown({ moves, stranded }) {
     stranded.length > 0 &&
       card(
         "Stranded",
-        abridged(stranded, "consumer", (rows) => table(STRANDED, rows), PAGE),
+        abridged(stranded, (rows) => table(STRANDED, rows), PAGE),
       ),
     moves.length > 0 &&
       card(
         "Moves",
-        abridged(moves, "move", (rows) => table(MOVES, rows), PAGE),
+        abridged(moves, (rows) => table(MOVES, rows), PAGE),
       ),
   );
 }

@@ -3,14 +3,12 @@
 import { asked, remember } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted, label, ordered, percent } from "../lib/format.js";
+import { counted, label, percent } from "../lib/format.js";
 import { isDisabled } from "../parts/actions.js";
-import { badge, blank, heading, hostLink, hostLinks, meter, toneOf } from "../parts/basics.js";
+import { badge, blank, heading, hostLink, hostLinks, toneOf } from "../parts/basics.js";
 import { choiceField, filters, textField } from "../parts/forms.js";
-import { paged, table } from "../parts/lists.js";
+import { meterColumns, paged, table } from "../parts/lists.js";
 import { region, reloadAll } from "../parts/region.js";
-
-const MOST_CLASS_COLUMNS = 5;
 
 export function hosts() {
   const list = region(() =>
@@ -56,28 +54,16 @@ function query() {
 /** @param {Api.Host[]} found */
 function columns(found) {
   const chosen = query().resource_class;
-  const present = ordered(found.flatMap((host) => Object.keys(host.resources)));
-  const classes = present.filter((name, at) => at < MOST_CLASS_COLUMNS || name === chosen);
   /** @type {import("../parts/lists.js").Column<Api.Host>[]} */
-  const all = [
+  const own = [
     { title: "Host", kind: "lead", sort: sorting("name", "-name"), cell: identity },
     {
-      title: chosen ? `${label(chosen)} in use` : "Fullest class",
+      title: chosen ? `${label(chosen)} in use` : "Fullness",
       sort: sorting("-fullness", "fullness"),
       cell: ({ kind, fullness }) => kind !== "empty" && badge(toneOf(fullness), percent(fullness)),
     },
   ];
-  for (const name of classes) {
-    all.push({
-      title: label(name),
-      kind: "gauge",
-      cell: (host) => meter(name, host.resources[name]),
-    });
-  }
-  if (found.some((host) => host.pools.length)) {
-    all.push({ title: "Pools", cell: ({ pools }) => pools.length > 0 && hostLinks(pools) });
-  }
-  return all;
+  return [...own, ...meterColumns(found)];
 }
 
 /** @param {string} first The order at the first click. @param {string} second */
@@ -99,6 +85,8 @@ function identity(host) {
     hostLink(host),
     isDisabled(host) && badge("warn", "Disabled"),
     host.kind === "pool" && badge("plain", "Shared pool"),
+    host.kind === "empty" && badge("plain", "No inventory"),
+    host.pools.length > 0 && h("small.row", "uses", hostLinks(host.pools, 2)),
     host.providers.length > 1 && h("small", counted(host.providers.length, "provider")),
   );
 }

@@ -8,11 +8,18 @@ import { blank, card, heading, meter, shortLink, toneOf } from "../parts/basics.
 import { findingList, noFindings } from "../parts/findings.js";
 import { choiceField, filters } from "../parts/forms.js";
 import { heatMap } from "../parts/heatmap.js";
-import { abridged, table } from "../parts/lists.js";
+import { abridged, meterColumns, table } from "../parts/lists.js";
 import { region } from "../parts/region.js";
 import { roomCard } from "../parts/room.js";
 
 const FINDINGS_SHOWN = 2;
+const CLASS_CARDS = 4;
+/** @type {[title: string, key: keyof Api.ClassSums][]} */
+const FACTS = [
+  ["Free", "free"],
+  ["Largest free", "largest_free"],
+  ["Reserved", "reserved"],
+];
 
 export function overview() {
   const summary = h("span", "How full the cloud is");
@@ -26,10 +33,7 @@ export function overview() {
       summary,
       `${counted(hosts, "host")} · ${counted(Object.keys(aggregates).length, "aggregate")}`,
     );
-    return h(
-      "div.classes",
-      ordered(Object.keys(resources)).map((name) => classCard(name, resources[name])),
-    );
+    return byClass(resources);
   });
   const byAggregate = region(async () => aggregateTable(await capacity));
   const audit = card("Audit", region(findings), h("a", { href: href("audit") }, "Open the audit"));
@@ -39,6 +43,38 @@ export function overview() {
     h("div.columns.level", heatCard(), h("div.stack", roomCard(), audit)),
     card("By aggregate", byAggregate),
   ];
+}
+
+/** Cards for the first few, and a table for the rest. @param {Api.Sums["resources"]} resources */
+function byClass(resources) {
+  const names = ordered(Object.keys(resources));
+  const rest = names.splice(CLASS_CARDS);
+  /** @type {import("../parts/lists.js").Column<string>[]} */
+  const columns = [
+    { title: "Class", kind: "lead", cell: classLink },
+    { title: "In use", kind: "gauge", cell: (name) => meter(name, resources[name]) },
+  ];
+  for (const [title, key] of FACTS) {
+    columns.push({ title, kind: "figure", cell: (name) => amount(name, resources[name][key]) });
+  }
+  return h(
+    "div.stack",
+    h(
+      "div.classes",
+      names.map((name) => classCard(name, resources[name])),
+    ),
+    rest.length > 0 &&
+      h(
+        "div.card",
+        abridged(rest, (rows) => table(columns, rows), CLASS_CARDS),
+      ),
+  );
+}
+
+/** @param {string} name */
+function classLink(name) {
+  const address = href("hosts", { resource_class: name, sort: "-fullness" });
+  return h("a", { href: address, title: name }, label(name));
 }
 
 /** @param {string} name @param {Api.ClassSums} sums */
@@ -56,31 +92,14 @@ function classCard(name, sums) {
     svg("circle", circle),
     arc,
   );
-  /** @type {[string, number][]} */
-  const facts = [
-    ["Free", sums.free],
-    ["Largest free piece", sums.largest_free],
-    ["Reserved", sums.reserved],
-  ];
   return h(
     "section.card.class",
     { "aria-label": label(name) },
     h(`div.ring.${toneOf(fraction)}`, ring, h("b", sums.capacity ? percent(fraction) : "–")),
-    h(
-      "div",
-      h(
-        "h2",
-        h(
-          "a",
-          { href: href("hosts", { resource_class: name, sort: "-fullness" }), title: name },
-          label(name),
-        ),
-      ),
-      h("p.muted", usedOf(name, sums)),
-    ),
+    h("div", h("h2", classLink(name)), h("p.muted", usedOf(name, sums))),
     h(
       "dl",
-      facts.map(([title, count]) => [h("dt", title), h("dd", amount(name, count))]),
+      FACTS.map(([title, key]) => [h("dt", title), h("dd", amount(name, sums[key]))]),
     ),
   );
 }
@@ -137,7 +156,7 @@ async function findings() {
 }
 
 /** @param {Api.Capacity} capacity */
-function aggregateTable({ resources, aggregates }) {
+function aggregateTable({ aggregates }) {
   const fullest = (/** @type {Api.Sums} */ sums) =>
     Math.max(0, ...Object.values(sums.resources).map(share));
   const rows = Object.entries(aggregates).map(([uuid, sums]) => ({ uuid, ...sums }));
@@ -153,12 +172,5 @@ function aggregateTable({ resources, aggregates }) {
     },
     { title: "Hosts", kind: "figure", cell: ({ hosts }) => number(hosts) },
   ];
-  for (const name of ordered(Object.keys(resources))) {
-    columns.push({
-      title: label(name),
-      kind: "gauge",
-      cell: (row) => meter(name, row.resources[name]),
-    });
-  }
-  return abridged(rows, "aggregate", (shown) => table(columns, shown));
+  return abridged(rows, (shown) => table([...columns, ...meterColumns(shown)], shown));
 }
