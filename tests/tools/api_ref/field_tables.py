@@ -107,9 +107,9 @@ class FieldTables:
 
 def _name_and_kind(field: Field, key: str, part: str) -> tuple[str, str]:
     if not key:
-        return f"(the {part})", _kind(field)
+        return f"({part})", _kind(field)
     if part == "query" and isinstance(field, Map):  # Each of its keys is a parameter.
-        return "(with a suffix)", _kind(field.inner)
+        return "(suffixed)", _kind(field.inner)
     kind = _kind(field) + (" or null" if field.allow_none and field.json_type else "")
     if field.required != (part == "reply"):
         kind += ", required" if field.required else ", optional"
