@@ -46,7 +46,9 @@ class Ledger:
             figures[:, span], rare[span] = index.stocks.figures(names[number], rows[span]), False
         if rare.any():
             entries = zip(rows[rare].tolist(), classes[rare].tolist(), strict=True)
-            figures.T[rare] = [figures_of(index.state(row), names[number]) for row, number in entries]
+            figures.T[rare] = [
+                figures_of(index.state(row), names[number]) for row, number in entries
+            ]
         return cls(index, names, classes, rows, figures)
 
     def only(self, kept: Mask) -> "Ledger":
