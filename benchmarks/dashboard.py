@@ -1,0 +1,85 @@
+"""API calls, and time until all is shown, for the dashboard's overview and host list.
+
+Each visit is a new browser profile, so the time includes fetching and compiling the page.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import sys
+from pathlib import Path
+
+from harness import ours, stack, worlds
+from playwright.sync_api import sync_playwright
+
+sys.path.append(str(Path(__file__).parents[1]))
+
+from tests.support.browser import CHROMIUM_FLAGS
+
+VIEWS = {"overview": ("", ".heat path"), "host list": ("hosts", "tbody tr")}
+
+# Notes the time of the first frame after the view has drawn, and nothing is loading.
+STOPWATCH = """
+sessionStorage.setItem("placement-token:/dashboard/", "admin");
+window.shown = new Promise((resolve) => {
+  new MutationObserver((_, observer) => {
+    if (!document.querySelector(%r) || document.querySelector("[aria-busy=true]")) return;
+    observer.disconnect();
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+  }).observe(document, { subtree: true, childList: true, attributes: true });
+});
+"""
+CALLS = """performance.getEntriesByType("resource")
+  .filter((entry) => entry.initiatorType === "fetch")
+  .map((entry) => [new URL(entry.name).pathname, entry.duration, entry.encodedBodySize])"""
+
+
+def visit(browser, url, path, drawn):
+    """Milliseconds from the start of navigation, and each API call's path, time and size."""
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        page = context.new_page()
+        page.add_init_script(STOPWATCH % drawn)
+        page.goto(f"{url}/dashboard/#/{path}", wait_until="commit")
+        page.wait_for_selector(drawn, state="attached", timeout=120_000)
+        milliseconds = page.evaluate("shown")
+        assert not page.get_by_role("alert").count(), page.get_by_role("alert").all_inner_texts()
+        return milliseconds, page.evaluate(CALLS)
+
+
+def report(title, visits):
+    times, calls = [time for time, _ in visits], max((calls for _, calls in visits), key=len)
+    print(
+        f"{title}: {len(calls)} API calls, shown in {statistics.median(times):.0f} ms "
+        f"(median of {len(times)}; slowest {max(times):.0f} ms)"
+    )
+    for path, _, size in sorted(calls):
+        waits = [wait for _, each in visits for name, wait, _ in each if name == path]
+        print(f"    {path:<16}{statistics.median(waits):6.0f} ms{size / 1000:8.0f} kB")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--hosts", type=int, default=10_000)
+    parser.add_argument("--db", default="sqlite", choices=("sqlite", "postgresql", "mariadb"))
+    parser.add_argument("--visits", type=int, default=7)
+    options = parser.parse_args()
+    world = worlds.World("sharing", options.hosts, seed=1)
+    print(f"{options.hosts:,} hosts and {len(world.consumers):,} consumers on {options.db}")
+    os.environ["GUNICORN_CMD_ARGS"] = "--threads 4"  # As `placement serve` runs.
+    with (
+        stack.database(options.db) as engine,
+        ours(engine, world, workers=2) as (server, _),
+        sync_playwright() as playwright,
+        playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
+        ) as browser,
+    ):
+        for title, (path, drawn) in VIEWS.items():
+            # The first two warm the workers and the browser.
+            visits = [visit(browser, server.url, path, drawn) for _ in range(2 + options.visits)]
+            report(title, visits[2:])
+
+
+if __name__ == "__main__":
+    main()
