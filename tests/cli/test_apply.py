@@ -8,12 +8,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from click.testing import CliRunner
-from werkzeug.serving import make_server
 
 from placement.cli import reports
 from placement.cli.commands import apply as apply_command
-from placement.cli.main import main
+from tests.support import reading
 from tests.support.applying import apply, uuid_of
 from tests.support.cloud import new_uuid
 
@@ -33,34 +31,19 @@ def cloud(sqlite_cloud):
 
 
 @pytest.fixture
-def outage():
-    return threading.Event()
+def placement(cloud):
+    return partial(reading.placement, cloud)
 
 
-@pytest.fixture
-def placement(cloud, outage):
-    """Runs a command against `cloud`, through a proxy that answers 502 during an `outage`."""
-
+def behind_a_proxy(cloud, outage: threading.Event) -> SimpleNamespace:
     def proxy(environ, start_response):
         if not outage.is_set():
             return cloud.application(environ, start_response)
-        # Left unread, the body has Werkzeug wait for the client to close, which waits for it.
         environ["wsgi.input"].read(int(environ["CONTENT_LENGTH"]))
         start_response("502 Bad Gateway", [])
         return [b"<h1>Bad Gateway</h1>"]
 
-    def run(*arguments, given=None, status=0):
-        options = ["--url", f"http://127.0.0.1:{server.port}", "--token", "admin"]
-        result = CliRunner().invoke(main, [*map(str, arguments), *options], given, None, False)
-        assert result.exit_code == status, result.output
-        return result
-
-    server = make_server("127.0.0.1", 0, proxy)
-    thread = threading.Thread(target=partial(server.serve_forever, 0.01))
-    thread.start()
-    yield run
-    server.shutdown()
-    thread.join()
+    return SimpleNamespace(application=proxy)
 
 
 def reporter(count_file: Path) -> str:
@@ -93,11 +76,11 @@ def test_allocations_that_do_not_fit_are_status_1(cloud, placement) -> None:
 
 
 def test_the_magic_example_reports_through_failures_and_an_outage(
-    cloud, placement, outage, tmp_path, monkeypatch
+    cloud, tmp_path, monkeypatch
 ) -> None:
     for name in ("cn1", "cn2"):
         cloud.add_host(name, VCPU=8)
-    count, totals = tmp_path / "count", []
+    count, totals, outage = tmp_path / "count", [], threading.Event()
     count.write_text("100\n")
     happenings = [
         lambda: None,
@@ -118,7 +101,8 @@ def test_the_magic_example_reports_through_failures_and_an_outage(
         apply_command, "time", SimpleNamespace(monotonic=int, sleep=between_reports)
     )
 
-    result = placement("apply", "--every", 60, "--exec", reporter(count))
+    proxy = behind_a_proxy(cloud, outage)
+    result = reading.placement(proxy, "apply", "--every", 60, "--exec", reporter(count))
 
     assert totals == [100] * 6 + [70]
     assert len(cloud.candidates("resources=VCPU:1,CUSTOM_MAGIC:70")) == 2
@@ -160,7 +144,7 @@ providers:
       VGPU: 1
       VGPU: 2
 """
-    lines = placement("apply", "-", given=text, status=2).stderr.splitlines()
+    lines = placement("apply", "-", stdin=text, status=2).stderr.splitlines()
 
     expected = {4: "mean traits?", 6: "mean VCPU?", 7: "no unit", 9: "thousands", 11: "twice"}
     assert lines[0] == "Error: Nothing was applied: 5 mistakes."
@@ -173,7 +157,7 @@ providers:
 def test_a_mistake_in_json_has_its_line_too(placement) -> None:
     text = json.dumps({"providers": [{"name": "cn1", "parnet": "x"}]}, indent="\t")
 
-    assert ":5: providers[0].parnet" in placement("apply", "-", given=text, status=2).stderr
+    assert ":5: providers[0].parnet" in placement("apply", "-", stdin=text, status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -196,7 +180,7 @@ def test_a_mistake_in_json_has_its_line_too(placement) -> None:
 def test_a_file_means_the_same_however_it_is_saved(cloud, placement, saved) -> None:
     host = cloud.add_host("cn1", traits=["CUSTOM_B"])
 
-    placement("apply", "-", given=saved)
+    placement("apply", "-", stdin=saved)
 
     vcpu = cloud.inventories(host)["VCPU"]
     assert (vcpu["total"], vcpu["allocation_ratio"], cloud.traits(host)) == (10, 4, {"CUSTOM_A"})
@@ -205,7 +189,7 @@ def test_a_file_means_the_same_however_it_is_saved(cloud, placement, saved) -> N
 def test_names_stay_text_and_anchors_repeat_a_host(cloud, placement) -> None:
     text = "- &host {name: 007, inventories: {VCPU: 2}}\n- {<<: *host, name: no}\n- name: 1.10"
 
-    placement("apply", "-", given=text)
+    placement("apply", "-", stdin=text)
 
     assert [cloud.provider(uuid)["name"] for uuid in cloud.providers()] == ["007", "no", "1.10"]
     assert cloud.usages(uuid_of(cloud, "no")) == {"VCPU": 0}
@@ -231,12 +215,12 @@ def test_names_stay_text_and_anchors_repeat_a_host(cloud, placement) -> None:
     ids=lambda value: value[:12],
 )
 def test_a_file_that_cannot_be_read_says_why(cloud, placement, text, cause) -> None:
-    assert cause in placement("apply", "-", given=text, status=2).stderr
+    assert cause in placement("apply", "-", stdin=text, status=2).stderr
     assert cloud.providers() == []
 
 
 def test_a_name_cannot_command_the_terminal(placement) -> None:
-    assert "+ a\\x1b[2J\n" in placement("apply", "-", given='- name: "a\\e[2J"').output
+    assert "+ a\\x1b[2J\n" in placement("apply", "-", stdin='- name: "a\\e[2J"').output
 
 
 @pytest.mark.parametrize("form", [(), ("--json",), ("--all-fields",)])
@@ -253,10 +237,10 @@ def test_an_export_changes_nothing_and_rebuilds_an_empty_service(cloud, placemen
 
     text = placement("export", *form).stdout_bytes
 
-    assert placement("apply", "-", given=text).output == ""
+    assert placement("apply", "-", stdin=text).output == ""
     apply(cloud, *({"uuid": root["uuid"], "absent": True} for root in before["hosts"]))
     assert placement("export").stdout == "providers: []\n"
-    placement("apply", "-", given=text)
+    placement("apply", "-", stdin=text)
     assert cloud.get("/ext/hosts").json == before
 
 

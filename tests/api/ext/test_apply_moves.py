@@ -92,7 +92,8 @@ def test_a_host_that_is_exactly_full_is_split(sqlite_cloud: Cloud, cards, room, 
         ((), "no other provider"),
     ],
 )
-def test_what_cannot_fit_is_named_and_nothing_changes(cloud: Cloud, totals, cause) -> None:
+def test_what_cannot_fit_is_named_and_nothing_changes(sqlite_cloud: Cloud, totals, cause) -> None:
+    cloud = sqlite_cloud
     host = cloud.add_host("cn1", VGPU=8)
     consumers = sorted(cloud.allocate(host, VGPU=2) for _ in range(3))
     cloud.add_host("another tree", VGPU=8)
