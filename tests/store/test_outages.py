@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from placement.model.errors import Invalid
+from placement.model.errors import Invalid, Unavailable
 from placement.store import tables
 from placement.store.transaction import Transaction
 from tests.support import databases
@@ -118,6 +118,26 @@ def test_a_lock_that_is_never_freed_is_given_up_on(
     expect_outage(reply)
     assert "too busy" in reply.detail
     assert try_to_allocate(worker, host).status == 204
+
+
+@on_servers
+@pytest.mark.system
+def test_the_locks_of_a_worker_that_hangs_are_freed(
+    cloud: LocalCloud, start_cloud: Callable[..., LocalCloud], monkeypatch: pytest.MonkeyPatch
+) -> None:
+    def lock_and_hang(tx: Transaction) -> None:
+        if not outcomes:
+            tx.run(tables.providers.update().values(version=tables.providers.c.version + 1))
+            outcomes.append(try_to_allocate(cloud, host).status)
+
+    host, outcomes = cloud.add_host(VCPU=4), []
+    monkeypatch.setattr("placement.store.serving._idle_seconds", lambda _: 1)
+    hanging = start_cloud(cloud.database_url)
+
+    with pytest.raises(Unavailable):
+        hanging.application.service.database.write(lock_and_hang)
+
+    assert outcomes == [204]
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,10 @@ class Relay:
         threading.Thread(target=self._accept, daemon=True).start()
 
     def in_front_of(self, database_url: str) -> str:
-        return sa.make_url(database_url).set(port=self.port).render_as_string()
+        url = sa.make_url(database_url).set(port=self.port)
+        if url.get_backend_name() == "mysql":  # Newer servers offer TLS, which would hide COMMIT.
+            url = url.update_query_dict({"ssl_disabled": "true"})
+        return url.render_as_string()
 
     def hang_up(self) -> None:
         while self._sockets:

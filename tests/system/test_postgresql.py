@@ -83,6 +83,10 @@ def test_a_standby_is_not_read_until_it_is_promoted(
             cloud.allocate(host, VCPU=3)  # The standby never gets this.
             assert used_in_index(cloud, host) == 3
 
+            hosts = f"host=127.0.0.1:{sa.make_url(standby).port}&host=127.0.0.1:{relay.target}"
+            either = start_cloud(f"postgresql://postgres@/{sa.make_url(standby).database}?{hosts}")
+            assert used_in_index(either, host) == 3
+
             relay.target = sa.make_url(standby).port
             relay.hang_up()
             expect_outage(cloud.get(SEARCH, status=503))

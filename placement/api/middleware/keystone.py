@@ -45,6 +45,11 @@ class Keystone:
         confirm = requiring(_confirm, lambda e: e.get("HTTP_X_IDENTITY_STATUS") == "Confirmed")
         try:
             self._middleware = auth_token.AuthProtocol(confirm, {"oslo_config_config": conf})
+        except cfg.NoSuchOptError:  # Its message would show the rest of a password.
+            raise SetupError(
+                "[keystone_authtoken] has a value with a $ that does not lead to another option. "
+                "Write $$ for a dollar sign."
+            ) from None
         except Exception as error:
             raise SetupError(f"[keystone_authtoken] is unusable: {error}") from None
         self._app = app
