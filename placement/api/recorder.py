@@ -21,7 +21,7 @@ from placement.model.parameters import Pairs
 from placement.model.query import Query
 from placement.model.query_writer import joined
 from placement.scheduling.mirror import Mirror
-from placement.search.explain import count_hosts
+from placement.search.explaining.explain import count_hosts
 from placement.search.index import Index
 from placement.store import refusals
 from placement.store.database import Database

@@ -6,9 +6,9 @@ from placement.model.errors import clipped, listed
 from placement.model.flavor import Flaw, IgnoredSpec
 from placement.model.names import SHARING_TRAIT, is_valid_custom_name
 from placement.model.reasons import Code, Objection, Reason
-from placement.search.explain import Count
-from placement.search.hints import NotShared, TraitOnRoot, UnknownName
-from placement.search.mending import Change
+from placement.search.explaining.explain import Count
+from placement.search.explaining.hints import NotShared, TraitOnRoot, UnknownName
+from placement.search.explaining.mending import Change
 
 _MOST_IN_SUMMARY = 6
 # Each follows a count of hosts, or a host's name.

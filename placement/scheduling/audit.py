@@ -7,7 +7,7 @@ from typing import NamedTuple
 from placement.model.audit import Inquiry, Omissions, Suspect, Trouble
 from placement.model.provider import ProviderState
 from placement.scheduling.mirror import Mirror
-from placement.search import audit as in_index
+from placement.search.survey import audit as in_index
 from placement.store import audit as in_database
 from placement.store import census, states
 from placement.store.census import Roll

@@ -14,9 +14,9 @@ from placement.scheduling import proposing
 from placement.scheduling.claimer import attempts, too_busy
 from placement.scheduling.mirror import Mirror
 from placement.scheduling.proposing import Misfit
-from placement.search.asks import Ask
-from placement.search.grouping import Group
 from placement.search.index import Index
+from placement.search.placing.asks import Ask
+from placement.search.placing.grouping import Group
 from placement.store import claiming, consumers
 from placement.store.claiming import Outbid
 from placement.store.database import Database

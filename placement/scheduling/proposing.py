@@ -8,12 +8,12 @@ from placement.model.claim import ClaimRequest, Member, Placed, Wish
 from placement.model.consumer import Holdings
 from placement.model.errors import Invalid, PlacementError, quoted
 from placement.model.limits import Limits
-from placement.search import asks
 from placement.search.arrays import Mask
-from placement.search.asks import Ask
-from placement.search.grouping import Group
 from placement.search.index import Index
-from placement.search.offers import Offer
+from placement.search.placing import asks
+from placement.search.placing.asks import Ask
+from placement.search.placing.grouping import Group
+from placement.search.placing.offers import Offer
 from placement.store.claiming import Grounds, Outbid
 
 

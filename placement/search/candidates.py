@@ -10,9 +10,9 @@ import numpy as np
 from placement.model.limits import Limits
 from placement.model.query import Query
 from placement.search.arrays import Numbers
+from placement.search.bins.packing import Packing
 from placement.search.budget import Budget
 from placement.search.index import Index
-from placement.search.packing import Packing
 from placement.search.plan import Plan
 from placement.search.shapes import Cohort, Sorter
 

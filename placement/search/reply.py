@@ -9,9 +9,9 @@ import orjson
 
 from placement.model.provider import ProviderState
 from placement.search.arrays import Numbers, distinct
+from placement.search.bins.packing import Packing
 from placement.search.candidates import Answer
 from placement.search.index import Index
-from placement.search.packing import Packing
 from placement.search.plan import Plan
 
 _OPENING, _MIDDLE, _CLOSING = b'{"allocation_requests":[', b'],"provider_summaries":{', b"}}"

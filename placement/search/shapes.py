@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from placement.model.inventory import MAX_AMOUNT
 from placement.search.arrays import Mask, Numbers, run_starts
+from placement.search.bins.packing import Item, Packing, Problem, packings
+from placement.search.bins.subtrees import packings_in_subtrees
 from placement.search.budget import Budget
 from placement.search.index import Index
-from placement.search.packing import Item, Packing, Problem, packings
 from placement.search.plan import Plan
-from placement.search.subtrees import packings_in_subtrees
 from placement.search.view import View
 
 _STEPS_PER_SHAPE = 20

@@ -18,9 +18,9 @@ from placement.model.query import Query
 from placement.model.query_parser import parse_query
 from placement.model.query_writer import query_text
 from placement.model.reasons import Code, Reason
-from placement.search import reaches
-from placement.search.explain import count_hosts, explain
-from placement.search.fit import Fit, count_fitting
+from placement.search.explaining import reaches
+from placement.search.explaining.explain import count_hosts, explain
+from placement.search.explaining.fit import Fit, count_fitting
 from placement.search.index import Index
 from placement.search.plan import Plan
 from tests.support import oracle

@@ -4,9 +4,9 @@ import itertools
 import random
 from collections import Counter
 
-from placement.search import filling
+from placement.search.bins import filling
+from placement.search.bins.packing import Item, Problem
 from placement.search.budget import Budget
-from placement.search.packing import Item, Problem
 
 
 def fits(problem: Problem, packing: tuple[int, ...]) -> bool:

@@ -12,9 +12,9 @@ from placement.model.inventory import Inventory
 from placement.model.limits import Limits
 from placement.model.parameters import split_query
 from placement.model.query_parser import parse_query
-from placement.search.asks import Ask
-from placement.search.fit import count_fitting
-from placement.search.grouping import Group
+from placement.search.explaining.fit import count_fitting
+from placement.search.placing.asks import Ask
+from placement.search.placing.grouping import Group
 from tests.support import oracle
 from tests.support.cloud import SHARING
 from tests.support.worlds import AGGREGATES, World, random_ask, random_world

@@ -8,9 +8,9 @@ from random import Random
 
 import pytest
 
+from placement.search.bins.packing import Item, Packing, Problem, might_fit, packings
+from placement.search.bins.subtrees import packings_in_subtrees
 from placement.search.budget import Budget
-from placement.search.packing import Item, Packing, Problem, might_fit, packings
-from placement.search.subtrees import packings_in_subtrees
 
 PLENTY = 10**9
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from placement.cli import manage as manage_command
-from placement.cli import status as status_command
+from placement.cli.management import manage as manage_command
+from placement.cli.management import status as status_command
 
 
 class Outcome(NamedTuple):

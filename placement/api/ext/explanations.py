@@ -11,7 +11,7 @@ from placement.api.ext.requests import Request
 from placement.api.fields import Array, Integer, Object, Schema, Text
 from placement.model.reasons import Code
 from placement.search.arrays import Numbers
-from placement.search.explain import Verdict, explain
+from placement.search.explaining.explain import Verdict, explain
 from placement.search.index import Index
 
 _HINT_CODES = ("not_shared", "trait_on_root", "unknown_name", "ignored_extra_spec")

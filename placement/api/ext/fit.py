@@ -14,7 +14,7 @@ from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.api.standard.candidate_schemas import QUERY, REFUSALS
 from placement.model.query_writer import joined
-from placement.search.fit import count_fitting
+from placement.search.explaining.fit import count_fitting
 
 routes = Routes()
 

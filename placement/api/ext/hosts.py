@@ -20,8 +20,8 @@ from placement.model.errors import Invalid, NotFound, clipped
 from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
 from placement.model.query import Group
-from placement.search.directory import KINDS, Choice, Directory, Place, Tree
 from placement.search.index import Index
+from placement.search.survey.directory import KINDS, Choice, Directory, Place, Tree
 
 routes = Routes()
 

@@ -17,9 +17,9 @@ from placement.api.routes import Routes, TextBody
 from placement.api.rules import ext_reading
 from placement.model.errors import Unavailable
 from placement.model.provider import ProviderState
-from placement.search.capacity import Capacity, by_class
 from placement.search.hosts import host_trees
-from placement.search.ledger import Ledger
+from placement.search.survey.capacity import Capacity, by_class
+from placement.search.survey.ledger import Ledger
 
 routes = Routes()
 

@@ -13,9 +13,9 @@ from placement.model import lineage
 from placement.model.declaration import Allocation, Move, Pin
 from placement.model.errors import Conflict, listed
 from placement.scheduling.apply.plan import Plan
-from placement.search import filling
+from placement.search.bins import filling
+from placement.search.bins.packing import Item, Packing, Problem, packings
 from placement.search.budget import Budget
-from placement.search.packing import Item, Packing, Problem, packings
 
 Choices = Mapping[Allocation, Sequence[str]]
 """Where each allocation may be afterwards, best first."""

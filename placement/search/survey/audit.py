@@ -6,7 +6,7 @@ from placement.model.audit import Suspect, Trouble
 from placement.search.arrays import distinct
 from placement.search.hosts import is_host
 from placement.search.index import Index
-from placement.search.ledger import Ledger
+from placement.search.survey.ledger import Ledger
 
 
 def suspects(index: Index, root_uuid: str | None) -> list[Suspect]:

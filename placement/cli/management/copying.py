@@ -13,8 +13,8 @@ from oslo_config import cfg
 from placement.api import catalog
 from placement.api.policy import Policy
 from placement.cli import display
-from placement.cli.oslo_command import tell
-from placement.cli.upkeep import configured_database
+from placement.cli.management.oslo_command import tell
+from placement.cli.management.upkeep import configured_database
 from placement.conf.database import expect_answer
 from placement.model.errors import SetupError
 from placement.store import schema

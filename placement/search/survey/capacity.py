@@ -11,7 +11,7 @@ from placement.model.query import Wanted
 from placement.search.arrays import Mask, Numbers, distinct
 from placement.search.hosts import is_host
 from placement.search.index import Index
-from placement.search.ledger import Amounts, Groups, Ledger
+from placement.search.survey.ledger import Amounts, Groups, Ledger
 
 
 class Capacity(NamedTuple):

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from placement.model.inventory import MAX_STORED_CAPACITY
 from placement.search.arrays import Mask, Numbers, distinct
 from placement.search.constraints import AmountConstraint, HasInventory, on_amount
-from placement.search.objections import one_of_each_kind
+from placement.search.explaining.objections import one_of_each_kind
+from placement.search.explaining.reaches import Reaches
 from placement.search.plan import Pick, Plan
-from placement.search.reaches import Reaches
 
 # Floats, as the room on a provider can be near the end of 64 bits. They are exact to 2**53.
 Counts = NDArray[np.float64]

@@ -14,8 +14,8 @@ from placement.model.reasons import Code, Reason
 from placement.search import constraints
 from placement.search.arrays import Mask, Numbers
 from placement.search.constraints import AmountConstraint
+from placement.search.explaining.reaches import Reaches
 from placement.search.plan import Pick, Plan
-from placement.search.reaches import Reaches
 from placement.search.view import Constraint
 
 _MOST_PAIRS = 256

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from oslo_config import cfg
 
-from placement.cli.oslo_command import Subcommands, add_command, run
+from placement.cli.management.oslo_command import Subcommands, add_command, run
 
 _SUMMARY = "Look after the database."
 _IMPORT_HELP = """\

@@ -9,11 +9,11 @@ import numpy as np
 
 from placement.model.claim import Affinity, Arrangement, Strategy, Wish
 from placement.search.arrays import Mask
-from placement.search.asks import Ask
 from placement.search.budget import Budget
 from placement.search.index import Index
-from placement.search.offers import Offer, Offers
-from placement.search.ranking import Ranking
+from placement.search.placing.asks import Ask
+from placement.search.placing.offers import Offer, Offers
+from placement.search.placing.ranking import Ranking
 from placement.search.trial import Trial
 
 

@@ -11,8 +11,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from placement.search.bins.matching import Options, can_flow
 from placement.search.budget import Budget
-from placement.search.matching import Options, can_flow
 
 Packing = tuple[int, ...]
 """The bin of each item."""

@@ -16,16 +16,16 @@ from placement.model.query import Query
 from placement.model.query_parser import parse_query
 from placement.model.query_writer import query_text
 from placement.model.reasons import Code, Objection, Reason
-from placement.search import hints
 from placement.search.arrays import Mask, Numbers
 from placement.search.budget import Budget
-from placement.search.census import Census, unknown_names
-from placement.search.hints import Hint, UnknownName
+from placement.search.explaining import hints
+from placement.search.explaining.census import Census, unknown_names
+from placement.search.explaining.hints import Hint, UnknownName
+from placement.search.explaining.mending import Change, mended, renamed
+from placement.search.explaining.solving import solve
 from placement.search.hosts import is_host
 from placement.search.index import Index
-from placement.search.mending import Change, mended, renamed
 from placement.search.plan import Plan
-from placement.search.solving import solve
 
 _MOST_NEAREST = 5
 _MOST_SUGGESTIONS = 3

@@ -8,11 +8,11 @@ from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
 from placement.model.claim import Affinity, Arrangement
-from placement.search.asks import Ask
 from placement.search.budget import Budget
 from placement.search.index import Index
-from placement.search.offers import Offer, Offers
-from placement.search.placer import Placer
+from placement.search.placing.asks import Ask
+from placement.search.placing.offers import Offer, Offers
+from placement.search.placing.placer import Placer
 from placement.search.trial import Trial
 
 _STEPS = 60_000

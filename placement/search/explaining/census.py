@@ -10,11 +10,11 @@ from placement.model.query import Query
 from placement.model.reasons import Code, Objection, Reason
 from placement.search.arrays import Mask, Numbers
 from placement.search.budget import Budget
+from placement.search.explaining.objections import Finding, findings
+from placement.search.explaining.reaches import Reaches
+from placement.search.explaining.solving import joint_findings, joint_rules, solve
 from placement.search.index import Index
-from placement.search.objections import Finding, findings
 from placement.search.plan import Plan
-from placement.search.reaches import Reaches
-from placement.search.solving import joint_findings, joint_rules, solve
 
 _FITS = len(Code)
 # How much a reason adds to a host's distance. The others add 1, or the share that is lacking.

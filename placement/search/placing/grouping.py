@@ -10,16 +10,16 @@ import numpy as np
 from placement.model.claim import Affinity, Arrangement, Strategy
 from placement.model.errors import TooComplex
 from placement.model.limits import Limits
-from placement.search import exhaustive
 from placement.search.arrays import Mask, Numbers
-from placement.search.asks import Ask
 from placement.search.budget import Budget
-from placement.search.fit import count_fitting
+from placement.search.explaining.fit import count_fitting
 from placement.search.index import Index
-from placement.search.offers import Offer, Offers, amounts_in, offer_of
-from placement.search.placer import Placer
+from placement.search.placing import exhaustive
+from placement.search.placing.asks import Ask
+from placement.search.placing.offers import Offer, Offers, amounts_in, offer_of
+from placement.search.placing.placer import Placer
+from placement.search.placing.ranking import Ranking
 from placement.search.plan import Plan
-from placement.search.ranking import Ranking
 from placement.search.trial import Trial
 
 _SECOND_TRIES = 3

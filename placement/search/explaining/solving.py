@@ -9,8 +9,8 @@ import numpy as np
 from placement.model.reasons import Code, Reason
 from placement.search.arrays import Mask, Numbers
 from placement.search.budget import Budget
+from placement.search.explaining.objections import Finding
 from placement.search.index import Index
-from placement.search.objections import Finding
 from placement.search.plan import Plan
 from placement.search.shapes import Sorter
 

@@ -16,7 +16,7 @@ from placement.model.provider import ProviderState
 from placement.model.query_parser import parse_query
 from placement.search.arrays import Mask, Numbers
 from placement.search.index import Index
-from placement.search.offers import Offer, amounts_in
+from placement.search.placing.offers import Offer, amounts_in
 from placement.search.trial import Trial
 
 _DISABLED = "COMPUTE_STATUS_DISABLED"

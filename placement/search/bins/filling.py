@@ -9,8 +9,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from placement.search.bins.packing import Packing, Problem
 from placement.search.budget import Budget
-from placement.search.packing import Packing, Problem
 
 Counts = tuple[int, ...]
 """By kind of item."""

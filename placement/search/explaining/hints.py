@@ -11,9 +11,9 @@ from placement.model.provider import Provider
 from placement.model.query import Query
 from placement.model.reasons import Code, Objection, Reason
 from placement.search.arrays import Mask, Numbers, distinct
-from placement.search.census import unknown_names
+from placement.search.explaining.census import unknown_names
+from placement.search.explaining.reaches import Reaches
 from placement.search.index import Index
-from placement.search.reaches import Reaches
 
 _MOST_OF_A_KIND = 5
 _LEAST_LIKENESS = 0.75

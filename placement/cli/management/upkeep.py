@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from oslo_config import cfg
 
-from placement.cli.oslo_command import Failed, explained, print_grid, tell
+from placement.cli.management.oslo_command import Failed, explained, print_grid, tell
 from placement.conf.database import open_database
 from placement.model.errors import quoted
 from placement.store import integrity, schema

@@ -13,14 +13,14 @@ import numpy as np
 from placement.model.limits import Limits
 from placement.model.query import Query
 from placement.search.arrays import Numbers
+from placement.search.bins.packing import Packing
 from placement.search.budget import Budget
-from placement.search.ceilings import Counts, ceiling, limiting_classes
-from placement.search.depletion import Demand, Depletion
+from placement.search.explaining.ceilings import Counts, ceiling, limiting_classes
+from placement.search.explaining.depletion import Demand, Depletion
+from placement.search.explaining.reaches import Reaches
 from placement.search.hosts import is_host
 from placement.search.index import Index
-from placement.search.packing import Packing
 from placement.search.plan import Plan
-from placement.search.reaches import Reaches
 from placement.search.shapes import Cohort, Sorter
 
 _PACKINGS_PER_ROUND = 32

@@ -9,7 +9,14 @@ from typing import NamedTuple
 from oslo_config import cfg
 
 from placement.cli.display import print_json
-from placement.cli.oslo_command import Failed, Subcommands, add_command, explained, print_grid, run
+from placement.cli.management.oslo_command import (
+    Failed,
+    Subcommands,
+    add_command,
+    explained,
+    print_grid,
+    run,
+)
 from placement.model.errors import SetupError, listed
 
 _TITLE = "Upgrade Check Results"
@@ -63,7 +70,7 @@ def _upgrade(conf: cfg.ConfigOpts) -> int:
 
 
 def _check_data(conf: cfg.ConfigOpts) -> list[_Check]:
-    from placement.cli.upkeep import configured_database
+    from placement.cli.management.upkeep import configured_database
     from placement.store import integrity, schema
 
     with configured_database(conf) as database:

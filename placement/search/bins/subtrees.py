@@ -8,8 +8,8 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
+from placement.search.bins.packing import Item, Packing, Problem, might_fit, packings
 from placement.search.budget import Budget
-from placement.search.packing import Item, Packing, Problem, might_fit, packings
 
 Rule = Sequence[int]
 """The numbers of the items that must share a subtree."""

@@ -9,11 +9,11 @@ import numpy as np
 from placement.model.provider import ProviderState
 from placement.model.query import Wanted
 from placement.search.arrays import Mask, Numbers
-from placement.search.capacity import TreeUsage
 from placement.search.hosts import is_host
 from placement.search.index import Index
 from placement.search.labels import Labels
-from placement.search.ledger import Ledger
+from placement.search.survey.capacity import TreeUsage
+from placement.search.survey.ledger import Ledger
 
 KINDS = ("host", "pool", "empty")
 

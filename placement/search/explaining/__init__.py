@@ -1,0 +1,1 @@
+"""Why a request does not fit, and how many more do."""

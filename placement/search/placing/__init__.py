@@ -1,0 +1,1 @@
+"""Choosing the best hosts for the members of a claim."""

@@ -1,0 +1,1 @@
+"""Sums, lists and checks over the whole cloud."""
