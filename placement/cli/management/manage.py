@@ -72,4 +72,4 @@ def _add_commands(commands: Subcommands) -> None:
 
 
 def _lazy(module: str, function: str) -> Callable[[cfg.ConfigOpts], int]:
-    return lambda conf: getattr(importlib.import_module(f"placement.cli.{module}"), function)(conf)
+    return lambda conf: getattr(importlib.import_module(f"{__package__}.{module}"), function)(conf)
