@@ -1,6 +1,9 @@
 """How rows form trees, and which sharing providers each tree reaches."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from placement.model.names import SHARING_TRAIT
 from placement.search.arrays import Mask, Numbers, distinct, ranges, run_starts
@@ -45,6 +48,13 @@ class Forest:
     def members(self, trees: Numbers) -> Numbers:
         """The rows of these trees."""
         return self.rows.take(ranges(self._tree_start.take(trees), self.tree_size.take(trees)))
+
+    def sums(self, by_row: NDArray[Any]) -> NDArray[np.float64]:
+        """Added up by tree."""
+        values = by_row.take(self.rows).astype(np.float64, copy=False)
+        if len(self.rows) == len(self.roots):
+            return values
+        return np.bincount(self.tree_of.take(self.rows), values).astype(np.float64, copy=False)
 
     def reach(self, trees: Numbers) -> tuple[Numbers, Numbers]:
         """Each tree's providers and the sharing providers that it can use.

@@ -58,6 +58,10 @@ class Stocks:
     def on_rows(self, name: str, rows: Numbers) -> Stock:
         return Stock(*self._block(name)[: len(Stock._fields)].take(rows, axis=1))
 
+    def on_all_rows(self, name: str) -> Stock:
+        """Not a copy, so only for reading. Unused rows are there too, without inventory."""
+        return Stock(*self._block(name)[: len(Stock._fields)])
+
     def figures(self, name: str, rows: Numbers) -> Numbers:
         """The columns of `Stock`, then total and reserved."""
         return self._block(name).take(rows, axis=1)

@@ -104,12 +104,8 @@ class Ranking:
 
     def _load(self, name: str) -> _Load:
         if name not in self._loads:
-            forest = self._index.forest
-            stock = self._index.stocks.on_rows(name, forest.rows)
-            trees, free = forest.tree_of.take(forest.rows), np.maximum(stock.free, 0.0)
-            self._loads[name] = _Load(
-                np.bincount(trees, stock.capacity).astype(np.float64, copy=False),
-                np.bincount(trees, free).astype(np.float64, copy=False),
-                float(free[forest.sharing.take(forest.rows)].sum()),
-            )
+            forest, stock = self._index.forest, self._index.stocks.on_all_rows(name)
+            free = np.maximum(stock.free, 0.0)
+            shared = float(free[forest.sharing].sum())
+            self._loads[name] = _Load(forest.sums(stock.capacity), forest.sums(free), shared)
         return self._loads[name]
