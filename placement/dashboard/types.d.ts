@@ -35,7 +35,7 @@ declare namespace Api {
 
   type Reason = { subject: string; message: string };
   type CountedReason = Reason & { hosts: number };
-  type HostReason = Reason & { requested?: number; available?: number };
+  type HostReason = Reason & { requested?: number; available?: number; limit?: number };
   type Explanation = {
     query: string;
     verdict: "fits" | "not_now" | "never";

@@ -139,6 +139,14 @@ def test_a_refusal_is_found_by_request_id_and_leads_to_what_fits(tab: Tab, serve
     expect(tab.main).to_contain_text("It fits. 1 of 3 hosts")
 
 
+def test_rounding_does_not_hide_a_near_miss(tab: Tab, server: Server) -> None:
+    server.add_host("cn1", MEMORY_MB={"total": 64 * GIB, "max_unit": 8191})
+
+    tab.open("explain?request=resources%3DMEMORY_MB:8192")
+
+    expect(tab.card("Nearest hosts")).to_contain_text("8,192 MiB asked, 8,191 MiB set")
+
+
 def test_a_pasted_flavor_or_url_is_explained(tab: Tab, server: Server) -> None:
     server.add_host("cn1", VCPU=8, MEMORY_MB=8 * GIB)
     server.add_host("cn2", VCPU=1, MEMORY_MB=8 * GIB)

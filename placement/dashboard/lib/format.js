@@ -55,6 +55,13 @@ export function amount(resourceClass, count) {
   return `${TENTHS.format(count)} ${SIZES[step]}`;
 }
 
+/** Two amounts, exactly if rounding would make them look alike. @param {string} resourceClass @param {number[]} counts */
+export function contrasted(resourceClass, ...counts) {
+  const [one, other] = counts.map((count) => amount(resourceClass, count));
+  const unit = UNITS.get(resourceClass);
+  return one === other && unit ? counts.map((count) => `${number(count)} ${unit}`) : [one, other];
+}
+
 /** `8 GiB memory`, `4 vCPU` @param {string} resourceClass @param {number} count */
 export function quantity(resourceClass, count) {
   const name = label(resourceClass).replace(/^(Memory|Disk)$/, (word) => word.toLowerCase());

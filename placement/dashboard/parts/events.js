@@ -3,7 +3,7 @@
 import { href } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { amount, held, label, ordered } from "../lib/format.js";
+import { amount, contrasted, held, label, ordered } from "../lib/format.js";
 import { ago, blank, consumerLink, hostLink, shortLink } from "./basics.js";
 import { paged, table } from "./lists.js";
 
@@ -56,7 +56,7 @@ function change({ action, consumer, before, after }) {
     return [
       "Claim ",
       shortLink(after.claim, href("claims", { claim: after.claim })),
-      ` became ${after.state}`,
+      ` ${verb === "renew" ? "renewed" : after.state}`,
     ];
   }
   if (subject === "inventories") {
@@ -71,7 +71,10 @@ function change({ action, consumer, before, after }) {
       : `Renamed from ${before.name} to ${after.name}`;
   }
   if (Array.isArray(after)) return setChange(subject, before, after);
-  return `${action}: ${[before, after].filter(Boolean).join(" → ")}`;
+  if (typeof (after ?? before) === "string") {
+    return `Custom ${subject.replace("_", " ")} ${[before, after].filter(Boolean).join(" → ")} ${verb}d`;
+  }
+  return [`${action} `, h("code", JSON.stringify(after ?? before))];
 }
 
 /** @param {string} name @param {Api.Amounts | undefined} before @param {Api.Amounts | undefined} after */
@@ -82,9 +85,7 @@ function inventoryChange(name, before, after) {
     .filter((key) => before[key] !== after[key])
     .map((key) => {
       const values = [before[key], after[key]];
-      const shown = values.map((value) => amount(name, value));
-      // Rounding must not hide the change.
-      return `${key} ${(key === "allocation_ratio" || shown[0] === shown[1] ? values : shown).join(" → ")}`;
+      return `${key} ${(key === "allocation_ratio" ? values : contrasted(name, ...values)).join(" → ")}`;
     });
   return `${label(name)} ${edits.join(", ")}`;
 }

@@ -9,6 +9,7 @@ import { NEARLY_FULL, hostLink } from "./basics.js";
 
 const MOST_TILES = 48;
 const HEIGHT = 340;
+const SMALLEST_CELL = 3;
 const LARGEST_CELL = 28;
 // The last two differ in shape as well as in colour.
 const BANDS = [
@@ -97,11 +98,11 @@ function grid(cells) {
   /** @param {number} width */
   function draw(width) {
     pitch = Math.max(
-      3,
+      SMALLEST_CELL,
       Math.min(LARGEST_CELL, Math.round(Math.sqrt((width * HEIGHT) / cells.length))),
     );
     columns = Math.max(1, Math.floor(width / pitch));
-    const size = pitch - Math.ceil(pitch / 10);
+    const size = pitch > SMALLEST_CELL ? pitch - Math.ceil(pitch / 10) : pitch;
     const paths = BANDS.map(() => "");
     cells.forEach((cell, at) => {
       const [band, { x, y }] = [bandOf(cell), corner(at)];

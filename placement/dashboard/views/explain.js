@@ -3,7 +3,7 @@
 import { asked, href } from "../lib/address.js";
 import { ApiError, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { amount, counted, number, withUnits } from "../lib/format.js";
+import { contrasted, counted, number, withUnits } from "../lib/format.js";
 import { blank, card, heading, hostLink, notice } from "../parts/basics.js";
 import { field, textField } from "../parts/forms.js";
 import { funnel } from "../parts/funnel.js";
@@ -145,8 +145,10 @@ function suggestion({ message, query, matching_hosts }) {
 }
 
 /** @param {Api.HostReason} reason */
-function objection({ message, subject, requested, available }) {
-  if (requested === undefined || available === undefined) return h("p.muted", message);
-  const figures = `${amount(subject, requested)} asked, ${amount(subject, available)} free`;
-  return h("p.muted", message.replace(/ \([^(]*\)$/, ""), `: ${figures}`);
+function objection({ message, subject, requested, available, limit }) {
+  const figure = available ?? limit;
+  if (requested === undefined || figure === undefined) return h("p.muted", message);
+  const [wanted, there] = contrasted(subject, requested, figure);
+  const figures = `: ${wanted} asked, ${there} ${available === undefined ? "set" : "free"}`;
+  return h("p.muted", message.replace(/ \([^(]*\)$/, ""), figures);
 }

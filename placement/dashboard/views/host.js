@@ -11,7 +11,7 @@ import { eventTable } from "../parts/events.js";
 import { region } from "../parts/region.js";
 
 const ROWS = 10;
-const TRAITS_IN_VIEW = 12;
+const TRAITS_IN_VIEW = 6;
 
 /** @param {string} provider A name or UUID. */
 export function host(provider) {
@@ -27,12 +27,15 @@ export function host(provider) {
       title(found),
       h(
         "div.columns",
-        card("Providers", h("ul.tree.padded", tree(found))),
+        h(
+          "div.stack",
+          card("Providers", h("ul.tree.padded", tree(found))),
+          pools.length > 0 && card("Shared pools", h("div.padded.stack", pools)),
+        ),
         h(
           "div.stack",
           card("Traits", h("div.padded", traits(root) || h("p.muted", "None"))),
           card("Aggregates", h("div.padded", aggregates(root) || h("p.muted", "None"))),
-          pools.length > 0 && card("Shared pools", h("div.padded.stack", pools)),
         ),
       ),
       card(
