@@ -36,7 +36,10 @@ def connect(url: str | None, token: str | None, cloud: str | None) -> Client:
     """In order: `--url` with `--token`, OpenStack credentials, a local `placement serve`."""
     url, given_token = url or os.environ.get("OS_ENDPOINT"), token
     token = token or os.environ.get("OS_TOKEN")
-    servers = [s for s in local.running_servers() if not url or s.url == url.rstrip("/")]
+    if url and not url.lower().startswith(("http://", "https://")):
+        raise Failure(f"The address {url!r} must begin with http:// or https://.")
+    own_url = url and url.rstrip("/").replace("://localhost:", "://127.0.0.1:", 1)
+    servers = [s for s in local.running_servers() if not url or s.url == own_url]
     has_token = token or any(server.token_file for server in servers)
     if not (url and has_token) and (cloud or os.environ.get("OS_AUTH_URL")):
         from placement.cli import openstack

@@ -8,7 +8,6 @@ import click
 
 from placement.cli import display
 from placement.cli.client import Client
-from placement.model.durations import parse_duration
 
 LONGEST_PAGE = 1000
 
@@ -21,14 +20,6 @@ limit_option = click.option(
 member_of_option = click.option(
     "--member-of", multiple=True, metavar="UUID", help="In this aggregate; !UUID is not."
 )
-
-
-def duration(text: str) -> int:
-    """An option's type: seconds."""
-    seconds = parse_duration(text)
-    if seconds is None:
-        raise ValueError(f"{text!r} is not like 90s, 30m, 24h or 7d.")
-    return seconds
 
 
 def fetch(client: Client, path: str, key: str, limit: int | None, **query: object) -> list[Any]:

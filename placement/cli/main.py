@@ -1,8 +1,15 @@
 """`placement`. A command's module is imported only when it is called, so that help is quick."""
 
+import difflib
 import importlib
+import os
+import signal
+import sys
+from typing import Any
 
 import click
+
+from placement.cli.client import Failure
 
 # Each is `command` in the module of its name under `commands`.
 _COMMANDS = {
@@ -33,9 +40,38 @@ class _LazyGroup(click.Group):
         ).command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not ctx.resilient_parsing:
+            for nearest in difflib.get_close_matches(args[0].lower(), _COMMANDS, 1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {nearest}?")
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Click and Python would end all of these with 1, which a script reads as no room."""
+        try:
+            return super().invoke(ctx)
+        except (KeyboardInterrupt, click.Abort):
+            sys.exit(128 + signal.SIGINT)
+        except BrokenPipeError:
+            _discard_output()
+            sys.exit(128 + signal.SIGPIPE)
+        except OSError as error:
+            _discard_output()
+            raise Failure(str(error)) from None
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl(list(_COMMANDS.items()))
+
+
+def _discard_output() -> None:
+    """Python flushes once more as it ends, and would fail again."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

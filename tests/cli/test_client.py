@@ -187,7 +187,8 @@ def test_a_local_server_needs_no_options_and_no_proxy(
     proxy = {"http_proxy": serve(canned("200 OK", b'"proxied"')), "no_proxy": "", "NO_PROXY": ""}
 
     assert json.loads(run(**proxy).stdout) == "local secret"
-    assert json.loads(run("--url", local_server.url).stdout) == "local secret"
+    for url in (local_server.url, local_server.url.replace("127.0.0.1", "localhost")):
+        assert json.loads(run("--url", url).stdout) == "local secret"
 
 
 @pytest.mark.usefixtures("local_server")

@@ -60,18 +60,24 @@ class _QuietHandler(WSGIRequestHandler):
         pass
 
 
+@contextlib.contextmanager
+def serving(cloud: LocalCloud) -> Iterator[dict[str, str]]:
+    """Serve the cloud from a thread, and give the environment in which a command finds it."""
+    with make_server("127.0.0.1", 0, cloud.application, handler_class=_QuietHandler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        try:
+            yield {"PLACEMENT_URL": url, "PLACEMENT_TOKEN": "admin", "no_proxy": "127.0.0.1"}
+        finally:
+            server.shutdown()
+
+
 def placement(
     cloud: LocalCloud, *arguments: object, status: int = 0, stdin: str | None = None
 ) -> Result:
     """Run a command against the cloud, over HTTP, and fail unless it exits with `status`."""
     __tracebackhide__ = True
-    with make_server("127.0.0.1", 0, cloud.application, handler_class=_QuietHandler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        env = {"PLACEMENT_URL": url, "PLACEMENT_TOKEN": "admin", "no_proxy": "127.0.0.1"}
-        try:
-            result = CliRunner().invoke(main, list(map(str, arguments)), stdin, env, False)
-        finally:
-            server.shutdown()
+    with serving(cloud) as env:
+        result = CliRunner().invoke(main, list(map(str, arguments)), stdin, env, False)
     assert result.exit_code == status, result.output
     return result

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -71,6 +72,13 @@ def split_marker(marker: str) -> tuple[float, str]:
         if text and math.isfinite(float(number)):
             return float(number), text
     raise bad_marker(marker)
+
+
+def serial_marker(marker: str) -> int:
+    """For a list in the order of its rows' ids."""
+    if not re.fullmatch("[0-9]{1,18}", marker):
+        raise bad_marker(marker)
+    return int(marker)
 
 
 def bad_marker(marker: str) -> Invalid:

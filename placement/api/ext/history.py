@@ -1,6 +1,5 @@
 """Who changed what."""
 
-import re
 from collections.abc import Mapping
 
 import orjson
@@ -79,16 +78,10 @@ def list_history() -> Response:
         consumer_uuid=query.get("consumer"),
         **{key: value for key, value in query.items() if key in Selection._fields},
     )
-    before_id = _event_id(query["marker"]) if "marker" in query else None
+    before_id = common.serial_marker(query["marker"]) if "marker" in query else None
     found, names = database.read(chronicle.page, selection, before_id, query["limit"] + 1)
     page, following = common.paged(found, query["limit"], lambda last: last.id)
     return replies.json({"events": [_shown(entry, names) for entry in page], "next": following})
-
-
-def _event_id(marker: str) -> int:
-    if not re.fullmatch("[0-9]{1,18}", marker):
-        raise common.bad_marker(marker)
-    return int(marker)
 
 
 def _uuid_of(provider: str) -> str:

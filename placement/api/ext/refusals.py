@@ -6,14 +6,7 @@ from flask import Response
 
 from placement.api import replies
 from placement.api.call import service
-from placement.api.ext.common import (
-    Page,
-    PageQuery,
-    QueryInteger,
-    Time,
-    paged,
-    shown_time,
-)
+from placement.api.ext.common import Page, PageQuery, Time, paged, serial_marker, shown_time
 from placement.api.ext.explanations import CountedReason
 from placement.api.fields import Array, Object, Schema, Text
 from placement.api.parsing import parse_query
@@ -28,7 +21,6 @@ _PAUSES = (0, 0.02, 0.04, 0.08)
 
 
 class RefusalQuery(PageQuery):
-    marker = QueryInteger(1, 2**63 - 1, doc="Where the page starts. Take it from `next`.")  # type: ignore[assignment]
     request_id = Text(1, 255, doc="The id of the call to Placement, or that of the caller.")
     global_request_id = Text(1, 255, doc="The id that the caller sent, as in Nova's log.")
 
@@ -62,7 +54,8 @@ class Refusals(Page):
 def list_refusals() -> Response:
     """List recent calls of `/allocation_candidates` that came back empty, with the reasons."""
     asked = parse_query()
-    limit, before = asked.pop("limit"), asked.pop("marker", None)
+    limit = asked.pop("limit")
+    before = serial_marker(asked.pop("marker")) if "marker" in asked else None
     service().recorder.flush()
     # A script asks for an id the moment that it is refused, when another worker is still writing.
     for pause in _PAUSES if asked else _PAUSES[:1]:

@@ -14,10 +14,10 @@ import click
 from placement.cli import apply_diff, display, reports
 from placement.cli.client import Client, Failure, Refusal
 from placement.cli.connecting import with_client
+from placement.cli.durations import period
 
 Reply = Mapping[str, Any]
 
-_SECONDS = click.FloatRange(0, 366 * 86400, min_open=True)
 _COLOURS = {"+": "green", "-": "red", "~": "yellow", ">": "cyan"}
 
 
@@ -29,9 +29,14 @@ class _DoesNotFit(Failure):
 @click.argument("file", required=False, type=click.Path(allow_dash=True, readable=False))
 @click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
 @click.option("--exec", "script", metavar="COMMAND", help="Apply what this shell command prints.")
-@click.option("--every", type=_SECONDS, metavar="SECONDS", help="Repeat until stopped.")
+@click.option("--every", type=period, metavar="DURATION", help="Repeat until stopped: 60, or 1m.")
 @click.option(
-    "--timeout", type=_SECONDS, default=300, metavar="SECONDS", help="For COMMAND; 300 by default."
+    "--timeout",
+    type=period,
+    default="5m",
+    show_default=True,
+    metavar="DURATION",
+    help="For COMMAND.",
 )
 @with_client
 def command(

@@ -10,7 +10,8 @@ import click
 from placement.cli import display
 from placement.cli.client import Client, Failure, Refusal
 from placement.cli.connecting import with_client
-from placement.cli.listing import LONGEST_PAGE, duration
+from placement.cli.durations import duration
+from placement.cli.listing import LONGEST_PAGE
 from placement.cli.uuid_lists import read_uuids
 from placement.model.errors import listed
 

@@ -1,15 +1,16 @@
 """`placement claim`"""
 
-import itertools
 import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
+from placement.cli import listing
 from placement.cli.client import Client, Refusal, Unreachable
 from placement.cli.connecting import with_client
-from placement.cli.display import print_json, say, table
+from placement.cli.display import note, print_json, say, table
+from placement.cli.durations import whole_period
 from placement.cli.explaining import show_explanation
 from placement.cli.places import show_places, strategy_option
 from placement.cli.requesting import RequestOptions, with_request
@@ -45,7 +46,9 @@ def command() -> None:
     "--affinity", type=click.Choice([a.value for a in Affinity]), help="Together or apart."
 )
 @click.option("--across", type=click.UUID, multiple=True, help="Aggregates, one for each member.")
-@click.option("--ttl", type=click.IntRange(1), metavar="SECONDS", help="Hold it only so long.")
+@click.option(
+    "--ttl", type=whole_period, metavar="DURATION", help="Hold it only so long: 600, or 10m."
+)
 @click.option("--from-claim", type=click.UUID, help="Take the capacity from this held claim.")
 @click.option(
     "--project", envvar="OS_PROJECT_ID", help=f"Their project.  [default: {_DEFAULT_OWNER}]"
@@ -60,7 +63,7 @@ def create(client: Client, as_json: bool, claim: uuid.UUID | None, **options: An
 
     \b
     Examples:
-      placement claim create resources=VCPU:2,MEMORY_MB:4096 --count 10 --ttl 3600
+      placement claim create resources=VCPU:2,MEMORY_MB:4096 --count 10 --ttl 1h
       placement claim create --resource VCPU=2 --from-claim CLAIM
       placement claim create --move CONSUMER
       placement claim create --move CONSUMER --resource VCPU=8 --allow-same-host
@@ -84,23 +87,39 @@ def create(client: Client, as_json: bool, claim: uuid.UUID | None, **options: An
 @_claim_argument
 @with_client
 def show(client: Client, as_json: bool, claim: uuid.UUID) -> None:
-    """Show a claim and its members."""
+    """Show a claim and its members.
+
+    \b
+    Examples:
+      placement claim show CLAIM
+      placement claim show CLAIM --json
+    """
     _show(client.get(f"/ext/claims/{claim}"), as_json)
 
 
 @command.command("list")
-@click.option("--state", type=click.Choice([s.value for s in State], case_sensitive=False))
-@click.option("--project", help="Only this project's.")
-@click.option("--limit", type=click.IntRange(1, 10**9), default=100, show_default=True)
+@click.option(
+    "--state", type=click.Choice([s.value for s in State], case_sensitive=False), help="Only these."
+)
+@click.option("--project", metavar="ID", help="Only this project's.")
+@listing.limit_option
 @with_client
 def list_claims(
-    client: Client, as_json: bool, state: str | None, project: str | None, limit: int
+    client: Client, as_json: bool, state: str | None, project: str | None, limit: int | None
 ) -> None:
-    """List claims, the newest first."""
-    every = client.pages("/ext/claims", "claims", state=state, project_id=project)
-    claims = list(itertools.islice(every, limit))
+    """List claims, the newest first.
+
+    \b
+    Examples:
+      placement claim list --state held
+      placement claim list --project web --limit 10
+    """
+    claims = listing.fetch(client, "/ext/claims", "claims", limit, state=state, project_id=project)
     if as_json:
         print_json({"claims": claims})
+        return
+    if not claims:
+        note("No claims.")
         return
     rows = (
         (
@@ -114,24 +133,32 @@ def list_claims(
         for c in claims
     )
     table(["Claim", "State", ">Members", "Project", "Created", "Expires"], rows)
-    if next(every, None):
-        say("There are more: raise --limit.")
 
 
 @command.command()
 @_claim_argument
 @with_client
 def confirm(client: Client, as_json: bool, claim: uuid.UUID) -> None:
-    """Keep a held claim for good, or finish a move."""
+    """Keep a held claim for good, or finish a move.
+
+    \b
+    Examples:
+      placement claim confirm CLAIM
+    """
     _show(client.call("POST", f"/ext/claims/{claim}/confirm"), as_json)
 
 
 @command.command()
 @_claim_argument
-@click.option("--ttl", type=click.IntRange(1), required=True, metavar="SECONDS", help="From now.")
+@click.option("--ttl", type=whole_period, required=True, metavar="DURATION", help="From now.")
 @with_client
 def renew(client: Client, as_json: bool, claim: uuid.UUID, ttl: int) -> None:
-    """Give a held claim a new deadline."""
+    """Give a held claim a new deadline.
+
+    \b
+    Examples:
+      placement claim renew CLAIM --ttl 10m
+    """
     _show(client.call("POST", f"/ext/claims/{claim}/renew", {"ttl": ttl}), as_json)
 
 
@@ -139,7 +166,12 @@ def renew(client: Client, as_json: bool, claim: uuid.UUID, ttl: int) -> None:
 @_claim_argument
 @with_client
 def release(client: Client, as_json: bool, claim: uuid.UUID) -> None:
-    """Free a claim's members, or undo a move."""
+    """Free a claim's members, or undo a move.
+
+    \b
+    Examples:
+      placement claim release CLAIM
+    """
     client.call("DELETE", f"/ext/claims/{claim}")
     ended = client.get(f"/ext/claims/{claim}")
     if as_json:

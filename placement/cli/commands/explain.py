@@ -4,9 +4,10 @@ import sys
 
 import click
 
+from placement.cli import listing
 from placement.cli.client import Client, Failure
 from placement.cli.connecting import with_client
-from placement.cli.display import print_json, say, table
+from placement.cli.display import note, print_json, say, table
 from placement.cli.explaining import show_explanation
 from placement.cli.refusals import find_refusal, query_of
 from placement.cli.requesting import RequestOptions, with_request
@@ -15,9 +16,10 @@ from placement.cli.requesting import RequestOptions, with_request
 @click.command("explain")
 @click.argument("text", metavar="[QUERY]", required=False)
 @with_request
-@click.option("--provider", metavar="PROVIDER", help="Ask about one host only.")
+@click.option("--provider", "--host", metavar="PROVIDER", help="Ask about one host only.")
 @click.option("--request-id", metavar="ID", help="A search that came back empty, by either id.")
 @click.option("--refusals", is_flag=True, help="List the latest searches that came back empty.")
+@listing.limit_option
 @with_client
 def command(
     client: Client,
@@ -27,6 +29,7 @@ def command(
     provider: str | None,
     request_id: str | None,
     refusals: bool,
+    limit: int | None,
 ) -> None:
     """Say why a request does or does not fit.
 
@@ -43,20 +46,24 @@ def command(
     """
     if bool(text or request.given) + bool(request_id) + refusals > 1:
         raise click.UsageError("Give a request, or --request-id, or --refusals: only one of them.")
+    if limit is not None and not refusals:
+        raise click.UsageError("--limit is for --refusals.")
     narrowing = {"provider": provider} if provider else {}
     if refusals:
-        _list_refusals(client, as_json)
+        _list_refusals(client, as_json, limit)
     elif request_id:
         _explain_refusal(client, as_json, request_id, narrowing)
         sys.exit(1)
     else:
         answer = client.call("POST", "/ext/explain", {**request.body(client, text), **narrowing})
         (print_json if as_json else show_explanation)(answer)
+        if not (answer["hosts"] or provider or as_json):
+            note("There are no hosts yet. `placement apply --help` shows how to add some.")
         sys.exit(0 if answer["verdict"] == "fits" else 1)
 
 
-def _list_refusals(client: Client, as_json: bool) -> None:
-    latest = client.get("/ext/refusals", limit=20)["refusals"]
+def _list_refusals(client: Client, as_json: bool, limit: int | None) -> None:
+    latest = listing.fetch(client, "/ext/refusals", "refusals", limit)
     if as_json:
         print_json({"refusals": latest})
     elif latest:
@@ -65,7 +72,7 @@ def _list_refusals(client: Client, as_json: bool) -> None:
         )
         table(["Time", "Request", "Summary"], rows)
     else:
-        say("No search has come back empty.")
+        note("No search has come back empty.")
 
 
 def _explain_refusal(

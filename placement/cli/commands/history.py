@@ -8,7 +8,7 @@ import click
 from placement.cli import display, listing
 from placement.cli.client import Client
 from placement.cli.connecting import with_client
-from placement.cli.listing import duration
+from placement.cli.durations import duration
 from placement.model.inventory import Inventory
 
 

@@ -10,7 +10,13 @@ from placement.model.errors import SetupError
 
 
 @click.command("serve")
-@click.option("--port", type=click.IntRange(0, 65535), default=8778, show_default=True)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8778,
+    show_default=True,
+    help="0 takes a free one.",
+)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option(
     "--data-dir",
@@ -32,7 +38,7 @@ from placement.model.errors import SetupError
     type=click.Path(exists=True, dir_okay=False),
     help="A placement.conf. Without it, the one in $OS_PLACEMENT_CONFIG_DIR if that is set.",
 )
-@click.option("--workers", type=click.IntRange(1), default=2, show_default=True)
+@click.option("--workers", type=click.IntRange(1), default=2, show_default=True, help="Processes.")
 @click.option("--threads", type=click.IntRange(1), default=4, show_default=True, help="Per worker.")
 def command(
     port: int,

@@ -1,0 +1,130 @@
+"""What all commands do alike."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from placement.cli.client import Client
+from placement.cli.durations import whole_period
+from placement.cli.main import main
+from tests.support import machine
+from tests.support.claims import claim
+from tests.support.reading import placement, serving
+from tests.support.services import LocalCloud
+
+LISTS = {
+    "hosts": ["tree"],
+    "consumers": ["consumers"],
+    "events": ["history"],
+    "claims": ["claim", "list"],
+    "refusals": ["explain", "--refusals"],
+}
+
+
+def commands(command: click.Command, name: str) -> Iterator[tuple[str, click.Command]]:
+    yield name, command
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for word in command.list_commands(context):
+            yield from commands(command.get_command(context, word), f"{name} {word}")
+
+
+def test_every_command_has_an_example_of_itself_and_describes_its_options() -> None:
+    for name, command in commands(main, "placement"):
+        assert name in command.help.partition("Examples:")[2], name
+        options = [option for option in command.params if isinstance(option, click.Option)]
+        assert [option.name for option in options if not option.help] == [], name
+
+
+@pytest.mark.parametrize("key", LISTS)
+def test_a_list_is_whole_in_a_pipe_and_says_when_it_is_cut(
+    sqlite_cloud: LocalCloud, key: str
+) -> None:
+    empty = placement(sqlite_cloud, *LISTS[key])
+    for _ in range(3):
+        sqlite_cloud.add_host(VCPU=1)
+        claim(sqlite_cloud, "resources=VCPU:1")
+        sqlite_cloud.candidates("resources=VCPU:2")
+
+    whole, cut = (
+        placement(sqlite_cloud, *LISTS[key], "--json", *limit) for limit in ([], ["--limit", 2])
+    )
+
+    assert (empty.stdout, empty.stderr[:3]) == ("", "No ")
+    assert (len(json.loads(whole.stdout)[key]) >= 3, whole.stderr) == (True, "")
+    assert len(json.loads(cut.stdout)[key]) == 2
+    assert "--limit 0 shows all" in cut.stderr
+
+
+@pytest.mark.parametrize("name", ["hosts", "consumers", "history", "claims", "refusals", "audit"])
+def test_every_list_refuses_a_foreign_marker_alike(sqlite_cloud: LocalCloud, name: str) -> None:
+    assert "Take it from `next`" in sqlite_cloud.get(f"/ext/{name}?marker=x", status=400).detail
+
+
+def test_a_period_is_seconds_or_has_a_unit() -> None:
+    assert [whole_period(text) for text in ("600", "10m", "366d")] == [600, 600, 366 * 86400]
+    for text in ("0", "0s", "-1", "1.5", "nan", "inf", "367d", "9" * 400, ""):
+        with pytest.raises(ValueError, match="is not"):
+            whole_period(text)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["exlpain"], "Did you mean explain?"),
+        (["claims"], "Did you mean claim?"),
+        (["tree", "--url", "placement.invalid:8778"], "must begin with http://"),
+        (
+            ["explain", "resources=VCPU:1", "--limit", "1", "--url", "http://x.invalid"],
+            "--refusals",
+        ),
+    ],
+)
+def test_a_slip_is_met_with_advice(arguments: list[str], advice: str) -> None:
+    result = CliRunner().invoke(main, arguments)
+
+    assert result.exit_code == 2
+    assert advice in result.stderr
+
+
+def test_an_empty_service_says_how_to_fill_it(sqlite_cloud: LocalCloud) -> None:
+    result = placement(sqlite_cloud, "explain", "resources=VCPU:1", status=1)
+
+    assert "placement apply" in result.stderr
+
+
+def test_an_interruption_does_not_read_as_no_room(
+    sqlite_cloud: LocalCloud, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    def interrupted(*_: object) -> None:
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Client, "call", interrupted)
+
+    assert placement(sqlite_cloud, "fit", "resources=VCPU:1", status=130).stdout == ""
+
+
+def test_output_that_cannot_be_written_does_not_read_as_no_room(sqlite_cloud: LocalCloud) -> None:
+    sqlite_cloud.add_host(VCPU=1)
+    reader, writer = os.pipe()
+    os.close(reader)
+
+    with serving(sqlite_cloud) as env, open(writer, "w") as pipe, open("/dev/full", "w") as disk:
+        closed, full = (
+            subprocess.run(
+                [machine.SCRIPTS / "placement", "fit", "resources=VCPU:1"],
+                stdout=output,
+                stderr=subprocess.PIPE,
+                text=True,
+                env=os.environ | env,
+            )
+            for output in (pipe, disk)
+        )
+
+    assert (closed.returncode, closed.stderr) == (141, "")
+    assert (full.returncode, full.stderr) == (2, "Error: [Errno 28] No space left on device\n")
