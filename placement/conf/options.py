@@ -53,7 +53,12 @@ OPTIONS: dict[str, list[cfg.Opt]] = {
     ],
     "placement_database": [
         cfg.StrOpt("connection", secret=True, help="The database's SQLAlchemy URL. Required."),
-        cfg.StrOpt("connection_parameters", default="", help="A query string added to that URL."),
+        cfg.StrOpt(
+            "connection_parameters",
+            default="",
+            secret=True,
+            help="A query string added to that URL.",
+        ),
         cfg.BoolOpt("sync_on_startup", default=False, help="Run `db sync` when starting."),
         cfg.IntOpt("max_pool_size", min=0, help="Connections that a process keeps; 5 if unset."),
         cfg.IntOpt("max_overflow", min=-1, help="Connections beyond those; 10 if unset."),

@@ -1,5 +1,6 @@
 """Connections: how each kind of database is opened."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,9 @@ from placement.model.errors import SetupError
 
 _BUSY_TIMEOUT_SECONDS = 30
 _CONNECT_TIMEOUT_SECONDS = 10
+
+# SQLAlchemy would take what follows it for the host, which errors then show.
+_AT_SIGN_IN_PASSWORD = re.compile(r"[\w+]+://[^:/]*:[^@]*@(?:[^?]*|[^=]*)@")
 
 # Whatever driver a URL names, these serve it.
 _DRIVERS = {
@@ -108,6 +112,8 @@ def is_galera(cursor: Any) -> bool:
 
 
 def _parse_url(settings: DatabaseSettings) -> tuple[URL, str | None]:
+    if _AT_SIGN_IN_PASSWORD.match(settings.connection):
+        raise SetupError("A database URL has a second @. In a password, write it as %40.")
     try:
         url = sqlalchemy.make_url(settings.connection)
         driver, extra = _DRIVERS[url.get_backend_name()]

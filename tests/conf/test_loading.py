@@ -200,9 +200,10 @@ def test_logging_that_cannot_work_stops_the_start(read: Read, line: str, message
 
 
 def test_the_log_begins_with_the_doubts_and_holds_no_secret(read: Read, home: Path) -> None:
-    text = f"[DEFAULT]\ndebug = true\nlog_file = {home}/log\n"
+    text = f"[DEFAULT]\ndebug = true\nlog_file = {home}/log\n[placement_database]\n"
+    text += "connection = hush\nconnection_parameters = password=hush\n"
     with logging_restored():
-        start_logging(read(text + "[placement_database]\nconnection = hush\nmax_retrys = 1"))
+        start_logging(read(text + "max_retrys = 1"))
         assert logging.getLogger("placement").isEnabledFor(logging.DEBUG)
 
     log = (home / "log").read_text()
