@@ -84,10 +84,7 @@ class Policy:
         self._files = policy_files.Watch(conf)
         self._versions = self._files.versions()
         self._in_force = self._load(self._versions)
-        named = conf.get_location("policy_file", "oslo_policy")
-        name = conf.oslo_policy.policy_file
-        if named and named.location.is_user_controlled and not conf.find_file(name):
-            LOG.warning("There is no policy file %s, so the default rules apply.", name)
+        _warn_if_missing(conf)
 
     @property
     def enforcer(self) -> policy.Enforcer:
@@ -153,3 +150,14 @@ class Policy:
         if self._conf.oslo_policy.enforce_new_defaults:
             return rule.check_str
         return f"{rule.check_str} or {old.check_str}"
+
+
+def _warn_if_missing(conf: cfg.ConfigOpts) -> None:
+    name = conf.oslo_policy.policy_file
+    if conf.find_file(name):
+        return
+    named = conf.get_location("policy_file", "oslo_policy")
+    if named and named.location.is_user_controlled:
+        LOG.warning("There is no policy file %s, so the default rules apply.", name)
+    elif older := conf.find_file("policy.json"):  # oslo.policy used to fall back on it.
+        LOG.warning("%s is not read, so the default rules apply. Rename it to %s.", older, name)

@@ -147,7 +147,9 @@ def _check_of(node: Any) -> str | None:
     """None unless it is text, or the old form: a list of alternatives that are lists of terms."""
     if isinstance(node, yaml.SequenceNode):
         groups = [n.value if isinstance(n, yaml.SequenceNode) else [n] for n in node.value]
-        if not all(isinstance(term, yaml.ScalarNode) for group in groups for term in group):
+        terms = (term.value for group in groups for term in group)
+        # To oslo.policy each is one term, so an `or` within it lets nobody in.
+        if not all(isinstance(term, str) and len(term.split()) <= 1 for term in terms):
             return None
         either = " or ".join(
             " and ".join(term.value for term in group) for group in groups if group
@@ -155,7 +157,7 @@ def _check_of(node: Any) -> str | None:
         return either or ("!" if groups else "@")
     # To YAML a bare ! is a tag on nothing.
     is_text = node.tag.endswith(":str") and isinstance(node.value, str)
-    return node.value if is_text and (node.value or node.style) else None
+    return node.value if is_text and (node.value or node.style in ("'", '"')) else None
 
 
 def _words(check: str) -> Iterator[str]:

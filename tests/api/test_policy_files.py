@@ -68,6 +68,8 @@ def test_a_rule_means_the_same_however_it_was_saved(
         (f"\n{RULE}: @", "line 2: this is not YAML"),
         ("- role:a", "must have lines like"),
         *((f"{RULE}: {value}", "needs a check in quotes") for value in ("", "!", "false", "{}")),
+        *((f"{RULE}: {value}\n", "needs a check in quotes") for value in ("|", ">-")),
+        (f'{RULE}: [["role:a or role:b", "role:c"]]', "needs a check in quotes"),
         (f'{RULE}: "role:a or"', "ends too soon"),
         (f'{RULE}: "role:a role:b"', "`and` or `or` is missing"),
         (f'{RULE}: "(role:a"', "brackets"),
@@ -178,3 +180,14 @@ def test_old_and_new_defaults_combine_as_in_oslo_policy(
         target = {"project_id": "p"}
         expected = stock.enforce(f"placement:{rule}", target, {"roles": [role], **target})
         assert lets_in(policy, role, rule=rule, project_id="p") == expected, (rule, role)
+
+
+def test_a_json_file_that_older_releases_found_by_themselves_is_pointed_out(
+    tmp_path: Path, caplog: pytest.LogCaptureFixture
+) -> None:
+    (tmp_path / "policy.json").write_text(f'{{{RULE}: "!"}}')
+    (tmp_path / "placement.conf").touch()
+
+    Policy(load([str(tmp_path / "placement.conf")]), catalog.policy_defaults())
+
+    assert f"{tmp_path}/policy.json is not read" in caplog.text
