@@ -100,6 +100,9 @@ class _Repair:
             if not math.isfinite(inventory.allocation_ratio):
                 inventory = inventory._replace(allocation_ratio=0.0)
                 self._note("Ratios that are not finite: set to 0", f"{name} on {uuid}")
+            if inventory.step_size < 1:
+                inventory = inventory._replace(step_size=1)
+                self._note("Step sizes below 1: set to 1", f"{name} on {uuid}")
             self.contents.inventories[uuid, name] = inventory, self._times(created, updated)
 
     def traits_and_aggregates(self) -> None:

@@ -172,6 +172,19 @@ def test_inventories_that_the_api_would_refuse_come_as_they_are(
     assert sqlite_cloud.candidates("resources=MEMORY_MB:1") == []
 
 
+@pytest.mark.parametrize("step", [0, -2])
+def test_a_step_that_nothing_can_be_divided_by_is_repaired(
+    peer: PeerDatabase, sqlite_cloud: LocalCloud, step: int
+) -> None:
+    peer.inventory(peer.provider(HOST), VCPU, 4, step_size=step)
+
+    report = imported(sqlite_cloud, peer)
+
+    sqlite_cloud.allocate(HOST, VCPU=1)
+    assert sqlite_cloud.candidates("resources=VCPU:3") == [{HOST: {"VCPU": 3}}]
+    assert f"set to 1 (1)\n  VCPU on {HOST}\n" in report
+
+
 def test_spellings_of_an_aggregate_are_merged(peer: PeerDatabase, sqlite_cloud: LocalCloud) -> None:
     host, other, third = map(peer.provider, (HOST, OTHER, THIRD))
     peer.membership(host, RACK)
