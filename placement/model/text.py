@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import heapq
 from collections.abc import Iterable
 
 from placement.model.errors import SetupError, clipped
@@ -11,6 +12,8 @@ _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _PLAIN = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None})
 # difflib's work grows with the square of a word's length.
 _LONGEST_WORD = 300
+# Hosts are named so alike that its own shortcuts rule out none of them.
+_MOST_COMPARED_CLOSELY = 40
 
 
 def decoded(data: bytes, source: str) -> str:
@@ -28,9 +31,16 @@ def decoded(data: bytes, source: str) -> str:
 def nearest(word: str, real: Iterable[str], likeness: float = 0.8) -> str | None:
     """What `word` may be a misspelling of."""
     word, by_lower = word[:_LONGEST_WORD].lower(), {name.lower(): name for name in real}
+    matcher = difflib.SequenceMatcher(b=word)
+
+    def letters_in_common(name: str) -> float:
+        matcher.set_seq1(name)
+        return matcher.quick_ratio()
+
+    likely = heapq.nlargest(_MOST_COMPARED_CLOSELY, by_lower, letters_in_common)
     # Two swapped letters are too much of a short word for difflib.
-    like = difflib.get_close_matches(word, by_lower, 1, likeness) or [
-        name for name in by_lower if sorted(name) == sorted(word)
+    like = difflib.get_close_matches(word, likely, 1, likeness) or [
+        name for name in likely if sorted(name) == sorted(word)
     ]
     return by_lower[like[0]] if like else None
 

@@ -1,5 +1,7 @@
 """Declaring providers."""
 
+import difflib
+
 import pytest
 import sqlalchemy as sa
 
@@ -259,3 +261,15 @@ def test_a_senseless_declaration_is_refused_with_its_cause(sqlite_cloud, entries
 
     assert cause in apply(sqlite_cloud, *entries, status=400).detail
     assert len(sqlite_cloud.providers()) == 2
+
+
+def test_a_misspelt_name_is_compared_closely_with_only_a_few(sqlite_cloud, monkeypatch) -> None:
+    names = [f"compute-{n:04}.rack{n % 40}.example.com" for n in range(900)]
+    compared, ratio = [], difflib.SequenceMatcher.ratio
+    monkeypatch.setattr(difflib.SequenceMatcher, "ratio", lambda m: compared.append(m) or ratio(m))
+    child = {"name": "gpu", "parent": names[123].removesuffix(".com")}
+
+    reply = apply(sqlite_cloud, *({"name": name} for name in names), child, status=400)
+
+    assert f"Did you mean {names[123]}?" in reply.json["errors"][0]["detail"]
+    assert len(compared) < 100
