@@ -3,6 +3,7 @@
 import functools
 import json
 
+import numpy as np
 import orjson
 from werkzeug.http import parse_accept_header
 
@@ -13,9 +14,16 @@ PLAIN = "text/plain"
 
 def to_json(data: object) -> bytes:
     try:
-        return orjson.dumps(data)
+        return orjson.dumps(data, default=_plain)
     except orjson.JSONEncodeError:  # A capacity can pass 64 bits.
-        return json.dumps(data, separators=(",", ":")).encode()
+        return json.dumps(data, separators=(",", ":"), default=_plain).encode()
+
+
+def _plain(value: object) -> object:
+    """A figure that comes from the index may be one of NumPy's."""
+    if isinstance(value, np.generic):
+        return value.item()
+    raise TypeError(f"{type(value).__name__} cannot be written as JSON")
 
 
 def base_type(content_type: str) -> str:
