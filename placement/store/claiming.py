@@ -60,8 +60,7 @@ def create(
     claims.insert(tx, claim)
 
     writes = [write for member in members for write in _writes(request, member, proposed_on)]
-    donors = consumers.lock(tx, claims.attached(reservation)) if reservation else {}
-    donors = {uuid: c for uuid, c in donors.items() if c.claim_uuid == request.from_claim}
+    donors = _lock_donors(tx, request, reservation) if reservation else {}
     current = consumers.lock_for(tx, writes)
     if current != proposed_on.movers:
         raise Outbid
@@ -105,6 +104,12 @@ def _consumers_named(request: ClaimRequest) -> list[str]:
 
 def _claims_named(request: ClaimRequest) -> list[str]:
     return [uuid for uuid in (request.uuid, request.from_claim) if uuid]
+
+
+def _lock_donors(tx: Transaction, request: ClaimRequest, reservation: Claim) -> dict[str, Consumer]:
+    """The movers are locked along with them, so that all are locked in one order."""
+    locked = consumers.lock(tx, {*claims.attached(reservation), *_consumers_named(request)})
+    return {uuid: c for uuid, c in locked.items() if c.claim_uuid == reservation.uuid}
 
 
 def _made_already(request: ClaimRequest, found: Mapping[str, Claim]) -> Claim | None:

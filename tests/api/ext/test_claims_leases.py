@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any
+from unittest.mock import patch
 
 import pytest
 
-from placement.store import history
+from placement.store import consumers, history
 from placement.store.database import Database
 from placement.store.engine import DatabaseSettings
 from tests.support.claims import claim, consumers_of, hosts_of, mover, pass_time, path_of
@@ -228,3 +229,16 @@ def test_a_move_can_go_into_a_reservation(sqlite_cloud: Cloud) -> None:
 
     assert cloud.holdings(instance) == {reserved: {"VCPU": 2}}
     assert [cloud.usages(host) for host in (old, reserved)] == [{"VCPU": 2}] * 2
+
+
+def test_a_move_into_a_reservation_locks_its_consumers_in_one_order(sqlite_cloud: Cloud) -> None:
+    first, last = sorted(new_uuid() for _ in range(2))
+    sqlite_cloud.allocate(sqlite_cloud.add_host(VCPU=1), consumer=first, VCPU=1)
+    sqlite_cloud.add_host(VCPU=1)
+    reservation = claim(sqlite_cloud, {"consumer": last, "query": ONE}, ttl=600).json["uuid"]
+
+    with patch.object(consumers, "lock", side_effect=consumers.lock) as locks:
+        claim(sqlite_cloud, mover(first), from_claim=reservation)
+
+    locked = [uuid for call in locks.call_args_list for uuid in sorted(call.args[1])]
+    assert locked.index(first) < locked.index(last)
