@@ -14,6 +14,7 @@ from placement.scheduling import proposing
 from placement.scheduling.claimer import attempts, too_busy
 from placement.scheduling.mirror import Mirror
 from placement.scheduling.proposing import Misfit
+from placement.search.budget import Budget
 from placement.search.index import Index
 from placement.search.placing.asks import Ask
 from placement.search.placing.grouping import Group
@@ -26,6 +27,7 @@ Why = TypeVar("Why")
 
 # Each explanation is a search of its own.
 _SHAPES_EXPLAINED = 20
+_STEPS_PER_MOVER = 50
 
 
 class Move(NamedTuple):
@@ -64,6 +66,9 @@ class Drainer(Generic[Why]):
     def _fill(
         self, plan: Plan[Why], index: Index, movers: list[Consumer], arrangement: Arrangement
     ) -> None:
+        # A pool can have any number of consumers, and the index is held while each is looked at.
+        if len(movers) * _STEPS_PER_MOVER > self.limits.max_search_steps:
+            raise Budget(self.limits.max_search_steps).refusal()
         proposing.expect_indexed(index, [{plan.host.uuid: {}}, *(c.holdings for c in movers)])
         avoided = frozenset({int(index.forest.tree_of[index.row_of[plan.host.uuid]])})
         asks = [proposing.moving(index, Member(c.uuid), c.holdings, avoided) for c in movers]

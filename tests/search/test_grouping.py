@@ -4,10 +4,12 @@ import itertools
 from collections import Counter
 from collections.abc import Sequence
 from random import Random
+from unittest.mock import patch
 
 import pytest
 
 from placement.model.claim import Affinity, Arrangement, Strategy, Wish
+from placement.model.errors import TooComplex
 from placement.model.inventory import Inventory
 from placement.model.limits import Limits
 from placement.model.parameters import split_query
@@ -15,6 +17,8 @@ from placement.model.query_parser import parse_query
 from placement.search.explaining.fit import count_fitting
 from placement.search.placing.asks import Ask
 from placement.search.placing.grouping import Group
+from placement.search.placing.placer import Placer
+from placement.search.trial import Trial
 from tests.support import oracle
 from tests.support.cloud import SHARING
 from tests.support.worlds import AGGREGATES, World, random_ask, random_world
@@ -117,3 +121,37 @@ def test_like_members_cost_what_they_take_and_not_what_the_cloud_holds() -> None
     offers, _ = Group(world.index(), asks, Arrangement(), Limits(max_search_steps=500)).place()
 
     assert len({offer.tree for offer in offers.values()}) == 100
+
+
+def test_members_are_not_tried_once_the_budget_is_spent() -> None:
+    world = World()
+    world.add(inventories={"VCPU": Inventory(10**6)})
+    asks = [ask_for(f"resources=VCPU:{amount}") for amount in range(1, 100)]
+    group = Group(world.index(), asks, Arrangement(), Limits(max_search_steps=1000))
+
+    spy = patch.object(Placer, "place", autospec=True, side_effect=Placer.place)
+    with spy as tries, pytest.raises(TooComplex):
+        group.place_most()
+
+    assert tries.call_count < 10
+
+
+@pytest.mark.parametrize("affinity", [Affinity.ANY, Affinity.SAME_HOST])
+def test_like_members_shun_a_pool_once_between_them(affinity: Affinity) -> None:
+    world, shared = World(), {AGGREGATES[0]}
+    world.add(inventories={"VCPU": Inventory(50)}, aggregates=shared)
+    shunned, allowed = (
+        world.add(inventories={"DISK_GB": Inventory(50)}, traits={SHARING}, aggregates=shared)
+        for _ in range(2)
+    )
+    index = world.index()
+    wishes = ask_for("resources=VCPU:1,DISK_GB:1").wishes
+    asks = [Ask(wishes, avoided=frozenset([index.tree_with(shunned.uuid)]))] * 50
+
+    with patch.object(Trial, "restock", autospec=True, side_effect=Trial.restock) as restocks:
+        offers, stuck = Group(index, asks, Arrangement(affinity=affinity), Limits()).place()
+
+    assert stuck is None
+    assert all(allowed.uuid in offer.holdings for offer in offers.values())
+    assert restocks.call_count < 5
+    assert all(index.state(index.row_of[u]) == world.state(n) for u, n in world.nodes.items())

@@ -65,21 +65,33 @@ class Ask:
 
     @contextlib.contextmanager
     def seeing(self, index: Index) -> Iterator[None]:
+        with self.shunning(index), self._credited(index):
+            yield
+
+    @contextlib.contextmanager
+    def shunning(self, index: Index) -> Iterator[None]:
+        """Empty the pools that it avoids. No offer draws on them, so offers may be taken inside."""
         with Trial(index) as trial:
             if self.avoided:
                 rows = index.forest.members(_numbers(self.avoided))
                 for row in rows[index.forest.sharing.take(rows)].tolist():
                     trial.restock(row, {})
-            for uuid, held in self.own.items():
-                self._credit(trial, index.row_of[uuid], index.state(index.row_of[uuid]), held)
             yield
 
     def next_of(self, index: Index, offers: Iterator[Offer]) -> Offer | None:
-        """Take it after this returns: the end of `seeing` would undo that."""
-        if not (self.own or self.avoided):
+        """Call it while `shunning`."""
+        if not self.own:
             return next(offers, None)
-        with self.seeing(index):
+        with self._credited(index):
             return next(offers, None)
+
+    @contextlib.contextmanager
+    def _credited(self, index: Index) -> Iterator[None]:
+        """Take no offer inside: the end of this would undo that."""
+        with Trial(index) as trial:
+            for uuid, held in self.own.items():
+                self._credit(trial, index.row_of[uuid], index.state(index.row_of[uuid]), held)
+            yield
 
     def _credit(
         self, trial: Trial, row: int, state: ProviderState, held: Mapping[str, int]

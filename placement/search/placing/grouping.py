@@ -130,7 +130,7 @@ class Group:
             for kind in kinds:
                 found = placer.place(self._asks[kind[0]], len(kind))
                 offers.update(zip(kind, found, strict=False))
-                if len(found) < len(kind) and stop_when_stuck:
+                if len(found) < len(kind) and (stop_when_stuck or self._budget.spent):
                     return Outcome(offers, kind[len(found)])
         return Outcome(offers)
 
@@ -159,7 +159,11 @@ class Group:
         def attempts(among: Mask, ranking: Ranking) -> Iterator[Outcome]:
             windows = ranking.best_first(among & asks[0].allowed(index), needs, 1, leeway)
             hosts = sources[0].one_each(windows)
-            while offer := asks[0].next_of(index, hosts):
+            while True:
+                with asks[0].seeing(index):
+                    offer = next(hosts, None)
+                if offer is None:
+                    return
                 yield self._on_tree(offer.tree, kinds, sources)
 
         failure = None
@@ -175,15 +179,15 @@ class Group:
         offers: dict[int, Offer] = {}
         with Trial(self._index) as trial:
             for kind, source in zip(kinds, sources, strict=True):
-                ask, offer = self._asks[kind[0]], None
-                for number in kind:
-                    self._budget.left -= _STEPS_PER_MEMBER
-                    with ask.seeing(self._index):
-                        offer = source.from_tree(tree, offer) if ask.allows(tree) else None
-                    if offer is None:
-                        return Outcome(offers, number)
-                    trial.take(ask.growth(offer))
-                    offers[number] = offer
+                ask = self._asks[kind[0]]
+                on_tree = source.all_from(tree) if ask.allows(tree) else iter(())
+                with ask.shunning(self._index):
+                    for number in kind:
+                        self._budget.left -= _STEPS_PER_MEMBER
+                        if (offer := ask.next_of(self._index, on_tree)) is None:
+                            return Outcome(offers, number)
+                        trial.take(ask.growth(offer))
+                        offers[number] = offer
         return Outcome(offers)
 
 

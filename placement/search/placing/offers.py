@@ -99,6 +99,12 @@ class Offers:
             return earlier
         return next(self.one_each([np.array([tree])]), None)
 
+    def all_from(self, tree: int) -> Iterator[Offer]:
+        """Until the tree is full. Each must be taken before the next is asked for."""
+        offer = None
+        while offer := self.from_tree(tree, offer):
+            yield offer
+
     def has_room(self, offer: Offer) -> bool:
         for uuid, resources in offer.holdings.items():
             state = self._index.state(self._index.row_of[uuid])

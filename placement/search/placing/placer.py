@@ -62,9 +62,10 @@ class Placer:
         placed: list[Offer] = []
         for wish in ask.wishes:
             offers = self._offers(ask, wish, count - len(placed))
-            while len(placed) < count and (offer := ask.next_of(self._index, offers)):
-                self.take(ask, offer)
-                placed.append(offer)
+            with ask.shunning(self._index):
+                while len(placed) < count and (offer := ask.next_of(self._index, offers)):
+                    self.take(ask, offer)
+                    placed.append(offer)
         return placed
 
     def take(self, ask: Ask, offer: Offer) -> None:

@@ -246,3 +246,16 @@ def test_a_drain_leaves_the_pool_that_is_part_of_the_host(sqlite_cloud: Cloud) -
     assert holdings_of(move) == {other: {"VCPU": 1}, outside: {"DISK_GB": 5}}
     assert "only a part" in cloud.post("/ext/drain", {"host": "disks"}, status=400).detail
     assert "nope" in cloud.post("/ext/drain", {"host": "nope"}, status=400).detail
+
+
+def test_a_drain_of_more_consumers_than_the_steps_allow_is_refused(start_cloud: Any) -> None:
+    cloud = start_cloud(conf={"limits": {"max_search_steps": 1000}})
+    host = cloud.add_host(VCPU=50)
+    cloud.add_host(VCPU=50)
+    claim(cloud, *[{"query": "resources=VCPU:1", "hosts": [host]}] * 10)
+    assert len(cloud.post("/ext/drain", {"host": host}).json["moves"]) == 10
+    claim(cloud, *[{"query": "resources=VCPU:1", "hosts": [host]}] * 20)
+
+    refused = cloud.post("/ext/drain", {"host": host}, status=422)
+
+    assert refused.error_code == "placement.search.too_complex"
