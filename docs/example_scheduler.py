@@ -24,6 +24,8 @@ def call(method, path, body=None):
             continue
         if reply.ok:
             return reply.json()
+        if reply.status_code == 401:  # Its body has Keystone's shape, not the API's.
+            sys.exit("PLACEMENT_TOKEN is not valid.")
         if reply.status_code < 500:
             sys.exit(reply.json()["errors"][0]["detail"])
     sys.exit("Placement does not answer.")

@@ -24,6 +24,7 @@ def with_client(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def connected(url: str | None, token: str | None, os_cloud: str | None, **options: Any) -> None:
+        _refuse_empty_values(click.get_current_context())
         command(client=connect(url, token, os_cloud), **options)
 
     decorated: Callable[..., None] = connected
@@ -58,6 +59,14 @@ def connect(url: str | None, token: str | None, cloud: str | None) -> Client:
     if token:
         session.headers["X-Auth-Token"] = token.strip().encode()
     return Client(url, session)
+
+
+def _refuse_empty_values(context: click.Context) -> None:
+    """A script's unset variable must not drop a filter, or turn to another server."""
+    for parameter in context.command.params:
+        value = context.params.get(parameter.name or "")
+        if "" in (value if isinstance(value, tuple) else [value]):
+            raise click.BadParameter("It is empty.", context, parameter)
 
 
 def _local_token(server: local.LocalServer) -> str:

@@ -46,6 +46,14 @@ def test_without_fix_it_reports_and_changes_nothing(leaky: Leaky) -> None:
     assert leaky.left() == 15
 
 
+@pytest.mark.parametrize("option", ["--host", "--evacuated"])
+def test_an_empty_host_does_not_widen_a_fix_to_the_whole_cloud(leaky: Leaky, option: str) -> None:
+    result = placement(leaky.cloud, "audit", option, "", *leaky.lists, "--fix", status=2)
+
+    assert f"'{option}': It is empty." in result.stderr
+    assert leaky.left() == 15
+
+
 def test_fix_frees_only_what_is_unlisted_and_older_than_min_age(leaky: Leaky) -> None:
     placement(leaky.cloud, "audit", *leaky.lists, "--fix", "--min-age", "4d")
     assert leaky.left() == 15

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from placement.cli.main import main
 from tests.support import machine
 from tests.support.cloud import new_uuid
-from tests.support.reading import placement
+from tests.support.reading import placement, serving
 from tests.support.services import LocalCloud, Server
 
 EXAMPLE = Path(__file__).parents[2] / "docs/example_scheduler.py"
@@ -110,3 +110,16 @@ def test_the_example_scheduler_starts_all_or_none(start_server: Callable[..., Se
     assert b"does not fit" in second.stderr
     assert sorted(server.usages(host)["VCPU"] for host in hosts) == [0, 2, 2]
     assert [claim["state"] for claim in server.get("/ext/claims").json["claims"]] == ["confirmed"]
+
+
+def test_the_example_scheduler_names_a_bad_token(
+    start_cloud: Callable[..., LocalCloud], tmp_path: Path
+) -> None:
+    (tmp_path / "token").write_text(new_uuid())
+    cloud = start_cloud(conf={"api": {"auth_strategy": "token", "token_file": tmp_path / "token"}})
+    command = [sys.executable, EXAMPLE, "1", "resources=VCPU:1"]
+
+    with serving(cloud) as env:
+        done = subprocess.run(command, env=os.environ | env, capture_output=True)
+
+    assert (done.returncode, done.stderr) == (1, b"PLACEMENT_TOKEN is not valid.\n")

@@ -1,7 +1,8 @@
-"""What all commands do alike."""
+"""What all commands, and the routes behind them, do alike."""
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 
@@ -9,11 +10,13 @@ import click
 import pytest
 from click.testing import CliRunner
 
+from placement.api import catalog
 from placement.cli.client import Client
 from placement.cli.durations import whole_period
 from placement.cli.main import main
 from tests.support import machine
 from tests.support.claims import claim
+from tests.support.cloud import new_uuid
 from tests.support.reading import placement, serving
 from tests.support.services import LocalCloud
 
@@ -66,6 +69,16 @@ def test_every_list_refuses_a_foreign_marker_alike(sqlite_cloud: LocalCloud, nam
     assert "Take it from `next`" in sqlite_cloud.get(f"/ext/{name}?marker=x", status=400).detail
 
 
+def test_no_route_overlooks_a_parameter_that_it_does_not_take(sqlite_cloud: LocalCloud) -> None:
+    bodies = {"/ext/audit": {"live_consumers": [new_uuid()]}}
+    for route in catalog.operations():
+        if route.path.startswith("/ext/"):
+            path = re.sub("<.*>", new_uuid(), route.path) + "?dry_run=true"
+            body = bodies.get(route.path, {}) if route.body else None
+
+            assert "'dry_run'" in sqlite_cloud.request(route.method, path, body, status=400).detail
+
+
 def test_a_period_is_seconds_or_has_a_unit() -> None:
     assert [whole_period(text) for text in ("600", "10m", "366d")] == [600, 600, 366 * 86400]
     for text in ("0", "0s", "-1", "1.5", "nan", "inf", "367d", "9" * 400, ""):
@@ -77,6 +90,8 @@ def test_a_period_is_seconds_or_has_a_unit() -> None:
     ("arguments", "advice"),
     [
         (["exlpain"], "Did you mean explain?"),
+        (["tree", "--url", ""], "It is empty."),
+        (["fit", "resources=VCPU:1", "--member-of", ""], "'--member-of': It is empty."),
         (["claims"], "Did you mean claim?"),
         (["tree", "--url", "placement.invalid:8778"], "must begin with http://"),
         (
