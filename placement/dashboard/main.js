@@ -1,36 +1,30 @@
 // The frame around the views, and the choice of view.
 
 import { here, href } from "./lib/address.js";
+import { ApiError } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { adoptLinkedToken, signOut, token } from "./lib/session.js";
+import { capitalised } from "./lib/format.js";
 import { blank, button, tick } from "./parts/basics.js";
 import { icon } from "./parts/icons.js";
-import { reloadAll } from "./parts/region.js";
-import { audit } from "./views/audit.js";
-import { claims } from "./views/claims.js";
-import { consumers } from "./views/consumers.js";
-import { drain } from "./views/drain.js";
-import { explain } from "./views/explain.js";
-import { changes } from "./views/history.js";
-import { host } from "./views/host.js";
-import { hosts } from "./views/hosts.js";
-import { overview } from "./views/overview.js";
-import { refusals } from "./views/refusals.js";
-import { signInForm } from "./views/sign-in.js";
+import { failure, reloadAll } from "./parts/region.js";
 
-/** @type {[path: import("./parts/icons.js").IconName, title: string, view: () => Child][]} */
+/** @typedef {import("./parts/icons.js").IconName} IconName */
+
+/** @type {IconName[]} Each is a path, a title, an icon and a module in `views`. */
 const SECTIONS = [
-  ["overview", "Overview", overview],
-  ["hosts", "Hosts", hosts],
-  ["explain", "Explain", explain],
-  ["refusals", "Refusals", refusals],
-  ["consumers", "Consumers", consumers],
-  ["claims", "Claims", claims],
-  ["audit", "Audit", audit],
-  ["history", "History", changes],
+  "overview",
+  "hosts",
+  "explain",
+  "refusals",
+  "consumers",
+  "claims",
+  "audit",
+  "history",
 ];
 const THEME = "placement-theme";
 
+let latest = 0;
 const main = h("main", { tabindex: -1 });
 const nav = h("nav", { "aria-label": "Views" });
 const sidebar = h(
@@ -46,7 +40,7 @@ const sidebar = h(
   ),
 );
 
-/** @param {import("./parts/icons.js").IconName} picture @param {string} title @param {() => void} onclick */
+/** @param {IconName} picture @param {string} title @param {() => void} onclick */
 function tool(picture, title, onclick) {
   return h("button", { title, onclick }, icon(picture), h("span", title));
 }
@@ -64,13 +58,31 @@ function switchTheme() {
   applyTheme();
 }
 
-/** @param {string} section @param {string[]} rest */
-function view(section, [name, part]) {
-  if (section === "hosts" && name) return (part === "drain" ? drain : host)(unescaped(name));
-  const found = SECTIONS.find(([path]) => path === section);
-  return found
-    ? found[2]()
-    : blank("empty", "No such page", h("a", { href: href("") }, "Go to the overview"));
+/**
+ * A view is fetched when it is first needed, so that the first one shows sooner.
+ * @param {string} section
+ * @param {string[]} rest
+ * @returns {Promise<(argument?: string) => Child>}
+ */
+async function viewAt(section, [host, part]) {
+  if (!token()) return imported("sign-in");
+  if (section === "hosts" && host) {
+    const view = await imported(part === "drain" ? "drain" : "host");
+    return () => view(unescaped(host));
+  }
+  if (SECTIONS.some((path) => path === section)) return imported(section);
+  return () => blank("empty", "No such page", h("a", { href: href("") }, "Go to the overview"));
+}
+
+/** @param {string} name @returns {Promise<(argument?: string) => Child>} */
+async function imported(name) {
+  try {
+    return (await import(`./views/${name}.js`)).default;
+  } catch {
+    // A browser does not try a failed import again until the page is reloaded.
+    return () =>
+      failure(new ApiError(0, "This view could not be fetched."), () => location.reload());
+  }
 }
 
 /** @param {string} segment */
@@ -83,24 +95,32 @@ function unescaped(segment) {
 }
 
 /** @param {Event} [cause] */
-function show(cause) {
+async function show(cause) {
+  const turn = ++latest;
   adoptLinkedToken();
   document.querySelector("dialog")?.close();
-  sidebar.hidden = !token();
-  if (!token()) {
-    fill(main, signInForm(cause instanceof CustomEvent ? cause.detail : undefined));
-    return main.querySelector("input")?.focus();
-  }
   const [section, ...rest] = (here().path || "overview").split("/");
+  sidebar.hidden = !token();
   fill(
     nav,
-    SECTIONS.map(([path, title]) =>
-      h("a", { href: href(path), "aria-current": path === section && "page" }, icon(path), title),
+    SECTIONS.map((path) =>
+      h(
+        "a",
+        { href: href(path), "aria-current": path === section && "page" },
+        icon(path),
+        capitalised(path),
+      ),
     ),
   );
-  fill(main, view(section, rest));
+  fill(main);
+  main.ariaBusy = "true";
+  const view = await viewAt(section, rest);
+  if (turn !== latest) return;
+  fill(main, view(cause instanceof CustomEvent ? cause.detail : undefined));
+  main.ariaBusy = "false";
   scrollTo(0, 0);
-  if (cause) main.focus({ preventScroll: true });
+  if (!token()) main.querySelector("input")?.focus();
+  else if (cause) main.focus({ preventScroll: true });
 }
 
 function nameTab() {

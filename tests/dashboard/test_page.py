@@ -75,6 +75,17 @@ def test_a_view_says_that_it_is_loading_or_that_the_server_is_down(
     expect(tab.rows()).to_contain_text(["cn1"])
 
 
+def test_a_view_that_could_not_be_fetched_is_tried_again(tab: Tab) -> None:
+    tab.page.route("**/views/claims.js", lambda route: route.abort("connectionrefused"), times=1)
+    tab.expect_refusal("ERR_CONNECTION_REFUSED")
+    tab.open("claims")
+    expect(tab.main.get_by_role("alert")).to_contain_text("Placement is not answering")
+
+    tab.press("Try again")
+
+    expect(tab.main).to_contain_text("No claims")
+
+
 def test_every_view_of_an_empty_cloud_says_so(tab: Tab) -> None:
     words = ("No hosts yet", "No hosts", "Ask about", "No refusals", "No consumers", "No claims")
     for view, said in zip(VIEWS, (*words, "No findings", "No changes"), strict=True):

@@ -30,6 +30,11 @@ export function number(value) {
   return WHOLE.format(value);
 }
 
+/** @param {string} text */
+export function capitalised(text) {
+  return text.replace(/^./, (first) => first.toUpperCase());
+}
+
 /** `3 hosts` @param {number} count @param {string} noun */
 export function counted(count, noun) {
   return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -96,9 +101,9 @@ export function withUnits(text) {
   );
 }
 
-/** As the server counts it: where there is no capacity, there is no room. @param {Api.Usage} usage */
+/** As the server counts it, even where there is no capacity. @param {Api.Usage} usage */
 export function share({ used, capacity }) {
-  return capacity > 0 ? used / capacity : 1 + used;
+  return capacity > 0 ? used / capacity : Math.sign(used);
 }
 
 /** Only what is exactly full reads 100%. @param {number} fraction */

@@ -11,7 +11,7 @@ import { region, reload } from "../parts/region.js";
 
 const UUID = /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g;
 
-export function audit() {
+export default function audit() {
   const [live, migrations] = [
     h("textarea", { rows: 4, required: true }),
     h("textarea", { rows: 2 }),

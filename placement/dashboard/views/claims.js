@@ -74,7 +74,7 @@ const MEMBERS = [
   { title: "Claimed", kind: "wide", cell: ({ allocations }) => held(Object.values(allocations)) },
 ];
 
-export function claims() {
+export default function claims() {
   const { claim } = asked("claim");
   if (claim) return [heading("Claim", h("span.id", claim)), region(() => oneClaim(claim))];
   const list = region(() =>

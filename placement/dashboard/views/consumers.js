@@ -12,7 +12,7 @@ import { region } from "../parts/region.js";
 
 const FILTERS = ["project_id", "consumer_type", "host", "consumer", "older_than"];
 
-export function consumers() {
+export default function consumers() {
   const sums = region(byProject);
   const list = region(() => consumerTable(asked(...FILTERS, "sort"), "None match."));
   const fields = [

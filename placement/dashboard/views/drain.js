@@ -24,7 +24,7 @@ const STRANDED = [
 ];
 
 /** @param {string} host A name or UUID. */
-export function drain(host) {
+export default function drain(host) {
   const summary = h("span", "Nothing is moved.");
   const plan = region(async () => {
     /** @type {Api.Drain} */

@@ -3,7 +3,7 @@
 import { asked, href } from "../lib/address.js";
 import { ApiError, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { contrasted, counted, number, withUnits } from "../lib/format.js";
+import { capitalised, contrasted, counted, number, withUnits } from "../lib/format.js";
 import { blank, card, heading, hostLink, notice } from "../parts/basics.js";
 import { field, textField } from "../parts/forms.js";
 import { funnel } from "../parts/funnel.js";
@@ -17,7 +17,7 @@ const EXAMPLES = {
     '{"vcpus": 4, "ram": 8192, "disk": 80, "properties": {"trait:HW_CPU_X86_AVX512F": "required"}}',
 };
 
-export function explain() {
+export default function explain() {
   const answer = region(answered);
   const request = h(
     "textarea",
@@ -131,7 +131,7 @@ function verdict({ verdict, hosts, matching_hosts }) {
 
 /** @param {Api.Explanation["suggestions"][0]} suggestion */
 function suggestion({ message, query, matching_hosts }) {
-  const text = withUnits(message).replace(/^./, (first) => first.toUpperCase());
+  const text = capitalised(withUnits(message));
   return h(
     "li",
     h(

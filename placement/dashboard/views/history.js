@@ -7,7 +7,7 @@ import { eventTable } from "../parts/events.js";
 import { choiceField, filters, textField } from "../parts/forms.js";
 import { region } from "../parts/region.js";
 
-export function changes() {
+export default function changes() {
   const list = region(() =>
     eventTable(asked("provider", "consumer", "request_id", "user_id", "action")),
   );

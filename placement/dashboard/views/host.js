@@ -14,7 +14,7 @@ const ROWS = 10;
 const TRAITS_IN_VIEW = 6;
 
 /** @param {string} provider A name or UUID. */
-export function host(provider) {
+export default function host(provider) {
   return region(async () => {
     /** @type {Api.Host<Api.Provider>} */
     const found = await get(`/ext/hosts/${encodeURIComponent(provider)}`);

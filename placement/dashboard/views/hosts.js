@@ -10,7 +10,7 @@ import { choiceField, filters, textField } from "../parts/forms.js";
 import { meterColumns, paged, table } from "../parts/lists.js";
 import { region, reloadAll } from "../parts/region.js";
 
-export function hosts() {
+export default function hosts() {
   const list = region(() =>
     paged({
       fetch: (page) => get("/ext/hosts", { ...query(), ...page }),

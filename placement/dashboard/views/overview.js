@@ -21,7 +21,7 @@ const FACTS = [
   ["Reserved", "reserved"],
 ];
 
-export function overview() {
+export default function overview() {
   const summary = h("span", "How full the cloud is");
   /** @type {Promise<Api.Capacity>} One call serves two regions, which always load together. */
   let capacity;

@@ -9,7 +9,7 @@ import { funnel } from "../parts/funnel.js";
 import { paged } from "../parts/lists.js";
 import { region } from "../parts/region.js";
 
-export function refusals() {
+export default function refusals() {
   const list = region(() =>
     paged({
       fetch: (page) => get("/ext/refusals", { ...asked("request_id"), ...page }),

@@ -4,7 +4,7 @@ import { notice } from "../parts/basics.js";
 import { field } from "../parts/forms.js";
 
 /** @param {string} [reason] Why the last token was dropped. */
-export function signInForm(reason) {
+export default function signInForm(reason) {
   const token = h("input", { type: "password", required: true, autocomplete: "off" });
   const keep = h("input", { type: "checkbox" });
   const problem = h("div", { role: "alert" }, reason && notice("bad", reason));
