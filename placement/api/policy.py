@@ -9,7 +9,7 @@ from oslo_config import cfg
 from oslo_context.context import RequestContext
 from oslo_policy import policy
 
-from placement.api import policy_files
+from placement.api import policy_checks, policy_files
 from placement.api.rules import SHARED_RULES, Rule
 from placement.model.errors import Forbidden, SetupError
 from placement.model.text import one_line
@@ -31,7 +31,7 @@ _BASE_RULES = {
     ),
 }
 # Each is an attribute of the context too, which is several times as quick to read.
-_credentials = operator.attrgetter(*policy_files.CREDENTIALS)
+_credentials = operator.attrgetter(*policy_checks.CREDENTIALS)
 
 
 def shared_defaults() -> list[policy.RuleDefault]:
@@ -60,7 +60,7 @@ class _Rules:
 
     def __init__(self, conf: cfg.ConfigOpts, checks: dict[str, str]) -> None:
         self._enforcer = policy.Enforcer(conf, rules=policy.Rules.from_dict(checks), use_conf=False)
-        self._may_remember = all(map(policy_files.is_self_contained, checks.values()))
+        self._may_remember = all(map(policy_checks.is_self_contained, checks.values()))
         self._decisions: dict[str, bool] = {}
 
     def allow(self, name: str, target: Mapping[str, str | None], caller: RequestContext) -> bool:
@@ -123,9 +123,9 @@ class Policy:
             return self._in_force
 
     def _load(self, paths: Collection[str]) -> _Rules:
-        entries: dict[str, policy_files.Entry] = {}
+        entries: dict[str, policy_checks.Entry] = {}
         for path in paths:
-            own: dict[str, policy_files.Entry] = {}
+            own: dict[str, policy_checks.Entry] = {}
             for name, entry in policy_files.read(path):
                 if name in own:
                     LOG.warning("%s: this replaces %s.", entry.place, own[name].place)
@@ -136,9 +136,9 @@ class Policy:
             rule.name: self._default_check(rule, written) for rule in self._defaults
         } | written
         fallback = self._conf.oslo_policy.policy_default_rule
-        policy_files.expect_no_loop(checks, fallback, ", ".join(paths))
+        policy_checks.expect_no_loop(checks, fallback, ", ".join(paths))
         real = {fallback, _OLD_ADMIN_RULE, *(rule.name for rule in self._defaults)}
-        for doubt in policy_files.doubts(entries, real):
+        for doubt in policy_checks.doubts(entries, real):
             LOG.warning("%s", doubt)
         return _Rules(self._conf, checks)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from placement.api import catalog, policy_files
+from placement.api import catalog, policy_checks, policy_files
 from placement.cli.commands import serve
 from placement.conf.loading import load
 from placement.conf.options import OPTIONS
@@ -46,7 +46,7 @@ def test_the_sample_policy_sets_the_defaults(uncommented: Callable[[str], str]) 
 
     defaults = {rule.name: rule.check_str for rule in catalog.policy_defaults()}
     assert {name: entry.check for name, entry in entries.items()} == defaults
-    assert list(policy_files.doubts(entries, defaults)) == []
+    assert list(policy_checks.doubts(entries, defaults)) == []
 
 
 def test_the_systemd_unit_gives_only_flags_that_serve_has() -> None:
