@@ -9,8 +9,8 @@ from placement.model.provider import ProviderState
 from placement.scheduling.mirror import Mirror
 from placement.search.survey import audit as in_index
 from placement.store import audit as in_database
-from placement.store import census, states
-from placement.store.census import Roll
+from placement.store import consumer_lists, states
+from placement.store.consumer_lists import Roll
 from placement.store.database import Database
 from placement.store.transaction import Transaction
 
@@ -44,7 +44,7 @@ def _report(
     found = sorted([*known, *found])
     start = bisect.bisect(found, after) if after else 0
     page = found[start : start + length]
-    roll = census.some(tx, {suspect.consumer for suspect in page} - {""})
+    roll = consumer_lists.some(tx, {suspect.consumer for suspect in page} - {""})
     described = {suspect.provider for suspect in page if suspect.consumer} - {""}
     holdings = {consumer.uuid: consumer.holdings for consumer in roll.consumers}
     for suspect in page:

@@ -7,10 +7,10 @@ from sqlalchemy import Select, bindparam, func, or_, select
 
 from placement.model.audit import Inquiry, Omissions, Suspect, Trouble
 from placement.model.names import SHARING_TRAIT
-from placement.store import census
+from placement.store import consumer_lists
 from placement.store import tables as t
-from placement.store.scans import allow_scans
-from placement.store.sql import LEASES_OVERDUE, Among
+from placement.store.scans import allow_scans, heed_leases
+from placement.store.sql import Among
 from placement.store.transaction import Transaction
 
 _MIGRATION = "MIGRATION"
@@ -50,13 +50,13 @@ _OWNERS = select(_C.uuid, _C.project_id, _C.consumer_type)
 _PENDING = select(t.claims.c.uuid).where(
     Among(t.claims.c.uuid), t.claims.c.state.in_(["held", "moving"])
 )
-_LEASES = select(LEASES_OVERDUE)
 
 
 def suspects(tx: Transaction, inquiry: Inquiry) -> tuple[list[Suspect], Omissions | None]:
-    tx.heed_leases(tx.rows(_LEASES))
+    heed_leases(tx)
     allow_scans(tx)
-    tenants = census.holders(tx, "root_uuid", inquiry.root_uuid) if inquiry.root_uuid else None
+    root = inquiry.root_uuid
+    tenants = consumer_lists.holders(tx, "root_uuid", root) if root else None
     found = list(_always_sought(tx, tx.now - inquiry.min_age, tenants))
     if inquiry.live_consumers is None:
         return found, None

@@ -15,8 +15,8 @@ from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
 from placement.model.names import canonical_uuid
-from placement.store import census
-from placement.store.census import Roll, Selection
+from placement.store import consumer_lists as census
+from placement.store.consumer_lists import Roll, Selection
 
 routes = Routes()
 

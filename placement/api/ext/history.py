@@ -14,8 +14,8 @@ from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.names import canonical_uuid
-from placement.store import chronicle
-from placement.store.chronicle import Entry, Selection
+from placement.store import history_lists as chronicle
+from placement.store.history_lists import Entry, Selection
 
 routes = Routes()
 

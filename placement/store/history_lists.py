@@ -7,14 +7,13 @@ import orjson
 from sqlalchemy import ColumnElement, or_, select
 
 from placement.store import tables as t
-from placement.store.scans import allow_scans
-from placement.store.sql import LEASES_OVERDUE, Among
+from placement.store.scans import aged, allow_scans, heed_leases
+from placement.store.sql import Among
 from placement.store.transaction import Transaction
 
 _H = t.history.c
 _IS_DELETION = _H.action == "provider.delete"
 
-_LEASES = select(LEASES_OVERDUE)
 _NAMES = select(t.providers.c.uuid, t.providers.c.name).where(Among(t.providers.c.uuid))
 _DELETIONS = select(_H.provider_uuid, _H.detail).where(_IS_DELETION).order_by(_H.id)
 _DELETIONS_OF = _DELETIONS.where(Among(_H.provider_uuid))
@@ -51,7 +50,7 @@ def page(
     tx: Transaction, selection: Selection, before_id: int | None, length: int
 ) -> tuple[list[Entry], dict[str, str]]:
     """Newest first, with the names of their providers by UUID."""
-    tx.heed_leases(tx.rows(_LEASES))  # An expiry that is due belongs in the history.
+    heed_leases(tx)  # An expiry that is due belongs in the history.
     allow_scans(tx)
     conditions = list(_conditions(selection, tx.now))
     if before_id is not None:
@@ -83,10 +82,7 @@ def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool
         yield (
             _H.action == action if "." in action else _H.action.between(f"{action}.", f"{action}/")
         )
-    if selection.older_than is not None:
-        yield _H.created_at <= now - selection.older_than
-    if selection.newer_than is not None:
-        yield _H.created_at > now - selection.newer_than
+    yield from aged(_H.created_at, now, selection.older_than, selection.newer_than)
 
 
 def _names(tx: Transaction, uuids: Collection[str]) -> dict[str, str]:

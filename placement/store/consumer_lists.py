@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Integer, Select, bindparam, func, or_, sel
 
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
 from placement.store import tables as t
-from placement.store.scans import allow_scans
+from placement.store.scans import aged, allow_scans
 from placement.store.sql import LEASES_OVERDUE, Among
 from placement.store.transaction import Transaction
 from placement.store.usages import Usage
@@ -56,6 +56,8 @@ class Source(NamedTuple):
 
 
 class Roll(NamedTuple):
+    """Some consumers, with all that is needed to show them."""
+
     consumers: list[Consumer]
     sources: dict[str, Source]
     """By UUID."""
@@ -144,10 +146,7 @@ def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool
         if (value := getattr(selection, name)) is not None:
             untyped = name == "consumer_type" and value == UNKNOWN_TYPE
             yield _C[name].is_(None) if untyped else _C[name] == value
-    if selection.older_than is not None:
-        yield _C.created_at <= now - selection.older_than
-    if selection.newer_than is not None:
-        yield _C.created_at > now - selection.newer_than
+    yield from aged(_C.created_at, now, selection.older_than, selection.newer_than)
 
 
 def _with_holdings(tx: Transaction, rows: Sequence[Any]) -> Roll:
