@@ -89,15 +89,19 @@ def _survey(tx: Transaction, declaration: Declaration, known: Mistakes, limits: 
     stored |= providers.find(tx, uuids - stored.keys())
     wished, pins = wishes.resolve(declaration, stored, mistakes)
     members = trees.members(tx, {provider.root_uuid for provider in stored.values()})
-    plan = _plan(tx, members, wished, mistakes)
+    plan = _plan(tx, members, wished, pins, mistakes)
     return _Survey(wished, pins, _worked_out(tx, plan, pins, limits))
 
 
 def _plan(
-    tx: Transaction, members: Collection[str], wished: Mapping[str, Wish], mistakes: Mistakes
+    tx: Transaction,
+    members: Collection[str],
+    wished: Mapping[str, Wish],
+    pins: Sequence[Pin],
+    mistakes: Mistakes,
 ) -> Plan:
     found = states.some(tx, members, states.names(tx))
-    return Plan(sorted(found, key=lambda state: state.provider.id), wished, mistakes)
+    return Plan(sorted(found, key=lambda state: state.provider.id), wished, pins, mistakes)
 
 
 def _worked_out(tx: Transaction, plan: Plan, pins: Sequence[Pin], limits: Limits) -> Outcome:
@@ -139,7 +143,7 @@ class _Write:
         self._attempts += 1
         locked = self._lock_likely_movers(tx)
         members = self._lock_trees(tx, {uuid for c in locked.values() for uuid in c.holdings})
-        plan = _plan(tx, members, self._wishes, Mistakes())
+        plan = _plan(tx, members, self._wishes, self._survey.pins, Mistakes())
         outcome = _worked_out(tx, plan, self._survey.pins, self._limits)
         if outcome.moves:
             self._authorize_moves()

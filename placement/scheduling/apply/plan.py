@@ -4,18 +4,22 @@ import functools
 from collections.abc import Iterable, Mapping
 
 from placement.model import lineage
-from placement.model.declaration import NOTHING, Outline
+from placement.model.declaration import NOTHING, Outline, Pin
 from placement.model.errors import ConcurrentUpdate, quoted
 from placement.model.inventory import Inventory
 from placement.model.lineage import Keep
-from placement.model.mistakes import Mistakes
+from placement.model.mistakes import Mistakes, Path
 from placement.model.provider import ProviderState
 from placement.scheduling.apply.wishes import Wish
 
 
 class Plan:
     def __init__(
-        self, states: Iterable[ProviderState], wishes: Mapping[str, Wish], mistakes: Mistakes
+        self,
+        states: Iterable[ProviderState],
+        wishes: Mapping[str, Wish],
+        pins: Iterable[Pin],
+        mistakes: Mistakes,
     ) -> None:
         """`states` are whole trees. Any mistake, found here or earlier, is refused."""
         self.states = {state.provider.uuid: state for state in states}
@@ -33,6 +37,9 @@ class Plan:
         """Afterwards. Those that are removed keep their places here and in `roots`."""
         self.roots = self._roots(wishes)
         self._remove_absent(wishes)
+        for pin in pins:
+            if pin.provider in self.before and pin.provider not in self.after:
+                self._note_removed(self.name(pin.provider), (*pin.path, "provider"))
         mistakes.refuse_any()
         self._expect_generations(wishes)
         self.changed = [
@@ -93,9 +100,12 @@ class Plan:
                 del self.after[uuid]
             elif parent and parent not in self.after:
                 if wish:
-                    message = f"{quoted(self.name(uuid))} lies under one that is declared absent."
-                    self._mistakes.add(wish.path, message)
+                    self._note_removed(self.name(uuid), wish.path)
                 del self.after[uuid]
+
+    def _note_removed(self, name: str, path: Path) -> None:
+        message = f"{quoted(name)} lies under one that is declared absent."
+        self._mistakes.add(path, message)
 
     def _expect_generations(self, wishes: Mapping[str, Wish]) -> None:
         for uuid, wish in wishes.items():

@@ -134,6 +134,16 @@ def test_a_pin_decides_and_can_correct_an_earlier_choice(cloud: Cloud) -> None:
     apply(cloud, pins=[pin(first, "gpu0")], status=409)
 
 
+def test_a_pin_to_a_provider_that_goes_with_its_parent_is_a_mistake(sqlite_cloud: Cloud) -> None:
+    apply(sqlite_cloud, split_gpus(4))
+    pins = [pin(new_uuid(), "gpu0")]
+
+    reply = apply(sqlite_cloud, {"name": "cn1", "absent": True}, pins=pins, status=400)
+
+    assert "pins[0].provider: 'gpu0' lies under" in reply.json["errors"][0]["detail"]
+    assert len(sqlite_cloud.providers()) == 2
+
+
 def test_a_failed_card_does_not_push_its_users_on_to_the_next(sqlite_cloud: Cloud) -> None:
     apply(sqlite_cloud, split_gpus(4, 4))
     consumer = sqlite_cloud.allocate(uuid_of(sqlite_cloud, "gpu0"), VGPU=1)
