@@ -13,7 +13,9 @@ from placement.model.parameters import NAMED_SUFFIX
 from placement.model.query import Group, Query, Wanted
 from placement.model.query_parser import GROUP_POLICIES
 
-_ENABLED_HOSTS = Wanted(forbidden=frozenset(["COMPUTE_STATUS_DISABLED"]))
+DISABLED_TRAIT = "COMPUTE_STATUS_DISABLED"
+
+_ENABLED_HOSTS = Wanted(forbidden=frozenset([DISABLED_TRAIT]))
 _GROUP_KEY = re.compile(f"(resources|trait)({NAMED_SUFFIX}|):(.*)", re.DOTALL)
 _MOST_MASKED_CPUS = 2**16
 _TRUE = ("1", "t", "true", "on", "y", "yes")

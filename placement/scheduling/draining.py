@@ -16,8 +16,9 @@ from placement.scheduling.mirror import Mirror
 from placement.scheduling.proposing import Misfit
 from placement.search.budget import Budget
 from placement.search.index import Index
+from placement.search.placing.arranging import Arranger
 from placement.search.placing.asks import Ask
-from placement.search.placing.grouping import Group
+from placement.search.placing.moving import ask_to_move
 from placement.store import claiming, consumers
 from placement.store.claiming import Outbid
 from placement.store.database import Database
@@ -36,7 +37,7 @@ class Move(NamedTuple):
 
 
 @dataclass(slots=True)
-class Plan(Generic[Why]):
+class DrainPlan(Generic[Why]):
     host: Provider
     moves: list[Move] = field(default_factory=list)
     """They fit together."""
@@ -52,34 +53,36 @@ class Drainer(Generic[Why]):
     limits: Limits
     explain: Callable[[Misfit], Why]
 
-    def plan(self, host: str, arrangement: Arrangement) -> Plan[Why]:
+    def plan(self, host: str, arrangement: Arrangement) -> DrainPlan[Why]:
         for _ in attempts():
             with self.mirror.current() as index:
                 root = _root(index, host)
             residents, busy = self.database.read(_residents, root.uuid)
             with contextlib.suppress(Outbid), self.mirror.current() as index:
-                plan: Plan[Why] = Plan(root, moving=[(residents.pop(u), busy[u]) for u in busy])
+                plan: DrainPlan[Why] = DrainPlan(
+                    root, moving=[(residents.pop(u), busy[u]) for u in busy]
+                )
                 self._fill(plan, index, list(residents.values()), arrangement)
                 return plan
         raise too_busy()
 
     def _fill(
-        self, plan: Plan[Why], index: Index, movers: list[Consumer], arrangement: Arrangement
+        self, plan: DrainPlan[Why], index: Index, movers: list[Consumer], arrangement: Arrangement
     ) -> None:
         # A pool can have any number of consumers, and the index is held while each is looked at.
         if len(movers) * _STEPS_PER_MOVER > self.limits.max_search_steps:
             raise Budget(self.limits.max_search_steps).refusal()
         proposing.expect_indexed(index, [{plan.host.uuid: {}}, *(c.holdings for c in movers)])
         avoided = frozenset({int(index.forest.tree_of[index.row_of[plan.host.uuid]])})
-        asks = [proposing.moving(index, Member(c.uuid), c.holdings, avoided) for c in movers]
-        group = Group(index, asks, arrangement, self.limits)
-        offers = group.place_most()
+        asks = [ask_to_move(index, Member(c.uuid), c.holdings, avoided) for c in movers]
+        arranger = Arranger(index, asks, arrangement, self.limits)
+        offers = arranger.place_most()
         for number, offer in sorted(offers.items()):
             mover = movers[number]
             place = proposing.placed(index, Member(mover.uuid), offer, mover.holdings)
             plan.moves.append(Move(place, asks[number].wish))
         reasons: dict[object, Why] = {}
-        with group.with_placed(offers):
+        with arranger.with_placed(offers):
             for number, ask in enumerate(asks):
                 if number not in offers:
                     key = ask.wish.text, ask.avoided

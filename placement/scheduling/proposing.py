@@ -10,10 +10,11 @@ from placement.model.errors import Invalid, PlacementError, quoted
 from placement.model.limits import Limits
 from placement.search.arrays import Mask
 from placement.search.index import Index
-from placement.search.placing import asks
+from placement.search.placing.arranging import Arranger
 from placement.search.placing.asks import Ask
-from placement.search.placing.grouping import Group
+from placement.search.placing.moving import ask_to_move
 from placement.search.placing.offers import Offer
+from placement.search.placing.reserving import ask_within, reserved_index
 from placement.store.claiming import Grounds, Outbid
 
 
@@ -39,16 +40,16 @@ def propose(
     cloud = index
     if found.reservation:
         hosts = (member.host_uuid for member in found.reservation.members)
-        cloud = asks.reserved_index(index, found.reserved, hosts)
+        cloud = reserved_index(index, found.reserved, hosts)
     wanted = _asks(index, request, sources)
     if cloud is not index:
-        wanted = [_within(cloud, index, ask) for ask in wanted]
+        wanted = [ask_within(cloud, index, ask) for ask in wanted]
 
-    group = Group(cloud, wanted, request.arrangement, limits)
-    offers, stuck = group.place(leeway)
+    arranger = Arranger(cloud, wanted, request.arrangement, limits)
+    offers, stuck = arranger.place(leeway)
     if stuck is not None:
         ask = wanted[stuck]
-        with group.with_placed(offers) as trees, ask.seeing(cloud):
+        with arranger.with_placed(offers) as trees, ask.seeing(cloud):
             raise refuse(Misfit(stuck, ask.wish, cloud, trees & ask.allowed(cloud), len(offers)))
     return [
         placed(cloud, member, offers[number], sources.get(member.consumer))
@@ -63,14 +64,6 @@ def expect_indexed(index: Index, held: Iterable[Holdings]) -> None:
             row = index.row_of.get(uuid)
             if row is None or not resources.keys() <= index.state(row).inventories.keys():
                 raise Outbid
-
-
-def moving(index: Index, member: Member, source: Holdings, avoided: frozenset[int]) -> Ask:
-    if not member.allow_same_host:
-        avoided |= asks.home_trees(index, source)
-    wishes = (member.wish,) if member.wish else asks.same_shape(index, source, avoided)
-    own = {uuid: held for uuid, held in source.items() if index.tree_with(uuid) not in avoided}
-    return Ask(wishes, None, avoided, own)
 
 
 def placed(index: Index, member: Member, offer: Offer, source: Holdings | None) -> Placed:
@@ -108,7 +101,7 @@ def _ask(index: Index, member: Member, source: Holdings) -> Ask:
         member.wish.query.expect_known(index.known_classes, index.known_traits)
         if not member.migration:
             return Ask((member.wish,), hosts, avoided)
-    return dataclasses.replace(moving(index, member, source, avoided), hosts=hosts)
+    return dataclasses.replace(ask_to_move(index, member, source, avoided), hosts=hosts)
 
 
 def _trees(index: Index, field: str, providers: Iterable[str]) -> frozenset[int]:
@@ -119,14 +112,3 @@ def _trees(index: Index, field: str, providers: Iterable[str]) -> frozenset[int]
             raise Invalid(detail, "resource_provider.not_found")
         rows.append(row)
     return frozenset(index.forest.tree_of[rows].tolist())
-
-
-def _within(reservation: Index, index: Index, ask: Ask) -> Ask:
-    """All of it must come from the reservation, whose trees have other numbers."""
-
-    def renumbered(trees: Iterable[int]) -> frozenset[int]:
-        roots = (index.state(index.forest.roots[tree]).provider.uuid for tree in trees)
-        return frozenset(tree for tree in map(reservation.tree_with, roots) if tree is not None)
-
-    hosts = None if ask.hosts is None else renumbered(ask.hosts)
-    return Ask(ask.wishes, hosts, renumbered(ask.avoided))

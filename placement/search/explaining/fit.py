@@ -31,7 +31,7 @@ _LARGEST_EXACT_FLOAT = 2**53
 _MOST_EVENING_PASSES = 24
 
 
-class Placed(NamedTuple):
+class Copies(NamedTuple):
     """Tree `n` takes `times[n]` copies, each with `rows[n, packing[p]]` for the plan's pick `p`."""
 
     packing: Packing
@@ -45,7 +45,7 @@ class Fit(NamedTuple):
     limited_by: dict[str, int]
     """The hosts that run out of each class first, the commonest first."""
     truncated: bool
-    placed: list[Placed]
+    placed: list[Copies]
 
 
 def count_fitting(index: Index, query: Query, limits: Limits) -> Fit:
@@ -80,7 +80,7 @@ class _Filler:
         if budget.spent:
             raise budget.refusal()
         self.depletion, self._untouched = Depletion(index, classes), Depletion(index, classes)
-        self.copies, self.placed = 0, list[Placed]()
+        self.copies, self.placed = 0, list[Copies]()
         self.ceilings: Counts = np.zeros(len(index.forest.roots))
         """By tree, the most that it could take were it alone."""
 
@@ -174,7 +174,7 @@ class _Filler:
         if times.any():
             times = self.depletion.take(rows, demand, times)
             self.copies += int(times.sum())
-            self.placed.append(Placed(packing, rows, times))
+            self.placed.append(Copies(packing, rows, times))
 
     def _with_room_left(self, cohort: Cohort, demands: dict[Packing, Demand]) -> Numbers:
         if not self._has_every_solution(cohort):

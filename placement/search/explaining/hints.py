@@ -1,6 +1,5 @@
 """Likely mistakes, in a request or in the way that the cloud is modelled."""
 
-import difflib
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,9 +9,10 @@ from placement.model.names import CUSTOM_PREFIX, LONGEST_NAME
 from placement.model.provider import Provider
 from placement.model.query import Query
 from placement.model.reasons import Code, Objection, Reason
+from placement.model.text import nearest
 from placement.search.arrays import Mask, Numbers, distinct
-from placement.search.explaining.census import unknown_names
 from placement.search.explaining.reaches import Reaches
+from placement.search.explaining.screening import unknown_names
 from placement.search.index import Index
 
 _MOST_OF_A_KIND = 5
@@ -63,10 +63,10 @@ def _nearest_name(name: str, known: Collection[str]) -> str | None:
     """The prefix is left out of the comparison, or all custom names would be alike."""
     bare = name[:LONGEST_NAME].strip().upper().removeprefix(CUSTOM_PREFIX)
     by_bare = {each.removeprefix(CUSTOM_PREFIX): each for each in sorted(known)}
-    close = difflib.get_close_matches(bare, by_bare, 1, _LEAST_LIKENESS)
     # People also leave out the start of a name, as in AVX2, or its end, as in MEMORY.
-    close = close or [each for each in by_bare if f"_{bare}_" in f"_{each}_"]
-    return by_bare[min(close, key=len)] if close else None
+    longer = (each for each in by_bare if f"_{bare}_" in f"_{each}_")
+    close = nearest(bare, by_bare, _LEAST_LIKENESS) or min(longer, key=len, default=None)
+    return by_bare[close] if close else None
 
 
 def required_of_roots(hosts: Iterable[tuple[Provider, list[Objection]]]) -> list[TraitOnRoot]:

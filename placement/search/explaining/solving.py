@@ -15,7 +15,7 @@ from placement.search.plan import Plan
 from placement.search.shapes import Sorter
 
 
-class Outcome(NamedTuple):
+class Solved(NamedTuple):
     """By tree. The budget ran out on those that are neither."""
 
     fits: Mask
@@ -30,9 +30,9 @@ def solve(
     *,
     vacant: bool = False,
     one_will_do: bool = False,
-) -> Outcome:
+) -> Solved:
     """With `one_will_do`, trees after the first that fits may be given as failing."""
-    outcome = Outcome(np.zeros(len(trees), dtype=np.bool_), np.ones(len(trees), dtype=np.bool_))
+    solved = Solved(np.zeros(len(trees), dtype=np.bool_), np.ones(len(trees), dtype=np.bool_))
     sorter = Sorter(index, plan, budget, vacant=vacant)
     for waiting in sorter.cohorts(trees, 1 if one_will_do else len(trees)):
         # In turns, so that one hard shape does not use up the budget of the easy ones.
@@ -40,14 +40,14 @@ def solve(
             cohorts, waiting = waiting, []
             for cohort in cohorts:
                 if budget.spent:
-                    outcome.fails[cohort.turns] = False
+                    solved.fails[cohort.turns] = False
                 elif cohort.shape.solution(0) is not None:
-                    outcome.fits[cohort.turns], outcome.fails[cohort.turns] = True, False
+                    solved.fits[cohort.turns], solved.fails[cohort.turns] = True, False
                     if one_will_do:
-                        return outcome
+                        return solved
                 elif not cohort.shape.exhausted:
                     waiting.append(cohort)
-    return outcome
+    return solved
 
 
 def joint_rules(plan: Plan) -> list[Reason]:

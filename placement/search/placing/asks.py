@@ -1,7 +1,6 @@
 """A member of a claim as the search sees it, and the index as that member sees it."""
 
 import contextlib
-import sys
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -10,16 +9,11 @@ import numpy as np
 
 from placement.model.claim import Wish, excess
 from placement.model.consumer import Holdings
-from placement.model.inventory import Inventory
-from placement.model.parameters import split_query
 from placement.model.provider import ProviderState
-from placement.model.query_parser import parse_query
 from placement.search.arrays import Mask, Numbers
 from placement.search.index import Index
 from placement.search.placing.offers import Offer, amounts_in
 from placement.search.trial import Trial
-
-_DISABLED = "COMPUTE_STATUS_DISABLED"
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +67,7 @@ class Ask:
         """Empty the pools that it avoids. No offer draws on them, so offers may be taken inside."""
         with Trial(index) as trial:
             if self.avoided:
-                rows = index.forest.members(_numbers(self.avoided))
+                rows = index.forest.members(as_numbers(self.avoided))
                 for row in rows[index.forest.sharing.take(rows)].tolist():
                     trial.restock(row, {})
             yield
@@ -111,47 +105,5 @@ class Ask:
             trial.restock(row, have)
 
 
-def home_trees(index: Index, holdings: Holdings) -> frozenset[int]:
-    """The hosts that a consumer is on. Pools count only if it holds nothing else."""
-    rows = _numbers(index.row_of[uuid] for uuid in holdings)
-    private = rows[~index.forest.sharing.take(rows)]
-    return frozenset(index.forest.tree_of.take(private if len(private) else rows).tolist())
-
-
-def same_shape(index: Index, holdings: Holdings, avoided: frozenset[int]) -> tuple[Wish, ...]:
-    """Wishes for what a consumer holds, a group for each provider: on its present pools, or any."""
-    rows = sorted((index.row_of[uuid] for uuid in holdings), key=index.forest.place.__getitem__)
-    groups, pools = [], []
-    for number, row in enumerate(rows, 1):
-        uuid = index.state(row).provider.uuid
-        amounts = ",".join(f"{name}:{amount}" for name, amount in sorted(holdings[uuid].items()))
-        groups.append(f"resources{number}={amounts}")
-        if index.forest.sharing[row] and index.forest.tree_of[row] not in avoided:
-            pools.append(f"in_tree{number}={uuid}")
-    classes = [name for resources in holdings.values() for name in resources]
-    # Two NUMA nodes, or two cards, stay two.
-    policy = "isolate" if len(set(classes)) < len(classes) else "none"
-    text = "&".join([*groups, f"group_policy={policy}", f"root_required=!{_DISABLED}"])
-    texts = ["&".join([text, *pools]), text] if pools else [text]
-    return tuple(Wish(text, parse_query(split_query(text), sys.maxsize)) for text in texts)
-
-
-def reserved_index(index: Index, reserved: Holdings, hosts: Iterable[str]) -> Index:
-    """A cloud that consists of a reservation: its trees, with only what it holds."""
-    trees = {index.tree_with(uuid) for uuid in (*reserved, *hosts)}
-    states = []
-    for row in index.forest.members(_numbers(t for t in trees if t is not None)).tolist():
-        state = index.state(row)
-        inventories: dict[str, Inventory] = {
-            name: state.inventories[name]._replace(total=amount, reserved=0, allocation_ratio=1.0)
-            for name, amount in reserved.get(state.provider.uuid, {}).items()
-        }
-        states.append(state._replace(inventories=inventories, used=dict.fromkeys(inventories, 0)))
-    small = Index()
-    small.known_classes, small.known_traits = index.known_classes, index.known_traits
-    small.update(states)
-    return small
-
-
-def _numbers(values: Iterable[int]) -> Numbers:
+def as_numbers(values: Iterable[int]) -> Numbers:
     return np.fromiter(values, dtype=np.int64)

@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
     """The member that found no place beside those."""
 
 
-class Group:
+class Arranger:
     def __init__(
         self, index: Index, asks: Sequence[Ask], arrangement: Arrangement, limits: Limits
     ) -> None:

@@ -28,7 +28,7 @@ _DISTANCES = {
 }
 
 
-class Census:
+class Screening:
     """Its columns follow `trees`."""
 
     def __init__(self, index: Index, query: Query, trees: Numbers, budget: Budget) -> None:
@@ -116,12 +116,15 @@ class Census:
         self._firsts[first] = self._numbers.setdefault(reason, len(self._numbers))
 
 
+def classes_in(query: Query) -> set[str]:
+    return {name for group in query.groups for name in group.resources}
+
+
 def unknown_names(index: Index, query: Query) -> tuple[list[str], list[str]]:
     """The resource classes, and the traits."""
-    classes = {name for group in query.groups for name in group.resources}
     traits = query.root_traits.names.union(*(group.traits.names for group in query.groups))
     return (
-        sorted(name for name in classes if name not in index.known_classes),
+        sorted(name for name in classes_in(query) if name not in index.known_classes),
         sorted(name for name in traits if name not in index.known_traits),
     )
 

@@ -15,8 +15,8 @@ from placement.model.limits import Limits
 from placement.model.parameters import split_query
 from placement.model.query_parser import parse_query
 from placement.search.explaining.fit import count_fitting
+from placement.search.placing.arranging import Arranger
 from placement.search.placing.asks import Ask
-from placement.search.placing.grouping import Group
 from placement.search.placing.placer import Placer
 from placement.search.trial import Trial
 from tests.support import oracle
@@ -74,8 +74,8 @@ def test_a_small_group_is_placed_rightly_and_whenever_it_can_be(affinity: str) -
         members = rng.choices(kinds, k=rng.randint(1, 3))
         index = world.index()
 
-        group = Group(index, [ask_for(text) for text, _ in members], arrangement, Limits())
-        offers, stuck = group.place(leeway=seed % 2)
+        arranger = Arranger(index, [ask_for(text) for text, _ in members], arrangement, Limits())
+        offers, stuck = arranger.place(leeway=seed % 2)
 
         combinations = itertools.product(*(options for _, options in members))
         possible = any(is_valid(world, chosen, arrangement) for chosen in combinations)
@@ -104,7 +104,7 @@ def test_as_many_as_fit_counts_can_be_claimed_where_placing_in_turn_falls_short(
     index, ask = world.index(), ask_for("resources=VCPU:1,DISK_GB:1")
     assert count_fitting(index, ask.wish.query, Limits()).copies == 600
 
-    offers, stuck = Group(index, [ask] * 600, Arrangement(), Limits()).place()
+    offers, stuck = Arranger(index, [ask] * 600, Arrangement(), Limits()).place()
 
     assert stuck is None
     assert len({offer.tree for offer in offers.values()}) == 600
@@ -118,7 +118,7 @@ def test_like_members_cost_what_they_take_and_not_what_the_cloud_holds() -> None
         world.add(inventories={"VCPU": Inventory(8)})
     asks = [ask_for("resources=VCPU:1")] * 100
 
-    offers, _ = Group(world.index(), asks, Arrangement(), Limits(max_search_steps=500)).place()
+    offers, _ = Arranger(world.index(), asks, Arrangement(), Limits(max_search_steps=500)).place()
 
     assert len({offer.tree for offer in offers.values()}) == 100
 
@@ -127,11 +127,11 @@ def test_members_are_not_tried_once_the_budget_is_spent() -> None:
     world = World()
     world.add(inventories={"VCPU": Inventory(10**6)})
     asks = [ask_for(f"resources=VCPU:{amount}") for amount in range(1, 100)]
-    group = Group(world.index(), asks, Arrangement(), Limits(max_search_steps=1000))
+    arranger = Arranger(world.index(), asks, Arrangement(), Limits(max_search_steps=1000))
 
     spy = patch.object(Placer, "place", autospec=True, side_effect=Placer.place)
     with spy as tries, pytest.raises(TooComplex):
-        group.place_most()
+        arranger.place_most()
 
     assert tries.call_count < 10
 
@@ -149,7 +149,7 @@ def test_like_members_shun_a_pool_once_between_them(affinity: Affinity) -> None:
     asks = [Ask(wishes, avoided=frozenset([index.tree_with(shunned.uuid)]))] * 50
 
     with patch.object(Trial, "restock", autospec=True, side_effect=Trial.restock) as restocks:
-        offers, stuck = Group(index, asks, Arrangement(affinity=affinity), Limits()).place()
+        offers, stuck = Arranger(index, asks, Arrangement(affinity=affinity), Limits()).place()
 
     assert stuck is None
     assert all(allowed.uuid in offer.holdings for offer in offers.values())
