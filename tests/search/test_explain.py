@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from random import Random
 
 import numpy as np
+import orjson
 import pytest
 
+from placement.api import wording
 from placement.model.errors import TooComplex
 from placement.model.inventory import Inventory
 from placement.model.limits import Limits
@@ -107,6 +109,20 @@ def test_an_explanation_agrees_with_brute_force(seed: int) -> None:
 
     assert set(Code) - set(seen) <= {Code.UNKNOWN_NAME, Code.UNDECIDED, Code.COMBINED_CAPACITY}
     assert seen["suggested"] > 0.7 * (seen["never"] + seen["not_now"]) > 0
+
+
+def test_every_answer_can_be_worded_and_sent_as_json() -> None:
+    for _, index, ask in cases(11, 25, 8):
+        query = parsed(ask.query)
+        found, fit = explain(index, query, LIMITS), count_fitting(index, query, LIMITS)
+        shown = [
+            wording.shown_count(found.count),
+            *(wording.shown_objection(each) for _, own in found.nearest for each in own),
+            *map(wording.shown_hint, found.hints),
+            *([wording.said_changes(s.changes), s.matching_hosts] for s in found.suggestions),
+            [fit.copies, fit.exact, fit.limited_by, fit.truncated],
+        ]
+        assert orjson.loads(orjson.dumps(shown)) == shown, ask.query
 
 
 def test_narrowing_to_a_host_gives_that_hosts_verdict() -> None:

@@ -48,7 +48,7 @@ def ceiling(view: Reaches, plan: Plan, by_tree: Counts, room: Mapping[str, Numbe
             by_row = np.zeros(len(view.index.forest.sharing))
             by_row[view.rows[pools]] = slots[pools]
             pooled = by_row.take(distinct(view.rows[pools])).sum()
-            least = min(least, (own[dry].sum() + pooled) // each + by_tree[~dry].sum())
+            least = min(least, float((own[dry].sum() + pooled) // each + by_tree[~dry].sum()))
     return least
 
 

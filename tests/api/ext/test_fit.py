@@ -97,3 +97,16 @@ def test_an_empty_cloud_fits_none(sqlite_cloud: Cloud) -> None:
 
 def test_an_unknown_name_is_refused_as_by_the_search(sqlite_cloud: Cloud) -> None:
     assert "VCPUS" in sqlite_cloud.get("/ext/fit?resources=VCPUS:1", status=400).detail
+
+
+def test_a_count_short_of_what_a_dry_pool_could_hold_is_not_exact(sqlite_cloud: Cloud) -> None:
+    cloud, shared = sqlite_cloud, [new_uuid()]
+    for _ in range(2):
+        cloud.add_host(DISK_GB=9, traits=[SHARING], aggregates=shared)
+    for _ in range(3):
+        cloud.add_host(VCPU=9, aggregates=shared)
+    query = "resources=VCPU:1&resources1=DISK_GB:2&resources2=DISK_GB:4&group_policy=isolate"
+
+    count, exact, _ = fit(cloud, query)
+
+    assert (count, exact) == (2, False)
