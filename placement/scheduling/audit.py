@@ -33,8 +33,15 @@ def audit(
         found = in_index.suspects(index, inquiry.root_uuid)
         seen = {s.provider: index.state(index.row_of[s.provider]) for s in found}
     report = database.read(_report, inquiry, found, after, length)
-    # A finding keeps the figures that gave rise to it.
-    return report._replace(providers=report.providers | seen)
+    providers = dict(report.providers)
+    for uuid, earlier in seen.items():
+        # A finding keeps the figures that gave rise to it, though another may need a newer class.
+        later = providers.get(uuid, earlier)
+        providers[uuid] = earlier._replace(
+            inventories={**later.inventories, **earlier.inventories},
+            used={**later.used, **earlier.used},
+        )
+    return report._replace(providers=providers)
 
 
 def _report(
