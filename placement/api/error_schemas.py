@@ -39,5 +39,5 @@ COMMON_REFUSALS = {
     414: "The query is longer than `[limits] max_query_bytes`.",
     415: "The body's `Content-Type` is not `application/json`.",
     500: "The server failed. Its log has the cause, under the request's id.",
-    503: "The database cannot be used now. Try again after `Retry-After` seconds.",
+    503: "The database or Keystone is away. Try again after `Retry-After` seconds.",
 }

@@ -74,6 +74,7 @@ CODES = {
     "claim.other_project": ("409", "The claim that is drawn on belongs to another project."),
     "flavor.ignored_extra_spec": ("400", "With `strict`: an extra spec would have no effect."),
     "concurrent_update": ("409", "A generation has moved. Read again, and retry."),
+    "keystone.unavailable": ("503", "Keystone cannot check the token now."),
     "database.unavailable": ("503", "The database cannot be used now."),
     "duplicate_name": ("409", "Another provider has the name or the UUID."),
     "inventory.inuse": ("409", "An inventory that would go has allocations."),
