@@ -15,7 +15,7 @@ from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
 from placement.model.names import canonical_uuid
-from placement.store import consumer_lists as census
+from placement.store import consumer_lists
 from placement.store.consumer_lists import Roll, Selection
 
 routes = Routes()
@@ -85,7 +85,7 @@ def list_consumers() -> Response:
     query = parse_query()
     after = _place(query["marker"]) if "marker" in query else None
     roll, total = service().database.read(
-        census.page, _selection(query), query["sort"] == "oldest", after, query["limit"] + 1
+        consumer_lists.page, _selection(query), query["sort"] == "oldest", after, query["limit"] + 1
     )
     page, following = common.paged(
         roll.consumers, query["limit"], lambda last: f"{last.created_at!r}:{last.uuid}"
@@ -103,7 +103,7 @@ def list_consumers() -> Response:
 )
 def summarise_consumers() -> Response:
     """Add up what consumers hold, by project and type."""
-    found = service().database.read(census.by_project_and_type, _selection(parse_query()))
+    found = service().database.read(consumer_lists.by_project_and_type, _selection(parse_query()))
     named = {(project, kind or UNKNOWN_TYPE): usage for (project, kind), usage in found.items()}
     usages = [
         {"project_id": project, "consumer_type": kind, "consumers": count, "resources": resources}

@@ -14,7 +14,7 @@ from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.names import canonical_uuid
-from placement.store import history_lists as chronicle
+from placement.store import history_lists
 from placement.store.history_lists import Entry, Selection
 
 routes = Routes()
@@ -79,7 +79,7 @@ def list_history() -> Response:
         **{key: value for key, value in query.items() if key in Selection._fields},
     )
     before_id = common.serial_marker(query["marker"]) if "marker" in query else None
-    found, names = database.read(chronicle.page, selection, before_id, query["limit"] + 1)
+    found, names = database.read(history_lists.page, selection, before_id, query["limit"] + 1)
     page, following = common.paged(found, query["limit"], lambda last: last.id)
     return replies.json({"events": [_shown(entry, names) for entry in page], "next": following})
 
@@ -88,7 +88,9 @@ def _uuid_of(provider: str) -> str:
     with service().mirror.current() as index:
         if (row := index.find(provider)) is not None:
             return index.state(row).provider.uuid
-    uuid = canonical_uuid(provider) or service().database.read(chronicle.deleted_provider, provider)
+    uuid = canonical_uuid(provider) or service().database.read(
+        history_lists.deleted_provider, provider
+    )
     if uuid is None:
         raise common.no_provider_called(provider)
     return uuid
