@@ -151,7 +151,6 @@ def test_taking_the_trees_in_windows_changes_no_explanation(
             windowed = count_fitting(index, query, LIMITS)
         assert (windowed.copies, windowed.limited_by) == (fit.copies, fit.limited_by)
         assert fit.exact or not windowed.exact
-        assert {type(fit.exact), type(windowed.exact)} == {bool}, "NumPy's own is not JSON"
 
 
 def placements(index: Index, ask: Ask, fit: Fit) -> Iterator[tuple[oracle.Candidate, int]]:

@@ -49,7 +49,7 @@ def ceiling(view: Reaches, plan: Plan, by_tree: Counts, room: Mapping[str, Numbe
             by_row[view.rows[pools]] = slots[pools]
             pooled = by_row.take(distinct(view.rows[pools])).sum()
             least = min(least, float((own[dry].sum() + pooled) // each + by_tree[~dry].sum()))
-    return float(least)
+    return least
 
 
 def limiting_classes(view: Reaches, plan: Plan, room: Mapping[str, Numbers]) -> Numbers:
