@@ -15,10 +15,19 @@ from placement.api.call import Call, current_call
 from placement.api.errors import HttpError
 from placement.api.microversions import LATEST, Version
 from placement.api.middleware.metrics import OPERATION_KEY, Event, note
+from placement.api.parsing import query_pairs
 from placement.api.routes import Operation
 from placement.api.service import Service
 from placement.model.author import Author, current_author
-from placement.model.errors import ConcurrentUpdate, Invalid, NotFound, PlacementError, clipped
+from placement.model.errors import (
+    ConcurrentUpdate,
+    Invalid,
+    NotFound,
+    PlacementError,
+    bad_query,
+    clipped,
+    quoted,
+)
 from placement.model.names import LONGEST_NAME
 
 LOG = logging.getLogger(__name__)
@@ -87,6 +96,9 @@ class Dispatcher(Flask):
         if operation.rule:
             target = operation.target() if operation.target else None
             call.service.policy.authorize(operation.rule, call.caller, target)
+        # Were `?dry_run=true` overlooked, the write would be real.
+        if path.startswith("/ext/") and not operation.query and (pairs := query_pairs()):
+            raise bad_query(f"this route takes none, and was given {quoted(pairs[0][0])}.")
         return operation.handler(**(arguments or {}))
 
     def _operation(self, path: str, method: str, version: Version) -> Operation:

@@ -44,7 +44,9 @@ def test_every_example_matches_its_declared_schema(examples):
         expect_conforming(example.operation, example.version, example.reply)
 
 
-RAISERS = re.compile(r"(Error|Invalid|Conflict|NotFound|TooComplex|Unavailable|bad_query|__init__)$")
+RAISERS = re.compile(
+    r"(Error|Invalid|Conflict|NotFound|TooComplex|Unavailable|bad_query|__init__)$"
+)
 
 
 def given_as_codes(node):

@@ -9,7 +9,7 @@ from flask import Response, request
 from placement.api import replies
 from placement.api.call import current_call, service
 from placement.api.ext import apply_body
-from placement.api.ext.common import ProviderName, expect_no_query
+from placement.api.ext.common import ProviderName
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.parsing import read_json
 from placement.api.routes import Routes
@@ -104,7 +104,6 @@ def apply() -> Response:
 
     It is one transaction, and touches only what it names. The same again changes nothing.
     """
-    expect_no_query()
     mistakes, caller = Mistakes(), current_call.get().caller
     with _collector_paused((request.content_length or 0) > _LARGE_BODY_BYTES):
         declaration, dry_run = apply_body.read(read_json(), mistakes)

@@ -20,7 +20,6 @@ from placement.api.ext.common import (
     Page,
     PageQuery,
     bad_marker,
-    expect_no_query,
     paged,
     split_marker,
 )
@@ -98,7 +97,6 @@ def list_claims() -> Response:
 )
 def show_claim(uuid: str) -> Response:
     """Show a claim."""
-    expect_no_query()
     return replies.json(shown_claim(service().database.read(claims.get, uuid)))
 
 
@@ -125,7 +123,6 @@ def make_claim(uuid: str) -> Response:
     The client chooses the UUID. The same body again answers 200 with the claim as it stands,
     and places nothing, so a call whose answer was lost is safe to repeat.
     """
-    expect_no_query()
     if (canonical := canonical_uuid(uuid)) is None:
         raise Invalid(f"Malformed claim uuid: {quoted(uuid)} is not a UUID.")
     body = parse_body()
@@ -166,7 +163,6 @@ def release_claim(uuid: str) -> Response:
 )
 def confirm_claim(uuid: str) -> Response:
     """Keep a held claim for good, or finish a move by freeing its source."""
-    expect_no_query()
     return replies.json(shown_claim(service().database.write(claims.confirm, uuid)))
 
 
@@ -180,7 +176,6 @@ def confirm_claim(uuid: str) -> Response:
 )
 def renew_claim(uuid: str) -> Response:
     """Give a held claim a new deadline."""
-    expect_no_query()
     renewed = service().database.write(claims.renew, uuid, parse_body()["ttl"])
     return replies.json(shown_claim(renewed))
 

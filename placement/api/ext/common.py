@@ -54,12 +54,6 @@ class Time(Text):
         self.metadata = {**self.metadata, "format": "date-time"}
 
 
-def expect_no_query() -> None:
-    """For a route that takes none. Were `?dry_run=true` overlooked, the write would be real."""
-    if pairs := query_pairs():
-        raise bad_query(f"this route takes none, and was given {quoted(pairs[0][0])}.")
-
-
 def paged(
     found: Sequence[T], limit: int, marker: Callable[[T], object]
 ) -> tuple[Sequence[T], str | None]:

@@ -14,7 +14,7 @@ from placement.api.ext.claim_bodies import (
     strategy_field,
 )
 from placement.api.ext.claims import why_not
-from placement.api.ext.common import ProviderName, expect_no_query, shown_provider
+from placement.api.ext.common import ProviderName, shown_provider
 from placement.api.ext.explanations import Explanation
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body
@@ -63,7 +63,6 @@ class DrainPlan(Schema):
 )
 def plan_drain() -> Response:
     """Plan a move for every consumer on a host, in the shape that it has. Writes nothing."""
-    expect_no_query()
     body = parse_body()
     drainer = Drainer(service().database, service().mirror, service().limits, why_not)
     plan = drainer.plan(body["host"], Arrangement(Strategy(body["strategy"])))

@@ -6,7 +6,6 @@ from typing import Any
 from flask import Response
 
 from placement.api.call import service
-from placement.api.ext.common import expect_no_query
 from placement.api.ext.explanations import Hint, searched
 from placement.api.ext.requests import RequestFields, parsed_request
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text
@@ -49,7 +48,6 @@ def fit_query() -> Response:
 @routes("POST", "/ext/fit", _RULE, body=Object(RequestFields), replies=_REPLIES, refusals=REFUSALS)
 def fit_request() -> Response:
     """Count how many more of a query or a flavor fit."""
-    expect_no_query()
     return _fit(parse_body())
 
 

@@ -121,7 +121,6 @@ def list_hosts() -> Response:
 )
 def show_host(provider: str) -> Response:
     """Show the tree that a provider, given by name or UUID, belongs to."""
-    common.expect_no_query()
     with service().mirror.current() as index:
         row = index.find(provider)
         if row is None:
