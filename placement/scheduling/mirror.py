@@ -44,9 +44,8 @@ class Mirror:
         """Catch up from the journal alone, if it holds all that changed."""
         if self._position is None:
             return False
-        position = journal.position(tx)
+        position, changes = journal.follow(tx, self._position)
         if position != self._position:
-            changes = journal.changes_between(tx, self._position, position)
             if changes.beyond_usage or self._outdated_by(changes):
                 return False
             self._position = None
@@ -57,11 +56,11 @@ class Mirror:
 
     def _follow_all(self, tx: Transaction) -> None:
         # Read again: what is loaded must be as of this very snapshot.
-        position = journal.position(tx)
         changes = Changes(everything=True)
         if self._position is not None:
-            changes = journal.changes_between(tx, self._position, position)
+            position, changes = journal.follow(tx, self._position)
         if changes.everything:
+            position = journal.position(tx)
             self._rebuild(tx)
         else:
             names = states.names(tx) if changes.names else self._names

@@ -10,11 +10,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import orjson
-from sqlalchemy import bindparam, literal_column, select
+from sqlalchemy import String, bindparam, case, func, literal_column, select
 
 from placement.model.errors import Unavailable
 from placement.model.provider import UsageUpdate
-from placement.store.columns import LONG_TEXT
+from placement.store.columns import LONG_TEXT, TOKEN
 from placement.store.sql import LEASES_OVERDUE, Among
 from placement.store.tables import journal, lanes
 from placement.store.transaction import Changes, Transaction
@@ -38,6 +38,21 @@ _MARKS = select(lanes.c.seq, lanes.c.token, LEASES_OVERDUE).order_by(lanes.c.id)
 _ENTRIES = select(
     journal.c.position, journal.c.previous_token, journal.c.token, journal.c.changes
 ).where(Among(journal.c.position))
+# `tokens` is the known token of each lane, end to end.
+_WIDTH = literal_column(str(TOKEN.length))
+_START = lanes.c.id * _WIDTH + literal_column("1")
+_HAS_MOVED = lanes.c.token != func.substr(bindparam("tokens", type_=String), _START, _WIDTH)
+_POSITION = lanes.c.seq * literal_column(str(LANES)) + lanes.c.id
+_LAST_ENTRY = select(journal.c.changes).where(journal.c.position == _POSITION).scalar_subquery()
+# The first lane always comes, to bring word of leases.
+_MOVED = select(
+    lanes.c.id,
+    lanes.c.seq,
+    lanes.c.token,
+    lanes.c.previous_token,
+    case((_HAS_MOVED, _LAST_ENTRY)).label("changes"),
+    LEASES_OVERDUE,
+).where(_HAS_MOVED | (lanes.c.id == literal_column("0")))
 _THIS_LANE = lanes.c.id == bindparam("lane")
 # MySQL assigns from left to right, using the new values.
 _ADVANCE = (
@@ -52,7 +67,7 @@ _ADVANCE = (
 _APPEND = journal.insert().from_select(
     journal.c.keys(),
     select(
-        lanes.c.seq * literal_column(str(LANES)) + lanes.c.id,
+        _POSITION,
         lanes.c.previous_token,
         lanes.c.token,
         bindparam("text", type_=LONG_TEXT),
@@ -95,7 +110,22 @@ def position(tx: Transaction) -> Position:
     return tuple([Mark(seq, token) for seq, token, _ in rows])
 
 
-def changes_between(tx: Transaction, old: Position, new: Position) -> Changes:
+def follow(tx: Transaction, old: Position) -> tuple[Position, Changes]:
+    """The position now, and what has changed. One query, unless a lane has moved twice."""
+    rows = tx.rows(_MOVED, tokens="".join([mark.token.ljust(TOKEN.length) for mark in old]))
+    if not rows:
+        raise Unavailable(_INCOMPLETE)
+    tx.heed_leases(rows)
+    new, texts, is_all = list(old), [], True
+    for lane, seq, token, previous_token, text, _ in rows:
+        if token != old[lane].token:
+            new[lane] = Mark(seq, token)
+            is_all &= text is not None and (seq - 1, previous_token) == old[lane]
+            texts.append(text)
+    return tuple(new), _merged(texts) if is_all else _changes_between(tx, old, tuple(new))
+
+
+def _changes_between(tx: Transaction, old: Position, new: Position) -> Changes:
     """Entries never change, so this needs no snapshot."""
     moved = [(lane, a, b) for lane, (a, b) in enumerate(zip(old, new, strict=True)) if a != b]
     if any(not 0 < b.seq - a.seq <= 4 * ENTRIES_KEPT for _, a, b in moved):

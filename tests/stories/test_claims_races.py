@@ -38,7 +38,9 @@ class Fleet(Cloud):
             member = self._members[number % len(self._members)]
             if self.killing and isinstance(member, Server) and number % _REQUESTS_PER_KILL == 0:
                 self._kill_a_worker(member)
-            with contextlib.suppress(ConnectionResetError, http.client.HTTPException):
+            with contextlib.suppress(
+                ConnectionResetError, BrokenPipeError, http.client.HTTPException
+            ):
                 return member.send(method, path, headers, body)
 
     def race(self, *calls: Callable[[], Any]) -> list[Any]:

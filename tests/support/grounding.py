@@ -63,7 +63,7 @@ class World:
             _cloud.put(f"/{collection}/{self.custom}")
             return self.custom
         if collection == "claims":
-            return _random.choice([self._held_claim, new_uuid])()
+            return _random.choice([self._held_claim, self._held_claim, new_uuid])()
         if collection == "allocations":
             self._generation = _cloud.consumer_generation(self.consumer)
             return self.consumer
@@ -138,6 +138,8 @@ def _complete(case) -> None:
             for part in (body, *requests):
                 for key in part.keys() & _SELDOM_TOGETHER:
                     del part[key]
+    elif case.method.upper() == "DELETE" and _random.random() < 0.5:
+        case.query = {}  # A `state` that is drawn is seldom the claim's.
     elif case.path == "/traits" and isinstance((case.query or {}).get("name"), str):
         case.query["name"] = _random.choice(["in:", "startswith:"]) + case.query["name"]
     for request in requests:

@@ -70,7 +70,7 @@ def test_workers_reload_only_the_provider_that_changed(cloud: Cloud, database: D
 
     apply(cloud, {**HOST, "children": [{"name": "gpu0", "inventories": {"VGPU": 8}}]}, MAGIC)
 
-    changes = database.read(journal.changes_between, before, database.read(journal.position))
+    _, changes = database.read(journal.follow, before)
     assert (changes.reload, changes.usage) == ({uuid_of(cloud, "gpu0")}, {})
 
 

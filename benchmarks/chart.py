@@ -1,0 +1,33 @@
+"""Draw the `flat` workload's time against hosts, from `compare.py --json` files. Needs matplotlib.
+
+python benchmarks/chart.py docs/time-against-hosts.svg 1000.json 10000.json 100000.json
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from matplotlib import pyplot, ticker
+
+SIDES = {"peer": ("The peer", "#8a5a00", "s"), "target": ("This service", "#1f5fbf", "o")}
+
+
+def main(output, *inputs):
+    runs = sorted((json.loads(Path(name).read_text()) for name in inputs), key=lambda r: r["hosts"])
+    flat = {r["hosts"]: w for r in runs for w in r["workloads"] if w["workload"] == "flat"}
+    pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "placement"})
+    figure, axes = pyplot.subplots(figsize=(6.5, 3.6), layout="constrained")
+    for side, (label, colour, marker) in SIDES.items():
+        points = {hosts: 1000 * w[side]["median_s"] for hosts, w in flat.items() if side in w}
+        axes.loglog(*zip(*points.items(), strict=True), color=colour, marker=marker, label=label)
+    axes.set(xlabel="Hosts", ylabel="Milliseconds for 1,000 candidates", ylim=(1, None))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    axes.legend(frameon=False)
+    figure.savefig(output, metadata={"Date": None, "Creator": None})
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
