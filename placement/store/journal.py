@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import orjson
-from sqlalchemy import String, bindparam, case, func, literal_column, select
+from sqlalchemy import Integer, String, bindparam, case, func, literal_column, select
 
 from placement.model.errors import Unavailable
 from placement.model.provider import UsageUpdate
@@ -39,7 +39,7 @@ _ENTRIES = select(
     journal.c.position, journal.c.previous_token, journal.c.token, journal.c.changes
 ).where(Among(journal.c.position))
 # `tokens` is the known token of each lane, end to end.
-_WIDTH = literal_column(str(TOKEN.length))
+_WIDTH = literal_column(str(TOKEN.length), Integer)
 _START = lanes.c.id * _WIDTH + literal_column("1")
 _HAS_MOVED = lanes.c.token != func.substr(bindparam("tokens", type_=String), _START, _WIDTH)
 _POSITION = lanes.c.seq * literal_column(str(LANES)) + lanes.c.id

@@ -272,7 +272,7 @@ def test_nothing_fits_where_there_is_nothing(
     claim(sqlite_cloud, query, vcpus(2), affinity=affinity, status=409)
 
 
-@pytest.mark.parametrize("uuid", [new_uuid(), "nope", "a%00b"])
+@pytest.mark.parametrize("uuid", ["606fb232-8803-47a1-bfba-a74dc6c6eb95", "nope", "a%00b"])
 def test_an_unknown_claim_is_not_found(cloud: Cloud, uuid: str) -> None:
     cloud.get(f"/ext/claims/{uuid}", status=404)
     cloud.delete(f"/ext/claims/{uuid}", status=404)
