@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Flask, Response, request
+from flask import Flask, Request, Response, request
 from oslo_context.context import RequestContext
 from werkzeug.exceptions import HTTPException
+from werkzeug.routing import MapAdapter
+from werkzeug.wsgi import get_path_info
 
 from placement.api import catalog, errors, media, microversions, replies
 from placement.api.call import Call, current_call
@@ -59,6 +61,12 @@ class Dispatcher(Flask):
         finally:
             current_author.reset(author_token)
             current_call.reset(call_token)
+
+    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
+        """Routes go by the path alone, and Flask's own would check and encode the host."""
+        if request is None:
+            return None
+        return MapAdapter(self.url_map, "", "/", "", "http", get_path_info(request.environ), "GET")
 
     def full_dispatch_request(self, *_: Any) -> Response:
         call = current_call.get()

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from http import HTTPStatus
 from urllib.parse import quote
 from wsgiref.handlers import format_date_time
+from wsgiref.types import WSGIEnvironment
 from wsgiref.util import application_uri
 
 from flask import Response, request
+from werkzeug.datastructures import Headers
 
 from placement.api import media
 from placement.api.call import at_least
@@ -19,13 +21,20 @@ _STATUS_LINES = {int(status): f"{status:d} {status.phrase}" for status in HTTPSt
 class _Response(Response):
     default_mimetype = None
 
+    def get_wsgi_headers(self, environ: WSGIEnvironment) -> Headers:
+        """Werkzeug copies and mends them all, which only a redirect or a 304 needs."""
+        if self.status_code == 304 or "Location" in self.headers:
+            return super().get_wsgi_headers(environ)
+        return self.headers
+
 
 def raw(body: bytes, content_type: str, status: int = 200) -> Response:
     return _Response(body, _STATUS_LINES[status], content_type=content_type)
 
 
 def empty(status: int = 204) -> Response:
-    return _Response(b"", _STATUS_LINES[status])
+    """A 204 must not have a `Content-Length`, and any other needs one."""
+    return _Response(None if status == 204 else b"", _STATUS_LINES[status])
 
 
 def json(data: object, status: int = 200, modified: Iterable[float] = ()) -> Response:
