@@ -152,9 +152,33 @@ class EnoughFree(AmountConstraint):
         return np.maximum(view.stock(self.resource_class).free, 0)
 
 
-def on_amount(resource_class: str, amount: int) -> Iterator[AmountConstraint]:
-    for kind in (HasInventory, AboveMinUnit, BelowMaxUnit, OnStep, EnoughFree):
-        yield kind(resource_class, amount)
+@dataclass(frozen=True, slots=True)
+class Supplies:
+    """Every check `on_amount`, as one constraint for a plan to hash and a view to remember."""
+
+    resource_class: str
+    amount: int
+
+    def admits(self, view: View) -> Mask:
+        first, *rest = (c.admits(view) for c in on_amount(self.resource_class, self.amount))
+        for mask in rest:
+            first &= mask
+        return first
+
+    def parts(self) -> Parts:
+        for check in on_amount(self.resource_class, self.amount):
+            yield from check.parts()
+
+
+_ON_AMOUNT = (HasInventory, AboveMinUnit, BelowMaxUnit, OnStep, EnoughFree)
+
+
+def on_amount(resource_class: str, amount: int) -> list[AmountConstraint]:
+    return [kind(resource_class, amount) for kind in _ON_AMOUNT]
+
+
+def checks_in(constraint: Constraint) -> int:
+    return len(_ON_AMOUNT) if isinstance(constraint, Supplies) else 1
 
 
 def on_traits(wanted: Wanted) -> Iterator[Constraint]:
@@ -177,4 +201,4 @@ def on_sole_provider(group: Group) -> Iterator[Constraint]:
     yield from on_location(group)
     yield from on_traits(group.traits)
     for name, amount in group.resources.items():
-        yield from on_amount(name, amount)
+        yield Supplies(name, amount)

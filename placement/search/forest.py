@@ -44,10 +44,17 @@ class Forest:
         self._link_sharing_providers(aggregates)
         self.reach_size = self.tree_size + self._pool_count
         """By tree; a sharing provider in the tree itself may count twice."""
+        self.summaries: NDArray[np.object_] = np.empty(len(self.roots), dtype=np.object_)
+        """By tree, its members' in one piece. Good while it and they are all `summarised`."""
+        self.summarised: Mask = np.zeros(len(self.roots), dtype=np.bool_)
 
     def members(self, trees: Numbers) -> Numbers:
         """The rows of these trees."""
         return self.rows.take(ranges(self._tree_start.take(trees), self.tree_size.take(trees)))
+
+    def members_of(self, tree: int) -> Numbers:
+        start = self._tree_start[tree]
+        return self.rows[start : start + self.tree_size[tree]]
 
     def sums(self, by_row: NDArray[Any]) -> NDArray[np.float64]:
         """Added up by tree."""

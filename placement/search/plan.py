@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 from placement.model.query import Group, Query, Wanted
 from placement.search import constraints
@@ -27,6 +28,8 @@ class Plan:
         self.kind_of_pick = [numbers.setdefault(p.constraints, len(numbers)) for p in self.picks]
         self.kinds = list(numbers)
         """The distinct sets of constraints. Picks of one kind are filtered once."""
+        self.checks = sum(map(constraints.checks_in, chain.from_iterable(self.kinds)))
+        """How many columns that takes."""
 
         unsuffixed = next((group for group in query.groups if not group.suffix), Group())
         self.on_root = tuple(_on_root(query, unsuffixed))
@@ -58,7 +61,7 @@ def _picks(group: Group) -> Iterator[Pick]:
         *constraints.on_traits(Wanted(forbidden=group.traits.forbidden)),
     )
     for name, amount in group.resources.items():
-        yield Pick("", {name: amount}, (*on_each, *constraints.on_amount(name, amount)))
+        yield Pick("", {name: amount}, (*on_each, constraints.Supplies(name, amount)))
 
 
 def _on_root(query: Query, unsuffixed: Group) -> Iterator[Constraint]:

@@ -89,11 +89,18 @@ def _summaries(index: Index, plan: Plan, suppliers: Numbers, form: ReplyFormat) 
         asked = {name for pick in plan.picks for name in pick.resources}
         states = map(index.state, forest.rows[distinct(forest.place[suppliers])].tolist())
         return [_summary(s, form, s.inventories if form.all_classes else asked) for s in states]
-    rows = forest.members(distinct(forest.tree_of.take(suppliers)))
-    for row in rows[~index.summarised.take(rows)].tolist():
+    trees = distinct(forest.tree_of.take(suppliers))
+    rows = forest.members(trees)
+    changed = rows[~index.summarised.take(rows)]
+    for row in changed.tolist():
         state = index.state(row)
         index.summaries[row], index.summarised[row] = _summary(state, form, state.inventories), True
-    summaries: list[bytes] = index.summaries.take(rows).tolist()
+    # They are kept joined too, since gathering a reply costs by the piece more than by the byte.
+    forest.summarised[forest.tree_of.take(changed)] = False
+    for tree in trees[~forest.summarised.take(trees)].tolist():
+        joined = b",".join(index.summaries.take(forest.members_of(tree)).tolist())
+        forest.summaries[tree], forest.summarised[tree] = joined, True
+    summaries: list[bytes] = forest.summaries.take(trees).tolist()
     return summaries
 
 

@@ -87,7 +87,7 @@ class Sorter:
         So a short answer costs little in a large cloud, and a long one has bounded memory.
         """
         plan = self._plan
-        facts_each = len(plan.kinds) + len(plan.joint_traits) + sum(map(len, plan.kinds)) // 4
+        facts_each = len(plan.kinds) + len(plan.joint_traits) + plan.checks // 4
         start, length = 0, max(_SMALLEST_WINDOW, wanted + wanted // 2)
         while start < len(trees):
             providers = self._index.forest.reach_size.take(trees[start : start + length]).cumsum()

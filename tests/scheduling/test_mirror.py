@@ -60,6 +60,28 @@ def test_another_worker_sees_each_kind_of_write_at_once_without_rebuilding(
     assert index_of(other) is index
 
 
+def test_a_summary_follows_every_change_to_a_tree_whichever_search_first_meets_it(
+    sqlite_cloud: Cloud,
+) -> None:
+    cloud = sqlite_cloud
+    host, other = cloud.add_host(VCPU=8), cloud.add_host(VCPU=8, DISK_GB=1)
+    child = cloud.add_host(parent=host, VCPU=8)
+    assert vcpus_used(cloud) == {host: 0, child: 0, other: 0}
+
+    cloud.allocate(other, VCPU=1)
+    consumer = cloud.allocate(child, VCPU=2)
+    assert summaries(cloud, "resources=DISK_GB:1").keys() == {other}
+    cloud.get(f"/allocation_candidates?{ANY_VCPU}", version="1.28")
+    assert vcpus_used(cloud) == {host: 0, child: 2, other: 1}
+
+    cloud.put(f"/resource_providers/{child}", {"name": "moved", "parent_provider_uuid": other})
+    assert summaries(cloud, f"{ANY_VCPU}&in_tree={host}").keys() == {host}
+    assert summaries(cloud, "resources=DISK_GB:1").keys() == {other, child}
+    cloud.delete(f"/allocations/{consumer}")
+    cloud.delete(f"/resource_providers/{child}")
+    assert vcpus_used(cloud) == {host: 0, other: 1}
+
+
 def test_a_worker_that_missed_many_writes_ends_on_the_last(
     cloud: Cloud, second_worker: Cloud
 ) -> None:

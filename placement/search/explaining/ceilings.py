@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from placement.model.inventory import MAX_STORED_CAPACITY
 from placement.search.arrays import Mask, Numbers, distinct
-from placement.search.constraints import AmountConstraint, HasInventory, on_amount
+from placement.search.constraints import HasInventory, Supplies
 from placement.search.explaining.objections import one_of_each_kind
 from placement.search.explaining.reaches import Reaches
 from placement.search.plan import Pick, Plan
@@ -62,13 +62,12 @@ def limiting_classes(view: Reaches, plan: Plan, room: Mapping[str, Numbers]) -> 
     pooled = {name: np.zeros(len(eligible), dtype=np.bool_) for name in room}
     for pick in one_of_each_kind(plan):
         suited = view.admitted(
-            c
+            HasInventory(c.resource_class, c.amount) if isinstance(c, Supplies) else c
             for c in pick.constraints
-            if isinstance(c, HasInventory) or not isinstance(c, AmountConstraint)
         )
         eligible &= view.any(suited)
         for name, amount in pick.resources.items():
-            usable[name] |= suited & view.admitted(on_amount(name, amount))
+            usable[name] |= suited & view.admitted([Supplies(name, amount)])
             if sharing.any():
                 pooled[name] |= view.any(suited & sharing)
     shares = []

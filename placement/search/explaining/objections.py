@@ -13,7 +13,7 @@ from placement.model.inventory import MAX_STORED_CAPACITY
 from placement.model.reasons import Code, Reason
 from placement.search import constraints
 from placement.search.arrays import Mask, Numbers
-from placement.search.constraints import AmountConstraint
+from placement.search.constraints import AmountConstraint, Supplies
 from placement.search.explaining.reaches import Reaches
 from placement.search.plan import Pick, Plan
 from placement.search.view import Constraint
@@ -43,7 +43,7 @@ def findings(view: Reaches, plan: Plan) -> Iterator[Finding]:
         yield from _on_labels(view, "", plan.joint_traits, _holders(view, unsuffixed))
     # Like groups have like objections, which go under the first of them.
     for pick in one_of_each_kind(plan):
-        labels = [c for c in pick.constraints if not isinstance(c, AmountConstraint)]
+        labels = [c for c in pick.constraints if not isinstance(c, Supplies)]
         suited = view.admitted(labels)
         if not pick.suffix:
             suited &= _with_traits_owed(view, plan, pick, unsuffixed)

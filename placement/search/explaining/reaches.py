@@ -38,7 +38,7 @@ class Reaches(View):
 
         It is paid for at once, so that one that is too long is refused before any work.
         """
-        columns = sum(map(len, plan.kinds)) + len(plan.query.root_traits.names)
+        columns = plan.checks + len(plan.query.root_traits.names)
         for group in plan.query.groups:
             picks = 1 if group.suffix else len(group.resources)
             columns += picks * (len(group.traits.names) + len(group.aggregates.names))
