@@ -22,10 +22,18 @@ _SHARERS = (
     .join_from(t.provider_traits, t.traits)
     .where(t.traits.c.name == SHARING_TRAIT)
 )
+_HELD = t.allocations.alias().c
+# This needs no join, and leaves few consumers for the query that does.
+_ON_SEVERAL_PROVIDERS = (
+    select(_HELD.consumer_uuid)
+    .where(_HELD.provider_id.not_in(_SHARERS))
+    .group_by(_HELD.consumer_uuid)
+    .having(func.min(_HELD.provider_id) != func.max(_HELD.provider_id))
+)
 _ON_SEVERAL_HOSTS = (
     select(_A.consumer_uuid)
     .join_from(t.allocations, t.providers, _P.id == _A.provider_id)
-    .where(_P.id.not_in(_SHARERS))
+    .where(_P.id.not_in(_SHARERS), _A.consumer_uuid.in_(_ON_SEVERAL_PROVIDERS))
     .group_by(_A.consumer_uuid)
     .having(func.min(_P.root_uuid) != func.max(_P.root_uuid))
 )
