@@ -6,14 +6,17 @@ from sqlalchemy import select
 
 from placement.model.provider import Provider
 from placement.store import providers
+from placement.store import tables as t
 from placement.store.sql import Among
 from placement.store.statements import Delete, Insert
-from placement.store.tables import provider_aggregates
 from placement.store.transaction import Event, Transaction
 
-_READ = select(provider_aggregates).where(Among(provider_aggregates.c.provider_id))
-_INSERT = Insert(provider_aggregates, "provider_id", "aggregate_uuid")
-_DELETE = Delete(provider_aggregates)
+_OF_PROVIDER = providers.Belongings(
+    t.providers.outerjoin(t.provider_aggregates), t.provider_aggregates.c.aggregate_uuid
+)
+_READ = select(t.provider_aggregates).where(Among(t.provider_aggregates.c.provider_id))
+_INSERT = Insert(t.provider_aggregates, "provider_id", "aggregate_uuid")
+_DELETE = Delete(t.provider_aggregates)
 
 
 def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, set[str]]:
@@ -25,8 +28,8 @@ def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, set[str]]:
 
 
 def of_provider(tx: Transaction, uuid: str) -> tuple[Provider, list[str]]:
-    provider = providers.get(tx, uuid)
-    return provider, sorted(read(tx, [provider])[provider.uuid])
+    provider, rows = _OF_PROVIDER(tx, uuid)
+    return provider, sorted(aggregate for (aggregate,) in rows)
 
 
 def put(tx: Transaction, wanted: Mapping[str, Collection[str]]) -> None:

@@ -1,7 +1,7 @@
 """Reading and locking consumers. A consumer exists exactly while it holds something."""
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, select
 
@@ -13,6 +13,15 @@ from placement.store import tables as t
 from placement.store.sql import LEASES_OVERDUE, Among
 from placement.store.statements import Insert, Lock
 from placement.store.transaction import Transaction
+
+
+class Share(NamedTuple):
+    """A consumer, with only what it holds from one provider."""
+
+    generation: int
+    updated_at: float
+    resources: dict[str, int]
+
 
 _COLUMNS = [t.consumers.c[name] for name in Consumer._fields[:-1]]
 _LOCK = Lock(t.consumers, t.consumers.c.uuid)
@@ -31,7 +40,13 @@ _HELD = (
     .join(t.resource_classes, t.resource_classes.c.id == t.allocations.c.class_id)
 )
 _HELD_BY = _HELD.where(Among(t.consumers.c.uuid))
-_HELD_FROM = _HELD.where(t.allocations.c.provider_id == bindparam("provider_id"))
+_HELD_FROM = providers.Belongings(
+    t.providers.outerjoin(t.allocations, t.allocations.c.provider_id == t.providers.c.id)
+    .outerjoin(t.consumers)
+    .outerjoin(t.resource_classes, t.resource_classes.c.id == t.allocations.c.class_id),
+    *(t.consumers.c.uuid, t.consumers.c.generation, t.consumers.c.updated_at),
+    *(t.resource_classes.c.name, t.allocations.c.amount),
+)
 _IN_TREE = (
     select(t.allocations.c.consumer_uuid)
     .join(t.providers, t.providers.c.id == t.allocations.c.provider_id)
@@ -51,10 +66,15 @@ def with_provider_generations(tx: Transaction, uuid: str) -> tuple[Consumer | No
     return _assembled(tx, rows).get(canonical), {row[-5]: row[-2] for row in rows}
 
 
-def on_provider(tx: Transaction, uuid: str) -> tuple[Provider, Iterable[Consumer]]:
-    """Each with only what it holds from this provider."""
-    provider = providers.get(tx, uuid)
-    return provider, _assembled(tx, tx.rows(_HELD_FROM, provider_id=provider.id)).values()
+def on_provider(tx: Transaction, uuid: str) -> tuple[Provider, dict[str, Share]]:
+    """By consumer UUID. One statement."""
+    provider, rows = _HELD_FROM(tx, uuid)
+    shares: dict[str, Share] = {}
+    for consumer, generation, updated_at, name, amount in rows:
+        if consumer not in shares:
+            shares[consumer] = Share(generation, updated_at, {})
+        shares[consumer].resources[name] = amount
+    return provider, shares
 
 
 def in_tree(tx: Transaction, root: str) -> dict[str, Consumer]:

@@ -90,7 +90,7 @@ class Database:
         while True:
             try:
                 with self.engine.connect() as connection:
-                    return self._attempt(mode, work, Transaction(connection, leases_reaped=reaped))
+                    return self._attempt(mode, work, connection, reaped)
             except LeasesOverdue:
                 self._reap()
                 reaped = True
@@ -127,7 +127,10 @@ class Database:
         if waited >= self._patience:
             raise _unavailable("The database is too busy.", error) from error
 
-    def _attempt(self, mode: _Mode, work: Callable[[Transaction], T], tx: Transaction) -> T:
+    def _attempt(
+        self, mode: _Mode, work: Callable[[Transaction], T], connection: Connection, reaped: bool
+    ) -> T:
+        tx = Transaction(connection, leases_reaped=reaped)
         if mode is _Mode.GLANCE:
             return work(tx)
         beginnings = self._beginnings
@@ -140,17 +143,19 @@ class Database:
                 journal.append(tx)
                 _commit(tx)
             else:
-                # A rollback makes psycopg forget its prepared statements.
-                tx.command("COMMIT" if mode is _Mode.READ else "ROLLBACK")
+                tx.command("ROLLBACK")
+                tx.flush()
         except BaseException:
-            _roll_back(tx.connection)
+            _roll_back(connection)
             raise
         return result
 
 
 def _commit(tx: Transaction) -> None:
+    tx.flush()  # A failure up to here is known to have committed nothing.
     try:
         tx.command("COMMIT")
+        tx.flush()
     except exc.DBAPIError as error:
         if classify(error, tx.dialect.name) is Failure.ROLLED_BACK:
             raise

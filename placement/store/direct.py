@@ -1,4 +1,4 @@
-"""Running SQLAlchemy's statements straight on psycopg, in a quarter of the processor time.
+"""Running SQLAlchemy's statements on PostgreSQL without its execution layer.
 
 A request's statements are tiny, so building a context and a result for each costs more than the
 round trip. Our columns are integers, doubles and text, which need no conversion either way.
@@ -8,79 +8,102 @@ import collections
 import functools
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import Connection, Executable, exc
+from sqlalchemy import Connection, Dialect, Executable, exc
 from sqlalchemy.sql import ClauseElement
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from placement.store.failures import Failure, classify
 
-_CURSOR_KEY = "direct cursor"
+if TYPE_CHECKING:
+    from placement.store.pipeline import Pipeline
+
+PIPELINE_KEY = "pipeline"
 _SQL_LOG = logging.getLogger("sqlalchemy.engine.Engine")
 
 
 class Compiled:
     def __init__(self, compiler: SQLCompiler) -> None:
-        self._text = compiler.string
-        self._defaults = compiler.construct_params(_check=False) or {}
-        self._make_row: Callable[[Iterable[object]], Any] | None = None
+        self.text = compiler.string
+        defaults = compiler.construct_params(escape_names=False, _check=False) or {}
+        self._defaults = [(name, defaults[name]) for name in compiler.positiontup or ()]
+        self.make_row: Callable[[Iterable[object]], Any] | None = None
 
-    def run(self, connection: Connection, parameters: Mapping[str, object]) -> Any:
-        """Returns the cursor."""
-        return execute(connection, self._text, {**self._defaults, **parameters})
-
-    def rows(self, connection: Connection, parameters: Mapping[str, object]) -> Sequence[Any]:
-        cursor = self.run(connection, parameters)
-        if self._make_row is None:
-            names = [column.name for column in cursor.description]
-            row: Any = collections.namedtuple("row", names, rename=True)  # type: ignore[misc]
-            self._make_row = functools.partial(tuple.__new__, row)
-        rows = list(map(self._make_row, cursor.fetchall()))
-        if len(rows) > 1000:  # The cursor would hold on to them.
-            del connection.info[_CURSOR_KEY]
-        return rows
+    def values(self, parameters: Mapping[str, object]) -> list[object]:
+        return [parameters.get(name, default) for name, default in self._defaults]
 
 
 _compiled: WeakKeyDictionary[Executable, dict[tuple[str, ...], Compiled | None]]
 _compiled = WeakKeyDictionary()
 
 
-def is_possible(connection: Connection) -> bool:
-    """Whoever watches statements through SQLAlchemy still sees them all."""
-    return connection.dialect.name == "postgresql" and not (
-        connection.engine.dispatch.before_cursor_execute or _SQL_LOG.isEnabledFor(logging.INFO)
-    )
+class Direct:
+    """Statements are queued, and go out together when an answer is needed."""
+
+    def __init__(self, connection: Connection, pipeline: "Pipeline") -> None:
+        self._connection, self._pipeline = connection, pipeline
+        pipeline.discard()  # What a failed transaction never sent.
+
+    @classmethod
+    def over(cls, connection: Connection) -> "Direct | None":
+        """Whoever watches statements through SQLAlchemy still sees them all."""
+        pipeline = connection.info.get(PIPELINE_KEY)
+        if pipeline is None or _SQL_LOG.isEnabledFor(logging.INFO):
+            return None
+        return (
+            None if connection.engine.dispatch.before_cursor_execute else cls(connection, pipeline)
+        )
+
+    def queue(self, statement: Executable, parameters: Mapping[str, object]) -> Compiled | None:
+        """None, and nothing is queued, for a statement whose text depends on its values."""
+        compiled = _compile(statement, tuple(parameters), self._connection.dialect)
+        if compiled:
+            self.queue_text(compiled.text, compiled.values(parameters))
+        return compiled
+
+    def queue_text(self, text: str, values: Sequence[object] = ()) -> None:
+        if self._pipeline.is_full:
+            self.flush()
+        self._pipeline.add(text, values)
+
+    def rows(self, last: Compiled) -> Sequence[Any]:
+        """Flush, and return what the last statement found."""
+        result = self.flush()
+        if last.make_row is None:
+            names = [result.fname(column).decode() for column in range(result.nfields)]
+            row: Any = collections.namedtuple("row", names, rename=True)  # type: ignore[misc]
+            last.make_row = functools.partial(tuple.__new__, row)
+        return self._pipeline.rows(result, last.make_row)
+
+    def count(self) -> int:
+        """Flush, and return how many rows the last statement matched."""
+        return self.flush().command_tuples or 0
+
+    def flush(self) -> Any:
+        if not (statements := self._pipeline.queued):
+            return None
+        try:
+            return self._pipeline.flush()
+        except self._connection.dialect.loaded_dbapi.Error as error:
+            _fail(self._connection, "; ".join(text for text, _ in statements), error)
 
 
-def compiled(connection: Connection, statement: Executable, keys: Iterable[str]) -> Compiled | None:
-    """None for a statement whose text depends on its values."""
-    variants, variant = _compiled.get(statement), tuple(keys)
+def _compile(statement: Executable, keys: tuple[str, ...], dialect: Dialect) -> Compiled | None:
+    variants = _compiled.get(statement)
     if variants is None:
         variants = _compiled[statement] = {}
-    if variant not in variants:
+    if keys not in variants:
         assert isinstance(statement, ClauseElement)
-        compiler = statement.compile(connection, column_keys=list(variant))
+        kind: Callable[..., Dialect] = type(dialect)
+        compiler = statement.compile(
+            dialect=kind(paramstyle="numeric_dollar"), column_keys=list(keys)
+        )
         assert isinstance(compiler, SQLCompiler)
         varies = compiler.post_compile_params or compiler.literal_execute_params
-        variants[variant] = None if varies else Compiled(compiler)
-    return variants[variant]
-
-
-def execute(
-    connection: Connection, text: str, parameters: Mapping[str, object] | None = None
-) -> Any:
-    """Returns the cursor."""
-    pooled = connection.connection
-    try:
-        cursor = pooled.info.get(_CURSOR_KEY)
-        if cursor is None:
-            cursor = pooled.info[_CURSOR_KEY] = pooled.cursor()
-        cursor.execute(text, parameters)
-    except connection.dialect.loaded_dbapi.Error as error:
-        _fail(connection, text, error)
-    return cursor
+        variants[keys] = None if varies else Compiled(compiler)
+    return variants[keys]
 
 
 def _fail(connection: Connection, text: str, error: Exception) -> NoReturn:

@@ -6,9 +6,10 @@ from typing import Any
 
 import sqlalchemy
 from sqlalchemy import URL, Engine, event, exc
-from sqlalchemy.pool import QueuePool
+from sqlalchemy.pool import ConnectionPoolEntry, QueuePool
 
 from placement.model.errors import SetupError
+from placement.store.direct import PIPELINE_KEY
 
 _BUSY_TIMEOUT_SECONDS = 30
 _CONNECT_TIMEOUT_SECONDS = 10
@@ -98,6 +99,8 @@ def create_engine(settings: DatabaseSettings) -> Engine:
         "mysql": _prepare_mysql,
     }
     event.listen(engine, "connect", lambda raw, _: prepare[backend](raw.cursor(), settings))
+    if backend == "postgresql":
+        event.listen(engine, "connect", _add_pipeline)
     return engine
 
 
@@ -138,14 +141,21 @@ def _prepare_sqlite(cursor: Any, settings: DatabaseSettings) -> None:
 
 
 def _prepare_postgresql(cursor: Any, settings: DatabaseSettings) -> None:
-    if behind_pooler(cursor.connection):
-        # Each transaction may get another session, where the name of a prepared statement is
-        # unknown or, worse, stands for another client's statement.
-        cursor.connection.prepare_threshold = None
-        return
-    # Our rows are in memory and found by key. Left alone, the planner scans a small table
-    # whole, and keeps that plan while the table grows.
-    cursor.execute("SET jit = off; SET enable_seqscan = off; SET random_page_cost = 1.1")
+    # The pipeline prepares statements. If psycopg did too, it would drop them all on a rollback.
+    cursor.connection.prepare_threshold = None
+    if not behind_pooler(cursor.connection):
+        # Our rows are in memory and found by key. Left alone, the planner scans a small table
+        # whole, and keeps that plan while the table grows.
+        cursor.execute("SET jit = off; SET enable_seqscan = off; SET random_page_cost = 1.1")
+
+
+def _add_pipeline(raw: Any, entry: ConnectionPoolEntry) -> None:
+    from placement.store import pipeline  # It needs psycopg, which is an extra.
+
+    if pipeline.IS_SUPPORTED:
+        # Behind a pooler each transaction may get another session, where the name of a prepared
+        # statement is unknown or, worse, stands for another client's statement.
+        entry.info[PIPELINE_KEY] = pipeline.Pipeline(raw, may_prepare=not behind_pooler(raw))
 
 
 def _prepare_mysql(cursor: Any, settings: DatabaseSettings) -> None:

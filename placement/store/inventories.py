@@ -1,7 +1,8 @@
 """Providers' inventories."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from sqlalchemy import select
 
@@ -29,12 +30,15 @@ Stocks = dict[str, Stock]
 """By resource class, in the order of the classes' ids."""
 
 _FIELDS = Inventory._fields
+_STOCK = (
+    t.resource_classes.c.name,
+    *(t.inventories.c[name] for name in ("used", "class_id", "updated_at", *_FIELDS)),
+)
+_OF_PROVIDER = providers.Belongings(
+    t.providers.outerjoin(t.inventories).outerjoin(t.resource_classes), *_STOCK
+)
 _READ = (
-    select(
-        t.inventories.c.provider_id,
-        t.resource_classes.c.name,
-        *(t.inventories.c[name] for name in ("used", "class_id", "updated_at", *_FIELDS)),
-    )
+    select(t.inventories.c.provider_id, *_STOCK)
     .join_from(t.inventories, t.resource_classes)
     .where(Among(t.inventories.c.provider_id))
     .order_by(t.inventories.c.provider_id, t.inventories.c.class_id)
@@ -49,14 +53,15 @@ _DELETE = Delete(t.inventories)
 def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, Stocks]:
     """By provider UUID."""
     by_id: dict[int, Stocks] = {provider.id: {} for provider in wanted}
-    for provider_id, name, used, class_id, updated_at, *fields in tx.rows_among(_READ, by_id):
-        by_id[provider_id][name] = Stock(Inventory(*fields), used, class_id, updated_at)
+    for provider_id, name, *stored in tx.rows_among(_READ, by_id):
+        by_id[provider_id][name] = _stock(*stored)
     return {provider.uuid: by_id[provider.id] for provider in wanted}
 
 
 def of_provider(tx: Transaction, uuid: str) -> tuple[Provider, Stocks]:
-    provider = providers.get(tx, uuid)
-    return provider, _stocks(tx, provider)
+    provider, rows = _OF_PROVIDER(tx, uuid)
+    by_class_id = sorted(rows, key=itemgetter(2))
+    return provider, {name: _stock(*stored) for name, *stored in by_class_id}
 
 
 def put(
@@ -169,6 +174,10 @@ def delete_one(tx: Transaction, uuid: str, name: str) -> None:
     except Conflict as error:  # Clients know this one route by another code.
         raise ConcurrentUpdate(error.detail) from None
     providers.bump_generation(tx, provider)
+
+
+def _stock(used: int, class_id: int, updated_at: float, *fields: Any) -> Stock:
+    return Stock(Inventory(*fields), used, class_id, updated_at)
 
 
 def _stocks(tx: Transaction, provider: Provider) -> Stocks:

@@ -88,9 +88,9 @@ def append(tx: Transaction) -> None:
     text = orjson.dumps([usage, list(changes.reload), changes.names, changes.everything])
     token = os.urandom(8)  # Not `random`, which some servers do not reseed when they fork.
     lane = token[0] % LANES
-    if not tx.run(_ADVANCE, lane=lane, new_token=token.hex()):
+    tx.run(_ADVANCE, lane=lane, new_token=token.hex())
+    if not tx.count(_APPEND, lane=lane, text=text.decode()):
         raise Unavailable(_INCOMPLETE)
-    tx.run(_APPEND, lane=lane, text=text.decode())
     if token[1] % _WRITES_PER_PRUNING == 0:
         prune(tx, lane)
 

@@ -1,8 +1,9 @@
 """Finding and locking providers. A provider's lock covers everything that it has."""
 
 from collections.abc import Collection, Iterable
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Column, FromClause, bindparam, select
 
 from placement.model.names import canonical_uuid
 from placement.model.provider import Provider, no_such_provider
@@ -17,6 +18,23 @@ _FIND = select(*COLUMNS, LEASES_OVERDUE).where(Among(providers.c.uuid))
 _NAMED = select(*COLUMNS).where(Among(providers.c.name))
 _LOCK = Lock(providers, *COLUMNS)
 _SET_GENERATION = Update(providers, "generation", "updated_at")
+
+
+class Belongings:
+    """Reads a provider with some of what it has. It is one statement, so it needs no snapshot."""
+
+    def __init__(self, joined: FromClause, *columns: Column[Any]) -> None:
+        """`joined` is the providers with outer joins. The first of `columns` is never null."""
+        query = select(*COLUMNS, *columns, LEASES_OVERDUE).select_from(joined)
+        self._query = query.where(providers.c.uuid == bindparam("uuid"))
+
+    def __call__(self, tx: Transaction, uuid: str) -> tuple[Provider, list[Any]]:
+        """`uuid` is any text from a path."""
+        rows, own = tx.rows(self._query, uuid=canonical_uuid(uuid) or ""), len(COLUMNS)
+        if not rows:
+            raise no_such_provider(uuid)
+        tx.heed_leases(rows)
+        return Provider(*rows[0][:own]), [row[own:-1] for row in rows if row[own] is not None]
 
 
 def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Provider]:

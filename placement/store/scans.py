@@ -13,8 +13,9 @@ _LEASES = select(LEASES_OVERDUE)
 def allow_scans(tx: Transaction) -> None:
     """Until this snapshot ends. PostgreSQL's sessions otherwise walk an index, however slow."""
     if tx.dialect.name == "postgresql":
+        tx.command("SET LOCAL enable_seqscan = on")
         # A plan that is kept would serve a project of ten consumers and one of 100,000 alike.
-        tx.command("SET LOCAL enable_seqscan = on; SET LOCAL plan_cache_mode = force_custom_plan")
+        tx.command("SET LOCAL plan_cache_mode = force_custom_plan")
 
 
 def heed_leases(tx: Transaction) -> None:

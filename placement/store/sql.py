@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ARRAY, Integer, String, any_, bindparam, literal_column, select
+from sqlalchemy import ARRAY, Integer, String, any_, bindparam, cast, literal_column, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql import ColumnElement
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -34,8 +34,12 @@ def _among(element: Among, compiler: SQLCompiler, **options: Any) -> str:
 @compiles(Among, "postgresql")
 def _among_array(element: Among, compiler: SQLCompiler, **options: Any) -> str:
     column = _column_of(element)
-    item: Any = column.type if isinstance(column.type, Integer) else String()
-    return compiler.process(column == any_(bindparam("keys", type_=ARRAY(item))), **options)
+    keys = bindparam(
+        "keys", type_=ARRAY(column.type if isinstance(column.type, Integer) else String)
+    )
+    # A planner that sees how few keys there are prefers planning anew, each time, to a kept plan.
+    hidden = cast(select(keys).scalar_subquery(), keys.type)
+    return compiler.process(column == any_(hidden), **options)
 
 
 class Clock(FunctionElement[float]):

@@ -47,7 +47,7 @@ class Lock:
                 tx.rows_among(self._queue, uuids)
             rows = tx.rows_among(self._bump_and_read, uuids)
         else:
-            locked = tx.run_among(self._bump, uuids)
+            locked = tx.count_among(self._bump, uuids)
             rows = tx.rows_among(self._read, uuids) if locked else []
             if len(rows) != locked:  # One was created in between, so we do not hold it.
                 raise LostRace

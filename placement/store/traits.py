@@ -13,8 +13,12 @@ from placement.store.statements import Delete, Insert
 from placement.store.transaction import Event, Transaction
 from placement.store.vocabulary import TRAITS, Name
 
+_NAME = [t.traits.c[name] for name in Name._fields]
+_OF_PROVIDER = providers.Belongings(
+    t.providers.outerjoin(t.provider_traits).outerjoin(t.traits), *_NAME
+)
 _READ = (
-    select(t.provider_traits.c.provider_id, *(t.traits.c[name] for name in Name._fields))
+    select(t.provider_traits.c.provider_id, *_NAME)
     .join_from(t.provider_traits, t.traits)
     .where(Among(t.provider_traits.c.provider_id))
 )
@@ -31,8 +35,8 @@ def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, dict[str, N
 
 
 def of_provider(tx: Transaction, uuid: str) -> tuple[Provider, dict[str, Name]]:
-    provider = providers.get(tx, uuid)
-    return provider, read(tx, [provider])[provider.uuid]
+    provider, rows = _OF_PROVIDER(tx, uuid)
+    return provider, {entry.name: entry for entry in map(Name._make, rows)}
 
 
 def put(tx: Transaction, wanted: Mapping[str, Collection[str]]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Executable
 
 from placement.model.provider import Provider, UsageUpdate
-from placement.store import direct
+from placement.store.direct import Direct
 
 # Well below SQLite's 32,766 parameters.
 _KEYS_PER_STATEMENT = 10_000
@@ -49,7 +49,7 @@ class Event(NamedTuple):
 
 class Transaction:
     def __init__(self, connection: Connection, *, leases_reaped: bool = False) -> None:
-        self.connection = connection
+        self._connection = connection
         self.dialect = connection.dialect
         self.now = time.time()
         self.locked: dict[str, Provider] = {}
@@ -57,25 +57,40 @@ class Transaction:
         self.changes = Changes()
         self.events: list[Event] = []
         self._leases_reaped = leases_reaped
-        self._direct = direct.is_possible(connection)
+        self._direct = Direct.over(connection)
+
+    @property
+    def connection(self) -> Connection:
+        self.flush()
+        return self._connection
 
     def rows(self, statement: Executable, **parameters: object) -> Sequence[Any]:
-        if self._direct and (compiled := direct.compiled(self.connection, statement, parameters)):
-            return compiled.rows(self.connection, parameters)
+        if self._direct and (compiled := self._direct.queue(statement, parameters)):
+            return self._direct.rows(compiled)
         return self.connection.execute(statement, parameters).all()
 
-    def run(self, statement: Executable, **parameters: object) -> int:
-        """Returns the number of rows that matched."""
-        if self._direct and (compiled := direct.compiled(self.connection, statement, parameters)):
-            return int(compiled.run(self.connection, parameters).rowcount)
+    def count(self, statement: Executable, **parameters: object) -> int:
+        """Run a write now, and return the number of rows that matched."""
+        if self._direct and self._direct.queue(statement, parameters):
+            return self._direct.count()
         return self.connection.execute(statement, parameters).rowcount
 
+    def run(self, statement: Executable, **parameters: object) -> None:
+        """Run a write. It may travel with the next statement that has an answer, and fail there."""
+        if not (self._direct and self._direct.queue(statement, parameters)):
+            self.connection.execute(statement, parameters)
+
     def command(self, text: str) -> None:
-        """Run fixed SQL, such as `BEGIN`."""
+        """The same for fixed SQL, such as `BEGIN`."""
         if self._direct:
-            direct.execute(self.connection, text)
+            self._direct.queue_text(text)
         else:
-            self.connection.exec_driver_sql(text)
+            self._connection.exec_driver_sql(text)
+
+    def flush(self) -> None:
+        """Wait until all that was given to `run` and `command` has been done."""
+        if self._direct:
+            self._direct.flush()
 
     def rows_among(
         self, statement: Executable, keys: Collection[Any], **parameters: object
@@ -85,8 +100,12 @@ class Transaction:
             row for some in _chunks(keys) for row in self.rows(statement, keys=some, **parameters)
         ]
 
-    def run_among(self, statement: Executable, keys: Collection[Any], **parameters: object) -> int:
-        return sum(self.run(statement, keys=some, **parameters) for some in _chunks(keys))
+    def count_among(self, statement: Executable, keys: Collection[Any]) -> int:
+        return sum(self.count(statement, keys=some) for some in _chunks(keys))
+
+    def run_among(self, statement: Executable, keys: Collection[Any], **parameters: object) -> None:
+        for some in _chunks(keys):
+            self.run(statement, keys=some, **parameters)
 
     def heed_leases(self, rows: Sequence[Any]) -> None:
         """`rows` end in `LEASES_OVERDUE`. Once is enough: what expires later is a later event."""

@@ -81,7 +81,7 @@ class Vocabulary:
             return
         if self.find(tx, [new_name]):
             raise Conflict(f"{self.noun.capitalize()} already exists: {new_name}.")
-        if not tx.run(self._update, name_id=entry.id, name=new_name, updated_at=tx.now):
+        if not tx.count(self._update, name_id=entry.id, name=new_name, updated_at=tx.now):
             raise LostRace
         tx.changes.everything = True
         tx.events.append(Event(f"{self._action}.update", name, new_name))
@@ -91,7 +91,7 @@ class Vocabulary:
         if tx.rows(self._is_used, name_id=entry.id):
             raise Conflict(self._in_use.format(name))
         # Should a rival start to use it now, the foreign key has one of us rerun.
-        if not tx.run(self._delete, name_id=entry.id):
+        if not tx.count(self._delete, name_id=entry.id):
             raise LostRace
         tx.changes.names = True
         tx.events.append(Event(f"{self._action}.delete", name, None))

@@ -155,11 +155,11 @@ def list_provider_allocations(uuid: str) -> Response:
 
     What they hold on its children is not shown.
     """
-    provider, holders = service().database.read(consumers.on_provider, uuid)
+    provider, shares = service().database.glance(consumers.on_provider, uuid)
     shown: dict[str, dict[str, object]] = {}
-    for consumer in holders:
-        shown[consumer.uuid] = {"resources": consumer.holdings[provider.uuid]}
+    for consumer, share in shares.items():
+        shown[consumer] = {"resources": share.resources}
         if at_least(Version.CONSUMER_GENERATION):
-            shown[consumer.uuid]["consumer_generation"] = consumer.generation
-    times = (consumer.updated_at for consumer in holders)
+            shown[consumer]["consumer_generation"] = share.generation
+    times = (share.updated_at for share in shares.values())
     return replies.json({"allocations": shown, GENERATION: provider.generation}, modified=times)

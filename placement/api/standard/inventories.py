@@ -96,7 +96,7 @@ def inventories_in(body: Mapping[str, Any]) -> dict[str, Inventory]:
 )
 def list_inventories(uuid: str) -> Response:
     """List a provider's inventories."""
-    provider, stocks = service().database.read(inventories.of_provider, uuid)
+    provider, stocks = service().database.glance(inventories.of_provider, uuid)
     found = {name: stock.inventory for name, stock in stocks.items()}
     return _reply_all(provider, found, (stock.updated_at for stock in stocks.values()))
 
@@ -173,7 +173,7 @@ def delete_inventories(uuid: str) -> Response:
 )
 def show_inventory(uuid: str, resource_class: str) -> Response:
     """Show an inventory of one class."""
-    provider, stocks = service().database.read(inventories.of_provider, uuid)
+    provider, stocks = service().database.glance(inventories.of_provider, uuid)
     if resource_class not in stocks:
         raise NotFound(f"No inventory of class {clipped(resource_class)} for {clipped(uuid)}.")
     stock = stocks[resource_class]

@@ -121,7 +121,7 @@ def delete_trait(name: str) -> Response:
 )
 def list_provider_traits(uuid: str) -> Response:
     """List a provider's traits."""
-    return _reply(*service().database.read(traits.of_provider, uuid))
+    return _reply(*service().database.glance(traits.of_provider, uuid))
 
 
 @routes(

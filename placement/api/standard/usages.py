@@ -70,7 +70,7 @@ class ProjectUsages(Schema):
 )
 def show_provider_usages(uuid: str) -> Response:
     """Show how much of each of a provider's inventories is in use."""
-    provider, stocks = service().database.read(inventories.of_provider, uuid)
+    provider, stocks = service().database.glance(inventories.of_provider, uuid)
     used = {name: stock.used for name, stock in stocks.items()}
     return replies.json({GENERATION: provider.generation, "usages": used})
 
