@@ -160,14 +160,24 @@ class Supplies:
     amount: int
 
     def admits(self, view: View) -> Mask:
-        first, *rest = (c.admits(view) for c in on_amount(self.resource_class, self.amount))
-        for mask in rest:
-            first &= mask
-        return first
+        stocks, name = view.index.stocks, self.resource_class
+        if 2 * stocks.count_holders(name) > len(view.index.row_of):
+            return self._passing(view)
+        # As in nested trees, where most providers lack any one class.
+        admitted = stocks.held_by(name, view.rows)
+        holders = admitted.nonzero()[0]
+        admitted[holders] = self._passing(view.only(holders))
+        return admitted
 
     def parts(self) -> Parts:
         for check in on_amount(self.resource_class, self.amount):
             yield from check.parts()
+
+    def _passing(self, view: View) -> Mask:
+        first, *rest = (c.admits(view) for c in on_amount(self.resource_class, self.amount))
+        for mask in rest:
+            first &= mask
+        return first
 
 
 _ON_AMOUNT = (HasInventory, AboveMinUnit, BelowMaxUnit, OnStep, EnoughFree)

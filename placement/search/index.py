@@ -29,7 +29,7 @@ class Index:
         self.stocks = Stocks(self._states)
         self.traits = Labels()
         self.aggregates = Labels()
-        self.uuids: NDArray[np.object_] = np.zeros(0, dtype=np.object_)
+        self.uuids: NDArray[np.bytes_] = np.zeros(0, dtype="S36")
         """As bytes, ready for a reply."""
         self.summaries: NDArray[np.object_] = np.zeros(0, dtype=np.object_)
         """Serialised when first sent, and good while `summarised`."""
@@ -126,7 +126,7 @@ class Index:
             length = row + row // 2 + 64
             self._ids = widened(self._ids, length, -1)
             self._parents = widened(self._parents, length, -1)
-            self.uuids = widened(self.uuids, length, None)
+            self.uuids = widened(self.uuids, length, b"")
             self.summaries = widened(self.summaries, length, None)
             self.summarised = widened(self.summarised, length, False)
             for columns in (self.stocks, self.traits, self.aggregates):

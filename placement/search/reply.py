@@ -1,11 +1,13 @@
 """An answer as JSON, joined from templates and from summaries that are already serialised."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from placement.model.provider import ProviderState
 from placement.search.arrays import Numbers, distinct
@@ -14,7 +16,8 @@ from placement.search.candidates import Answer
 from placement.search.index import Index
 from placement.search.plan import Plan
 
-_OPENING, _MIDDLE, _CLOSING = b'{"allocation_requests":[', b'],"provider_summaries":{', b"}}"
+_OPENING, _MIDDLE, _CLOSING = b'{"allocation_requests":[', b',"provider_summaries":{', b"}}"
+_BLANK = b"\0" * 36  # JSON never has this byte.
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,34 +33,36 @@ class ReplyFormat:
 
 class _Template(NamedTuple):
     text: bytes
-    """One candidate, with `%b` wherever a UUID goes."""
-    holes: list[int]
+    """One candidate and a comma, with a blank wherever a UUID goes."""
+    blanks: list[int]
+    """Where each begins."""
+    bins: list[int]
     """The bin whose UUID goes in each."""
     suppliers: list[int]
+
+    def filled(self, uuids: NDArray[np.bytes_], rows: Numbers) -> bytearray:
+        """UUIDs are all of one length, so every blank is filled in one assignment."""
+        text, length = bytearray(self.text) * len(rows), len(self.text)
+        shape = len(rows), length - len(_BLANK) + 1
+        at_every_byte = np.ndarray(shape, uuids.dtype, text, strides=(length, 1))
+        at_every_byte[:, self.blanks] = uuids.take(rows.take(self.bins, axis=1))
+        return text
 
 
 def render(index: Index, answer: Answer, form: ReplyFormat) -> bytes:
     if not answer.batches:
-        return _OPENING + _MIDDLE + _CLOSING
+        return _OPENING + b"]" + _MIDDLE + _CLOSING
     templates: dict[Packing, _Template] = {}
-    parts, suppliers = [], []
-    for number, (packing, rows, _) in enumerate(answer.batches, 1):
+    requests, suppliers = [], []
+    for packing, rows, _ in answer.batches:
         if packing not in templates:
             templates[packing] = _template(answer.plan, packing, form)
-        template = templates[packing]
-        texts = [template.text] * len(rows)
-        if number == 1:
-            texts[0] = _OPENING + texts[0]
-        uuids = index.uuids.take(rows.take(template.holes, axis=1).ravel()).tolist()
-        suppliers.append(rows.take(template.suppliers, axis=1).ravel())
-        if number == len(answer.batches):
-            summaries = _summaries(index, answer.plan, np.concatenate(suppliers), form)
-            summaries[-1] += _CLOSING
-            texts[-1] += _MIDDLE + b"%b"
-            uuids.append(summaries[0])
-        parts.append(b",".join(texts) % tuple(uuids))
-    # The brackets ride on their neighbours, so that these megabytes are copied only once.
-    return b",".join(parts + summaries[1:])
+        requests.append(templates[packing].filled(index.uuids, rows))
+        suppliers.append(rows.take(templates[packing].suppliers, axis=1).ravel())
+    summaries = _summaries(index, answer.plan, np.concatenate(suppliers), form)
+    # Each piece brings its own comma, so that these megabytes are copied only once.
+    requests[-1][-1:], summaries[-1] = b"]", summaries[-1][:-1]
+    return b"".join([_OPENING, *requests, _MIDDLE, *summaries, _CLOSING])
 
 
 def _template(plan: Plan, packing: Packing, form: ReplyFormat) -> _Template:
@@ -70,17 +75,18 @@ def _template(plan: Plan, packing: Packing, form: ReplyFormat) -> _Template:
             taken[name] = taken.get(name, 0) + amount
 
     entry, whole = (
-        (b'"%%b":{"resources":%b}', b'{"allocations":{%b}')
+        (b'"%b":{"resources":%b}', b'{"allocations":{%b}')
         if form.keyed_allocations
-        else (b'{"resource_provider":{"uuid":"%%b"},"resources":%b}', b'{"allocations":[%b]')
+        else (b'{"resource_provider":{"uuid":"%b"},"resources":%b}', b'{"allocations":[%b]')
     )
-    entries = (entry % orjson.dumps(taken).replace(b"%", b"%%") for taken in amounts.values())
-    text, holes = whole % b",".join(entries), list(amounts)
+    text = whole % b",".join(entry % (_BLANK, orjson.dumps(taken)) for taken in amounts.values())
+    bins = list(amounts)
     if form.mappings:
-        blanks = {suffix: ["%b"] * len(targets) for suffix, targets in mappings.items()}
-        text += b',"mappings":' + orjson.dumps(blanks)
-        holes += [target for targets in mappings.values() for target in targets]
-    return _Template(text + b"}", holes, list(amounts))
+        blank = orjson.Fragment(b'"%b"' % _BLANK)
+        text += b',"mappings":' + orjson.dumps({s: [blank] * len(t) for s, t in mappings.items()})
+        bins += [target for targets in mappings.values() for target in targets]
+    blanks = [match.start() for match in re.finditer(_BLANK, text)]
+    return _Template(text + b"},", blanks, bins, list(amounts))
 
 
 def _summaries(index: Index, plan: Plan, suppliers: Numbers, form: ReplyFormat) -> list[bytes]:
@@ -98,7 +104,7 @@ def _summaries(index: Index, plan: Plan, suppliers: Numbers, form: ReplyFormat) 
     # They are kept joined too, since gathering a reply costs by the piece more than by the byte.
     forest.summarised[forest.tree_of.take(changed)] = False
     for tree in trees[~forest.summarised.take(trees)].tolist():
-        joined = b",".join(index.summaries.take(forest.members_of(tree)).tolist())
+        joined = b"".join(index.summaries.take(forest.members_of(tree)).tolist())
         forest.summaries[tree], forest.summarised[tree] = joined, True
     summaries: list[bytes] = forest.summaries.take(trees).tolist()
     return summaries
@@ -119,4 +125,4 @@ def _summary(state: ProviderState, form: ReplyFormat, classes: Collection[str]) 
     if form.whole_trees:
         summary["parent_provider_uuid"] = provider.parent_uuid
         summary["root_provider_uuid"] = provider.root_uuid
-    return b'"%b":%b' % (provider.uuid.encode(), orjson.dumps(summary))
+    return b'"%b":%b,' % (provider.uuid.encode(), orjson.dumps(summary))

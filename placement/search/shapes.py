@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from placement.model.inventory import MAX_AMOUNT
-from placement.search.arrays import Mask, Numbers, run_starts
+from placement.model.inventory import MAX_AMOUNT, MAX_STORED_CAPACITY
+from placement.search.arrays import Numbers, run_starts
 from placement.search.bins.packing import Item, Packing, Problem, packings
 from placement.search.bins.subtrees import packings_in_subtrees
 from placement.search.budget import Budget
@@ -109,11 +109,14 @@ class Sorter:
             served = np.zeros(len(trees), dtype=np.bool_)
             served[owners[mask]] = True
             hopeful &= served
+        rooms = [_room(view, name, total) for name, total in plan.contested.items()]
+        for room, total in zip(rooms, plan.contested.values(), strict=True):
+            hopeful &= np.bincount(owners, room, len(trees)) >= min(total, MAX_STORED_CAPACITY)
         useful = (np.logical_or.reduce(eligible) & hopeful.take(owners)).nonzero()[0]
         if not len(useful):
             return []
 
-        facts = self._facts(view, [*eligible, *joint], useful, owners.take(useful))
+        facts = self._facts(view, [*eligible, *joint, *rooms], useful, owners.take(useful))
         turns = hopeful.nonzero()[0]
         widths = np.bincount(owners.take(useful)).take(turns)
         starts, rows, turns = run_starts(widths), rows.take(useful), turns + first_turn
@@ -127,15 +130,11 @@ class Sorter:
         return cohorts
 
     def _facts(
-        self, view: View, masks: Sequence[Mask], useful: Numbers, owners: Numbers
+        self, view: View, known: Sequence[NDArray[Any]], useful: Numbers, owners: Numbers
     ) -> NDArray[np.int32]:
         """All that the solutions depend on, by provider. `_shape` reads them in this order."""
         plan, forest, rows = self._plan, self._index.forest, view.rows.take(useful)
-        columns: list[NDArray[Any]] = [mask.take(useful) for mask in masks]
-        for name, total in plan.contested.items():
-            stock = view.stock(name)
-            room = np.minimum(stock.free, stock.max_unit).take(useful)
-            columns.append(np.minimum(np.maximum(room, 0), min(total, MAX_AMOUNT)))
+        columns = [column.take(useful) for column in known]
         columns.append(forest.sharing.take(rows))
         if plan.subtrees or plan.query.one_provider_per_tree:
             # These keys rise, so counting providers between two places is a subtraction.
@@ -181,6 +180,13 @@ class Sorter:
         if plan.subtrees:
             return Shape(packings_in_subtrees(problem, plan.subtrees, spans, self._budget), sharing)
         return Shape(packings(problem, self._budget), sharing)
+
+
+def _room(view: View, name: str, total: int) -> Numbers:
+    """How much of a class each provider could give, as far as it matters to this query."""
+    stock = view.stock(name)
+    room: Numbers = np.minimum(stock.free, stock.max_unit)
+    return np.minimum(np.maximum(room, 0), min(total, MAX_AMOUNT))
 
 
 def _alike(facts: NDArray[np.int32], starts: Numbers, widths: Numbers) -> dict[bytes, Numbers]:

@@ -55,6 +55,12 @@ class Stocks:
         """The rows that have inventory of a class, in no order."""
         return np.fromiter(self._holders.get(name, ()), dtype=np.int64)
 
+    def held_by(self, name: str, rows: Numbers) -> Mask:
+        return self.on_all_rows(name).max_unit.take(rows) > 0
+
+    def count_holders(self, name: str) -> int:
+        return len(self._holders.get(name, ()))
+
     def on_rows(self, name: str, rows: Numbers) -> Stock:
         return Stock(*self._block(name)[: len(Stock._fields)].take(rows, axis=1))
 

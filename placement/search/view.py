@@ -41,6 +41,9 @@ class View:
         """The tree that each provider belongs to."""
         return self.index.forest.tree_of.take(self.rows)
 
+    def only(self, entries: Numbers) -> "View":
+        return View(self.index, self.rows.take(entries), self.trees.take(entries), self.vacant)
+
     def stock(self, name: str) -> Stock:
         if name not in self._stocks:
             stock = self.index.stocks.on_rows(name, self.rows)

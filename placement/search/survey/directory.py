@@ -118,9 +118,10 @@ class Directory:
         """Each chosen host's UUID, name, fullness and share in use of each class, by name."""
         hosts, usage = self._chosen[self._hosts.take(self._chosen)], self._usage
         shares = list(zip(usage.names.tolist(), usage.shares.tolist(), strict=True))
+        uuids = self._index.uuids.take(self._index.forest.roots.take(hosts))
         return list(
             zip(
-                map(bytes.decode, self._index.uuids.take(self._index.forest.roots.take(hosts))),
+                map(bytes.decode, uuids.tolist()),
                 self._names.names.take(hosts).tolist(),
                 self._fullness.take(hosts).tolist(),
                 [dict(shares[span]) for span in usage.spans(hosts)],
