@@ -183,7 +183,9 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("consumer_uuid", "provider_id", "class_id"),
     )
-    op.create_index("ix_allocations_provider_id", "allocations", ["provider_id", "class_id"])
+    op.create_index(
+        "ix_allocations_provider_id", "allocations", ["provider_id", "class_id", "amount"]
+    )
 
     op.bulk_insert(
         lanes,

@@ -37,15 +37,23 @@ _ON_SEVERAL_HOSTS = (
     .group_by(_A.consumer_uuid)
     .having(func.min(_P.root_uuid) != func.max(_P.root_uuid))
 )
-_OFF_UNIT = (
-    select(_A.consumer_uuid, _P.uuid, t.resource_classes.c.name, _A.amount > _I.max_unit)
-    .join_from(t.inventories, t.allocations)
+_HOLDINGS = (
+    select(_A.consumer_uuid, _P.uuid, t.resource_classes.c.name)
+    .select_from(t.inventories)
+    # No index serves `+ 0`, so SQLite cannot start with the allocations.
+    .join(t.allocations, (_A.provider_id == _I.provider_id + 0) & (_A.class_id == _I.class_id))
     .join(t.providers, _P.id == _I.provider_id)
     .join(t.resource_classes, t.resource_classes.c.id == _I.class_id)
-    # Most inventories cannot have one, so their allocations are never read.
-    .where(or_(_I.used > _I.max_unit, _I.min_unit > 1, _I.step_size > 1))
-    .where(or_(_A.amount > _I.max_unit, _A.amount < _I.min_unit, _A.amount % _I.step_size != 0))
 )
+# Each starts with the inventories that could have one, so most allocations are never read.
+_BREACHES = {
+    Trouble.ABOVE_MAX_UNIT: _HOLDINGS.where(_I.used > _I.max_unit, _A.amount > _I.max_unit),
+    Trouble.OFF_UNIT: _HOLDINGS.where(
+        or_(_I.min_unit > 1, _I.step_size > 1),
+        _A.amount <= _I.max_unit,
+        or_(_A.amount < _I.min_unit, _A.amount % _I.step_size != 0),
+    ),
+}
 _OLD_MIGRATIONS = select(_C.uuid).where(
     _C.consumer_type == _MIGRATION, _C.created_at <= bindparam("before")
 )
@@ -98,8 +106,8 @@ def _always_sought(
             yield Suspect(Trouble.OLD_MIGRATION, uuid)
     for (uuid,) in rows(_ON_SEVERAL_HOSTS):
         yield Suspect(Trouble.SEVERAL_HOSTS, uuid)
-    for uuid, provider, name, above in rows(_OFF_UNIT):
-        yield Suspect(Trouble.ABOVE_MAX_UNIT if above else Trouble.OFF_UNIT, uuid, provider, name)
+    for trouble, query in _BREACHES.items():
+        yield from (Suspect(trouble, *row) for row in rows(query))
 
 
 def _unlisted(tx: Transaction, live: Set[str], migrations: Set[str]) -> tuple[set[str], Omissions]:

@@ -138,7 +138,8 @@ allocations = Table(
     ForeignKeyConstraint(
         ["provider_id", "class_id"], ["inventories.provider_id", "inventories.class_id"]
     ),
-    Index(None, "provider_id", "class_id"),
+    # With `amount`, the audit finds what is above `max_unit` without reading the rest.
+    Index(None, "provider_id", "class_id", "amount"),
 )
 
 lanes = Table(

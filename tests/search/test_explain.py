@@ -169,10 +169,11 @@ def placements(index: Index, ask: Ask, fit: Fit) -> Iterator[tuple[oracle.Candid
 def test_at_its_bound_a_search_says_what_it_left_undecided() -> None:
     world, seen = World(), set()
     for size in range(60, 30, -1):
-        world.add(inventories={"VCPU": Inventory(size)})
-    query = parsed("resources1=VCPU:20&resources2=VCPU:20&group_policy=none")
+        host = world.add(inventories={"VCPU": Inventory(size)})
+        world.add(host, inventories={"VCPU": Inventory(39)})  # So that sums decide nothing.
+    query = parsed("resources1=VCPU:20&resources2=VCPU:20&resources3=VCPU:20&group_policy=none")
 
-    for steps in range(100, 900, 10):
+    for steps in range(100, 4000, 40):
         limits = Limits(max_search_steps=steps)
         with contextlib.suppress(TooComplex):
             count = explain(world.index(), query, limits).count

@@ -18,10 +18,11 @@ Demand = Mapping[tuple[int, str], int]
 
 class _Stocks(Stocks):
     def __init__(self, real: Stocks, room: Mapping[str, Numbers]) -> None:
-        self._real, self._room = real, room
+        vars(self).update(vars(real))  # Not a copy: all but usage is shared.
+        self._room = room
 
     def on_rows(self, name: str, rows: Numbers) -> Stock:
-        stock = self._real.on_rows(name, rows)
+        stock = super().on_rows(name, rows)
         return stock._replace(used=stock.capacity - self._room[name].take(rows))
 
 

@@ -58,7 +58,7 @@ class Offers:
         return possible
 
     def hopeful(self, among: Mask) -> Mask:
-        """Those of these trees in which each pick, taken alone, finds a provider."""
+        """Those of these trees that cannot be ruled out without solving them."""
         trees, hopeful = among.nonzero()[0], np.zeros_like(among)
         for cohort in itertools.chain.from_iterable(self._cohorts(trees)):
             hopeful[trees.take(cohort.turns)] = True
