@@ -1,6 +1,8 @@
 """The route that serves the dashboard."""
 
+import re
 from collections.abc import Callable
+from urllib.parse import urljoin
 
 import pytest
 
@@ -17,6 +19,16 @@ def test_the_page_needs_no_token_and_has_a_strict_policy(sqlite_cloud: LocalClou
     assert policy["default-src"] == policy["frame-ancestors"] == policy["trusted-types"] == "'none'"
     assert set(policy.values()) == {"'none'", "'self'", "'script'"}
     sqlite_cloud.get("/ext/hosts", headers=BROWSER, status=401)
+
+
+def test_the_page_preloads_exactly_what_the_overview_imports(sqlite_cloud: LocalCloud) -> None:
+    def imported(name: str) -> set[str]:
+        found = re.findall(r'from "(\.[^"]+)"', sqlite_cloud.get(f"/dashboard/{name}").text)
+        return {name}.union(*(imported(urljoin(name, each)) for each in found))
+
+    preloaded = re.findall(r'"modulepreload" href="(.+?)"', sqlite_cloud.get("/dashboard/").text)
+
+    assert {"main.js", *preloaded} == imported("main.js") | imported("views/overview.js")
 
 
 def test_an_unchanged_file_is_not_sent_again(sqlite_cloud: LocalCloud) -> None:
