@@ -48,6 +48,8 @@ def lists(world):
             {"request_id": "req-unknown"},
             {"user_id": "nobody"},
             {"action": "provider"},
+            {"action": "allocations"},
+            {"action": "allocations", "provider": host.name},
             {"older_than": 86400},
         ],
     }

@@ -52,11 +52,13 @@ def upgrade() -> None:
         sa.Column("detail", LONG_TEXT, nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_history_action", "history", ["action", "id"])
     op.create_index("ix_history_consumer_uuid", "history", ["consumer_uuid", "id"])
     op.create_index("ix_history_created_at", "history", ["created_at"])
     op.create_index("ix_history_global_request_id", "history", ["global_request_id"])
     op.create_index("ix_history_provider_uuid", "history", ["provider_uuid", "id"])
     op.create_index("ix_history_request_id", "history", ["request_id"])
+    op.create_index("ix_history_user_id", "history", ["user_id", "id"])
     op.create_table(
         "journal",
         sa.Column("position", LONG_ID, autoincrement=False, nullable=False),

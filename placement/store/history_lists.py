@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import ColumnElement, or_, select
+from sqlalchemy import ColumnElement, bindparam, func, or_, select, true
 
 from placement.store import tables as t
 from placement.store.scans import aged, allow_scans, heed_leases
@@ -17,6 +17,9 @@ _IS_DELETION = _H.action == "provider.delete"
 _NAMES = select(t.providers.c.uuid, t.providers.c.name).where(Among(t.providers.c.uuid))
 _DELETIONS = select(_H.provider_uuid, _H.detail).where(_IS_DELETION).order_by(_H.id)
 _DELETIONS_OF = _DELETIONS.where(Among(_H.provider_uuid))
+_NEXT_ACTION = select(func.min(_H.action)).where(
+    _H.action > bindparam("last"), _H.action < bindparam("end")
+)
 
 
 class Selection(NamedTuple):
@@ -56,7 +59,12 @@ def page(
     if before_id is not None:
         conditions.append(_H.id < before_id)
     newest = select(*(_H[name] for name in Entry._fields)).order_by(_H.id.desc()).limit(length)
-    entries = [Entry(*row) for row in tx.rows(newest.where(*conditions))]
+    rows = [
+        row
+        for wanted in _each_action(tx, selection)
+        for row in tx.rows(newest.where(*conditions, wanted))
+    ]
+    entries = sorted(map(Entry._make, rows), reverse=True)[:length]
     return entries, _names(tx, {entry.provider_uuid for entry in entries if entry.provider_uuid})
 
 
@@ -69,7 +77,7 @@ def deleted_provider(tx: Transaction, name: str) -> str | None:
 
 
 def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool]]:
-    for name in ("provider_uuid", "consumer_uuid", "user_id"):
+    for name in ("provider_uuid", "consumer_uuid"):
         if (value := getattr(selection, name)) is not None:
             yield _H[name] == value
     if selection.root_uuid:
@@ -77,12 +85,26 @@ def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool
         yield _H.provider_uuid.in_(tree)
     if request := selection.request_id:
         yield or_(_H.request_id == request, _H.global_request_id == request)
-    if action := selection.action:
-        # `/` is the character after the dot.
-        yield (
-            _H.action == action if "." in action else _H.action.between(f"{action}.", f"{action}/")
-        )
+    if selection.user_id is not None:
+        yield _broad(_H.user_id, selection) == selection.user_id
     yield from aged(_H.created_at, now, selection.older_than, selection.newer_than)
+
+
+def _each_action(tx: Transaction, selection: Selection) -> Iterator[ColumnElement[bool]]:
+    """A query for each, since the index is in order of time only within one action."""
+    action, column = selection.action, _broad(_H.action, selection)
+    if not action or "." in action:
+        yield column == action if action else true()
+        return
+    last, end = f"{action}.", f"{action}/"  # `/` is the character after the dot.
+    while last := tx.rows(_NEXT_ACTION, last=last, end=end)[0][0]:
+        yield column == last
+
+
+def _broad(column: ColumnElement[str], selection: Selection) -> ColumnElement[str]:
+    """Hidden from its index where a narrower one serves. SQLite cannot tell which is which."""
+    narrow = selection.provider_uuid, selection.root_uuid, selection.consumer_uuid
+    return column.concat("") if any(narrow) or selection.request_id else column
 
 
 def _names(tx: Transaction, uuids: Collection[str]) -> dict[str, str]:

@@ -176,6 +176,8 @@ history = Table(
     Column("detail", LONG_TEXT, nullable=False),
     Index(None, "provider_uuid", "id"),
     Index(None, "consumer_uuid", "id"),
+    Index(None, "user_id", "id"),
+    Index(None, "action", "id"),
 )
 
 refusals = Table(

@@ -61,6 +61,19 @@ def test_each_filter_selects_its_events_newest_first(cloud: LocalCloud) -> None:
     assert {query: actions(cloud, query) for query in expected} == expected
 
 
+def test_several_actions_of_one_kind_are_paged_in_order_of_time(cloud: Cloud) -> None:
+    first = cloud.add_host("cn1", VCPU=1)
+    cloud.put(f"/resource_providers/{first}", {"name": "renamed"})
+    cloud.delete(f"/resource_providers/{cloud.add_host('cn2')}")
+    cloud.add_host("cn3")
+    verbs = ["create", "delete", "create", "update", "create"]
+
+    assert actions(cloud, "action=provider&limit=2") == [f"provider.{verb}" for verb in verbs]
+    narrowed = f"action=provider&provider={first}&user_id=admin"
+    assert actions(cloud, narrowed) == ["provider.update", "provider.create"]
+    assert actions(cloud, narrowed.replace("admin", "ADMIN")) == []
+
+
 def test_a_deleted_provider_is_still_found_and_shown_by_name(cloud: Cloud) -> None:
     name = 'cn%_"é\\'
     gone, similar = cloud.add_host(name), cloud.add_host(name.upper())
