@@ -1,6 +1,6 @@
 """`bench.py`, with the same options, except that our side is loaded through the store.
 
-Loading 100,000 hosts over HTTP takes a quarter of an hour. What is timed and checked is the same.
+Loading a large cloud over HTTP takes many times as long. What is timed and checked is the same.
 """
 
 import sys

@@ -50,7 +50,7 @@ def find_candidates(
     # One more than may be sent shows whether the bound cut anything off.
     search = _Search(plan, budget, wanted=min(query.limit or most + 1, most + 1))
     sorter = Sorter(index, plan, budget, shuffler=shuffler)
-    search.run(sorter.cohorts(trees, search.wanted))
+    search.run(sorter.cohorts(trees, search.wanted, lambda: search.answer.count))
 
     answer = search.answer
     if answer.count > most:

@@ -4,7 +4,7 @@ To one query, a tree is only the providers that could serve some pick, and a few
 each. Trees for which those agree have the same solutions, and a cloud has few such shapes.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from placement.model.inventory import MAX_AMOUNT, MAX_STORED_CAPACITY
-from placement.search.arrays import Numbers, run_starts
+from placement.search.arrays import Mask, Numbers, run_starts
 from placement.search.bins.packing import Item, Packing, Problem, packings
 from placement.search.bins.subtrees import packings_in_subtrees
 from placement.search.budget import Budget
@@ -24,6 +24,7 @@ from placement.search.view import View
 _STEPS_PER_SHAPE = 20
 _SMALLEST_WINDOW = 128
 _WINDOW_GROWTH = 8
+_MARGIN = 1.25
 _FACTS_PER_WINDOW = 4_000_000
 
 
@@ -81,19 +82,25 @@ class Sorter:
         self._vacant, self._shuffler = vacant, shuffler
         self._shapes: dict[bytes, Shape] = {}
 
-    def cohorts(self, trees: Numbers, wanted: int) -> Iterator[list[Cohort]]:
-        """Sort ever longer windows of `trees`, the first being likely to hold `wanted` that fit.
+    def cohorts(
+        self, trees: Numbers, wanted: int, found: Callable[[], int] = lambda: 0
+    ) -> Iterator[list[Cohort]]:
+        """Sort `trees` by windows, each likely to hold what is `wanted` and not yet `found`.
 
         So a short answer costs little in a large cloud, and a long one has bounded memory.
         """
         plan = self._plan
         facts_each = len(plan.kinds) + len(plan.joint_traits) + plan.checks // 4
-        start, length = 0, max(_SMALLEST_WINDOW, wanted + wanted // 2)
+        start, length = 0, max(_SMALLEST_WINDOW, int(wanted * _MARGIN))
         while start < len(trees):
             providers = self._index.forest.reach_size.take(trees[start : start + length]).cumsum()
             length = max(1, int(providers.searchsorted(_FACTS_PER_WINDOW // facts_each)))
             yield self._sort(trees[start : start + length], start)
             start, length = start + length, length * _WINDOW_GROWTH
+            if so_far := found():
+                likely = int(_MARGIN * start * (wanted - so_far) / so_far)
+                # Never so short that a cloud with nothing more to offer takes many.
+                length = min(length, max(likely, _SMALLEST_WINDOW, start // 4))
 
     def _sort(self, trees: Numbers, first_turn: int) -> list[Cohort]:
         index, plan = self._index, self._plan
@@ -102,13 +109,15 @@ class Sorter:
         owners = turns.take(owners)
         view = View(index, rows, trees.take(owners), self._vacant)
 
+        # Traits are cheap to test, and a rare one spares testing the rest.
+        hopeful = _served(len(trees), owners, (view.admitted([t]) for t in plan.joint_traits))
+        if 2 * np.count_nonzero(hopeful) < len(trees):
+            kept = hopeful.take(owners).nonzero()[0]
+            view, owners = view.only(kept), owners.take(kept)
+
         eligible = [view.admitted(kind) for kind in plan.kinds]
         joint = [view.admitted([trait]) for trait in plan.joint_traits]
-        hopeful = np.ones(len(trees), dtype=np.bool_)
-        for mask in (*eligible, *joint):
-            served = np.zeros(len(trees), dtype=np.bool_)
-            served[owners[mask]] = True
-            hopeful &= served
+        hopeful &= _served(len(trees), owners, eligible)
         rooms = [_room(view, name, total) for name, total in plan.contested.items()]
         for room, total in zip(rooms, plan.contested.values(), strict=True):
             hopeful &= np.bincount(owners, room, len(trees)) >= min(total, MAX_STORED_CAPACITY)
@@ -119,7 +128,7 @@ class Sorter:
         facts = self._facts(view, [*eligible, *joint, *rooms], useful, owners.take(useful))
         turns = hopeful.nonzero()[0]
         widths = np.bincount(owners.take(useful)).take(turns)
-        starts, rows, turns = run_starts(widths), rows.take(useful), turns + first_turn
+        starts, rows, turns = run_starts(widths), view.rows.take(useful), turns + first_turn
         cohorts = []
         for key, alike in _alike(facts, starts, widths).items():
             start, width = starts[alike[0]], widths[alike[0]]
@@ -180,6 +189,16 @@ class Sorter:
         if plan.subtrees:
             return Shape(packings_in_subtrees(problem, plan.subtrees, spans, self._budget), sharing)
         return Shape(packings(problem, self._budget), sharing)
+
+
+def _served(trees: int, owners: Numbers, masks: Iterable[Mask]) -> Mask:
+    """By tree, whether each mask holds for some provider of it."""
+    by_all = np.ones(trees, dtype=np.bool_)
+    for mask in masks:
+        served = np.zeros(trees, dtype=np.bool_)
+        served[owners.compress(mask)] = True
+        by_all &= served
+    return by_all
 
 
 def _room(view: View, name: str, total: int) -> Numbers:

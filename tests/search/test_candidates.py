@@ -110,6 +110,21 @@ def test_the_search_finds_exactly_the_candidates_that_exist(seed: int) -> None:
     assert 0.2 < sum(map(bool, counts)) / len(counts) < 0.9, "the queries test too little"
 
 
+def test_the_length_of_the_windows_changes_no_answer(monkeypatch: pytest.MonkeyPatch) -> None:
+    def candidates(index: Index, ask: Ask, limit: int) -> list[str]:
+        return sorted(map(json.dumps, search(index, ask, limit)["allocation_requests"]))
+
+    rng, cases = Random(1), []
+    for _ in range(5):
+        world = random_world(rng, trees=30)
+        cases += [(world.index(), random_ask(rng, world), rng.randint(2, 12)) for _ in range(20)]
+    in_one_window = [candidates(*case) for case in cases]
+    monkeypatch.setattr("placement.search.shapes._SMALLEST_WINDOW", 1)
+
+    assert [candidates(*case) for case in cases] == in_one_window
+    assert sum(map(bool, in_one_window)) > 20
+
+
 @pytest.mark.parametrize("minor", CANDIDATE_VERSIONS)
 def test_each_version_has_its_own_candidates_and_format(minor: int) -> None:
     rng, total = Random(minor), 0
