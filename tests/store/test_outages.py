@@ -127,7 +127,7 @@ def test_the_locks_of_a_worker_that_hangs_are_freed(
 ) -> None:
     def lock_and_hang(tx: Transaction) -> None:
         if not outcomes:
-            tx.run(tables.providers.update().values(version=tables.providers.c.version + 1))
+            tx.count(tables.providers.update().values(version=tables.providers.c.version + 1))
             outcomes.append(try_to_allocate(cloud, host).status)
 
     host, outcomes = cloud.add_host(VCPU=4), []
