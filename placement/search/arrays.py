@@ -29,6 +29,13 @@ def distinct(values: Numbers) -> Numbers:
     return ordered[first]
 
 
+def any_by_owner(mask: Mask, owners: Numbers, count: int) -> Mask:
+    """For each of `count` owners, whether `mask` holds for some entry of its."""
+    found = np.zeros(count, dtype=np.bool_)
+    found[owners.compress(mask)] = True
+    return found
+
+
 def widened(array: NDArray[Any], length: int, fill: object) -> NDArray[Any]:
     """A copy whose last axis has this length."""
     wider = np.full((*array.shape[:-1], length), fill, dtype=array.dtype)

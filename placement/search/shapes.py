@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from placement.model.inventory import MAX_AMOUNT, MAX_STORED_CAPACITY
-from placement.search.arrays import Mask, Numbers, run_starts
+from placement.search.arrays import Mask, Numbers, any_by_owner, run_starts
 from placement.search.bins.packing import Item, Packing, Problem, packings
 from placement.search.bins.subtrees import packings_in_subtrees
 from placement.search.budget import Budget
@@ -195,9 +195,7 @@ def _served(trees: int, owners: Numbers, masks: Iterable[Mask]) -> Mask:
     """By tree, whether each mask holds for some provider of it."""
     by_all = np.ones(trees, dtype=np.bool_)
     for mask in masks:
-        served = np.zeros(trees, dtype=np.bool_)
-        served[owners.compress(mask)] = True
-        by_all &= served
+        by_all &= any_by_owner(mask, owners, trees)
     return by_all
 
 

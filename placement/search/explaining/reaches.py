@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from placement.search.arrays import Mask, Numbers, run_starts
+from placement.search.arrays import Mask, Numbers, any_by_owner, run_starts
 from placement.search.budget import Budget
 from placement.search.index import Index
 from placement.search.plan import Plan
@@ -58,11 +58,7 @@ class Reaches(View):
         return folded  # type: ignore[no-any-return]
 
     def any(self, mask: Mask) -> Mask:
-        if self._flat:
-            return mask
-        found = np.zeros(len(self._starts), dtype=np.bool_)
-        found[self.owners[mask]] = True
-        return found
+        return mask if self._flat else any_by_owner(mask, self.owners, len(self._starts))
 
     def preferring(self, these: Mask, otherwise: Mask) -> Mask:
         """`these` in the trees that have any, and `otherwise` in the rest."""
