@@ -19,10 +19,11 @@ from pathlib import Path
 
 from placement.model.consumer import ConsumerWrite
 from placement.model.inventory import Inventory
-from placement.store import aggregates, allocations, inventories, providers, schema, tables, traits
-from placement.store.database import Database
-from placement.store.engine import DatabaseSettings
-from placement.store.statements import Insert
+from placement.store import aggregates, allocations, inventories, providers, tables, traits
+from placement.store.db import schema
+from placement.store.db.connections import DatabaseSettings
+from placement.store.db.database import Database
+from placement.store.db.statements import Insert
 from placement.store.vocabulary import TRAITS, add_standard_names
 
 sys.path.append(os.environ.get("PLACEMENT_TOOLS", f"{Path(__file__).parents[2]}/shared/tools"))

@@ -1,4 +1,4 @@
-"""Run by Alembic, on the connection that `placement.store.schema` has opened and locked."""
+"""Run by Alembic, on the connection that `placement.store.db.schema` has opened and locked."""
 
 from alembic import context
 

@@ -14,18 +14,18 @@ from dataclasses import replace
 from typing import Any
 
 from placement.api import wording
+from placement.engine.explaining.explain import count_hosts
+from placement.engine.index import Index
 from placement.model.author import Author
 from placement.model.errors import TooComplex, clipped
 from placement.model.limits import Limits
 from placement.model.parameters import Pairs
 from placement.model.query import Query
 from placement.model.query_writer import joined
-from placement.scheduling.mirror import Mirror
-from placement.search.explaining.explain import count_hosts
-from placement.search.index import Index
+from placement.services.mirror import Mirror
 from placement.store import refusals
-from placement.store.database import Database
-from placement.store.journal import Position
+from placement.store.db.database import Database
+from placement.store.db.journal import Position
 from placement.store.refusals import Refusal
 
 LOG = logging.getLogger("placement.refusals")

@@ -8,9 +8,10 @@ from placement.api.policy import Policy
 from placement.api.recorder import Recorder
 from placement.conf.database import open_database
 from placement.model.limits import Limits
-from placement.scheduling.claimer import Claimer
-from placement.scheduling.mirror import Mirror
-from placement.store import schema, vocabulary
+from placement.services.claimer import Claimer
+from placement.services.mirror import Mirror
+from placement.store import vocabulary
+from placement.store.db import schema
 
 
 class Service:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from placement.engine.explaining.explain import Count
+from placement.engine.explaining.hints import NotShared, TraitOnRoot, UnknownName
+from placement.engine.explaining.mending import Change
 from placement.model.errors import clipped, listed
-from placement.model.flavor import Flaw, IgnoredSpec
 from placement.model.names import SHARING_TRAIT, is_valid_custom_name
 from placement.model.reasons import Code, Objection, Reason
-from placement.search.explaining.explain import Count
-from placement.search.explaining.hints import NotShared, TraitOnRoot, UnknownName
-from placement.search.explaining.mending import Change
+from placement.nova.flavor import Flaw, IgnoredSpec
 
 _MOST_IN_SUMMARY = 6
 # Each follows a count of hosts, or a host's name.

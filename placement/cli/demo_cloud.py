@@ -10,7 +10,7 @@ from placement.model.consumer import ConsumerWrite
 from placement.model.inventory import Inventory
 from placement.model.names import SHARING_TRAIT
 from placement.store import aggregates, allocations, inventories, traits, trees
-from placement.store.transaction import Transaction
+from placement.store.db.transaction import Transaction
 from placement.store.vocabulary import TRAITS
 
 _GIB = 1024

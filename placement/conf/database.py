@@ -10,8 +10,8 @@ from sqlalchemy import exc
 
 from placement.model.errors import SetupError
 from placement.model.text import one_line
-from placement.store.database import Database
-from placement.store.engine import DatabaseSettings
+from placement.store.db.connections import DatabaseSettings
+from placement.store.db.database import Database
 
 LOG = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 
-class Trouble(IntEnum):
+class FindingKind(IntEnum):
     """In the order in which findings are listed."""
 
     OVER_COMMITTED = 0
@@ -22,17 +22,17 @@ class Trouble(IntEnum):
         return self.name.lower()
 
 
-class Suspect(NamedTuple):
+class Violation(NamedTuple):
     """A finding without its details, which are fetched a page at a time. It sorts as listed."""
 
-    trouble: Trouble
+    kind: FindingKind
     consumer: str = ""
     provider: str = ""
     resource_class: str = ""
     claim: str = ""
 
 
-class Inquiry(NamedTuple):
+class AuditRequest(NamedTuple):
     min_age: float
     """Seconds after which a migration is old, and an unchanged consumer may be freed."""
     root_uuid: str | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from placement.model.consumer import Holdings
+from placement.model.consumer import Allocations
 from placement.model.query import Query
 
 MOST_MEMBERS = 1000
@@ -35,7 +35,7 @@ class Affinity(StrEnum):
     DIFFERENT_HOSTS = "different_hosts"
 
 
-class Wish(NamedTuple):
+class Request(NamedTuple):
     """A query, with the text that it was parsed from."""
 
     text: str
@@ -44,7 +44,7 @@ class Wish(NamedTuple):
 
 class Member(NamedTuple):
     consumer: str
-    wish: Wish | None = None
+    wish: Request | None = None
     """None for a move in the shape that the consumer has."""
     hosts: tuple[str, ...] | None = None
     """Names or UUIDs, as are `avoid_hosts`."""
@@ -89,10 +89,10 @@ class Placed(NamedTuple):
     consumer: str
     host_uuid: str
     host_name: str
-    holdings: Holdings
+    allocations: Allocations
     mappings: Mapping[str, Sequence[str]]
     migration: str | None = None
-    source: Holdings | None = None
+    source: Allocations | None = None
     """What it held before its move."""
 
 
@@ -108,24 +108,24 @@ class Claim(NamedTuple):
     members: Sequence[Placed]
     detached: frozenset[str] = frozenset()
     """The members that somebody else has written to since."""
-    present: Mapping[str, Holdings] = {}
+    present: Mapping[str, Allocations] = {}
     """What a member holds now, where that may differ from what was placed, as after a reshape."""
 
 
-def excess(holdings: Holdings, over: Holdings) -> Holdings:
-    """What `holdings` has beyond `over`."""
+def excess(allocations: Allocations, over: Allocations) -> Allocations:
+    """What `allocations` has beyond `over`."""
     beyond: dict[str, dict[str, int]] = {}
-    for uuid, resources in holdings.items():
+    for uuid, resources in allocations.items():
         for name, amount in resources.items():
             if (more := amount - over.get(uuid, {}).get(name, 0)) > 0:
                 beyond.setdefault(uuid, {})[name] = more
     return beyond
 
 
-def total(*parts: Holdings) -> Holdings:
+def total(*parts: Allocations) -> Allocations:
     summed: dict[str, dict[str, int]] = {}
-    for holdings in parts:
-        for uuid, resources in holdings.items():
+    for allocations in parts:
+        for uuid, resources in allocations.items():
             so_far = summed.setdefault(uuid, {})
             for name, amount in resources.items():
                 so_far[name] = so_far.get(name, 0) + amount

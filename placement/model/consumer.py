@@ -7,7 +7,7 @@ from typing import NamedTuple
 from placement.model.errors import ConcurrentUpdate, quoted
 
 # Provider UUID, then resource class, then amount.
-Holdings = Mapping[str, Mapping[str, int]]
+Allocations = Mapping[str, Mapping[str, int]]
 
 UNKNOWN_TYPE = "unknown"
 
@@ -25,14 +25,14 @@ class Consumer(NamedTuple):
     claim_uuid: str | None
     created_at: float
     updated_at: float
-    holdings: Holdings
+    allocations: Allocations
 
 
 class ConsumerWrite(NamedTuple):
     """Everything that a consumer is to hold from now on."""
 
     uuid: str
-    holdings: Holdings
+    allocations: Allocations
     project_id: str
     user_id: str
     # None keeps the stored type.

@@ -74,7 +74,7 @@ class Move(NamedTuple):
     target: str
 
 
-class Caution(NamedTuple):
+class ApplyWarning(NamedTuple):
     """Something that is allowed, but may not be meant."""
 
     code: str

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 
 from placement.model.errors import Invalid, bad_query, clipped
 from placement.model.names import canonical_uuid
-from placement.model.query import Wanted
+from placement.model.query import Condition
 
 Pairs = Sequence[tuple[str, str]]
 
@@ -63,13 +63,13 @@ def _badly_formed_resources(got: str) -> Invalid:
     )
 
 
-def parse_required(values: Sequence[str], grammar: Grammar) -> Wanted:
+def parse_required(values: Sequence[str], grammar: Grammar) -> Condition:
     """Every occurrence of `required`: `A,!B` or `in:A,B`."""
     counted = values if grammar.any_traits else values[-1:]
-    return Wanted.all_of(_parse_traits(value, grammar) for value in counted)
+    return Condition.all_of(_parse_traits(value, grammar) for value in counted)
 
 
-def _parse_traits(value: str, grammar: Grammar) -> Wanted:
+def _parse_traits(value: str, grammar: Grammar) -> Condition:
     if value.startswith("in:"):
         return _parse_any_trait(value, grammar)
     items = [item.strip() for item in value.split(",")]
@@ -80,10 +80,10 @@ def _parse_traits(value: str, grammar: Grammar) -> Wanted:
             f"Expected 'required' parameter value of the form: HW_CPU_X86_VMX,{example}. "
             f"Got: {clipped(value)}"
         )
-    return Wanted(tuple(frozenset([item]) for item in items if item[0] != "!"), forbidden)
+    return Condition(tuple(frozenset([item]) for item in items if item[0] != "!"), forbidden)
 
 
-def _parse_any_trait(value: str, grammar: Grammar) -> Wanted:
+def _parse_any_trait(value: str, grammar: Grammar) -> Condition:
     if not grammar.any_traits:
         raise bad_query(
             "The format 'in:HW_CPU_X86_VMX,CUSTOM_MAGIC' only supported since microversion 1.39. "
@@ -95,17 +95,17 @@ def _parse_any_trait(value: str, grammar: Grammar) -> Wanted:
             "Expected 'required' parameter value of the form: in:HW_CPU_X86_VMX,CUSTOM_MAGIC, "
             f"in which no trait is empty or forbidden. Got: {clipped(value)}"
         )
-    return Wanted((frozenset(items),))
+    return Condition((frozenset(items),))
 
 
-def parse_member_of(values: Sequence[str], grammar: Grammar) -> Wanted:
+def parse_member_of(values: Sequence[str], grammar: Grammar) -> Condition:
     """Every occurrence of `member_of`: `A`, `in:A,B`, `!A` or `!in:A,B`."""
     if len(values) > 1 and not grammar.repeated_member_of:
         raise Invalid("Multiple member_of parameters are not supported before microversion 1.24.")
-    return Wanted.all_of(_parse_aggregates(value, grammar) for value in values)
+    return Condition.all_of(_parse_aggregates(value, grammar) for value in values)
 
 
-def _parse_aggregates(value: str, grammar: Grammar) -> Wanted:
+def _parse_aggregates(value: str, grammar: Grammar) -> Condition:
     forbidding, rest = value.startswith("!"), value.removeprefix("!")
     got = f"Got: {clipped(value)}"
     if "," in rest and not rest.startswith("in:"):
@@ -121,7 +121,7 @@ def _parse_aggregates(value: str, grammar: Grammar) -> Wanted:
             "Forbidden member_of parameters are not supported in the specified microversion."
         )
     aggregates = frozenset(filter(None, uuids))
-    return Wanted(forbidden=aggregates) if forbidding else Wanted((aggregates,))
+    return Condition(forbidden=aggregates) if forbidding else Condition((aggregates,))
 
 
 def parse_in_tree(value: str) -> str:

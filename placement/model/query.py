@@ -7,14 +7,14 @@ from placement.model.errors import Invalid, clipped, listed
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class Condition:
     """A condition on traits or aggregates: one of each clause, and none of `forbidden`."""
 
     clauses: tuple[frozenset[str], ...] = ()
     forbidden: frozenset[str] = frozenset()
 
     @classmethod
-    def all_of(cls, parts: Iterable["Wanted"]) -> "Wanted":
+    def all_of(cls, parts: Iterable["Condition"]) -> "Condition":
         every = list(parts)
         clauses = dict.fromkeys(clause for part in every for clause in part.clauses)
         return cls(tuple(clauses), frozenset().union(*(part.forbidden for part in every)))
@@ -38,8 +38,8 @@ class Group:
 
     suffix: str = ""
     resources: Mapping[str, int] = field(default_factory=dict)
-    traits: Wanted = Wanted()
-    aggregates: Wanted = Wanted()
+    traits: Condition = Condition()
+    aggregates: Condition = Condition()
     in_tree: str | None = None
 
     def expect_known(self, classes: Container[str], traits: Container[str]) -> None:
@@ -56,7 +56,7 @@ class Group:
 class Query:
     groups: tuple[Group, ...]
     isolate: bool = False
-    root_traits: Wanted = Wanted()
+    root_traits: Condition = Condition()
     same_subtrees: tuple[frozenset[str], ...] = ()
     limit: int | None = None
     one_provider_per_tree: bool = False
@@ -67,6 +67,6 @@ class Query:
             group.expect_known(classes, traits)
 
 
-def _expect_known_traits(wanted: Wanted, known: Container[str]) -> None:
+def _expect_known_traits(wanted: Condition, known: Container[str]) -> None:
     if unknown := sorted(name for name in wanted.names if name not in known):
         raise Invalid(f"No such trait(s): {listed(unknown)}.")

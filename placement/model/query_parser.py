@@ -8,7 +8,7 @@ from typing import Any
 from placement.model import errors, parameters
 from placement.model.errors import Invalid, bad_query, listed
 from placement.model.parameters import Grammar, Pairs
-from placement.model.query import Group, Query, Wanted
+from placement.model.query import Condition, Group, Query
 
 LIMIT_PATTERN = "^[1-9][0-9]*$"
 GROUP_POLICIES = ("none", "isolate")
@@ -88,7 +88,7 @@ def _parse_group_policy(values: Sequence[str]) -> str | None:
     return values[0] if values else None
 
 
-def _parse_root_required(values: Sequence[str]) -> Wanted:
+def _parse_root_required(values: Sequence[str]) -> Condition:
     if len(values) > 1:
         raise Invalid(
             "Query parameter 'root_required' may be specified only once.", "query.duplicate_key"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from urllib.parse import urlencode
 
 from placement.model.parameters import Pairs
-from placement.model.query import Group, Query, Wanted
+from placement.model.query import Condition, Group, Query
 
 
 def query_text(query: Query) -> str:
@@ -34,7 +34,7 @@ def _parameters(group: Group) -> Iterator[tuple[str, str]]:
         yield "in_tree", group.in_tree
 
 
-def _trait_lists(wanted: Wanted) -> Iterator[str]:
+def _trait_lists(wanted: Condition) -> Iterator[str]:
     plain = [name for clause in wanted.clauses if len(clause) == 1 for name in clause]
     plain += [f"!{name}" for name in sorted(wanted.forbidden)]
     if plain:

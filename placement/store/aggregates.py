@@ -7,9 +7,9 @@ from sqlalchemy import select
 from placement.model.provider import Provider
 from placement.store import providers
 from placement.store import tables as t
-from placement.store.sql import Among
-from placement.store.statements import Delete, Insert
-from placement.store.transaction import Event, Transaction
+from placement.store.db.sql import Among
+from placement.store.db.statements import Delete, Insert
+from placement.store.db.transaction import Event, Transaction
 
 _OF_PROVIDER = providers.Belongings(
     t.providers.outerjoin(t.provider_aggregates), t.provider_aggregates.c.aggregate_uuid

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from placement.model.consumer import Consumer, ConsumerWrite, Holdings
+from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 from placement.model.errors import Conflict, Invalid, NotFound, clipped
 from placement.model.names import canonical_uuid
 from placement.model.provider import UsageUpdate
 from placement.store import consumers, inventories, providers
 from placement.store import tables as t
+from placement.store.db.sql import Among
+from placement.store.db.statements import Insert, Update
+from placement.store.db.transaction import Event, LostRace, Transaction
 from placement.store.inventories import Stocks
-from placement.store.sql import Among
-from placement.store.statements import Insert, Update
-from placement.store.transaction import Event, LostRace, Transaction
 from placement.store.vocabulary import CLASSES
 
 Current = Mapping[str, Consumer]
@@ -63,7 +63,7 @@ def expect_current(tx: Transaction, writes: Sequence[ConsumerWrite], current: Cu
     for write in writes:
         write.expect_generation(current.get(write.uuid))
     for write in writes:
-        for uuid in write.holdings:
+        for uuid in write.allocations:
             if uuid not in tx.locked:
                 raise Invalid(f"Allocation for resource provider '{uuid}' that does not exist.")
 
@@ -83,28 +83,28 @@ def apply(
     checked again. They still count against everyone else. Without `recheck_unchanged`, the same
     goes for any amount that a consumer holds already.
     """
-    stocks = inventories.read(tx, [tx.locked[uuid] for uuid in _providers_met(writes, current)])
-    _expect_inventories(tx, writes, stocks)
+    usages = inventories.read(tx, [tx.locked[uuid] for uuid in _providers_met(writes, current)])
+    _expect_inventories(tx, writes, usages)
     growth: Counter[tuple[str, str]] = Counter()
     for write in writes:
-        for uuid, name, amount in _amounts(write.holdings):
+        for uuid, name, amount in _amounts(write.allocations):
             growth[uuid, name] += amount
         for uuid, name, amount in _amounts(_held(write, current)):
-            if name not in stocks[uuid]:  # The class has just been renamed.
+            if name not in usages[uuid]:  # The class has just been renamed.
                 raise LostRace
             growth[uuid, name] -= amount
     for write in writes:
         if write.uuid not in granted:
-            _expect_fit(write, {} if recheck_unchanged else _held(write, current), stocks, growth)
+            _expect_fit(write, {} if recheck_unchanged else _held(write, current), usages, growth)
 
-    used = {uuid: {n: s.used + growth[uuid, n] for n, s in stocks[uuid].items()} for uuid in stocks}
+    used = {uuid: {n: s.used + growth[uuid, n] for n, s in usages[uuid].items()} for uuid in usages}
     # Inventories first: on InnoDB an insert would take a shared lock on them, and deadlock.
     changed = [pair for pair, amount in growth.items() if amount]
-    _SET_USED(tx, [(tx.locked[u].id, stocks[u][n].class_id, used[u][n]) for u, n in changed])
-    _store(tx, writes, current, stocks)
+    _SET_USED(tx, [(tx.locked[u].id, usages[u][n].class_id, used[u][n]) for u, n in changed])
+    _store(tx, writes, current, usages)
     if bump_generations:
         # A provider that a consumer leaves is bumped only if it leaves them all.
-        named = {uuid for write in writes for uuid in write.holdings or _held(write, current)}
+        named = {uuid for write in writes for uuid in write.allocations or _held(write, current)}
         providers.bump_generations(tx, named)
     for uuid, usage in used.items():
         provider = tx.locked[uuid]
@@ -114,13 +114,13 @@ def apply(
 
 
 def _expect_inventories(
-    tx: Transaction, writes: Sequence[ConsumerWrite], stocks: Mapping[str, Stocks]
+    tx: Transaction, writes: Sequence[ConsumerWrite], usages: Mapping[str, Stocks]
 ) -> None:
     lacking = [
         (write, uuid, name)
         for write in writes
-        for uuid, name, _ in _amounts(write.holdings)
-        if name not in stocks[uuid]
+        for uuid, name, _ in _amounts(write.allocations)
+        if name not in usages[uuid]
     ]
     if lacking:
         known = CLASSES.find(tx, {name for _, _, name in lacking})
@@ -135,14 +135,14 @@ def _expect_inventories(
 
 def _expect_fit(
     write: ConsumerWrite,
-    exempt: Holdings,
-    stocks: Mapping[str, Stocks],
+    exempt: Allocations,
+    usages: Mapping[str, Stocks],
     growth: Mapping[tuple[str, str], int],
 ) -> None:
-    for uuid, name, amount in _amounts(write.holdings):
+    for uuid, name, amount in _amounts(write.allocations):
         if uuid in exempt and exempt[uuid].get(name) == amount:
             continue
-        inventory, used = stocks[uuid][name][:2]
+        inventory, used = usages[uuid][name][:2]
         if flaw := inventory.unit_flaw(amount):
             problem = f"The requested amount would violate inventory constraints: {flaw}"
         elif not inventory.allows_usage(used, after := used + growth[uuid, name]):
@@ -156,20 +156,20 @@ def _expect_fit(
 
 
 def _store(
-    tx: Transaction, writes: Sequence[ConsumerWrite], current: Current, stocks: Mapping[str, Stocks]
+    tx: Transaction, writes: Sequence[ConsumerWrite], current: Current, usages: Mapping[str, Stocks]
 ) -> None:
     tx.run_among(_CLEAR, [write.uuid for write in writes if write.uuid in current])
-    tx.run_among(_DELETE_CONSUMERS, [write.uuid for write in writes if not write.holdings])
+    tx.run_among(_DELETE_CONSUMERS, [write.uuid for write in writes if not write.allocations])
     rewritten = [
         (w.uuid, *_owner(w, old).values(), old.generation + 1, w.claim_uuid, tx.now)
         for w in writes
-        if w.holdings and (old := current.get(w.uuid))
+        if w.allocations and (old := current.get(w.uuid))
     ]
     _UPDATE_CONSUMERS(tx, rewritten)
     rows = [
-        (write.uuid, tx.locked[uuid].id, stocks[uuid][name].class_id, amount)
+        (write.uuid, tx.locked[uuid].id, usages[uuid][name].class_id, amount)
         for write in writes
-        for uuid, name, amount in _amounts(write.holdings)
+        for uuid, name, amount in _amounts(write.allocations)
     ]
     _INSERT(tx, rows)
 
@@ -177,12 +177,12 @@ def _store(
 def _events(write: ConsumerWrite, current: Current) -> Iterator[Event]:
     """One for each provider on which the consumer's amounts or owner change."""
     old, held = current.get(write.uuid), _held(write, current)
-    for uuid in {**held, **write.holdings}:
+    for uuid in {**held, **write.allocations}:
         before = after = None
         if old and uuid in held:
             before = {"resources": held[uuid], **_owner(old, old)}
-        if uuid in write.holdings:
-            after = {"resources": write.holdings[uuid], **_owner(write, old)}
+        if uuid in write.allocations:
+            after = {"resources": write.allocations[uuid], **_owner(write, old)}
         if before != after:
             verb = "update" if before and after else "create" if after else "delete"
             yield Event(f"allocations.{verb}", before, after, uuid, write.uuid)
@@ -193,16 +193,16 @@ def _owner(new: ConsumerWrite | Consumer, old: Consumer | None) -> dict[str, str
     return {"project_id": new.project_id, "user_id": new.user_id, "consumer_type": kind}
 
 
-def _held(write: ConsumerWrite, current: Current) -> Holdings:
-    return current[write.uuid].holdings if write.uuid in current else {}
+def _held(write: ConsumerWrite, current: Current) -> Allocations:
+    return current[write.uuid].allocations if write.uuid in current else {}
 
 
 def _providers_met(writes: Sequence[ConsumerWrite], current: Current) -> set[str]:
-    return {uuid for write in writes for uuid in (*write.holdings, *_held(write, current))}
+    return {uuid for write in writes for uuid in (*write.allocations, *_held(write, current))}
 
 
-def _amounts(holdings: Holdings) -> Iterator[tuple[str, str, int]]:
-    for uuid, resources in holdings.items():
+def _amounts(allocations: Allocations) -> Iterator[tuple[str, str, int]]:
+    for uuid, resources in allocations.items():
         for name, amount in resources.items():
             yield uuid, name, amount
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from sqlalchemy import Select, bindparam, func, or_, select
 
-from placement.model.audit import Inquiry, Omissions, Suspect, Trouble
+from placement.model.audit import AuditRequest, FindingKind, Omissions, Violation
 from placement.model.names import SHARING_TRAIT
 from placement.store import consumer_lists
 from placement.store import tables as t
-from placement.store.scans import allow_scans, heed_leases
-from placement.store.sql import Among
-from placement.store.transaction import Transaction
+from placement.store.db.scans import allow_scans, check_leases
+from placement.store.db.sql import Among
+from placement.store.db.transaction import Transaction
 
 _MIGRATION = "MIGRATION"
 
@@ -47,8 +47,8 @@ _HOLDINGS = (
 )
 # Each starts with the inventories that could have one, so most allocations are never read.
 _BREACHES = {
-    Trouble.ABOVE_MAX_UNIT: _HOLDINGS.where(_I.used > _I.max_unit, _A.amount > _I.max_unit),
-    Trouble.OFF_UNIT: _HOLDINGS.where(
+    FindingKind.ABOVE_MAX_UNIT: _HOLDINGS.where(_I.used > _I.max_unit, _A.amount > _I.max_unit),
+    FindingKind.OFF_UNIT: _HOLDINGS.where(
         or_(_I.min_unit > 1, _I.step_size > 1),
         _A.amount <= _I.max_unit,
         or_(_A.amount < _I.min_unit, _A.amount % _I.step_size != 0),
@@ -68,18 +68,22 @@ _PENDING = select(t.claims.c.uuid).where(
 )
 
 
-def suspects(tx: Transaction, inquiry: Inquiry) -> tuple[list[Suspect], Omissions | None]:
-    heed_leases(tx)
+def violations(
+    tx: Transaction, audit_request: AuditRequest
+) -> tuple[list[Violation], Omissions | None]:
+    check_leases(tx)
     allow_scans(tx)
-    root = inquiry.root_uuid
+    root = audit_request.root_uuid
     tenants = consumer_lists.holders(tx, "root_uuid", root) if root else None
-    found = list(_always_sought(tx, tx.now - inquiry.min_age, tenants))
-    if inquiry.live_consumers is None:
+    found = list(_always_sought(tx, tx.now - audit_request.min_age, tenants))
+    if audit_request.live_consumers is None:
         return found, None
-    leaked, omissions = _unlisted(tx, inquiry.live_consumers, inquiry.migrations or set())
+    leaked, omissions = _unlisted(
+        tx, audit_request.live_consumers, audit_request.migrations or set()
+    )
     if tenants is not None:
         leaked &= {uuid for (uuid,) in tx.rows(tenants)}
-    return found + [Suspect(Trouble.LEAKED, uuid) for uuid in leaked], omissions
+    return found + [Violation(FindingKind.LEAKED, uuid) for uuid in leaked], omissions
 
 
 def pending_claims(tx: Transaction, uuids: Collection[str]) -> set[str]:
@@ -89,7 +93,7 @@ def pending_claims(tx: Transaction, uuids: Collection[str]) -> set[str]:
 
 def _always_sought(
     tx: Transaction, long_ago: float, tenants: Select[Any] | None
-) -> Iterator[Suspect]:
+) -> Iterator[Violation]:
     def rows(query: Select[*tuple[Any, ...]]) -> Sequence[Any]:
         """Its first column is the consumer."""
         if tenants is not None:
@@ -100,14 +104,14 @@ def _always_sought(
     # One finding for a claim, under its first consumer.
     first = {claim: uuid for uuid, claim in sorted(moving.items(), reverse=True)}
     for claim, uuid in first.items():
-        yield Suspect(Trouble.UNFINISHED_MOVE, uuid, claim=claim)
+        yield Violation(FindingKind.UNFINISHED_MOVE, uuid, claim=claim)
     for (uuid,) in rows(_OLD_MIGRATIONS):
         if uuid not in moving:
-            yield Suspect(Trouble.OLD_MIGRATION, uuid)
+            yield Violation(FindingKind.OLD_MIGRATION, uuid)
     for (uuid,) in rows(_ON_SEVERAL_HOSTS):
-        yield Suspect(Trouble.SEVERAL_HOSTS, uuid)
+        yield Violation(FindingKind.SEVERAL_HOSTS, uuid)
     for trouble, query in _BREACHES.items():
-        yield from (Suspect(trouble, *row) for row in rows(query))
+        yield from (Violation(trouble, *row) for row in rows(query))
 
 
 def _unlisted(tx: Transaction, live: Set[str], migrations: Set[str]) -> tuple[set[str], Omissions]:

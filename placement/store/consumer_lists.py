@@ -7,9 +7,9 @@ from sqlalchemy import ColumnElement, Integer, Select, bindparam, func, or_, sel
 
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
 from placement.store import tables as t
-from placement.store.scans import aged, allow_scans
-from placement.store.sql import LEASES_OVERDUE, Among
-from placement.store.transaction import Transaction
+from placement.store.db.scans import aged, allow_scans
+from placement.store.db.sql import LEASES_OVERDUE, Among
+from placement.store.db.transaction import Transaction
 from placement.store.usages import Usage
 
 _PAGES_WORTH_SORTING = 8
@@ -55,7 +55,7 @@ class Source(NamedTuple):
     root_name: str
 
 
-class Roll(NamedTuple):
+class ConsumerPage(NamedTuple):
     """Some consumers, with all that is needed to show them."""
 
     consumers: list[Consumer]
@@ -70,7 +70,7 @@ def page(
     oldest_first: bool,
     after: tuple[float, str] | None,
     length: int,
-) -> tuple[Roll, int]:
+) -> tuple[ConsumerPage, int]:
     """Those that follow a creation time and UUID, and how many are selected in all."""
     allow_scans(tx)
     conditions, held = list(_conditions(selection, tx.now)), _holdings(tx, selection)
@@ -78,7 +78,7 @@ def page(
     if len(held) == 1 and not conditions:
         counting = held[0].with_only_columns(func.count(held[0].selected_columns[0].distinct()))
     counted = tx.rows(counting.add_columns(LEASES_OVERDUE))
-    tx.heed_leases(counted)
+    tx.check_leases(counted)
     total, uuid = counted[0][0], _C.uuid
     time: ColumnElement[float] = _C.created_at
     if total > _PAGES_WORTH_SORTING * length:
@@ -96,7 +96,7 @@ def page(
     return _with_holdings(tx, rows), total
 
 
-def some(tx: Transaction, wanted: Collection[str]) -> Roll:
+def some(tx: Transaction, wanted: Collection[str]) -> ConsumerPage:
     return _with_holdings(tx, tx.rows_among(_SOME, wanted))
 
 
@@ -118,7 +118,7 @@ def by_project_and_type(
     counts = tx.rows(
         select(*owner, func.count(), LEASES_OVERDUE).where(*conditions).group_by(*owner)
     )
-    tx.heed_leases(counts)
+    tx.check_leases(counts)
     sums = tx.rows(
         select(*owner, _A.class_id, func.sum(_A.amount))
         .join_from(t.consumers, t.allocations)
@@ -149,12 +149,12 @@ def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool
     yield from aged(_C.created_at, now, selection.older_than, selection.newer_than)
 
 
-def _with_holdings(tx: Transaction, rows: Sequence[Any]) -> Roll:
-    holdings: dict[str, dict[str, dict[str, int]]] = {row[0]: {} for row in rows}
-    amounts = tx.rows_among(_AMOUNTS, holdings)
+def _with_holdings(tx: Transaction, rows: Sequence[Any]) -> ConsumerPage:
+    allocations: dict[str, dict[str, dict[str, int]]] = {row[0]: {} for row in rows}
+    amounts = tx.rows_among(_AMOUNTS, allocations)
     sources = {row[0]: Source(*row) for row in tx.rows_among(_SOURCES, {a[1] for a in amounts})}
     names = dict(tx.rows_among(_CLASS_NAMES, {amount[2] for amount in amounts}))
     for uuid, provider_id, class_id, amount in amounts:
-        holdings[uuid].setdefault(sources[provider_id].uuid, {})[names[class_id]] = amount
-    consumers = [Consumer._make([*row, holdings[row[0]]]) for row in rows]
-    return Roll(consumers, {source.uuid: source for source in sources.values()}, tx.now)
+        allocations[uuid].setdefault(sources[provider_id].uuid, {})[names[class_id]] = amount
+    consumers = [Consumer._make([*row, allocations[row[0]]]) for row in rows]
+    return ConsumerPage(consumers, {source.uuid: source for source in sources.values()}, tx.now)

@@ -10,9 +10,9 @@ from placement.model.names import canonical_uuid
 from placement.model.provider import Provider
 from placement.store import providers
 from placement.store import tables as t
-from placement.store.sql import LEASES_OVERDUE, Among
-from placement.store.statements import Insert, Lock
-from placement.store.transaction import Transaction
+from placement.store.db.sql import LEASES_OVERDUE, Among
+from placement.store.db.statements import Insert, Lock
+from placement.store.db.transaction import Transaction
 
 
 class Share(NamedTuple):
@@ -103,13 +103,13 @@ def lock_for(tx: Transaction, writes: Sequence[ConsumerWrite]) -> dict[str, Cons
 
 
 def _assembled(tx: Transaction, rows: Sequence[Any]) -> dict[str, Consumer]:
-    tx.heed_leases(rows)
+    tx.check_leases(rows)
     consumers: dict[str, Consumer] = {}
-    holdings: dict[str, dict[str, dict[str, int]]] = {}
+    allocations: dict[str, dict[str, dict[str, int]]] = {}
     for *fields, provider, name, amount, _, _ in rows:
         uuid = fields[0]
         if uuid not in consumers:
-            holdings[uuid] = {}
-            consumers[uuid] = Consumer._make([*fields, holdings[uuid]])
-        holdings[uuid].setdefault(provider, {})[name] = amount
+            allocations[uuid] = {}
+            consumers[uuid] = Consumer._make([*fields, allocations[uuid]])
+        allocations[uuid].setdefault(provider, {})[name] = amount
     return consumers

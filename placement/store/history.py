@@ -6,10 +6,10 @@ import orjson
 from sqlalchemy import bindparam, select
 
 from placement.model.author import current_author
-from placement.store.sql import Among
-from placement.store.statements import Insert
+from placement.store.db.sql import Among
+from placement.store.db.statements import Insert
+from placement.store.db.transaction import Transaction
 from placement.store.tables import claims, history
-from placement.store.transaction import Transaction
 
 # On average a pruning follows this many events, and removes up to four times as many.
 _EVENTS_PER_PRUNING = 500

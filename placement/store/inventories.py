@@ -11,13 +11,13 @@ from placement.model.inventory import Inventory
 from placement.model.provider import Provider
 from placement.store import providers
 from placement.store import tables as t
-from placement.store.sql import Among
-from placement.store.statements import Delete, Insert, Update
-from placement.store.transaction import Event, Transaction
+from placement.store.db.sql import Among
+from placement.store.db.statements import Delete, Insert, Update
+from placement.store.db.transaction import Event, Transaction
 from placement.store.vocabulary import CLASSES
 
 
-class Stock(NamedTuple):
+class InventoryUsage(NamedTuple):
     """An inventory as it is stored."""
 
     inventory: Inventory
@@ -26,7 +26,7 @@ class Stock(NamedTuple):
     updated_at: float
 
 
-Stocks = dict[str, Stock]
+Stocks = dict[str, InventoryUsage]
 """By resource class, in the order of the classes' ids."""
 
 _FIELDS = Inventory._fields
@@ -75,17 +75,17 @@ def put(
     if unknown := sorted(names - classes.keys()):
         raise Invalid(f"{unknown_class}: No such resource class {clipped(unknown[0])}.")
     inserts, updates = [], []
-    for uuid, stocks in read(tx, [tx.locked[uuid] for uuid in wanted]).items():
+    for uuid, usages in read(tx, [tx.locked[uuid] for uuid in wanted]).items():
         before, after = {}, {}
         for name, inventory in wanted[uuid].items():
             row = (tx.locked[uuid].id, classes[name].id, *inventory, tx.now)
-            if name not in stocks:
+            if name not in usages:
                 inserts.append((*row, tx.now, 0))
                 after[name] = inventory._asdict()
                 continue
             updates.append(row)
-            if stocks[name].inventory != inventory:
-                before[name], after[name] = stocks[name].inventory._asdict(), inventory._asdict()
+            if usages[name].inventory != inventory:
+                before[name], after[name] = usages[name].inventory._asdict(), inventory._asdict()
         if after:
             tx.events.append(Event("inventories.update", before, after, uuid))
     _INSERT(tx, inserts)
@@ -95,17 +95,17 @@ def put(
 def keep_only(tx: Transaction, kept: Mapping[str, Collection[str]]) -> None:
     """Remove the other inventories of these locked providers."""
     rows = []
-    for uuid, stocks in read(tx, [tx.locked[uuid] for uuid in kept]).items():
-        dropped = {name: stock for name, stock in stocks.items() if name not in kept[uuid]}
-        if in_use := ", ".join(name for name, stock in dropped.items() if stock.used):
+    for uuid, usages in read(tx, [tx.locked[uuid] for uuid in kept]).items():
+        dropped = {name: usage for name, usage in usages.items() if name not in kept[uuid]}
+        if in_use := ", ".join(name for name, usage in dropped.items() if usage.used):
             raise Conflict(
                 f"Inventory for '{in_use}' on resource provider '{uuid}' in use. "
                 "Free or move its allocations first.",
                 "inventory.inuse",
             )
         if dropped:
-            rows += [(tx.locked[uuid].id, stock.class_id) for stock in dropped.values()]
-            before = {name: stock.inventory._asdict() for name, stock in dropped.items()}
+            rows += [(tx.locked[uuid].id, usage.class_id) for usage in dropped.values()]
+            before = {name: usage.inventory._asdict() for name, usage in dropped.items()}
             tx.events.append(Event("inventories.delete", before, {}, uuid))
     _DELETE(tx, rows)
 
@@ -166,18 +166,18 @@ def update_one(
 
 def delete_one(tx: Transaction, uuid: str, name: str) -> None:
     provider = providers.lock(tx, uuid)
-    stocks = _stocks(tx, provider)
-    if name not in stocks:
+    usages = _stocks(tx, provider)
+    if name not in usages:
         raise NotFound(f"No inventory of class {clipped(name)} found for delete.")
     try:
-        keep_only(tx, {provider.uuid: stocks.keys() - {name}})
+        keep_only(tx, {provider.uuid: usages.keys() - {name}})
     except Conflict as error:  # Clients know this one route by another code.
         raise ConcurrentUpdate(error.detail) from None
     providers.bump_generation(tx, provider)
 
 
-def _stock(used: int, class_id: int, updated_at: float, *fields: Any) -> Stock:
-    return Stock(Inventory(*fields), used, class_id, updated_at)
+def _stock(used: int, class_id: int, updated_at: float, *fields: Any) -> InventoryUsage:
+    return InventoryUsage(Inventory(*fields), used, class_id, updated_at)
 
 
 def _stocks(tx: Transaction, provider: Provider) -> Stocks:

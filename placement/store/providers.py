@@ -7,10 +7,10 @@ from sqlalchemy import Column, FromClause, bindparam, select
 
 from placement.model.names import canonical_uuid
 from placement.model.provider import Provider, no_such_provider
-from placement.store.sql import LEASES_OVERDUE, Among
-from placement.store.statements import Lock, Update
+from placement.store.db.sql import LEASES_OVERDUE, Among
+from placement.store.db.statements import Lock, Update
+from placement.store.db.transaction import Transaction
 from placement.store.tables import providers
-from placement.store.transaction import Transaction
 
 COLUMNS = [providers.c[name] for name in Provider._fields]
 
@@ -33,14 +33,14 @@ class Belongings:
         rows, own = tx.rows(self._query, uuid=canonical_uuid(uuid) or ""), len(COLUMNS)
         if not rows:
             raise no_such_provider(uuid)
-        tx.heed_leases(rows)
+        tx.check_leases(rows)
         return Provider(*rows[0][:own]), [row[own:-1] for row in rows if row[own] is not None]
 
 
 def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Provider]:
     """Those that exist, by canonical UUID."""
     rows = tx.rows_among(_FIND, uuids)
-    tx.heed_leases(rows)
+    tx.check_leases(rows)
     return {row.uuid: Provider(*row[:-1]) for row in rows}
 
 

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import bindparam, func, or_, select
 
-from placement.store.statements import Insert
+from placement.store.db.statements import Insert
+from placement.store.db.transaction import Transaction
 from placement.store.tables import refusals
-from placement.store.transaction import Transaction
 
 MOST_KEPT = 10_000
 

@@ -12,8 +12,8 @@ from placement.model.inventory import Inventory
 from placement.model.provider import Provider
 from placement.store import allocations, consumers, inventories, providers
 from placement.store import tables as t
-from placement.store.sql import Among
-from placement.store.transaction import Transaction
+from placement.store.db.sql import Among
+from placement.store.db.transaction import Transaction
 
 _HELD = (
     select(
@@ -70,16 +70,16 @@ def held_from(tx: Transaction, sources: Iterable[Provider]) -> list[Allocation]:
 def move(tx: Transaction, moves: Collection[Move], locked: Mapping[str, Consumer]) -> None:
     """Carry out moves that are known to fit. Consumers keep their owners, claims and all else."""
     movers = {step.allocation.consumer: locked[step.allocation.consumer] for step in moves}
-    holdings = {u: {p: dict(held) for p, held in c.holdings.items()} for u, c in movers.items()}
+    held_by = {u: {p: dict(held) for p, held in c.allocations.items()} for u, c in movers.items()}
     for (consumer, name, _, source), _ in moves:
-        del holdings[consumer][source][name]
+        del held_by[consumer][source][name]
     for (consumer, name, amount, _), target in moves:
-        held = holdings[consumer].setdefault(target, {})
+        held = held_by[consumer].setdefault(target, {})
         held[name] = held.get(name, 0) + amount
     writes = [
         ConsumerWrite(
             uuid,
-            {provider: held for provider, held in holdings[uuid].items() if held},
+            {provider: held for provider, held in held_by[uuid].items() if held},
             consumer.project_id,
             consumer.user_id,
             claim_uuid=consumer.claim_uuid,

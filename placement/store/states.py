@@ -11,8 +11,8 @@ from placement.model.names import standard_first
 from placement.model.provider import Provider, ProviderState
 from placement.store import providers
 from placement.store import tables as t
-from placement.store.sql import Among
-from placement.store.transaction import Transaction
+from placement.store.db.sql import Among
+from placement.store.db.transaction import Transaction
 from placement.store.vocabulary import CLASSES, TRAITS
 
 _PAGE = 5000

@@ -8,9 +8,9 @@ from placement.model.errors import Invalid, listed
 from placement.model.provider import Provider
 from placement.store import providers
 from placement.store import tables as t
-from placement.store.sql import Among
-from placement.store.statements import Delete, Insert
-from placement.store.transaction import Event, Transaction
+from placement.store.db.sql import Among
+from placement.store.db.statements import Delete, Insert
+from placement.store.db.transaction import Event, Transaction
 from placement.store.vocabulary import TRAITS, Name
 
 _NAME = [t.traits.c[name] for name in Name._fields]

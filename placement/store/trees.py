@@ -16,9 +16,9 @@ from placement.model.lineage import Standing, standings
 from placement.model.provider import Provider, no_such_provider
 from placement.store import providers
 from placement.store import tables as t
-from placement.store.sql import Among
-from placement.store.statements import Insert, Update
-from placement.store.transaction import Event, LostRace, Transaction
+from placement.store.db.sql import Among
+from placement.store.db.statements import Insert, Update
+from placement.store.db.transaction import Event, LostRace, Transaction
 
 
 class Place(NamedTuple):

@@ -6,8 +6,8 @@ from sqlalchemy import bindparam, func, select
 
 from placement.model.names import is_storable
 from placement.store import tables as t
-from placement.store.sql import LEASES_OVERDUE
-from placement.store.transaction import Transaction
+from placement.store.db.sql import LEASES_OVERDUE
+from placement.store.db.transaction import Transaction
 
 
 class Usage(NamedTuple):
@@ -37,7 +37,7 @@ def by_consumer_type(
         return {}
     counting, summing = _FOR_USER if user_id else (_COUNTS, _SUMS)
     counts = tx.rows(counting, project_id=project_id, user_id=user_id)
-    tx.heed_leases(counts)
+    tx.check_leases(counts)
     usages = {kind: Usage(count, {}) for kind, count, _ in counts}
     for kind, name, amount in tx.rows(summing, project_id=project_id, user_id=user_id):
         usages[kind].resources[name] = int(amount)  # Sums come as decimals.

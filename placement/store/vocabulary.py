@@ -10,9 +10,9 @@ from sqlalchemy import Column, Table, bindparam, exists, select
 from placement.model.errors import Conflict, Invalid, NotFound, clipped
 from placement.model.names import is_custom, is_storable
 from placement.store import tables as t
-from placement.store.sql import Among
-from placement.store.statements import Insert
-from placement.store.transaction import Event, LostRace, Transaction
+from placement.store.db.sql import Among
+from placement.store.db.statements import Insert
+from placement.store.db.transaction import Event, LostRace, Transaction
 
 
 class Name(NamedTuple):

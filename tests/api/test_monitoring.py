@@ -8,7 +8,7 @@ import pytest
 
 from placement.api.middleware import counters
 from placement.api.middleware.counters import Counters
-from placement.store.transaction import LostRace
+from placement.store.db.transaction import LostRace
 from tests.support.cloud import Cloud, allocation_body, new_uuid
 from tests.support.metrics import scrape
 from tests.support.services import LocalCloud

@@ -65,7 +65,7 @@ def test_the_vgpu_example_shows_its_moves_then_makes_them_then_is_quiet(cloud, p
 
     assert rehearsal.output.splitlines() == [*diff, f"Dry run. It would be: {counts}"]
     assert real.output.splitlines() == [*diff, f"Applied: {counts}"]
-    assert cloud.holdings(consumer)[uuid_of(cloud, "cn1_gpu0")] == {"VGPU": 3}
+    assert cloud.allocations(consumer)[uuid_of(cloud, "cn1_gpu0")] == {"VGPU": 3}
     assert placement("apply", EXAMPLES / "vgpu-move.yaml").output == ""
 
 

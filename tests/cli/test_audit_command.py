@@ -140,6 +140,6 @@ def test_a_part_is_dropped_only_from_the_host_named_as_evacuated(sqlite_cloud: L
     placement(cloud, "audit", "--host", "node7", "--fix", status=2)
     placement(cloud, "audit", "--evacuated", "node7", "--fix")
 
-    assert cloud.holdings(consumer) == {node8: {"VCPU": 2}}
-    assert cloud.holdings(staying) == {node7: {"VCPU": 1}}
+    assert cloud.allocations(consumer) == {node8: {"VCPU": 2}}
+    assert cloud.allocations(staying) == {node7: {"VCPU": 1}}
     assert placement(cloud, "audit").stdout == "No findings.\n"

@@ -65,12 +65,12 @@ def test_reservations_racks_and_moves_from_the_command_line(sqlite_cloud: LocalC
 
     inside = ["--from-claim", held["uuid"], "--consumer", consumer, "--avoid-host", second]
     assert created(cloud, "resources=VCPU:2", *inside)["project_id"] == "p"
-    assert cloud.holdings(consumer) == {first: {"VCPU": 2}}
+    assert cloud.allocations(consumer) == {first: {"VCPU": 2}}
     resize = created(cloud, "--move", consumer, "--resource", "VCPU=4", "--allow-same-host")
-    assert cloud.holdings(consumer) == {first: {"VCPU": 4}}
+    assert cloud.allocations(consumer) == {first: {"VCPU": 4}}
     placement(cloud, "claim", "release", resize["uuid"])
     created(cloud, "--move", consumer)
-    assert cloud.holdings(consumer) == {second: {"VCPU": 2}}
+    assert cloud.allocations(consumer) == {second: {"VCPU": 2}}
 
 
 def test_a_lost_answer_says_how_to_repeat_the_claim() -> None:

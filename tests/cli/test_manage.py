@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from placement.store import integrity, schema
+from placement.store import integrity
+from placement.store.db import schema
 from tests.support import databases, machine
 from tests.support.cloud import new_uuid
 from tests.support.managing import check, manage

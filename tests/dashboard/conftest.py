@@ -11,7 +11,7 @@ from tests.support.databases import Engine
 from tests.support.services import Server, running_server, write_config
 
 _POLICY = {"placement:ext:read": "user_id:auditor or rule:admin_or_service_api"}
-_PATIENCE_MS = 30_000
+_TIMEOUT_MS = 30_000
 
 
 @pytest.fixture(scope="session")
@@ -20,8 +20,8 @@ def browser() -> Iterator[BrowserContext]:
     with sync_playwright() as playwright:
         launched = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
         context = launched.new_context()
-        context.set_default_timeout(_PATIENCE_MS)
-        expect.set_options(timeout=_PATIENCE_MS)
+        context.set_default_timeout(_TIMEOUT_MS)
+        expect.set_options(timeout=_TIMEOUT_MS)
         yield context
         launched.close()
 

@@ -3,7 +3,7 @@
 import pytest
 
 from placement.model.errors import SetupError
-from placement.store.engine import DatabaseSettings, create_engine
+from placement.store.db.connections import DatabaseSettings, create_engine
 
 
 @pytest.mark.parametrize("password", ["a@secret", "a@secret/b", "a@secret?b", "a@secret=b"])

@@ -12,7 +12,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from placement.model.errors import SetupError
-from placement.store import schema
+from placement.store.db import schema
 from placement.store.tables import metadata
 from tests.support import databases, machine
 from tests.support.cloud import Cloud

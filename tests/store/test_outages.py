@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from placement.model.errors import Invalid, Unavailable
 from placement.store import tables
-from placement.store.transaction import Transaction
+from placement.store.db.transaction import Transaction
 from tests.support import databases
 from tests.support.cloud import Cloud, new_uuid
 from tests.support.faults import (
@@ -79,7 +79,7 @@ def test_a_commit_whose_answer_is_lost_is_not_run_again(relayed: Cloud, relay: R
 
     expect_outage(reply)  # Run again, it would be a 409 for a write that was made.
     assert "Read before you write again" in reply.detail
-    assert relayed.holdings(consumer) == {host: {"VCPU": 1}}
+    assert relayed.allocations(consumer) == {host: {"VCPU": 1}}
     assert used_in_index(relayed, host) == 1
 
 
@@ -131,7 +131,7 @@ def test_the_locks_of_a_worker_that_hangs_are_freed(
             outcomes.append(try_to_allocate(cloud, host).status)
 
     host, outcomes = cloud.add_host(VCPU=4), []
-    monkeypatch.setattr("placement.store.serving._idle_seconds", lambda _: 1)
+    monkeypatch.setattr("placement.store.db.serving._idle_seconds", lambda _: 1)
     hanging = start_cloud(cloud.database_url)
 
     with pytest.raises(Unavailable):
@@ -155,7 +155,7 @@ def test_a_key_that_is_always_taken_is_not_called_a_race(
     def repeat_a_lane(tx: Transaction) -> None:
         tx.run(tables.lanes.insert(), id=0, seq=0, previous_token="", token="")
 
-    monkeypatch.setattr("placement.store.database._PAUSES", (0,))
+    monkeypatch.setattr("placement.store.db.database._PAUSES", (0,))
 
     with pytest.raises(sa.exc.IntegrityError):
         cloud.application.service.database.write(repeat_a_lane)
@@ -226,7 +226,7 @@ def test_a_forked_process_leaves_its_parents_connections_alone(cloud: LocalCloud
     function = "connection_id" if "mysql" in cloud.database_url else "pg_backend_pid"
 
     def session() -> int:
-        return database.glance(lambda tx: tx.rows(sa.text(f"SELECT {function}()"))[0][0])
+        return database.read_autocommit(lambda tx: tx.rows(sa.text(f"SELECT {function}()"))[0][0])
 
     parents = session()
     if not (child := os.fork()):

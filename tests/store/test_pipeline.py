@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy import exc, literal_column, select, text
 
 from placement.store import tables as t
-from placement.store.sql import Among
-from placement.store.statements import Insert
+from placement.store.db.sql import Among
+from placement.store.db.statements import Insert
 
 pytestmark = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
 
@@ -25,7 +25,9 @@ def add(tx, *names):
 
 
 def stored(store, *names):
-    return {name for (name,) in store.glance(lambda tx: tx.rows_among(TRAITS_AMONG, names))}
+    return {
+        name for (name,) in store.read_autocommit(lambda tx: tx.rows_among(TRAITS_AMONG, names))
+    }
 
 
 @pytest.mark.parametrize("name", ['a"b', "a\\", 'a","b', "a,b", "{a}", "NULL", " a ", "", "é😀'"])
@@ -79,7 +81,7 @@ def test_a_read_sees_the_writes_queued_before_it(store):
         add(tx, "b")
         return through_sqlalchemy, len(tx.rows_among(TRAITS_AMONG, ["a", "b"]))
 
-    assert store.rehearse(add_and_read) == (["a"], 2)
+    assert store.dry_run(add_and_read) == (["a"], 2)
     assert stored(store, "a", "b") == set()
 
 

@@ -15,8 +15,8 @@ import pytest
 import sqlalchemy as sa
 from alembic import command
 
-from placement.store import schema
-from placement.store.engine import DatabaseSettings, create_engine
+from placement.store.db import schema
+from placement.store.db.connections import DatabaseSettings, create_engine
 from tests.support import databases
 from tests.support.claims import claim
 from tests.support.cloud import Cloud

@@ -18,8 +18,10 @@ TICK = 10_000
 VCPUS, POOL = 8, 16
 
 
-def flat(holdings: dict[str, dict[str, int]]) -> Amounts:
-    return Counter({(uuid, name): n for uuid in holdings for name, n in holdings[uuid].items()})
+def flat(allocations: dict[str, dict[str, int]]) -> Amounts:
+    return Counter(
+        {(uuid, name): n for uuid in allocations for name, n in allocations[uuid].items()}
+    )
 
 
 @dataclass(eq=False)
@@ -68,7 +70,7 @@ class Story:
             reserved = sum((self.held[donor] for donor in donors), Counter())
             if taken := self._claim(reserved, from_claim=reservation.path.rpartition("/")[2]):
                 for donor in donors:
-                    self._set(donor, flat(self.cloud.holdings(donor)), reservation)
+                    self._set(donor, flat(self.cloud.allocations(donor)), reservation)
                 assert sum((self.held.get(d, Counter()) for d in donors), taken) == reserved
                 self.seen["take over"] += 1
 
@@ -132,13 +134,13 @@ class Story:
 
     def write(self) -> None:
         consumer = self.rng.choice([*self.held, new_uuid()])
-        holdings = {self.rng.choice(self.hosts): {"VCPU": self.rng.randint(1, 3)}}
-        fits = flat(holdings) <= self.free + self.held.get(consumer, Counter())
-        body = allocation_body(holdings, self.cloud.consumer_generation(consumer))
+        allocations = {self.rng.choice(self.hosts): {"VCPU": self.rng.randint(1, 3)}}
+        fits = flat(allocations) <= self.free + self.held.get(consumer, Counter())
+        body = allocation_body(allocations, self.cloud.consumer_generation(consumer))
         self.cloud.put(f"/allocations/{consumer}", body, status=204 if fits else 409)
         if fits:
             self.seen["detach"] += consumer in self.owners
-            self._set(consumer, flat(holdings))
+            self._set(consumer, flat(allocations))
 
     def delete(self) -> None:
         if self.held:

@@ -89,7 +89,7 @@ def test_a_rebuilt_host_registers_once_its_evacuated_instance_is_trimmed(cloud: 
 
     assert cloud.providers("name=node7") == []
     assert cloud.add_host("node7") in cloud.providers("name=node7")
-    assert cloud.holdings(instance) == {refuge: {"VCPU": 2}}
+    assert cloud.allocations(instance) == {refuge: {"VCPU": 2}}
 
 
 def test_a_claim_behind_a_compute_nodes_cache_costs_it_one_more_round(cloud: Cloud) -> None:
@@ -122,5 +122,5 @@ def test_a_port_is_attached_from_the_one_device_that_can_serve_it(cloud: Cloud) 
     nova.claim(instance, candidate)
 
     assert candidate["mappings"] == {port: [nics[1]]}
-    assert cloud.holdings(instance) == {hosts[0]: {"VCPU": 1}, nics[1]: {bandwidth: 60}}
+    assert cloud.allocations(instance) == {hosts[0]: {"VCPU": 1}, nics[1]: {bandwidth: 60}}
     assert nova.offers(group) == {}

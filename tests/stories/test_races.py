@@ -136,4 +136,4 @@ def test_a_claim_and_the_removal_of_what_it_claims_never_both_succeed(
 
         outcome = tuple(reply.status for reply in replies)
         assert outcome in [(204, 409), (409 if part else 400, 204)]
-        assert bool(cloud.holdings(consumer)) == (outcome[0] == 204)
+        assert bool(cloud.allocations(consumer)) == (outcome[0] == 204)

@@ -17,7 +17,7 @@ ANY_STATUS = range(100, 600)
 SUCCESS = range(200, 300)
 
 # Provider UUID, then resource class, then amount.
-Holdings = Mapping[str, Mapping[str, int]]
+Allocations = Mapping[str, Mapping[str, int]]
 # A total, or the fields of an inventory.
 Stock = int | Mapping[str, float]
 
@@ -148,7 +148,7 @@ class Cloud:
 
     def allocate(
         self,
-        source: str | Holdings,
+        source: str | Allocations,
         *,
         consumer: str | None = None,
         project_id: str = "project",
@@ -163,9 +163,9 @@ class Cloud:
         """
         generation = consumer and self.consumer_generation(consumer)
         consumer = consumer or new_uuid()
-        holdings = {source: amounts} if isinstance(source, str) else source
+        allocations = {source: amounts} if isinstance(source, str) else source
         owner = {"project_id": project_id, "user_id": user_id, "consumer_type": consumer_type}
-        self.put(f"/allocations/{consumer}", allocation_body(holdings, generation, **owner))
+        self.put(f"/allocations/{consumer}", allocation_body(allocations, generation, **owner))
         return consumer
 
     def provider(self, provider: str) -> dict[str, Any]:
@@ -190,7 +190,7 @@ class Cloud:
     def aggregates(self, provider: str) -> set[str]:
         return set(self._part(provider, "aggregates"))
 
-    def holdings(self, consumer: str) -> dict[str, dict[str, int]]:
+    def allocations(self, consumer: str) -> dict[str, dict[str, int]]:
         return holdings_of(self.get(f"/allocations/{consumer}").json)
 
     def consumer_generation(self, consumer: str) -> int | None:
@@ -232,11 +232,11 @@ def inventory_records(inventories: Mapping[str, Stock]) -> dict[str, Mapping[str
 
 
 def allocation_body(
-    holdings: Holdings, generation: int | None = None, **fields: object
+    allocations: Allocations, generation: int | None = None, **fields: object
 ) -> dict[str, Any]:
     """One consumer as `PUT /allocations/{consumer}` takes it at 1.39."""
     return {
-        "allocations": {uuid: {"resources": dict(held)} for uuid, held in holdings.items()},
+        "allocations": {uuid: {"resources": dict(held)} for uuid, held in allocations.items()},
         "consumer_generation": generation,
         "project_id": "project",
         "user_id": "user",

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from tests.support.cloud import SHARING, Holdings, holdings_of
+from tests.support.cloud import SHARING, Allocations, holdings_of
 from tests.support.worlds import Ask, AskedGroup, Node, World
 
 
@@ -29,7 +29,7 @@ class Candidate(NamedTuple):
         )
 
     @property
-    def holdings(self) -> Holdings:
+    def holdings(self) -> Allocations:
         held: dict[str, dict[str, int]] = {}
         for uuid, name, amount in sorted(self.allocations):
             held.setdefault(uuid, {})[name] = amount

@@ -10,7 +10,7 @@ from typing import Any
 import os_resource_classes
 import sqlalchemy as sa
 
-from placement.store.peer import tables as p
+from placement.store.openstack import tables as p
 from tests.support import databases, machine
 from tests.support.cloud import Cloud, new_uuid
 from tests.support.environments import cached_environment

@@ -15,9 +15,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
+from placement.engine.index import Index
 from placement.model.inventory import Inventory
 from placement.model.provider import Provider, ProviderState
-from placement.search.index import Index
 from tests.support.cloud import SHARING, Cloud
 
 CLASSES = ("VCPU", "MEMORY_MB", "DISK_GB", "CUSTOM_WIDGET")

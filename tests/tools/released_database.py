@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from placement.store import schema, tables
+from placement.store import tables
+from placement.store.db import schema
 from tests.support import databases
 from tests.support.claims import claim, claim_body, mover, pass_time, path_of
 from tests.support.cloud import SHARING, Cloud, new_uuid

@@ -17,8 +17,8 @@ from placement.api.rules import EXT_RESHAPE, ext_writing
 from placement.api.standard.inventories import ShownInventory
 from placement.model.declaration import NOTHING
 from placement.model.mistakes import Mistakes
-from placement.scheduling.apply import applying
-from placement.scheduling.apply.plan import Plan
+from placement.services.apply import applying
+from placement.services.apply.changes import ChangeSet
 
 routes = Routes()
 
@@ -154,7 +154,7 @@ def _shown(outcome: applying.Outcome) -> dict[str, object]:
     }
 
 
-def _change(plan: Plan, uuid: str) -> dict[str, object]:
+def _change(plan: ChangeSet, uuid: str) -> dict[str, object]:
     old, new = plan.before.get(uuid, NOTHING), plan.after.get(uuid, NOTHING)
     action = "create" if old is NOTHING else "delete" if new is NOTHING else "update"
     change: dict[str, object] = {"action": action, "provider": _provider(plan, uuid)}
@@ -181,5 +181,5 @@ def _change(plan: Plan, uuid: str) -> dict[str, object]:
     return change
 
 
-def _provider(plan: Plan, uuid: str) -> dict[str, str]:
+def _provider(plan: ChangeSet, uuid: str) -> dict[str, str]:
     return {"uuid": uuid, "name": plan.name(uuid)}

@@ -15,8 +15,8 @@ from placement.api.fields import Anything, Array, Integer, Map, Object, Schema, 
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.model.audit import Inquiry, Suspect, Trouble
-from placement.scheduling.audit import audit
+from placement.model.audit import AuditRequest, FindingKind, Violation
+from placement.services.audit import audit
 
 routes = Routes()
 
@@ -48,7 +48,7 @@ class AuditFix(Schema):
 
 class AuditFinding(Schema):
     code = Text(
-        choices=[trouble.code for trouble in Trouble], required=True, doc="The kind of trouble."
+        choices=[trouble.code for trouble in FindingKind], required=True, doc="The kind of trouble."
     )
     message = Text(required=True, doc="What is wrong, for a person.")
     remedy = Text(required=True, doc="What to do about it, for a person.")
@@ -103,12 +103,12 @@ def _audited(lists: Mapping[str, Any]) -> Response:
     query = parse_query()
     host = common.provider_called(query.get("host"))
     sets = {name: frozenset(uuids) for name, uuids in lists.items()}
-    inquiry = Inquiry(query["min_age"], host.root_uuid if host else None, **sets)
+    audit_request = AuditRequest(query["min_age"], host.root_uuid if host else None, **sets)
     after = _suspect(query["marker"]) if "marker" in query else None
-    report = audit(service().database, service().mirror, inquiry, after, query["limit"] + 1)
+    report = audit(service().database, service().mirror, audit_request, after, query["limit"] + 1)
     page, following = common.paged(report.page, query["limit"], _marker)
     reply = {
-        "findings": list(map(Findings(inquiry, report).shown, page)),
+        "findings": list(map(Findings(audit_request, report).shown, page)),
         "total": report.counts.total(),
         "counts": {trouble.code: count for trouble, count in report.counts.items()},
         "next": following,
@@ -118,12 +118,12 @@ def _audited(lists: Mapping[str, Any]) -> Response:
     return replies.json(reply)
 
 
-def _marker(suspect: Suspect) -> str:
-    return ":".join([suspect.trouble.code, *suspect[1:]])
+def _marker(violation: Violation) -> str:
+    return ":".join([violation.kind.code, *violation[1:]])
 
 
-def _suspect(marker: str) -> Suspect:
+def _suspect(marker: str) -> Violation:
     code, *subject = marker.split(":")
-    if code.upper() not in Trouble.__members__ or len(subject) != len(Suspect._fields) - 1:
+    if code.upper() not in FindingKind.__members__ or len(subject) != len(Violation._fields) - 1:
         raise common.bad_marker(marker)
-    return Suspect(Trouble[code.upper()], *subject)
+    return Violation(FindingKind[code.upper()], *subject)

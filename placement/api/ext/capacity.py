@@ -11,9 +11,9 @@ from placement.api.fields import Integer, Map, Object, Schema, Text
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.search.survey import capacity
-from placement.search.survey.capacity import Capacity
-from placement.search.survey.ledger import Ledger
+from placement.engine.survey import capacity
+from placement.engine.survey.capacity import Capacity
+from placement.engine.survey.ledger import Ledger
 
 routes = Routes()
 

@@ -8,7 +8,7 @@ import orjson
 
 from placement.api.ext.common import ProviderName, Time, shown_time
 from placement.api.ext.explanations import Hint
-from placement.api.ext.requests import Request, RequestFields, has_request, parsed_request
+from placement.api.ext.requests import ParsedRequest, RequestFields, has_request, parsed_request
 from placement.api.fields import Array, Boolean, Integer, Map, Object, OneOf, Schema, Text, Uuid
 from placement.api.standard.allocation_bodies import Amounts
 from placement.model.claim import (
@@ -20,14 +20,14 @@ from placement.model.claim import (
     ClaimRequest,
     Member,
     Placed,
+    Request,
     State,
     Strategy,
-    Wish,
 )
-from placement.model.consumer import Holdings
+from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME, LONGEST_PROVIDER_NAME, NAME_PATTERN
-from placement.scheduling.proposing import about_member
+from placement.services.proposing import about_member
 
 _MOST_HOSTS = 10_000
 
@@ -113,10 +113,10 @@ class MadeClaim(ShownClaim):
     dry_run = Boolean(doc="Present if it was asked for.")
 
 
-def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, list[Request]]:
+def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, list[ParsedRequest]]:
     """With its members' distinct requests."""
     _expect_coherent(body)
-    requests: dict[object, Request] = {}
+    requests: dict[object, ParsedRequest] = {}
     members = []
     for number, given in enumerate(body["members"]):
         try:
@@ -163,13 +163,13 @@ def _expect_coherent(body: Mapping[str, Any]) -> None:
             named.add(member[key])
 
 
-def _member(given: Mapping[str, Any], requests: dict[object, Request]) -> Member:
+def _member(given: Mapping[str, Any], requests: dict[object, ParsedRequest]) -> Member:
     wish = None
     if has_request(given) or "migration" not in given:
         flavor = "flavor" in given and (_canonical(given["flavor"]), given["strict"])
         if (key := (given.get("query"), flavor)) not in requests:
             requests[key] = parsed_request(given)
-        wish = Wish(requests[key].text, requests[key].query)
+        wish = Request(requests[key].text, requests[key].query)
     return Member(
         given["consumer"],
         wish,
@@ -209,11 +209,11 @@ def shown_place(place: Placed) -> dict[str, Any]:
     shown = {
         "consumer": place.consumer,
         "host": {"uuid": place.host_uuid, "name": place.host_name},
-        "allocations": shown_holdings(place.holdings),
+        "allocations": shown_holdings(place.allocations),
         "mappings": place.mappings,
     }
     return {**shown, "source": shown_holdings(place.source)} if place.source else shown
 
 
-def shown_holdings(holdings: Holdings) -> dict[str, Any]:
-    return {uuid: {"resources": resources} for uuid, resources in holdings.items()}
+def shown_holdings(allocations: Allocations) -> dict[str, Any]:
+    return {uuid: {"resources": resources} for uuid, resources in allocations.items()}

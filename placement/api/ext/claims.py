@@ -24,18 +24,18 @@ from placement.api.ext.common import (
     split_marker,
 )
 from placement.api.ext.explanations import explained
-from placement.api.ext.requests import Request
+from placement.api.ext.requests import ParsedRequest
 from placement.api.fields import Array, Object, Schema, Text
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
+from placement.engine.arrays import Numbers
+from placement.engine.hosts import is_host
 from placement.model.claim import Affinity, ClaimRequest, State
 from placement.model.errors import Conflict, Invalid, TooComplex, quoted
 from placement.model.names import LONGEST_NAME, canonical_uuid
-from placement.scheduling.proposing import Misfit
-from placement.search.arrays import Numbers
-from placement.search.hosts import is_host
-from placement.store import claims
+from placement.services.proposing import Misfit
+from placement.store.claims import lifecycle
 
 routes = Routes()
 
@@ -81,7 +81,7 @@ def list_claims() -> Response:
     if before and canonical_uuid(before[1]) != before[1]:
         raise bad_marker(query["marker"])
     found, more = service().database.read(
-        claims.newest, query["limit"], before, query.get("state"), query.get("project_id")
+        lifecycle.newest, query["limit"], before, query.get("state"), query.get("project_id")
     )
     spare = found[-1:] if more else []  # `paged` learns that there is more from a spare item.
     _, link = paged(found + spare, len(found), lambda c: f"{c.created_at!r}:{c.uuid}")
@@ -97,7 +97,7 @@ def list_claims() -> Response:
 )
 def show_claim(uuid: str) -> Response:
     """Show a claim."""
-    return replies.json(shown_claim(service().database.read(claims.get, uuid)))
+    return replies.json(shown_claim(service().database.read(lifecycle.get, uuid)))
 
 
 @routes(
@@ -150,7 +150,7 @@ def make_claim(uuid: str) -> Response:
 )
 def release_claim(uuid: str) -> Response:
     """Free the members that a claim still owns, or undo a move."""
-    service().database.write(claims.release, uuid, parse_query().get("state"))
+    service().database.write(lifecycle.release, uuid, parse_query().get("state"))
     return replies.empty()
 
 
@@ -163,7 +163,7 @@ def release_claim(uuid: str) -> Response:
 )
 def confirm_claim(uuid: str) -> Response:
     """Keep a held claim for good, or finish a move by freeing its source."""
-    return replies.json(shown_claim(service().database.write(claims.confirm, uuid)))
+    return replies.json(shown_claim(service().database.write(lifecycle.confirm, uuid)))
 
 
 @routes(
@@ -176,7 +176,7 @@ def confirm_claim(uuid: str) -> Response:
 )
 def renew_claim(uuid: str) -> Response:
     """Give a held claim a new deadline."""
-    renewed = service().database.write(claims.renew, uuid, parse_body()["ttl"])
+    renewed = service().database.write(lifecycle.renew, uuid, parse_body()["ttl"])
     return replies.json(shown_claim(renewed))
 
 
@@ -184,7 +184,7 @@ def why_not(misfit: Misfit, hints: Sequence[Any] = ()) -> tuple[str, dict[str, A
     """In a sentence, and in full. Both count only the hosts that were open to the member."""
     trees = None if misfit.open_trees.all() else _hosts_or_else_pools(misfit)
     try:
-        explanation = explained(misfit.cloud, Request(*misfit.wish, list(hints)), trees)
+        explanation = explained(misfit.cloud, ParsedRequest(*misfit.wish, list(hints)), trees)
     except TooComplex:
         return "No host has room, and the search for the reasons reached its bound.", None
     said = f"{explanation['summary']}." if explanation["hosts"] else "No host is open to it."
@@ -196,7 +196,7 @@ def _hosts_or_else_pools(misfit: Misfit) -> Numbers:
     return (hosts if hosts.any() else misfit.open_trees).nonzero()[0]
 
 
-def _no_fit(wanted: ClaimRequest, requests: Sequence[Request], misfit: Misfit) -> Conflict:
+def _no_fit(wanted: ClaimRequest, requests: Sequence[ParsedRequest], misfit: Misfit) -> Conflict:
     hints = next((request.hints for request in requests if request.text == misfit.wish.text), ())
     reason, explanation = why_not(misfit, hints)
     member = wanted.members[misfit.number]

@@ -14,11 +14,11 @@ from placement.api import replies
 from placement.api.call import service
 from placement.api.fields import Integer, Schema, Text, Uuid
 from placement.api.parsing import query_pairs
+from placement.engine.index import Index
 from placement.model.errors import Invalid, PlacementError, bad_query, quoted
 from placement.model.parameters import Grammar, parse_member_of, parse_required
 from placement.model.provider import Provider
-from placement.model.query import Wanted
-from placement.search.index import Index
+from placement.model.query import Condition
 
 T = TypeVar("T")
 
@@ -85,12 +85,12 @@ def bad_marker(marker: str) -> Invalid:
     return bad_query(f"the marker {quoted(marker)} is not one of this list. Take it from `next`.")
 
 
-def wanted_traits() -> Wanted:
+def wanted_traits() -> Condition:
     """Every `required` of the query."""
     return parse_required([value for key, value in query_pairs() if key == "required"], Grammar())
 
 
-def wanted_aggregates() -> Wanted:
+def wanted_aggregates() -> Condition:
     """Every `member_of` of the query."""
     return parse_member_of([value for key, value in query_pairs() if key == "member_of"], Grammar())
 

@@ -16,7 +16,7 @@ from placement.api.rules import ext_reading
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
 from placement.model.names import canonical_uuid
 from placement.store import consumer_lists
-from placement.store.consumer_lists import Roll, Selection
+from placement.store.consumer_lists import ConsumerPage, Selection
 
 routes = Routes()
 
@@ -112,9 +112,9 @@ def summarise_consumers() -> Response:
     return replies.json({"usages": usages})
 
 
-def shown_consumer(consumer: Consumer, roll: Roll) -> dict[str, object]:
+def shown_consumer(consumer: Consumer, roll: ConsumerPage) -> dict[str, object]:
     allocations = {}
-    for uuid, resources in consumer.holdings.items():
+    for uuid, resources in consumer.allocations.items():
         source = roll.sources[uuid]
         root = {"uuid": source.root_uuid, "name": source.root_name}
         allocations[uuid] = {"name": source.name, "root": root, "resources": resources}

@@ -23,7 +23,7 @@ from placement.api.rules import ext_reading
 from placement.model.claim import Arrangement, Strategy
 from placement.model.consumer import Consumer
 from placement.model.names import LONGEST_PROVIDER_NAME
-from placement.scheduling.draining import Drainer
+from placement.services.draining import Drainer
 
 routes = Routes()
 
@@ -75,7 +75,7 @@ def plan_drain() -> Response:
 
 
 def _stranded(consumer: Consumer, reason: str, explanation: object) -> dict[str, Any]:
-    source = shown_holdings(consumer.holdings)
+    source = shown_holdings(consumer.allocations)
     return {
         "consumer": consumer.uuid,
         "source": source,

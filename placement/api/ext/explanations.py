@@ -7,12 +7,12 @@ from flask import Response
 from placement.api import replies, wording
 from placement.api.call import service
 from placement.api.ext.common import ProviderName, shown_provider
-from placement.api.ext.requests import Request
+from placement.api.ext.requests import ParsedRequest
 from placement.api.fields import Array, Integer, Object, Schema, Text
+from placement.engine.arrays import Numbers
+from placement.engine.explaining.explain import Verdict, explain
+from placement.engine.index import Index
 from placement.model.reasons import Code
-from placement.search.arrays import Numbers
-from placement.search.explaining.explain import Verdict, explain
-from placement.search.index import Index
 
 _HINT_CODES = ("not_shared", "trait_on_root", "unknown_name", "ignored_extra_spec")
 
@@ -72,7 +72,7 @@ class Explanation(Schema):
     hints = Array(Object(Hint), required=True, doc="Likely mistakes in the request or the model.")
 
 
-def explained(index: Index, request: Request, only: Numbers | None = None) -> dict[str, Any]:
+def explained(index: Index, request: ParsedRequest, only: Numbers | None = None) -> dict[str, Any]:
     """An `Explanation`, for the whole cloud or `only` for some trees. May raise `TooComplex`."""
     found = explain(index, request.query, service().limits, only)
     return {

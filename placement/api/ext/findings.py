@@ -1,4 +1,4 @@
-"""Putting an audit's suspects into words, each with a remedy that harms nothing else."""
+"""Putting an audit's violations into words, each with a remedy that harms nothing else."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,11 +6,11 @@ from typing import NamedTuple
 from placement.api.ext.common import shown_provider
 from placement.api.ext.consumers import shown_consumer
 from placement.api.microversions import LATEST, Version
-from placement.model.audit import Inquiry, Suspect, Trouble
-from placement.model.consumer import Consumer, Holdings
+from placement.model.audit import AuditRequest, FindingKind, Violation
+from placement.model.consumer import Allocations, Consumer
 from placement.model.durations import shown_duration
 from placement.model.names import SHARING_TRAIT
-from placement.scheduling.audit import Report
+from placement.services.audit import Report
 
 
 class _Words(NamedTuple):
@@ -20,33 +20,33 @@ class _Words(NamedTuple):
 
 
 class Findings:
-    def __init__(self, inquiry: Inquiry, report: Report) -> None:
-        self._inquiry, self._report = inquiry, report
+    def __init__(self, audit_request: AuditRequest, report: Report) -> None:
+        self._inquiry, self._report = audit_request, report
         self._consumers = {consumer.uuid: consumer for consumer in report.roll.consumers}
         self._wording = {
-            Trouble.OVER_COMMITTED: self._over_committed,
-            Trouble.UNREACHABLE_POOL: self._unreachable_pool,
-            Trouble.SEVERAL_HOSTS: self._several_hosts,
-            Trouble.OLD_MIGRATION: self._old_migration,
-            Trouble.UNFINISHED_MOVE: self._unfinished_move,
-            Trouble.ABOVE_MAX_UNIT: self._off_unit,
-            Trouble.OFF_UNIT: self._off_unit,
-            Trouble.LEAKED: self._leaked,
+            FindingKind.OVER_COMMITTED: self._over_committed,
+            FindingKind.UNREACHABLE_POOL: self._unreachable_pool,
+            FindingKind.SEVERAL_HOSTS: self._several_hosts,
+            FindingKind.OLD_MIGRATION: self._old_migration,
+            FindingKind.UNFINISHED_MOVE: self._unfinished_move,
+            FindingKind.ABOVE_MAX_UNIT: self._off_unit,
+            FindingKind.OFF_UNIT: self._off_unit,
+            FindingKind.LEAKED: self._leaked,
         }
 
-    def shown(self, suspect: Suspect) -> dict[str, object]:
-        state = self._report.providers.get(suspect.provider)
-        consumer = self._consumers.get(suspect.consumer)
+    def shown(self, violation: Violation) -> dict[str, object]:
+        state = self._report.providers.get(violation.provider)
+        consumer = self._consumers.get(violation.consumer)
         return {
-            "code": suspect.trouble.code,
-            **self._wording[suspect.trouble](suspect)._asdict(),
+            "code": violation.kind.code,
+            **self._wording[violation.kind](violation)._asdict(),
             "provider": state and shown_provider(state.provider),
-            "resource_class": suspect.resource_class or None,
+            "resource_class": violation.resource_class or None,
             "consumer": consumer and shown_consumer(consumer, self._report.roll),
         }
 
-    def _over_committed(self, suspect: Suspect) -> _Words:
-        state, name = self._report.providers[suspect.provider], suspect.resource_class
+    def _over_committed(self, violation: Violation) -> _Words:
+        state, name = self._report.providers[violation.provider], violation.resource_class
         used, capacity = state.used[name], state.inventories[name].capacity
         return _Words(
             f"{state.provider.name} has {used} {name} in use, and a capacity of {capacity}.",
@@ -54,8 +54,8 @@ class Findings:
             "or allocation_ratio. Until then it grants nothing more.",
         )
 
-    def _unreachable_pool(self, suspect: Suspect) -> _Words:
-        state = self._report.providers[suspect.provider]
+    def _unreachable_pool(self, violation: Violation) -> _Words:
+        state = self._report.providers[violation.provider]
         cause = (
             "no host is in any of its aggregates" if state.aggregates else "it is in no aggregate"
         )
@@ -64,17 +64,17 @@ class Findings:
             "Put it in an aggregate with the hosts that use it, as `shares_with` does in apply.",
         )
 
-    def _several_hosts(self, suspect: Suspect) -> _Words:
-        consumer, sources = self._consumers[suspect.consumer], self._report.roll.sources
+    def _several_hosts(self, violation: Violation) -> _Words:
+        consumer, sources = self._consumers[violation.consumer], self._report.roll.sources
         parts: dict[tuple[str, str], set[str]] = {}
-        for source in sorted(sources[uuid] for uuid in consumer.holdings):
+        for source in sorted(sources[uuid] for uuid in consumer.allocations):
             if SHARING_TRAIT not in self._report.providers[source.uuid].traits:
                 parts.setdefault((source.root_uuid, source.root_name), set()).add(source.uuid)
         fixes = [
             _rewrite(
                 f"Drop only what {consumer.uuid} holds on {name}.",
                 consumer,
-                {uuid: held for uuid, held in consumer.holdings.items() if uuid not in part},
+                {uuid: held for uuid, held in consumer.allocations.items() if uuid not in part},
             )
             | {"host": {"uuid": root, "name": name}}
             for (root, name), part in parts.items()
@@ -87,32 +87,32 @@ class Findings:
             fixes,
         )
 
-    def _old_migration(self, suspect: Suspect) -> _Words:
-        consumer = self._consumers[suspect.consumer]
+    def _old_migration(self, violation: Violation) -> _Words:
+        consumer = self._consumers[violation.consumer]
         return _Words(
             f"Migration {consumer.uuid} has {self._holding(consumer)}.",
             "Confirm or revert it in Nova. Free it only if Nova has no such migration under way.",
         )
 
-    def _unfinished_move(self, suspect: Suspect) -> _Words:
+    def _unfinished_move(self, violation: Violation) -> _Words:
         return _Words(
-            f"Claim {suspect.claim} has been moving for over "
+            f"Claim {violation.claim} has been moving for over "
             f"{shown_duration(self._inquiry.min_age)}, and holds both ends.",
             "Confirm the claim if its consumers have moved, or delete it to restore the source.",
         )
 
-    def _off_unit(self, suspect: Suspect) -> _Words:
-        state, name = self._report.providers[suspect.provider], suspect.resource_class
-        amount = self._consumers[suspect.consumer].holdings[suspect.provider][name]
+    def _off_unit(self, violation: Violation) -> _Words:
+        state, name = self._report.providers[violation.provider], violation.resource_class
+        amount = self._consumers[violation.consumer].allocations[violation.provider][name]
         return _Words(
-            f"Consumer {suspect.consumer} holds {name} on {state.provider.name} that would now be "
-            f"refused: {state.inventories[name].unit_flaw(amount)}.",
+            f"Consumer {violation.consumer} holds {name} on {state.provider.name} that would now "
+            f"be refused: {state.inventories[name].unit_flaw(amount)}.",
             "The standard API cannot rewrite or migrate it like this. Restore the limit, or move "
             "it through /ext/claims, which takes nothing new from this provider.",
         )
 
-    def _leaked(self, suspect: Suspect) -> _Words:
-        consumer = self._consumers[suspect.consumer]
+    def _leaked(self, violation: Violation) -> _Words:
+        consumer = self._consumers[violation.consumer]
         message = (
             f"Consumer {consumer.uuid} is not listed as live, and has {self._holding(consumer)}."
         )
@@ -128,12 +128,12 @@ class Findings:
 
     def _holding(self, consumer: Consumer) -> str:
         roll = self._report.roll
-        roots = sorted({roll.sources[uuid].root_name for uuid in consumer.holdings})
+        roots = sorted({roll.sources[uuid].root_name for uuid in consumer.allocations})
         age = shown_duration(roll.now - consumer.created_at)
         return f"held resources on {' and '.join(roots)} for {age}"
 
 
-def _rewrite(description: str, consumer: Consumer, kept: Holdings) -> dict[str, object]:
+def _rewrite(description: str, consumer: Consumer, kept: Allocations) -> dict[str, object]:
     """A standard request, which fails if the consumer has changed since the audit."""
     body = {
         "allocations": {uuid: {"resources": resources} for uuid, resources in kept.items()},

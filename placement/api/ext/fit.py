@@ -13,8 +13,8 @@ from placement.api.parsing import parse_body, query_pairs
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.api.standard.candidate_schemas import QUERY, REFUSALS
+from placement.engine.explaining.fit import count_fitting
 from placement.model.query_writer import joined
-from placement.search.explaining.fit import count_fitting
 
 routes = Routes()
 

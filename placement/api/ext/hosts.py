@@ -16,12 +16,12 @@ from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.api.standard.inventories import ShownInventory
+from placement.engine.index import Index
+from placement.engine.survey.directory import KINDS, Choice, Directory, Place, Tree
 from placement.model.errors import Invalid, NotFound, clipped
 from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
 from placement.model.query import Group
-from placement.search.index import Index
-from placement.search.survey.directory import KINDS, Choice, Directory, Place, Tree
 
 routes = Routes()
 

@@ -15,11 +15,11 @@ from placement.api.middleware.metrics import METER_KEY
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes, TextBody
 from placement.api.rules import ext_reading
+from placement.engine.hosts import host_trees
+from placement.engine.survey.capacity import Capacity, by_class
+from placement.engine.survey.ledger import Ledger
 from placement.model.errors import Unavailable
 from placement.model.provider import ProviderState
-from placement.search.hosts import host_trees
-from placement.search.survey.capacity import Capacity, by_class
-from placement.search.survey.ledger import Ledger
 
 routes = Routes()
 

@@ -60,7 +60,7 @@ def list_refusals() -> Response:
     # A script asks for an id the moment that it is refused, when another worker is still writing.
     for pause in _PAUSES if asked else _PAUSES[:1]:
         time.sleep(pause)
-        if found := service().database.glance(refusals.latest, limit + 1, before, **asked):
+        if found := service().database.read_autocommit(refusals.latest, limit + 1, before, **asked):
             break
     page, following = paged(found, limit, lambda entry: entry[0])
     shown = [

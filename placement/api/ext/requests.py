@@ -11,12 +11,12 @@ from placement.api import wording
 from placement.api.call import service
 from placement.api.fields import Boolean, Integer, Map, Object, Schema, Text
 from placement.model.errors import Invalid, listed
-from placement.model.flavor import Flavor, translate
 from placement.model.inventory import MAX_AMOUNT
 from placement.model.parameters import split_query
 from placement.model.query import Query
 from placement.model.query_parser import parse_query
 from placement.model.query_writer import query_text
+from placement.nova.flavor import Flavor, translate
 
 _STANDARD_CLASSES = frozenset(os_resource_classes.STANDARDS)
 _MOST_EXTRA_SPECS = 1000
@@ -100,7 +100,7 @@ class RequestFields(Schema):
     strict = Boolean(doc="Refuse a flavor that has an extra spec which would be ignored.")
 
 
-class Request(NamedTuple):
+class ParsedRequest(NamedTuple):
     text: str
     query: Query
     hints: list[dict[str, Any]]
@@ -111,7 +111,7 @@ def has_request(body: Mapping[str, Any]) -> bool:
     return "query" in body or "flavor" in body
 
 
-def parsed_request(body: Mapping[str, Any]) -> Request:
+def parsed_request(body: Mapping[str, Any]) -> ParsedRequest:
     """`body` was loaded by `RequestFields`, or by a schema derived from it."""
     if ("query" in body) == ("flavor" in body):
         raise Invalid("A request needs either 'query' or 'flavor', and not both.")
@@ -125,9 +125,9 @@ def parsed_request(body: Mapping[str, Any]) -> Request:
     return _parsed(query_text(query), hints)
 
 
-def _parsed(text: str, hints: list[dict[str, Any]]) -> Request:
+def _parsed(text: str, hints: list[dict[str, Any]]) -> ParsedRequest:
     limits = service().limits
     if len(text) > limits.max_query_bytes:
         detail = f"The query is too long: [limits] max_query_bytes is {limits.max_query_bytes}."
         raise Invalid(detail, "limit.exceeded")
-    return Request(text, parse_query(split_query(text), limits.max_query_groups), hints)
+    return ParsedRequest(text, parse_query(split_query(text), limits.max_query_groups), hints)

@@ -13,7 +13,7 @@ from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, M
 
 from placement.api.middleware.counters import Counters
 from placement.api.routes import Operation
-from placement.store.database import Database
+from placement.store.db.database import Database
 
 METER_KEY = "placement.meter"
 OPERATION_KEY = "placement.operation"

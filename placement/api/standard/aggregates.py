@@ -52,7 +52,7 @@ _BODY = Changing(
 )
 def list_aggregates(uuid: str) -> Response:
     """List the aggregates that a provider is in."""
-    return _reply(*service().database.glance(aggregates.of_provider, uuid))
+    return _reply(*service().database.read_autocommit(aggregates.of_provider, uuid))
 
 
 @routes(

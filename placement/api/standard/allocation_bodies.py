@@ -8,7 +8,7 @@ from placement.api.call import service
 from placement.api.fields import Array, Changing, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.microversions import Version
 from placement.api.standard.common import UUID_KEY_PATTERN
-from placement.model.consumer import ConsumerWrite, Holdings, Unchecked
+from placement.model.consumer import Allocations, ConsumerWrite, Unchecked
 from placement.model.names import LONGEST_NAME, NAME_PATTERN, canonical_uuid
 from placement.model.parameters import NAMED_SUFFIX
 
@@ -104,7 +104,7 @@ def consumer_write(uuid: str, body: Mapping[str, Any]) -> ConsumerWrite:
     )
 
 
-def _holdings(allocations: Any) -> Holdings:
+def _holdings(allocations: Any) -> Allocations:
     if isinstance(allocations, list):
         return {entry["resource_provider"]["uuid"]: entry["resources"] for entry in allocations}
     # A key that is no UUID is refused later, as an unknown provider.

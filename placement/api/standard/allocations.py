@@ -86,7 +86,7 @@ def show_allocations(consumer_uuid: str) -> Response:
     A consumer exists only while it holds something. For any other, the reply has empty
     `allocations` and no other field.
     """
-    consumer, generations = service().database.glance(
+    consumer, generations = service().database.read_autocommit(
         consumers.with_provider_generations, consumer_uuid
     )
     if consumer is None:
@@ -94,7 +94,7 @@ def show_allocations(consumer_uuid: str) -> Response:
     body: dict[str, object] = {
         "allocations": {
             uuid: {"generation": generations[uuid], "resources": resources}
-            for uuid, resources in consumer.holdings.items()
+            for uuid, resources in consumer.allocations.items()
         }
     }
     if at_least(Version.KEYED_ALLOCATIONS):
@@ -155,7 +155,7 @@ def list_provider_allocations(uuid: str) -> Response:
 
     What they hold on its children is not shown.
     """
-    provider, shares = service().database.glance(consumers.on_provider, uuid)
+    provider, shares = service().database.read_autocommit(consumers.on_provider, uuid)
     shown: dict[str, dict[str, object]] = {}
     for consumer, share in shares.items():
         shown[consumer] = {"resources": share.resources}

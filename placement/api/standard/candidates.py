@@ -15,12 +15,12 @@ from placement.api.routes import Routes
 from placement.api.rules import Rule
 from placement.api.standard import candidate_schemas
 from placement.api.standard.grammar import grammar_at
+from placement.engine import reply
+from placement.engine.candidates import find_candidates
+from placement.engine.reply import ReplyFormat
 from placement.model.author import current_author
 from placement.model.query import Query
 from placement.model.query_parser import parse_query
-from placement.search import reply
-from placement.search.candidates import find_candidates
-from placement.search.reply import ReplyFormat
 
 routes = Routes(since=Version.CANDIDATES)
 

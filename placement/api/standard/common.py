@@ -44,5 +44,5 @@ def parse_body_for(uuid: str) -> Any:
     try:
         return parse_body()
     except Invalid:
-        service().database.glance(providers.get, uuid)
+        service().database.read_autocommit(providers.get, uuid)
         raise

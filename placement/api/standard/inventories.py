@@ -96,9 +96,9 @@ def inventories_in(body: Mapping[str, Any]) -> dict[str, Inventory]:
 )
 def list_inventories(uuid: str) -> Response:
     """List a provider's inventories."""
-    provider, stocks = service().database.glance(inventories.of_provider, uuid)
-    found = {name: stock.inventory for name, stock in stocks.items()}
-    return _reply_all(provider, found, (stock.updated_at for stock in stocks.values()))
+    provider, usages = service().database.read_autocommit(inventories.of_provider, uuid)
+    found = {name: usage.inventory for name, usage in usages.items()}
+    return _reply_all(provider, found, (usage.updated_at for usage in usages.values()))
 
 
 @routes(
@@ -173,11 +173,11 @@ def delete_inventories(uuid: str) -> Response:
 )
 def show_inventory(uuid: str, resource_class: str) -> Response:
     """Show an inventory of one class."""
-    provider, stocks = service().database.glance(inventories.of_provider, uuid)
-    if resource_class not in stocks:
+    provider, usages = service().database.read_autocommit(inventories.of_provider, uuid)
+    if resource_class not in usages:
         raise NotFound(f"No inventory of class {clipped(resource_class)} for {clipped(uuid)}.")
-    stock = stocks[resource_class]
-    return replies.json(_shown(provider, stock.inventory), modified=[stock.updated_at])
+    usage = usages[resource_class]
+    return replies.json(_shown(provider, usage.inventory), modified=[usage.updated_at])
 
 
 @routes(

@@ -14,11 +14,11 @@ from placement.api.routes import NoBody, Routes
 from placement.api.rules import Rule
 from placement.api.standard.common import NO_PROVIDER, PROVIDER, parse_body_for, shown_links
 from placement.api.standard.grammar import MEMBER_OF_DOC, REQUIRED_DOC, RESOURCES_DOC, grammar_at
+from placement.engine import listing
 from placement.model import parameters
 from placement.model.names import LONGEST_PROVIDER_NAME
 from placement.model.provider import Provider
 from placement.model.query import Group
-from placement.search import listing
 from placement.store import providers, trees
 
 routes = Routes()
@@ -131,7 +131,7 @@ def create_provider() -> Response:
 )
 def show_provider(uuid: str) -> Response:
     """Show a provider."""
-    return _reply(service().database.glance(providers.get, uuid))
+    return _reply(service().database.read_autocommit(providers.get, uuid))
 
 
 @routes(

@@ -44,7 +44,7 @@ _NO_CLASS = {404: "No class has this name."}
 @routes("GET", _ALL, Rule("resource_classes:list"), replies={200: Object(ClassList)})
 def list_classes() -> Response:
     """List resource classes."""
-    found = service().database.glance(CLASSES.all)
+    found = service().database.read_autocommit(CLASSES.all)
     shown = [_shown(entry.name) for entry in found]
     return replies.json({"resource_classes": shown}, modified=(e.updated_at for e in found))
 
@@ -73,7 +73,7 @@ def create_class() -> Response:
 )
 def show_class(name: str) -> Response:
     """Show a resource class."""
-    entry = service().database.glance(CLASSES.get, name)
+    entry = service().database.read_autocommit(CLASSES.get, name)
     return replies.json(_shown(name), modified=[entry.updated_at])
 
 

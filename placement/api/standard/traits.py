@@ -76,7 +76,9 @@ def list_traits() -> Response:
 )
 def show_trait(name: str) -> Response:
     """Check that a trait exists."""
-    return replies.dated(replies.empty(), [service().database.glance(TRAITS.get, name).updated_at])
+    return replies.dated(
+        replies.empty(), [service().database.read_autocommit(TRAITS.get, name).updated_at]
+    )
 
 
 @routes(
@@ -121,7 +123,7 @@ def delete_trait(name: str) -> Response:
 )
 def list_provider_traits(uuid: str) -> Response:
     """List a provider's traits."""
-    return _reply(*service().database.glance(traits.of_provider, uuid))
+    return _reply(*service().database.read_autocommit(traits.of_provider, uuid))
 
 
 @routes(

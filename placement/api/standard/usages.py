@@ -70,8 +70,8 @@ class ProjectUsages(Schema):
 )
 def show_provider_usages(uuid: str) -> Response:
     """Show how much of each of a provider's inventories is in use."""
-    provider, stocks = service().database.glance(inventories.of_provider, uuid)
-    used = {name: stock.used for name, stock in stocks.items()}
+    provider, usages = service().database.read_autocommit(inventories.of_provider, uuid)
+    used = {name: usage.used for name, usage in usages.items()}
     return replies.json({GENERATION: provider.generation, "usages": used})
 
 

@@ -17,12 +17,12 @@ from placement.cli.management.oslo_command import tell
 from placement.cli.management.upkeep import configured_database
 from placement.conf.database import expect_answer
 from placement.model.errors import SetupError
-from placement.store import schema
-from placement.store.database import Database
-from placement.store.engine import DatabaseSettings
-from placement.store.peer import exporting, importing, source
-from placement.store.peer.contents import Report, Totals
-from placement.store.peer.repair import Assumptions, repaired
+from placement.store.db import schema
+from placement.store.db.connections import DatabaseSettings
+from placement.store.db.database import Database
+from placement.store.openstack import exporting, importing, source
+from placement.store.openstack.contents import Report, Totals
+from placement.store.openstack.repair import Assumptions, repaired
 
 LOG = logging.getLogger(__name__)
 

@@ -71,7 +71,8 @@ def _upgrade(conf: cfg.ConfigOpts) -> int:
 
 def _check_data(conf: cfg.ConfigOpts) -> list[_Check]:
     from placement.cli.management.upkeep import configured_database
-    from placement.store import integrity, schema
+    from placement.store import integrity
+    from placement.store.db import schema
 
     with configured_database(conf) as database:
         schema.expect_current(database.engine)

@@ -5,9 +5,10 @@ import difflib
 import pytest
 import sqlalchemy as sa
 
-from placement.store import journal, tables
-from placement.store.database import Database
-from placement.store.engine import DatabaseSettings
+from placement.store import tables
+from placement.store.db import journal
+from placement.store.db.connections import DatabaseSettings
+from placement.store.db.database import Database
 from tests.support.applying import apply, uuid_of
 from tests.support.cloud import SHARING, Cloud, new_uuid
 
@@ -58,7 +59,7 @@ def test_the_same_again_locks_and_writes_nothing(cloud: Cloud, database: Databas
         tx.run(tables.providers.update().values(version=0))
         return apply(cloud, HOST, MAGIC).json
 
-    reply = database.rehearse(while_locked)
+    reply = database.dry_run(while_locked)
 
     assert (reply["changed"], reply["changes"]) == (False, [])
     assert database.read(stored) == before

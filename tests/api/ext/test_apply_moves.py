@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from placement.scheduling.apply import applying
+from placement.services.apply import applying
 from tests.support.applying import apply, split_gpus, uuid_of
 from tests.support.cloud import ANY_STATUS, Cloud, allocation_body, new_uuid
 from tests.support.racing import race
@@ -38,7 +38,7 @@ def test_a_move_keeps_all_else_that_a_consumer_has(cloud: Cloud) -> None:
 
     gpu, after = uuid_of(cloud, "gpu1"), cloud.get(f"/allocations/{mover}").json
     assert (move["consumer"], move["amount"], move["to"]["uuid"]) == (mover, 3, gpu)
-    assert cloud.holdings(mover) == {host: {"VCPU": 6}, gpu: {"VGPU": 3}, pool: {"DISK_GB": 9}}
+    assert cloud.allocations(mover) == {host: {"VCPU": 6}, gpu: {"VGPU": 3}, pool: {"DISK_GB": 9}}
     assert (after["project_id"], after["consumer_type"]) == ("p", "INSTANCE")
     assert after["consumer_generation"] == before["consumer_generation"] + 1
     assert cloud.consumer_generation(bystander) == 1
@@ -128,7 +128,7 @@ def test_a_pin_decides_and_can_correct_an_earlier_choice(cloud: Cloud) -> None:
         pins = [pin(first, here), pin(second, there), pin(gone, here)]
         reply = apply(cloud, split_gpus(1, 1), pins=pins).json
 
-        assert cloud.holdings(first) == {uuid_of(cloud, here): {"VGPU": 1}}
+        assert cloud.allocations(first) == {uuid_of(cloud, here): {"VGPU": 1}}
         assert [(w["code"], w["consumers"]) for w in reply["warnings"]] == [("idle_pin", [gone])]
         assert not apply(cloud, split_gpus(1, 1), pins=pins).json["changed"]
     apply(cloud, pins=[pin(first, "gpu0")], status=409)
@@ -152,7 +152,7 @@ def test_a_failed_card_does_not_push_its_users_on_to_the_next(sqlite_cloud: Clou
         assert consumer in apply(sqlite_cloud, entry, status=409).detail
     apply(sqlite_cloud, split_gpus(0, 4), pins=[pin(consumer, "gpu1")])
 
-    assert sqlite_cloud.holdings(consumer) == {uuid_of(sqlite_cloud, "gpu1"): {"VGPU": 1}}
+    assert sqlite_cloud.allocations(consumer) == {uuid_of(sqlite_cloud, "gpu1"): {"VGPU": 1}}
 
 
 def test_children_made_earlier_take_over_from_their_parent(sqlite_cloud: Cloud) -> None:
@@ -162,7 +162,7 @@ def test_children_made_earlier_take_over_from_their_parent(sqlite_cloud: Cloud) 
 
     apply(sqlite_cloud, split_gpus())
 
-    assert sqlite_cloud.holdings(consumer) == {gpu: {"VGPU": 1}}
+    assert sqlite_cloud.allocations(consumer) == {gpu: {"VGPU": 1}}
 
 
 def test_when_part_of_an_inventory_moves_only_the_excess_follows(sqlite_cloud: Cloud) -> None:
@@ -190,7 +190,7 @@ def test_parts_of_one_consumer_merge_within_max_unit(cloud: Cloud) -> None:
     apply(cloud, *cards, {"name": "cn1", "inventories": {"VGPU": 8}})
 
     (host,) = cloud.providers()
-    assert cloud.holdings(consumer) == {host: {"VGPU": 4}}
+    assert cloud.allocations(consumer) == {host: {"VGPU": 4}}
 
 
 @pytest.mark.parametrize(("memory", "nodes"), [((8, 8), 1), ((12, 4), 2)])
@@ -207,7 +207,7 @@ def test_cpu_and_memory_stay_together_where_they_can(sqlite_cloud: Cloud, memory
         {"name": "cn1", "inventories": {"VCPU": 0, "MEMORY_MB": 0}, "children": children},
     )
 
-    assert len(sqlite_cloud.holdings(consumer)) == nodes
+    assert len(sqlite_cloud.allocations(consumer)) == nodes
 
 
 def test_moving_allocations_needs_its_own_rule(start_cloud) -> None:

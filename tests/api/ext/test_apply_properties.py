@@ -59,11 +59,11 @@ def totals(held: dict[str, Any]) -> dict[str, Counter[str]]:
 
 def claim_something(cloud: Cloud, rng: random.Random, providers: dict[str, Any]) -> None:
     stocks = [(p["uuid"], name) for p in providers.values() for name in p["inventories"]]
-    holdings = {}
+    allocations = {}
     for uuid, name in rng.sample(stocks, min(len(stocks), 2)):
-        holdings.setdefault(uuid, {})[name] = rng.randint(1, 3)
-    if holdings:
-        cloud.put(f"/allocations/{new_uuid()}", allocation_body(holdings), status=(204, 409))
+        allocations.setdefault(uuid, {})[name] = rng.randint(1, 3)
+    if allocations:
+        cloud.put(f"/allocations/{new_uuid()}", allocation_body(allocations), status=(204, 409))
 
 
 def expect_declared(entries: list[dict[str, Any]], providers: dict[str, Any]) -> None:

@@ -105,7 +105,7 @@ def test_the_fix_for_an_evacuated_consumer_drops_only_its_part_on_one_host(cloud
     ((fix,),) = (found["fixes"] for found in findings(cloud, "host=node7"))
     assert send(cloud, fix).status == 204
 
-    assert cloud.holdings(consumer) == running
+    assert cloud.allocations(consumer) == running
     assert cloud.get(f"/allocations/{consumer}").json["project_id"] == "p"
     assert findings(cloud) == []
     cloud.delete(f"/resource_providers/{card}")

@@ -214,7 +214,7 @@ def test_the_largest_claim_is_placed_and_released(cloud: Cloud) -> None:
     assert [cloud.usages(host) for host in hosts] == [{"VCPU": 500}] * 2
     cloud.delete(path_of(made), status=204)
     assert [cloud.usages(host) for host in hosts] == [{"VCPU": 0}] * 2
-    assert cloud.holdings(consumers_of(made)[-1]) == {}
+    assert cloud.allocations(consumers_of(made)[-1]) == {}
 
 
 def test_a_spent_search_is_not_called_no_fit(start_cloud: Any) -> None:
@@ -303,7 +303,7 @@ def test_claims_are_listed_newest_first_in_pages(cloud: Cloud) -> None:
 def test_a_page_ends_early_rather_than_hold_too_many_members(
     sqlite_cloud: Cloud, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    monkeypatch.setattr("placement.store.claims.MEMBERS_PER_PAGE", 5)
+    monkeypatch.setattr("placement.store.claims.lifecycle.MEMBERS_PER_PAGE", 5)
     sqlite_cloud.add_host(VCPU=8)
     for _ in range(3):
         claim(sqlite_cloud, ONE, ONE)

@@ -8,8 +8,8 @@ from unittest.mock import patch
 import pytest
 
 from placement.store import consumers, history
-from placement.store.database import Database
-from placement.store.engine import DatabaseSettings
+from placement.store.db.connections import DatabaseSettings
+from placement.store.db.database import Database
 from tests.support.claims import claim, consumers_of, hosts_of, mover, pass_time, path_of
 from tests.support.cloud import SHARING, Cloud, allocation_body, holdings_of, new_uuid
 from tests.support.services import LocalCloud
@@ -48,7 +48,7 @@ WITNESSES: dict[str, Callable[[Cloud, str, str], object]] = {
     "provider allocations": lambda cloud, host, member: (
         not _body(cloud, f"/resource_providers/{host}/allocations")["allocations"]
     ),
-    "consumer": lambda cloud, host, member: not cloud.holdings(member),
+    "consumer": lambda cloud, host, member: not cloud.allocations(member),
     "project usages": lambda cloud, *_: not _body(cloud, "/usages?project_id=project")["usages"],
     "new allocation": lambda cloud, host, member: cloud.allocate(host, VCPU=1),
     "same consumer anew": lambda cloud, host, member: cloud.put(
@@ -120,7 +120,7 @@ def test_a_release_can_insist_that_the_claim_is_still_held(sqlite_cloud: Cloud) 
 def test_claims_that_have_ended_or_own_nothing_go_with_the_history(
     cloud: LocalCloud, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    monkeypatch.setattr("placement.store.abandoned.CLAIMS_PER_SWEEP", 1)
+    monkeypatch.setattr("placement.store.claims.abandoned.CLAIMS_PER_SWEEP", 1)
     cloud.add_host(VCPU=8)
     alive, released, abandoned = (claim(cloud, ONE) for _ in range(3))
     cloud.delete(path_of(released))
@@ -199,7 +199,7 @@ def test_a_reservation_covers_nested_and_shared_providers(sqlite_cloud: Cloud) -
 
     places = [holdings_of(made.json["members"][0]) for made in taken]
     assert all(holdings_of(member) in places for member in reservation.json["members"])
-    assert [cloud.holdings(consumer) for consumer in consumers_of(reservation)] == [{}, {}]
+    assert [cloud.allocations(consumer) for consumer in consumers_of(reservation)] == [{}, {}]
 
 
 def test_only_a_held_claim_of_the_same_project_is_a_reservation(sqlite_cloud: Cloud) -> None:
@@ -227,7 +227,7 @@ def test_a_move_can_go_into_a_reservation(sqlite_cloud: Cloud) -> None:
 
     claim(cloud, mover(instance), **inside)
 
-    assert cloud.holdings(instance) == {reserved: {"VCPU": 2}}
+    assert cloud.allocations(instance) == {reserved: {"VCPU": 2}}
     assert [cloud.usages(host) for host in (old, reserved)] == [{"VCPU": 2}] * 2
 
 

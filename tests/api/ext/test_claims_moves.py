@@ -74,7 +74,7 @@ def test_each_kind_of_move_is_one_call_and_a_confirm_or_revert(
 
     migration = migration_of(made)
     assert made.json["state"] == "moving"
-    assert (cloud.holdings(site.instance), cloud.holdings(migration)) == (target, handed_over)
+    assert (cloud.allocations(site.instance), cloud.allocations(migration)) == (target, handed_over)
     for consumer in (site.instance, migration):
         shown = cloud.get(f"/allocations/{consumer}").json
         owner = shown["project_id"], shown["user_id"], shown["consumer_type"]
@@ -85,7 +85,7 @@ def test_each_kind_of_move_is_one_call_and_a_confirm_or_revert(
     else:
         cloud.delete(path_of(made))
     final = target if ending == "confirm" else source
-    assert (cloud.holdings(site.instance), cloud.holdings(migration)) == (final, {})
+    assert (cloud.allocations(site.instance), cloud.allocations(migration)) == (final, {})
     assert cloud.usages(site.pool) == final[site.pool]
 
 
@@ -97,10 +97,10 @@ def test_an_allocation_above_a_lowered_max_unit_can_move_and_come_back(cloud: Cl
 
     made = claim(cloud, mover(instance))
 
-    assert cloud.holdings(instance) == {new: {"DISK_GB": 300}}
-    assert cloud.holdings(migration_of(made)) == {old: {"DISK_GB": 300}}
+    assert cloud.allocations(instance) == {new: {"DISK_GB": 300}}
+    assert cloud.allocations(migration_of(made)) == {old: {"DISK_GB": 300}}
     cloud.delete(path_of(made))
-    assert cloud.holdings(instance) == {old: {"DISK_GB": 300}}
+    assert cloud.allocations(instance) == {old: {"DISK_GB": 300}}
 
 
 def test_a_resize_on_the_same_host_does_not_count_the_consumer_twice(cloud: Cloud) -> None:
@@ -113,7 +113,7 @@ def test_a_resize_on_the_same_host_does_not_count_the_consumer_twice(cloud: Clou
 
     assert cloud.usages(host) == {"VCPU": 4, "DISK_GB": 80}
     cloud.delete(path_of(made))
-    assert cloud.holdings(instance) == {host: {"VCPU": 2, "DISK_GB": 80}}
+    assert cloud.allocations(instance) == {host: {"VCPU": 2, "DISK_GB": 80}}
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_what_a_move_keeps_is_not_checked_again(sqlite_cloud: Cloud, shrunk: Any
 
     claim(sqlite_cloud, mover(site.instance))
 
-    assert sqlite_cloud.holdings(site.instance) == site.on(site.new)
+    assert sqlite_cloud.allocations(site.instance) == site.on(site.new)
     assert sqlite_cloud.candidates("resources=DISK_GB:20") == []
 
 
@@ -156,7 +156,7 @@ def test_a_move_keeps_its_shape_and_its_pool_and_shuns_disabled_hosts(sqlite_clo
 
     cloud.put(f"/ext/claims/{new_uuid()}", {"members": [mover(instance)]}, status=201)
 
-    assert cloud.holdings(instance) == spread_over(suitable)
+    assert cloud.allocations(instance) == spread_over(suitable)
 
 
 @pytest.mark.parametrize("written", ["instance", "migration"])
@@ -165,7 +165,7 @@ def test_a_detached_move_cannot_be_undone_but_can_be_confirmed(cloud: Cloud, wri
     instance = cloud.allocate(old, VCPU=2)
     made = claim(cloud, mover(instance))
     consumer = instance if written == "instance" else migration_of(made)
-    cloud.allocate(cloud.holdings(consumer), consumer=consumer)
+    cloud.allocate(cloud.allocations(consumer), consumer=consumer)
     before = cloud.snapshot()
 
     assert cloud.delete(path_of(made), status=409).error_code == "placement.concurrent_update"
@@ -190,7 +190,7 @@ def test_a_move_is_undone_after_its_source_was_reshaped(sqlite_cloud: Cloud) -> 
 
     cloud.delete(path_of(made))
 
-    assert cloud.holdings(instance) == {numa["uuid"]: {"VCPU": 4}}
+    assert cloud.allocations(instance) == {numa["uuid"]: {"VCPU": 4}}
 
 
 def test_a_move_needs_a_settled_consumer_and_a_new_migration(sqlite_cloud: Cloud) -> None:

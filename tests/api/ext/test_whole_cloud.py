@@ -47,7 +47,7 @@ def test_one_line_of_policy_opens_them_to_a_role_that_cannot_write(
     ((fix,),) = (f["fixes"] for f in monitor.post("/ext/audit?min_age=0", lists).json["findings"])
     monitor.put(fix["path"], fix["body"], status=403)
     apply(monitor, {"name": "cn2"}, status=403)
-    assert opened.holdings(consumer)
+    assert opened.allocations(consumer)
 
 
 def test_none_shows_what_an_expired_lease_held(sqlite_cloud: LocalCloud) -> None:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import pytest
 
-from tests.support.cloud import ANY_STATUS, Cloud, Holdings, Reply, allocation_body, new_uuid
+from tests.support.cloud import ANY_STATUS, Allocations, Cloud, Reply, allocation_body, new_uuid
 from tests.support.routes import NOBODY
 
 GEN = "resource_provider_generation"
 
 
-def write(cloud: Cloud, wanted: dict[str, Holdings], status: object = 204) -> Reply:
+def write(cloud: Cloud, wanted: dict[str, Allocations], status: object = 204) -> Reply:
     """Rewrite several consumers at once, each at its current generation."""
     body = {c: allocation_body(held, cloud.consumer_generation(c)) for c, held in wanted.items()}
     return cloud.post("/allocations", body, status=status)
@@ -81,12 +81,12 @@ def test_a_write_replaces_all_that_was_held_and_bumps_the_providers_it_names(clo
         ({}, 3, 3),
     ]
 
-    for holdings, *generations in steps:
-        cloud.allocate(holdings, consumer=consumer)
+    for allocations, *generations in steps:
+        cloud.allocate(allocations, consumer=consumer)
 
-        assert cloud.holdings(consumer) == holdings
+        assert cloud.allocations(consumer) == allocations
         assert [cloud.generation(a), cloud.generation(b)] == generations
-        assert cloud.usages(a) == holdings.get(a, {"VCPU": 0})
+        assert cloud.usages(a) == allocations.get(a, {"VCPU": 0})
 
 
 def test_deleting_frees_capacity_although_no_generation_moves(cloud: Cloud) -> None:
@@ -189,8 +189,8 @@ def test_a_refused_write_names_the_cause_and_changes_no_consumer(cloud: Cloud) -
         ({host: {"VCPU": 2**64}}, 409, "Unable to allocate inventory"),
     ]
 
-    for holdings, status, cause in refusals:
-        reply = write(cloud, {other: {host: {"VCPU": 2}}, new_uuid(): holdings}, status)
+    for allocations, status, cause in refusals:
+        reply = write(cloud, {other: {host: {"VCPU": 2}}, new_uuid(): allocations}, status)
         assert cause in reply.detail
         assert reply.error_code == "placement.undefined_code", "a client would retry in vain"
 
@@ -235,7 +235,7 @@ def test_emptying_by_put_needs_1_28_and_by_post_does_not(sqlite_cloud: Cloud) ->
     sqlite_cloud.put(f"/allocations/{consumer}", body, version="1.27", status=400)
     sqlite_cloud.post("/allocations", {consumer: body}, version="1.13", status=204)
 
-    assert sqlite_cloud.holdings(consumer) == {}
+    assert sqlite_cloud.allocations(consumer) == {}
 
 
 def test_search_summary_and_write_agree_on_capacity(cloud: Cloud) -> None:
@@ -319,5 +319,8 @@ def test_consumers_can_swap_full_providers_and_each_is_bumped_once(cloud: Cloud)
 
     write(cloud, {a: {right: {"VCPU": 1}}, b: {left: {"VCPU": 1}}})
 
-    assert (cloud.holdings(a), cloud.holdings(b)) == ({right: {"VCPU": 1}}, {left: {"VCPU": 1}})
+    assert (cloud.allocations(a), cloud.allocations(b)) == (
+        {right: {"VCPU": 1}},
+        {left: {"VCPU": 1}},
+    )
     assert (cloud.generation(left), cloud.generation(right)) == (3, 3)

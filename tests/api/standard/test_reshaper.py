@@ -17,14 +17,14 @@ def test_a_generation_rises_by_the_sum_of_what_happened_to_the_provider(cloud: C
     root, emptied, unnamed = cloud.add_host(VCPU=4, VGPU=2), *(cloud.add_host(PCPU=1) for _ in "ab")
     child = cloud.add_host(parent=root)
     consumer = cloud.allocate(root, VCPU=1, VGPU=1)
-    holdings = {root: {"VCPU": 1}, child: {"VGPU": 1}, unnamed: {"PCPU": 1}}
+    allocations = {root: {"VCPU": 1}, child: {"VGPU": 1}, unnamed: {"PCPU": 1}}
     inventories = {root: stock(2, VCPU=4), child: stock(0, VGPU=2), emptied: stock(1)}
 
-    body = {"inventories": inventories, "allocations": {consumer: allocation_body(holdings, 1)}}
+    body = {"inventories": inventories, "allocations": {consumer: allocation_body(allocations, 1)}}
     cloud.post("/reshaper", body, status=204)
 
     assert [cloud.generation(p) for p in (root, child, emptied, unnamed)] == [5, 3, 2, 2]
-    assert (cloud.holdings(consumer), cloud.consumer_generation(consumer)) == (holdings, 2)
+    assert (cloud.allocations(consumer), cloud.consumer_generation(consumer)) == (allocations, 2)
     assert cloud.inventories(emptied) == {}
 
 

@@ -56,7 +56,7 @@ def test_before_1_7_put_renames_and_everything_follows(cloud: Cloud) -> None:
     reply = cloud.put(f"{CLASSES}/CUSTOM_OLD", {"name": "CUSTOM_NEW"}, version="1.6", status=200)
 
     assert reply.json["name"] == "CUSTOM_NEW"
-    assert cloud.holdings(consumer) == {host: {"CUSTOM_NEW": 1}}
+    assert cloud.allocations(consumer) == {host: {"CUSTOM_NEW": 1}}
     assert (cloud.usages(host), cloud.generation(host)) == ({"CUSTOM_NEW": 1}, 2)
     assert cloud.candidates("resources=CUSTOM_NEW:3") == [{host: {"CUSTOM_NEW": 3}}]
     cloud.get("/allocation_candidates?resources=CUSTOM_OLD:1", status=400)

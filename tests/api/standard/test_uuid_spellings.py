@@ -35,7 +35,7 @@ def test_providers_and_aggregates(cloud: Cloud, spell: Callable[[str], str]) -> 
 def test_consumers(cloud: Cloud, spell: Callable[[str], str]) -> None:
     cloud.allocate(cloud.add_host(uuid=HOST, VCPU=1), consumer=spell(CONSUMER), VCPU=1)
 
-    assert cloud.holdings(CONSUMER) == cloud.holdings(spell(CONSUMER)) == {HOST: {"VCPU": 1}}
+    assert cloud.allocations(CONSUMER) == cloud.allocations(spell(CONSUMER)) == {HOST: {"VCPU": 1}}
     cloud.delete(f"/allocations/{spell(CONSUMER)}", status=204)
     assert cloud.usages(HOST) == {"VCPU": 0}
 
@@ -52,7 +52,7 @@ def test_capitals_in_keys_and_filters(cloud: Cloud) -> None:
         "/reshaper", {"inventories": {HOST.upper(): inventory}, "allocations": holding(8, 2)}
     )
 
-    assert cloud.holdings(CONSUMER) == {HOST: {"VCPU": 8}}
+    assert cloud.allocations(CONSUMER) == {HOST: {"VCPU": 8}}
     assert cloud.providers(f"uuid={HOST.upper()}&in_tree={HOST.upper()}") == [HOST]
 
 

@@ -31,8 +31,8 @@ def _declaring(show: Recorder) -> None:
         {"providers": [{**pool, "shares_with": ["cn1", "cn2"]}]},
         caption="Two hosts get shared storage.",
     )
-    holdings = {_BIG: {"VCPU": 8, "MEMORY_MB": 16384, "VGPU": 1}, _POOL: {"DISK_GB": 100}}
-    show.cloud.allocate(holdings, consumer=_DATABASE, **OWNER)
+    allocations = {_BIG: {"VCPU": 8, "MEMORY_MB": 16384, "VGPU": 1}, _POOL: {"DISK_GB": 100}}
+    show.cloud.allocate(allocations, consumer=_DATABASE, **OWNER)
     child = {"name": "cn1_gpu0", "uuid": _GPU, "inventories": {"VGPU": 4}}
     show(
         "POST /ext/apply",

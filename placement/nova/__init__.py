@@ -1,0 +1,1 @@
+"""All that knows Nova. It uses only the model."""

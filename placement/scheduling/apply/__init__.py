@@ -1,1 +1,0 @@
-"""Making providers match a declaration: `wishes`, then `plan` with `moves`, run by `applying`."""

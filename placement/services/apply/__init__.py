@@ -1,0 +1,1 @@
+"""Making providers match a declaration: `resolve`, `changes` and `moves`, run by `applying`."""

@@ -1,0 +1,71 @@
+"""What an apply does that is allowed, but that its author should know."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from placement.model.declaration import Allocation, ApplyWarning, Move, Pin
+from placement.model.errors import listed
+from placement.model.inventory import Inventory
+from placement.model.names import is_custom
+from placement.services.apply.changes import ChangeSet
+
+_NOVAS_ROOT = "COMPUTE_NODE"
+
+
+def with_new_units(plan: ChangeSet) -> set[str]:
+    """Providers whose allocations must be known, since their sizes may no longer be allowed."""
+    return {
+        uuid
+        for uuid, name, old, new in _edits(plan)
+        if old and plan.used(uuid, name) and _units(old) != _units(new)
+    }
+
+
+def find(
+    plan: ChangeSet, held: Sequence[Allocation], moves: Sequence[Move], pins: Sequence[Pin]
+) -> Iterator[ApplyWarning]:
+    gone: Counter[tuple[str, str]] = Counter()
+    for (_, name, amount, source), target in moves:
+        gone[source, name] += amount
+        gone[target, name] -= amount
+    staying = defaultdict(list)
+    for allocation in sorted(set(held).difference(move.allocation for move in moves)):
+        staying[allocation.provider, allocation.resource_class].append(allocation)
+
+    for uuid, name, old, new in _edits(plan):
+        subject = f"{name} on {plan.name(uuid)}"
+        if not old:
+            if is_custom(name) and _NOVAS_ROOT in plan.after[uuid].traits:
+                message = f"Nova may erase {subject}: put it on a child or a sharing provider."
+                yield ApplyWarning("nova_owns_root", uuid, message)
+            continue
+        used = plan.used(uuid, name) - gone[uuid, name]
+        if new.capacity < min(used, old.capacity):
+            message = f"{subject} is left over capacity: {used} are used of {new.capacity}."
+            yield ApplyWarning("over_capacity", uuid, message)
+        if _units(old) != _units(new):
+            flaws = {a.consumer: f for a in staying[uuid, name] if (f := new.unit_flaw(a.amount))}
+            if flaws:
+                message = (
+                    f"{subject} no longer allows what is held, so the standard API will refuse to "
+                    f"rewrite or migrate it: {listed(f'{c}: {f}' for c, f in flaws.items())}."
+                )
+                yield ApplyWarning("outside_units", uuid, message, list(flaws))
+
+    holders = {(plan.roots[a.provider], a.consumer, a.resource_class) for a in held}
+    for _, consumer, name, uuid in pins:
+        if (plan.roots[uuid], consumer, name) not in holders:
+            message = f"A pin is idle: {consumer} holds no {name} in the tree of {plan.name(uuid)}."
+            yield ApplyWarning("idle_pin", uuid, message, [consumer])
+
+
+def _edits(plan: ChangeSet) -> Iterator[tuple[str, str, Inventory | None, Inventory]]:
+    for uuid in plan.changed:
+        for name in plan.after[uuid].inventories if uuid in plan.after else ():
+            old, new = plan.inventories(uuid, name)
+            if new and new != old:
+                yield uuid, name, old, new
+
+
+def _units(inventory: Inventory) -> tuple[int, int, int]:
+    return inventory.min_unit, inventory.max_unit, inventory.step_size

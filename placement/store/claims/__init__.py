@@ -1,0 +1,1 @@
+"""Claims: making them, changing their state, and ending their leases."""

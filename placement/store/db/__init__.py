@@ -1,0 +1,1 @@
+"""The plumbing: connections, transactions, the journal and the schema."""

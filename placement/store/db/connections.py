@@ -1,0 +1,170 @@
+"""Connections: how each kind of database is opened."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy
+from sqlalchemy import URL, Engine, event, exc
+from sqlalchemy.pool import ConnectionPoolEntry, QueuePool
+
+from placement.model.errors import SetupError
+from placement.store.db.direct import PIPELINE_KEY
+
+_BUSY_TIMEOUT_SECONDS = 30
+_CONNECT_TIMEOUT_SECONDS = 10
+
+# SQLAlchemy would take what follows it for the host, which errors then show.
+_AT_SIGN_IN_PASSWORD = re.compile(r"[\w+]+://[^:/]*:[^@]*@(?:[^?]*|[^=]*)@")
+
+# Whatever driver a URL names, these serve it.
+_DRIVERS = {
+    "sqlite": ("sqlite", None),
+    "postgres": ("postgresql+psycopg", "postgresql"),
+    "postgresql": ("postgresql+psycopg", "postgresql"),
+    "mysql": ("mysql+pymysql", "mysql"),
+    "mariadb": ("mysql+pymysql", "mysql"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class DatabaseSettings:
+    """The options of `[placement_database]` that shape a connection."""
+
+    connection: str
+    connection_parameters: str = ""
+    max_pool_size: int | None = None
+    max_overflow: int | None = None
+    pool_timeout: int | None = None
+    connection_recycle_time: int = 3600
+    mysql_sql_mode: str = "TRADITIONAL"
+    sqlite_synchronous: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Beginnings:
+    """Connections are in autocommit, so a lone read is one round trip. These begin more."""
+
+    write: tuple[str, ...]
+    snapshot: tuple[str, ...]
+
+
+BEGINNINGS = {
+    "sqlite": Beginnings(("BEGIN IMMEDIATE",), ("BEGIN",)),
+    "postgresql": Beginnings(
+        ("BEGIN ISOLATION LEVEL READ COMMITTED",),
+        ("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",),
+    ),
+    "mysql": Beginnings(
+        ("START TRANSACTION",),
+        (
+            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+            "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
+        ),
+    ),
+}
+
+
+def create_engine(settings: DatabaseSettings) -> Engine:
+    url, extra = _parse_url(settings)
+    backend = url.get_backend_name()
+    timeout = {"timeout": _BUSY_TIMEOUT_SECONDS, "check_same_thread": False}
+    arguments = timeout if backend == "sqlite" else {"connect_timeout": _CONNECT_TIMEOUT_SECONDS}
+    pool = {
+        "pool_size": settings.max_pool_size,
+        "max_overflow": settings.max_overflow,
+        "pool_timeout": settings.pool_timeout,
+    }
+    try:
+        engine = sqlalchemy.create_engine(
+            url,
+            isolation_level="AUTOCOMMIT",
+            skip_autocommit_rollback=True,
+            poolclass=QueuePool,
+            pool_use_lifo=True,
+            pool_recycle=settings.connection_recycle_time,
+            hide_parameters=True,
+            connect_args={key: value for key, value in arguments.items() if key not in url.query},
+            **{key: value for key, value in pool.items() if value is not None},
+        )
+    except ImportError:
+        raise SetupError(
+            f"The driver for {backend} is missing: install this package with its [{extra}] extra."
+        ) from None
+    except exc.NoSuchModuleError as error:
+        raise SetupError(f"The database URL names a plugin that is missing: {error}") from None
+    prepare = {
+        "sqlite": _prepare_sqlite,
+        "postgresql": _prepare_postgresql,
+        "mysql": _prepare_mysql,
+    }
+    event.listen(engine, "connect", lambda raw, _: prepare[backend](raw.cursor(), settings))
+    if backend == "postgresql":
+        event.listen(engine, "connect", _add_pipeline)
+    return engine
+
+
+def behind_pooler(raw: Any) -> bool:
+    """Whether a psycopg connection goes through PgBouncer or its like, which make up the pid."""
+    return bool(raw.execute("SELECT pg_backend_pid()").fetchone()[0] != raw.info.backend_pid)
+
+
+def is_galera(cursor: Any) -> bool:
+    cursor.execute("SHOW VARIABLES LIKE 'wsrep_on'")
+    return any(value == "ON" for _, value in cursor.fetchall())
+
+
+def _parse_url(settings: DatabaseSettings) -> tuple[URL, str | None]:
+    if _AT_SIGN_IN_PASSWORD.match(settings.connection):
+        raise SetupError("A database URL has a second @. In a password, write it as %40.")
+    try:
+        url = sqlalchemy.make_url(settings.connection)
+        driver, extra = _DRIVERS[url.get_backend_name()]
+    except (exc.ArgumentError, KeyError, ValueError):
+        raise SetupError(
+            "A database URL must be like sqlite:////PATH, postgresql://USER:PASSWORD@HOST/NAME "
+            "or mysql+pymysql://USER:PASSWORD@HOST/NAME."
+        ) from None
+    url = url.set(drivername=driver).update_query_string(settings.connection_parameters)
+    if url.query.get("plugin") == "dbcounter":  # Only devstack's own environment has it.
+        url = url.difference_update_query(["plugin"])
+    if extra == "mysql":  # Many files say charset=utf8, which cannot hold every name.
+        url = url.update_query_dict({"charset": "utf8mb4"})
+    if driver == "sqlite" and url.database in (None, "", ":memory:"):
+        raise SetupError("SQLite in memory cannot be shared or kept: use sqlite:////PATH.")
+    return url, extra
+
+
+def _prepare_sqlite(cursor: Any, settings: DatabaseSettings) -> None:
+    cursor.execute("PRAGMA foreign_keys = ON")
+    cursor.execute(f"PRAGMA synchronous = {'FULL' if settings.sqlite_synchronous else 'OFF'}")
+
+
+def _prepare_postgresql(cursor: Any, settings: DatabaseSettings) -> None:
+    # The pipeline prepares statements. If psycopg did too, it would drop them all on a rollback.
+    cursor.connection.prepare_threshold = None
+    if not behind_pooler(cursor.connection):
+        # Our rows are in memory and found by key. Left alone, the planner scans a small table
+        # whole, and keeps that plan while the table grows.
+        cursor.execute("SET jit = off; SET enable_seqscan = off; SET random_page_cost = 1.1")
+
+
+def _add_pipeline(raw: Any, entry: ConnectionPoolEntry) -> None:
+    from placement.store.db import pipeline  # It needs psycopg, which is an extra.
+
+    if pipeline.IS_SUPPORTED:
+        # Behind a pooler each transaction may get another session, where the name of a prepared
+        # statement is unknown or, worse, stands for another client's statement.
+        entry.info[PIPELINE_KEY] = pipeline.Pipeline(raw, may_prepare=not behind_pooler(raw))
+
+
+def _prepare_mysql(cursor: Any, settings: DatabaseSettings) -> None:
+    # REPEATABLE READ deadlocks unrelated writes on InnoDB's gap locks.
+    cursor.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED")
+    cursor.execute("SET time_zone = '+00:00', group_concat_max_len = 1073741824")
+    if settings.mysql_sql_mode:
+        cursor.execute("SET sql_mode = %s", [settings.mysql_sql_mode])
+    if is_galera(cursor):
+        # Wait for other Galera nodes' writes before any statement, not only before reads.
+        # Dirty reads would skip that wait.
+        cursor.execute("SET wsrep_sync_wait = 7, wsrep_dirty_reads = OFF")

@@ -1,0 +1,158 @@
+"""How workers learn of every write.
+
+Ids from a sequence commit out of order, so "rows newer than the last I saw" would lose writes.
+One counter is right, but queues every commit. So there are several, called lanes: a write takes
+one as its last step, and that row's lock makes the lane commit in order.
+"""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import orjson
+from sqlalchemy import Integer, String, bindparam, case, func, literal_column, select
+
+from placement.model.errors import Unavailable
+from placement.model.provider import UsageUpdate
+from placement.store.columns import LONG_TEXT, TOKEN
+from placement.store.db.sql import LEASES_OVERDUE, Among
+from placement.store.db.transaction import Changes, Transaction
+from placement.store.tables import journal, lanes
+
+LANES = 32
+ENTRIES_KEPT = 1000
+_WRITES_PER_PRUNING = 256
+_INCOMPLETE = "The database is incomplete, as during a restore."
+
+
+class Mark(NamedTuple):
+    seq: int
+    # Random, so that a database restored from a backup is not taken for the one that we knew.
+    token: str
+
+
+Position = tuple[Mark, ...]
+"""By lane."""
+
+_MARKS = select(lanes.c.seq, lanes.c.token, LEASES_OVERDUE).order_by(lanes.c.id)
+_ENTRIES = select(
+    journal.c.position, journal.c.previous_token, journal.c.token, journal.c.changes
+).where(Among(journal.c.position))
+# `tokens` is the known token of each lane, end to end.
+_WIDTH = literal_column(str(TOKEN.length), Integer)
+_START = lanes.c.id * _WIDTH + literal_column("1")
+_HAS_MOVED = lanes.c.token != func.substr(bindparam("tokens", type_=String), _START, _WIDTH)
+_POSITION = lanes.c.seq * literal_column(str(LANES)) + lanes.c.id
+_LAST_ENTRY = select(journal.c.changes).where(journal.c.position == _POSITION).scalar_subquery()
+# The first lane always comes, to bring word of leases.
+_MOVED = select(
+    lanes.c.id,
+    lanes.c.seq,
+    lanes.c.token,
+    lanes.c.previous_token,
+    case((_HAS_MOVED, _LAST_ENTRY)).label("changes"),
+    LEASES_OVERDUE,
+).where(_HAS_MOVED | (lanes.c.id == literal_column("0")))
+_THIS_LANE = lanes.c.id == bindparam("lane")
+# MySQL assigns from left to right, using the new values.
+_ADVANCE = (
+    lanes.update()
+    .where(_THIS_LANE)
+    .ordered_values(
+        (lanes.c.seq, lanes.c.seq + literal_column("1")),
+        (lanes.c.previous_token, lanes.c.token),
+        (lanes.c.token, bindparam("new_token")),
+    )
+)
+_APPEND = journal.insert().from_select(
+    journal.c.keys(),
+    select(
+        _POSITION,
+        lanes.c.previous_token,
+        lanes.c.token,
+        bindparam("text", type_=LONG_TEXT),
+    ).where(_THIS_LANE),
+)
+_SEQ = select(lanes.c.seq).where(_THIS_LANE)
+_OLD_ENTRIES = select(journal.c.position).where(
+    journal.c.position <= bindparam("last"), journal.c.position % LANES == bindparam("lane")
+)
+_DELETE = journal.delete().where(Among(journal.c.position))
+
+
+def append(tx: Transaction) -> None:
+    changes = tx.changes
+    if not (changes.usage or changes.beyond_usage):
+        return
+    usage = {uuid: tuple(new) for uuid, new in changes.usage.items() if uuid not in changes.reload}
+    text = orjson.dumps([usage, list(changes.reload), changes.names, changes.everything])
+    token = os.urandom(8)  # Not `random`, which some servers do not reseed when they fork.
+    lane = token[0] % LANES
+    tx.run(_ADVANCE, lane=lane, new_token=token.hex())
+    if not tx.count(_APPEND, lane=lane, text=text.decode()):
+        raise Unavailable(_INCOMPLETE)
+    if token[1] % _WRITES_PER_PRUNING == 0:
+        prune(tx, lane)
+
+
+def prune(tx: Transaction, lane: int) -> None:
+    ((seq,),) = tx.rows(_SEQ, lane=lane)
+    # Found first and deleted by key: a ranged DELETE would lock other lanes' rows on InnoDB.
+    old = tx.rows(_OLD_ENTRIES, lane=lane, last=_position(lane, seq - ENTRIES_KEPT))
+    tx.run_among(_DELETE, [position for (position,) in old])
+
+
+def position(tx: Transaction) -> Position:
+    rows = tx.rows(_MARKS)
+    if len(rows) != LANES:
+        raise Unavailable(_INCOMPLETE)
+    tx.check_leases(rows)
+    return tuple([Mark(seq, token) for seq, token, _ in rows])
+
+
+def follow(tx: Transaction, old: Position) -> tuple[Position, Changes]:
+    """The position now, and what has changed. One query, unless a lane has moved twice."""
+    rows = tx.rows(_MOVED, tokens="".join([mark.token.ljust(TOKEN.length) for mark in old]))
+    if not rows:
+        raise Unavailable(_INCOMPLETE)
+    tx.check_leases(rows)
+    new, texts, is_all = list(old), [], True
+    for lane, seq, token, previous_token, text, _ in rows:
+        if token != old[lane].token:
+            new[lane] = Mark(seq, token)
+            is_all &= text is not None and (seq - 1, previous_token) == old[lane]
+            texts.append(text)
+    return tuple(new), _merged(texts) if is_all else _changes_between(tx, old, tuple(new))
+
+
+def _changes_between(tx: Transaction, old: Position, new: Position) -> Changes:
+    """Entries never change, so this needs no snapshot."""
+    moved = [(lane, a, b) for lane, (a, b) in enumerate(zip(old, new, strict=True)) if a != b]
+    if any(not 0 < b.seq - a.seq <= 4 * ENTRIES_KEPT for _, a, b in moved):
+        return Changes(everything=True)
+    wanted = [_position(lane, seq + 1) for lane, a, b in moved for seq in range(a.seq, b.seq)]
+    entries = {row[0]: row for row in tx.rows_among(_ENTRIES, wanted)}
+    if len(entries) < len(wanted) or any(
+        entries[_position(lane, a.seq + 1)].previous_token != a.token
+        or entries[_position(lane, b.seq)].token != b.token
+        for lane, a, b in moved
+    ):
+        return Changes(everything=True)
+    return _merged(entry.changes for entry in entries.values())
+
+
+def _position(lane: int, seq: int) -> int:
+    return seq * LANES + lane
+
+
+def _merged(texts: Iterable[str]) -> Changes:
+    merged = Changes()
+    for usage, reload, names, everything in map(orjson.loads, texts):
+        for uuid, update in usage.items():
+            # Lanes say nothing of each other's order, but a provider's version does.
+            if uuid not in merged.usage or merged.usage[uuid].version < update[0]:
+                merged.usage[uuid] = UsageUpdate(*update)
+        merged.reload.update(reload)
+        merged.names |= names
+        merged.everything |= everything
+    return merged

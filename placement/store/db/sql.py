@@ -1,0 +1,71 @@
+"""The few pieces of SQL that differ between databases."""
+
+from typing import Any
+
+from sqlalchemy import ARRAY, Integer, String, any_, bindparam, cast, literal_column, select
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql import ColumnElement
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+from placement.store.columns import TIME
+from placement.store.tables import claims
+
+
+class Among(FunctionElement[bool]):
+    """`column IN keys`, for `Transaction.rows_among` and `run_among`.
+
+    PostgreSQL gets one array, so that it prepares one statement whatever the number of keys.
+    """
+
+    inherit_cache = True
+
+
+def _column_of(element: Among) -> ColumnElement[Any]:
+    (column,) = element.clauses
+    return column
+
+
+@compiles(Among)
+def _among(element: Among, compiler: SQLCompiler, **options: Any) -> str:
+    return compiler.process(_column_of(element).in_(bindparam("keys", expanding=True)), **options)
+
+
+@compiles(Among, "postgresql")
+def _among_array(element: Among, compiler: SQLCompiler, **options: Any) -> str:
+    column = _column_of(element)
+    keys = bindparam(
+        "keys", type_=ARRAY(column.type if isinstance(column.type, Integer) else String)
+    )
+    # A planner that sees how few keys there are prefers planning anew, each time, to a kept plan.
+    hidden = cast(select(keys).scalar_subquery(), keys.type)
+    return compiler.process(column == any_(hidden), **options)
+
+
+class Clock(FunctionElement[float]):
+    """The database's time. Leases go by it, since API hosts' clocks differ."""
+
+    type = TIME
+    inherit_cache = True
+
+
+@compiles(Clock)
+def _clock(element: Clock, compiler: SQLCompiler, **options: Any) -> str:
+    return {
+        "postgresql": "date_part('epoch', statement_timestamp())",
+        "sqlite": "((julianday('now') - 2440587.5) * 86400.0)",
+    }.get(compiler.dialect.name, "(unix_timestamp(now(6)) + 0e0)")
+
+
+IS_OVERDUE = claims.c.expires_at <= Clock()
+
+# The last column of any query that depends on usage, for `Transaction.check_leases`. The earliest
+# deadline is one step into an index, whatever the planner thinks of the table.
+LEASES_OVERDUE = (
+    select(IS_OVERDUE)
+    .where(claims.c.expires_at.is_not(None))
+    .order_by(claims.c.expires_at)
+    .limit(literal_column("1"))
+    .scalar_subquery()
+    .label("leases_overdue")
+)

@@ -1,0 +1,125 @@
+"""Statements that lock or write many rows in few round trips. Build them once, at import."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import orjson
+from sqlalchemy import (
+    Column,
+    Executable,
+    Table,
+    Text,
+    bindparam,
+    cast,
+    func,
+    literal_column,
+    select,
+)
+from sqlalchemy.dialects.postgresql import JSON
+from sqlalchemy.sql.selectable import TableValuedAlias
+
+from placement.store.db.sql import LEASES_OVERDUE, Among
+from placement.store.db.transaction import LostRace, Transaction
+
+_ROWS_PER_STATEMENT = 10_000
+
+
+class Lock:
+    """Locks rows by UUID, and reads them.
+
+    It raises their `version`: on Galera neither `FOR UPDATE` nor an idle `UPDATE` excludes a
+    writer on another node.
+    """
+
+    def __init__(self, table: Table, *columns: Column[Any]) -> None:
+        wanted, uuid = Among(table.c.uuid), table.c.uuid
+        bump = table.update().values(version=table.c.version + literal_column("1"))
+        self._bump = bump.where(wanted)
+        self._read = select(*columns, LEASES_OVERDUE).where(wanted)
+        self._bump_and_read = self._bump.returning(*columns, LEASES_OVERDUE)
+        # PostgreSQL updates in the order in which rows happen to be stored.
+        self._queue = select(uuid).where(wanted).order_by(uuid).with_for_update(key_share=True)
+
+    def __call__(self, tx: Transaction, uuids: Collection[str]) -> list[Any]:
+        """The rows that exist, each without its `LEASES_OVERDUE`."""
+        if tx.dialect.name == "postgresql":
+            if len(uuids) > 1:
+                tx.rows_among(self._queue, uuids)
+            rows = tx.rows_among(self._bump_and_read, uuids)
+        else:
+            locked = tx.count_among(self._bump, uuids)
+            rows = tx.rows_among(self._read, uuids) if locked else []
+            if len(rows) != locked:  # One was created in between, so we do not hold it.
+                raise LostRace
+        tx.check_leases(rows)
+        return [row[:-1] for row in rows]
+
+
+class _Bulk:
+    """PostgreSQL gets many rows as one JSON text, which is several times as fast."""
+
+    _prefix = ""
+    _each: Executable
+    _from_json: Executable
+
+    def __init__(self, table: Table, columns: Sequence[str]) -> None:
+        self._columns = [f"{name}" for name in columns]  # orjson takes no subclass of str.
+        self._parameters = [self._prefix + name for name in columns]
+        records = func.json_populate_recordset(
+            literal_column(f"NULL::{table.name}"), cast(bindparam("records", type_=Text), JSON)
+        )
+        self._records: TableValuedAlias = records.table_valued(*columns)
+
+    def __call__(self, tx: Transaction, rows: Sequence[Sequence[object]]) -> None:
+        """Each row has a value for each column, in the order in which they were named."""
+        for some in _slices(rows):
+            if len(some) > 1 and tx.dialect.name == "postgresql":
+                records = [dict(zip(self._columns, row, strict=True)) for row in some]
+                tx.run(self._from_json, records=orjson.dumps(records).decode())
+            elif len(some) == 1:
+                tx.run(self._each, **dict(zip(self._parameters, some[0], strict=True)))
+            else:
+                parameters = [dict(zip(self._parameters, row, strict=True)) for row in some]
+                tx.connection.execute(self._each, parameters)
+
+
+class Insert(_Bulk):
+    def __init__(self, table: Table, *columns: str) -> None:
+        super().__init__(table, columns)
+        self._each = table.insert().inline()
+        self._from_json = table.insert().from_select(columns, select(self._records))
+
+
+class Update(_Bulk):
+    """Rows give the table's primary key, and then `columns`."""
+
+    _prefix = "new_"
+
+    def __init__(self, table: Table, *columns: str) -> None:
+        keys = table.primary_key.columns.keys()
+        super().__init__(table, [*keys, *columns])
+        self._each = (
+            table.update()
+            .where(*(table.c[key] == bindparam(self._prefix + key) for key in keys))
+            .values({name: bindparam(self._prefix + name) for name in columns})
+        )
+        self._from_json = (
+            table.update()
+            .where(*(table.c[key] == self._records.c[key] for key in keys))
+            .values({name: self._records.c[name] for name in columns})
+        )
+
+
+class Delete(_Bulk):
+    """Rows give the table's primary key."""
+
+    def __init__(self, table: Table) -> None:
+        keys = table.primary_key.columns.keys()
+        super().__init__(table, keys)
+        self._each = table.delete().where(*(table.c[key] == bindparam(key) for key in keys))
+        self._from_json = table.delete().where(*(table.c[k] == self._records.c[k] for k in keys))
+
+
+def _slices(rows: Sequence[Sequence[object]]) -> Iterator[Sequence[Sequence[object]]]:
+    for start in range(0, len(rows), _ROWS_PER_STATEMENT):
+        yield rows[start : start + _ROWS_PER_STATEMENT]

@@ -1,0 +1,119 @@
+"""What a store function works through. `Database` begins, commits and reruns it."""
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Executable
+
+from placement.model.provider import Provider, UsageUpdate
+from placement.store.db.direct import Direct
+
+# Well below SQLite's 32,766 parameters.
+_KEYS_PER_STATEMENT = 10_000
+
+
+class LostRace(Exception):
+    """Another write got in between. The transaction is rerun."""
+
+
+class LeasesOverdue(Exception):
+    """A lease has run out. It is reaped, and the transaction is rerun."""
+
+
+@dataclass(slots=True)
+class Changes:
+    """What workers must learn in order to follow some writes."""
+
+    usage: dict[str, UsageUpdate] = field(default_factory=dict)
+    reload: set[str] = field(default_factory=set)
+    """Providers that changed in more than usage, or appeared, or went."""
+    names: bool = False
+    everything: bool = False
+
+    @property
+    def beyond_usage(self) -> bool:
+        return bool(self.reload or self.names or self.everything)
+
+
+class Event(NamedTuple):
+    """A line of history."""
+
+    action: str
+    before: object
+    after: object
+    provider_uuid: str | None = None
+    consumer_uuid: str | None = None
+
+
+class Transaction:
+    def __init__(self, connection: Connection, *, leases_reaped: bool = False) -> None:
+        self._connection = connection
+        self.dialect = connection.dialect
+        self.now = time.time()
+        self.locked: dict[str, Provider] = {}
+        """The providers that this transaction has locked, as they are now."""
+        self.changes = Changes()
+        self.events: list[Event] = []
+        self._leases_reaped = leases_reaped
+        self._direct = Direct.over(connection)
+
+    @property
+    def connection(self) -> Connection:
+        self.flush()
+        return self._connection
+
+    def rows(self, statement: Executable, **parameters: object) -> Sequence[Any]:
+        if self._direct and (compiled := self._direct.queue(statement, parameters)):
+            return self._direct.rows(compiled)
+        return self.connection.execute(statement, parameters).all()
+
+    def count(self, statement: Executable, **parameters: object) -> int:
+        """Run a write now, and return the number of rows that matched."""
+        if self._direct and self._direct.queue(statement, parameters):
+            return self._direct.count()
+        return self.connection.execute(statement, parameters).rowcount
+
+    def run(self, statement: Executable, **parameters: object) -> None:
+        """Run a write. It may travel with the next statement that has an answer, and fail there."""
+        if not (self._direct and self._direct.queue(statement, parameters)):
+            self.connection.execute(statement, parameters)
+
+    def command(self, text: str) -> None:
+        """The same for fixed SQL, such as `BEGIN`."""
+        if self._direct:
+            self._direct.queue_text(text)
+        else:
+            self._connection.exec_driver_sql(text)
+
+    def flush(self) -> None:
+        """Wait until all that was given to `run` and `command` has been done."""
+        if self._direct:
+            self._direct.flush()
+
+    def rows_among(
+        self, statement: Executable, keys: Collection[Any], **parameters: object
+    ) -> list[Any]:
+        """Run a statement that has an `Among`, for any number of keys."""
+        return [
+            row for some in _chunks(keys) for row in self.rows(statement, keys=some, **parameters)
+        ]
+
+    def count_among(self, statement: Executable, keys: Collection[Any]) -> int:
+        return sum(self.count(statement, keys=some) for some in _chunks(keys))
+
+    def run_among(self, statement: Executable, keys: Collection[Any], **parameters: object) -> None:
+        for some in _chunks(keys):
+            self.run(statement, keys=some, **parameters)
+
+    def check_leases(self, rows: Sequence[Any]) -> None:
+        """`rows` end in `LEASES_OVERDUE`. Once is enough: what expires later is a later event."""
+        if rows and rows[0][-1] and not self._leases_reaped:
+            raise LeasesOverdue
+
+
+def _chunks(keys: Collection[Any]) -> Iterator[list[Any]]:
+    ordered = sorted(keys)  # So that locks are taken in one order.
+    for start in range(0, len(ordered), _KEYS_PER_STATEMENT):
+        yield ordered[start : start + _KEYS_PER_STATEMENT]
