@@ -11,6 +11,7 @@ from typing import Any
 from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 from apispec.ext.marshmallow.openapi import OpenAPIConverter
+from marshmallow import RAISE
 
 from placement.api import catalog, media, microversions
 from placement.api.error_schemas import COMMON_REFUSALS, ERRORS
@@ -110,8 +111,8 @@ class _Converter(OpenAPIConverter):
                 name = kind.__module__.rpartition(".")[2].title().replace("_", "") + name
             # Named before it is described, since it may hold itself.
             self._names[kind] = name
-            schema = self.fields2jsonschema(field.keys.fields)  # type: ignore[no-untyped-call]
-            schema["additionalProperties"] = not field.keys.closed
+            schema = self.fields2jsonschema(field.members)  # type: ignore[no-untyped-call]
+            schema["additionalProperties"] = kind.opts.unknown != RAISE
             self.spec.components.schema(name, schema)
         return self._names[kind]
 
@@ -163,7 +164,7 @@ class _Describer:
             # Without it the microversion is the first.
             parameters.append(_parameter("header", microversions.HEADER, self._version > 0, schema))
         if isinstance(operation.query, Object):
-            for name, field in operation.query.at(self._version).keys.fields.items():
+            for name, field in operation.query.at(self._version).members.items():
                 schema = self._converter.field2property(field)
                 parameters.append(_parameter("query", name, field.required, schema))
         return parameters

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
 from typing import Any
 
 import orjson
@@ -16,7 +15,10 @@ from placement.api.fields import Field
 from placement.api.microversions import Version
 from placement.model import errors
 from placement.model.errors import Invalid, quoted
+from placement.model.mistakes import Path
 from placement.model.parameters import Pairs, split_query
+
+_MOST_VIOLATIONS = 10
 
 
 def parse_body() -> Any:
@@ -60,8 +62,8 @@ def validate(schema: Field, data: Any, prefix: str = "JSON does not validate") -
     try:
         return _at(schema, version()).deserialize(data)
     except ValidationError as error:
-        found = itertools.islice(_violations(error.messages, ()), fields.MOST_VIOLATIONS)
-        raise Invalid(". ".join(f"{prefix}: {violation}" for violation in found)) from None
+        found = itertools.islice(fields.violations(error.messages), _MOST_VIOLATIONS)
+        raise Invalid(". ".join(f"{prefix}: {_worded(*each)}" for each in found)) from None
 
 
 def _declared(part: str) -> Field:
@@ -92,14 +94,9 @@ def _deeper_than(data: Any, most: int) -> bool:
     return True
 
 
-def _violations(messages: Any, path: tuple[object, ...]) -> Iterator[str]:
-    if isinstance(messages, dict):
-        for key, inner in messages.items():
-            yield from _violations(inner, (*path, key))
-        return
-    for message in messages:
-        place = path
-        if message in (fields.MISSING_KEY, fields.UNKNOWN_KEY):
-            word = errors.missing_key if message == fields.MISSING_KEY else errors.unexpected_key
-            message, place = word(path[-1]), path[:-1]
-        yield message + "['properties']" * bool(place) + "".join(f"[{quoted(k)}]" for k in place)
+def _worded(path: Path, message: str | fields.UnknownKey) -> str:
+    if isinstance(message, fields.UnknownKey):
+        message, path = errors.unexpected_key(message.key), path[:-1]
+    elif message == fields.MISSING_KEY:
+        message, path = errors.missing_key(path[-1]), path[:-1]
+    return message + "['properties']" * bool(path) + "".join(f"[{quoted(key)}]" for key in path)

@@ -1,12 +1,11 @@
 import marshmallow
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from marshmallow import ValidationError
 
 from placement.api import fields
 from placement.api.fields import Array, Integer, Map, Number, Object, OneOf, Schema, Text
 from placement.api.microversions import LATEST, Version
+from placement.model.mistakes import MOST_MISTAKES
 
 
 class Tree(Schema):
@@ -25,20 +24,12 @@ def outcome(load, value):
         return "refused", error.messages
 
 
-scalars = st.sampled_from([None, True, 0, 1, 2, 1.0, 2.5, "", "a", "long", {"a": 1}, {"a": 10}])
-keys = st.sampled_from(["name", "size", "from", "source", "odd", "children", "late", "other"])
-trees = st.recursive(
-    st.dictionaries(keys, scalars, max_size=2).map(lambda tree: {"name": "a", **tree})
-    | st.dictionaries(keys, scalars),
-    lambda inner: st.builds(lambda tree, more: {**tree, "children": more}, inner, st.lists(inner)),
-    max_leaves=4,
-)
+def test_what_is_sound_in_a_refused_object_keeps_its_place():
+    with pytest.raises(ValidationError) as raised:
+        Object(Tree).deserialize({"name": "a", "children": [5, {"name": "b", "odd": 2}]})
 
-
-@settings(derandomize=True, deadline=None, max_examples=150)
-@given(trees)
-def test_an_object_loads_and_refuses_as_marshmallow_would(tree):
-    assert outcome(Object(Tree).deserialize, tree) == outcome(Tree().load, tree)
+    bad, partial = raised.value.valid_data["children"]
+    assert (bad, partial) == (marshmallow.missing, {"name": "b", "source": "here"})
 
 
 def test_a_fields_own_validator_is_run():
@@ -71,7 +62,7 @@ def test_a_microversion_holds_at_every_depth():
     tree = {"name": "a", "children": [{"name": "b", "children": [{"name": "c", "late": 1}]}]}
 
     assert Object(Tree).at(LATEST).deserialize(tree)["children"][0]["children"][0]["late"] == 1
-    with pytest.raises(ValidationError, match=f"'late': ..{fields.UNKNOWN_KEY}"):
+    with pytest.raises(ValidationError, match=r"'late': \[UnknownKey"):
         Object(Tree).at(Version.FIRST).deserialize(tree)
 
 
@@ -84,9 +75,19 @@ def test_alternatives_complain_as_the_one_that_was_meant(value, complaint):
         OneOf(Integer(1), Map(Number(0, 9))).deserialize(value)
 
 
-def test_only_a_few_of_many_unknown_keys_are_reported():
+def test_only_the_first_of_many_unknown_keys_are_reported():
     _, problems = outcome(
-        Object(Tree).deserialize, dict.fromkeys(["name", *map(str, range(99))], "a")
+        Object(Tree).deserialize, dict.fromkeys(["name", *map(str, range(999))], "a")
     )
 
-    assert list(problems) == [str(number) for number in range(fields.MOST_VIOLATIONS)]
+    assert list(problems) == [str(number) for number in range(MOST_MISTAKES)]
+
+
+def test_loading_stops_after_many_mistakes_however_they_are_nested():
+    tree = {}
+    for _ in range(4):
+        tree = {"name": "a", "children": [tree] * 9}
+
+    _, problems = outcome(Object(Tree).deserialize, tree)
+
+    assert MOST_MISTAKES <= len(list(fields.violations(problems))) < 2 * MOST_MISTAKES

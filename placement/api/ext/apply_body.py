@@ -1,12 +1,14 @@
 """The body of an apply. Reading it goes on past a mistake, so that all are reported at once."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
 from typing import Any
 
 from marshmallow import ValidationError
 
 from placement.api.fields import (
+    MISSING_KEY,
     Array,
     Boolean,
     Field,
@@ -18,24 +20,65 @@ from placement.api.fields import (
     Schema,
     Text,
     Uuid,
+    violations,
 )
 from placement.api.standard.inventories import InventoryFields
 from placement.model.declaration import Declaration, Declared, InventoryEdits, Mention, Pin
 from placement.model.errors import Invalid, quoted
 from placement.model.inventory import MAX_AMOUNT, MAX_RATIO
 from placement.model.lineage import Keep
-from placement.model.mistakes import Mistakes, Path, advice
+from placement.model.mistakes import Mistakes, Path
 from placement.model.names import LONGEST_PROVIDER_NAME
 
 MOST_PROVIDERS = 200_000
 
 _NAME_OR_UUID = functools.partial(Text, 1, LONGEST_PROVIDER_NAME)
-_TEXT, _UUID = Text(1), Uuid()
+_loaded: ContextVar[dict[tuple[Field, str], Any]] = ContextVar("loaded")
+
+
+class _Repeated(Field):
+    """Hosts are much alike, so each distinct value of such a field is loaded once in a body."""
+
+    def _load(self, value: Any) -> Any:
+        loaded, key = _loaded.get(), (self, repr(value))
+        if key not in loaded:
+            loaded[key] = super()._load(value)
+        return loaded[key]
+
+
+class _Mentions(_Repeated, Array):
+    """Names, each of which is unwanted if it is written `!NAME`."""
+
+    def __init__(self, name: Field, **options: Any) -> None:
+        self._name = name
+        super().__init__(Text(1), **options)
+
+    def _load_entry(self, key: int, value: Any) -> tuple[int, Mention]:
+        unwanted = isinstance(value, str) and value.startswith("!")
+        name = self._name.deserialize(value[1:] if unwanted else value)
+        return key, Mention(name, not unwanted, key)
+
+
+class _Provider(Object):
+    def _mistyped(self, value: object) -> str:
+        return f"{quoted(value)} should have keys, such as name and inventories."
 
 
 class InventoryEdit(InventoryFields):
     total = Integer(0, MAX_AMOUNT, doc="How much there is. 0 removes the inventory.")
     allocation_ratio = Number(0, MAX_RATIO, doc="Capacity is (total - reserved) times this.")
+
+
+class _Inventories(_Repeated, Map):
+    _total, _fields = Integer(0, MAX_AMOUNT, allow_none=True), Object(InventoryEdit)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(OneOf(Integer(0, MAX_AMOUNT), self._fields, allow_none=True), **options)
+
+    def _load_entry(self, key: str, value: Any) -> tuple[str, Any]:
+        if isinstance(value, dict):
+            return key, self._fields.deserialize(value)
+        return key, {"total": self._total.deserialize(value) or 0}
 
 
 class DeclaredProvider(Schema):
@@ -44,14 +87,13 @@ class DeclaredProvider(Schema):
     parent = _NAME_OR_UUID(allow_none=True, doc="A name or UUID. Null makes it a root.")
     generation = Integer(0, doc="The generation that it must still have.")
     absent = Boolean(doc="Remove it with its descendants.")
-    inventories = Map(
-        OneOf(Integer(0, MAX_AMOUNT), Object(InventoryEdit), allow_none=True),
-        doc="By class: a total, or the fields to set. Null or 0 removes the inventory.",
+    inventories = _Inventories(
+        doc="By class: a total, or the fields to set. Null or 0 removes the inventory."
     )
-    traits = Array(Text(1), doc="Traits to add. `!NAME` removes one.")
-    aggregates = Array(Text(1), doc="UUIDs of aggregates to join. `!UUID` leaves one.")
-    shares_with = Array(Text(1), doc="Providers to share its inventories with. `!NAME` stops.")
-    children = Array(Object(lambda: DeclaredProvider), doc="Providers that have it as parent.")
+    traits = _Mentions(Text(1), doc="Traits to add. `!NAME` removes one.")
+    aggregates = _Mentions(Uuid(), doc="UUIDs of aggregates to join. `!UUID` leaves one.")
+    shares_with = _Mentions(Text(1), doc="Providers to share its inventories with. `!NAME` stops.")
+    children = Array(_Provider(lambda: DeclaredProvider), doc="Providers that have it as parent.")
 
 
 class DeclaredPin(Schema):
@@ -62,110 +104,82 @@ class DeclaredPin(Schema):
 
 class Apply(Schema):
     dry_run = Boolean(doc="Say what would change, and change nothing.")
-    providers = Array(Object(DeclaredProvider), required=True, doc="In any order.")
+    providers = Array(_Provider(DeclaredProvider), required=True, doc="In any order.")
     pins = Array(Object(DeclaredPin), doc="Where allocations go, if the hardware has decided.")
+
+
+BODY = Object(Apply)
 
 
 def read(body: Any, mistakes: Mistakes) -> tuple[Declaration, bool]:
     """All that can be made of the body, and whether it is a dry run."""
-    reader = _Reader(mistakes)
-    top = reader.fields(Apply, body, ())
-    reader.providers(top.get("providers", ()), ("providers",), None)
-    pins = []
-    for position, entry in enumerate(top.get("pins", ())):
-        fields = reader.fields(DeclaredPin, entry, ("pins", position))
-        if len(fields) == len(_fields_of(DeclaredPin)):
-            pins.append(Pin(("pins", position), **fields))
-    return Declaration(reader.declared, pins), top.get("dry_run", False)
+    if isinstance(body, dict) and _count_providers(body.get("providers")) > MOST_PROVIDERS:
+        raise Invalid(f"One apply takes at most {MOST_PROVIDERS} providers.", "limit.exceeded")
+    token = _loaded.set({})
+    try:
+        top: Any = BODY.deserialize(body)
+    except ValidationError as error:
+        top = error.valid_data or {}
+        _note(error, mistakes)
+    finally:
+        _loaded.reset(token)
+    providers = list(_flattened(top.get("providers", ()), ("providers",), None, mistakes))
+    pins = [
+        Pin(("pins", position), **pin)
+        for position, pin in enumerate(top.get("pins", ()))
+        if pin and len(pin) == len(Pin._fields) - 1
+    ]
+    return Declaration(providers, pins), top.get("dry_run", False)
 
 
-@functools.cache
-def _fields_of(schema: type[Schema]) -> Mapping[str, Any]:
-    return schema().load_fields
+def _count_providers(entries: Any) -> int:
+    """It also empties the `children` of an absent provider, which go with it and are not read."""
+    if not isinstance(entries, list):
+        return 0
+    count = len(entries)
+    for entry in entries if count <= MOST_PROVIDERS else ():
+        if isinstance(entry, dict) and isinstance(children := entry.get("children"), list):
+            if entry.get("absent") is True:
+                children.clear()
+            count += _count_providers(children)
+    return count
 
 
-class _Reader:
-    def __init__(self, mistakes: Mistakes) -> None:
-        self._mistakes = mistakes
-        self.declared: list[Declared] = []
-        # Hosts are much alike, so each distinct value is checked once.
-        self._loaded: dict[tuple[Field, type, object], Any] = {}
+def _note(error: ValidationError, mistakes: Mistakes) -> None:
+    found = list(violations(error.messages))
+    for path, message in found:
+        if message != MISSING_KEY:
+            plain = str(message).rsplit(" Failed validating", 1)[0]
+            mistakes.add(path, "It cannot be null." if plain.startswith("None is not") else plain)
+    for path, message in found:
+        if message == MISSING_KEY:
+            mistakes.add_unless_explained(path[:-1], f"The key {path[-1]} is missing.")
 
-    def fields(self, schema: type[Schema], given: Any, path: Path) -> dict[str, Any]:
-        """The sound ones. Of a list or a mapping, only its type has been checked."""
-        known, found = _fields_of(schema), {}
-        if not isinstance(given, dict):
-            self._mistakes.add(path, f"{quoted(given)} should have keys, of: {', '.join(known)}.")
-            return {}
-        for key, value in given.items():
-            if key not in known:
-                hint = advice(key, known) or f" The keys are: {', '.join(known)}."
-                self._mistakes.add((*path, key), f"Unknown key {quoted(key)}.{hint}")
-            elif isinstance(known[key], Array | Map) and type(value) in known[key].python_types:
-                found[key] = value
-            elif (loaded := self._load(known[key], value, path, key)) is not ValidationError:
-                found[key] = loaded
-        for key, field in known.items():
-            if field.required and key not in given:
-                self._mistakes.add_unless_explained(path, f"The key {key} is missing.")
-        return found
 
-    def providers(self, entries: list[Any], place: Path, above: Path | None) -> None:
-        for position, entry in enumerate(entries):
-            if len(self.declared) == MOST_PROVIDERS:
-                detail = f"One apply takes at most {MOST_PROVIDERS} providers."
-                raise Invalid(detail, "limit.exceeded")
-            path = (*place, position)
-            fields = self.fields(DeclaredProvider, entry, path)
-            if above and "parent" in fields:
-                self._mistakes.add((*path, "parent"), "One of `children` has its parent already.")
-            shares_with = fields.get("shares_with")
-            declared = Declared(
-                path,
-                fields.get("name"),
-                fields.get("uuid"),
-                above or fields.get("parent", Keep.PARENT),
-                fields.get("generation"),
-                fields.get("absent", False),
-                self._inventories(fields.get("inventories", {}), (*path, "inventories")),
-                self._mentions(_TEXT, fields.get("traits", []), (*path, "traits")),
-                self._mentions(_UUID, fields.get("aggregates", []), (*path, "aggregates")),
-                shares_with and self._mentions(_TEXT, shares_with, (*path, "shares_with")),
-            )
-            self.declared.append(declared)
-            if not declared.absent:
-                self.providers(fields.get("children", []), (*path, "children"), path)
+def _flattened(
+    entries: list[Any], place: Path, above: Path | None, mistakes: Mistakes
+) -> Iterator[Declared]:
+    for position, entry in enumerate(entries):
+        path, entry = (*place, position), entry or {}
+        if above and "parent" in entry:
+            mistakes.add((*path, "parent"), "One of `children` has its parent already.")
+        shares_with = entry.get("shares_with")
+        yield Declared(
+            path,
+            entry.get("name"),
+            entry.get("uuid"),
+            above or entry.get("parent", Keep.PARENT),
+            entry.get("generation"),
+            entry.get("absent", False),
+            _edits(entry.get("inventories", {})),
+            list(filter(None, entry.get("traits", ()))),
+            list(filter(None, entry.get("aggregates", ()))),
+            shares_with and list(filter(None, shares_with)),
+        )
+        if "children" in entry:
+            yield from _flattened(entry["children"], (*path, "children"), path, mistakes)
 
-    def _inventories(self, given: dict[str, Any], path: Path) -> InventoryEdits:
-        edits: dict[str, Mapping[str, float] | None] = {}
-        for name, value in given.items():
-            if isinstance(value, dict):
-                fields = self.fields(InventoryEdit, value, (*path, name))
-            else:
-                field = _fields_of(InventoryEdit)["total"]
-                total = 0 if value is None else self._load(field, value, path, name)
-                fields = {} if total is ValidationError else {"total": total}
-            edits[name] = None if fields.get("total") == 0 else fields
-        return edits
 
-    def _mentions(self, field: Field, given: list[Any], path: Path) -> list[Mention]:
-        mentions = []
-        for position, value in enumerate(given):
-            unwanted = isinstance(value, str) and value.startswith("!")
-            name = self._load(field, value[1:] if unwanted else value, path, position)
-            if name is not ValidationError:
-                mentions.append(Mention(name, not unwanted, position))
-        return mentions
-
-    def _load(self, field: Field, value: Any, path: Path, key: str | int) -> Any:
-        """The value, or `ValidationError` once its mistake has been noted."""
-        try:
-            if isinstance(value, dict | list):
-                return field.deserialize(value)
-            if (memo := (field, type(value), value)) not in self._loaded:
-                self._loaded[memo] = field.deserialize(value)
-            return self._loaded[memo]
-        except ValidationError as error:
-            message = str(error.messages[0]).rpartition(" Failed validating")[0]
-            self._mistakes.add((*path, key), "It cannot be null." if value is None else message)
-            return ValidationError
+def _edits(inventories: Mapping[str, Any]) -> InventoryEdits:
+    given = ((name, fields or {}) for name, fields in inventories.items())
+    return {name: None if fields.get("total") == 0 else fields for name, fields in given}

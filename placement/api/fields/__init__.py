@@ -3,23 +3,22 @@
 A field's bounds are in its `metadata` under JSON Schema's names, where apispec finds them.
 """
 
+from marshmallow import Schema
+
 from placement.api.fields.base import MISSING_KEY, Field
 from placement.api.fields.containers import (
-    MOST_VIOLATIONS,
-    UNKNOWN_KEY,
     Array,
     Changing,
     Map,
     Object,
     OneOf,
-    Schema,
+    UnknownKey,
+    violations,
 )
 from placement.api.fields.scalars import Anything, Boolean, Integer, Number, Text, Uuid
 
 __all__ = [
     "MISSING_KEY",
-    "MOST_VIOLATIONS",
-    "UNKNOWN_KEY",
     "Anything",
     "Array",
     "Boolean",
@@ -32,5 +31,7 @@ __all__ = [
     "OneOf",
     "Schema",
     "Text",
+    "UnknownKey",
     "Uuid",
+    "violations",
 ]

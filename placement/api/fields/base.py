@@ -35,10 +35,6 @@ class Field(fields.Field[Any]):
         options["metadata"] = {key: value for key, value in metadata.items() if value is not None}
         options["error_messages"] = {"required": MISSING_KEY, "null": self._mistyped(None)}
         super().__init__(*arguments, **options)
-        customised = type(self)._deserialize is not Field._deserialize or any(
-            options.get(hook) for hook in ("validate", "pre_load", "post_load")
-        )
-        self._plain_types = () if customised else self.python_types
 
     def exists_at(self, version: Version) -> bool:
         return self.since <= version <= self.until
@@ -47,21 +43,15 @@ class Field(fields.Field[Any]):
         """This field as it is at one microversion."""
         return self
 
-    def deserialize(
-        self, value: Any, attr: str | None = None, data: Any = None, **options: Any
-    ) -> Any:
-        # marshmallow's own steps cost several times the checks, and most fields use none of them.
-        if type(value) in self._plain_types:
-            return self._load(value)
-        return super().deserialize(value, attr, data, **options)
-
     def _mistyped(self, value: object) -> str:
         return violation("type", f"{quoted(value)} is not of type '{self.json_type}'")
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> Any:
+        """The method that marshmallow's manual has a custom field implement."""
         if self.python_types and type(value) not in self.python_types:
             raise ValidationError(self._mistyped(value))
         return self._load(value)
 
     def _load(self, value: Any) -> Any:
+        """Check and convert a value that has the right type."""
         return value

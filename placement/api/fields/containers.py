@@ -5,22 +5,43 @@ import copy
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, Self
 
-import marshmallow
-from marshmallow import ValidationError, missing
+from marshmallow import EXCLUDE, RAISE, Schema, ValidationError, missing
 
 from placement.api.fields.base import Field, fail
 from placement.api.microversions import LATEST, Version
 from placement.model import errors
 from placement.model.errors import quoted
+from placement.model.mistakes import MOST_MISTAKES, Path, advice
 
-MOST_VIOLATIONS = 10
-UNKNOWN_KEY = "unknown key"
+
+@dataclass(frozen=True, slots=True)
+class UnknownKey:
+    """The message for a key that its schema does not have."""
+
+    key: str
+    known: Iterable[str]
+
+    def __str__(self) -> str:
+        hint = advice(self.key, self.known) or f" The keys are: {', '.join(self.known) or 'none'}."
+        return f"Unknown key {quoted(self.key)}.{hint}"
+
+
+def violations(messages: Any, path: Path = ()) -> Iterator[tuple[Path, str | UnknownKey]]:
+    """Each message of a `ValidationError`, with the place of the value that it is about."""
+    if isinstance(messages, dict):
+        for key, inner in messages.items():
+            yield from violations(inner, (*path, key))
+    else:
+        yield from ((path, message) for message in messages)
 
 
 class _Container(Field):
+    """marshmallow's List and Dict report every bad item, which a large body makes costly."""
+
     inner: Field
 
     def at(self, version: Version) -> Self:
@@ -28,19 +49,21 @@ class _Container(Field):
         bound.inner = self.inner.at(version)
         return bound
 
-    def _load_each(self, entries: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
-        loaded, problems = {}, {}
+    def _load_each(self, entries: Iterable[tuple[Any, Any]], result: Callable[..., Any]) -> Any:
+        """In an error's `valid_data`, an item of which nothing could be loaded is `missing`."""
+        loaded, problems, count = {}, {}, 0
         for key, value in entries:
             try:
                 name, item = self._load_entry(key, value)
                 loaded[name] = item
             except ValidationError as error:
-                problems[key] = error.messages
-                if len(problems) == MOST_VIOLATIONS:
+                problems[key], loaded[key] = error.messages, error.valid_data or missing
+                count += len(list(violations(error.messages)))
+                if count >= MOST_MISTAKES:
                     break
         if problems:
-            raise ValidationError(problems)
-        return loaded
+            raise ValidationError(problems, valid_data=result(loaded))
+        return result(loaded)
 
     def _load_entry(self, key: Any, value: Any) -> tuple[Any, Any]:
         return key, self.inner.deserialize(value)
@@ -62,12 +85,12 @@ class Array(_Container):
         bounds = {"minItems": fewest or None, "maxItems": most, "uniqueItems": unique or None}
         super().__init__(bounds=bounds, **options)
 
-    def _load(self, value: list[Any]) -> list[Any]:
+    def _load(self, value: list[Any]) -> Any:
         if len(value) < self._fewest:
             fail("minItems", f"{quoted(value)} is too short")
         if self._most is not None and len(value) > self._most:
             fail("maxItems", f"{len(value)} items are too many: the most is {self._most}")
-        items = list(self._load_each(enumerate(value)).values())
+        items = self._load_each(enumerate(value), lambda loaded: list(loaded.values()))
         if self._unique and len(set(items)) < len(items):
             fail("uniqueItems", f"{quoted(value)} has non-unique elements")
         return items
@@ -91,10 +114,10 @@ class Map(_Container):
         self.key_pattern = re.compile(key_pattern) if key_pattern else None
         super().__init__(bounds={"minProperties": 1 if non_empty else None}, **options)
 
-    def _load(self, value: dict[str, Any]) -> dict[str, Any]:
+    def _load(self, value: dict[str, Any]) -> Any:
         if self._non_empty and not value:
             fail("minProperties", "{} should be non-empty")
-        return self._load_each(value.items())
+        return self._load_each(value.items(), dict)
 
     def _load_entry(self, key: str, value: Any) -> tuple[str, Any]:
         if self.key_pattern and not self.key_pattern.fullmatch(key):
@@ -102,33 +125,18 @@ class Map(_Container):
         return self._keys.deserialize(key) if self._keys else key, self.inner.deserialize(value)
 
 
-class Schema(marshmallow.Schema):
-    error_messages = {"unknown": UNKNOWN_KEY}  # noqa: RUF012
-
-
-class _Keys:
-    """A schema's keys at one microversion, sorted once by what their absence means."""
-
-    def __init__(self, schema_class: type[Schema], version: Version) -> None:
-        self.schema = schema_class()
-        present = {
-            name: field.at(version)
-            for name, field in self.schema.load_fields.items()
-            if isinstance(field, Field) and field.exists_at(version)
-        }
-        self.schema.load_fields = dict(present)
-        self.closed = self.schema.unknown == marshmallow.RAISE
-        self.plain = self.schema.unknown != marshmallow.INCLUDE and not any(
-            self.schema._hooks.values()
-        )
-        self.fields = {field.data_key or name: field for name, field in present.items()}
-        self.steps = [
-            (key, name, field.deserialize, field.required or field.load_default is not missing)
-            for name, (key, field) in zip(present, self.fields.items(), strict=True)
-        ]
-
-
-_keys_at = functools.cache(_Keys)
+@functools.cache
+def _schema_at(schema_class: type[Schema], version: Version) -> tuple[Schema, dict[str, Field]]:
+    """The schema as it is at one microversion, and its fields by the keys that clients send."""
+    fields = {
+        name: field.at(version)
+        for name, field in schema_class().fields.items()
+        if isinstance(field, Field) and field.exists_at(version)
+    }
+    # With `partial` marshmallow skips absent keys, which is quicker where none of them matters.
+    partial = not any(f.required or f.load_default is not missing for f in fields.values())
+    schema = schema_class.from_dict({**fields})(only=list(fields), partial=partial or None)
+    return schema, {field.data_key or name: field for name, field in fields.items()}
 
 
 class Object(Field):
@@ -147,36 +155,29 @@ class Object(Field):
     def schema_class(self) -> type[Schema]:
         return self._source if isinstance(self._source, type) else self._source()
 
-    @functools.cached_property
-    def keys(self) -> _Keys:
-        return _keys_at(self.schema_class, self._version)
+    @property
+    def members(self) -> dict[str, Field]:
+        return _schema_at(self.schema_class, self._version)[1]
 
     def at(self, version: Version) -> Self:
         bound = copy.copy(self)
         bound._version = version
-        vars(bound).pop("keys", None)
         return bound
 
     def _load(self, value: dict[str, Any]) -> Any:
-        """What `Schema.load` does, less the options that it weighs again for every key."""
-        keys = self.keys
-        if keys.closed and not value.keys() <= keys.fields.keys():
-            unknown = (key for key in value if key not in keys.fields)
-            problems = {key: [UNKNOWN_KEY] for key in itertools.islice(unknown, MOST_VIOLATIONS)}
-        elif not keys.plain:
-            return keys.schema.load(value)
-        else:
-            problems = {}
-        loaded = {}
-        for key, name, deserialize, absence_counts in keys.steps:
-            if absence_counts or key in value:
-                try:
-                    loaded[name] = deserialize(value.get(key, missing))
-                except ValidationError as error:
-                    problems[key] = error.messages  # type: ignore[assignment]
-        if problems:
-            raise ValidationError(problems)
-        return loaded
+        schema, known = _schema_at(self.schema_class, self._version)
+        if schema.unknown != RAISE:
+            return schema.load(value)
+        if value.keys() <= known.keys():
+            return schema.load(value, unknown=EXCLUDE)
+        # marshmallow would report every unknown key, in no fixed order.
+        unknown = itertools.islice((key for key in value if key not in known), MOST_MISTAKES)
+        problems: dict[str, Any] = {key: [UnknownKey(key, known)] for key in unknown}
+        try:
+            loaded = schema.load(value, unknown=EXCLUDE)
+        except ValidationError as error:
+            loaded, problems = error.valid_data, problems | error.messages_dict
+        raise ValidationError(problems, valid_data=loaded)
 
 
 class OneOf(Field):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from typing import Any, NoReturn
+from typing import Any
 
 from marshmallow import ValidationError
 
@@ -35,26 +35,21 @@ class Number(Field):
         super().__init__(bounds={"minimum": minimum, "maximum": maximum}, **options)
 
     def _load(self, value: float) -> float:
-        if not self._minimum <= value <= self._maximum:
-            self._out_of_range(value)
-        return float(value)
-
-    def _out_of_range(self, value: float) -> NoReturn:
         if value < self._minimum:
             fail("minimum", f"{value} is less than the minimum of {self._minimum}")
-        fail("maximum", f"{value} is greater than the maximum of {self._maximum}")
+        if value > self._maximum:
+            fail("maximum", f"{value} is greater than the maximum of {self._maximum}")
+        return float(value)
 
 
 class Integer(Number):
     json_type = "integer"
 
     def _load(self, value: float) -> int:
-        whole = int(value)
-        if value != whole:
+        if value != int(value):
             raise ValidationError(self._mistyped(value))
-        if not self._minimum <= value <= self._maximum:
-            self._out_of_range(value)
-        return whole
+        super()._load(value)
+        return int(value)
 
 
 class Text(Field):
