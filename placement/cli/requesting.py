@@ -11,6 +11,7 @@ import click
 from placement.cli.client import Client, Failure
 from placement.model.names import canonical_uuid
 from placement.model.query_writer import joined
+from placement.model.text import decoded
 
 _LARGEST_FLAVOR = 2**20
 _OPTIONS = [
@@ -116,8 +117,8 @@ def _read_flavor(file: IO[bytes]) -> dict[str, Any]:
     if len(content) > _LARGEST_FLAVOR:
         raise Failure(f"{name} is over {_LARGEST_FLAVOR} bytes, which no flavor is.")
     try:
-        # PowerShell saves UTF-16. Only a name or a description can be in a legacy encoding.
-        flavor = json.loads(content.decode(json.detect_encoding(content), "replace"))
+        # Only a name or a description can be in a legacy encoding.
+        flavor = json.loads(decoded(content, name, strict=False))
         json.dumps(flavor, allow_nan=False)
     except (ValueError, RecursionError) as error:
         raise Failure(

@@ -3,7 +3,6 @@
 What is missing from such a list may be freed, so a line that cannot be read is an error.
 """
 
-import codecs
 import csv
 import json
 import re
@@ -13,6 +12,7 @@ from typing import IO, Any
 from placement.cli.client import Failure
 from placement.model.errors import quoted
 from placement.model.names import canonical_uuid
+from placement.model.text import decoded
 
 _LARGEST_FILE = 256 * 2**20
 _DEEPEST_YAML = 32
@@ -21,7 +21,7 @@ _ID_COLUMNS = ("uuid", "id")
 _DELIMITERS = "|\t;,"
 _BORDER = re.compile(r"[+|][-+=:| ]*-[-+=:| ]*")
 # Byte-order marks, and a terminal's colours.
-_INVISIBLE = re.compile(r"[\ufeff\u200b\x1a]|\x1b\[[0-9;]*[mK]")
+_INVISIBLE = re.compile(r"\x1a|\x1b\[[0-9;]*[mK]")
 _REMARK = re.compile(r"^[ \t]*(?:#|//|```[a-z]*$).*", re.MULTILINE)
 _NOTHING = re.compile(r"""[\s,;"]*""")
 # Not a short number, which is a migration's `Id`.
@@ -46,11 +46,7 @@ def read_uuids(file: IO[bytes]) -> set[str]:
 def _decoded(data: bytes) -> str:
     if len(data) > _LARGEST_FILE:
         raise _Unreadable(f"it is larger than {_LARGEST_FILE >> 20} MiB.")
-    # Unlike `model.text.decoded` this takes any encoding, since only ASCII matters here.
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if wide else "utf-8", "replace").replace("\0", "")
-    text = _INVISIBLE.sub("", text)
-    return _REMARK.sub("", re.sub(r"\r\n?", "\n", text).replace("\xa0", " "))
+    return _REMARK.sub("", _INVISIBLE.sub("", decoded(data, "The list", strict=False)))
 
 
 def _uuids(text: str) -> Iterator[str]:

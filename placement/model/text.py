@@ -1,29 +1,31 @@
 """What all text that people write has in common: encodings and misspellings."""
 
-import codecs
 import difflib
 import heapq
+import json
 from collections.abc import Iterable
 
 from placement.model.errors import SetupError, clipped
 
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # What a copy from a web page or a word processor brings along.
-_PLAIN = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None})
+_PLAIN = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None, "\0": None})
 # difflib's work grows with the square of a word's length.
 _LONGEST_WORD = 300
 # Hosts are named so alike that its own shortcuts rule out none of them.
 _MOST_COMPARED_CLOSELY = 40
 
 
-def decoded(data: bytes, source: str) -> str:
-    """From UTF-8, or UTF-16 with its mark. Lines end in a line feed."""
+def decoded(data: bytes, source: str, *, strict: bool = True) -> str:
+    """From UTF-8, UTF-16 or UTF-32. Lines end in a line feed.
+
+    Where only ASCII matters, bytes in another encoding may be passed over with `strict=False`.
+    """
     try:
-        text = data.decode("utf-16" if data.startswith(_UTF16_MARKS) else "utf-8")
+        text = data.decode(json.detect_encoding(data), "strict" if strict else "replace")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise SetupError(f"{source}, line {line}: this is not UTF-8. Save it as UTF-8.") from None
-    if "\0" in text:
+    if strict and "\0" in text:
         raise SetupError(f"{source} is not text, since it holds NUL. Save it as UTF-8.")
     return text.translate(_PLAIN).replace("\r\n", "\n").replace("\r", "\n")
 
