@@ -1,9 +1,9 @@
 """Who may call what, by oslo.policy."""
 
 import logging
-import operator
 import threading
 from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 from oslo_config import cfg
 from oslo_context.context import RequestContext
@@ -30,8 +30,6 @@ _BASE_RULES = {
         "The default of GET /usages.",
     ),
 }
-# Each is an attribute of the context too, which is several times as quick to read.
-_credentials = operator.attrgetter(*policy_checks.CREDENTIALS)
 
 
 def shared_defaults() -> list[policy.RuleDefault]:
@@ -55,34 +53,41 @@ def shared_defaults() -> list[policy.RuleDefault]:
     ]
 
 
-class _Rules:
-    """One version of the rules. It remembers its decisions, unless a check asks elsewhere."""
+class _Decisions:
+    """Asks the enforcer, and remembers its answers unless a check asks another server.
 
-    def __init__(self, conf: cfg.ConfigOpts, checks: dict[str, str]) -> None:
-        self._enforcer = policy.Enforcer(conf, rules=policy.Rules.from_dict(checks), use_conf=False)
-        self._may_remember = all(map(policy_checks.is_self_contained, checks.values()))
-        self._decisions: dict[str, bool] = {}
+    Leaving the enforcer to search for its files and to decide each request anew was measured at
+    a tenth of a claim's CPU time (0.62 of 6.2 ms), and at a quarter of a small read's.
+    """
+
+    def __init__(self, enforcer: policy.Enforcer, may_remember: bool) -> None:
+        self._enforcer, self._may_remember = enforcer, may_remember
+        self._known: dict[str, bool] = {}
 
     def allow(self, name: str, target: Mapping[str, str | None], caller: RequestContext) -> bool:
-        question = repr((name, target, _credentials(caller)))
-        allowed = self._decisions.get(question)
-        if allowed is None:
-            allowed = bool(self._enforcer.enforce(name, target, dict(caller.to_policy_values())))
+        credentials = {key: getattr(caller, key) for key in policy_checks.CREDENTIALS}
+        question = repr((name, target, *credentials.values()))
+        if (allowed := self._known.get(question)) is None:
+            allowed = bool(self._enforcer.enforce(name, target, credentials))
+            if len(self._known) >= _DECISIONS_KEPT:
+                self._known = {}
             if self._may_remember and len(question) <= _LONGEST_QUESTION:
-                if len(self._decisions) >= _DECISIONS_KEPT:
-                    self._decisions = {}
-                self._decisions[question] = allowed
+                self._known[question] = allowed
         return allowed
 
 
 class Policy:
-    """Follows edits of the files. One that cannot be used leaves the rules as they were."""
+    """Follows edits of the files. One that cannot be used leaves the rules as they were.
+
+    The enforcer is given its rules, and does not read the files itself, so that they can be
+    checked before they take effect.
+    """
 
     def __init__(self, conf: cfg.ConfigOpts, defaults: Iterable[policy.RuleDefault]) -> None:
         self._conf, self._defaults = conf, list(defaults)
         self._lock = threading.Lock()
-        self._files = policy_files.Watch(conf)
-        self._versions = self._files.versions()
+        self._searches = policy_files.searches(conf)
+        self._versions = policy_files.versions(self._searches)
         self._in_force = self._load(self._versions)
         _warn_if_missing(conf)
 
@@ -112,9 +117,9 @@ class Policy:
         if not allowed:
             raise Forbidden(f"{refusal}.")
 
-    def _current(self) -> _Rules:
+    def _current(self) -> _Decisions:
         with self._lock:
-            if (versions := self._files.versions()) != self._versions:
+            if (versions := policy_files.versions(self._searches)) != self._versions:
                 self._versions = versions
                 try:
                     self._in_force = self._load(versions)
@@ -122,27 +127,23 @@ class Policy:
                     LOG.error("%s The rules from before this edit still apply.", error)
             return self._in_force
 
-    def _load(self, paths: Collection[str]) -> _Rules:
-        entries: dict[str, policy_checks.Entry] = {}
-        for path in paths:
-            own: dict[str, policy_checks.Entry] = {}
-            for name, entry in policy_files.read(path):
-                if name in own:
-                    LOG.warning("%s: this replaces %s.", entry.place, own[name].place)
-                own[name] = entry
-            entries |= own
+    def _load(self, paths: Collection[str]) -> _Decisions:
+        entries = {name: e for path in paths for name, e in policy_files.read(path).items()}
         written = {name: entry.check for name, entry in entries.items()}
-        checks = {
-            rule.name: self._default_check(rule, written) for rule in self._defaults
-        } | written
+        defaults = {rule.name: self._default_check(rule, written) for rule in self._defaults}
         fallback = self._conf.oslo_policy.policy_default_rule
-        policy_checks.expect_no_loop(checks, fallback, ", ".join(paths))
-        real = {fallback, _OLD_ADMIN_RULE, *(rule.name for rule in self._defaults)}
-        for doubt in policy_checks.doubts(entries, real):
-            LOG.warning("%s", doubt)
-        return _Rules(self._conf, checks)
+        real = {fallback, _OLD_ADMIN_RULE, *defaults}
+        try:
+            rules = policy.Rules.from_dict(defaults | written, fallback)
+            policy_checks.expect_no_hidden_opening(entries, real, rules)
+            for doubt in policy_checks.doubts(entries, real, rules):
+                LOG.warning("%s", doubt)
+        except RecursionError:
+            raise SetupError(f"{', '.join(paths)}: a check nests too deeply.") from None
+        enforcer = policy.Enforcer(self._conf, rules=rules, use_conf=False)
+        return _Decisions(enforcer, all(map(policy_checks.is_self_contained, entries.values())))
 
-    def _default_check(self, rule: policy.RuleDefault, written: Mapping[str, str]) -> str:
+    def _default_check(self, rule: policy.RuleDefault, written: Mapping[str, Any]) -> Any:
         if not (old := rule.deprecated_rule):
             return rule.check_str
         if written.get(old.name, old.check_str) not in (old.check_str, f"rule:{rule.name}"):

@@ -1,98 +1,117 @@
-"""The language of policy checks, and what is wrong or doubtful in one."""
+"""What is wrong or doubtful in the rules that an operator wrote.
+
+oslo.policy takes what it cannot parse for "nobody". That is only worth a warning, unless a `not`
+turns it into "everybody".
+"""
 
 import graphlib
 import re
 from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple
+from typing import Any
 
 from oslo_context.context import RequestContext
+from oslo_policy import policy
 
+from placement.api.policy_files import Entry
 from placement.model.errors import SetupError, clipped, quoted
 from placement.model.text import did_you_mean, nearest
 
-_LITERAL = re.compile(r"['\"].*|True|False|None|\d+")
 CREDENTIALS = tuple(RequestContext(overwrite=False).to_policy_values())
 _LOCAL_KINDS = {"role", "rule", "system", *CREDENTIALS}
 _KINDS = {"http", "https", *_LOCAL_KINDS}
-_DEEPEST = 50
+_LITERAL = re.compile(r"['\"].*|True|False|None|\d+")
+_NOBODY = "!"
 
 
-class Entry(NamedTuple):
-    place: str
-    check: str
-
-
-def is_self_contained(check: str) -> bool:
+def is_self_contained(entry: Entry) -> bool:
     """Whether its outcome follows from the caller and the target alone."""
-    kinds = (word.partition(":")[0] for word in _words(check) if ":" in word)
+    kinds = (word.partition(":")[0] for word in entry.words if ":" in word)
     return all(kind in _LOCAL_KINDS or _LITERAL.fullmatch(kind) for kind in kinds)
 
 
-def expect_no_loop(checks: Mapping[str, str], fallback: str | None, files: str) -> None:
-    """A rule that does not exist stands for `fallback`."""
+def expect_no_hidden_opening(
+    entries: Mapping[str, Entry], real: Collection[str], rules: policy.Rules
+) -> None:
+    """No rule that is in use may let in more callers than it says."""
+    waiting = [(name, False) for name in real if name in rules]
+    seen = set(waiting)
+    while waiting:
+        name, negated = waiting.pop()
+        entry = entries.get(name)
+        if entry and entry.check is None:
+            raise SetupError(
+                f'{entry.place}: a rule needs a check in quotes, such as "role:admin", "@" for '
+                'everyone or "!" for nobody.'
+            )
+        for term, inverted in _terms(rules[name], negated):
+            if (step := (_referred(term, rules), inverted))[0] and step not in seen:
+                seen.add(step)
+                waiting.append(step)
+            elif inverted and entry and re.fullmatch(r"!|\w+:", str(term)):
+                for flaw in _flaws(entry, rules[name], rules):
+                    raise SetupError(f"{entry.place}: {flaw} After `not`, that lets everyone in.")
+
+
+def doubts(
+    entries: Mapping[str, Entry], real: Collection[str], rules: policy.Rules
+) -> Iterator[str]:
+    """A line for each entry that probably does not do what was meant."""
     graph = {
-        name: [other if other in checks else fallback for other in _references(check)]
-        for name, check in checks.items()
+        name: {_referred(term, rules) for term, _ in _terms(check)} for name, check in rules.items()
     }
+    in_use = set(real).union(*graph.values(), *(entry.words for entry in entries.values()))
+    for name, entry in entries.items():
+        if name not in in_use:
+            guess = did_you_mean(nearest(name, real, 0.6))
+            yield f"{entry.place}: there is no rule {quoted(name)}, so this has no effect.{guess}"
+        for problem in (*_flaws(entry, rules[name], rules), *_misspellings(entry, rules)):
+            yield f"{entry.place}: {problem}"
     try:
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
-        loop = clipped(" > ".join(reversed(error.args[1])))
-        raise SetupError(f"{files}: rules refer to each other in a loop: {loop}.") from None
+        loop = error.args[1]
+        place = next(entries[name].place for name in (*loop, *entries) if name in entries)
+        yield f"{place}: rules in a loop refuse every caller: {clipped(' > '.join(loop[::-1]))}."
 
 
-def doubts(entries: Mapping[str, Entry], real: Collection[str]) -> Iterator[str]:
-    """A line for each entry that probably does not do what was meant."""
-    referred = {other for entry in entries.values() for other in _references(entry.check)}
-    for name, (place, check) in entries.items():
-        if name not in real and name not in referred:
-            guess = did_you_mean(nearest(name, real, 0.6))
-            yield f"{place}: there is no rule {quoted(name)}, so this has no effect.{guess}"
-        for word in _words(check):
-            kind, colon, match = word.partition(":")
-            if kind == "rule" and match not in real and match not in entries:
-                guess = did_you_mean(nearest(match, [*real, *entries], 0.6))
-                yield f"{place}: it refers to a rule {quoted(match)}, which is not defined.{guess}"
-            elif colon and kind not in _KINDS and not _LITERAL.fullmatch(kind):
-                guess = did_you_mean(nearest(kind, _KINDS, 0.6))
-                yield f"{place}: no caller has a {quoted(kind)}, so none matches that.{guess}"
-            elif kind == "role" and re.search("[,;#]", match):
-                yield f"{place}: {quoted(match)} is taken for one role. Join roles with `or`."
+def _terms(check: Any, negated: bool = False) -> Iterator[tuple[Any, bool]]:
+    if isinstance(check, policy.NotCheck):
+        yield from _terms(check.rule, not negated)
+    elif isinstance(check, policy.AndCheck | policy.OrCheck):
+        for inner in check.rules:
+            yield from _terms(inner, negated)
+    else:
+        yield check, negated
 
 
-def _words(check: str) -> Iterator[str]:
-    """As oslo.policy splits a check: brackets count only at the ends of a word."""
-    for word in check.split():
-        opened = word.lstrip("(")
-        bare = opened.rstrip(")")
-        yield from "(" * (len(word) - len(opened))
-        yield from filter(None, [bare])
-        yield from ")" * (len(opened) - len(bare))
+def _referred(term: Any, rules: policy.Rules) -> str:
+    """The name of the rule that a term stands for, or "". An undefined one means the default."""
+    names = (term.match, rules.default_rule) if isinstance(term, policy.RuleCheck) else ()
+    return next((str(name) for name in names if name in rules), "")
 
 
-def _references(check: str) -> list[str]:
-    return [word.removeprefix("rule:") for word in _words(check) if word.startswith("rule:")]
+def _flaws(entry: Entry, parsed: object, rules: policy.Rules) -> Iterator[str]:
+    """What oslo.policy could not read."""
+    for word in entry.words:
+        kind, colon, match = word.partition(":")
+        if not match and word.lower() not in ("and", "or", "not", "@", _NOBODY):
+            guess = "" if colon else did_you_mean(f"{'rule' if kind in rules else 'role'}:{kind}")
+            yield f"{quoted(word)} is not like role:NAME or rule:NAME, and matches nobody.{guess}"
+    if str(parsed) == _NOBODY and entry.words != [_NOBODY] and entry.words != [entry.check]:
+        yield (
+            f"cannot read the check {quoted(entry.check)}, so it matches nobody. "
+            "Join its terms with `and` or `or`, and pair its brackets."
+        )
 
 
-def flaw_in(check: str) -> str | None:
-    wants_term, depth = True, 0
-    for word in _words(check):
-        follows_term = word.lower() in ("and", "or", ")")
-        if follows_term == wants_term:
-            return f"{'a term' if wants_term else '`and` or `or`'} is missing before {quoted(word)}"
-        depth += (word == "(") - (word == ")")
-        if not 0 <= depth <= _DEEPEST:
-            return "its brackets do not pair up" if depth < 0 else "it nests too deeply"
-        wants_term = word.lower() in ("and", "or", "not", "(")
-        if not (wants_term or follows_term or word in ("@", "!") or _is_term(word)):
-            return f"{quoted(word)} is not like role:NAME, rule:NAME or project_id:%(project_id)s"
-    if depth:
-        return "its brackets do not pair up"
-    return "it ends too soon" if wants_term and check else None
-
-
-def _is_term(word: str) -> bool:
-    kind, _, match = word.partition(":")
-    placeholders = re.sub(r"%\([^()]+\)s|%%", "", match)
-    is_string = word[0] == word[-1] in "'\""
-    return bool(kind and match) and "%" not in placeholders and not is_string
+def _misspellings(entry: Entry, rules: policy.Rules) -> Iterator[str]:
+    for word in entry.words:
+        kind, colon, match = word.partition(":")
+        if kind == "rule" and match not in rules:
+            guess = did_you_mean(nearest(match, rules, 0.6))
+            yield f"it refers to a rule {quoted(match)}, which is not defined.{guess}"
+        elif colon and kind not in _KINDS and not _LITERAL.fullmatch(kind):
+            guess = did_you_mean(nearest(kind, _KINDS, 0.6))
+            yield f"no caller has a {quoted(kind)}, so none matches that.{guess}"
+        elif kind == "role" and re.search(r"[,;#\s]", match):
+            yield f"{quoted(match)} is taken for one role. Join roles with `or`."

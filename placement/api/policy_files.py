@@ -1,47 +1,48 @@
-"""Reading policy files strictly.
-
-oslo.policy lets everyone through a rule that was left without a value, takes a rule that it
-cannot parse for "nobody", and fails on a request when the file is not YAML.
-"""
+"""Finding and reading policy files, with the line of each rule."""
 
 import contextlib
 import json
+import logging
 import os
 import stat
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from oslo_config import cfg
 
-from placement.api.policy_checks import Entry, flaw_in
 from placement.conf.files import read_text
-from placement.model.errors import SetupError, quoted
+from placement.model.errors import SetupError
 from placement.model.text import one_line
 
+LOG = logging.getLogger(__name__)
 
-class Watch:
-    """Finds the files as `conf.find_file` would, but quickly enough to ask on every request."""
+_USUAL_FOLDERS = ("~/.placement", "~", "/etc/placement", "/etc")
 
-    def __init__(self, conf: cfg.ConfigOpts) -> None:
-        beside = [os.path.dirname(path) for path in reversed(conf.config_file)]
-        folders = [*conf.config_dirs, *beside, *cfg._get_config_dirs(conf.project)]
-        folders = [os.path.abspath(os.path.expanduser(folder)) for folder in folders]
-        self._searches = [
-            list(dict.fromkeys(os.path.join(folder, name) for folder in folders))
-            for name in (conf.oslo_policy.policy_file, *conf.oslo_policy.policy_dirs)
-            if name
-        ]
 
-    def versions(self) -> dict[str, object]:
-        """The files in the order in which they apply, each with what an edit would change."""
-        versions: dict[str, object] = {}
-        for paths in self._searches:
-            for path in paths:
-                if os.access(path, os.F_OK):
-                    _add_versions(path, versions, may_be_folder=True)
-                    break
-        return versions
+class Entry(NamedTuple):
+    place: str
+    check: Any
+    """Text, or the old form: a list of alternatives that are lists of terms. None if neither."""
+    words: list[str]
+
+
+def searches(conf: cfg.ConfigOpts) -> list[list[str]]:
+    """For the policy file and for each folder, the paths at which `conf.find_file` looks."""
+    beside = map(os.path.dirname, reversed(conf.config_file))
+    folders = [*conf.config_dirs, *beside, *map(os.path.expanduser, _USUAL_FOLDERS)]
+    return [
+        list(filter(None, [*(os.path.join(f, name) for f in folders), conf.find_file(name)]))
+        for name in filter(None, (conf.oslo_policy.policy_file, *conf.oslo_policy.policy_dirs))
+    ]
+
+
+def versions(paths: list[list[str]]) -> dict[str, object]:
+    """The files in the order in which they apply, each with what an edit would change."""
+    found: dict[str, object] = {}
+    for search in paths:
+        if path := next((path for path in search if os.access(path, os.F_OK)), None):
+            _add_versions(path, found, may_be_folder=True)
+    return found
 
 
 def _add_versions(path: str, versions: dict[str, object], may_be_folder: bool = False) -> None:
@@ -57,12 +58,14 @@ def _add_versions(path: str, versions: dict[str, object], may_be_folder: bool = 
         versions[path] = error.errno  # Reading it will say what is wrong.
 
 
-def read(path: str) -> Iterator[tuple[str, Entry]]:
-    """A file's rules by name, in order, repeats included."""
+def read(path: str) -> dict[str, Entry]:
+    """A file's rules by name."""
     text = read_text(path)
     try:
         # JSON may be indented with tabs, and YAML may not.
-        document = yaml.compose(text.replace("\t", " ") if is_json(text) else text, yaml.SafeLoader)
+        loader = yaml.SafeLoader(text.replace("\t", " ") if is_json(text) else text)
+        if isinstance(document := loader.get_single_node(), yaml.MappingNode):
+            loader.flatten_mapping(document)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         place = f"{path}, line {mark.line + 1}" if mark else path
@@ -70,20 +73,17 @@ def read(path: str) -> Iterator[tuple[str, Entry]]:
     except (yaml.YAMLError, RecursionError) as error:
         raise SetupError(f"{path} is not YAML: {one_line(error)}") from None
     if document is None or document.tag.endswith(":null"):
-        return
+        return {}
     if not isinstance(document, yaml.MappingNode):
         raise SetupError(f'{path} must have lines like "placement:usages": "role:admin".')
+    entries: dict[str, Entry] = {}
     for key, value in document.value:
+        name = key.value if isinstance(key, yaml.ScalarNode) else ""
         place = f"{path}, line {key.start_mark.line + 1}"
-        check = _check_of(value)
-        if not isinstance(key, yaml.ScalarNode) or check is None:
-            raise SetupError(
-                f'{place}: a rule needs a check in quotes, such as "role:admin", "@" for '
-                'everyone or "!" for nobody.'
-            )
-        if flaw := flaw_in(check):
-            raise SetupError(f"{place}: cannot read the check {quoted(check)}: {flaw}.")
-        yield key.value, Entry(place, check)
+        if name in entries:
+            LOG.warning("%s: this replaces %s.", place, entries[name].place)
+        entries[name] = Entry(place, *_check_of(value))
+    return entries
 
 
 def is_json(text: str) -> bool:
@@ -92,18 +92,14 @@ def is_json(text: str) -> bool:
     return False
 
 
-def _check_of(node: Any) -> str | None:
-    """None unless it is text, or the old form: a list of alternatives that are lists of terms."""
+def _check_of(node: Any) -> tuple[Any, list[str]]:
     if isinstance(node, yaml.SequenceNode):
         groups = [n.value if isinstance(n, yaml.SequenceNode) else [n] for n in node.value]
-        terms = (term.value for group in groups for term in group)
-        # To oslo.policy each is one term, so an `or` within it lets nobody in.
-        if not all(isinstance(term, str) and len(term.split()) <= 1 for term in terms):
-            return None
-        either = " or ".join(
-            " and ".join(term.value for term in group) for group in groups if group
-        )
-        return either or ("!" if groups else "@")
-    # To YAML a bare ! is a tag on nothing.
+        check = [[term.value for term in group] for group in groups]
+        terms = [term for group in check for term in group]
+        return (check, terms) if all(isinstance(term, str) for term in terms) else (None, [])
+    # To YAML a bare ! is a tag on nothing, and to oslo.policy nothing means everyone.
     is_text = node.tag.endswith(":str") and isinstance(node.value, str)
-    return node.value if is_text and (node.value or node.style in ("'", '"')) else None
+    if not (is_text and (node.value or node.style in ("'", '"'))):
+        return None, []
+    return node.value, [word for part in node.value.split() if (word := part.strip("()"))]

@@ -69,15 +69,12 @@ def test_a_rule_means_the_same_however_it_was_saved(
         ("- role:a", "must have lines like"),
         *((f"{RULE}: {value}", "needs a check in quotes") for value in ("", "!", "false", "{}")),
         *((f"{RULE}: {value}\n", "needs a check in quotes") for value in ("|", ">-")),
-        (f'{RULE}: [["role:a or role:b", "role:c"]]', "needs a check in quotes"),
-        (f'{RULE}: "role:a or"', "ends too soon"),
-        (f'{RULE}: "role:a role:b"', "`and` or `or` is missing"),
-        (f'{RULE}: "(role:a"', "brackets"),
-        (f'{RULE}: "admin"', "'admin' is not like role:NAME"),
-        (f'{RULE}: "role: admin"', "'role:' is not like role:NAME"),
-        (f'{RULE}: "project_id:%(project_id)"', "is not like role:NAME"),
-        ('a: "rule:b"\nb: "not rule:a"', "in a loop"),
-        ('default: "rule:undefined"', "in a loop"),
+        (f'{RULE}: "rule:mine"\nmine:', "line 2: a rule needs a check in quotes"),
+        (f'{RULE}: "not admin"', "Did you mean role:admin. After `not`, that lets everyone in"),
+        (f'{RULE}: "not role:"', "lets everyone in"),
+        (f'{RULE}: "role:a and not (role:b or banned)"', "lets everyone in"),
+        (f'{RULE}: "not rule:banned"\nbanned: "role:a role:b"', "line 2: .* lets everyone in"),
+        pytest.param(f'{RULE}: "{"not " * 5000}@"', "nests too deeply", id="deep"),
     ],
 )
 def test_a_broken_file_stops_the_start_with_one_line(start: Start, text: str, message: str) -> None:
@@ -103,6 +100,45 @@ def test_a_likely_mistake_is_warned_of(
 
     (message,) = caplog.messages
     assert warning in message
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        (f'{RULE}: [["role:a or role:admin", "role:admin"]]', "taken for one role"),
+        (f'{RULE}: "role:admin or"', "cannot read the check"),
+        (f'{RULE}: "role:admin role:b"', "cannot read the check"),
+        (f'{RULE}: "(role:admin"', "pair its brackets"),
+        (f'{RULE}: "admin"', "Did you mean role:admin?"),
+        (f'{RULE}: "role: admin"', "'role:' is not like role:NAME"),
+        (f'{RULE}: "project_id:%(project_id)"', "cannot read the check"),
+        (f'{RULE}: "rule:b"\nb: "not rule:placement:traits:list"', "in a loop"),
+        (f'{RULE}: "rule:default"\ndefault: "rule:undefined"', "in a loop"),
+        (f'{RULE}: "!"\nunused:', "line 2: there is no rule 'unused'"),
+        (f'{RULE}: "!"\nunused: "not admin"', "line 2: there is no rule 'unused'"),
+    ],
+)
+def test_a_flaw_that_lets_nobody_in_is_only_warned_of(
+    start: Start, text: str, warning: str, caplog: pytest.LogCaptureFixture
+) -> None:
+    policy = start(text)
+
+    assert warning in caplog.text
+    assert not lets_in(policy, "admin")
+    assert lets_in(policy, "admin", rule="traits:show")
+
+
+def test_a_term_without_its_kind_spoils_only_itself(
+    start_cloud: Callable[..., LocalCloud], caplog: pytest.LogCaptureFixture
+) -> None:
+    rules = {"site_admin": "role:site_admin", "site_viewer": "site_admin or role:site_viewer"}
+    cloud = start_cloud(policy={**rules, "placement:resource_providers:list": "rule:site_viewer"})
+
+    for role, status in (("site_viewer", 200), ("site_admin", 403), ("admin", 403)):
+        cloud.as_user(roles=role).get("/resource_providers", status=status)
+    (warning,) = (r.message for r in caplog.records if r.levelno == logging.WARNING)
+    assert "line 2: 'site_admin'" in warning
+    assert "Did you mean rule:site_admin?" in warning
 
 
 def test_an_edit_that_breaks_the_file_keeps_the_rules_and_is_logged_once(
@@ -149,15 +185,15 @@ def test_a_decision_is_remembered_only_for_the_same_caller(start: Start) -> None
 
 
 def test_a_check_that_asks_elsewhere_is_asked_each_time_and_its_failure_refuses(
-    start: Start, monkeypatch: pytest.MonkeyPatch
+    start: Start,
 ) -> None:
     answers = [False, True]
 
+    @oslo_policy.register("asking")
     class Asking(oslo_policy.Check):
         def __call__(self, target, creds, enforcer, current_rule=None):
             return answers.pop()
 
-    monkeypatch.setitem(oslo_policy._checks.registered_checks, "asking", Asking)
     policy = start(f'{RULE}: "asking:someone"')
 
     assert [lets_in(policy) for _ in range(3)] == [True, False, False]

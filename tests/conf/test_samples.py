@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
+from oslo_policy.policy import Rules
 
 from placement.api import catalog, policy_checks, policy_files
 from placement.cli.commands import serve
@@ -42,11 +43,11 @@ def test_the_sample_configuration_sets_the_defaults(uncommented: Callable[[str],
 
 
 def test_the_sample_policy_sets_the_defaults(uncommented: Callable[[str], str]) -> None:
-    entries = dict(policy_files.read(uncommented("policy.yaml.sample")))
+    entries = policy_files.read(uncommented("policy.yaml.sample"))
 
     defaults = {rule.name: rule.check_str for rule in catalog.policy_defaults()}
     assert {name: entry.check for name, entry in entries.items()} == defaults
-    assert list(policy_checks.doubts(entries, defaults)) == []
+    assert list(policy_checks.doubts(entries, defaults, Rules.from_dict(defaults))) == []
 
 
 def test_the_systemd_unit_gives_only_flags_that_serve_has() -> None:
