@@ -1,12 +1,12 @@
 """Finding the mistakes in a configuration, which oslo.config would ignore or meet only later."""
 
 import functools
+import importlib.metadata
 import os
 import re
 from collections.abc import Iterator, Sequence
 
 from oslo_config import cfg
-from oslo_log import _options as log_options
 from oslo_policy import opts as policy_options
 
 from placement.conf.ini import Setting, section_name
@@ -32,11 +32,8 @@ _CURLY_QUOTES = tuple("\u201c\u2018\u201e")
 def known_options() -> dict[str, dict[str, cfg.Opt]]:
     """By section, and then by each name that they answer to."""
     known: dict[str, dict[str, cfg.Opt]] = {}
-    for section, options in (
-        *OPTIONS.items(),
-        *log_options.list_opts(),
-        *policy_options.list_opts(),
-    ):
+    log_options = importlib.metadata.distribution("oslo.log").entry_points["oslo.log"].load()
+    for section, options in (*OPTIONS.items(), *log_options(), *policy_options.list_opts()):
         for option in options:
             older = (old.name for old in option.deprecated_opts if old.name)
             for name in (option.dest, *older):

@@ -1,19 +1,14 @@
-"""Lets oslo.config read files as people save them, and notes where each setting came from."""
+"""From a file as people save it to the tidy text that oslo.config expects."""
 
-import contextlib
 import re
-import threading
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from typing import NamedTuple
-
-from oslo_config import cfg, iniparser
 
 from placement.conf.files import read_text
 from placement.model.errors import SetupError
 
-_NAME = re.compile(r"(\w+)\s*[=:]")
-_SECTION = re.compile(r"(\[[^\]]*\])\s*(?:[#;].*)?")
-_lock = threading.Lock()
+_OPTION = re.compile(r"([^=:\[][^=:]*)[=:](.*)")
+_SECTION = re.compile(r"\[(.+?)\]\s*(?:[#;].*)?")
 
 
 class Setting(NamedTuple):
@@ -28,59 +23,29 @@ def section_name(written: str) -> str:
     return "DEFAULT" if name == "default" else name
 
 
-@contextlib.contextmanager
-def recorded(option_names: Container[str]) -> Iterator[list[Setting]]:
-    """The settings of the files that oslo.config reads meanwhile, in order."""
-    settings: list[Setting] = []
-
-    class Parser(cfg.ConfigParser):
-        def parse(self) -> None:  # type: ignore[override]
-            lines = _without_stray_indents(read_text(self.filename), option_names)
-            try:
-                iniparser.BaseParser.parse(self, lines)
-            except iniparser.ParseError as error:
-                # Not the line itself, which may hold a password.
-                raise SetupError(f"{self.filename}, line {error.lineno}: {error.msg}.") from None
-
-        def new_section(self, section: str) -> None:
-            super().new_section(section_name(section))
-
-        def _split_key_value(self, line: str) -> tuple[str, list[str]]:
-            self._place = f"{self.filename}, line {self.lineno}"
-            key, value = super()._split_key_value(line)
-            return key.lower(), value
-
-        def assignment(self, key: str, value: list[str]) -> None:
-            if not self.section:
-                raise SetupError(f"{self._place}: an option must be in a [section].")
-            super().assignment(key, value)
-            settings.append(Setting(self._place, self.section, key, "\n".join(value)))
-
-    # The library has no other way to be given a parser.
-    with _lock:
-        stock, cfg.ConfigParser = cfg.ConfigParser, Parser  # type: ignore[misc]
-        try:
-            yield settings
-        finally:
-            cfg.ConfigParser = stock  # type: ignore[misc]
-
-
-def _without_stray_indents(text: str, option_names: Container[str]) -> Iterator[str]:
-    """To oslo.config any indented line is more of the value above, even if it sets an option."""
-    indent_of_option = None
-    for line in text.split("\n"):
-        bare = line.strip()
-        indent = len(line) - len(line.lstrip())
-        name, section = _NAME.match(bare), _SECTION.fullmatch(bare)
-        if not bare or section or bare.startswith(("#", ";")):
-            indent_of_option = None
-            yield section[1] if section else bare
-        elif (
-            indent_of_option is None
-            or indent <= indent_of_option
-            or (name and name[1].lower() in option_names)
-        ):
-            indent_of_option = indent
-            yield bare
+def tidied(path: str, option_names: Container[str]) -> tuple[str, list[Setting]]:
+    """The text without comments, stray indents or odd case, and where each setting is."""
+    lines, settings = [], []
+    section = option_indent = None
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        bare, indent, place = line.strip(), len(line) - len(line.lstrip()), f"{path}, line {number}"
+        option = _OPTION.fullmatch(bare)
+        name = option[1].strip().lower() if option else ""
+        if not bare or bare.startswith(("#", ";")):
+            option_indent = None
+        elif heading := _SECTION.fullmatch(bare):
+            section, option_indent = section_name(heading[1]), None
+            lines.append(f"[{section or ' '}]")
+        # To oslo.config any indented line is more of the value above, even if it sets an option.
+        elif option_indent is not None and indent > option_indent and name not in option_names:
+            lines.append(f" {bare}")
+        elif not option:
+            # The message leaves out the line itself, which may hold a password.
+            raise SetupError(f"{place}: No ':' or '=' found, and this is no [section].")
+        elif section is None:
+            raise SetupError(f"{place}: an option must be in a [section].")
         else:
-            yield f" {bare}"
+            option_indent = indent
+            lines.append(f"{name} ={option[2]}")
+            settings.append(Setting(place, section, name, option[2].strip().strip("\"'")))
+    return "\n".join(lines), settings

@@ -1,9 +1,13 @@
 """Finding and reading the configuration, and logging as it says."""
 
+import argparse
+import glob
 import logging
 import os
 import sys
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from oslo_config import cfg
@@ -12,6 +16,7 @@ from oslo_log import log
 from oslo_policy import opts as policy_options
 
 from placement.conf import checking, ini
+from placement.conf.files import scratch_folder
 from placement.conf.options import OPTIONS
 from placement.model.errors import SetupError
 from placement.model.text import one_line
@@ -22,9 +27,16 @@ LOG = logging.getLogger(__name__)
 class Configuration(cfg.ConfigOpts):
     doubts: Sequence[str] = ()
     """Likely mistakes, kept until there is a log to write them to."""
+    folders: Sequence[str] = ()
+    """Those given with `--config-dir`."""
 
-    def _validate_cli_options(self, namespace: object) -> None:
-        """oslo.config would end the process here. `checking` says what is wrong, and where."""
+    @property
+    def config_dirs(self) -> list[str]:
+        return list(self.folders)
+
+    def find_file(self, name: str) -> str | None:
+        paths = (os.path.join(folder, name) for folder in self.folders)
+        return next(filter(os.path.exists, paths), None) or super().find_file(name)
 
 
 def load(
@@ -39,9 +51,13 @@ def load(
     With an empty list, read no file. `arguments` are oslo's command-line flags, such as `--debug`,
     and then one of `commands`. The search also takes a file named after `prog`.
     """
-    if config_files is None and (folder := os.environ.get("OS_PLACEMENT_CONFIG_DIR")):
-        config_files = [os.path.join(folder, "placement.conf")]
     conf = Configuration()
+    paths, main_files, arguments = _find_files(conf, config_files, arguments, prog)
+    # oslo.config ends the process at a bad value of an option that is also a flag. So the files
+    # are first tried where no option is one.
+    trial = cfg.ConfigOpts()
+    for section, known in checking.known_options().items():
+        trial.register_opts(list(known.values()), None if section == "DEFAULT" else section)
     for section, options in OPTIONS.items():
         conf.register_opts(options, None if section == "DEFAULT" else section)
     log.register_options(conf)
@@ -49,18 +65,53 @@ def load(
     if commands:
         conf.register_cli_opt(commands)
     names = {name for options in checking.known_options().values() for name in options}
-    files = None if config_files is None else list(config_files)
-    if files == []:
-        usage["default_config_dirs"] = []
-    with ini.recorded(names) as settings:
-        try:
-            conf(list(arguments), "placement", prog, default_config_files=files, **usage)
-        except cfg.Error as error:
-            raise SetupError(one_line(error)) from None
-    settings += checking.from_environment()
-    checking.expect_valid(conf, settings)
+    files = [ini.tidied(path, names) for path in paths]
+    settings = [setting for _, found in files for setting in found] + checking.from_environment()
+    try:
+        with tempfile.TemporaryDirectory(dir=scratch_folder()) as folder:
+            copies = [os.path.join(folder, str(number)) for number in range(len(files))]
+            for copy, (text, _) in zip(copies, files, strict=True):
+                Path(copy).write_text(text)
+            sources: Any = {"default_config_files": copies, "default_config_dirs": []}
+            for each, flags in ((trial, []), (conf, arguments)):
+                each(flags, "placement", prog, **sources, **usage)
+                checking.expect_valid(each, settings)
+    except (cfg.Error, OSError, UnicodeError) as error:
+        raise SetupError(f"Cannot load the configuration: {one_line(error)}") from None
+    # Other files, such as the policy, are looked for beside the originals and not the copies.
+    conf.set_override("config_file", [path.replace("$", "$$") for path in main_files])
     conf.doubts = checking.doubts(settings)
     return conf
+
+
+def _find_files(
+    conf: Configuration, config_files: Sequence[str] | None, arguments: Sequence[str], prog: str
+) -> tuple[list[str], list[str], list[str]]:
+    """All files in the order in which they apply, those not in folders, and the other flags."""
+    flags = argparse.ArgumentParser(prog, add_help=False)
+    flags.add_argument("--config-file", dest="named", action="append", type=lambda p: (p, False))
+    flags.add_argument("--config-dir", dest="named", action="append", type=lambda p: (p, True))
+    given, others = flags.parse_known_args(arguments)
+    named = [(_absolute(path), is_folder) for path, is_folder in given.named or ()]
+    conf.folders = [path for path, is_folder in named if is_folder]
+    if config_files is None and (folder := os.environ.get("OS_PLACEMENT_CONFIG_DIR")):
+        config_files = [os.path.join(folder, "placement.conf")]
+    if config_files is None:
+        config_files = cfg.find_config_files("placement", prog)
+    elif not config_files and not named:
+        return [], [], others
+    usual = [] if len(named) > len(conf.folders) else [(_absolute(p), False) for p in config_files]
+    usual += [] if conf.folders else [(p, True) for p in cfg.find_config_dirs("placement", prog)]
+    paths = []
+    for path, is_folder in usual + named:
+        if path in conf.folders and not os.path.exists(path):
+            raise SetupError(f"There is no folder {path}.")
+        paths += sorted(glob.glob(os.path.join(path, "*.conf"))) if is_folder else [path]
+    return paths, [path for path, is_folder in usual + named if not is_folder], others
+
+
+def _absolute(path: str) -> str:
+    return os.path.abspath(os.path.expanduser(path))
 
 
 def start_logging(conf: Configuration) -> None:

@@ -68,6 +68,15 @@ def test_each_source_overrides_the_one_before(home: Path, monkeypatch: pytest.Mo
     assert days(*files) == 7
 
 
+def test_other_files_are_found_in_a_named_folder_and_then_beside_the_named_file(home: Path) -> None:
+    main, other = put_days(home / "a$b/placement.conf", 1), put_days(home / "more/a.conf", 2)
+    beside = put_days(home / "a$b/a.conf", 3)
+
+    assert load([main]).find_file("a.conf") == beside
+    assert load(arguments=[f"--config-file={main}"]).find_file("a.conf") == beside
+    assert load([main], ["--config-dir", str(home / "more")]).find_file("a.conf") == other
+
+
 def test_an_empty_list_of_files_reads_none(home: Path) -> None:
     put_days(home / "placement.conf", 1)
     put_days(home / "placement.conf.d/a.conf", 1)

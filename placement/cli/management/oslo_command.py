@@ -8,7 +8,7 @@ import importlib.metadata
 import logging
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from oslo_config import cfg
 
@@ -17,10 +17,8 @@ from placement.conf import loading
 from placement.model.errors import PlacementError, SetupError
 from placement.model.text import one_line
 
-if TYPE_CHECKING:
-    Subcommands = argparse._SubParsersAction[argparse.ArgumentParser]
-else:
-    Subcommands = Any
+Subcommands = Any
+"""What `add_subparsers` returns, for which argparse has no public name."""
 
 LOG = logging.getLogger(__name__)
 
@@ -43,7 +41,7 @@ def add_command(
     details: str = "",
 ) -> argparse.ArgumentParser:
     """`action` finds its arguments in `conf.command`, and returns the exit status."""
-    parser = subcommands.add_parser(
+    parser: argparse.ArgumentParser = subcommands.add_parser(
         name,
         help=summary,
         description=summary,
