@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from wsgiref.types import StartResponse, WSGIEnvironment
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from oslo_config import cfg
 
 from placement.api import catalog
 from placement.api.dispatch import Dispatcher
-from placement.api.middleware import auth, cors, proxy, requestlog
+from placement.api.middleware import auth, proxy, requestlog
 from placement.api.middleware.metrics import Meter
 from placement.api.policy import Policy
 from placement.api.service import Service
@@ -26,9 +26,8 @@ class Application:
             ]
         app = auth.guarded(Dispatcher(service, operations), conf, operations)
         if conf.cors.allowed_origin:
-            app = cors.Cors(app, conf)
-        self._meter = Meter(operations, database, (conf.config_file, str(database.engine.url)))
-        app = requestlog.logged(app, self._meter)
+            app = _cross_origin(app, conf)
+        app = requestlog.logged(app, Meter(database))
         if conf.oslo_middleware.enable_proxy_headers_parsing:
             app = proxy.behind_proxy(app)
         self._app = app
@@ -37,9 +36,17 @@ class Application:
         return self._app(environ, start_response)
 
     def close(self) -> None:
-        self._meter.close()
         self.service.close()
 
 
 def create_app(conf: cfg.ConfigOpts) -> Application:
     return Application(Service(conf, Policy(conf, catalog.policy_defaults())))
+
+
+def _cross_origin(app: WSGIApplication, conf: cfg.ConfigOpts) -> WSGIApplication:
+    from oslo_middleware.cors import CORS  # It is slow to import, and seldom used.
+
+    # Given our configuration, it would register the options again with defaults of its own.
+    middleware = CORS(app, cfg.ConfigOpts())
+    middleware.add_origin(**conf.cors)
+    return middleware

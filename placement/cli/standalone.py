@@ -11,6 +11,7 @@ from oslo_config import cfg
 from oslo_policy import opts as policy_options
 
 from placement.api.app import Application, create_app
+from placement.api.middleware import workers
 from placement.cli.local import LocalServer
 from placement.conf import loading
 from placement.model.errors import SetupError
@@ -34,6 +35,7 @@ def create(data_dir: Path, config_files: Sequence[str], auth: str | None) -> App
     except OSError as error:
         raise SetupError(f"Cannot use the data folder {data_dir}: {error.strerror}") from None
     loading.start_logging(conf)
+    workers.share_counts(conf)
     return create_app(conf)
 
 

@@ -3,6 +3,7 @@
 from wsgiref.types import WSGIApplication
 
 from placement.api.app import create_app
+from placement.api.middleware import workers
 from placement.conf import loading
 from placement.model.errors import SetupError
 
@@ -12,6 +13,7 @@ def init_application() -> WSGIApplication:
     try:
         conf = loading.load()
         loading.start_logging(conf)
+        workers.share_counts(conf)
         return create_app(conf)
     except SetupError as error:
         raise error.with_traceback(None) from None

@@ -1,13 +1,10 @@
 """/healthcheck and /metrics. What they say in an outage is in `store/test_outages.py`."""
 
-import os
+import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
-import pytest
-
-from placement.api.middleware import counters
-from placement.api.middleware.counters import Counters
 from placement.store.db.transaction import LostRace
 from tests.support.cloud import Cloud, allocation_body, new_uuid
 from tests.support.metrics import scrape
@@ -94,43 +91,38 @@ def test_capacity_is_summed_and_on_request_listed_by_provider(sqlite_cloud: Clou
     assert "per_provider" in sqlite_cloud.get("/metrics?per_provider=yes", status=400).detail
 
 
-@pytest.fixture
-def home(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Path:
-    monkeypatch.setattr(counters, "_private_folder", lambda: tmp_path)
-    return tmp_path
+SERVER = """
+import os, pathlib, sys, types
+from placement.api.middleware import metrics, workers
+
+workers.scratch_folder = lambda: pathlib.Path(sys.argv[1])
+database = types.SimpleNamespace(connection="", reruns=0)
+workers.share_counts(types.SimpleNamespace(config_file=[], placement_database=database))
+meter = metrics.Meter(database)
+for _ in range(3):
+    if not (worker := os.fork()):
+        meter.count({}, "404", 0.1)
+        os._exit(0)
+    os.waitpid(worker, 0)
+meter.count({}, "404", 0.1)
+print(*(s.value for f in meter.families() for s in f.samples if s.name.endswith("requests_total")))
+"""
 
 
-def test_a_new_worker_carries_on_from_a_dead_one(home: Path) -> None:
-    shared = Counters(2, "server")
-
-    for _ in range(3):
-        if not (worker := os.fork()):
-            shared.own()[1] += 1
-            os._exit(0)
-        os.waitpid(worker, 0)
-
-    assert shared.totals() == [0, 3]
-    assert len(list(home.glob("*/*"))) == 1
+def run_server(scratch: Path) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-c", SERVER, scratch]
+    return subprocess.run(command, capture_output=True, text=True, check=True)
 
 
-def test_servers_count_apart_and_a_stopped_ones_files_are_removed(home: Path) -> None:
-    first, sibling, other = Counters(1, "one"), Counters(1, "one"), Counters(1, "another")
-    for each in (first, sibling, other):
-        each.own()[0] += 1
+def test_dead_workers_counts_are_kept_and_a_stopped_servers_are_not(tmp_path: Path) -> None:
+    assert [run_server(tmp_path).stdout for _ in range(2)] == ["4.0\n"] * 2
 
-    assert (first.totals(), other.totals()) == ([2], [1])
-    other.close()
-    assert Counters(1, "one").totals() == [2]
-    assert len(list(home.iterdir())) == 1
+    # One is the parent's, and the three workers had the other in turn.
+    assert len(list(tmp_path.glob("*/*/counter_*"))) == 2
 
 
-def test_without_shared_memory_a_worker_counts_its_own_and_says_so(
-    home: Path, caplog: pytest.LogCaptureFixture
-) -> None:
-    home.rmdir()
+def test_without_a_shared_folder_a_worker_counts_its_own_and_says_so(tmp_path: Path) -> None:
+    server = run_server(tmp_path / "absent")
 
-    alone = Counters(1, "server")
-    alone.own()[0] += 1
-
-    assert alone.totals() == [1]
-    assert "only the requests of the worker" in caplog.text
+    assert server.stdout == "1.0\n"
+    assert "only the requests of the worker" in server.stderr

@@ -1,19 +1,20 @@
 """Counting requests, for `/metrics`."""
 
-import bisect
-import itertools
+import contextlib
+import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from enum import Enum
-from http import HTTPStatus
+from typing import TYPE_CHECKING
 from wsgiref.types import WSGIEnvironment
 
 from flask import request
-from prometheus_client.core import CounterMetricFamily, HistogramMetricFamily, Metric
 
-from placement.api.middleware.counters import Counters
-from placement.api.routes import Operation
+from placement.api.middleware import workers
 from placement.store.db.database import Database
+
+if TYPE_CHECKING:
+    from prometheus_client import Metric
 
 METER_KEY = "placement.meter"
 OPERATION_KEY = "placement.operation"
@@ -30,14 +31,6 @@ class Event(Enum):
 
 
 _BOUNDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0)
-_STATUSES = [str(int(status)) for status in HTTPStatus]
-
-# The counters are the events, and then for each route a row: statuses, buckets, seconds.
-_EVENT_PLACES = {event: place for place, event in enumerate(Event)}
-_STATUS_PLACES = {status: place for place, status in enumerate(_STATUSES)}
-_BUCKETS = len(_STATUSES)
-_SECONDS = _BUCKETS + len(_BOUNDS) + 1
-_ROW = _SECONDS + 1
 # No such path or method, or no valid token. Labels never come from the client.
 _NO_ROUTE = ("other", "other")
 
@@ -48,51 +41,63 @@ def note(event: Event) -> None:
 
 
 class Meter:
-    def __init__(self, operations: Sequence[Operation], database: Database, server: object) -> None:
-        """`server` tells this server from others on the machine."""
-        self._labels = [_NO_ROUTE, *((op.method, op.path_template) for op in operations)]
-        self._rows = {
-            (op.method, op.path): len(Event) + n * _ROW for n, op in enumerate(operations, 1)
+    def __init__(self, database: Database) -> None:
+        import prometheus_client as prometheus  # Not before `workers.share_counts` has run.
+
+        prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._folder, self._pid = os.environ.get(workers.FOLDER_VARIABLE), 0
+        self._enter_process()
+        registry = self._registry = prometheus.CollectorRegistry()
+        self._events = {
+            event: prometheus.Counter(
+                f"placement_{event.name.lower()}", event.value, registry=registry
+            )
+            for event in Event
         }
-        self._counters = Counters(len(Event) + len(self._labels) * _ROW, (server, self._labels))
+        labels = ["method", "route"]
+        self._requests = prometheus.Counter(
+            "placement_requests", "Requests answered.", [*labels, "status"], registry=registry
+        )
+        self._durations = prometheus.Histogram(
+            "placement_request_duration_seconds",
+            "Time to answer.",
+            labels,
+            registry=registry,
+            buckets=_BOUNDS,
+        )
+        self._series: dict[tuple[str, ...], tuple[prometheus.Counter, prometheus.Histogram]] = {}
         self._database, self._reruns = database, database.reruns
         self._lock = threading.Lock()
 
     def count(self, environ: WSGIEnvironment, status: str, seconds: float) -> None:
         operation = environ.get(OPERATION_KEY)
-        row = self._rows[operation.method, operation.path] if operation else len(Event)
+        key = (operation.method, operation.path, status) if operation else (status,)
         with self._lock:
-            numbers, reruns = self._counters.own(), self._database.reruns
-            numbers[row + _STATUS_PLACES[status]] += 1
-            numbers[row + _BUCKETS + bisect.bisect_left(_BOUNDS, seconds)] += 1
-            numbers[row + _SECONDS] += seconds
+            self._enter_process()
+            if key not in self._series:
+                labels = (operation.method, operation.path_template) if operation else _NO_ROUTE
+                self._series[key] = (
+                    self._requests.labels(*labels, status),
+                    self._durations.labels(*labels),
+                )
+            requests, durations = self._series[key]
+            requests.inc()
+            durations.observe(seconds)
             if _EVENT_KEY in environ:
-                numbers[_EVENT_PLACES[environ[_EVENT_KEY]]] += 1
-            if reruns != self._reruns:
-                numbers[_EVENT_PLACES[Event.TRANSACTION_RERUNS]] += reruns - self._reruns
-                self._reruns = reruns
+                self._events[environ[_EVENT_KEY]].inc()
+            if reruns := self._database.reruns - self._reruns:
+                self._events[Event.TRANSACTION_RERUNS].inc(reruns)
+                self._reruns += reruns
 
-    def families(self) -> Iterator[Metric]:
-        with self._lock:
-            totals = self._counters.totals()
-        for event, place in _EVENT_PLACES.items():
-            yield CounterMetricFamily(f"placement_{event.name.lower()}", event.value, totals[place])
-        requests = CounterMetricFamily(
-            "placement_requests", "Requests answered.", labels=["method", "route", "status"]
-        )
-        durations = HistogramMetricFamily(
-            "placement_request_duration_seconds", "Time to answer.", labels=["method", "route"]
-        )
-        for labels, start in zip(self._labels, itertools.count(len(Event), _ROW)):
-            row = totals[start : start + _ROW]
-            for status, count in zip(_STATUSES, row, strict=False):
-                if count:
-                    requests.add_metric([*labels, status], count)
-            if any(row):
-                within = itertools.accumulate(row[_BUCKETS:_SECONDS])
-                buckets = zip([*map(str, _BOUNDS), "+Inf"], within, strict=True)
-                durations.add_metric(labels, list(buckets), row[_SECONDS])
-        yield from (requests, durations)
+    def families(self) -> Iterable["Metric"]:
+        from prometheus_client.multiprocess import MultiProcessCollector
 
-    def close(self) -> None:
-        self._counters.close()
+        while self._folder:
+            with contextlib.suppress(FileNotFoundError):  # A new worker has just taken one over.
+                return list(MultiProcessCollector(None).collect())  # type: ignore[no-untyped-call]
+        return self._registry.collect()
+
+    def _enter_process(self) -> None:
+        if self._folder and self._pid != os.getpid():
+            self._pid = os.getpid()
+            workers.take_over_files(self._folder)

@@ -1,4 +1,8 @@
-"""Take the scheme, host, client and prefix from a reverse proxy's headers."""
+"""Take the scheme, host, client and prefix from a reverse proxy's headers.
+
+Werkzeug's ProxyFix does not read `Forwarded`. oslo.middleware keeps the quotes around a host with
+a port, and takes a list from a chain of proxies for one value. Either would break `Location`.
+"""
 
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
