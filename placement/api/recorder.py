@@ -13,9 +13,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
+from placement import engine
 from placement.api import wording
-from placement.engine.explaining.explain import count_hosts
-from placement.engine.index import Index
 from placement.model.author import Author
 from placement.model.errors import TooComplex, clipped
 from placement.model.limits import Limits
@@ -39,8 +38,8 @@ _MOST_REASONS = 30
 _FLUSH_SECONDS = 2.0
 
 
-class _Ration:
-    """A token bucket that can be overdrawn, as a cost may be known only afterwards."""
+class _TokenBucket:
+    """It can be overdrawn, as a cost may be known only afterwards."""
 
     def __init__(self, per_second: float, most: float) -> None:
         self._per_second, self._most = per_second, most
@@ -69,17 +68,20 @@ class Recorder:
         self._database, self._mirror = database, mirror
         self._limits = replace(limits, max_search_steps=limits.max_search_steps // _SHARE_OF_STEPS)
         self._lock = threading.Lock()
-        self._records = _Ration(RECORDS_PER_SECOND, MOST_AT_ONCE)
+        self._records = _TokenBucket(RECORDS_PER_SECOND, MOST_AT_ONCE)
         self._waiting: list[Refusal] = []
         self._passed_over = 0
-        # These four are under the mirror's mutex.
-        self._ordinary = _Ration(_ALWAYS_EXPLAINED_PER_MINUTE / 60, _ALWAYS_EXPLAINED_PER_MINUTE)
-        self._explaining_time = _Ration(_SHARE_OF_TIME, _SECONDS_AT_ONCE)
+        # One thread explains at a time, and the next four are its to use.
+        self._explaining = threading.Lock()
+        self._ordinary = _TokenBucket(
+            _ALWAYS_EXPLAINED_PER_MINUTE / 60, _ALWAYS_EXPLAINED_PER_MINUTE
+        )
+        self._explaining_time = _TokenBucket(_SHARE_OF_TIME, _SECONDS_AT_ONCE)
         self._known_at: Position | None = None
         self._known: dict[bytes, dict[str, Any]] = {}
         # Its thread starts with the first refusal, and so after any fork.
         self._writer = ThreadPoolExecutor(1, "refusals")
-        self._writing_time = _Ration(_SHARE_OF_TIME, _SECONDS_AT_ONCE)
+        self._writing_time = _TokenBucket(_SHARE_OF_TIME, _SECONDS_AT_ONCE)
         self._hurry = threading.Event()
 
     def record(self, pairs: Pairs, query: Query, author: Author) -> None:
@@ -113,7 +115,7 @@ class Recorder:
         self._writer.shutdown()
 
     def _reasons(self, query: Query) -> dict[str, Any]:
-        with self._mirror.as_last_used() as (index, position):
+        with self._explaining, self._mirror.as_last_used() as (index, position):
             if position is None:
                 return _unexplained("the index was being rebuilt")
             if position != self._known_at or len(self._known) >= MOST_AT_ONCE:
@@ -127,9 +129,9 @@ class Recorder:
                 self._explaining_time.spend(time.thread_time() - began)
             return self._known[key]
 
-    def _counted(self, index: Index, query: Query) -> dict[str, Any]:
+    def _counted(self, index: engine.Index, query: Query) -> dict[str, Any]:
         try:
-            shown = wording.shown_count(count_hosts(index, query, self._limits))
+            shown = wording.shown_count(engine.count_hosts(index, query, self._limits))
         except TooComplex:
             return _unexplained("that would have taken too long")
         return {"summary": shown["summary"], "reasons": shown["reasons"][:_MOST_REASONS]}

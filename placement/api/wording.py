@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from placement.engine.explaining.explain import Count
-from placement.engine.explaining.hints import NotShared, TraitOnRoot, UnknownName
-from placement.engine.explaining.mending import Change
 from placement.model.errors import clipped, listed
+from placement.model.explanation import Change, Count, NotShared, TraitOnRoot, UnknownName
 from placement.model.names import SHARING_TRAIT, is_valid_custom_name
 from placement.model.reasons import Code, Objection, Reason
 from placement.nova.flavor import Flaw, IgnoredSpec

@@ -23,7 +23,7 @@ _FLAVORS = ((2, 4, 40), (4, 8, 80), (4, 16, 80), (8, 32, 160), (16, 64, 320))
 def fill(service: Service) -> bool:
     """Says whether it did, which is only if there are no providers."""
     with service.mirror.current() as index:
-        if index.row_of:
+        if len(index):
             return False
     token = current_author.set(Author("demo"))
     try:

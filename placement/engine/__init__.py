@@ -1,1 +1,35 @@
-"""The in-memory index and everything worked out from it. No I/O."""
+"""Every decision that is made in memory. This module is the engine's whole contract.
+
+Each function takes an `Index` and model records, changes nothing, does no I/O, and returns model
+records or bytes. Rows, arrays and NumPy stay inside. Work is bounded by a `Budget`, which a
+function makes from its `Limits` unless the caller has one for a longer request.
+"""
+
+from placement.engine.candidates.providers import list_providers
+from placement.engine.candidates.render import find_candidates
+from placement.engine.explain.explain import count_hosts, explain_query
+from placement.engine.fit.count import count_fitting
+from placement.engine.index.index import Index
+from placement.engine.place.claim import place_claim
+from placement.engine.plans.drain import plan_drain
+from placement.engine.reports.audit import find_violations
+from placement.engine.reports.capacity import report_capacity
+from placement.engine.reports.hosts import list_fullness, list_trees, show_tree
+from placement.engine.solver.one_packing import find_packing
+
+__all__ = [
+    "Index",
+    "count_fitting",
+    "count_hosts",
+    "explain_query",
+    "find_candidates",
+    "find_packing",
+    "find_violations",
+    "list_fullness",
+    "list_providers",
+    "list_trees",
+    "place_claim",
+    "plan_drain",
+    "report_capacity",
+    "show_tree",
+]

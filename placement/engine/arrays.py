@@ -1,5 +1,6 @@
 """Names for the arrays that the search passes around, and operations that NumPy lacks."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,18 @@ from numpy.typing import NDArray
 
 Mask = NDArray[np.bool_]
 Numbers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+def as_numbers(values: Iterable[int]) -> Numbers:
+    return np.fromiter(values, dtype=np.int64)
+
+
+def replaced(column: Numbers, rows: Numbers | int, value: int) -> Numbers:
+    """A copy with another value in some rows."""
+    changed = column.copy()
+    changed[rows] = value
+    return changed
 
 
 def run_starts(lengths: Numbers) -> Numbers:
@@ -37,7 +50,7 @@ def any_by_owner(mask: Mask, owners: Numbers, count: int) -> Mask:
 
 
 def widened(array: NDArray[Any], length: int, fill: object) -> NDArray[Any]:
-    """A copy whose last axis has this length."""
-    wider = np.full((*array.shape[:-1], length), fill, dtype=array.dtype)
-    wider[..., : array.shape[-1]] = array
+    """A copy that has this length."""
+    wider = np.full(length, fill, dtype=array.dtype)
+    wider[: len(array)] = array
     return wider

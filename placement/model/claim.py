@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from placement.model.consumer import Allocations
+from placement.model.errors import Invalid
 from placement.model.query import Query
 
 MOST_MEMBERS = 1000
@@ -44,7 +45,7 @@ class Request(NamedTuple):
 
 class Member(NamedTuple):
     consumer: str
-    wish: Request | None = None
+    request: Request | None = None
     """None for a move in the shape that the consumer has."""
     hosts: tuple[str, ...] | None = None
     """Names or UUIDs, as are `avoid_hosts`."""
@@ -83,6 +84,15 @@ class ClaimRequest:
         return State.HELD if self.ttl else State.CONFIRMED
 
 
+class Leeway(NamedTuple):
+    """How many hosts beyond the very best a proposal may choose among, to avoid other claims."""
+
+    lost: int = 0
+    """Because this claim has lost races."""
+    spare: int = 0
+    """Because recent claims have met others at their hosts."""
+
+
 class Placed(NamedTuple):
     """A member with its place. Claims are stored as lists of these, so add fields at the end."""
 
@@ -110,6 +120,10 @@ class Claim(NamedTuple):
     """The members that somebody else has written to since."""
     present: Mapping[str, Allocations] = {}
     """What a member holds now, where that may differ from what was placed, as after a reshape."""
+
+
+def about_member(number: int, error: Invalid) -> Invalid:
+    return Invalid(f"members[{number}]: {error.detail}", error.code, **error.extra)
 
 
 def excess(allocations: Allocations, over: Allocations) -> Allocations:

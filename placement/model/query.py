@@ -1,5 +1,6 @@
 """What a scheduler asks for, once parsed."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -60,6 +61,14 @@ class Query:
     same_subtrees: tuple[frozenset[str], ...] = ()
     limit: int | None = None
     one_provider_per_tree: bool = False
+
+    @property
+    def amounts(self) -> Counter[str]:
+        """By class, what all its groups ask for together."""
+        amounts: Counter[str] = Counter()
+        for group in self.groups:
+            amounts.update(group.resources)
+        return amounts
 
     def expect_known(self, classes: Container[str], traits: Container[str]) -> None:
         _expect_known_traits(self.root_traits, traits)

@@ -4,7 +4,7 @@ import bisect
 from collections import Counter
 from typing import NamedTuple
 
-from placement.engine.survey import audit as in_index
+from placement import engine
 from placement.model.audit import AuditRequest, FindingKind, Omissions, Violation
 from placement.model.provider import ProviderState
 from placement.services.mirror import Mirror
@@ -34,8 +34,8 @@ def audit(
     length: int,
 ) -> Report:
     with mirror.current() as index:
-        found = in_index.violations(index, audit_request.root_uuid)
-        seen = {s.provider: index.state(index.row_of[s.provider]) for s in found}
+        found = engine.find_violations(index, audit_request.root_uuid)
+        seen = {v.provider: state for v in found if (state := index.find(v.provider))}
     report = database.read(_report, audit_request, found, after, length)
     providers = dict(report.providers)
     for uuid, earlier in seen.items():

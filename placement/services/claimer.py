@@ -1,30 +1,35 @@
 """Claims: memory proposes, the database decides, and a proposal that loses is made afresh."""
 
-import contextlib
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
-from placement.model.claim import ClaimRequest, Placed, State, Strategy
-from placement.model.errors import PlacementError, Unavailable
+from placement import engine
+from placement.model.budget import Budget
+from placement.model.claim import ClaimRequest, Leeway, Placed, State, Strategy
+from placement.model.consumer import Allocations
+from placement.model.errors import Invalid, PlacementError, TooComplex, Unavailable
+from placement.model.explanation import Unplaced
 from placement.model.limits import Limits
+from placement.model.names import SHARING_TRAIT
+from placement.model.provider import ProviderState
 from placement.services.mirror import Mirror
-from placement.services.proposing import Refuse, propose
 from placement.store.claims import creation
 from placement.store.claims.creation import ClaimInputs, Made, StaleProposal
 from placement.store.db.database import Database
 
 _TIMEOUT_SECONDS = 60.0
+_MOST_UNEXPLAINED_LOSSES = 3
 _MOST_CROWDING = 64.0
 _CROWDING_DECAY = 0.9
-# Avoiding rivals never takes a first proposal beyond the best tenth of the hosts.
-_HOSTS_PER_LEEWAY = 10
+
+States = Mapping[str, ProviderState | None]
 
 
 class Claimer:
-    """Rivals see the same best hosts, and would queue for their locks.
+    """Concurrent claims see the same best hosts, and would queue for their locks.
 
     So while a worker finds that others write to the providers that it chose, it spreads among
-    more of the best hosts than it needs. Without rivals it takes the very best.
+    more of the best hosts than it needs. Otherwise it takes the very best.
     """
 
     def __init__(self, database: Database, mirror: Mirror, limits: Limits) -> None:
@@ -32,64 +37,98 @@ class Claimer:
         # Spare hosts for each member. Threads may lose an update of it, which does no harm.
         self._crowding = 0.0
 
-    def claim(self, request: ClaimRequest, refuse: Refuse, *, dry_run: bool = False) -> Made:
-        """`refuse` makes the error for a member that has no place."""
-        for losses in attempts():
-            # A plain claim is nearly always new, and the write finds out if it is not.
-            is_plain = not (dry_run or request.from_claim or request.state is State.MOVING)
-            found = ClaimInputs() if is_plain and not losses else self._inputs(request)
-            if found.made:
-                return Made(found.made, is_new=False)
-            with contextlib.suppress(StaleProposal):
-                members, versions = self._propose(request, found, losses, refuse)
-                if dry_run:
-                    draft = self._database.read_autocommit(
-                        creation.drafted, request, members, found
-                    )
-                    return Made(draft, is_new=False)
-                made = self._database.write(creation.create, request, members, found)
-                self._note_rivals(versions, made.versions)
-                return made
-        raise too_busy()
+    def claim(self, request: ClaimRequest, *, dry_run: bool = False) -> Made | Unplaced:
+        budget = Budget(self._limits.max_search_steps)
+        deadline, losses, unexplained = time.monotonic() + _TIMEOUT_SECONDS, 0, 0
+        # A plain claim is nearly always new, and the write finds out if it is not.
+        is_plain = not (dry_run or request.from_claim or request.state is State.MOVING)
+        inputs = ClaimInputs() if is_plain else self._inputs(request)
+        while not inputs.made:
+            if time.monotonic() > deadline or (losses and budget.spent):
+                raise too_busy()
+            proposal, states = self._propose(request, inputs, budget, losses)
+            refusal: BaseException | None = None
+            if isinstance(proposal, list):
+                try:
+                    return self._write(request, proposal, inputs, states, dry_run)
+                except StaleProposal as stale:
+                    refusal = stale.__cause__
+            # What stood in the way may be this very claim, sent twice at once.
+            earlier, inputs, losses = inputs, self._inputs(request), losses + 1
+            if inputs != earlier:
+                continue
+            if isinstance(proposal, Unplaced):
+                return proposal
+            if isinstance(proposal, PlacementError):
+                raise proposal
+            if not self._have_changed(states):
+                # Nobody won a race, so the index must be wrong, as after an edit in SQL.
+                self._mirror.reload(states)
+                if (unexplained := unexplained + 1) > _MOST_UNEXPLAINED_LOSSES:
+                    if self._have_changed(states):
+                        continue
+                    raise refusal or too_busy()
+        return Made(inputs.made, is_new=False)
 
     def _inputs(self, request: ClaimRequest) -> ClaimInputs:
         run = self._database.read if request.from_claim else self._database.read_autocommit
         return run(creation.inputs, request)
 
     def _propose(
-        self, request: ClaimRequest, found: ClaimInputs, losses: int, refuse: Refuse
-    ) -> tuple[list[Placed], dict[str, int]]:
-        """The places, and the version of each provider in them that is not shared."""
-        try:
-            with self._mirror.current() as index:
-                leeway = 2 ** min(losses, 10) - 1
-                if request.arrangement.strategy is Strategy.SPREAD:
-                    wanted = int(self._crowding) * len(request.members)
-                    leeway += min(wanted, len(index.forest.roots) // _HOSTS_PER_LEEWAY)
-                members = propose(index, request, found, self._limits, leeway, refuse)
-                rows = {index.row_of[uuid] for member in members for uuid in member.allocations}
-                private = (index.state(r).provider for r in rows if not index.forest.sharing[r])
-                return members, {provider.uuid: provider.version for provider in private}
-        except PlacementError as refusal:
-            # What stood in the way may be this very claim, sent twice at once.
-            if isinstance(refusal, Unavailable) or self._inputs(request) == found:
-                raise
-            raise StaleProposal from refusal
+        self, request: ClaimRequest, inputs: ClaimInputs, budget: Budget, losses: int
+    ) -> tuple[list[Placed] | Unplaced | PlacementError | None, States]:
+        """The engine's answer, and the providers that it rests on. None if they are out of date."""
+        sources = {uuid: mover.allocations for uuid, mover in inputs.movers.items()}
+        reserved = inputs.reserved if inputs.reservation else None
+        spreads = request.arrangement.strategy is Strategy.SPREAD
+        spare = int(self._crowding) * len(request.members) * spreads
+        leeway = Leeway(2 ** min(losses, 10) - 1, spare)
+        with self._mirror.current() as index:
+            if missing := not_indexed(index, [inputs.reserved, *sources.values()]):
+                return None, {uuid: index.find(uuid) for uuid in missing}
+            try:
+                proposal = engine.place_claim(
+                    index, request, sources, reserved, self._limits, budget, leeway
+                )
+            except (Invalid, TooComplex) as error:
+                return error, {}
+            members = proposal if isinstance(proposal, list) else []
+            uuids = {uuid for member in members for uuid in member.allocations}
+            return proposal, {uuid: index.find(uuid) for uuid in uuids}
 
-    def _note_rivals(self, proposed: Mapping[str, int], written: Mapping[str, int]) -> None:
-        met = sum(written.get(uuid, 0) > version + 1 for uuid, version in proposed.items())
-        if 2 * met > len(proposed):
+    def _write(
+        self,
+        request: ClaimRequest,
+        members: list[Placed],
+        inputs: ClaimInputs,
+        states: States,
+        dry_run: bool,
+    ) -> Made:
+        if dry_run:
+            draft = self._database.read_autocommit(creation.drafted, request, members, inputs)
+            return Made(draft, is_new=False)
+        made = self._database.write(creation.create, request, members, inputs)
+        hosts = [s.provider for s in states.values() if s and SHARING_TRAIT not in s.traits]
+        met = sum(made.versions.get(host.uuid, 0) > host.version + 1 for host in hosts)
+        if 2 * met > len(hosts):
             self._crowding = min(2 * self._crowding + 4, _MOST_CROWDING)
         else:
             self._crowding *= _CROWDING_DECAY
+        return made
+
+    def _have_changed(self, states: States) -> bool:
+        with self._mirror.current() as index:
+            return any(index.find(uuid) != state for uuid, state in states.items())
 
 
-def attempts() -> Iterator[int]:
-    """Counts the races lost. Each was won by somebody, so only a fault lets the time run out."""
-    deadline, losses = time.monotonic() + _TIMEOUT_SECONDS, 0
-    while time.monotonic() < deadline:
-        yield losses
-        losses += 1
+def not_indexed(index: engine.Index, held: Iterable[Allocations]) -> set[str]:
+    """What was read from the database a moment ago may have been reshaped since."""
+    return {
+        uuid
+        for allocations in held
+        for uuid, resources in allocations.items()
+        if not (state := index.find(uuid)) or not resources.keys() <= state.inventories.keys()
+    }
 
 
 def too_busy() -> Unavailable:

@@ -3,11 +3,12 @@
 import contextlib
 import gc
 import logging
+import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from placement.engine.index import Index
+from placement.engine import Index
 from placement.store import states
 from placement.store.db import journal
 from placement.store.db.database import Database
@@ -17,29 +18,62 @@ from placement.store.states import Names
 
 LOG = logging.getLogger(__name__)
 
+# A search gives up the interpreter at each large array operation and each read of a socket. Beside
+# a thread that computes, it waits this long to get it back: Python's 5 ms make 2 ms into 180.
+_SWITCH_SECONDS = 0.0001
+
 
 class Mirror:
+    """The mutex covers only catching up, so no request waits while another one computes.
+
+    An index that nobody is reading is updated in place. Otherwise a copy is, and the readers
+    finish on the old one.
+    """
+
     def __init__(self, database: Database) -> None:
+        sys.setswitchinterval(_SWITCH_SECONDS)
         self._database = database
         self._lock = threading.Lock()
         self._index = Index()
+        self._readers: set[object] = set()
+        """Of `_index`. They join under the mutex, and leave without it."""
         self._names = Names({}, {})
         # None while the index is being changed, so that a failure midway leads to a rebuild.
         self._position: Position | None = None
 
     @contextlib.contextmanager
     def current(self) -> Iterator[Index]:
-        """The index, with every write that was acknowledged before this call, for one thread."""
-        with self._lock:
-            if not self._database.read_autocommit(self._follow_usage):
-                self._database.read(self._follow_all)
-            yield self._index
+        """The index, with every write that was acknowledged before this call. It stays as it is."""
+        with contextlib.ExitStack() as reading:
+            with self._lock:
+                if not self._database.read_autocommit(self._follow_usage):
+                    self._database.read(self._follow_all)
+                index = self._read(reading)
+            yield index
 
     @contextlib.contextmanager
     def as_last_used(self) -> Iterator[tuple[Index, Position | None]]:
         """The index without catching up. With no position it is half changed, and of no use."""
+        with contextlib.ExitStack() as reading:
+            with self._lock:
+                found = self._read(reading), self._position
+            yield found
+
+    def reload(self, uuids: Collection[str]) -> None:
+        """Read providers afresh. The journal knows nothing of an edit that was made in SQL."""
         with self._lock:
-            yield self._index, self._position
+            self._database.read(self._follow_all, uuids)
+
+    def _read(self, until: contextlib.ExitStack) -> Index:
+        self._readers.add(until)
+        until.callback(self._readers.discard, until)
+        return self._index
+
+    def _begin_changing(self) -> Index:
+        self._position = None
+        if self._readers:
+            self._index, self._readers = self._index.copy(), set()
+        return self._index
 
     def _follow_usage(self, tx: Transaction) -> bool:
         """Catch up from the journal alone, if it holds all that changed."""
@@ -49,14 +83,14 @@ class Mirror:
         if position != self._position:
             if changes.beyond_usage or self._outdated_by(changes):
                 return False
-            self._position = None
+            index = self._begin_changing()
             for uuid, update in changes.usage.items():
-                self._index.update_usage(uuid, update)
+                index.update_usage(uuid, update)
             self._position = position
         return True
 
-    def _follow_all(self, tx: Transaction) -> None:
-        # Read again: what is loaded must be as of this very snapshot.
+    def _follow_all(self, tx: Transaction, suspect: Collection[str] = ()) -> None:
+        # The journal is read again, since what is loaded must be as of this very snapshot.
         changes = Changes(everything=True)
         if self._position is not None:
             position, changes = journal.follow(tx, self._position)
@@ -64,36 +98,32 @@ class Mirror:
             position = journal.position(tx)
             self._rebuild(tx)
         else:
-            names = states.names(tx) if changes.names else self._names
-            reloaded = changes.reload | self._outdated_by(changes)
+            names = states.names(tx) if changes.names or suspect else self._names
+            reloaded = changes.reload.union(self._outdated_by(changes), suspect)
             loaded = states.some(tx, reloaded, names)
-            self._position = None
-            if changes.names:
+            index = self._begin_changing()
+            if names is not self._names:
                 self._learn(names)
-            self._index.update(loaded, reloaded - {state.provider.uuid for state in loaded})
+            index.update(loaded, reloaded - {state.provider.uuid for state in loaded})
             for uuid in changes.usage.keys() - reloaded:
-                self._index.update_usage(uuid, changes.usage[uuid])
+                index.update_usage(uuid, changes.usage[uuid])
         self._position = position
 
     def _outdated_by(self, changes: Changes) -> set[str]:
         """Providers whose usage names other classes than ours, as after a racing rename."""
-        index = self._index
         return {
             uuid
             for uuid, update in changes.usage.items()
-            if uuid not in index.row_of
-            or update.used.keys() != index.state(index.row_of[uuid]).used.keys()
+            if not (state := self._index.find(uuid)) or update.used.keys() != state.used.keys()
         }
 
     def _rebuild(self, tx: Transaction) -> None:
         began = time.monotonic()
-        self._position, self._index = None, Index()
+        self._position, self._index, self._readers = None, Index(), set()
         self._learn(states.names(tx))
         with _kept_from_the_collector():
             self._index.update(states.every(tx, self._names))
-        self._index.stocks.prepare()
-        count = len(self._index.forest.rows)
-        LOG.info("Indexed %d providers in %.2f s", count, time.monotonic() - began)
+        LOG.info("Indexed %d providers in %.2f s", len(self._index), time.monotonic() - began)
 
     def _learn(self, names: Names) -> None:
         self._names = names

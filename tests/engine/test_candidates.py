@@ -6,9 +6,11 @@ from random import Random
 
 import pytest
 
-from placement.engine.candidates import Answer, find_candidates
-from placement.engine.index import Index
-from placement.engine.reply import ReplyFormat, render
+from placement.engine.candidates.render import render
+from placement.engine.candidates.search import Answer
+from placement.engine.candidates.search import search as find_candidates
+from placement.engine.index.index import Index
+from placement.model.candidates import ReplyFormat
 from placement.model.errors import TooComplex
 from placement.model.inventory import Inventory
 from placement.model.limits import Limits
@@ -119,7 +121,7 @@ def test_the_length_of_the_windows_changes_no_answer(monkeypatch: pytest.MonkeyP
         world = random_world(rng, trees=30)
         cases += [(world.index(), random_ask(rng, world), rng.randint(2, 12)) for _ in range(20)]
     in_one_window = [candidates(*case) for case in cases]
-    monkeypatch.setattr("placement.engine.shapes._SMALLEST_WINDOW", 1)
+    monkeypatch.setattr("placement.engine.solver.cohorts._SMALLEST_WINDOW", 1)
 
     assert [candidates(*case) for case in cases] == in_one_window
     assert sum(map(bool, in_one_window)) > 20

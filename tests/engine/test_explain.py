@@ -12,11 +12,14 @@ import orjson
 import pytest
 
 from placement.api import wording
-from placement.engine.explaining import reaches
-from placement.engine.explaining.explain import count_hosts, explain
-from placement.engine.explaining.fit import Fit, count_fitting
-from placement.engine.index import Index
-from placement.engine.plan import Plan
+from placement.engine import count_hosts
+from placement.engine import explain_query as explain
+from placement.engine.filter import tree_view
+from placement.engine.filter.query import CompiledQuery
+from placement.engine.fit.count import Filler, count_fitting
+from placement.engine.index.index import Index
+from placement.engine.scenario import Scenario
+from placement.model.budget import Budget
 from placement.model.errors import TooComplex
 from placement.model.inventory import Inventory
 from placement.model.limits import Limits
@@ -129,7 +132,7 @@ def test_narrowing_to_a_host_gives_that_hosts_verdict() -> None:
     for world, index, ask in cases(7, 10, 8):
         fitting = fitting_roots(world, ask)
         for tree, root in enumerate(world.roots()):
-            found = explain(index, parsed(ask.query), LIMITS, np.array([tree]))
+            found = explain(index, parsed(ask.query), LIMITS, Scenario(index).host(tree).uuid)
             assert (found.verdict == "fits") == (root.uuid in fitting), ask.query
 
 
@@ -146,16 +149,21 @@ def test_taking_the_trees_in_windows_changes_no_explanation(
         query = parsed(ask.query)
         whole, fit = explain(index, query, LIMITS), count_fitting(index, query, LIMITS)
         with monkeypatch.context() as patch:
-            patch.setattr(reaches, "_CELLS_PER_WINDOW", 1)
+            patch.setattr(tree_view, "_CELLS_PER_WINDOW", 1)
             assert explain(index, query, LIMITS) == whole
             windowed = count_fitting(index, query, LIMITS)
         assert (windowed.copies, windowed.limited_by) == (fit.copies, fit.limited_by)
         assert fit.exact or not windowed.exact
 
 
-def placements(index: Index, ask: Ask, fit: Fit) -> Iterator[tuple[oracle.Candidate, int]]:
-    picks = Plan(parsed(ask.query)).picks
-    for packing, rows, times in fit.placed:
+def placements(index: Index, ask: Ask) -> Iterator[tuple[oracle.Candidate, int]]:
+    compiled = CompiledQuery(parsed(ask.query))
+    picks, filler = (
+        compiled.picks,
+        Filler(Scenario(index), compiled, Budget(LIMITS.max_search_steps)),
+    )
+    filler.fill(np.arange(len(index.forest.roots)))
+    for packing, _, rows, times in filler.placed:
         for tree in times.nonzero()[0]:
             uuids = [index.state(rows[tree, at]).provider.uuid for at in packing]
             sums: Counter[tuple[str, str]] = Counter()
@@ -218,7 +226,7 @@ def test_the_count_can_be_allocated_and_where_exact_no_more(seed: int) -> None:
     seen: Counter[str] = Counter()
     for world, index, ask in cases(100 + seed, 30, 10, largest_tree=4):
         fit = count_fitting(index, parsed(ask.query), LIMITS)
-        placed = list(placements(index, ask, fit))
+        placed = list(placements(index, ask))
 
         valid = oracle.candidates(world, ask)
         filled = copy.deepcopy(world)

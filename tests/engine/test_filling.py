@@ -4,9 +4,9 @@ import itertools
 import random
 from collections import Counter
 
-from placement.engine.bins import filling
-from placement.engine.bins.packing import Item, Problem
-from placement.engine.budget import Budget
+from placement.engine.solver import filling
+from placement.model.budget import Budget
+from placement.model.packing import Item, Problem
 
 
 def fits(problem: Problem, packing: tuple[int, ...]) -> bool:

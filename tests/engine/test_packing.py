@@ -8,9 +8,10 @@ from random import Random
 
 import pytest
 
-from placement.engine.bins.packing import Item, Packing, Problem, might_fit, packings
-from placement.engine.bins.subtrees import packings_in_subtrees
-from placement.engine.budget import Budget
+from placement.engine.solver.packing import might_fit, packings
+from placement.engine.solver.subtrees import packings_in_subtrees
+from placement.model.budget import Budget
+from placement.model.packing import Item, Packing, Problem
 
 PLENTY = 10**9
 
@@ -72,11 +73,11 @@ def test_every_packing_is_found_once(seed: int) -> None:
     for _ in range(120):
         problem = tight_problem(rng, rng.randint(2, 4))
         expected = brute_force(problem)
-        hopeful = might_fit(problem.items, problem.room, Budget(PLENTY))
+        possible = might_fit(problem.items, problem.room, Budget(PLENTY))
 
         assert sorted(filter(None, packings(problem, Budget(PLENTY)))) == expected, problem
-        assert hopeful or not expected, problem
-        outcomes[hopeful, bool(expected)] += 1
+        assert possible or not expected, problem
+        outcomes[possible, bool(expected)] += 1
 
     assert outcomes[True, True] > 10
     assert outcomes[True, False] > 5, "too few problems need backtracking to be refuted"

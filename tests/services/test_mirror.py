@@ -6,7 +6,7 @@ from random import Random
 import pytest
 import sqlalchemy as sa
 
-from placement.engine.index import Index
+from placement.engine.index.index import Index
 from placement.store import tables
 from placement.store.db import journal
 from tests.support import databases

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
-from placement.engine.index import Index
+from placement.engine.index.index import Index
 from placement.model.inventory import Inventory
 from placement.model.provider import Provider, ProviderState
 from tests.support.cloud import SHARING, Cloud

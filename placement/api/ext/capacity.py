@@ -1,9 +1,8 @@
 """How much there is, and how much is left."""
 
-from collections.abc import Mapping
-
 from flask import Response
 
+from placement import engine
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.common import wanted_aggregates
@@ -11,9 +10,7 @@ from placement.api.fields import Integer, Map, Object, Schema, Text
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.engine.survey import capacity
-from placement.engine.survey.capacity import Capacity
-from placement.engine.survey.ledger import Ledger
+from placement.model.reports import CapacityReport
 
 routes = Routes()
 
@@ -55,17 +52,13 @@ def show_capacity() -> Response:
     """Add up inventory and usage by resource class."""
     query, wanted = parse_query(), wanted_aggregates()
     with service().mirror.current() as index:
-        chosen, ledger = capacity.members(index, wanted), Ledger.of(index)
-        ledger = ledger.only(chosen.take(ledger.rows))
-        reply = _shown(capacity.count_hosts(index, chosen), capacity.by_class(ledger))
-        if "by" in query:
-            sums = capacity.by_aggregate(ledger)
-            reply["aggregates"] = {
-                uuid: _shown(hosts, sums.get(uuid, {}))
-                for uuid, hosts in sorted(capacity.hosts_by_aggregate(index, chosen).items())
-            }
+        report = engine.report_capacity(index, wanted, by_aggregate="by" in query)
+    reply = _shown(report)
+    if "by" in query:
+        reply["aggregates"] = {uuid: _shown(each) for uuid, each in report.aggregates.items()}
     return replies.json(reply)
 
 
-def _shown(hosts: int, sums: Mapping[str, Capacity]) -> dict[str, object]:
-    return {"hosts": hosts, "resources": {name: each._asdict() for name, each in sums.items()}}
+def _shown(report: CapacityReport) -> dict[str, object]:
+    resources = {name: sums._asdict() for name, sums in report.resources.items()}
+    return {"hosts": report.hosts, "resources": resources}

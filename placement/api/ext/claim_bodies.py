@@ -23,11 +23,11 @@ from placement.model.claim import (
     Request,
     State,
     Strategy,
+    about_member,
 )
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME, LONGEST_PROVIDER_NAME, NAME_PATTERN
-from placement.services.proposing import about_member
 
 _MOST_HOSTS = 10_000
 
@@ -44,7 +44,7 @@ def strategy_field() -> Text:
     )
 
 
-def holdings_field(**options: Any) -> Map:
+def allocations_field(**options: Any) -> Map:
     return Map(Object(Amounts), **options)
 
 
@@ -87,9 +87,9 @@ class WantedClaim(Schema):
 class Place(Schema):
     consumer = Uuid(required=True)
     host = Object(ProviderName, required=True)
-    allocations = holdings_field(required=True, doc="By provider UUID.")
+    allocations = allocations_field(required=True, doc="By provider UUID.")
     mappings = Map(Array(Uuid()), required=True, doc="The providers of each request group.")
-    source = holdings_field(doc="Of a move: what the consumer held before.")
+    source = allocations_field(doc="Of a move: what the consumer held before.")
 
 
 class ClaimMember(Place):
@@ -164,15 +164,15 @@ def _expect_coherent(body: Mapping[str, Any]) -> None:
 
 
 def _member(given: Mapping[str, Any], requests: dict[object, ParsedRequest]) -> Member:
-    wish = None
+    request = None
     if has_request(given) or "migration" not in given:
         flavor = "flavor" in given and (_canonical(given["flavor"]), given["strict"])
         if (key := (given.get("query"), flavor)) not in requests:
             requests[key] = parsed_request(given)
-        wish = Request(requests[key].text, requests[key].query)
+        request = Request(requests[key].text, requests[key].query)
     return Member(
         given["consumer"],
-        wish,
+        request,
         tuple(given["hosts"]) if "hosts" in given else None,
         tuple(given.get("avoid_hosts", ())),
         given.get("migration"),
@@ -190,7 +190,7 @@ def shown_claim(claim: Claim) -> dict[str, Any]:
         if member.migration:
             shown["migration"] = member.migration
         if member.consumer in claim.present:
-            shown["allocations"] = shown_holdings(claim.present[member.consumer])
+            shown["allocations"] = shown_allocations(claim.present[member.consumer])
         if member.consumer in claim.detached:
             shown["detached"] = True
     return {
@@ -209,11 +209,11 @@ def shown_place(place: Placed) -> dict[str, Any]:
     shown = {
         "consumer": place.consumer,
         "host": {"uuid": place.host_uuid, "name": place.host_name},
-        "allocations": shown_holdings(place.allocations),
+        "allocations": shown_allocations(place.allocations),
         "mappings": place.mappings,
     }
-    return {**shown, "source": shown_holdings(place.source)} if place.source else shown
+    return {**shown, "source": shown_allocations(place.source)} if place.source else shown
 
 
-def shown_holdings(allocations: Allocations) -> dict[str, Any]:
+def shown_allocations(allocations: Allocations) -> dict[str, Any]:
     return {uuid: {"resources": resources} for uuid, resources in allocations.items()}

@@ -1,8 +1,6 @@
 """Claims: choose hosts and allocate in one transaction."""
 
-import functools
 from collections.abc import Sequence
-from typing import Any
 
 from flask import Response
 
@@ -23,18 +21,16 @@ from placement.api.ext.common import (
     paged,
     split_marker,
 )
-from placement.api.ext.explanations import explained
+from placement.api.ext.explanations import shown_no_fit
 from placement.api.ext.requests import ParsedRequest
 from placement.api.fields import Array, Object, Schema, Text
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
-from placement.engine.arrays import Numbers
-from placement.engine.hosts import is_host
-from placement.model.claim import Affinity, ClaimRequest, State
-from placement.model.errors import Conflict, Invalid, TooComplex, quoted
+from placement.model.claim import ClaimRequest, State
+from placement.model.errors import Conflict, Invalid, quoted
+from placement.model.explanation import Unplaced
 from placement.model.names import LONGEST_NAME, canonical_uuid
-from placement.services.proposing import Misfit
 from placement.store.claims import lifecycle
 
 routes = Routes()
@@ -127,8 +123,9 @@ def make_claim(uuid: str) -> Response:
         raise Invalid(f"Malformed claim uuid: {quoted(uuid)} is not a UUID.")
     body = parse_body()
     wanted, requests = claim_request(canonical, body)
-    refuse = functools.partial(_no_fit, wanted, requests)
-    made = service().claimer.claim(wanted, refuse, dry_run=bool(body.get("dry_run")))
+    made = service().claimer.claim(wanted, dry_run=bool(body.get("dry_run")))
+    if isinstance(made, Unplaced):
+        raise _no_fit(wanted, requests, made)
     hints = {hint["message"]: hint for request in requests for hint in request.hints}
     shown = {**shown_claim(made.claim), "hints": list(hints.values())}
     if made.is_new:
@@ -180,43 +177,27 @@ def renew_claim(uuid: str) -> Response:
     return replies.json(shown_claim(renewed))
 
 
-def why_not(misfit: Misfit, hints: Sequence[Any] = ()) -> tuple[str, dict[str, Any] | None]:
-    """In a sentence, and in full. Both count only the hosts that were open to the member."""
-    trees = None if misfit.open_trees.all() else _hosts_or_else_pools(misfit)
-    try:
-        explanation = explained(misfit.cloud, ParsedRequest(*misfit.wish, list(hints)), trees)
-    except TooComplex:
-        return "No host has room, and the search for the reasons reached its bound.", None
-    said = f"{explanation['summary']}." if explanation["hosts"] else "No host is open to it."
-    return said, explanation
-
-
-def _hosts_or_else_pools(misfit: Misfit) -> Numbers:
-    hosts = misfit.open_trees & is_host(misfit.cloud)
-    return (hosts if hosts.any() else misfit.open_trees).nonzero()[0]
-
-
-def _no_fit(wanted: ClaimRequest, requests: Sequence[ParsedRequest], misfit: Misfit) -> Conflict:
-    hints = next((request.hints for request in requests if request.text == misfit.wish.text), ())
-    reason, explanation = why_not(misfit, hints)
-    member = wanted.members[misfit.number]
+def _no_fit(
+    wanted: ClaimRequest, requests: Sequence[ParsedRequest], unplaced: Unplaced
+) -> Conflict:
+    number, placed_before, why = unplaced
+    hints = next((request.hints for request in requests if request.text == why.request.text), ())
+    reason, explanation = shown_no_fit(why, hints)
+    member = wanted.members[number]
     where = f" in the reservation {wanted.from_claim}" if wanted.from_claim else ""
-    if misfit.placed_before:
-        where += f" beside {misfit.placed_before} of the other members"
-    rules = {
-        "the affinity": wanted.arrangement.aggregates
-        or wanted.arrangement.affinity != Affinity.ANY,
+    if placed_before:
+        where += f" beside {placed_before} of the other members"
+    given = {
         "hosts": member.hosts,
         "avoid_hosts": member.avoid_hosts,
         "the lack of allow_same_host": member.migration and not member.allow_same_host,
     }
-    if not misfit.open_trees.all():
-        reason += f" Hosts were ruled out by {' and '.join(r for r in rules if rules[r])}."
+    if rules := [*why.ruled_out_by, *(rule for rule in given if given[rule])]:
+        reason += f" Hosts were ruled out by {' and '.join(rules)}."
     return Conflict(
-        f"Nothing was claimed: members[{misfit.number}] ({member.consumer}) does not fit{where}. "
-        + reason,
+        f"Nothing was claimed: members[{number}] ({member.consumer}) does not fit{where}. {reason}",
         "claim.no_fit",
         member=member.consumer,
-        member_index=misfit.number,
+        member_index=number,
         explanation=explanation,
     )

@@ -14,7 +14,7 @@ from placement.api import replies
 from placement.api.call import service
 from placement.api.fields import Integer, Schema, Text, Uuid
 from placement.api.parsing import query_pairs
-from placement.engine.index import Index
+from placement.engine import Index
 from placement.model.errors import Invalid, PlacementError, bad_query, quoted
 from placement.model.parameters import Grammar, parse_member_of, parse_required
 from placement.model.provider import Provider
@@ -108,12 +108,13 @@ def no_provider_called(uuid_or_name: str, kind: type[PlacementError] = Invalid) 
     return kind(detail, "resource_provider.not_found")
 
 
-def row_of(index: Index, uuid_or_name: str) -> int:
-    """For a provider that a body or query names."""
-    row = index.find(uuid_or_name)
-    if row is None:
-        raise no_provider_called(uuid_or_name)
-    return row
+def named_provider(
+    index: Index, uuid_or_name: str, kind: type[PlacementError] = Invalid
+) -> Provider:
+    """For a provider that a path, body or query names."""
+    if (state := index.find(uuid_or_name)) is None:
+        raise no_provider_called(uuid_or_name, kind)
+    return state.provider
 
 
 def provider_called(uuid_or_name: str | None) -> Provider | None:
@@ -121,4 +122,4 @@ def provider_called(uuid_or_name: str | None) -> Provider | None:
     if uuid_or_name is None:
         return None
     with service().mirror.current() as index:
-        return index.state(row_of(index, uuid_or_name)).provider
+        return named_provider(index, uuid_or_name)

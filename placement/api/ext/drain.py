@@ -8,22 +8,21 @@ from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.claim_bodies import (
     Place,
-    holdings_field,
-    shown_holdings,
+    allocations_field,
+    shown_allocations,
     shown_place,
     strategy_field,
 )
-from placement.api.ext.claims import why_not
 from placement.api.ext.common import ProviderName, shown_provider
-from placement.api.ext.explanations import Explanation
+from placement.api.ext.explanations import Explanation, shown_no_fit
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.model.claim import Arrangement, Strategy
+from placement.model.claim import Strategy
 from placement.model.consumer import Consumer
 from placement.model.names import LONGEST_PROVIDER_NAME
-from placement.services.draining import Drainer
+from placement.services import draining
 
 routes = Routes()
 
@@ -41,7 +40,7 @@ class PlannedMove(Place):
 
 class Stranded(Schema):
     consumer = Uuid(required=True)
-    source = holdings_field(required=True, doc="What it holds.")
+    source = allocations_field(required=True, doc="What it holds.")
     reason = Text(required=True, doc="Why it cannot move, in a sentence.")
     explanation = Object(Explanation, required=True, allow_none=True, doc="After all `moves`.")
     claim = Uuid(doc="The unfinished move that it is part of, if that is the reason.")
@@ -64,10 +63,17 @@ class DrainPlan(Schema):
 def plan_drain() -> Response:
     """Plan a move for every consumer on a host, in the shape that it has. Writes nothing."""
     body = parse_body()
-    drainer = Drainer(service().database, service().mirror, service().limits, why_not)
-    plan = drainer.plan(body["host"], Arrangement(Strategy(body["strategy"])))
-    moves = [{**shown_place(place), "query": wish.text} for place, wish in plan.moves]
-    stranded = [_stranded(consumer, *(why or _UNEXPLAINED)) for consumer, why in plan.stranded]
+    plan = draining.plan_drain(
+        service().database,
+        service().mirror,
+        service().limits,
+        body["host"],
+        Strategy(body["strategy"]),
+    )
+    moves = [{**shown_place(place), "query": request.text} for place, request in plan.moves]
+    stranded = [
+        _stranded(c, *(shown_no_fit(why) if why else _UNEXPLAINED)) for c, why in plan.stranded
+    ]
     for consumer, claim in plan.moving:
         reason = f"It is part of the move {claim}: confirm or release that first."
         stranded.append({**_stranded(consumer, reason, None), "claim": claim})
@@ -75,7 +81,7 @@ def plan_drain() -> Response:
 
 
 def _stranded(consumer: Consumer, reason: str, explanation: object) -> dict[str, Any]:
-    source = shown_holdings(consumer.allocations)
+    source = shown_allocations(consumer.allocations)
     return {
         "consumer": consumer.uuid,
         "source": source,

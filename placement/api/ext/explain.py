@@ -5,9 +5,10 @@ from typing import Any
 
 from flask import Response
 
+from placement import engine
 from placement.api.call import service
-from placement.api.ext.common import row_of
-from placement.api.ext.explanations import Explanation, explained, searched
+from placement.api.ext.common import named_provider
+from placement.api.ext.explanations import Explanation, searched, shown_explanation
 from placement.api.ext.requests import RequestFields, parsed_request
 from placement.api.fields import Object, Schema, Text
 from placement.api.parsing import parse_body, parse_query, query_pairs
@@ -66,9 +67,9 @@ def explain_request() -> Response:
 
 
 def _explanation(asked: Mapping[str, Any]) -> Response:
-    request, only = parsed_request(asked), None
+    request = parsed_request(asked)
     with service().mirror.current() as index:
-        if "provider" in asked:
-            only = index.forest.tree_of[[row_of(index, asked["provider"])]]
-        shown = explained(index, request, only)
-    return searched(shown, any(reason["code"] == Code.UNDECIDED for reason in shown["reasons"]))
+        only = named_provider(index, asked["provider"]).uuid if "provider" in asked else None
+        found = engine.explain_query(index, request.query, service().limits, only)
+    undecided = any(reason.code is Code.UNDECIDED for reason in found.count.reasons)
+    return searched(shown_explanation(found, request.text, request.hints), undecided)

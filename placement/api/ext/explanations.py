@@ -1,17 +1,15 @@
 """An explanation as the API shows it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from flask import Response
 
 from placement.api import replies, wording
-from placement.api.call import service
 from placement.api.ext.common import ProviderName, shown_provider
-from placement.api.ext.requests import ParsedRequest
 from placement.api.fields import Array, Integer, Object, Schema, Text
-from placement.engine.arrays import Numbers
-from placement.engine.explaining.explain import Verdict, explain
-from placement.engine.index import Index
+from placement.model import explanation
+from placement.model.explanation import NoFit, Verdict
 from placement.model.reasons import Code
 
 _HINT_CODES = ("not_shared", "trait_on_root", "unknown_name", "ignored_extra_spec")
@@ -72,11 +70,12 @@ class Explanation(Schema):
     hints = Array(Object(Hint), required=True, doc="Likely mistakes in the request or the model.")
 
 
-def explained(index: Index, request: ParsedRequest, only: Numbers | None = None) -> dict[str, Any]:
-    """An `Explanation`, for the whole cloud or `only` for some trees. May raise `TooComplex`."""
-    found = explain(index, request.query, service().limits, only)
+def shown_explanation(
+    found: explanation.Explanation, text: str, hints: Sequence[Any] = ()
+) -> dict[str, Any]:
+    """`hints` are about the request itself, and ready for a reply."""
     return {
-        "query": request.text,
+        "query": text,
         "verdict": found.verdict.value,
         **wording.shown_count(found.count),
         "nearest": [
@@ -87,8 +86,16 @@ def explained(index: Index, request: ParsedRequest, only: Numbers | None = None)
             {"message": wording.said_changes(changes), "query": query, "matching_hosts": hosts}
             for changes, query, hosts in found.suggestions
         ],
-        "hints": [*request.hints, *map(wording.shown_hint, found.hints)],
+        "hints": [*hints, *map(wording.shown_hint, found.hints)],
     }
+
+
+def shown_no_fit(why: NoFit, hints: Sequence[Any] = ()) -> tuple[str, dict[str, Any] | None]:
+    """In a sentence, and in full. Both count only the hosts that were open to the consumer."""
+    if why.explanation is None:
+        return "No host has room, and the search for the reasons reached its bound.", None
+    shown = shown_explanation(why.explanation, why.request.text, hints)
+    return f"{shown['summary']}." if shown["hosts"] else "No host is open to it.", shown
 
 
 def searched(shown: object, truncated: bool) -> Response:

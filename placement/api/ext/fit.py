@@ -5,6 +5,7 @@ from typing import Any
 
 from flask import Response
 
+from placement import engine
 from placement.api.call import service
 from placement.api.ext.explanations import Hint, searched
 from placement.api.ext.requests import RequestFields, parsed_request
@@ -13,7 +14,6 @@ from placement.api.parsing import parse_body, query_pairs
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.api.standard.candidate_schemas import QUERY, REFUSALS
-from placement.engine.explaining.fit import count_fitting
 from placement.model.query_writer import joined
 
 routes = Routes()
@@ -54,6 +54,6 @@ def fit_request() -> Response:
 def _fit(asked: Mapping[str, Any]) -> Response:
     text, query, hints = parsed_request(asked)
     with service().mirror.current() as index:
-        fit = count_fitting(index, query, service().limits)
+        fit = engine.count_fitting(index, query, service().limits)
     shown = {"query": text, "count": fit.copies, "exact": fit.exact, "limited_by": fit.limited_by}
     return searched({**shown, "hints": hints}, fit.truncated)

@@ -86,8 +86,8 @@ def list_history() -> Response:
 
 def _uuid_of(provider: str) -> str:
     with service().mirror.current() as index:
-        if (row := index.find(provider)) is not None:
-            return index.state(row).provider.uuid
+        if state := index.find(provider):
+            return state.provider.uuid
     uuid = canonical_uuid(provider) or service().database.read(
         history_lists.deleted_provider, provider
     )

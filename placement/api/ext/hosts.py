@@ -4,9 +4,9 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
 from flask import Response
 
+from placement import engine
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext import common
@@ -16,12 +16,10 @@ from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.api.standard.inventories import ShownInventory
-from placement.engine.index import Index
-from placement.engine.survey.directory import KINDS, Choice, Directory, Place, Tree
-from placement.model.errors import Invalid, NotFound, clipped
+from placement.model.errors import NotFound
 from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
-from placement.model.query import Group
+from placement.model.reports import TREE_KINDS, Tree, TreeFilter, TreeMarker
 
 routes = Routes()
 
@@ -36,7 +34,7 @@ class HostFilters(Schema):
 
 
 class HostsQuery(HostFilters, PageQuery):
-    kind = Text(choices=KINDS, doc="Only trees of this kind.")
+    kind = Text(choices=TREE_KINDS, doc="Only trees of this kind.")
     sort = Text(
         choices=("name", "-name", "fullness", "-fullness"),
         load_default="name",
@@ -63,7 +61,7 @@ class WholeProvider(ProviderName):
 
 class Host(ProviderName):
     kind = Text(
-        choices=KINDS,
+        choices=TREE_KINDS,
         required=True,
         doc="A `pool` shares all that it has with others; an `empty` tree has no inventory.",
     )
@@ -103,13 +101,14 @@ class Fullness(Schema):
 def list_hosts() -> Response:
     """List every root provider with its tree, inventories, usage, traits and aggregates."""
     query = parse_query()
-    after = Place(*common.split_marker(query["marker"])) if "marker" in query else None
+    after = TreeMarker(*common.split_marker(query["marker"])) if "marker" in query else None
     with service().mirror.current() as index:
-        directory = _directory(index, query)
-        found = directory.page(query["sort"], after, query["limit"] + 1)
+        found, total = engine.list_trees(
+            index, _filter(query), query["sort"], after, query["limit"] + 1
+        )
     trees, following = common.paged(found, query["limit"], _marker)
     hosts = [_shown_tree(tree, lambda pool: common.shown_provider(pool.provider)) for tree in trees]
-    return replies.json({"hosts": hosts, "total": len(directory), "next": following})
+    return replies.json({"hosts": hosts, "total": total, "next": following})
 
 
 @routes(
@@ -122,10 +121,7 @@ def list_hosts() -> Response:
 def show_host(provider: str) -> Response:
     """Show the tree that a provider, given by name or UUID, belongs to."""
     with service().mirror.current() as index:
-        row = index.find(provider)
-        if row is None:
-            raise common.no_provider_called(provider, NotFound)
-        (tree,) = Directory(index, Choice()).trees(index.forest.tree_of.take(np.array([row])))
+        tree = engine.show_tree(index, common.named_provider(index, provider, NotFound).uuid)
     return replies.json(_shown_tree(tree, _shown_state))
 
 
@@ -140,7 +136,7 @@ def show_fullness() -> Response:
     """Show how full every host is, in one reply."""
     query = parse_query()
     with service().mirror.current() as index:
-        shares = _directory(index, query).shares()
+        shares = engine.list_fullness(index, _filter(query))
     hosts = [
         {"uuid": uuid, "name": name, "fullness": fullness, "resources": resources}
         for uuid, name, fullness, resources in shares
@@ -148,13 +144,9 @@ def show_fullness() -> Response:
     return replies.json({"hosts": hosts})
 
 
-def _directory(index: Index, query: Mapping[str, Any]) -> Directory:
-    traits, name = common.wanted_traits(), query.get("resource_class")
-    Group(traits=traits).expect_known(index.known_classes, index.known_traits)
-    if name and name not in index.known_classes:
-        raise Invalid(f"No such resource class {clipped(name)}.")
-    choice = Choice(query.get("name"), traits, common.wanted_aggregates(), name, query.get("kind"))
-    return Directory(index, choice)
+def _filter(query: Mapping[str, Any]) -> TreeFilter:
+    labels = common.wanted_traits(), common.wanted_aggregates()
+    return TreeFilter(query.get("name"), *labels, query.get("resource_class"), query.get("kind"))
 
 
 def _marker(tree: Tree) -> str:

@@ -8,6 +8,7 @@ from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from placement import engine
 from placement.api import media, replies
 from placement.api.call import service
 from placement.api.fields import Object, Schema, Text
@@ -15,11 +16,9 @@ from placement.api.middleware.metrics import METER_KEY
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes, TextBody
 from placement.api.rules import ext_reading
-from placement.engine.hosts import host_trees
-from placement.engine.survey.capacity import Capacity, by_class
-from placement.engine.survey.ledger import Ledger
 from placement.model.errors import Unavailable
 from placement.model.provider import ProviderState
+from placement.model.reports import Capacity
 
 routes = Routes()
 
@@ -87,9 +86,8 @@ def _cloud(per_provider: bool) -> Iterator[Metric]:
     up = GaugeMetricFamily("placement_database_up", "Whether the database answered.")
     try:
         with service().mirror.current() as index:
-            sums, rows = by_class(Ledger.of(index)), index.row_of.values()
-            hosts, providers = len(host_trees(index)), len(rows)
-            states = list(map(index.state, rows)) if per_provider else []
+            hosts, sums, _ = engine.report_capacity(index)
+            providers, states = len(index), index.providers if per_provider else []
     except Unavailable:
         up.add_metric([], 0)
         yield up

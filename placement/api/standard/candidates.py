@@ -6,6 +6,7 @@ from random import Random
 
 from flask import Response
 
+from placement import engine
 from placement.api import media, replies
 from placement.api.call import service, version
 from placement.api.microversions import Version
@@ -15,10 +16,8 @@ from placement.api.routes import Routes
 from placement.api.rules import Rule
 from placement.api.standard import candidate_schemas
 from placement.api.standard.grammar import grammar_at
-from placement.engine import reply
-from placement.engine.candidates import find_candidates
-from placement.engine.reply import ReplyFormat
 from placement.model.author import current_author
+from placement.model.candidates import ReplyFormat
 from placement.model.query import Query
 from placement.model.query_parser import parse_query
 
@@ -41,13 +40,12 @@ def list_candidates() -> Response:
     query = _capped(query, options.max_allocation_candidates)
     shuffler = Random() if options.randomize_allocation_candidates else None
     with service().mirror.current() as index:
-        answer = find_candidates(index, query, limits, shuffler)
-        body = reply.render(index, answer, _format_at(version()))
-    response = replies.dated(replies.raw(body, media.JSON))
+        answer = engine.find_candidates(index, query, limits, _format_at(version()), shuffler)
+    response = replies.dated(replies.raw(answer.body, media.JSON))
     if answer.truncated:
         response.headers["Placement-Truncated"] = "true"
         note(Event.TRUNCATED_SEARCHES)
-    if not answer.count:
+    if not answer.found:
         note(Event.EMPTY_SEARCHES)
         record = functools.partial(service().recorder.record, pairs, query, current_author.get())
         response.call_on_close(record)

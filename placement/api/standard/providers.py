@@ -5,6 +5,7 @@ from uuid import uuid4
 
 from flask import Response
 
+from placement import engine
 from placement.api import replies
 from placement.api.call import at_least, service, version
 from placement.api.fields import Array, Integer, Object, Schema, Text, Uuid
@@ -14,7 +15,6 @@ from placement.api.routes import NoBody, Routes
 from placement.api.rules import Rule
 from placement.api.standard.common import NO_PROVIDER, PROVIDER, parse_body_for, shown_links
 from placement.api.standard.grammar import MEMBER_OF_DOC, REQUIRED_DOC, RESOURCES_DOC, grammar_at
-from placement.engine import listing
 from placement.model import parameters
 from placement.model.names import LONGEST_PROVIDER_NAME
 from placement.model.provider import Provider
@@ -86,7 +86,7 @@ def list_providers() -> Response:
     filters = parse_query()
     group = _group(filters)
     with service().mirror.current() as index:
-        found = listing.list_providers(index, group, filters.get("name"), filters.get("uuid"))
+        found = engine.list_providers(index, group, filters.get("name"), filters.get("uuid"))
     times = (provider.updated_at for provider in found)
     return replies.json({"resource_providers": _shown(found)}, modified=times)
 

@@ -5,16 +5,15 @@ a provider whose total grows, or, if its inventory is removed, straight up or do
 device that fails does not push its users on to the next. A pin overrides all this.
 """
 
-import contextlib
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
-from placement.engine.bins import filling
-from placement.engine.bins.packing import Item, Packing, Problem, packings
-from placement.engine.budget import Budget
+from placement import engine
 from placement.model import lineage
+from placement.model.budget import Budget
 from placement.model.declaration import Allocation, Move, Pin
 from placement.model.errors import Conflict, listed
+from placement.model.packing import Item, Problem
 from placement.services.apply.changes import ChangeSet
 
 Choices = Mapping[Allocation, Sequence[str]]
@@ -41,24 +40,24 @@ def find(
     by_tree = defaultdict(list)
     for allocation in held:
         by_tree[plan.roots[allocation.provider]].append(allocation)
-    stockists = defaultdict(list)
+    holders = defaultdict(list)
     for uuid, outline in plan.after.items():
         if plan.roots[uuid] in by_tree:
             for name in outline.inventories:
-                stockists[plan.roots[uuid], name].append(uuid)
+                holders[plan.roots[uuid], name].append(uuid)
     pinned = defaultdict(list)
     for pin in pins:
         pinned[plan.roots[pin.provider], pin.consumer, pin.resource_class].append(pin.provider)
 
     budget, moves = Budget(steps), []
     for root, allocations in by_tree.items():
-        heirs: dict[tuple[str, str], list[str] | None] = {}
+        successors: dict[tuple[str, str], list[str] | None] = {}
         choices: dict[Allocation, Sequence[str]] = {}
         for allocation in allocations:
             consumer, name, _, source = allocation
-            if (source, name) not in heirs:
-                heirs[source, name] = _heirs(plan, source, name, stockists[root, name])
-            allowed = heirs[source, name]
+            if (source, name) not in successors:
+                successors[source, name] = _successors(plan, source, name, holders[root, name])
+            allowed = successors[source, name]
             if wanted := pinned.get((root, consumer, name)):
                 allowed = None if source in wanted and allowed is None else wanted
             if allowed is not None:
@@ -80,45 +79,22 @@ def _gains(plan: ChangeSet, uuid: str, name: str) -> bool:
     return new is not None and (not old or new.total > old.total)
 
 
-def _heirs(plan: ChangeSet, source: str, name: str, stockists: Sequence[str]) -> list[str] | None:
+def _successors(
+    plan: ChangeSet, source: str, name: str, holders: Sequence[str]
+) -> list[str] | None:
     """Where allocations on `source` may be afterwards, or None if they simply stay."""
     if not _loses(plan, source, name):
         return None
-    gainers = [uuid for uuid in stockists if _gains(plan, uuid, name)]
-    if source in stockists:
+    gainers = [uuid for uuid in holders if _gains(plan, uuid, name)]
+    if source in holders:
         return [source, *gainers] if gainers else None
     above = set(lineage.ancestors(plan.parents, source))
     return gainers + [
         uuid
-        for uuid in stockists
+        for uuid in holders
         if not _gains(plan, uuid, name)
         and (uuid in above or source in lineage.ancestors(plan.parents, uuid))
     ]
-
-
-def _solve(problem: Problem, budget: Budget) -> Packing | None:
-    """None proves that there is no way, unless the budget is spent."""
-    if not filling.suits(problem):
-        return _item_by_item(problem, budget)
-    # This goes first because it gives each item its best choice, and so moves the fewest.
-    steps = _STEPS_EARNED_PER_CHOICE * sum(len(item.options) for item in problem.items)
-    with _part_of(budget, steps) as part:
-        packing = _item_by_item(problem, part)
-    return filling.fill(problem, budget) if packing is None and part.spent else packing
-
-
-def _item_by_item(problem: Problem, budget: Budget) -> Packing | None:
-    for packing in packings(problem, budget):
-        if packing is not None or budget.spent:
-            return packing
-    return None
-
-
-@contextlib.contextmanager
-def _part_of(budget: Budget, most: int) -> Iterator[Budget]:
-    part = Budget(granted := min(budget.left // 2, most))
-    yield part
-    budget.left -= granted - part.left
 
 
 class _Tree:
@@ -137,14 +113,14 @@ class _Tree:
                 self._stays[consumer, name, uuid] = amount
 
     def moves(self, budget: Budget) -> list[Move]:
-        budget.left += _STEPS_EARNED_PER_CHOICE * sum(map(len, self._choices.values()))
+        budget.grant(_STEPS_EARNED_PER_CHOICE * sum(map(len, self._choices.values())))
         # What a consumer had on one provider should stay together, as on one NUMA node.
         bundles = defaultdict(list)
         for allocation, options in self._choices.items():
             bundles[allocation.consumer, allocation.provider, frozenset(options)].append(allocation)
         if len(bundles) < len(self._choices):
-            with _part_of(budget, _STEPS_TO_KEEP_TOGETHER) as part:
-                found = self._pack(list(bundles.values()), part)
+            share = budget.share(min(_STEPS_TO_KEEP_TOGETHER, budget.left // 2))
+            found = self._pack(list(bundles.values()), share)
             if found is not None:
                 return found
         moves = []
@@ -177,7 +153,7 @@ class _Tree:
                         own = dimension.setdefault((consumer, name), len(dimension))
                         sizes.append((own, amount))
             items.append(Item(tuple(number[uuid] for uuid in options), tuple(sizes)))
-        if (packing := _solve(Problem(items, list(room.values())), budget)) is None:
+        if (packing := engine.find_packing(Problem(items, list(room.values())), budget)) is None:
             return None
         return [
             Move(allocation, bins[chosen])

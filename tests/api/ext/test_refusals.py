@@ -145,7 +145,7 @@ def test_the_scheduler_neither_waits_for_the_record_nor_fails_with_it(
         assert writing.wait(machine.PATIENCE_SECONDS)
     during = refuse(cloud, 98)
     with monkeypatch.context() as patch:
-        patch.setattr(recorder, "count_hosts", None)
+        patch.setattr(recorder.engine, "count_hosts", None)
         refuse(cloud, 97)
     answered.set()
 

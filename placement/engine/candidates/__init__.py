@@ -1,0 +1,1 @@
+"""The standard searches: allocation candidates and the provider list."""

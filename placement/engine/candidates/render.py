@@ -1,0 +1,125 @@
+"""An answer as JSON, joined from templates and from summaries that are already serialised."""
+
+import re
+from collections.abc import Collection
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from placement.engine.arrays import Numbers, distinct
+from placement.engine.candidates.search import Answer, search
+from placement.engine.filter.query import CompiledQuery
+from placement.engine.index.index import Index
+from placement.model.candidates import Candidates, ReplyFormat
+from placement.model.limits import Limits
+from placement.model.packing import Packing
+from placement.model.provider import ProviderState
+from placement.model.query import Query
+
+_OPENING, _MIDDLE, _CLOSING = b'{"allocation_requests":[', b',"provider_summaries":{', b"}}"
+_BLANK = b"\0" * 36  # JSON never has this byte.
+
+
+class _Template(NamedTuple):
+    text: bytes
+    """One candidate and a comma, with a blank wherever a UUID goes."""
+    blanks: list[int]
+    """Where each begins."""
+    bins: list[int]
+    """The bin whose UUID goes in each."""
+    suppliers: list[int]
+
+    def filled(self, uuids: NDArray[np.bytes_], rows: Numbers) -> bytearray:
+        """UUIDs are all of one length, so every blank is filled in one assignment."""
+        text, length = bytearray(self.text) * len(rows), len(self.text)
+        shape = len(rows), length - len(_BLANK) + 1
+        at_every_byte = np.ndarray(shape, uuids.dtype, text, strides=(length, 1))
+        at_every_byte[:, self.blanks] = uuids.take(rows.take(self.bins, axis=1))
+        return text
+
+
+def find_candidates(
+    index: Index, query: Query, limits: Limits, form: ReplyFormat, shuffler: Random | None = None
+) -> Candidates:
+    answer = search(index, query, limits, shuffler)
+    return Candidates(render(index, answer, form), answer.count, answer.truncated)
+
+
+def render(index: Index, answer: Answer, form: ReplyFormat) -> bytes:
+    if not answer.batches:
+        return _OPENING + b"]" + _MIDDLE + _CLOSING
+    templates: dict[Packing, _Template] = {}
+    requests, suppliers = [], []
+    for packing, rows, _ in answer.batches:
+        if packing not in templates:
+            templates[packing] = _template(answer.compiled, packing, form)
+        requests.append(templates[packing].filled(index.uuids, rows))
+        suppliers.append(rows.take(templates[packing].suppliers, axis=1).ravel())
+    summaries = _summaries(index, answer.compiled, np.concatenate(suppliers), form)
+    # Each piece brings its own comma, so that these megabytes are copied only once.
+    requests[-1][-1:], summaries[-1] = b"]", summaries[-1][:-1]
+    return b"".join([_OPENING, *requests, _MIDDLE, *summaries, _CLOSING])
+
+
+def _template(compiled: CompiledQuery, packing: Packing, form: ReplyFormat) -> _Template:
+    amounts: dict[int, dict[str, int]] = {}
+    mappings: dict[str, dict[int, None]] = {}
+    for pick, target in zip(compiled.picks, packing, strict=True):
+        mappings.setdefault(pick.suffix, {})[target] = None
+        for name, amount in pick.resources.items():
+            taken = amounts.setdefault(target, {})
+            taken[name] = taken.get(name, 0) + amount
+
+    entry, whole = (
+        (b'"%b":{"resources":%b}', b'{"allocations":{%b}')
+        if form.keyed_allocations
+        else (b'{"resource_provider":{"uuid":"%b"},"resources":%b}', b'{"allocations":[%b]')
+    )
+    text = whole % b",".join(entry % (_BLANK, orjson.dumps(taken)) for taken in amounts.values())
+    bins = list(amounts)
+    if form.mappings:
+        blank = orjson.Fragment(b'"%b"' % _BLANK)
+        text += b',"mappings":' + orjson.dumps({s: [blank] * len(t) for s, t in mappings.items()})
+        bins += [target for targets in mappings.values() for target in targets]
+    blanks = [match.start() for match in re.finditer(_BLANK, text)]
+    return _Template(text + b"},", blanks, bins, list(amounts))
+
+
+def _summaries(
+    index: Index, compiled: CompiledQuery, suppliers: Numbers, form: ReplyFormat
+) -> list[bytes]:
+    forest = index.forest
+    if not form.whole_trees:
+        asked = {name for pick in compiled.picks for name in pick.resources}
+        states = map(index.state, forest.rows[distinct(forest.place[suppliers])].tolist())
+        return [_summary(s, form, s.inventories if form.all_classes else asked) for s in states]
+    trees = distinct(forest.tree_of.take(suppliers))
+    roots = forest.roots.take(trees)
+    # A tree's summaries are kept in one piece, since a reply costs more by the piece than by size.
+    for tree in trees[~index.summarised.take(roots)].tolist():
+        rows = forest.members_of(tree).tolist()
+        parts = [_summary(state, form, state.inventories) for state in map(index.state, rows)]
+        index.summaries[rows[0]], index.summarised[rows[0]] = b"".join(parts), True
+    summaries: list[bytes] = index.summaries.take(roots).tolist()
+    return summaries
+
+
+def _summary(state: ProviderState, form: ReplyFormat, classes: Collection[str]) -> bytes:
+    provider = state.provider
+    summary: dict[str, object] = {
+        "resources": {
+            # A capacity can pass 64 bits, which orjson does not write.
+            name: {"capacity": orjson.Fragment(str(have.capacity)), "used": state.used[name]}
+            for name, have in state.inventories.items()
+            if name in classes
+        }
+    }
+    if form.traits:
+        summary["traits"] = state.traits
+    if form.whole_trees:
+        summary["parent_provider_uuid"] = provider.parent_uuid
+        summary["root_provider_uuid"] = provider.root_uuid
+    return b'"%b":%b,' % (provider.uuid.encode(), orjson.dumps(summary))

@@ -1,0 +1,1 @@
+"""Why a query does not fit, and what would."""

@@ -1,0 +1,84 @@
+"""Why a query does or does not fit, what would, and what looks like a mistake."""
+
+import contextlib
+
+import numpy as np
+
+from placement.engine.arrays import Mask, Numbers, as_numbers
+from placement.engine.explain import hints
+from placement.engine.explain.joint_rules import solve
+from placement.engine.explain.suggestions import Suggester
+from placement.engine.explain.tally import Tally, unknown_names
+from placement.engine.index.hosts import host_trees, is_host, trees_called
+from placement.engine.index.index import Index
+from placement.engine.scenario import Scenario
+from placement.model.budget import Budget
+from placement.model.errors import TooComplex
+from placement.model.explanation import Count, Explanation, Hint, Verdict
+from placement.model.limits import Limits
+from placement.model.query import Query
+from placement.model.reasons import Code
+
+_MOST_NEAREST = 5
+
+
+def count_hosts(index: Index, query: Query, limits: Limits) -> Count:
+    """The counts of an explanation, without its advice."""
+    hosts = host_trees(index)
+    tally = Tally(Scenario(index), query, hosts, Budget(limits.max_search_steps))
+    return _count(tally, np.ones(len(hosts), dtype=np.bool_))
+
+
+def explain_query(
+    index: Index, query: Query, limits: Limits, provider: str | None = None
+) -> Explanation:
+    """For the whole cloud, or for the host of one provider."""
+    only = as_numbers(trees_called(index, [provider], "provider")) if provider else None
+    return explain(Scenario(index), query, limits, Budget(limits.max_search_steps), only)
+
+
+def explain(
+    cloud: Scenario, query: Query, limits: Limits, budget: Budget, only: Numbers | None
+) -> Explanation:
+    """For the whole cloud, or `only` for some trees."""
+    # A pool is no host, yet it may serve a query by itself, so it counts for the verdict.
+    trees = np.arange(len(cloud.forest.roots)) if only is None else only
+    hosts = is_host(cloud.index) if only is None else np.ones(len(only), dtype=np.bool_)
+    tally = Tally(cloud, query, trees, budget)
+    if tally.undecided and not tally.fits.any():
+        raise budget.refusal()
+
+    places = tally.nearest(hosts, _MOST_NEAREST)
+    roots = [cloud.provider(row) for row in cloud.forest.roots[trees[places]].tolist()]
+    nearest = list(zip(roots, tally.objections(places), strict=True))
+    unknown = hints.misspellings(cloud, query)
+    found: list[Hint] = [
+        *unknown,
+        *hints.required_of_roots(nearest),
+        *hints.forbidden_of_roots(cloud, query, trees[tally.fits]),
+    ]
+    verdict = _verdict(cloud, tally, budget)
+    explanation = Explanation(verdict, _count(tally, hosts), nearest, found)
+    if verdict is not Verdict.FITS:
+        found += hints.unshared(cloud, query, trees[hosts], tally.reasons)
+        with contextlib.suppress(TooComplex):
+            for suggestion in Suggester(cloud, trees, hosts, limits, budget).run(tally, unknown):
+                explanation.suggestions.append(suggestion)
+    return explanation
+
+
+def _count(tally: Tally, hosts: Mask) -> Count:
+    return Count(int(hosts.sum()), int((tally.fits & hosts).sum()), tally.counts(hosts))
+
+
+def _verdict(cloud: Scenario, tally: Tally, budget: Budget) -> Verdict:
+    if tally.fits.any():
+        return Verdict.FITS
+    if any(unknown_names(cloud, tally.compiled.query)):
+        return Verdict.NEVER
+    # The reasons before this one hold whatever is allocated.
+    possible = tally.trees[tally.ranks >= Code.INSUFFICIENT_CAPACITY.rank]
+    fits, fails = solve(cloud.vacant(), tally.compiled, possible, budget, one_will_do=True)
+    if not (fits.any() or fails.all()):
+        raise budget.refusal()
+    return Verdict.NOT_NOW if fits.any() else Verdict.NEVER

@@ -1,0 +1,90 @@
+"""Small changes to a query that does not fit, each shown to return candidates."""
+
+from collections.abc import Iterator, Sequence
+
+from placement.engine.arrays import Mask, Numbers
+from placement.engine.explain.changes import relaxed, renamed
+from placement.engine.explain.joint_rules import solve
+from placement.engine.explain.tally import Tally
+from placement.engine.filter.query import CompiledQuery
+from placement.engine.scenario import Scenario
+from placement.model.budget import Budget
+from placement.model.errors import Invalid
+from placement.model.explanation import Change, Suggestion, UnknownName
+from placement.model.limits import Limits
+from placement.model.parameters import split_query
+from placement.model.query import Query
+from placement.model.query_parser import parse_query
+from placement.model.query_writer import query_text
+from placement.model.reasons import Code, Reason
+
+_MOST_SUGGESTIONS = 3
+_MOST_CHANGES = 8
+# Suggestions are a courtesy, and get this fraction of a search's steps.
+_SUGGESTING_SHARE = 10
+
+
+class Suggester:
+    """Loosens the query until a near host fits, and then tries the result on all of them."""
+
+    def __init__(
+        self, cloud: Scenario, trees: Numbers, hosts: Mask, limits: Limits, budget: Budget
+    ) -> None:
+        self._cloud, self._trees, self._hosts, self._limits = cloud, trees, hosts, limits
+        self._budget = budget.share(limits.max_search_steps // _SUGGESTING_SHARE)
+
+    def run(self, tally: Tally, unknown: Sequence[UnknownName]) -> Iterator[Suggestion]:
+        query = tally.compiled.query
+        respelt = [
+            Change(Reason(Code.UNKNOWN_NAME, names=(hint.name,)), new_name=hint.nearest)
+            for hint in unknown
+        ]
+        if unknown:
+            query = renamed(query, {hint.name: hint.nearest for hint in unknown})
+            if not self._is_valid(query):
+                return
+            tally = Tally(self._cloud, query, self._trees, self._budget)
+            if tally.fits.any():
+                matching_hosts = int((tally.fits & self._hosts).sum())
+                yield Suggestion(respelt, query_text(query), matching_hosts)
+                return
+        seen = set()
+        for place in tally.nearest(self._hosts, _MOST_SUGGESTIONS, unlike=True):
+            loosened, changes = self._loosened(query, tally, place)
+            if loosened and (text := query_text(loosened)) not in seen:
+                seen.add(text)
+                fits = solve(
+                    self._cloud, CompiledQuery(loosened), self._trees[self._hosts], self._budget
+                ).fits
+                if fits.any():
+                    yield Suggestion([*respelt, *changes], text, int(fits.sum()))
+
+    def _loosened(
+        self, query: Query, tally: Tally, place: int
+    ) -> tuple[Query | None, list[Change]]:
+        changes: dict[object, Change] = {}
+        tree, asked = self._trees[[place]], len(query.amounts)
+        for _ in range(_MOST_CHANGES):
+            before = query
+            for objection in tally.objections([place])[0][:_MOST_CHANGES]:
+                if result := relaxed(query, objection):
+                    query, change = result
+                    reason = change.reason
+                    # A later amount of a class takes the place of an earlier one.
+                    changes[reason if change.amount is None else reason[1:]] = change
+            # A request that has lost most of its classes is another request.
+            small = len(changes) <= _MOST_CHANGES and 2 * len(query.amounts) >= asked
+            if query == before or not small or not self._is_valid(query):
+                break
+            tally, place = Tally(self._cloud, query, tree, self._budget), 0
+            if tally.fits[0]:
+                return query, list(changes.values())
+        return None, []
+
+    def _is_valid(self, query: Query) -> bool:
+        try:
+            parsed = parse_query(split_query(query_text(query)), self._limits.max_query_groups)
+            parsed.expect_known(self._cloud.index.known_classes, self._cloud.index.known_traits)
+        except Invalid:
+            return False
+        return True

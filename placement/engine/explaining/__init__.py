@@ -1,1 +1,0 @@
-"""Why a request does not fit, and how many more do."""

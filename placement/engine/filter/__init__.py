@@ -1,0 +1,1 @@
+"""Which providers could serve each part of a query."""

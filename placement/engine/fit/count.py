@@ -1,0 +1,197 @@
+"""How many more of a request fit.
+
+The count is reached by placing them in a scenario, so it can really be had. It is exact where
+it meets an upper bound that is worked out apart.
+"""
+
+import functools
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from placement.engine.arrays import Numbers
+from placement.engine.filter.query import CompiledQuery
+from placement.engine.filter.tree_view import TreeView
+from placement.engine.fit.taking import MOST_ROOM, Amounts, capped, take_times, times_alone
+from placement.engine.fit.upper_bound import Counts, limiting_classes, upper_bound
+from placement.engine.index.hosts import is_host
+from placement.engine.index.index import Index
+from placement.engine.scenario import Scenario
+from placement.engine.solver.cohorts import Cohort, CohortFinder
+from placement.model.budget import Budget
+from placement.model.explanation import Fit
+from placement.model.limits import Limits
+from placement.model.packing import Packing
+from placement.model.query import Query
+
+_PACKINGS_PER_ROUND = 32
+_STEPS_PER_COLUMN = 10
+_CELLS_PER_STEP = 50
+_CELLS_KEPT_PER_STEP = 10
+_LARGEST_EXACT_FLOAT = 2**53
+_MOST_EVENING_PASSES = 24
+
+
+class Copies(NamedTuple):
+    """Tree `n` takes `times[n]` copies, each with `rows[n, packing[p]]` for pick `p`."""
+
+    packing: Packing
+    trees: Numbers
+    rows: Numbers
+    times: Numbers
+
+
+def count_fitting(index: Index, query: Query, limits: Limits) -> Fit:
+    query.expect_known(index.known_classes, index.known_traits)
+    cloud, compiled, budget = Scenario(index), CompiledQuery(query), Budget(limits.max_search_steps)
+    trees = np.arange(len(cloud.forest.roots))
+    windows = TreeView.in_windows(cloud, trees, compiled, budget)
+    filler = Filler(cloud, compiled, budget)
+    finished = filler.fill(trees)
+    if not (finished or filler.copies):
+        raise budget.refusal()
+
+    room, most = {name: filler.cloud.inventory(name).free.clip(0) for name in query.amounts}, 0.0
+    limiting = np.full(len(trees), -1)
+    for window, view in windows:
+        most += upper_bound(view, compiled, filler.upper_bounds[window], room)
+        limiting[window] = limiting_classes(view, compiled, room)
+    hosts = np.bincount(limiting[is_host(index) & (limiting >= 0)], minlength=len(room))
+    limited_by = +Counter(dict(zip(room, hosts.tolist(), strict=True)))
+    exact = most <= filler.copies < _LARGEST_EXACT_FLOAT
+    return Fit(filler.copies, exact, dict(limited_by.most_common()), not finished)
+
+
+class Filler:
+    """Takes each way of serving the request as often as it goes, on like trees all at once."""
+
+    def __init__(self, cloud: Scenario, compiled: CompiledQuery, budget: Budget) -> None:
+        self._compiled, self._budget = compiled, budget
+        classes = compiled.query.amounts
+        # Paid for first, so that a long list of classes is refused before it takes the memory.
+        budget.spend(len(classes) * len(cloud.forest.rows) // _CELLS_KEPT_PER_STEP)
+        if budget.spent:
+            raise budget.refusal()
+        self._untouched = cloud.edited(capped)
+        self._understated = any(
+            (self._untouched.inventory(name).free == MOST_ROOM).any() for name in classes
+        )
+        self.cloud = self._untouched.fork()
+        """With the copies taken."""
+        self.copies, self.placed = 0, list[Copies]()
+        self.upper_bounds: Counts = np.zeros(len(cloud.forest.roots))
+        """By tree, the most that it could take were it alone."""
+
+    def fill(self, trees: Numbers) -> bool:
+        """False if the budget ran out first."""
+        first_round = True
+        while len(trees):
+            cloud = self.cloud
+            self._budget.spend(int(cloud.forest.reach_size.take(trees).sum()) // 4 + 200)
+            unfinished = [trees[:0]]
+            finder = CohortFinder(cloud, self._compiled, self._budget)
+            for cohorts in finder.cohorts(trees, len(trees)):
+                for cohort in cohorts:
+                    demands = self._demands(cohort)
+                    if first_round:
+                        self.upper_bounds[trees.take(cohort.positions)] = self._upper_bound(
+                            cohort, demands
+                        )
+                    self._serve(trees.take(cohort.positions), cohort.rows, demands)
+                    unfinished.append(trees.take(self._with_room_left(cohort, demands)))
+            unfinished.append(trees[finder.examined :])
+            self.upper_bounds[unfinished[-1]] = np.inf
+            trees, first_round = np.sort(np.concatenate(unfinished)), False
+            if self._budget.spent:
+                break
+        return not len(trees)
+
+    def _demands(self, cohort: Cohort) -> dict[Packing, Amounts]:
+        """Some of the shape's solutions; first those that leave the pools to other trees."""
+        shape, found, number = cohort.shape, dict[frozenset[object], Packing](), 0
+        while number < _PACKINGS_PER_ROUND and not self._budget.spent:
+            if (packing := shape.solution(number)) is not None:
+                found.setdefault(frozenset(self._demand(packing).items()), packing)
+                number += 1
+                self._budget.spend(len(packing))
+            elif shape.exhausted:
+                break
+        sharing = self.cloud.forest.sharing.take(cohort.rows[0]).tolist()
+        ordered = sorted(found.values(), key=lambda packing: sum(sharing[at] for at in packing))
+        return {packing: self._demand(packing) for packing in ordered}
+
+    def _demand(self, packing: Packing) -> Amounts:
+        demand: Counter[tuple[int, str]] = Counter()
+        for pick, at in zip(self._compiled.picks, packing, strict=True):
+            for name, amount in pick.resources.items():
+                demand[at, name] += amount
+        return demand
+
+    def _upper_bound(self, cohort: Cohort, demands: dict[Packing, Amounts]) -> Counts | float:
+        """Each solution as often as it would go alone; less where some of them share a provider."""
+        if self._understated or not self._has_every_solution(cohort):
+            return np.inf
+        times = functools.partial(times_alone, self._untouched, cohort.rows)
+        alone = {packing: times(demand).astype(np.float64) for packing, demand in demands.items()}
+        least: Counts = np.sum(list(alone.values()), axis=0)
+        for number, pick in enumerate(self._compiled.picks):
+            if self._compiled.subtrees and pick.resources and len(alone) > 1:
+                through: dict[int, Counts] = {}
+                for packing, copies in alone.items():
+                    through[packing[number]] = through.get(packing[number], 0) + copies
+                capped = [
+                    np.minimum(copies, times({(at, name): n for name, n in pick.resources.items()}))
+                    for at, copies in through.items()
+                ]
+                least = np.minimum(least, np.sum(capped, axis=0))
+        return least
+
+    def _serve(self, trees: Numbers, rows: Numbers, demands: dict[Packing, Amounts]) -> None:
+        if self._compiled.isolate and len(demands) > 1:
+            self._serve_evenly(trees, rows, demands)
+        for packing, demand in demands.items():
+            self._take(trees, rows, packing, demand, self._times(rows, demand))
+
+    def _serve_evenly(self, trees: Numbers, rows: Numbers, demands: dict[Packing, Amounts]) -> None:
+        """Isolated groups need several providers at once, so none should run out long before the
+        others: each tree takes half of what its roomiest way allows, again and again."""
+        own = ~self.cloud.forest.sharing.take(rows[0])
+        for _ in range(_MOST_EVENING_PASSES):
+            times = np.array([self._times(rows, demand) for demand in demands.values()])
+            if self._budget.spent or not times.any():
+                break
+            room = [
+                sum(self._times(rows, {key: n}) * own[key[0]] for key, n in demand.items())
+                for demand in demands.values()
+            ]
+            roomiest = np.where(times > 0, room, -1).argmax(axis=0)
+            for number, (packing, demand) in enumerate(demands.items()):
+                # An earlier way may just have drawn on the same pool. `take_times` allows for it.
+                half = (times[number] + 1) // 2 * (roomiest == number)
+                self._take(trees, rows, packing, demand, half)
+
+    def _times(self, rows: Numbers, demand: Amounts) -> Numbers:
+        self._budget.spend(len(demand) * (_STEPS_PER_COLUMN + len(rows) // _CELLS_PER_STEP))
+        return times_alone(self.cloud, rows, demand)
+
+    def _take(
+        self, trees: Numbers, rows: Numbers, packing: Packing, demand: Amounts, times: Numbers
+    ) -> None:
+        if times.any():
+            times = take_times(self.cloud, rows, demand, times)
+            self.copies += int(times.sum())
+            self.placed.append(Copies(packing, trees, rows, times))
+
+    def _with_room_left(self, cohort: Cohort, demands: dict[Packing, Amounts]) -> Numbers:
+        if not self._has_every_solution(cohort):
+            return cohort.positions
+        left = np.zeros(len(cohort.positions), dtype=np.bool_)
+        # A tree can have been passed over for a pool of which an earlier one then took less.
+        if self.cloud.forest.sharing.take(cohort.rows[0]).any():
+            for demand in demands.values():
+                left |= times_alone(self.cloud, cohort.rows, demand) > 0
+        return cohort.positions[left]
+
+    def _has_every_solution(self, cohort: Cohort) -> bool:
+        return cohort.shape.exhausted and not self._budget.spent

@@ -1,0 +1,1 @@
+"""Every provider in memory, as columns."""

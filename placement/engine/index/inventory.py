@@ -1,0 +1,148 @@
+"""Inventories and usage as columns, for each resource class."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from placement.engine.arrays import Mask, Numbers, as_numbers, widened
+from placement.model.provider import ProviderState
+
+# A cloud may have a custom class for every host, and a column is as long as the cloud.
+_CLASSES_KEPT = 48
+# The figures of a row that has no inventory, in the order of `figures_of`.
+_ABSENT = (0, 0, 0, 0, 1, 0, 0)
+
+
+class InventoryColumns(NamedTuple):
+    """One class on some rows: `Inventory` for many providers at once.
+
+    A row without inventory of the class has `max_unit` 0.
+    """
+
+    used: Numbers
+    capacity: Numbers
+    min_unit: Numbers
+    max_unit: Numbers
+    step_size: Numbers
+
+    @property
+    def present(self) -> Mask:
+        return self.max_unit > 0
+
+    @property
+    def free(self) -> Numbers:
+        """Negative where the provider is over-committed."""
+        return self.capacity - self.used
+
+    @property
+    def room(self) -> Numbers:
+        """What is free, within `max_unit` and never negative."""
+        room: Numbers = np.maximum(np.minimum(self.free, self.max_unit), 0)
+        return room
+
+    @property
+    def largest(self) -> Numbers:
+        """The largest allocation that would be granted."""
+        largest = self.room // self.step_size * self.step_size
+        return largest * (largest >= self.min_unit)
+
+    def take(self, rows: Numbers) -> "InventoryColumns":
+        return InventoryColumns(*[column.take(rows) for column in self])
+
+
+class InventoryTable:
+    """A class's columns are built when first asked for, and then kept in step with `states`."""
+
+    def __init__(self, states: Sequence[ProviderState | None]) -> None:
+        self._states = states
+        self._length = 0
+        self._holders: dict[str, set[int]] = {}
+        # Readers add to it, so they replace it whole and never change it under each other.
+        self._columns: dict[str, list[Numbers]] = {}
+
+    @property
+    def classes(self) -> list[str]:
+        """The classes of which some provider has inventory, the commonest first."""
+        return sorted(self._holders, key=self.count_holders, reverse=True)
+
+    def holders(self, name: str) -> Numbers:
+        """The rows that have inventory of a class, in no order."""
+        return as_numbers(self._holders.get(name, ()))
+
+    def count_holders(self, name: str) -> int:
+        return len(self._holders.get(name, ()))
+
+    def columns(self, name: str) -> InventoryColumns:
+        """For every row, in use or not. They are not copies, so only read them."""
+        return InventoryColumns(*self._all_columns(name)[: len(InventoryColumns._fields)])
+
+    def figures(self, name: str, rows: Numbers) -> Numbers:
+        """`figures_of` for some holders of a class, as one column for each."""
+        if name in self._columns:
+            return np.array([column.take(rows) for column in self._all_columns(name)])
+        states = filter(None, map(self._states.__getitem__, rows.tolist()))
+        return np.array([figures_of(state, name) for state in states], dtype=np.int64).T
+
+    def prepare(self) -> None:
+        """Build the columns of the commonest classes, so that no request waits for them."""
+        for name in self.classes[:_CLASSES_KEPT]:
+            self._all_columns(name)
+
+    def sharing_all_but_usage(self, states: Sequence[ProviderState | None]) -> "InventoryTable":
+        twin = copy.copy(self)
+        twin._states = states
+        twin._columns = {n: [used.copy(), *rest] for n, (used, *rest) in self._columns.items()}
+        return twin
+
+    def stop_sharing(self) -> None:
+        self._holders = {name: rows.copy() for name, rows in self._holders.items()}
+        self._columns = {name: [c.copy() for c in each] for name, each in self._columns.items()}
+
+    def widen(self, rows: int) -> None:
+        self._length = rows
+        for columns in self._columns.values():
+            columns[:] = map(widened, columns, [rows] * len(columns), _ABSENT)
+
+    def add(self, row: int, state: ProviderState) -> None:
+        for name in state.inventories:
+            self._holders.setdefault(name, set()).add(row)
+            if name in self._columns:
+                self._write(name, row, figures_of(state, name))
+
+    def remove(self, row: int, state: ProviderState) -> None:
+        for name in state.inventories:
+            self._holders[name].remove(row)
+            if not self._holders[name]:
+                del self._holders[name]
+            if name in self._columns:
+                self._write(name, row, _ABSENT)
+
+    def update_usage(self, row: int, used: Mapping[str, int]) -> None:
+        for name, amount in used.items():
+            if columns := self._columns.get(name):
+                columns[0][row] = amount
+
+    def _write(self, name: str, row: int, figures: Sequence[int]) -> None:
+        for column, figure in zip(self._columns[name], figures, strict=True):
+            column[row] = figure
+
+    def _all_columns(self, name: str) -> list[Numbers]:
+        if columns := self._columns.get(name):
+            return columns
+        block = np.zeros((len(_ABSENT), self._length), dtype=np.int64)
+        block[InventoryColumns._fields.index("step_size")] = 1
+        if len(rows := self.holders(name)):
+            block[:, rows] = self.figures(name, rows)
+            known = {**self._columns, name: list(block)}
+            kept = sorted(known, key=self.count_holders)[-_CLASSES_KEPT:]
+            self._columns = {each: known[each] for each in kept}
+        return list(block)
+
+
+def figures_of(state: ProviderState, name: str) -> tuple[int, ...]:
+    """The fields of `InventoryColumns`, then total and reserved."""
+    have = state.inventories[name]
+    units = have.min_unit, have.max_unit, have.step_size
+    return state.used[name], have.stored_capacity, *units, have.total, have.reserved

@@ -1,0 +1,101 @@
+"""Place a set of members. Each attempt is dearer than the last, and all get the same demands."""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from placement.engine.fit.count import Filler
+from placement.engine.place import exact
+from placement.engine.place.demand import Demand
+from placement.engine.place.exact import Choice
+from placement.engine.place.greedy import Outcome, in_turn
+from placement.engine.place.offers import Offer
+from placement.engine.place.placer import Placer
+from placement.model.claim import Strategy
+from placement.model.errors import TooComplex
+
+_MOST_TIGHT_TRIES = 3
+
+
+def place_all(placer: Placer, demands: Sequence[Demand]) -> Outcome:
+    """All members, or one that has no place. `placer` is left as it is.
+
+    If the budget runs out in the first attempt, it raises `TooComplex`: a member must not be
+    called stuck for want of steps.
+    """
+    first = in_turn(placer, demands)
+    if first.stuck is not None and placer.budget.spent:
+        raise placer.budget.refusal()
+    # A member that is stuck before any other is placed fits nowhere.
+    if first.stuck is None or not first.offers:
+        return first
+    # Half is kept back, so that a refusal can still be explained.
+    placer = placer.fork()
+    placer.budget, placer.leeway = placer.budget.share(placer.budget.left // 2), 0
+    for attempt in (_tightly, _as_counted, _exactly):
+        if outcome := attempt(placer, demands, first.stuck):
+            return outcome
+    return first
+
+
+def place_most(placer: Placer, demands: Sequence[Demand]) -> Choice:
+    """As many members as can be. `placer` is left as it is."""
+    best: Mapping[int, Offer] = in_turn(placer, demands, go_on=True).offers
+    stuck = set(range(len(demands))) - best.keys()
+    if not stuck or placer.budget.spent:
+        return Choice(dict(best), proven=not stuck)
+    # A member that finds no place even if it goes first gains nothing from another order.
+    hopeless = {d for d in {demands[n] for n in stuck} if not placer.fork().place(d)}
+    if not (stuck := {number for number in stuck if demands[number] not in hopeless}):
+        return Choice(dict(best), proven=not placer.budget.spent)
+    tight = in_turn(_packing(placer), demands, stuck, go_on=True).offers
+    best = max(best, tight, key=len)
+    if len(best) == sum(demand not in hopeless for demand in demands):
+        return Choice(dict(best), proven=True)
+    chosen = exact.choose(placer, demands, all_or_none=False)
+    return chosen if len(chosen.offers) > len(best) else Choice(dict(best), chosen.proven)
+
+
+def _tightly(placer: Placer, demands: Sequence[Demand], stuck: int) -> Outcome | None:
+    """Spreading small members can leave no room for a large one. So pack, the stuck ones first."""
+    urgent = [stuck]
+    for _ in range(_MOST_TIGHT_TRIES if len(set(demands)) > 1 else 0):
+        outcome = in_turn(_packing(placer), demands, urgent)
+        if outcome.stuck is None or not (outcome.offers or placer.budget.spent):
+            return outcome
+        if outcome.stuck in urgent:
+            break
+        urgent.append(outcome.stuck)
+    return None
+
+
+def _as_counted(placer: Placer, demands: Sequence[Demand], stuck: int) -> Outcome | None:
+    """As many like members as `/ext/fit` counts can be claimed, if only in the way it found."""
+    demand = demands[0]
+    if len(set(demands)) > 1 or demand.groups or demand.own or len(demand.variants) > 1:
+        return None
+    offers = placer.offers(demand, demand.variants[0])
+    with contextlib.suppress(TooComplex):
+        filler = Filler(offers.cloud, offers.compiled, placer.budget)
+        filler.fill(np.flatnonzero(placer.allowed(demand)))
+        if filler.copies >= len(demands):
+            copies = (
+                offers.offer(int(trees[n]), rows[n], packing)
+                for packing, trees, rows, times in filler.placed
+                for n in times.nonzero()[0]
+                for _ in range(times[n])
+            )
+            return Outcome(dict(zip(range(len(demands)), copies, strict=False)))
+    return None
+
+
+def _exactly(placer: Placer, demands: Sequence[Demand], stuck: int) -> Outcome | None:
+    offers = exact.choose(placer, demands, all_or_none=True).offers
+    return Outcome(offers) if offers else None
+
+
+def _packing(placer: Placer) -> Placer:
+    packing = placer.fork()
+    packing.strategy = Strategy.PACK
+    return packing

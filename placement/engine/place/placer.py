@@ -1,0 +1,154 @@
+"""Place like members one after another: filter the hosts, score them, choose the best."""
+
+import copy
+import heapq
+import math
+from collections.abc import Iterator, Mapping
+from random import Random
+
+import numpy as np
+
+from placement.engine.arrays import Mask
+from placement.engine.place.demand import AffinityGroup, Demand, Variant
+from placement.engine.place.offers import Offer, Offers
+from placement.engine.place.ranking import Ranking
+from placement.engine.place.strategies import SCORERS
+from placement.engine.scenario import Scenario
+from placement.model.budget import Budget
+from placement.model.claim import Strategy
+
+_TREES_PER_STEP = 40
+# A query may ask for more than a float can hold.
+_PLENTY = 2**53
+
+
+class Placer:
+    """What it places is taken in its own scenario. To try something out, `fork` it."""
+
+    def __init__(
+        self, cloud: Scenario, strategy: Strategy, budget: Budget, seed: int | None = None
+    ) -> None:
+        self.cloud, self.strategy, self.budget = cloud, strategy, budget
+        self.leeway = 0
+        """As for `Ranking.best_first`."""
+        self._random = np.random.default_rng(seed)
+        self._shuffler = Random(int(self._random.integers(2**32)))
+        self._open: dict[AffinityGroup, Mask] = {}
+
+    def fork(self) -> "Placer":
+        twin = copy.copy(self)
+        twin.cloud, twin._open = self.cloud.fork(), self._open.copy()
+        return twin
+
+    def place(self, demand: Demand, count: int = 1, within: Mask | None = None) -> list[Offer]:
+        """Places for `count` like members, or for as many as there is room for."""
+        placed: list[Offer] = []
+        for variant in demand.variants:
+            offers = self.offers(demand, variant)
+            hosts = self.eligible(demand) & offers.reachable()
+            if within is not None:
+                hosts &= within
+            for offer in self._best_offers(demand, offers, hosts, count - len(placed)):
+                self.take(demand, offer)
+                placed.append(offer)
+                if len(placed) == count:
+                    return placed
+                if offers.cloud is not self.cloud:
+                    offers.cloud.take(offer.allocations)
+        return placed
+
+    def take(self, demand: Demand, offer: Offer) -> None:
+        self.cloud.take(demand.growth(offer.allocations))
+        for group in demand.groups:
+            self._open[group] = self.open_to(group) & group.affinity.beside(offer.tree)
+
+    def open_to(self, group: AffinityGroup) -> Mask:
+        if group not in self._open:
+            self._open[group] = group.open_trees()
+        return self._open[group]
+
+    def allowed(self, demand: Demand) -> Mask:
+        """The trees that no rule keeps it from, whatever they have."""
+        allowed = demand.allowed(self.cloud)
+        for group in demand.groups:
+            allowed &= self.open_to(group)
+        return allowed
+
+    def eligible(self, demand: Demand) -> Mask:
+        """The allowed trees that might take it, as far as their sums can tell."""
+        needs = demand.needs()
+        eligible = self.allowed(demand) & self.with_room(needs)
+        if not all(group.affinity.together for group in demand.groups):
+            # Two hosts that only lead to one pool are not two places.
+            eligible &= np.logical_or.reduce([self.cloud.sums(name).capacity > 0 for name in needs])
+        self.budget.spend(len(eligible) // _TREES_PER_STEP)
+        return eligible
+
+    def with_room(self, amounts: Mapping[str, int]) -> Mask:
+        """False only for trees that cannot have so much free."""
+        roomy = np.ones(len(self.cloud.forest.roots), dtype=np.bool_)
+        for name, amount in amounts.items():
+            sums = self.cloud.sums(name)
+            roomy &= sums.free >= min(amount, _PLENTY) - sums.free_in_pools[0]
+        return roomy
+
+    def scarcity(self, demand: Demand) -> float:
+        """The largest share that it needs of all that is free."""
+        amounts = demand.request.query.amounts.items()
+        free = {name: float(self.cloud.sums(name).free.sum()) for name, _ in amounts}
+        return max(min(amount, _PLENTY) / (free[name] + 1) for name, amount in amounts)
+
+    def offers(self, demand: Demand, variant: Variant) -> Offers:
+        shuffler = self._shuffler if SCORERS[self.strategy].mixes_providers else None
+        return Offers(demand.view_of(self.cloud), variant, self.budget, shuffler)
+
+    def ranking(self, demand: Demand, amounts: Mapping[str, int] | None = None) -> Ranking:
+        scorer = SCORERS[self.strategy](self.cloud, amounts or demand.needs())
+        return Ranking(scorer, demand.penalty, self._random)
+
+    def _best_offers(
+        self, demand: Demand, offers: Offers, unvisited: Mask, count: int
+    ) -> Iterator[Offer]:
+        """Each must be taken before the next is asked for.
+
+        Hosts that have been taken from wait in a heap, under their new scores, and compete with
+        the best host that has not.
+        """
+        ranking = self.ranking(demand)
+        visited: list[tuple[float, float, Offer]] = []
+
+        def visit(earlier: Offer) -> Iterator[Offer]:
+            if self._is_open(demand, earlier.tree) and (offer := offers.again(earlier)):
+                yield offer
+                if self._is_open(demand, offer.tree):
+                    entry = ranking.score(offer.tree), self._shuffler.random(), offer
+                    heapq.heappush(visited, entry)
+
+        def revisit(better_than: float) -> Iterator[Offer]:
+            while visited and visited[0][0] < better_than:
+                yield from visit(heapq.heappop(visited)[-1])
+
+        for offer in self._first_offers(demand, offers, ranking, unvisited, count):
+            yield from revisit(ranking.first_score(offer.tree))
+            yield from visit(offer)
+        yield from revisit(math.inf)
+
+    def _first_offers(
+        self, demand: Demand, offers: Offers, ranking: Ranking, unvisited: Mask, count: int
+    ) -> Iterator[Offer]:
+        """One from each host. A full pool or aggregate spoils many, so then all are asked anew."""
+        while True:
+            for group in demand.groups:
+                unvisited &= self.open_to(group)
+            for offer in offers.one_each(ranking.best_first(unvisited, count, self.leeway)):
+                if not (
+                    self._is_open(demand, offer.tree) and offers.cloud.has_room(offer.allocations)
+                ):
+                    break
+                unvisited[offer.tree] = False
+                yield offer
+            else:
+                return
+
+    def _is_open(self, demand: Demand, tree: int) -> bool:
+        return all(self.open_to(group)[tree] for group in demand.groups)

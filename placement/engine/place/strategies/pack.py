@@ -1,0 +1,10 @@
+"""`pack`: the fullest host that fits first."""
+
+from placement.engine.place.strategies.spread import Spread
+
+
+class Pack(Spread):
+    """It keeps to the first providers of a host, so that the others stay whole."""
+
+    mixes_providers = False
+    _sign = -1

@@ -1,1 +1,0 @@
-"""Choosing the best hosts for the members of a claim."""

@@ -1,0 +1,1 @@
+"""Plans that move consumers. They write nothing."""

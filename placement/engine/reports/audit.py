@@ -1,0 +1,28 @@
+"""The audit's findings that show in the providers alone."""
+
+import numpy as np
+
+from placement.engine.arrays import distinct
+from placement.engine.index.hosts import is_host
+from placement.engine.index.index import Index
+from placement.engine.reports.inventories import Inventories
+from placement.model.audit import FindingKind, Violation
+
+
+def find_violations(index: Index, root_uuid: str | None) -> list[Violation]:
+    inventories, forest = Inventories.of(index), index.forest
+    if root_uuid:
+        inventories = inventories.only(inventories.trees == index.tree_with(root_uuid))
+    over = inventories.only(inventories.columns.free < 0)
+    found = [
+        Violation(FindingKind.OVER_COMMITTED, "", uuid.decode(), inventories.names[number])
+        for uuid, number in zip(index.uuids.take(over.rows), over.classes.tolist(), strict=True)
+    ]
+    hosts, aggregates = is_host(index), index.aggregates
+    sets = distinct(aggregates.set_of_row.take(forest.members(np.flatnonzero(hosts))))
+    with_hosts = {aggregate for number in sets.tolist() for aggregate in aggregates.sets[number]}
+    pools = distinct(inventories.rows[~hosts.take(inventories.trees)])
+    unreached = index.uuids.take(pools[~aggregates.having_any(with_hosts, pools)])
+    return found + [
+        Violation(FindingKind.UNREACHABLE_POOL, "", uuid.decode()) for uuid in unreached
+    ]

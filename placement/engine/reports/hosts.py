@@ -1,0 +1,124 @@
+"""Choosing and ordering whole trees, for lists of hosts."""
+
+import bisect
+import weakref
+
+import numpy as np
+
+from placement.engine.arrays import Floats, Numbers
+from placement.engine.index.forest import Forest
+from placement.engine.index.hosts import is_host, trees_meeting
+from placement.engine.index.index import Index
+from placement.engine.reports.inventories import Inventories
+from placement.engine.reports.usage import TreeUsage
+from placement.model.errors import Invalid, clipped
+from placement.model.query import Group
+from placement.model.reports import TREE_KINDS, HostFullness, Tree, TreeFilter, TreeMarker
+
+_NAMES: "weakref.WeakKeyDictionary[Forest, _Names]" = weakref.WeakKeyDictionary()
+
+
+def list_trees(
+    index: Index, wanted: TreeFilter, sort: str, after: TreeMarker | None, length: int
+) -> tuple[list[Tree], int]:
+    """A page, and how many trees match in all.
+
+    `sort` is `name` or `fullness`, with `-` for descending. Ties go by rising name.
+    """
+    found = _Matches(index, wanted)
+    trees, names = found.trees, found.names
+    sign, ranks = -1 if sort.startswith("-") else 1, names.rank.take(trees)
+    if sort.endswith("name"):
+        if after:
+            trees = trees[sign * ranks > sign * names.rank_of(after.name)]
+        trees = trees[::sign][:length]
+    else:
+        keys = sign * found.fullness.take(trees)
+        if after:
+            level = sign * after.fullness
+            later = (keys > level) | (keys == level) & (ranks > names.rank_of(after.name))
+            trees, keys = trees[later], keys[later]
+        trees = trees.take(np.argsort(keys, kind="stable")[:length])
+    return _described(index, trees, found.usage, found.fullness), len(found.trees)
+
+
+def show_tree(index: Index, uuid: str) -> Tree:
+    """The tree that has this provider. Only that tree is added up."""
+    trees = index.forest.tree_of[[index.row_of[uuid]]]
+    usage = TreeUsage(Inventories.of(index, index.forest.members(trees)))
+    return _described(index, trees, usage, usage.fullness())[0]
+
+
+def list_fullness(index: Index, wanted: TreeFilter) -> list[HostFullness]:
+    """By name, and without pools."""
+    found = _Matches(index, wanted)
+    hosts, usage = found.trees[is_host(index).take(found.trees)], found.usage
+    shares = list(zip(usage.names.tolist(), usage.shares.tolist(), strict=True))
+    uuids = map(bytes.decode, index.uuids.take(index.forest.roots.take(hosts)).tolist())
+    columns = found.names.names.take(hosts).tolist(), found.fullness.take(hosts).tolist()
+    return list(zip(uuids, *columns, [dict(shares[s]) for s in usage.spans(hosts)], strict=True))
+
+
+def _kinds(index: Index, usage: TreeUsage) -> Numbers:
+    """By tree, its place in `TREE_KINDS`."""
+    kinds = np.full(len(index.forest.roots), TREE_KINDS.index("empty"))
+    kinds[usage.trees] = TREE_KINDS.index("host")
+    kinds[~is_host(index)] = TREE_KINDS.index("pool")
+    return kinds
+
+
+def _described(index: Index, trees: Numbers, usage: TreeUsage, fullness: Floats) -> list[Tree]:
+    names, kinds = usage.names, _kinds(index, usage).take(trees).tolist()
+    found = [
+        Tree(TREE_KINDS[kind], share, dict(zip(names[s], usage.amounts(s), strict=True)), [], [])
+        for kind, share, s in zip(kinds, fullness[trees].tolist(), usage.spans(trees), strict=True)
+    ]
+    owners, rows = index.forest.reach(trees)
+    at_home = index.forest.tree_of.take(rows) == trees.take(owners)
+    for owner, row, own in zip(owners.tolist(), rows.tolist(), at_home.tolist(), strict=True):
+        (found[owner].providers if own else found[owner].pools).append(index.state(row))
+    return found
+
+
+class _Matches:
+    """The trees that pass a filter, in the order of their names."""
+
+    def __init__(self, index: Index, wanted: TreeFilter) -> None:
+        Group(traits=wanted.traits).expect_known(index.known_classes, index.known_traits)
+        inventories = Inventories.of(index)
+        self.names = _NAMES.get(index.forest) or _NAMES.setdefault(index.forest, _Names(index))
+        self.usage = measured = TreeUsage(inventories)
+        chosen = trees_meeting(index, index.traits, wanted.traits)
+        chosen &= trees_meeting(index, index.aggregates, wanted.aggregates)
+        if name := wanted.resource_class:
+            if name not in index.known_classes:
+                raise Invalid(f"No such resource class {clipped(name)}.")
+            measured = TreeUsage(inventories.of_class(name))
+            chosen &= index.forest.holding(index.inventory.holders(name))
+        if wanted.kind:
+            chosen &= _kinds(index, self.usage) == TREE_KINDS.index(wanted.kind)
+        if wanted.name:
+            named = np.strings.find(self.names.folded, wanted.name.casefold()) >= 0
+            if state := index.find(wanted.name):
+                named[index.tree_with(state.provider.uuid)] = True
+            chosen &= named
+        self.fullness = measured.fullness()
+        self.trees = self.names.trees[chosen.take(self.names.trees)]
+
+
+class _Names:
+    """The roots' names as columns. They are sorted once for each forest."""
+
+    def __init__(self, index: Index) -> None:
+        names = [index.state(row).provider.name for row in index.forest.roots.tolist()]
+        self._sorted = sorted(names)
+        self.names = np.array(names, dtype=np.object_)
+        self.folded = np.array([name.casefold() for name in names], dtype=np.dtypes.StringDType())
+        self.trees: Numbers = np.array(sorted(range(len(names)), key=names.__getitem__), np.int64)
+        """In the order of their names."""
+        self.rank: Numbers = np.argsort(self.trees)
+
+    def rank_of(self, name: str) -> float:
+        """Half way between its neighbours' if no root has this name."""
+        left, right = bisect.bisect_left(self._sorted, name), bisect.bisect(self._sorted, name)
+        return (left + right - 1) / 2

@@ -1,0 +1,147 @@
+"""The cloud as it would be if... Every what-if is one of these, and none changes the index."""
+
+import copy
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from placement.engine.arrays import Floats, Numbers, replaced
+from placement.engine.index.index import Index
+from placement.engine.index.inventory import InventoryColumns
+from placement.model.consumer import Allocations
+from placement.model.provider import Provider
+
+Edit = Callable[[str, InventoryColumns], InventoryColumns]
+"""From a class's columns to others. It must not write to those that it is given."""
+
+
+class TreeSums(NamedTuple):
+    """One class, added up by tree."""
+
+    capacity: Floats
+    free: Floats
+    free_in_pools: Floats
+    """A single figure, for all sharing providers together."""
+
+
+class Scenario:
+    """An overlay on inventories and usage. Trees, traits and aggregates are the index's own.
+
+    `take` and `free` change a scenario. All else makes a new one, and what is taken from
+    either afterwards does not show in the other. A column is copied when it is first written.
+    """
+
+    def __init__(self, index: Index) -> None:
+        self.index, self.forest = index, index.forest
+        self.traits, self.aggregates = index.traits, index.aggregates
+        self._edits: tuple[Edit, ...] = ()
+        """Still to be applied to each class that is not in `_columns`."""
+        self._columns: dict[str, InventoryColumns] = {}
+        self._sums: dict[str, TreeSums] = {}
+        self._copied: set[str] = set()
+
+    def provider(self, row: int) -> Provider:
+        return self.index.state(row).provider
+
+    def host(self, tree: int) -> Provider:
+        return self.provider(self.forest.roots[tree])
+
+    def inventory(self, name: str) -> InventoryColumns:
+        """By row. They are not copies, so only read them."""
+        if name in self._columns:
+            return self._columns[name]
+        columns = self.index.inventory.columns(name)
+        for edit in self._edits:
+            columns = self._columns[name] = edit(name, columns)
+        return columns
+
+    def sums(self, name: str) -> TreeSums:
+        if name not in self._sums:
+            forest, columns = self.forest, self.inventory(name)
+            free = np.maximum(columns.free, 0.0)
+            pooled = free[forest.sharing].sum(keepdims=True)
+            self._sums[name] = TreeSums(forest.sums(columns.capacity), forest.sums(free), pooled)
+        return self._sums[name]
+
+    def free_on(self, uuid: str, name: str) -> int:
+        """Negative if the provider is over-committed."""
+        row, columns = self.index.row_of[uuid], self.inventory(name)
+        return int(columns.capacity.item(row) - columns.used.item(row))
+
+    def has_room(self, allocations: Allocations) -> bool:
+        """Whether so much is free. The rules on an allocation's size are not looked at."""
+        for uuid, resources in allocations.items():
+            for name, amount in resources.items():
+                if self.free_on(uuid, name) < amount:
+                    return False
+        return True
+
+    def take(self, allocations: Allocations, times: int = 1) -> None:
+        """It does not check that there is room."""
+        for uuid, resources in allocations.items():
+            row = self.index.row_of[uuid]
+            for name, amount in resources.items():
+                free = self.free_on(uuid, name)
+                self._writable(name).used[row] += times * amount
+                if sums := self._sums.get(name):
+                    change = max(free - times * amount, 0) - max(free, 0)
+                    sums.free[self.forest.tree_of[row]] += change
+                    if self.forest.sharing[row]:
+                        sums.free_in_pools[0] += change
+
+    def free(self, allocations: Allocations) -> None:
+        self.take(allocations, -1)
+
+    def take_from_rows(self, name: str, rows: Numbers, amounts: Numbers) -> None:
+        """`take` for many providers at once. A row may repeat."""
+        np.add.at(self._writable(name).used, rows, amounts)
+        self._sums.pop(name, None)
+
+    def fork(self) -> "Scenario":
+        twin = copy.copy(self)
+        twin._columns, twin._sums = self._columns.copy(), self._sums.copy()
+        self._copied, twin._copied = set(), set()
+        return twin
+
+    def edited(self, edit: Edit) -> "Scenario":
+        twin = self.fork()
+        twin._edits, twin._sums = (*self._edits, edit), {}
+        twin._columns = {name: edit(name, columns) for name, columns in self._columns.items()}
+        return twin
+
+    def vacant(self) -> "Scenario":
+        """As if nothing were allocated."""
+        return self.edited(lambda _, columns: columns._replace(used=np.zeros_like(columns.used)))
+
+    def without(self, rows: Numbers) -> "Scenario":
+        """As if these providers had no inventory."""
+
+        def emptied(_: str, columns: InventoryColumns) -> InventoryColumns:
+            capacity, max_unit = (
+                replaced(c, rows, 0) for c in (columns.capacity, columns.max_unit)
+            )
+            return columns._replace(capacity=capacity, max_unit=max_unit)
+
+        return self.edited(emptied)
+
+    def only(self, allocations: Allocations) -> "Scenario":
+        """As if these amounts were all the inventory that there is, and all of it free."""
+
+        def reduced(name: str, columns: InventoryColumns) -> InventoryColumns:
+            used, capacity = np.zeros((2, len(columns.used)), dtype=np.int64)
+            for uuid, resources in allocations.items():
+                capacity[self.index.row_of[uuid]] = resources.get(name, 0)
+            max_unit = columns.max_unit * (capacity > 0)
+            return columns._replace(used=used, capacity=capacity, max_unit=max_unit)
+
+        return self.edited(reduced)
+
+    def _writable(self, name: str) -> InventoryColumns:
+        if name not in self._copied:
+            columns = self.inventory(name)
+            self._columns[name] = columns._replace(used=columns.used.copy())
+            if sums := self._sums.get(name):
+                self._sums[name] = TreeSums(sums.capacity, *(free.copy() for free in sums[1:]))
+            self._copied.add(name)
+        return self._columns[name]

@@ -1,0 +1,238 @@
+"""Solve each shape of tree once.
+
+To one query, a tree is only the providers that could serve some pick, and a few facts about
+each. Trees for which those agree have the same solutions, and a cloud has few such shapes.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from placement.engine.arrays import Mask, Numbers, any_by_owner, run_starts
+from placement.engine.filter.query import CompiledQuery
+from placement.engine.filter.view import View
+from placement.engine.scenario import Scenario
+from placement.engine.solver.packing import packings
+from placement.engine.solver.subtrees import packings_in_subtrees
+from placement.model.budget import Budget
+from placement.model.inventory import MAX_AMOUNT, MAX_STORED_CAPACITY
+from placement.model.packing import Item, Packing, Problem
+
+_STEPS_PER_SHAPE = 20
+_FACTS_PER_STEP = 50
+_SMALLEST_WINDOW = 128
+_WINDOW_GROWTH = 8
+_MARGIN = 1.25
+_FACTS_PER_WINDOW = 4_000_000
+
+
+class Shape:
+    """The solutions for one shape, found as they are asked for. Its providers are the bins."""
+
+    def __init__(self, solver: Iterator[Packing | None], sharing: Sequence[int]) -> None:
+        self._solver = solver
+        self._sharing = sharing if any(sharing) else None
+        self._solutions: list[Packing] = []
+        self.exhausted = False
+
+    def solution(self, number: int) -> Packing | None:
+        """Ask in order. None if there is no more (see `exhausted`), or if it needs more turns."""
+        if number == len(self._solutions):
+            try:
+                packing = next(self._solver)
+            except StopIteration:
+                self.exhausted = True
+                return None
+            if packing is None:
+                return None
+            self._solutions.append(packing)
+        return self._solutions[number]
+
+    def uses_only_sharing_providers(self, packing: Packing) -> bool:
+        return self._sharing is not None and all(map(self._sharing.__getitem__, packing))
+
+
+@dataclass(slots=True)
+class Cohort:
+    """Trees of one shape."""
+
+    shape: Shape
+    positions: Numbers
+    """Each tree's position among those that were sorted, rising."""
+    rows: Numbers
+    """By tree, then bin."""
+    solutions_taken: int = 0
+
+
+class CohortFinder:
+    """Sorts trees into cohorts for one query, dropping those that plainly cannot serve it."""
+
+    def __init__(
+        self,
+        cloud: Scenario,
+        compiled: CompiledQuery,
+        budget: Budget,
+        shuffler: Random | None = None,
+    ) -> None:
+        self._cloud, self._compiled, self._budget = cloud, compiled, budget
+        self._shuffler = shuffler
+        self.examined = 0
+        """How many trees the last call of `cohorts` has got through."""
+        self._shapes: dict[bytes, Shape] = {}
+
+    def cohorts(
+        self, trees: Numbers, wanted: int, found: Callable[[], int] = lambda: 0
+    ) -> Iterator[list[Cohort]]:
+        """Sort `trees` by windows, each likely to hold what is `wanted` and not yet `found`.
+
+        So a short answer costs little in a large cloud, and a long one has bounded memory.
+        It stops early once the budget is spent.
+        """
+        compiled = self._compiled
+        facts_each = len(compiled.kinds) + len(compiled.joint_traits) + compiled.checks // 4
+        start, length = 0, max(_SMALLEST_WINDOW, int(wanted * _MARGIN))
+        self.examined = 0
+        while start < len(trees) and not self._budget.spent:
+            providers = self._cloud.forest.reach_size.take(trees[start : start + length]).cumsum()
+            length = max(1, int(providers.searchsorted(_FACTS_PER_WINDOW // facts_each)))
+            self._budget.spend(int(providers[:length][-1]) * facts_each // _FACTS_PER_STEP)
+            self.examined = min(start + length, len(trees))
+            yield self._sort(trees[start : start + length], start)
+            start, length = start + length, length * _WINDOW_GROWTH
+            if so_far := found():
+                likely = int(_MARGIN * start * (wanted - so_far) / so_far)
+                # Never so short that a cloud with nothing more to offer takes many.
+                length = min(length, max(likely, _SMALLEST_WINDOW, start // 4))
+
+    def _sort(self, trees: Numbers, first_position: int) -> list[Cohort]:
+        cloud, compiled = self._cloud, self._compiled
+        positions = View.of_roots(cloud, trees).admitted(compiled.on_root).nonzero()[0]
+        owners, rows = cloud.forest.reach(trees.take(positions))
+        owners = positions.take(owners)
+        view = View(cloud, rows, trees.take(owners))
+
+        # Traits are cheap to test, and a rare one spares testing the rest.
+        possible = _served(len(trees), owners, (view.admitted([t]) for t in compiled.joint_traits))
+        if 2 * np.count_nonzero(possible) < len(trees):
+            kept = possible.take(owners).nonzero()[0]
+            view, owners = view.only(kept), owners.take(kept)
+
+        eligible = [view.admitted(kind) for kind in compiled.kinds]
+        joint = [view.admitted([trait]) for trait in compiled.joint_traits]
+        possible &= _served(len(trees), owners, eligible)
+        # Room beyond what the query asks for makes no difference, so it does not split cohorts.
+        rooms = [
+            np.minimum(view.inventory(name).room, min(total, MAX_AMOUNT))
+            for name, total in compiled.contested.items()
+        ]
+        for room, total in zip(rooms, compiled.contested.values(), strict=True):
+            possible &= np.bincount(owners, room, len(trees)) >= min(total, MAX_STORED_CAPACITY)
+        useful = (np.logical_or.reduce(eligible) & possible.take(owners)).nonzero()[0]
+        if not len(useful):
+            return []
+
+        facts = self._facts(view, [*eligible, *joint, *rooms], useful, owners.take(useful))
+        positions = possible.nonzero()[0]
+        widths = np.bincount(owners.take(useful)).take(positions)
+        starts, rows, positions = (
+            run_starts(widths),
+            view.rows.take(useful),
+            positions + first_position,
+        )
+        cohorts = []
+        for key, alike in _alike(facts, starts, widths).items():
+            start, width = starts[alike[0]], widths[alike[0]]
+            if key not in self._shapes:
+                self._shapes[key] = self._shape(facts[start : start + width].copy())
+            bins = starts.take(alike)[:, np.newaxis] + np.arange(width)
+            cohorts.append(Cohort(self._shapes[key], positions.take(alike), rows.take(bins)))
+        return cohorts
+
+    def _facts(
+        self, view: View, known: Sequence[NDArray[Any]], useful: Numbers, owners: Numbers
+    ) -> NDArray[np.int32]:
+        """All that the solutions depend on, by provider. `_solutions` reads them in this order."""
+        compiled, forest, rows = self._compiled, self._cloud.forest, view.rows.take(useful)
+        columns = [column.take(useful) for column in known]
+        columns.append(forest.sharing.take(rows))
+        if compiled.subtrees or compiled.query.one_provider_per_tree:
+            # These keys rise, so counting providers between two places is a subtraction.
+            base, here = owners * len(forest.rows), np.arange(len(rows))
+            keys = base + forest.place.take(rows)
+            roots = forest.roots.take(forest.tree_of.take(rows))
+            columns.append(keys.searchsorted(keys + forest.subtree_size.take(rows)) - here)
+            columns.append(here - keys.searchsorted(base + forest.place.take(roots)))
+        facts = np.empty((len(rows), len(columns)), dtype=np.int32)
+        for number, column in enumerate(columns):
+            facts[:, number] = column
+        return facts
+
+    def _shape(self, facts: NDArray[np.int32]) -> Shape:
+        compiled = self._compiled
+        self._budget.spend(_STEPS_PER_SHAPE)
+        sharing = facts[
+            :, len(compiled.kinds) + len(compiled.joint_traits) + len(compiled.contested)
+        ]
+        return Shape(self._solutions(facts), sharing.tolist())
+
+    def _solutions(self, facts: NDArray[np.int32]) -> Iterator[Packing | None]:
+        """A generator, so that a shape costs little until it is asked for a solution."""
+        compiled, columns = self._compiled, iter(facts.T.tolist())
+        self._budget.spend(3 * len(compiled.picks) + facts.size // 16)
+        bins = list(range(len(facts)))
+        if self._shuffler:
+            self._shuffler.shuffle(bins)
+        options = [tuple(filter(next(columns).__getitem__, bins)) for _ in compiled.kinds]
+        covers = dict.fromkeys(bins, 0)
+        for bit in range(len(compiled.joint_traits)):
+            for target in filter(next(columns).__getitem__, bins):
+                covers[target] |= 1 << bit
+        room = [next(columns) for _ in compiled.contested]
+        next(columns)  # Which of the bins are pools does not matter here.
+        spans, earlier_in_tree = next(columns, list[int]()), next(columns, list[int]())
+
+        dimensions = {name: number for number, name in enumerate(compiled.contested)}
+        items = []
+        for pick, kind in zip(compiled.picks, compiled.kind_of_pick, strict=True):
+            sizes = [(dimensions[n], size) for n, size in pick.resources.items() if n in dimensions]
+            # Isolation is one more dimension, in which each bin has room for one item.
+            if compiled.isolate and pick.suffix:
+                sizes.append((len(dimensions), 1))
+            items.append(Item(options[kind], tuple(sizes), {} if pick.suffix else covers))
+        if compiled.isolate:
+            room.append([1] * len(bins))
+        families = []
+        if compiled.query.one_provider_per_tree and any(earlier_in_tree):
+            families = [target - earlier for target, earlier in enumerate(earlier_in_tree)]
+
+        problem = Problem(items, room, (1 << len(compiled.joint_traits)) - 1, families)
+        if compiled.subtrees:
+            yield from packings_in_subtrees(problem, compiled.subtrees, spans, self._budget)
+        else:
+            yield from packings(problem, self._budget)
+
+
+def _served(trees: int, owners: Numbers, masks: Iterable[Mask]) -> Mask:
+    """By tree, whether each mask holds for some provider of it."""
+    by_all = np.ones(trees, dtype=np.bool_)
+    for mask in masks:
+        by_all &= any_by_owner(mask, owners, trees)
+    return by_all
+
+
+def _alike(facts: NDArray[np.int32], starts: Numbers, widths: Numbers) -> dict[bytes, Numbers]:
+    """Group the trees, by their position in `starts`, whose runs of facts are equal."""
+    blob, record = facts.tobytes(), facts.strides[0]
+    first = blob[: widths[0] * record]
+    if (widths == widths[0]).all() and blob == first * len(widths):
+        return {first: np.arange(len(widths))}
+    groups: dict[bytes, list[int]] = {}
+    start = 0
+    for number, end in enumerate(((starts + widths) * record).tolist()):
+        groups.setdefault(blob[start:end], []).append(number)
+        start = end
+    return {key: np.array(numbers) for key, numbers in groups.items()}

@@ -1,0 +1,21 @@
+"""The answer to a search for allocation candidates."""
+
+from typing import NamedTuple
+
+
+class ReplyFormat(NamedTuple):
+    """What a reply shows. The defaults show everything."""
+
+    keyed_allocations: bool = True
+    traits: bool = True
+    all_classes: bool = True
+    whole_trees: bool = True
+    mappings: bool = True
+
+
+class Candidates(NamedTuple):
+    body: bytes
+    """The reply, as JSON."""
+    found: int
+    truncated: bool
+    """A limit of ours ended the search, so there may be more."""

@@ -1,0 +1,101 @@
+"""What the engine says of a request: why it does not fit, what would, and how many do."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from placement.model.claim import Request
+from placement.model.provider import Provider
+from placement.model.reasons import Objection, Reason
+
+
+class Verdict(StrEnum):
+    FITS = auto()
+    NOT_NOW = auto()
+    NEVER = auto()
+
+
+class Count(NamedTuple):
+    """The hosts that fit, and the others by their first reason."""
+
+    hosts: int
+    matching_hosts: int
+    reasons: dict[Reason, int]
+
+
+class Change(NamedTuple):
+    """What a suggestion does about one reason."""
+
+    reason: Reason
+    amount: int | None = None
+    """The new amount of a class. 0 leaves it out."""
+    to_root: bool = False
+    """The trait was moved to `root_required`."""
+    new_name: str | None = None
+
+
+class Suggestion(NamedTuple):
+    changes: list[Change]
+    query: str
+    matching_hosts: int
+
+
+class UnknownName(NamedTuple):
+    name: str
+    is_trait: bool
+    nearest: str | None
+
+
+class TraitOnRoot(NamedTuple):
+    trait: str
+    group: str
+    root: Provider
+    forbidden: bool = False
+
+
+class NotShared(NamedTuple):
+    resource_class: str
+    provider: Provider
+    lacks_trait: bool
+    lacks_aggregate: bool
+    host: Provider
+    """One that could use it."""
+
+
+Hint = UnknownName | TraitOnRoot | NotShared
+
+
+@dataclass(slots=True)
+class Explanation:
+    verdict: Verdict
+    count: Count
+    nearest: list[tuple[Provider, list[Objection]]]
+    hints: list[Hint]
+    suggestions: list[Suggestion] = field(default_factory=list)
+
+
+class NoFit(NamedTuple):
+    """Why a consumer found no place."""
+
+    request: Request
+    explanation: Explanation | None
+    """Of the hosts that were open to it. None if working it out reached the bound."""
+    ruled_out_by: tuple[str, ...] = ()
+    """The rules that closed other hosts to it, in the user's words."""
+
+
+class Unplaced(NamedTuple):
+    """The answer to a claim that does not fit."""
+
+    member: int
+    placed_before: int
+    """The explanation is of the cloud with so many of the other members placed."""
+    why: NoFit
+
+
+class Fit(NamedTuple):
+    copies: int
+    exact: bool
+    limited_by: dict[str, int]
+    """The hosts that run out of each class first, the commonest first."""
+    truncated: bool

@@ -1,0 +1,65 @@
+"""Sums and lists over the whole cloud."""
+
+from typing import NamedTuple
+
+from placement.model.provider import ProviderState
+from placement.model.query import Condition
+
+TREE_KINDS = ("host", "pool", "empty")
+
+
+class Capacity(NamedTuple):
+    """The inventories of one class, added up."""
+
+    total: int
+    reserved: int
+    capacity: int
+    used: int
+    # An over-committed provider adds nothing, and takes nothing from what others have free.
+    free: int
+    providers: int
+    # The largest single allocation that some provider would grant.
+    largest_free: int
+
+    def plus(self, other: "Capacity") -> "Capacity":
+        sums = [a + b for a, b in zip(self[:-1], other[:-1], strict=True)]
+        return Capacity._make([*sums, max(self.largest_free, other.largest_free)])
+
+
+class CapacityReport(NamedTuple):
+    hosts: int
+    resources: dict[str, Capacity]
+    aggregates: "dict[str, CapacityReport]"
+    """By UUID, if they were asked for."""
+
+
+class TreeFilter(NamedTuple):
+    """A tree has a trait, or is in an aggregate, if any of its providers is."""
+
+    name: str | None = None
+    traits: Condition = Condition()
+    aggregates: Condition = Condition()
+    resource_class: str | None = None
+    kind: str | None = None
+
+
+class TreeMarker(NamedTuple):
+    """Where a tree stands in either order. It still means the same once the tree has gone."""
+
+    fullness: float
+    name: str
+
+
+class Tree(NamedTuple):
+    kind: str
+    fullness: float
+    resources: dict[str, tuple[int, int]]
+    """Capacity and usage, by class."""
+    providers: list[ProviderState]
+    """The root first, and each followed by its descendants."""
+    pools: list[ProviderState]
+    """The sharing providers of other trees that it can use."""
+
+
+HostFullness = tuple[str, str, float, dict[str, float]]
+"""A host's UUID, name, fullness, and share in use of each class."""
