@@ -21,6 +21,7 @@ _COMMANDS = {
     "apply": "Make the providers match a file.",
     "export": "Print the providers as a file for apply.",
     "tree": "Show hosts with their usage.",
+    "aggregate": "List aggregates, and give them names.",
     "capacity": "Show how full the cloud is.",
     "consumers": "List who holds what.",
     "history": "List who changed what.",
@@ -35,9 +36,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(
-            f"placement.cli.commands.{cmd_name}"
-        ).command
+        module = importlib.import_module(f"placement.cli.commands.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
         return command
 
     def resolve_command(

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Label, String, bindparam, cast, func, select
 
+from placement.model.aggregates import AggregateNames
 from placement.model.inventory import Inventory
 from placement.model.names import standard_first
 from placement.model.provider import Provider, ProviderState
-from placement.store import providers
+from placement.store import aggregate_names, providers
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
@@ -19,10 +20,11 @@ _PAGE = 5000
 
 
 class Names(NamedTuple):
-    """By id."""
+    """The names of classes and traits by id, and those of aggregates."""
 
     classes: Mapping[int, str]
     traits: Mapping[int, str]
+    aggregates: AggregateNames = AggregateNames()
 
 
 def _joined(column: Column[Any]) -> Label[str]:
@@ -49,7 +51,8 @@ _INVENTORIES = (
 
 
 def names(tx: Transaction) -> Names:
-    return Names(*({entry.id: entry.name for entry in kind.all(tx)} for kind in (CLASSES, TRAITS)))
+    classes, traits = ({e.id: e.name for e in kind.all(tx)} for kind in (CLASSES, TRAITS))
+    return Names(classes, traits, aggregate_names.read(tx))
 
 
 def some(tx: Transaction, uuids: Collection[str], known: Names) -> list[ProviderState]:

@@ -190,3 +190,12 @@ refusals = Table(
     # JSON: the query, and why nothing fitted.
     Column("detail", LONG_TEXT, nullable=False),
 )
+
+# An aggregate needs no row here: it exists as soon as a provider names its UUID.
+aggregate_names = Table(
+    "aggregate_names",
+    metadata,
+    Column("uuid", UUID, primary_key=True),
+    Column("name", NAME, nullable=False, unique=True),
+    Column("kind", NAME),
+)

@@ -1,0 +1,63 @@
+"""The arguments and options that select hosts."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from placement.model.selection import Selection
+
+Command = Callable[..., None]
+
+
+def with_selection(command: Command) -> Command:
+    """Adds `HOST...`, `--in` and `--trait`. The command is called with `selection`.
+
+    It is None if none of them was given.
+    """
+
+    @click.argument("hosts", metavar="[HOST]...", nargs=-1)
+    @click.option(
+        "--in",
+        "member_of",
+        multiple=True,
+        metavar="AGGREGATE",
+        help="Only hosts in this aggregate. A,B is either, and !A is not.",
+    )
+    @click.option(
+        "--trait",
+        "traits",
+        multiple=True,
+        metavar="TRAIT",
+        help="Only hosts with this trait; !TRAIT is without.",
+    )
+    @functools.wraps(command)
+    def selecting(
+        hosts: tuple[str, ...], member_of: tuple[str, ...], traits: tuple[str, ...], **options: Any
+    ) -> None:
+        command(selection=selection_of(hosts, member_of, traits), **options)
+
+    return selecting
+
+
+def selection_of(
+    hosts: tuple[str, ...], member_of: tuple[str, ...], traits: tuple[str, ...]
+) -> Selection | None:
+    if not (hosts or member_of or traits):
+        return None
+    return Selection(hosts, tuple(map(as_member_of, member_of)), traits)
+
+
+def required(selection: Selection | None) -> Selection:
+    if selection is None:
+        raise click.UsageError("Say which hosts: give HOST, --in or --trait.")
+    return selection
+
+
+def as_member_of(aggregates: str) -> str:
+    """`rack1,rack2` is short for `in:rack1,rack2`."""
+    items = aggregates.removeprefix("!")
+    if "," not in items or items.startswith("in:"):
+        return aggregates
+    return f"{'!' * aggregates.startswith('!')}in:{items}"
