@@ -1,6 +1,6 @@
 """Applying 10,000 hosts in one transaction: first, again unchanged, and with one host changed.
 
-    python benchmarks/apply.py [--hosts N] [--database sqlite|postgresql|mariadb]
+    python -m benchmarks.apply [--hosts N] [--database sqlite|postgresql|mariadb]
 
 The first three figures are of `POST /ext/apply`. The last two are of the whole commands, on the
 YAML that `placement export` prints.
@@ -11,8 +11,8 @@ import json
 import subprocess
 import time
 
-import requests
-from harness import BIN, ours, stack, worlds
+from benchmarks import harness, worlds
+from tests.support.machine import SCRIPTS
 
 
 def declared(provider):
@@ -29,19 +29,17 @@ def declared(provider):
     return {key: value for key, value in entry.items() if value}
 
 
-def post(url, hosts, expected_changes):
+def post(server, hosts, expected_changes):
     body = json.dumps({"providers": hosts}).encode()
-    headers = {"X-Auth-Token": "admin", "Content-Type": "application/json"}
     began = time.perf_counter()
-    reply = requests.post(f"{url}/ext/apply", body, headers=headers, timeout=600)
+    reply = server.post("/ext/apply", body)
     seconds = time.perf_counter() - began
-    assert reply.status_code == 200, reply.text[:500]
-    assert len(reply.json()["changes"]) == expected_changes
+    assert len(reply.json["changes"]) == expected_changes
     return seconds, len(body)
 
 
 def run(url, *arguments, given=None):
-    command = [BIN / "placement", *arguments, "--url", url, "--token", "admin"]
+    command = [SCRIPTS / "placement", *arguments, "--url", url, "--token", "admin"]
     began = time.perf_counter()
     printed = subprocess.run(command, input=given, stdout=subprocess.PIPE, check=True).stdout
     return time.perf_counter() - began, printed
@@ -50,11 +48,11 @@ def run(url, *arguments, given=None):
 def measure(engine, kind, count):
     providers = worlds.World(kind, count, seed=1).providers.values()
     hosts = [declared(provider) for provider in providers if not provider.parent]
-    with ours(engine, worlds.World(kind, 0, seed=1)) as (server, _):
-        first, size = post(server.url, hosts, len(providers))
-        again, _ = post(server.url, hosts, 0)
+    with harness.ours(engine, worlds.World(kind, 0, seed=1)) as server:
+        first, size = post(server, hosts, len(providers))
+        again, _ = post(server, hosts, 0)
         hosts[0]["traits"].append("CUSTOM_CHANGED")
-        one, _ = post(server.url, hosts, 1)
+        one, _ = post(server, hosts, 1)
         export, text = run(server.url, "export")
         back, printed = run(server.url, "apply", "-", given=text)
         assert not printed
@@ -72,7 +70,7 @@ def main():
     options = parser.parse_args()
     print(f"{options.hosts:,} hosts on {options.database}, in seconds")
     print("kind    providers body MiB   first unchanged one changed  export apply of that")
-    with stack.database(options.database) as engine:
+    with harness.database(options.database) as engine:
         for kind in ("flat", "nested"):
             measure(engine, kind, options.hosts)
 

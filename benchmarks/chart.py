@@ -1,6 +1,6 @@
-"""Draw the `flat` workload's time against hosts, from `compare.py --json` files. Needs matplotlib.
+"""Draw the `flat` workload's time against hosts, from `compare --json` files.
 
-python benchmarks/chart.py docs/time-against-hosts.svg 1000.json 10000.json 100000.json
+python -m benchmarks.chart docs/time-against-hosts.svg FILE.json...
 """
 
 import json
@@ -9,12 +9,14 @@ from pathlib import Path
 
 from matplotlib import pyplot, ticker
 
-SIDES = {"peer": ("The peer", "#8a5a00", "s"), "target": ("This service", "#1f5fbf", "o")}
+SIDES = {"peer": ("The peer", "#8a5a00", "s"), "ours": ("This service", "#1f5fbf", "o")}
 
 
 def main(output, *inputs):
-    runs = sorted((json.loads(Path(name).read_text()) for name in inputs), key=lambda r: r["hosts"])
-    flat = {r["hosts"]: w for r in runs for w in r["workloads"] if w["workload"] == "flat"}
+    rows = [row for name in inputs for row in json.loads(Path(name).read_text())]
+    flat = {
+        r["hosts"]: r for r in sorted(rows, key=lambda r: r["hosts"]) if r["workload"] == "flat"
+    }
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "placement"})
     figure, axes = pyplot.subplots(figsize=(6.5, 3.6), layout="constrained")
     for side, (label, colour, marker) in SIDES.items():

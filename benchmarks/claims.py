@@ -1,22 +1,19 @@
 """Placements a second: our claims against the peer's candidates-then-claim.
 
-Four schedulers share two workers and PostgreSQL. The peer runs `bench.py`'s `schedule` workload,
-and our schedulers ask for the same random sizes in the same cloud.
+Four schedulers share two workers and PostgreSQL. The peer runs the `schedule` workload of
+`compare`, and our schedulers ask for the same random sizes in the same cloud.
 """
 
 import argparse
 import itertools
 import statistics
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-import harness
-from harness import stack, worlds
-
-# isort: split
-import bench
+from benchmarks import harness, searches, workloads, worlds
+from benchmarks.checks import check_usages
+from benchmarks.workloads import SCHEDULERS
 
 WORKERS = 2
 LEAST_RATIO, LEAST_INSTANCES = 100, 2000
@@ -24,7 +21,7 @@ HOSTS_READ_BACK = 300
 
 
 def claim_body(world, rng, size, sizes, fields):
-    queries = [bench.plain(world, rng, limit=None).path.partition("?")[2] for _ in range(sizes)]
+    queries = [searches.plain(world, rng, limit=None).path.partition("?")[2] for _ in range(sizes)]
     members = [
         {"consumer": worlds.new_uuid(rng), "query": query}
         for query in itertools.islice(itertools.cycle(queries), size)
@@ -37,17 +34,17 @@ def schedule(server, world, seconds, size=1, sizes=1, confirm=False, **fields):
     began = time.perf_counter()
 
     def scheduler(_):
-        client, rng, made = server.client(), Random(), []
+        rng, made = Random(), []
         while (sent := time.perf_counter()) < began + seconds:
             path = f"/ext/claims/{worlds.new_uuid(rng)}"
-            claim = client.ok("PUT", path, claim_body(world, rng, size, sizes, fields))
+            claim = server.put(path, claim_body(world, rng, size, sizes, fields)).json
             if confirm:
-                client.ok("POST", f"{path}/confirm")
+                server.post(f"{path}/confirm")
             made.append((time.perf_counter() - sent, claim["members"]))
         return made
 
-    with ThreadPoolExecutor(bench.SCHEDULERS) as pool:
-        made = [claim for some in pool.map(scheduler, range(bench.SCHEDULERS)) for claim in some]
+    with ThreadPoolExecutor(SCHEDULERS) as pool:
+        made = [claim for some in pool.map(scheduler, range(SCHEDULERS)) for claim in some]
     elapsed = time.perf_counter() - began
     members = [member for _, some in made for member in some]
     check(server, world, members)
@@ -63,19 +60,15 @@ def check(server, world, members):
                 raise SystemExit(f"{host.name} was given what it cannot take")
             host.used.update(taken["resources"])
             hosts.add(host)
-    client = server.client()
-    for host in itertools.islice(hosts, HOSTS_READ_BACK):
-        usages = client.ok("GET", f"/resource_providers/{host.uuid}/usages")["usages"]
-        if +Counter(usages) != +host.used:
-            raise SystemExit(f"the usage of {host.name} is not the sum of its claims")
+    check_usages(server, itertools.islice(hosts, HOSTS_READ_BACK))
 
 
 def peer_rate(engine, world):
-    with harness.peer(engine, world, WORKERS) as (server, url):
-        side = bench.Side("peer", url, server.client(), server, 120, 4096)
+    with harness.peer(engine, world, WORKERS) as server:
+        side = workloads.Side(server, other=server)
         for _ in range(WORKERS):
-            server.client().raw("GET", bench.plain(world, Random(0), limit=1).path)
-        bench.schedule(side, world, Random(1), world.hosts[0])
+            server.get(searches.plain(world, Random(0), limit=1).path)
+        workloads.schedule(side, world, Random(1), world.hosts[0])
         return len(side.times) / side.busy
 
 
@@ -85,7 +78,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=6, help="for each of our workloads")
     parser.add_argument("--no-peer", action="store_true")
     options = parser.parse_args()
-    workloads = {
+    kinds = {
         "claims of 1": {},
         "claims of 100": {"size": 100},
         "claims of 1, packed": {"strategy": "pack"},
@@ -93,12 +86,12 @@ def main():
         "claims of 100, in 10 sizes": {"size": 100, "sizes": 10},
     }
     world, rates = worlds.World("flat", options.hosts, seed=1), {}
-    print(f"{options.hosts:,} hosts, PostgreSQL, {bench.SCHEDULERS} schedulers, {WORKERS} workers")
-    with stack.database("postgresql") as engine:
+    print(f"{options.hosts:,} hosts, PostgreSQL, {SCHEDULERS} schedulers, {WORKERS} workers")
+    with harness.database("postgresql") as engine:
         peer = None if options.no_peer else peer_rate(engine, world)
-        with harness.ours(engine, world, WORKERS) as (server, _):
+        with harness.ours(engine, world, WORKERS) as server:
             schedule(server, world, 1)
-            for name, fields in workloads.items():
+            for name, fields in kinds.items():
                 rates[name], median = schedule(server, world, options.seconds, **fields)
                 print(f"{name:34}{rates[name]:8,.0f} instances/s {median * 1000:7.1f} ms a claim")
     met = rates["claims of 100"] >= LEAST_INSTANCES

@@ -4,17 +4,12 @@ Each visit is a new browser profile, so the time includes fetching and compiling
 """
 
 import argparse
-import os
 import shutil
 import statistics
-import sys
-from pathlib import Path
 
-from harness import ours, stack, worlds
 from playwright.sync_api import sync_playwright
 
-sys.path.append(str(Path(__file__).parents[1]))
-
+from benchmarks import harness, worlds
 from tests.support.browser import CHROMIUM_FLAGS
 
 VIEWS = {"overview": ("", ".heat path"), "host list": ("hosts", "tbody tr")}
@@ -66,10 +61,9 @@ def main():
     options = parser.parse_args()
     world = worlds.World("sharing", options.hosts, seed=1)
     print(f"{options.hosts:,} hosts and {len(world.consumers):,} consumers on {options.db}")
-    os.environ["GUNICORN_CMD_ARGS"] = "--threads 4"  # As `placement serve` runs.
     with (
-        stack.database(options.db) as engine,
-        ours(engine, world, workers=2) as (server, _),
+        harness.database(options.db) as engine,
+        harness.ours(engine, world, workers=2, threads=4) as server,  # As `placement serve` runs.
         sync_playwright() as playwright,
         playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS

@@ -1,18 +1,17 @@
 """Explain and fit beside the peer's candidates query, and a scheduler under a flood of refusals.
 
-    python benchmarks/explain.py [--hosts 10000] [--database postgresql]
+    python -m benchmarks.explain [--hosts 10000] [--database postgresql]
 
 Each ratio is the peer's time for the cloud's usual query (limit=1000) over ours for the call.
 """
 
 import argparse
-import json
 import statistics
 import time
 from random import Random
 
-from harness import median_seconds, ours, peer, stack, worlds
-
+from benchmarks import worlds
+from benchmarks.harness import database, median_seconds, ours, peer
 from placement.store.refusals import MOST_KEPT
 
 ENABLED = f"root_required=!{worlds.DISABLED}"
@@ -24,12 +23,6 @@ QUERIES = {
 }
 USUAL_MEMORY = 4096
 FLOOD_SECONDS, TURNS = 1.0, 6
-
-
-def get(server, path):
-    status, _, body = server.client().raw("GET", path)
-    assert status == 200, (path, status, body[:300])
-    return body
 
 
 def too_much_memory(world):
@@ -47,8 +40,8 @@ def compare(server, world, peers_seconds):
     }
     print(f"{world.kind}, {len(world.hosts)} hosts: the peer takes {peers_seconds * 1000:.0f} ms")
     for name, (path, keys) in calls.items():
-        seconds = median_seconds(lambda path=path: get(server, path))
-        answer = json.loads(get(server, path))
+        seconds = median_seconds(lambda path=path: server.get(path))
+        answer = server.get(path).json
         facts = ", ".join(f"{key} {answer[key]}" for key in keys)
         print(
             f"  {name:22} {seconds * 1000:6.1f} ms  {peers_seconds / seconds:5.0f} times  {facts}"
@@ -72,7 +65,7 @@ def flood(server, world):
             other = f"/allocation_candidates?resources=MEMORY_MB:{memory},DISK_GB:{disk}&limit=1000"
             for samples, path in ((searches, other), (calls, usual)):
                 began = time.perf_counter()
-                get(server, path)
+                server.get(path)
                 samples[name].append((time.perf_counter() - began) * 1000)
     print(f"flood of {len(searches['flood'])} empty searches (median, mean):")
     for title, samples in (("the scheduler's call", calls), ("the other search", searches)):
@@ -83,7 +76,7 @@ def flood(server, world):
         print(f"  {title:22} {'; '.join(figures)}")
     kept, path = [], "/ext/refusals?limit=1000"
     while path:
-        page = json.loads(get(server, path))
+        page = server.get(path).json
         kept, path = kept + page["refusals"], page["next"]
     explained = sum(bool(refusal["reasons"]) for refusal in kept)
     print(f"  {len(kept)} recorded (of at most {MOST_KEPT}), {explained} with their reasons")
@@ -94,14 +87,13 @@ def main():
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql")
     options = parser.parse_args()
-    stack.exit_on_sigterm()
-    with stack.database(options.database) as engine:
+    with database(options.database) as engine:
         for kind, query in QUERIES.items():
             world = worlds.World(kind, options.hosts, seed=1)
             path = f"/allocation_candidates?{query.format(memory=USUAL_MEMORY)}&limit=1000"
-            with peer(engine, world) as (server, _):
-                peers_seconds = median_seconds(lambda s=server, p=path: get(s, p), times=3)
-            with ours(engine, world) as (server, _):
+            with peer(engine, world) as server:
+                peers_seconds = median_seconds(lambda s=server, p=path: s.get(p), times=3)
+            with ours(engine, world) as server:
                 compare(server, world, peers_seconds)
                 if kind == "flat":
                     flood(server, world)

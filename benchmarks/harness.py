@@ -1,63 +1,90 @@
-"""What the benchmarks share: seeded clouds of any size, under our server or the peer.
+"""What the benchmarks share: a seeded cloud under this checkout, the release or the peer.
 
-They build on the black-box tools, which are looked for in `$PLACEMENT_TOOLS`.
+    world = World("nested", 10_000)  # Or flat, sharing, wide.
+    with database("postgresql") as engine, ours(engine, world, workers=2) as server:
+        seconds = median_seconds(lambda: server.get("/ext/capacity"))
 
-    with stack.database("postgresql") as engine:
-        world = worlds.World("flat", 10_000, seed=1)  # or nested, sharing, wide
-        with ours(engine, world, workers=2) as (server, url):
-            seconds = median_seconds(lambda: server.client().raw("GET", "/ext/capacity"))
+A server is the tests' `Server`, so it has `get`, `put`, `post`, `delete` and `database_url`.
 """
 
 import contextlib
-import dataclasses
-import itertools
-import os
+import re
+import signal
 import statistics
 import sys
+import tempfile
 import time
 from pathlib import Path
 
-from placement.model.consumer import ConsumerWrite
-from placement.model.inventory import Inventory
-from placement.store import aggregates, allocations, inventories, providers, tables, traits
-from placement.store.db import schema
-from placement.store.db.connections import DatabaseSettings
-from placement.store.db.database import Database
-from placement.store.db.statements import Insert
-from placement.store.vocabulary import TRAITS, add_standard_names
+import pytest
 
-sys.path.append(os.environ.get("PLACEMENT_TOOLS", f"{Path(__file__).parents[2]}/shared/tools"))
+from benchmarks import loading, worlds
+from tests.support import databases, machine
+from tests.support.environments import cached_environment
+from tests.support.peer import peer_scripts, peer_url
+from tests.support.services import running_server, write_config
 
-import stack
-import worlds
-
-BIN = Path(sys.executable).parent
-
-_BATCH = 5000
-_INSERT_PROVIDERS = Insert(
-    tables.providers,
-    *("uuid", "name", "parent_uuid", "root_uuid"),
-    *("generation", "version", "created_at", "updated_at"),
-)
+RELEASE = "bdc99465d8aa57bb262c30476d84cf277a03ede8"
 
 
 @contextlib.contextmanager
-def ours(engine, world, workers=1, conf=None):
-    """Our server under gunicorn, on a new database that holds `world`; and that database's URL."""
-    url = engine.create()
-    load(world, url)
-    with stack.server(BIN, url, conf or {}, workers, sync=False) as server:
-        yield server, url
+def database(kind):
+    """A private database server that is as durable as one in production."""
+    # An exit unwinds the `with` blocks, so that no server is left behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with databases.running_engine(kind, durable=True) as engine:
+            yield engine
+    except pytest.skip.Exception as missing:
+        sys.exit(missing.msg)
 
 
 @contextlib.contextmanager
-def peer(engine, world, workers=1, conf=None):
-    """The same for the peer."""
-    url = engine.create()
-    with stack.server("peer", url, conf or {}, workers) as server:
-        worlds.load_by_sql(world, server, url)
-        worlds.analyze(url)
-        yield server, url
+def serve(url, workers=1, conf=None, threads=1, scripts=machine.SCRIPTS):
+    """gunicorn on the database at `url`. `conf` maps a section to its options."""
+    with tempfile.TemporaryDirectory() as folder:
+        config_file = write_config(Path(folder), url, conf)
+        with running_server(config_file, workers, threads, scripts=scripts) as server:
+            yield server
+
+
+def ours(engine, world, workers=1, conf=None, threads=1):
+    """This checkout, on a new database that holds `world`."""
+    return serve(our_database(engine, world), workers, conf, threads)
+
+
+def peer(engine, world, workers=1):
+    """The peer, on a new database that holds `world`."""
+    return serve(peer_database(engine, world), workers, scripts=peer_scripts())
+
+
+def our_database(engine, world):
+    url = engine.create_database()
+    loading.load_ours(world, url)
+    return url
+
+
+def peer_database(engine, world):
+    url = engine.create_database()
+    with serve(peer_url(url), scripts=peer_scripts()) as server:
+        server.put(f"/traits/{worlds.FAST}")
+    loading.load_peer(world, url)
+    return peer_url(url)
+
+
+def release_database(engine, our_url):
+    """A database with the release's schema, and the contents of one of ours."""
+    url = engine.create_database()
+    with serve(url, scripts=release_scripts()):
+        pass  # It creates its tables as it starts.
+    loading.copy_to_older_schema(our_url, url)
+    return url
+
+
+def release_scripts():
+    """The `bin` folder of the release, which is installed from this clone on first use."""
+    source = f"git+{Path(__file__).parents[1].as_uri()}@{RELEASE}"
+    return cached_environment("release", [f"placement-service[postgresql,mysql] @ {source}"])
 
 
 def median_seconds(call, times=9):
@@ -70,33 +97,17 @@ def median_seconds(call, times=9):
     return statistics.median(samples[1:])
 
 
-def load(world, url):
-    """Write `world` through the store, history included, many times as fast as over HTTP."""
-    database = Database(DatabaseSettings(url))
-    schema.sync(database.engine)
-    database.write(add_standard_names)
-    database.write(TRAITS.ensure, [worlds.FAST])
-    for write, items in ((_add_providers, world.providers), (_add_consumers, world.consumers)):
-        rest = iter(items.values())
-        while batch := list(itertools.islice(rest, _BATCH)):
-            database.write(write, batch)
-    database.disconnect()
-    worlds.analyze(url)
+def worker_pids(server):
+    found = []
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):  # A process may end while the list is read.
+            state, parent = stat.read_text().rpartition(")")[2].split()[:2]
+            if int(parent) == server.pid and state != "Z":
+                found.append(int(stat.parent.name))
+    return found
 
 
-def _add_providers(tx, batch):
-    rows = [(p.uuid, p.name, p.parent and p.parent.uuid, p.root.uuid) for p in batch]
-    _INSERT_PROVIDERS(tx, [(*row, 1, 0, tx.now, tx.now) for row in rows])
-    providers.lock_all(tx, [p.uuid for p in batch])
-    stocks = {
-        p.uuid: {name: Inventory(*dataclasses.astuple(i)) for name, i in p.inventories.items()}
-        for p in batch
-    }
-    inventories.put(tx, stocks)
-    traits.put(tx, {p.uuid: p.traits for p in batch})
-    aggregates.put(tx, {p.uuid: p.aggregates for p in batch})
-
-
-def _add_consumers(tx, batch):
-    writes = [ConsumerWrite(c.uuid, c.allocations, c.project, c.project, "INSTANCE") for c in batch]
-    allocations.replace(tx, writes)
+def peak_megabytes(server):
+    """The highest resident size that any of a server's workers has reached."""
+    statuses = [Path(f"/proc/{pid}/status").read_text() for pid in worker_pids(server)]
+    return max((int(re.search(r"VmHWM:\s*(\d+)", s)[1]) / 1024 for s in statuses), default=0)

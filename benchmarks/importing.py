@@ -8,10 +8,12 @@ import os
 import subprocess
 import time
 
-import harness
-from harness import stack, worlds
+from benchmarks import harness, worlds
+from benchmarks.checks import check_world
+from tests.support import databases
+from tests.support.cloud import new_uuid
+from tests.support.machine import SCRIPTS
 
-ENGINES = ("sqlite", "postgresql", "mariadb")
 CONSUMERS_PER_HOST = 8
 
 
@@ -20,14 +22,13 @@ def crowded(hosts):
     world = worlds.World("flat", hosts, seed=1)
     for number in range(hosts * CONSUMERS_PER_HOST - len(world.consumers)):
         held = {world.hosts[number % hosts].uuid: {"VCPU": 1, "MEMORY_MB": 512, "DISK_GB": 1}}
-        uuid = worlds.new_uuid(world._rng)
-        world.add(worlds.Consumer(uuid=uuid, project=world.projects[0], allocations=held))
+        world.add(worlds.Consumer(uuid=new_uuid(), project=world.projects[0], allocations=held))
     return world
 
 
 def timed_import(source, target):
     """Seconds for the whole command, and those of its own CPU time."""
-    command = [harness.BIN / "placement-manage", "db", "import", source]
+    command = [SCRIPTS / "placement-manage", "db", "import", source]
     environment = {**os.environ, "OS_PLACEMENT_DATABASE__CONNECTION": target}
     began = time.perf_counter()
     process = subprocess.Popen(
@@ -43,22 +44,23 @@ def timed_import(source, target):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--engine", choices=ENGINES, action="append")
+    parser.add_argument("--engine", choices=databases.KINDS, action="append")
     options = parser.parse_args()
     world = crowded(options.hosts)
     traits = sum(len(provider.traits) for provider in world.providers.values())
     print(
         f"{len(world.hosts):,} hosts, {traits:,} traits on them, {len(world.consumers):,} consumers"
     )
-    for kind in options.engine or ENGINES:
-        with stack.database(kind) as engine:
-            with harness.peer(engine, world) as (_, source):
-                pass
-            target = engine.create()
+    for kind in options.engine or databases.KINDS:
+        with harness.database(kind) as engine:
+            with harness.peer(engine, world) as server:
+                source = server.database_url.replace("+psycopg2:", "+psycopg:")
+            target = engine.create_database()
             seconds, processor = timed_import(source, target)
-            with stack.server(harness.BIN, target, {}, 1, sync=False) as server:
-                if wrong := worlds.differences(world, server.client()):
-                    raise SystemExit("\n".join(wrong))
+            with harness.serve(target) as server:
+                check_world(world, server)
+                listed = server.get("/resource_providers").json["resource_providers"]
+                assert {provider["uuid"] for provider in listed} == world.providers.keys()
         print(
             f"{kind:<10} {seconds:5.1f} s  ({processor:.1f} s of the command's own CPU)", flush=True
         )

@@ -7,8 +7,7 @@ import argparse
 import sys
 from urllib.parse import urlencode
 
-import harness
-from harness import stack, worlds
+from benchmarks import harness, worlds
 
 PAGE_SECONDS, OVERVIEW_SECONDS = 0.1, 1.0
 LENGTHS = (100, 1000)
@@ -55,17 +54,15 @@ def lists(world):
     }
 
 
-def milliseconds(client, *paths):
+def milliseconds(server, *paths):
     def fetch():
         for path in paths:
-            status, _, body = client.raw("GET", path)
-            if status != 200:
-                raise RuntimeError(f"{path} answered {status}: {body[:300]}")
+            server.get(path)
 
     return 1000 * harness.median_seconds(fetch, times=5)
 
 
-def measure(client, world):
+def measure(server, world):
     """Prints the figures, and returns how many missed their bounds."""
     misses = 0
 
@@ -83,13 +80,13 @@ def measure(client, world):
             figures = []
             for length in LENGTHS:
                 first = f"/ext/{name}?{urlencode({**query, 'limit': length})}"
-                pages = filter(None, [first, client.ok("GET", first)["next"]])
-                figures.append(max(milliseconds(client, page) for page in pages))
+                pages = filter(None, [first, server.get(first).json["next"]])
+                figures.append(max(milliseconds(server, page) for page in pages))
             show(f"/ext/{name}?{urlencode(query)}".rstrip("?"), figures, PAGE_SECONDS)
     for path in (*OTHERS, *OVERVIEW):
-        show(path, [milliseconds(client, path)])
+        show(path, [milliseconds(server, path)])
     show(
-        "the overview: the last three together", [milliseconds(client, *OVERVIEW)], OVERVIEW_SECONDS
+        "the overview: the last three together", [milliseconds(server, *OVERVIEW)], OVERVIEW_SECONDS
     )
     return misses
 
@@ -97,7 +94,7 @@ def measure(client, world):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--world", default="sharing", choices=["flat", "sharing", "nested", "wide"])
+    parser.add_argument("--world", default="sharing", choices=worlds.KINDS)
     parser.add_argument(
         "--database",
         nargs="+",
@@ -105,13 +102,12 @@ def main():
         choices=["postgresql", "sqlite", "mariadb"],
     )
     options = parser.parse_args()
-    stack.exit_on_sigterm()
     world, misses = worlds.World(options.world, options.hosts, seed=1), 0
     for kind in options.database:
         sizes = f"{len(world.providers):,} providers, {len(world.consumers):,} consumers"
         print(f"\n{kind}: {options.hosts:,} {options.world} hosts, {sizes}")
-        with stack.database(kind) as engine, harness.ours(engine, world) as (server, _):
-            misses += measure(server.client(), world)
+        with harness.database(kind) as engine, harness.ours(engine, world) as server:
+            misses += measure(server, world)
     return 1 if misses else 0
 
 

@@ -9,8 +9,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-import harness
-from harness import stack, worlds
+from benchmarks import harness, worlds
+from tests.support.databases import connect
 
 CLIENTS, ROUNDS = 2, 10
 SEARCH = "/allocation_candidates?resources=VCPU:1,MEMORY_MB:2048,DISK_GB:20&limit=1000"
@@ -18,20 +18,19 @@ RESOURCES = {"VCPU": 1, "MEMORY_MB": 64, "DISK_GB": 1}
 
 
 def churn(server, hosts, count, rng):
-    client, times = server.client(), {"claim": [], "release": [], "search": []}
+    times = {"claim": [], "release": [], "search": []}
 
-    def timed(kind, call, *request):
+    def timed(kind, *request):
         began = time.perf_counter()
-        status, *_ = call(*request)
+        server.request(*request)
         times[kind].append(time.perf_counter() - began)
-        assert status < 300, (request, status)
 
     for number in range(count):
         consumer = worlds.Consumer(worlds.new_uuid(rng), "p", {rng.choice(hosts).uuid: RESOURCES})
-        timed("claim", client.call, "PUT", f"/allocations/{consumer.uuid}", consumer.body())
+        timed("claim", "PUT", f"/allocations/{consumer.uuid}", consumer.body())
         if number % 10 == 0:
-            timed("search", client.raw, "GET", SEARCH)
-        timed("release", client.call, "DELETE", f"/allocations/{consumer.uuid}")
+            timed("search", "GET", SEARCH)
+        timed("release", "DELETE", f"/allocations/{consumer.uuid}")
     return times
 
 
@@ -41,10 +40,9 @@ def main():
     each = parser.parse_args().claims // CLIENTS // ROUNDS
     world = worlds.World("flat", 1000, seed=1)
     hosts = [h for h in world.hosts if h.fits({n: CLIENTS * a for n, a in RESOURCES.items()})]
-    stack.exit_on_sigterm()
     with (
-        stack.database("postgresql") as engine,
-        harness.ours(engine, world, workers=CLIENTS) as (server, url),
+        harness.database("postgresql") as engine,
+        harness.ours(engine, world, workers=CLIENTS) as server,
         ThreadPoolExecutor(CLIENTS) as pool,
     ):
         print("  claims  claim ms  release ms  search ms  peak MB  journal rows")
@@ -55,8 +53,9 @@ def main():
                 1000 * statistics.median(t for part in parts for t in part[kind])
                 for kind in parts[0]
             )
-            megabytes = worlds.peak_megabytes(worlds.workers(server))
-            ((entries,),) = worlds.run_sql(url, "SELECT count(*) FROM journal")
+            megabytes = harness.peak_megabytes(server)
+            with connect(server.database_url) as connection:
+                entries = connection.exec_driver_sql("SELECT count(*) FROM journal").scalar()
             print(
                 f"{done * each * CLIENTS:8}{claim:10.2f}{release:12.2f}{search:11.2f}"
                 f"{megabytes:9.0f}{entries:>14}",

@@ -1,9 +1,10 @@
-"""Private database servers on loopback. They trade durability for speed."""
+"""Private database servers on loopback. Unless asked, they trade durability for speed."""
 
 import contextlib
 import itertools
 import secrets
 import signal
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -41,9 +42,11 @@ class Engine:
 
 
 @contextlib.contextmanager
-def running_engine(kind: str) -> Iterator[Engine]:
+def running_engine(kind: str, durable: bool = False) -> Iterator[Engine]:
+    """A `durable` server flushes each commit to a disk, as one in production does."""
     start = {"sqlite": _sqlite, "postgresql": _postgresql, "mariadb": _mariadb}[kind]
-    with machine.scratch_folder() as folder, start(Path(folder)) as engine:
+    place = tempfile.TemporaryDirectory() if durable else machine.scratch_folder()
+    with place as folder, start(Path(folder), durable) as engine:
         yield engine
 
 
@@ -71,12 +74,12 @@ def empty(connection: sa.Connection) -> None:
 
 
 @contextlib.contextmanager
-def _sqlite(folder: Path) -> Iterator[Engine]:
+def _sqlite(folder: Path, durable: bool) -> Iterator[Engine]:
     yield Engine("sqlite", f"sqlite:///{folder}/")
 
 
 @contextlib.contextmanager
-def _postgresql(folder: Path) -> Iterator[Engine]:
+def _postgresql(folder: Path, durable: bool) -> Iterator[Engine]:
     initdb, postgres = (machine.find_program(n, "postgresql") for n in ("initdb", "postgres"))
     account = machine.unprivileged("postgres", folder)
     data = f"--pgdata={folder}/data"
@@ -85,21 +88,22 @@ def _postgresql(folder: Path) -> Iterator[Engine]:
     machine.run([initdb, data, "--username=postgres", "--auth=trust", "-N", *locale], **account)
     port = machine.free_port()
     command = [postgres, "-D", folder / "data", "-h", "127.0.0.1", "-p", str(port), "-k", folder]
-    command += ["--fsync=off", "--max-connections=300"]
+    command += [f"--fsync={'on' if durable else 'off'}", "--max-connections=300"]
     engine = Engine("postgresql", f"postgresql+psycopg://postgres@127.0.0.1:{port}/")
     with machine.daemon(command, folder / "log", engine.answers, signal.SIGINT, **account):
         yield engine
 
 
 @contextlib.contextmanager
-def _mariadb(folder: Path) -> Iterator[Engine]:
+def _mariadb(folder: Path, durable: bool) -> Iterator[Engine]:
     install, mariadbd = (
         machine.find_program(name, "mariadb-server") for name in ("mariadb-install-db", "mariadbd")
     )
     account = machine.unprivileged("mysql", folder)
     # Servers that share a tmpdir delete each other's temporary tables when they start.
     common = ["--no-defaults", f"--datadir={folder}/data", f"--tmpdir={folder}"]
-    common += ["--innodb-log-file-size=16M", "--innodb-flush-log-at-trx-commit=0"]
+    if not durable:
+        common += ["--innodb-log-file-size=16M", "--innodb-flush-log-at-trx-commit=0"]
     machine.run(
         [install, *common, "--auth-root-authentication-method=normal", "--skip-test-db"], **account
     )

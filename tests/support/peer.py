@@ -133,9 +133,14 @@ def reads(cloud: Cloud) -> dict[str, Any]:
     return seen
 
 
+def peer_scripts() -> Path:
+    """The `bin` folder of the peer, which is installed on first use."""
+    return cached_environment("peer", _PACKAGES + _DRIVERS)
+
+
 def peer_command(url: str, *arguments: str) -> str:
     environment = {**os.environ, "OS_PLACEMENT_DATABASE__CONNECTION": peer_url(url)}
-    program = cached_environment("peer", _PACKAGES + _DRIVERS) / arguments[0]
+    program = peer_scripts() / arguments[0]
     return machine.run([program, *arguments[1:]], env=environment)
 
 
@@ -148,7 +153,7 @@ def running_peer(url: str, folder: Path) -> Iterator[RemoteCloud]:
         "OS_PLACEMENT_DATABASE__CONNECTION": peer_url(url),
         "OS_API__AUTH_STRATEGY": "noauth2",
     }
-    gunicorn = cached_environment("peer", _PACKAGES + _DRIVERS) / "gunicorn"
+    gunicorn = peer_scripts() / "gunicorn"
     command = [gunicorn, f"--bind={address}", "--timeout=120", "placement.wsgi.api:application"]
     cloud = RemoteCloud(f"http://{address}")
     with machine.daemon(command, folder / "peer.log", cloud.answers, cwd=folder, env=environment):

@@ -105,10 +105,15 @@ def write_config(
 
 @contextlib.contextmanager
 def running_server(
-    config_file: Path, workers: int = 1, threads: int = 1, env: Mapping[str, str] | None = None
+    config_file: Path,
+    workers: int = 1,
+    threads: int = 1,
+    env: Mapping[str, str] | None = None,
+    scripts: Path = machine.SCRIPTS,
 ) -> Iterator[Server]:
+    """`scripts` is the `bin` folder of the environment whose service is to run."""
     server, folder = Server(config_file), config_file.parent
-    command = [machine.SCRIPTS / "gunicorn", f"--bind={urlsplit(server.url).netloc}"]
+    command = [scripts / "gunicorn", f"--bind={urlsplit(server.url).netloc}"]
     command += [f"--workers={workers}", f"--threads={threads}", "--graceful-timeout=2"]
     command += [f"--timeout={machine.PATIENCE_SECONDS}", "placement.wsgi.api:application"]
     # HOME and XDG_RUNTIME_DIR keep gunicorn's control socket apart from other servers'.
