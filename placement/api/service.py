@@ -6,6 +6,7 @@ from oslo_config import cfg
 
 from placement.api.policy import Policy
 from placement.api.recorder import Recorder
+from placement.api.waiting import Waiters
 from placement.conf.database import open_database
 from placement.model.limits import Limits
 from placement.services.claimer import Claimer
@@ -27,6 +28,7 @@ class Service:
         self.mirror = Mirror(self.database)
         self.claimer = Claimer(self.database, self.mirror, self.limits)
         self.recorder = Recorder(self.database, self.mirror, self.limits)
+        self.waiters = Waiters(self.database, conf.api.max_waiting_requests)
         with self.mirror.current():
             # The server may fork now, and processes must not share a connection.
             self.database.disconnect()

@@ -50,6 +50,13 @@ OPTIONS: dict[str, list[cfg.Opt]] = {
             default=False,
             help="Serve /metrics without a token, since Prometheus cannot log in to Keystone.",
         ),
+        cfg.IntOpt(
+            "max_waiting_requests",
+            min=0,
+            help="Requests that one process lets wait for events or for room; others are answered "
+            "at once. Keep it below the process's threads. If unset, 500 under `placement serve`, "
+            "1 under another server with threads, and 0 without threads.",
+        ),
     ],
     "placement_database": [
         cfg.StrOpt("connection", secret=True, help="The database's SQLAlchemy URL. Required."),

@@ -39,7 +39,20 @@ from placement.model.errors import SetupError
     help="A placement.conf. Without it, the one in $OS_PLACEMENT_CONFIG_DIR if that is set.",
 )
 @click.option("--workers", type=click.IntRange(1), default=2, show_default=True, help="Processes.")
-@click.option("--threads", type=click.IntRange(1), default=4, show_default=True, help="Per worker.")
+@click.option(
+    "--client-timeout",
+    type=click.FloatRange(0, min_open=True),
+    default=20,
+    show_default=True,
+    metavar="SECONDS",
+    help="Drop a client that stalls for this long in a request or a reply.",
+)
+@click.option(
+    "--threads",
+    type=click.IntRange(1),
+    expose_value=False,
+    help="Has no effect: each connection gets a thread.",
+)
 def command(
     port: int,
     host: str,
@@ -48,7 +61,7 @@ def command(
     auth: str | None,
     config_files: tuple[str, ...],
     workers: int,
-    threads: int,
+    client_timeout: float,
 ) -> None:
     """Run the service. It needs no configuration, and is closed to all without its token.
 
@@ -69,6 +82,6 @@ def command(
             here = standalone.described(app, server.url_of(listener))
             with local.announced(here):
                 greeting = standalone.greeting(app, here)
-                server.run(app, listener, workers, threads, lambda: click.echo(greeting))
+                server.run(app, listener, workers, client_timeout, lambda: click.echo(greeting))
     except SetupError as error:
         raise Failure(str(error)) from None

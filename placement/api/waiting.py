@@ -1,0 +1,140 @@
+"""Requests that wait on purpose, for an event or for room.
+
+    found = service().waiters.wait_for(lambda: look_for_events(cursor), seconds=30)
+
+A waiting request sleeps on its own thread, and holds no lock and no database connection.
+"""
+
+import contextlib
+import math
+import socket
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from flask import request
+
+from placement.store.db import journal
+from placement.store.db.database import Database
+from placement.store.db.transaction import Transaction
+
+T = TypeVar("T")
+Watch = Callable[[Transaction], object]
+"""A cheap read whose result changes when another attempt might succeed."""
+
+_POLL_SECONDS = 0.2
+# Time alone can change the outcome, as when a lease ends.
+_RETRY_SECONDS = 5.0
+# One write may wake hundreds of requests. Their attempts get at most this share of a core.
+_CPU_SHARE = 0.25
+
+
+class Waiters:
+    """The waiting requests of one process."""
+
+    def __init__(self, database: Database, most: int | None) -> None:
+        """With no `most`, one request may wait if the server has threads, and otherwise none."""
+        self._database, self.most = database, most
+        self._count, self._count_lock = 0, threading.Lock()
+        self._watchers: defaultdict[Watch, _Watcher] = defaultdict(_Watcher)
+        self._stopped = False
+
+    def wait_for(
+        self, attempt: Callable[[], T], seconds: float, watch: Watch = journal.position
+    ) -> T:
+        """Call `attempt` until its result is true, and return its last result.
+
+        It is called at once, and again whenever the result of `watch` changes. The wait ends
+        early if the client goes away, if the server is stopping, or if too many wait already.
+        """
+        if seconds <= 0:
+            return attempt()
+        deadline = time.monotonic() + seconds
+        watcher = self._watchers[watch]
+        # Read before the attempt, so that a write between the two is noticed.
+        seen = watcher.read(self._database, watch)
+        if result := attempt():
+            return result
+        retry_at = time.monotonic() + _RETRY_SECONDS
+        with self._admitted() as admitted:
+            while admitted and not result and (left := deadline - time.monotonic()) > 0:
+                time.sleep(min(left, _POLL_SECONDS))
+                if self._stopped or client_is_gone():
+                    break
+                latest = watcher.read(self._database, watch)
+                if latest == seen and time.monotonic() < retry_at:
+                    continue
+                with watcher.turn(deadline) as has_turn:
+                    if not has_turn or self._stopped or client_is_gone():
+                        break
+                    seen = watcher.read(self._database, watch)
+                    result = attempt()
+                retry_at = time.monotonic() + _RETRY_SECONDS
+        return result
+
+    def stop(self) -> None:
+        """End every wait, so that the server can stop."""
+        self._stopped = True
+
+    @contextlib.contextmanager
+    def _admitted(self) -> Iterator[bool]:
+        # WSGI says whether the server has several threads, but not how many.
+        most = int(request.is_multithread) if self.most is None else self.most
+        with self._count_lock:
+            admitted = self._count < most
+            self._count += admitted
+        try:
+            yield admitted
+        finally:
+            with self._count_lock:
+                self._count -= admitted
+
+
+class _Watcher:
+    """What the requests that wait for one kind of change share."""
+
+    def __init__(self) -> None:
+        self._value: object = None
+        self._read_at = self._next_turn_at = -math.inf
+        self._turn = threading.Lock()
+
+    def read(self, database: Database, watch: Watch) -> object:
+        """The database is asked about twice in each poll, however many requests wait."""
+        if (now := time.monotonic()) - self._read_at > _POLL_SECONDS / 2:
+            self._read_at = now
+            self._value = database.read_autocommit(watch)
+        return self._value
+
+    @contextlib.contextmanager
+    def turn(self, deadline: float) -> Iterator[bool]:
+        """Attempts run one at a time, with a rest between. False if `deadline` comes first."""
+        if not self._turn.acquire(timeout=max(0, deadline - time.monotonic())):
+            yield False
+            return
+        try:
+            time.sleep(max(0, min(self._next_turn_at, deadline) - time.monotonic()))
+            began = time.thread_time()
+            yield True
+            rest = (time.thread_time() - began) * (1 / _CPU_SHARE - 1)
+            self._next_turn_at = time.monotonic() + rest
+        finally:
+            self._turn.release()
+
+
+def client_is_gone() -> bool:
+    """Whether the client has closed its connection. Only gunicorn and uWSGI can tell."""
+    if "uwsgi.version" in request.environ:
+        import uwsgi
+
+        return not uwsgi.is_connected(uwsgi.connection_fd())
+    if (connection := request.environ.get("gunicorn.socket")) is None:
+        return False
+    try:
+        # The base class's method, since a TLS socket refuses flags.
+        return not socket.socket.recv(connection, 1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+    except BlockingIOError:
+        return False
+    except OSError:
+        return True
