@@ -7,7 +7,7 @@ from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 from placement.model.errors import Conflict, Invalid, NotFound, clipped
 from placement.model.names import canonical_uuid
 from placement.model.provider import UsageUpdate
-from placement.store import consumers, inventories, providers
+from placement.store import consumers, inventories, providers, rules
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
@@ -158,6 +158,7 @@ def _expect_fit(
 def _store(
     tx: Transaction, writes: Sequence[ConsumerWrite], current: Current, usages: Mapping[str, Stocks]
 ) -> None:
+    rules.follow_removals(tx, writes, current)
     tx.run_among(_CLEAR, [write.uuid for write in writes if write.uuid in current])
     tx.run_among(_DELETE_CONSUMERS, [write.uuid for write in writes if not write.allocations])
     rewritten = [

@@ -110,6 +110,8 @@ claims = Table(
     Column("created_at", TIME, nullable=False, index=True),
     # Also set once a confirmed claim is found to own nothing, so that it is pruned in its turn.
     Column("ended_at", TIME, index=True),
+    # JSON: all that `members` has no room for, since the first release must still read that.
+    Column("details", LONG_TEXT),
 )
 
 consumers = Table(
@@ -189,6 +191,8 @@ refusals = Table(
     Column("global_request_id", REQUEST_ID, index=True),
     # JSON: the query, and why nothing fitted.
     Column("detail", LONG_TEXT, nullable=False),
+    # Of a refused claim. A search names no project.
+    Column("project_id", NAME, index=True),
 )
 
 # An aggregate needs no row here: it exists as soon as a provider names its UUID.
@@ -198,4 +202,74 @@ aggregate_names = Table(
     Column("uuid", UUID, primary_key=True),
     Column("name", NAME, nullable=False, unique=True),
     Column("kind", NAME),
+)
+
+consumer_groups = Table(
+    "consumer_groups",
+    metadata,
+    Column("name", NAME, primary_key=True),
+    # JSON: the affinity, its aggregates and their kind.
+    Column("affinity", LONG_TEXT, nullable=False),
+)
+
+consumer_rules = Table(
+    "consumer_rules",
+    metadata,
+    Column("consumer_uuid", UUID, primary_key=True),
+    # The row ends with this consumer: its own, or during one of Nova's moves the migration.
+    Column(
+        "kept_by",
+        UUID,
+        ForeignKey("consumers.uuid", ondelete="CASCADE"),
+        nullable=False,
+        index=True,
+    ),
+    Column("query", LONG_TEXT),
+    Column("source", ExactText(16, ascii_only=True), nullable=False),
+    Column("query_set_at", TIME),
+    Column("group_name", NAME, ForeignKey("consumer_groups.name"), index=True),
+    Column("pinned", Integer, nullable=False),
+    Column("priority", Integer, nullable=False),
+    # JSON: text by name.
+    Column("labels", LONG_TEXT, nullable=False),
+)
+
+# The latest searches that came with a request id, for the writes that follow them.
+searches = Table(
+    "searches",
+    metadata,
+    Column("id", LONG_ID, primary_key=True),
+    Column("global_request_id", REQUEST_ID, nullable=False, index=True),
+    Column("created_at", TIME, nullable=False),
+    Column("query", LONG_TEXT, nullable=False),
+)
+
+claim_labels = Table(
+    "claim_labels",
+    metadata,
+    Column("claim_uuid", UUID, ForeignKey("claims.uuid", ondelete="CASCADE"), primary_key=True),
+    Column("name", NAME, primary_key=True),
+    Column("value", NAME, nullable=False),
+    Index(None, "name", "value"),
+)
+
+quotas = Table(
+    "quotas",
+    metadata,
+    Column("project_id", NAME, primary_key=True),
+    Column("version", BigInteger, nullable=False),
+)
+
+quota_limits = Table(
+    "quota_limits",
+    metadata,
+    Column("project_id", NAME, ForeignKey("quotas.project_id"), primary_key=True),
+    Column(
+        "class_id",
+        Integer,
+        ForeignKey("resource_classes.id", ondelete="CASCADE"),
+        primary_key=True,
+        index=True,
+    ),
+    Column("amount", BigInteger, nullable=False),
 )

@@ -1,0 +1,77 @@
+"""What a consumer needs. Its allocations record the amounts, and its rules record why."""
+
+from collections import Counter
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from placement.model.consumer import Allocations
+from placement.model.query import Query
+
+
+class Source(StrEnum):
+    """Where a consumer's query came from. Rules without a query are `GIVEN`."""
+
+    CLAIM = "claim"
+    SEARCH = "search"
+    GIVEN = "given"
+
+
+class Affinity(StrEnum):
+    ANY = "any"
+    SAME_HOST = "same_host"
+    DIFFERENT_HOSTS = "different_hosts"
+    SAME_AGGREGATE = "same_aggregate"
+    DIFFERENT_AGGREGATES = "different_aggregates"
+
+
+class ConsumerGroup(NamedTuple):
+    """Consumers that must lie together or apart. A claim's group is named by the claim's UUID."""
+
+    name: str
+    affinity: Affinity
+    aggregates: tuple[str, ...] = ()
+    """The UUIDs among which `SAME_AGGREGATE` and `DIFFERENT_AGGREGATES` choose."""
+    kind: str | None = None
+    """In place of `aggregates`: all the aggregates of this kind."""
+
+
+class Rules(NamedTuple):
+    query: str | None = None
+    """A query string of `/allocation_candidates`. It applies only while it `adds_up`."""
+    source: Source = Source.GIVEN
+    group: ConsumerGroup | None = None
+    pinned: bool = False
+    priority: int = 0
+    labels: Mapping[str, str] = {}
+
+
+NO_RULES = Rules()
+
+
+class Workload(NamedTuple):
+    """A consumer, with all that a plan needs to know of it."""
+
+    uuid: str
+    project_id: str
+    consumer_type: str | None
+    allocations: Allocations
+    rules: Rules = NO_RULES
+    move: str | None = None
+    """The claim of the unfinished move that it is on either side of."""
+
+
+def adds_up(query: Query, allocations: Allocations) -> bool:
+    """Whether the query asks for just what is held, class by class."""
+    return asked_by_class(query) == held_by_class(allocations)
+
+
+def asked_by_class(query: Query) -> Counter[str]:
+    return held_by_class({group.suffix: group.resources for group in query.groups})
+
+
+def held_by_class(allocations: Allocations) -> Counter[str]:
+    held: Counter[str] = Counter()
+    for resources in allocations.values():
+        held.update(resources)
+    return held

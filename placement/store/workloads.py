@@ -1,0 +1,85 @@
+"""Many consumers at once, with their rules, as plans need them. Call within one snapshot."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import select
+
+from placement.model.claim import State
+from placement.model.rules import NO_RULES, Rules, Workload
+from placement.store import rules
+from placement.store import tables as t
+from placement.store.db.scans import allow_scans, check_leases
+from placement.store.db.sql import Among
+from placement.store.db.transaction import Transaction
+
+# With more trees than this, reading whole tables is quicker than fetching by key.
+_MOST_TREES_BY_KEY = 2000
+
+_C, _A, _P = t.consumers.c, t.allocations.c, t.providers.c
+_CONSUMERS = select(_C.uuid, _C.project_id, _C.consumer_type, _C.claim_uuid)
+_AMOUNTS = select(_A.consumer_uuid, _A.provider_id, _A.class_id, _A.amount)
+_PROVIDERS = select(_P.id, _P.uuid)
+_CLASSES = select(t.resource_classes.c.id, t.resource_classes.c.name)
+_SOME_CONSUMERS = _CONSUMERS.where(Among(_C.uuid))
+_SOME_AMOUNTS = _AMOUNTS.where(Among(_A.consumer_uuid))
+_SOME_PROVIDERS = _PROVIDERS.where(Among(_P.id))
+_PROVIDERS_IN_TREES = select(_P.uuid).where(Among(_P.root_uuid))
+_HOLDERS_IN_TREES = (
+    select(_A.consumer_uuid).join(t.providers, _P.id == _A.provider_id).where(Among(_P.root_uuid))
+)
+_MEMBERS = select(t.consumer_rules.c.consumer_uuid).where(Among(t.consumer_rules.c.group_name))
+_MOVES = select(t.claims.c.uuid).where(t.claims.c.state == State.MOVING.value)
+_SOME_MOVES = _MOVES.where(Among(t.claims.c.uuid))
+
+
+def everywhere(tx: Transaction) -> dict[str, Workload]:
+    """Every consumer of the cloud, by UUID."""
+    allow_scans(tx)
+    check_leases(tx)
+    consumers, amounts, providers = tx.rows(_CONSUMERS), tx.rows(_AMOUNTS), tx.rows(_PROVIDERS)
+    known = rules.assembled(tx, tx.rows(rules.ALL))
+    return _assembled(tx, consumers, amounts, providers, known, tx.rows(_MOVES))
+
+
+def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Workload]:
+    """Those of these consumers that exist."""
+    check_leases(tx)
+    consumers, amounts = tx.rows_among(_SOME_CONSUMERS, uuids), tx.rows_among(_SOME_AMOUNTS, uuids)
+    providers = tx.rows_among(_SOME_PROVIDERS, {row[1] for row in amounts})
+    moves = tx.rows_among(_SOME_MOVES, {row[3] for row in consumers if row[3]})
+    return _assembled(tx, consumers, amounts, providers, rules.find(tx, uuids), moves)
+
+
+def in_trees(tx: Transaction, roots: Collection[str]) -> dict[str, Workload]:
+    """Those that hold anything from the trees of these roots, each with all that it holds."""
+    if len(roots) <= _MOST_TREES_BY_KEY:
+        return find(tx, {uuid for (uuid,) in tx.rows_among(_HOLDERS_IN_TREES, roots)})
+    providers = {uuid for (uuid,) in tx.rows_among(_PROVIDERS_IN_TREES, roots)}
+    return {u: w for u, w in everywhere(tx).items() if not providers.isdisjoint(w.allocations)}
+
+
+def in_groups(tx: Transaction, names: Collection[str]) -> dict[str, Workload]:
+    """The members of these groups."""
+    return find(tx, [uuid for (uuid,) in tx.rows_among(_MEMBERS, names)])
+
+
+def _assembled(
+    tx: Transaction,
+    consumers: Sequence[Any],
+    amounts: Sequence[Any],
+    providers: Sequence[Any],
+    known: dict[str, Rules],
+    moves: Sequence[Any],
+) -> dict[str, Workload]:
+    provider_uuids, class_names = dict(providers), dict(tx.rows(_CLASSES))
+    held: dict[str, dict[str, dict[str, int]]] = {row[0]: {} for row in consumers}
+    for uuid, provider_id, class_id, amount in amounts:
+        held[uuid].setdefault(provider_uuids[provider_id], {})[class_names[class_id]] = amount
+    moving = {uuid: uuid for (uuid,) in moves}
+    return {
+        uuid: Workload(
+            uuid, project, kind, held[uuid], known.get(uuid, NO_RULES), moving.get(claim)
+        )
+        for uuid, project, kind, claim in consumers
+    }
