@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from placement.cli import documents
-from placement.cli.client import Failure
 from placement.cli.display import harmless
 from placement.cli.documents import Pairs
+from placement.cli.failure import Failure
 from placement.model.errors import quoted
 from placement.model.mistakes import MOST_MISTAKES, Path, shown_path
 

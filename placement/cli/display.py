@@ -1,6 +1,7 @@
 """Printing for people and for scripts. Users' text is never markup or a terminal command."""
 
 import json
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 
 import click
@@ -60,6 +61,11 @@ def counted(count: int, noun: str) -> str:
 def note(text: str) -> None:
     """What is no part of the result, and so stays out of a pipe."""
     click.echo(harmless(text), err=True)
+
+
+def at_terminal() -> bool:
+    """Whether a person is there to answer a question."""
+    return sys.stdin.isatty()
 
 
 def harmless(text: str) -> str:

@@ -1,15 +1,12 @@
 """What the commands that print lists share."""
 
-import itertools
 import sys
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import click
 
 from placement.cli import display
-from placement.cli.client import Client
-
-LONGEST_PAGE = 1000
+from placement.client import Json
 
 limit_option = click.option(
     "--limit",
@@ -22,14 +19,15 @@ member_of_option = click.option(
 )
 
 
-def fetch(client: Client, path: str, key: str, limit: int | None, **query: object) -> list[Any]:
-    """A list's first items. A script gets them all, unless it gives a limit."""
+def fetch(
+    items: Callable[..., Iterable[Json]], noun: str, limit: int | None, **filters: object
+) -> list[Json]:
+    """The first items of one of the client's lists. A script gets all, unless it gives a limit."""
     if limit is None:
         limit = 100 if sys.stdout.isatty() else 0
     if not limit:
-        return list(client.pages(path, key, limit=LONGEST_PAGE, **query))
-    items = client.pages(path, key, limit=min(limit + 1, LONGEST_PAGE), **query)
-    found = list(itertools.islice(items, limit + 1))
+        return list(items(**filters))
+    found = list(items(limit=limit + 1, **filters))
     if len(found) > limit:
-        display.note(f"Only {limit:,} of the {key} are shown; --limit 0 shows all.")
+        display.note(f"Only {limit:,} of the {noun} are shown; --limit 0 shows all.")
     return found[:limit]

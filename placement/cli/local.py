@@ -1,52 +1,5 @@
-"""How commands find a `placement serve` that the same user runs on this machine."""
+"""The former home of these names, until the last module has stopped importing them from here."""
 
-import contextlib
-import json
-import os
-from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
+from placement.client.local import LocalServer, announced, default_data_dir
 
-
-class LocalServer(NamedTuple):
-    url: str
-    token_file: str | None
-    pid: int
-
-
-def default_data_dir() -> Path:
-    return _home("XDG_DATA_HOME", ".local/share")
-
-
-@contextlib.contextmanager
-def announced(server: LocalServer) -> Iterator[None]:
-    note = _notes() / f"{server.pid}.json"
-    # A service account may have no home. Its commands then need --url.
-    with contextlib.suppress(OSError):
-        note.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        note.write_text(json.dumps(server._asdict()))
-    try:
-        yield
-    finally:
-        if os.getpid() == server.pid:  # Workers are forked inside, and leave through here too.
-            with contextlib.suppress(OSError):
-                note.unlink()
-
-
-def running_servers() -> list[LocalServer]:
-    found = []
-    for note in sorted(_notes().glob("*.json")):
-        with contextlib.suppress(OSError, ValueError, TypeError):
-            server = LocalServer(**json.loads(note.read_text()))
-            # Its token must not go to whatever listens on that port now.
-            os.kill(server.pid, 0)
-            found.append(server)
-    return found
-
-
-def _notes() -> Path:
-    return _home("XDG_STATE_HOME", ".local/state") / "servers"
-
-
-def _home(variable: str, usual: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / usual, "placement")
+__all__ = ["LocalServer", "announced", "default_data_dir"]

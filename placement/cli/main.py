@@ -9,24 +9,35 @@ from typing import Any
 
 import click
 
-from placement.cli.client import Failure
+from placement.cli.failure import Failure
 
-# Each is `command` in the module of its name under `commands`.
-_COMMANDS = {
-    "serve": "Run the service.",
-    "explain": "Say why a request does or does not fit.",
-    "fit": "Count how many more of a request fit.",
-    "claim": "Choose hosts and allocate in one step.",
-    "drain": "Plan moving everything off a host.",
-    "apply": "Make the providers match a file.",
-    "export": "Print the providers as a file for apply.",
-    "tree": "Show hosts with their usage.",
-    "aggregate": "List aggregates, and give them names.",
-    "capacity": "Show how full the cloud is.",
-    "consumers": "List who holds what.",
-    "history": "List who changed what.",
-    "audit": "Find over-commits, leaks and other trouble.",
+# Each is `command` in the module of its name under `commands`, with `_` for `-`.
+_TASKS = {
+    "Run the service": {
+        "serve": "Run the service, with no configuration if need be.",
+    },
+    "Describe the cloud": {
+        "apply": "Make the providers match a file.",
+        "export": "Print the providers as a file for apply.",
+        "aggregate": "List aggregates, and give them names.",
+    },
+    "See what is there": {
+        "tree": "Show hosts with their usage.",
+        "capacity": "Show how full the cloud is.",
+        "consumers": "List who holds what.",
+        "history": "List who changed what.",
+    },
+    "Place work": {
+        "explain": "Say why a request does or does not fit.",
+        "fit": "Count how many more of a request fit.",
+        "claim": "Choose hosts and allocate in one step.",
+    },
+    "Maintain and repair": {
+        "drain": "Plan moving everything off a host.",
+        "audit": "Find over-commits, leaks and other trouble.",
+    },
 }
+_COMMANDS = [name for commands in _TASKS.values() for name in commands]
 
 
 class _LazyGroup(click.Group):
@@ -62,8 +73,10 @@ class _LazyGroup(click.Group):
             raise Failure(str(error)) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(_COMMANDS.items()))
+        width = max(map(len, _COMMANDS))
+        for task, commands in _TASKS.items():
+            with formatter.section(task):
+                formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
 
 
 def _discard_output() -> None:

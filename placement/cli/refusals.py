@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from placement.cli.client import Client, Failure
+from placement.cli.failure import Failure
+from placement.client import Client
 
 
 def find_refusal(client: Client, request_id: str) -> Mapping[str, Any]:
     """One boot can search more than once. Its first search is the one that the user asked for."""
     wanted = "req-" + request_id.strip().strip("[]").lower().removeprefix("req-")
-    found: list[Mapping[str, Any]] = list(
-        client.pages("/ext/refusals", "refusals", request_id=wanted)
-    )
+    found = list(client.refusals(request_id=wanted))
     if not found:
         raise Failure(
             f"No empty search is on record for {request_id!r}. If Placement did offer hosts, "

@@ -16,10 +16,9 @@ import click
 import pytest
 from click.testing import CliRunner, Result
 
-from placement.cli import local
-from placement.cli.client import Client, Failure, Refusal, Unreachable
-from placement.cli.connecting import connect, with_client
+from placement.cli.connecting import with_client
 from placement.cli.main import main
+from placement.client import Client, Error, Refusal, Unreachable, connect, local
 from tests.support import machine
 from tests.support.services import LocalCloud
 
@@ -104,7 +103,7 @@ def test_a_refusal_is_one_line_and_exit_status_2(sqlite_cloud: LocalCloud, serve
 
 def test_a_refusal_keeps_its_status_and_code(sqlite_cloud: LocalCloud, serve: Serve) -> None:
     sqlite_cloud.add_host("cn1")
-    client = connect(serve(sqlite_cloud.application), "admin", None)
+    client = connect(serve(sqlite_cloud.application), "admin", retries=0)
 
     with pytest.raises(Refusal) as refusal:
         client.call("POST", "/resource_providers", {"name": "cn1"})
@@ -116,9 +115,9 @@ def test_a_refusal_keeps_its_status_and_code(sqlite_cloud: LocalCloud, serve: Se
 @pytest.mark.parametrize(
     ("status", "body", "kind", "message"),
     [
-        ("200 OK", b"<html>", Failure, "answered 200, and not as Placement does"),
-        ("404 Not Found", b"{}", Failure, "answered 404"),
-        ("404 Not Found", b'{"errors": ["gone"]}', Failure, "answered 404"),
+        ("200 OK", b"<html>", Error, "answered 200, and not as Placement does"),
+        ("404 Not Found", b"{}", Error, "answered 404"),
+        ("404 Not Found", b'{"errors": ["gone"]}', Error, "answered 404"),
         ("502 Bad Gateway", b"", Unreachable, "answered 502"),
         ("503 Service Unavailable", b'{"errors": [{"detail": "Busy."}]}', Unreachable, "Busy."),
     ],
@@ -126,9 +125,9 @@ def test_a_refusal_keeps_its_status_and_code(sqlite_cloud: LocalCloud, serve: Se
 def test_only_trouble_that_may_pass_counts_as_unreachable(
     serve: Serve, status: str, body: bytes, kind: type, message: str
 ) -> None:
-    client = connect(serve(canned(status, body)), "admin", None)
+    client = connect(serve(canned(status, body)), "admin", retries=0)
 
-    with pytest.raises(Failure, match=message) as failure:
+    with pytest.raises(Error, match=message) as failure:
         client.get("/")
 
     assert type(failure.value) is kind
@@ -158,7 +157,10 @@ def test_a_redirect_is_not_followed_with_the_token(serve: Serve) -> None:
 
 def test_pages_are_followed_under_a_prefix(serve: Serve) -> None:
     pages = {
-        "/placement/things?tag=a&tag=b": {"things": [1, 2], "next": "/placement/things?marker=2"},
+        "/placement/things?limit=1000&tag=a&tag=b": {
+            "things": [1, 2],
+            "next": "/placement/things?marker=2",
+        },
         "/placement/things?marker=2": {"things": [3], "next": None},
     }
 
@@ -166,9 +168,9 @@ def test_pages_are_followed_under_a_prefix(serve: Serve) -> None:
         start_response("200 OK", [])
         return [json.dumps(pages["{PATH_INFO}?{QUERY_STRING}".format(**environ)]).encode()]
 
-    client = connect(f"{serve(application)}/placement", "admin", None)
+    client = connect(f"{serve(application)}/placement", "admin", retries=0)
 
-    assert list(client.pages("/things", "things", tag=["a", "b"], name=None)) == [1, 2, 3]
+    assert list(client.items("/things", "things", tag=["a", "b"], name=None)) == [1, 2, 3]
 
 
 @pytest.mark.parametrize(

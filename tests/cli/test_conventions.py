@@ -11,9 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 from placement.api import catalog
-from placement.cli.client import Client
 from placement.cli.durations import whole_period
 from placement.cli.main import main
+from placement.client import Client
 from tests.support import machine
 from tests.support.claims import claim
 from tests.support.cloud import new_uuid
@@ -116,7 +116,7 @@ def test_an_empty_service_says_how_to_fill_it(sqlite_cloud: LocalCloud) -> None:
 def test_an_interruption_does_not_read_as_no_room(
     sqlite_cloud: LocalCloud, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    def interrupted(*_: object) -> None:
+    def interrupted(*_: object, **__: object) -> None:
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Client, "call", interrupted)

@@ -13,8 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from placement.cli import local
-from placement.cli.connecting import connect
+from placement.client import connect, local
 from tests.support import machine
 from tests.support.cloud import SHARING, Cloud
 from tests.support.services import RemoteCloud

@@ -14,8 +14,8 @@ import pytest
 import yaml
 from click.testing import CliRunner, Result
 
-from placement.cli import local
 from placement.cli.main import main
+from placement.client import local
 from tests.support import machine
 from tests.support.cloud import Cloud, new_uuid
 from tests.support.environments import cached_environment

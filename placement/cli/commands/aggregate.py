@@ -1,12 +1,10 @@
 """`placement aggregate`"""
 
-from urllib.parse import quote
-
 import click
 
 from placement.cli import display, listing
-from placement.cli.client import Client
 from placement.cli.connecting import with_client
+from placement.client import Client
 from placement.model.names import canonical_uuid
 
 
@@ -35,7 +33,7 @@ def list_aggregates(client: Client, as_json: bool, kind: str | None, limit: int 
     Examples:
       placement aggregate list --kind rack
     """
-    found = listing.fetch(client, "/ext/aggregates", "aggregates", limit, kind=kind)
+    found = listing.fetch(client.aggregates, "aggregates", limit, kind=kind)
     if as_json:
         display.print_json({"aggregates": found})
     elif found:
@@ -66,7 +64,7 @@ def name_aggregate(
     if not (kind or no_kind):
         # Renaming a zone must not quietly allow moves to leave it.
         kind = _present_kind(client, aggregate)
-    named = client.call("PUT", _path(aggregate), {"name": name, "kind": kind})
+    named = client.name_aggregate(aggregate, name, kind=kind)
     if as_json:
         display.print_json(named)
     else:
@@ -83,7 +81,7 @@ def forget_name(client: Client, as_json: bool, aggregate: str) -> None:
     Examples:
       placement aggregate forget rack3
     """
-    client.call("DELETE", _path(aggregate))
+    client.forget_aggregate(aggregate)
     if as_json:
         display.print_json({"forgotten": aggregate})
     else:
@@ -92,9 +90,5 @@ def forget_name(client: Client, as_json: bool, aggregate: str) -> None:
 
 def _present_kind(client: Client, aggregate: str) -> str | None:
     uuid = canonical_uuid(aggregate)
-    every = listing.fetch(client, "/ext/aggregates", "aggregates", 0)
+    every = client.aggregates()
     return next((a["kind"] for a in every if a["name"] == aggregate or a["uuid"] == uuid), None)
-
-
-def _path(aggregate: str) -> str:
-    return f"/ext/aggregates/{quote(aggregate, safe='', errors='replace')}"

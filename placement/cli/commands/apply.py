@@ -12,9 +12,10 @@ from typing import Any
 import click
 
 from placement.cli import apply_diff, display, reports
-from placement.cli.client import Client, Failure, Refusal
 from placement.cli.connecting import with_client
 from placement.cli.durations import period
+from placement.cli.failure import Failure
+from placement.client import Client, Error, Refusal
 
 Reply = Mapping[str, Any]
 
@@ -96,15 +97,15 @@ def _send(client: Client, text: str, source: str, dry_run: bool) -> Reply:
 
     file = ApplyFile(text, source)
     # With mistakes of its own the file is still sent, so that the server adds those that it sees.
-    body = {**file.body, "dry_run": True} if dry_run or file.mistakes else file.body
     try:
-        reply: Reply = client.call("POST", "/ext/apply", body)
-    except Failure as failure:
+        reply = client.apply(file.body, dry_run=dry_run or bool(file.mistakes))
+    except Error as failure:
         error = failure.error if isinstance(failure, Refusal) else {}
         if file.mistakes or "mistakes" in error:
             raise file.refusal(error.get("mistakes", ())) from None
-        kind = _DoesNotFit if error.get("code") == "placement.inventory.inuse" else Failure
-        raise kind(display.harmless(failure.message)) from None
+        if error.get("code") == "placement.inventory.inuse":
+            raise _DoesNotFit(display.harmless(failure.message)) from None
+        raise
     if file.mistakes:
         raise file.refusal(())
     return reply
@@ -119,7 +120,7 @@ def _repeat(report: Callable[[], Reply], seconds: float, as_json: bool) -> None:
             due = time.monotonic() + seconds
             try:
                 reply = report()
-            except Failure as failure:
+            except (Failure, Error) as failure:
                 if failure.message != trouble:
                     click.echo(f"Will try again every {seconds:g} s: {failure.message}", err=True)
                 trouble = failure.message

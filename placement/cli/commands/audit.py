@@ -3,16 +3,15 @@
 import sys
 from collections.abc import Mapping, Sequence
 from typing import IO, Any
-from urllib.parse import urlencode, urlsplit
 
 import click
 
 from placement.cli import display
-from placement.cli.client import Client, Failure, Refusal
 from placement.cli.connecting import with_client
 from placement.cli.durations import duration
-from placement.cli.listing import LONGEST_PAGE
+from placement.cli.failure import Failure
 from placement.cli.uuid_lists import read_uuids
+from placement.client import Client, Refusal
 from placement.model.errors import listed
 
 Shown = Mapping[str, Any]
@@ -78,7 +77,7 @@ def command(
     if fix and not (live_consumers or evacuated):
         raise click.UsageError("--fix needs --live-consumers and --migrations, or --evacuated.")
     lists = _read_lists(live_consumers, migrations, fix)
-    report = _audit(client, lists, host or evacuated, min_age)
+    report = client.audit(host=host or evacuated, min_age=min_age, **lists)
     fixes = _fixes(report["findings"], bool(evacuated))
     doubts = _doubts(report, lists)
     if not as_json:
@@ -103,9 +102,7 @@ def command(
         raise Failure(f"{len(refused):,} of the fixes could not be made. Audit again.")
 
 
-def _read_lists(
-    live: IO[bytes] | None, migrations: IO[bytes] | None, fix: bool
-) -> dict[str, list[str]]:
+def _read_lists(live: IO[bytes] | None, migrations: IO[bytes] | None, fix: bool) -> dict[str, Any]:
     if migrations and not live:
         raise click.UsageError("--migrations needs --live-consumers.")
     if fix and live and not migrations:
@@ -117,18 +114,6 @@ def _read_lists(
         raise click.UsageError("Only one of the lists can come from standard input.")
     files = {"live_consumers": live, "migrations": migrations}
     return {key: sorted(read_uuids(file)) for key, file in files.items() if file}
-
-
-def _audit(client: Client, lists: Shown, host: str | None, min_age: int) -> dict[str, Any]:
-    """The first page, with the findings of them all."""
-    query = urlencode(
-        {"limit": LONGEST_PAGE, "min_age": min_age} | ({"host": host} if host else {})
-    )
-    pages = []
-    while query:
-        pages.append(client.call("POST" if lists else "GET", f"/ext/audit?{query}", lists or None))
-        query = urlsplit(pages[-1].pop("next") or "").query
-    return {**pages[0], "findings": [found for page in pages for found in page["findings"]]}
 
 
 def _fixes(findings: Sequence[Shown], evacuated: bool) -> list[Shown]:
@@ -174,7 +159,7 @@ def _make(client: Client, fixes: Sequence[Shown], ask: bool) -> set[str]:
     try:
         for fix in fixes:
             try:
-                client.call(fix["method"], fix["path"], fix["body"], fix["microversion"])
+                client.make_fix(fix)
                 made += 1
             except Refusal as refusal:
                 if refusal.status == 403:

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from placement.cli import display, listing
-from placement.cli.client import Client
 from placement.cli.connecting import with_client
+from placement.client import Client
 
 _FIGURES = {
     "used": ">Used",
@@ -35,7 +35,7 @@ def command(client: Client, as_json: bool, member_of: Sequence[str], by_aggregat
       placement capacity --by-aggregate
     """
     by = "aggregate" if by_aggregate else None
-    reply = client.get("/ext/capacity", member_of=member_of, by=by)
+    reply = client.capacity(member_of=member_of, by=by)
     if as_json:
         display.print_json(reply)
         return

@@ -1,19 +1,20 @@
 """`placement claim`"""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
 from placement.cli import listing
-from placement.cli.client import Client, Refusal, Unreachable
 from placement.cli.connecting import with_client
-from placement.cli.display import note, print_json, say, table
+from placement.cli.display import at_terminal, counted, note, print_json, say, table
 from placement.cli.durations import whole_period
 from placement.cli.explaining import show_explanation
+from placement.cli.failure import Failure
 from placement.cli.places import show_places, strategy_option
 from placement.cli.requesting import RequestOptions, with_request
+from placement.client import Client, Refusal, Unreachable
 from placement.model.claim import MOST_MEMBERS, Affinity, State
 
 _DEFAULT_OWNER = "admin"
@@ -71,7 +72,7 @@ def create(client: Client, as_json: bool, claim: uuid.UUID | None, **options: An
     claim = claim or uuid.uuid4()
     body = _body(client, claim, options)
     try:
-        made = client.call("PUT", f"/ext/claims/{claim}", body)
+        made = client.claim(uuid=claim, **body)
     except Unreachable as error:
         advice = f"It may have been claimed: repeat the command with --uuid {claim}"
         raise Unreachable(f"{error.message.rstrip('.')}. {advice}") from None
@@ -94,7 +95,7 @@ def show(client: Client, as_json: bool, claim: uuid.UUID) -> None:
       placement claim show CLAIM
       placement claim show CLAIM --json
     """
-    _show(client.get(f"/ext/claims/{claim}"), as_json)
+    _show(client.get_claim(claim), as_json)
 
 
 @command.command("list")
@@ -114,7 +115,7 @@ def list_claims(
       placement claim list --state held
       placement claim list --project web --limit 10
     """
-    claims = listing.fetch(client, "/ext/claims", "claims", limit, state=state, project_id=project)
+    claims = listing.fetch(client.claims, "claims", limit, state=state, project_id=project)
     if as_json:
         print_json({"claims": claims})
         return
@@ -145,7 +146,7 @@ def confirm(client: Client, as_json: bool, claim: uuid.UUID) -> None:
     Examples:
       placement claim confirm CLAIM
     """
-    _show(client.call("POST", f"/ext/claims/{claim}/confirm"), as_json)
+    _show(client.confirm(claim), as_json)
 
 
 @command.command()
@@ -159,25 +160,47 @@ def renew(client: Client, as_json: bool, claim: uuid.UUID, ttl: int) -> None:
     Examples:
       placement claim renew CLAIM --ttl 10m
     """
-    _show(client.call("POST", f"/ext/claims/{claim}/renew", {"ttl": ttl}), as_json)
+    _show(client.renew(claim, ttl), as_json)
 
 
 @command.command()
 @_claim_argument
+@click.option("--yes", is_flag=True, help="Do not ask first on a terminal.")
 @with_client
-def release(client: Client, as_json: bool, claim: uuid.UUID) -> None:
-    """Free a claim's members, or undo a move.
+def release(client: Client, as_json: bool, claim: uuid.UUID, yes: bool) -> None:
+    """Free a claim's members, or undo a move that is not confirmed yet.
+
+    The members of a confirmed claim may be running, so on a terminal it asks before it frees
+    them. A confirmed move cannot be undone: releasing it frees the consumers that moved.
 
     \b
     Examples:
       placement claim release CLAIM
     """
-    client.call("DELETE", f"/ext/claims/{claim}")
-    ended = client.get(f"/ext/claims/{claim}")
+    before = client.get_claim(claim)
+    state = State(before["state"])
+    members = counted(sum(not m.get("detached") for m in before["members"]), "consumer")
+    if state is State.CONFIRMED:
+        _warn_of_release(before, members, ask=not yes and at_terminal())
+    if not state.ended:
+        # If someone confirms it meanwhile, releasing would do more than was shown.
+        client.release(claim, state=state)
+    ended = client.get_claim(claim)
     if as_json:
         print_json(ended)
     else:
         say(f"Claim {claim} is {ended['state']}.")
+    if state is State.MOVING:
+        note(f"Undid the move of {members}.")
+    elif not state.ended and ended["state"] == State.RELEASED:
+        note(f"Freed {members}.")
+
+
+def _warn_of_release(claim: Mapping[str, Any], members: str, ask: bool) -> None:
+    if any("migration" in member for member in claim["members"]):
+        note(f"Warning: this move is confirmed, and cannot be undone. Releasing frees {members}.")
+    if ask and not click.confirm(f"Free all that is held by {members}?", err=True):
+        raise Failure("Nothing was changed.")
 
 
 def _body(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -186,7 +209,7 @@ def _body(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> dict[
     aggregates = [str(aggregate) for aggregate in options["across"]]
     project, user = options["project"], options["user"]
     if options["from_claim"] and not project:
-        project = client.get(f"/ext/claims/{options['from_claim']}")["project_id"]
+        project = client.get_claim(options["from_claim"])["project_id"]
     if not options["move"]:
         project, user = project or _DEFAULT_OWNER, user or _DEFAULT_OWNER
     body = {
@@ -221,9 +244,8 @@ def _members(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> li
             {"consumer": str(consumer), "migration": str(uuid.uuid5(claim, consumer.hex)), **common}
             for consumer in options["move"]
         ]
-    new = [uuid.uuid5(claim, str(number)) for number in range(options["count"] or 1)]
-    consumers: Sequence[uuid.UUID] = options["consumer"] or new
-    return [{"consumer": str(consumer), **common} for consumer in consumers]
+    named = [{"consumer": str(consumer), **common} for consumer in options["consumer"]]
+    return named or [common] * (options["count"] or 1)
 
 
 def _show(claim: Mapping[str, Any], as_json: bool) -> None:
@@ -245,6 +267,6 @@ def _show_misfit(refusal: Refusal, as_json: bool) -> None:
         print_json({"errors": [refusal.error]})
         return
     say(refusal.message)
-    if (explanation := refusal.error["explanation"]) and explanation["hosts"]:
+    if (explanation := refusal.explanation) and explanation["hosts"]:
         say()
         show_explanation(explanation)

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from placement.cli import display, listing
-from placement.cli.client import Client
 from placement.cli.connecting import with_client
 from placement.cli.durations import duration
+from placement.client import Client
 from placement.model.durations import shown_duration
 
 
@@ -39,10 +39,10 @@ def command(
     if (kind := filters["consumer_type"]) and kind != "unknown":
         filters["consumer_type"] = kind.upper()
     if summary:
-        key, found = "usages", client.get("/ext/consumers/summary", **filters)["usages"]
+        key, found = "usages", client.consumer_summary(**filters)
     else:
         key, sort = "consumers", "newest" if newest else "oldest"
-        found = listing.fetch(client, "/ext/consumers", key, limit, sort=sort, **filters)
+        found = listing.fetch(client.consumers, key, limit, sort=sort, **filters)
     if as_json:
         display.print_json({key: found})
     elif not found:

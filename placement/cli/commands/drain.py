@@ -2,10 +2,10 @@
 
 import click
 
-from placement.cli.client import Client
 from placement.cli.connecting import with_client
 from placement.cli.display import print_json, say, table
 from placement.cli.places import show_places, strategy_option, summed
+from placement.client import Client
 
 
 @click.command()
@@ -22,7 +22,7 @@ def command(client: Client, as_json: bool, host: str, strategy: str) -> None:
       placement drain cn1
       placement claim create --move CONSUMER --host cn2    # one step of the plan
     """
-    plan = client.call("POST", "/ext/drain", {"host": host, "strategy": strategy})
+    plan = client.drain(host, strategy=strategy)
     moves, stranded = plan["moves"], plan["stranded"]
     if as_json:
         print_json(plan)

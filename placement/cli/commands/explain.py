@@ -5,12 +5,13 @@ import sys
 import click
 
 from placement.cli import listing
-from placement.cli.client import Client, Failure
 from placement.cli.connecting import with_client
 from placement.cli.display import note, print_json, say, table
 from placement.cli.explaining import show_explanation
+from placement.cli.failure import Failure
 from placement.cli.refusals import find_refusal, query_of
 from placement.cli.requesting import RequestOptions, with_request
+from placement.client import Client, Error
 
 
 @click.command("explain")
@@ -48,14 +49,13 @@ def command(
         raise click.UsageError("Give a request, or --request-id, or --refusals: only one of them.")
     if limit is not None and not refusals:
         raise click.UsageError("--limit is for --refusals.")
-    narrowing = {"provider": provider} if provider else {}
     if refusals:
         _list_refusals(client, as_json, limit)
     elif request_id:
-        _explain_refusal(client, as_json, request_id, narrowing)
+        _explain_refusal(client, as_json, request_id, provider)
         sys.exit(1)
     else:
-        answer = client.call("POST", "/ext/explain", {**request.body(client, text), **narrowing})
+        answer = client.explain(**request.body(client, text), provider=provider)
         (print_json if as_json else show_explanation)(answer)
         if not (answer["hosts"] or provider or as_json):
             note("There are no hosts yet. `placement apply --help` shows how to add some.")
@@ -63,7 +63,7 @@ def command(
 
 
 def _list_refusals(client: Client, as_json: bool, limit: int | None) -> None:
-    latest = listing.fetch(client, "/ext/refusals", "refusals", limit)
+    latest = listing.fetch(client.refusals, "refusals", limit)
     if as_json:
         print_json({"refusals": latest})
     elif latest:
@@ -75,16 +75,14 @@ def _list_refusals(client: Client, as_json: bool, limit: int | None) -> None:
         note("No search has come back empty.")
 
 
-def _explain_refusal(
-    client: Client, as_json: bool, request_id: str, narrowing: dict[str, str]
-) -> None:
+def _explain_refusal(client: Client, as_json: bool, request_id: str, provider: str | None) -> None:
     refusal, now = find_refusal(client, request_id), None
     if not as_json:
         say(f"At {refusal['time']}: {refusal['summary']}")
         say()
     try:
-        now = client.call("POST", "/ext/explain", {"query": query_of(refusal), **narrowing})
-    except Failure as error:
+        now = client.explain(query_of(refusal), provider=provider)
+    except (Failure, Error) as error:
         if not as_json:
             say(f"It cannot be explained as things are now: {error.message}")
     if as_json:

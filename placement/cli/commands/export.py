@@ -1,15 +1,14 @@
 """`placement export`"""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
-from urllib.parse import quote
 
 import click
 
 from placement.cli import display
 from placement.cli.apply_diff import unusual_fields
-from placement.cli.client import Client
 from placement.cli.connecting import with_client
+from placement.client import Client
 from placement.model.inventory import Inventory
 
 Record = Mapping[str, Any]
@@ -32,9 +31,7 @@ def command(client: Client, as_json: bool, hosts: tuple[str, ...], all_fields: b
       placement export > cloud.yaml
       placement export cn1 cn2
     """
-    found: Iterable[Record] = (client.get(f"/ext/hosts/{quote(h, safe='')}") for h in hosts)
-    if not hosts:
-        found = client.pages("/ext/hosts", "hosts", limit=1000)
+    found = map(client.host, hosts) if hosts else client.hosts()
     # All are read before any is printed, so that a failure leaves no half that could be applied.
     trees = {host["uuid"]: _nested(host["providers"], all_fields) for host in found}
     if as_json:

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from placement.cli.client import Client
 from placement.cli.connecting import with_client
 from placement.cli.display import bar, print_json, say, table
 from placement.cli.explaining import show_hints
 from placement.cli.refusals import find_refusal, query_of
 from placement.cli.requesting import RequestOptions, with_request
+from placement.client import Client
 
 
 @click.command("fit")
@@ -36,7 +36,7 @@ def command(
         if text or request.given:
             raise click.UsageError("Give a request or --request-id, and not both.")
         text = query_of(find_refusal(client, request_id))
-    answer = client.call("POST", "/ext/fit", request.body(client, text))
+    answer = client.fit(**request.body(client, text))
     (print_json if as_json else _show)(answer)
     sys.exit(0 if answer["count"] else 1)
 

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from placement.cli import display, listing
-from placement.cli.client import Client
 from placement.cli.connecting import with_client
 from placement.cli.durations import duration
+from placement.client import Client
 from placement.model.inventory import Inventory
 
 
@@ -31,7 +31,7 @@ def command(client: Client, as_json: bool, limit: int | None, **filters: Any) ->
       placement history --host cn1 --action inventories
       placement history --user alice --since 24h
     """
-    events = listing.fetch(client, "/ext/history", "events", limit, **filters)
+    events = listing.fetch(client.history, "events", limit, **filters)
     if as_json:
         display.print_json({"events": events})
     elif events:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
-from urllib.parse import quote
 
 import click
 
 from placement.cli import display, listing
-from placement.cli.client import Client
 from placement.cli.connecting import with_client
+from placement.client import Client
 from placement.model.names import is_custom
 
 Shown = Mapping[str, Any]
@@ -49,11 +48,10 @@ def command(
     if host and (name or trait or member_of or resource_class):
         raise click.UsageError("Give HOST or filters, not both.")
     if host:
-        hosts = [client.get(f"/ext/hosts/{quote(host, safe='', errors='replace')}")]
+        hosts = [client.host(host)]
     else:
         hosts = listing.fetch(
-            client,
-            "/ext/hosts",
+            client.hosts,
             "hosts",
             limit,
             name=name,

@@ -1,0 +1,78 @@
+"""Claims: choose hosts and allocate in one transaction. Every call here is safe to repeat."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypedDict, Unpack
+from uuid import UUID, uuid4, uuid5
+
+from placement.client.transport import Json, Transport, given, segment
+
+Member = str | Mapping[str, Any]
+"""A query, or a member with the fields that the API reference gives it."""
+
+
+class ClaimOptions(TypedDict, total=False):
+    project_id: str | None
+    user_id: str | None
+    consumer_type: str | None
+    strategy: str | None
+    affinity: str | Mapping[str, Any] | None
+    from_claim: str | None
+    strict: bool | None
+
+
+class ClaimFilters(TypedDict, total=False):
+    state: str | None
+    project_id: str | None
+
+
+class Claims(Transport):
+    def claim(
+        self,
+        members: Sequence[Member],
+        *,
+        uuid: UUID | str | None = None,
+        ttl: int | None = None,
+        dry_run: bool = False,
+        **options: Unpack[ClaimOptions],
+    ) -> Json:
+        """Place the members, or raise a `Refusal` with the code `placement.claim.no_fit`.
+
+        A member that names no `consumer` gets one that follows from the claim's `uuid`, so the
+        same call with the same `uuid` finds the claim again and takes nothing more.
+        """
+        if isinstance(members, str):
+            raise TypeError("members is a list: give [query] for a claim of one.")
+        claim = UUID(str(uuid)) if uuid else uuid4()
+        named = [
+            {"consumer": str(uuid5(claim, str(number))), **_as_fields(member)}
+            for number, member in enumerate(members)
+        ]
+        body = given({"members": named, "ttl": ttl, "dry_run": dry_run or None, **options})
+        return self._object("PUT", f"/ext/claims/{claim}", body, repeatable=True)
+
+    def claims(self, limit: int | None = None, **filters: Unpack[ClaimFilters]) -> Iterator[Json]:
+        """Claims, the newest first."""
+        return self.items("/ext/claims", "claims", limit, **filters)
+
+    def get_claim(self, claim: UUID | str) -> Json:
+        """A claim as it stands."""
+        return self._object("GET", f"/ext/claims/{segment(claim)}")
+
+    def confirm(self, claim: UUID | str) -> Json:
+        """Keep a held claim for good, or finish a move."""
+        return self._object("POST", f"/ext/claims/{segment(claim)}/confirm", repeatable=True)
+
+    def renew(self, claim: UUID | str, ttl: int) -> Json:
+        """Hold a claim for `ttl` seconds from now."""
+        body = {"ttl": ttl}
+        return self._object("POST", f"/ext/claims/{segment(claim)}/renew", body, repeatable=True)
+
+    def release(self, claim: UUID | str, *, state: str | None = None) -> None:
+        """Free a claim's members, or undo a move. With `state`, only if it is still in that."""
+        self.call(
+            "DELETE", f"/ext/claims/{segment(claim)}", query={"state": state}, repeatable=True
+        )
+
+
+def _as_fields(member: Member) -> Mapping[str, Any]:
+    return {"query": member} if isinstance(member, str) else member

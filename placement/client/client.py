@@ -1,0 +1,39 @@
+"""The client, put together from one class for each subject."""
+
+from placement.client.aggregates import Aggregates
+from placement.client.audit import Audit
+from placement.client.consumers import Consumers
+from placement.client.discovery import find_server
+from placement.client.explaining import Explaining
+from placement.client.history import History
+from placement.client.hosts import Hosts
+from placement.client.leases import Leases
+from placement.client.plans import Plans
+from placement.client.standard import Standard
+from placement.client.transport import RETRIES, TIMEOUT_SECONDS
+
+
+class Client(
+    Aggregates,
+    Audit,
+    Consumers,
+    Explaining,
+    History,
+    Hosts,
+    Leases,
+    Plans,
+    Standard,
+):
+    """A method for every route under `/ext`, and for the common standard calls."""
+
+
+def connect(
+    url: str | None = None,
+    token: str | None = None,
+    cloud: str | None = None,
+    *,
+    retries: int = RETRIES,
+    timeout: float = TIMEOUT_SECONDS,
+) -> Client:
+    """A client of the server that the commands would use. `cloud` is one of `clouds.yaml`."""
+    return Client(*find_server(url, token, cloud), retries=retries, timeout=timeout)

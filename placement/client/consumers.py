@@ -1,0 +1,33 @@
+"""Who holds what."""
+
+from collections.abc import Iterator
+from typing import Literal, TypedDict, Unpack
+
+from placement.client.transport import Json, Transport
+
+
+class ConsumerFilters(TypedDict, total=False):
+    consumer: str | None
+    project_id: str | None
+    user_id: str | None
+    consumer_type: str | None
+    provider: str | None
+    host: str | None
+    older_than: int | None
+    newer_than: int | None
+
+
+class Consumers(Transport):
+    def consumers(
+        self,
+        limit: int | None = None,
+        *,
+        sort: Literal["oldest", "newest"] | None = None,
+        **filters: Unpack[ConsumerFilters],
+    ) -> Iterator[Json]:
+        """Consumers with their owners and all that they hold."""
+        return self.items("/ext/consumers", "consumers", limit, sort=sort, **filters)
+
+    def consumer_summary(self, **filters: Unpack[ConsumerFilters]) -> list[Json]:
+        """What consumers hold, added up by project and type."""
+        return list(self.get("/ext/consumers/summary", **filters)["usages"])

@@ -1,0 +1,40 @@
+"""Whether a request fits, how many times, and why not."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypedDict, Unpack
+
+from placement.client.transport import Json, Transport
+
+
+class FlavorRequest(TypedDict, total=False):
+    """A flavor in place of a query."""
+
+    flavor: Mapping[str, Any] | str
+    strict: bool
+
+
+class RefusalFilters(TypedDict, total=False):
+    request_id: str | None
+    global_request_id: str | None
+
+
+class Explaining(Transport):
+    def explain(
+        self,
+        query: str | None = None,
+        *,
+        provider: str | None = None,
+        **request: Unpack[FlavorRequest],
+    ) -> Json:
+        """Why a query or a flavor does or does not fit, anywhere or on one provider's host."""
+        return self._ask("/ext/explain", {"query": query, "provider": provider, **request})
+
+    def fit(self, query: str | None = None, **request: Unpack[FlavorRequest]) -> Json:
+        """How many more of a query or a flavor fit."""
+        return self._ask("/ext/fit", {"query": query, **request})
+
+    def refusals(
+        self, limit: int | None = None, **filters: Unpack[RefusalFilters]
+    ) -> Iterator[Json]:
+        """Recent requests that found no room, the newest first."""
+        return self.items("/ext/refusals", "refusals", limit, **filters)

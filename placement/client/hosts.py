@@ -1,0 +1,44 @@
+"""Hosts: reading them, adding them up, and declaring them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, TypedDict, Unpack
+
+from placement.client.transport import Json, Transport, segment
+
+
+class HostFilters(TypedDict, total=False):
+    name: str | None
+    required: Sequence[str]
+    member_of: Sequence[str]
+    resource_class: str | None
+
+
+class Hosts(Transport):
+    def hosts(
+        self,
+        limit: int | None = None,
+        *,
+        kind: Literal["host", "pool", "empty"] | None = None,
+        sort: Literal["name", "-name", "fullness", "-fullness"] | None = None,
+        **filters: Unpack[HostFilters],
+    ) -> Iterator[Json]:
+        """Each root provider with its tree, inventories, usage, traits and aggregates."""
+        return self.items("/ext/hosts", "hosts", limit, kind=kind, sort=sort, **filters)
+
+    def host(self, provider: str) -> Json:
+        """The tree that a provider, given by name or UUID, belongs to."""
+        return self._object("GET", f"/ext/hosts/{segment(provider)}")
+
+    def fullness(self, **filters: Unpack[HostFilters]) -> list[Json]:
+        """How full each host is."""
+        return list(self.get("/ext/fullness", **filters)["hosts"])
+
+    def capacity(self, *, member_of: Sequence[str] = (), by: str | None = None) -> Json:
+        """Inventory and usage by resource class, and with `by="aggregate"` for each of those."""
+        return self._object("GET", "/ext/capacity", query={"member_of": member_of, "by": by})
+
+    def apply(self, declaration: Mapping[str, Any], *, dry_run: bool = False) -> Json:
+        """Make providers match a declaration, in one transaction, and return what changed."""
+        body = {**declaration, "dry_run": True} if dry_run else dict(declaration)
+        # A second apply would report no change, or be refused for a generation that the first used.
+        return self._object("POST", "/ext/apply", body, repeatable=dry_run)
