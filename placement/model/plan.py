@@ -1,0 +1,156 @@
+"""Plans: what is asked for, and the moves that answer it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from placement.model.claim import Strategy
+from placement.model.consumer import Allocations
+from placement.model.selection import Selection
+
+DEFAULT_MIN_GAIN = 0.05
+
+
+class PlanOptions(NamedTuple):
+    """What every kind of plan takes."""
+
+    to: Selection | None = None
+    """The only hosts that consumers may move to."""
+    max_moves: int | None = None
+    max_parallel: int | None = None
+    """The most moves in a wave."""
+    strategy: Strategy = Strategy.SPREAD
+    lossless: bool = False
+    """Leave a consumer where it is, if its move would have any `Losses`."""
+
+
+class Named(NamedTuple):
+    """A host, a pool or an aggregate. Only an aggregate can be without a name."""
+
+    uuid: str
+    name: str | None
+
+
+class Losses(NamedTuple):
+    """What a consumer had at its old place, and lacks at its new one."""
+
+    traits: tuple[str, ...] = ()
+    aggregates: tuple[Named, ...] = ()
+    pools: tuple[Named, ...] = ()
+
+    def __bool__(self) -> bool:
+        return any(self)
+
+
+class Place(NamedTuple):
+    """One way to serve a request."""
+
+    host: Named
+    allocations: Allocations
+    mappings: Mapping[str, Sequence[str]]
+
+
+class Move(NamedTuple):
+    consumer: str
+    source_host: Named
+    source: Allocations
+    """What it holds now."""
+    place: Place
+    query: str
+    """What it was placed by: its remembered query, or else the shape that it has."""
+    loses: Losses = Losses()
+    wave: int = 1
+    """A wave's moves fit at once while their sources are held, if earlier waves have finished."""
+
+
+class Obstacle(StrEnum):
+    """Why a consumer stays where it should not."""
+
+    NO_FIT = "no_fit"
+    PINNED = "pinned"
+    MOVING = "moving"
+    """It is on either side of an unfinished move."""
+    LOSSY = "lossy"
+    """It could move only with losses, and the plan is to be lossless."""
+    MAX_MOVES = "max_moves"
+    BOUND = "bound"
+    """The plan reached its bound on work first."""
+
+
+class Stranded(NamedTuple):
+    consumer: str
+    source_host: Named
+    source: Allocations
+    obstacle: Obstacle
+    claim: str | None = None
+    """For `MOVING`: the unfinished move."""
+    loses: Losses = Losses()
+    """For `LOSSY`: what the move would have given up."""
+
+
+class Eviction(NamedTuple):
+    consumer: str
+    source_host: Named
+    source: Allocations
+    priority: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    moves: Sequence[Move] = ()
+    """In the order of their waves. A consumer moves at most once."""
+    stranded: Sequence[Stranded] = ()
+    truncated: bool = False
+    """It reached its bound on work or `max_moves`, so more may be possible. It is still legal."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DrainPlan(Plan):
+    hosts: Sequence[Named]
+    """Those being drained, by name."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RoomPlan(Plan):
+    places: Sequence[Place]
+    """Where the request fits once the evictions, and then the moves, are done."""
+    evictions: Sequence[Eviction] = ()
+    minimal: bool
+    """It is proven that no plan is cheaper."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ConsolidationPlan(Plan):
+    emptied: Sequence[Named]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RebalancePlan(Plan):
+    before: float
+    """The fullness of the fullest host."""
+    after: float
+
+
+class Domain(NamedTuple):
+    """A host or an aggregate that might be lost."""
+
+    uuid: str
+    name: str | None
+    consumers: int
+    stranded: int
+    """How many of them no place was found for."""
+    limited_by: Sequence[str] = ()
+    """What the stranded lack, the commonest first: resource classes, or the names of rules."""
+    exact: bool = True
+    """False if the bound on work was reached, so that places may exist which were not found."""
+
+    @property
+    def survives(self) -> bool:
+        return not self.stranded
+
+
+class Survival(NamedTuple):
+    domains: Sequence[Domain]
+    """Failures first, the worst at the top, and then by name."""
+    truncated: bool = False
