@@ -9,7 +9,7 @@ from placement.model.audit import AuditRequest, FindingKind, Omissions, Violatio
 from placement.model.names import SHARING_TRAIT
 from placement.store import consumer_lists
 from placement.store import tables as t
-from placement.store.db.scans import allow_scans, check_leases
+from placement.store.db.scans import allow_scans
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
 
@@ -71,7 +71,6 @@ _PENDING = select(t.claims.c.uuid).where(
 def violations(
     tx: Transaction, audit_request: AuditRequest
 ) -> tuple[list[Violation], Omissions | None]:
-    check_leases(tx)
     allow_scans(tx)
     root = audit_request.root_uuid
     tenants = consumer_lists.holders(tx, "root_uuid", root) if root else None

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Integer, Select, bindparam, func, or_, sel
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
 from placement.store import tables as t
 from placement.store.db.scans import aged, allow_scans
-from placement.store.db.sql import LEASES_OVERDUE, Among
+from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
 from placement.store.usages import Usage
 
@@ -77,9 +77,7 @@ def page(
     counting = select(func.count()).select_from(t.consumers).where(*conditions, *_among(held))
     if len(held) == 1 and not conditions:
         counting = held[0].with_only_columns(func.count(held[0].selected_columns[0].distinct()))
-    counted = tx.rows(counting.add_columns(LEASES_OVERDUE))
-    tx.check_leases(counted)
-    total, uuid = counted[0][0], _C.uuid
+    total, uuid = tx.rows(counting)[0][0], _C.uuid
     time: ColumnElement[float] = _C.created_at
     if total > _PAGES_WORTH_SORTING * length:
         # Walking the index of ages soon fills the page.
@@ -115,10 +113,7 @@ def by_project_and_type(
     allow_scans(tx)
     owner = _C.project_id, _C.consumer_type
     conditions = [*_conditions(selection, tx.now), *_among(_holdings(tx, selection))]
-    counts = tx.rows(
-        select(*owner, func.count(), LEASES_OVERDUE).where(*conditions).group_by(*owner)
-    )
-    tx.check_leases(counts)
+    counts = tx.rows(select(*owner, func.count()).where(*conditions).group_by(*owner))
     sums = tx.rows(
         select(*owner, _A.class_id, func.sum(_A.amount))
         .join_from(t.consumers, t.allocations)
@@ -126,7 +121,7 @@ def by_project_and_type(
         .group_by(*owner, _A.class_id)
     )
     names = dict(tx.rows_among(_CLASS_NAMES, {row.class_id for row in sums}))
-    usages = {(project, kind): Usage(count, {}) for project, kind, count, _ in counts}
+    usages = {(project, kind): Usage(count, {}) for project, kind, count in counts}
     for project, kind, class_id, amount in sums:
         usages[project, kind].resources[names[class_id]] = int(amount)  # Sums come as decimals.
     return usages

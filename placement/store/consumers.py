@@ -10,7 +10,7 @@ from placement.model.names import canonical_uuid
 from placement.model.provider import Provider
 from placement.store import providers
 from placement.store import tables as t
-from placement.store.db.sql import LEASES_OVERDUE, Among
+from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Lock
 from placement.store.db.transaction import Transaction
 
@@ -33,7 +33,6 @@ _HELD = (
         t.resource_classes.c.name,
         t.allocations.c.amount,
         t.providers.c.generation,
-        LEASES_OVERDUE,
     )
     .join_from(t.consumers, t.allocations)
     .join(t.providers, t.providers.c.id == t.allocations.c.provider_id)
@@ -56,14 +55,14 @@ _IN_TREE = (
 
 def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Consumer]:
     """Those that exist, by canonical UUID."""
-    return _assembled(tx, tx.rows_among(_HELD_BY, uuids))
+    return _assembled(tx.rows_among(_HELD_BY, uuids))
 
 
 def with_provider_generations(tx: Transaction, uuid: str) -> tuple[Consumer | None, dict[str, int]]:
     """`uuid` is any text from a path. One statement."""
     canonical = canonical_uuid(uuid) or ""
     rows = tx.rows_among(_HELD_BY, [canonical])
-    return _assembled(tx, rows).get(canonical), {row[-5]: row[-2] for row in rows}
+    return _assembled(rows).get(canonical), {row[-4]: row[-1] for row in rows}
 
 
 def on_provider(tx: Transaction, uuid: str) -> tuple[Provider, dict[str, Share]]:
@@ -102,11 +101,10 @@ def lock_for(tx: Transaction, writes: Sequence[ConsumerWrite]) -> dict[str, Cons
     return current
 
 
-def _assembled(tx: Transaction, rows: Sequence[Any]) -> dict[str, Consumer]:
-    tx.check_leases(rows)
+def _assembled(rows: Sequence[Any]) -> dict[str, Consumer]:
     consumers: dict[str, Consumer] = {}
     allocations: dict[str, dict[str, dict[str, int]]] = {}
-    for *fields, provider, name, amount, _, _ in rows:
+    for *fields, provider, name, amount, _ in rows:
         uuid = fields[0]
         if uuid not in consumers:
             allocations[uuid] = {}

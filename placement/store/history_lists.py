@@ -7,7 +7,7 @@ import orjson
 from sqlalchemy import ColumnElement, bindparam, func, or_, select, true
 
 from placement.store import tables as t
-from placement.store.db.scans import aged, allow_scans, check_leases
+from placement.store.db.scans import aged, allow_scans
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
 
@@ -53,7 +53,6 @@ def page(
     tx: Transaction, selection: Selection, before_id: int | None, length: int
 ) -> tuple[list[Entry], dict[str, str]]:
     """Newest first, with the names of their providers by UUID."""
-    check_leases(tx)  # An expiry that is due belongs in the history.
     allow_scans(tx)
     conditions = list(_conditions(selection, tx.now))
     if before_id is not None:

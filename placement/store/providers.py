@@ -7,14 +7,14 @@ from sqlalchemy import Column, FromClause, bindparam, select
 
 from placement.model.names import canonical_uuid
 from placement.model.provider import Provider, no_such_provider
-from placement.store.db.sql import LEASES_OVERDUE, Among
+from placement.store.db.sql import Among
 from placement.store.db.statements import Lock, Update
 from placement.store.db.transaction import Transaction
 from placement.store.tables import providers
 
 COLUMNS = [providers.c[name] for name in Provider._fields]
 
-_FIND = select(*COLUMNS, LEASES_OVERDUE).where(Among(providers.c.uuid))
+_FIND = select(*COLUMNS).where(Among(providers.c.uuid))
 _NAMED = select(*COLUMNS).where(Among(providers.c.name))
 _LOCK = Lock(providers, *COLUMNS)
 _SET_GENERATION = Update(providers, "generation", "updated_at")
@@ -25,7 +25,7 @@ class Belongings:
 
     def __init__(self, joined: FromClause, *columns: Column[Any]) -> None:
         """`joined` is the providers with outer joins. The first of `columns` is never null."""
-        query = select(*COLUMNS, *columns, LEASES_OVERDUE).select_from(joined)
+        query = select(*COLUMNS, *columns).select_from(joined)
         self._query = query.where(providers.c.uuid == bindparam("uuid"))
 
     def __call__(self, tx: Transaction, uuid: str) -> tuple[Provider, list[Any]]:
@@ -33,15 +33,12 @@ class Belongings:
         rows, own = tx.rows(self._query, uuid=canonical_uuid(uuid) or ""), len(COLUMNS)
         if not rows:
             raise no_such_provider(uuid)
-        tx.check_leases(rows)
-        return Provider(*rows[0][:own]), [row[own:-1] for row in rows if row[own] is not None]
+        return Provider(*rows[0][:own]), [row[own:] for row in rows if row[own] is not None]
 
 
 def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Provider]:
     """Those that exist, by canonical UUID."""
-    rows = tx.rows_among(_FIND, uuids)
-    tx.check_leases(rows)
-    return {row.uuid: Provider(*row[:-1]) for row in rows}
+    return {row.uuid: Provider(*row) for row in tx.rows_among(_FIND, uuids)}
 
 
 def named(tx: Transaction, names: Collection[str]) -> dict[str, Provider]:

@@ -6,7 +6,6 @@ from sqlalchemy import bindparam, func, select
 
 from placement.model.names import is_storable
 from placement.store import tables as t
-from placement.store.db.sql import LEASES_OVERDUE
 from placement.store.db.transaction import Transaction
 
 
@@ -17,7 +16,7 @@ class Usage(NamedTuple):
 
 _TYPE, _CLASS = t.consumers.c.consumer_type, t.resource_classes.c.name
 _IN_PROJECT = t.consumers.c.project_id == bindparam("project_id")
-_COUNTS = select(_TYPE, func.count(), LEASES_OVERDUE).where(_IN_PROJECT).group_by(_TYPE)
+_COUNTS = select(_TYPE, func.count()).where(_IN_PROJECT).group_by(_TYPE)
 _SUMS = (
     select(_TYPE, _CLASS, func.sum(t.allocations.c.amount))
     .join_from(t.consumers, t.allocations)
@@ -37,8 +36,7 @@ def by_consumer_type(
         return {}
     counting, summing = _FOR_USER if user_id else (_COUNTS, _SUMS)
     counts = tx.rows(counting, project_id=project_id, user_id=user_id)
-    tx.check_leases(counts)
-    usages = {kind: Usage(count, {}) for kind, count, _ in counts}
+    usages = {kind: Usage(count, {}) for kind, count in counts}
     for kind, name, amount in tx.rows(summing, project_id=project_id, user_id=user_id):
         usages[kind].resources[name] = int(amount)  # Sums come as decimals.
     return usages

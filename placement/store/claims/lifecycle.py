@@ -12,7 +12,7 @@ from placement.model.errors import ConcurrentUpdate, Conflict, NotFound, clipped
 from placement.model.names import canonical_uuid
 from placement.store import allocations, consumers
 from placement.store import tables as t
-from placement.store.db.sql import LEASES_OVERDUE, Among, Clock
+from placement.store.db.sql import Among, Clock
 from placement.store.db.statements import Insert, Lock, Update
 from placement.store.db.transaction import Event, Transaction
 
@@ -23,7 +23,7 @@ _NAMES = (
     *("expires_at", "created_at", "ended_at", "members"),
 )
 _COLUMNS = [t.claims.c[name] for name in _NAMES]
-_FIND = select(*_COLUMNS, LEASES_OVERDUE).where(Among(t.claims.c.uuid))
+_FIND = select(*_COLUMNS).where(Among(t.claims.c.uuid))
 _STATES = select(t.claims.c.uuid, t.claims.c.state).where(Among(t.claims.c.uuid))
 _LOCK = Lock(t.claims, *_COLUMNS)
 _INSERT = Insert(t.claims, *_NAMES, "member_count", "version")
@@ -33,7 +33,6 @@ _OWNED = select(t.consumers.c.uuid, t.consumers.c.claim_uuid, t.consumers.c.gene
     Among(t.consumers.c.claim_uuid)
 )
 _NOW = select(Clock())
-_ANY_OVERDUE = select(LEASES_OVERDUE)
 _NEWEST_FIRST = select(t.claims.c.uuid, t.claims.c.member_count).order_by(
     t.claims.c.created_at.desc(), t.claims.c.uuid.desc()
 )
@@ -41,9 +40,7 @@ _NEWEST_FIRST = select(t.claims.c.uuid, t.claims.c.member_count).order_by(
 
 def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Claim]:
     """Those that exist, by canonical UUID."""
-    rows = tx.rows_among(_FIND, uuids)
-    tx.check_leases(rows)
-    return _assembled(tx, [row[:-1] for row in rows])
+    return _assembled(tx, tx.rows_among(_FIND, uuids))
 
 
 def states(tx: Transaction, uuids: Collection[str]) -> dict[str, State]:
@@ -63,7 +60,6 @@ def newest(
     project_id: str | None = None,
 ) -> tuple[list[Claim], bool]:
     """A page, and whether there is more. It ends early when it has many members."""
-    tx.check_leases(tx.rows(_ANY_OVERDUE))
     query, made = _NEWEST_FIRST.limit(limit + 1), t.claims.c.created_at
     if before:
         time, uuid = before

@@ -41,30 +41,6 @@ class DatabaseSettings:
     sqlite_synchronous: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class Beginnings:
-    """Connections are in autocommit, so a lone read is one round trip. These begin more."""
-
-    write: tuple[str, ...]
-    snapshot: tuple[str, ...]
-
-
-BEGINNINGS = {
-    "sqlite": Beginnings(("BEGIN IMMEDIATE",), ("BEGIN",)),
-    "postgresql": Beginnings(
-        ("BEGIN ISOLATION LEVEL READ COMMITTED",),
-        ("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",),
-    ),
-    "mysql": Beginnings(
-        ("START TRANSACTION",),
-        (
-            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
-            "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
-        ),
-    ),
-}
-
-
 def create_engine(settings: DatabaseSettings) -> Engine:
     url, extra = _parse_url(settings)
     backend = url.get_backend_name()

@@ -6,19 +6,20 @@ import os
 import random
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, exc
 
-from placement.model.author import NOBODY, current_author
-from placement.model.errors import Unavailable
+from placement.model.errors import PlacementError, Unavailable
 from placement.store import history
-from placement.store.claims import expiry
-from placement.store.db import connections, journal, serving
+from placement.store.db import beginnings, connections, journal, reaper, serving
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.failures import Failure, classify
-from placement.store.db.transaction import LeasesOverdue, LostRace, Transaction
+from placement.store.db.status import Status
+from placement.store.db.transaction import LostRace, Transaction
 
 LOG = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ T = TypeVar("T")
 Work = Callable[Concatenate[Transaction, P], T]
 
 _AWAY = "The database is unavailable."
+_BUSY = "The database is too busy."
 _TIMEOUT_SECONDS = 30.0
 _SILENCE_SECONDS = 1.0
 _PAUSES = (0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.05)
@@ -34,6 +36,9 @@ _PAUSES = (0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.05)
 _MOST_KEYS_TAKEN = 40
 # Forked workers would share a seeded generator's pauses, and collide again.
 _JITTER = random.SystemRandom()
+# What blocks the reaper is most often another worker that is ending the same lease, which takes
+# a few milliseconds. Reads allow that much, once for each blockage.
+_READS_GRACE_SECONDS = 0.05
 
 
 class _Mode(Enum):
@@ -42,23 +47,41 @@ class _Mode(Enum):
     DRY_RUN = auto()
     WRITE = auto()
 
+    @property
+    def locks(self) -> bool:
+        return self in (_Mode.DRY_RUN, _Mode.WRITE)
+
+
+class _LeaseOverdue(Exception):
+    """The transaction is undone, and is run again when the reaper has served this ticket."""
+
+    def __init__(self, ticket: int) -> None:
+        self.ticket = ticket
+
 
 class Database:
-    """Runs store functions. They may be run more than once, so they do nothing else."""
+    """Runs store functions. They may be run more than once, so they do nothing else.
+
+    Before any of them returns, overdue leases have been ended, unless that cannot be done now.
+    """
 
     def __init__(self, settings: DatabaseSettings, history_seconds: float = 0) -> None:
         """History is kept for ever if `history_seconds` is 0."""
         self.engine = connections.create_engine(settings)
         self.history_seconds = history_seconds
         self.reruns = 0
-        self._beginnings = connections.BEGINNINGS[self.engine.dialect.name]
+        # The reaper neither queues for the requests' connections nor, by failing, closes them.
+        self._reapers_engine = connections.create_engine(replace(settings, max_pool_size=1))
+        self._reaper = reaper.Reaper(self._run_for_reaper)
         self._timeout, self._silent_until = _TIMEOUT_SECONDS, 0.0
+        self._is_serving = False
         self._pid = os.getpid()
 
     def begin_serving(self, timeout: float) -> None:
         """From now on wait only so many seconds. Migrations and imports may take much longer."""
-        self._timeout = timeout
-        serving.guard(self.engine, timeout)
+        self._timeout, self._is_serving = timeout, True
+        for engine in (self.engine, self._reapers_engine):
+            serving.guard(engine, timeout)
         self.disconnect()
 
     def read_autocommit(self, work: Work[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -79,41 +102,59 @@ class Database:
 
     def disconnect(self) -> None:
         """Close idle connections. New ones open as they are needed."""
+        self._reaper.stop()
         self.engine.dispose()
+        self._reapers_engine.dispose()
 
-    def _run(self, mode: _Mode, work: Callable[[Transaction], T], reaped: bool = False) -> T:
+    def _run(self, mode: _Mode, work: Callable[[Transaction], T]) -> T:
         if self._pid != os.getpid():  # uWSGI forks without telling Python.
-            self.engine.dispose(close=False)
-            self._pid = os.getpid()
+            self._leave_parent()
         began = time.monotonic()
         if began < self._silent_until:
             raise Unavailable(_AWAY)
         failed: list[Failure] = []
+        grace = reaper.LONGEST_WAIT_SECONDS if mode.locks else _READS_GRACE_SECONDS
+        on_status = partial(self._heed_status, grace)
         while True:
             try:
                 with self.engine.connect() as connection:
-                    return self._attempt(mode, work, connection, reaped)
-            except LeasesOverdue:
-                self._reap()
-                reaped = True
+                    return self._attempt(mode, work, Transaction(connection, on_status))
+            except _LeaseOverdue as overdue:
+                self._reaper.wait(overdue.ticket, grace)
+                # Once is enough: a lease that runs out from now on does so after this request.
+                on_status = partial(self._heed_status, None)
                 continue
             except exc.TimeoutError as error:
                 raise _unavailable("No connection to the database became free.", error) from error
             except (LostRace, exc.DBAPIError) as error:
-                self._raise_unless_retryable(error, failed, time.monotonic() - began)
+                self._raise_unless_retryable(mode, error, failed, time.monotonic() - began)
             self.reruns += 1
             time.sleep(_JITTER.uniform(0, _PAUSES[min(len(failed), len(_PAUSES)) - 1]))
 
-    def _reap(self) -> None:
-        token = current_author.set(NOBODY)  # The caller merely happened to notice.
-        try:
-            while self._run(_Mode.WRITE, expiry.reap, reaped=True):
-                pass
-        finally:
-            current_author.reset(token)
+    def _leave_parent(self) -> None:
+        self.engine.dispose(close=False)
+        self._reapers_engine.dispose(close=False)
+        self._reaper = reaper.Reaper(self._run_for_reaper)
+        self._pid = os.getpid()
+
+    def _heed_status(self, grace: float | None, status: Status) -> None:
+        """Without `grace`, the request has waited for the reaper already."""
+        if status is Status.STANDBY and self._is_serving:
+            LOG.error("%s The server is a standby, so its answers may be stale.", _AWAY)
+            self.engine.dispose()  # New connections may find the primary.
+            raise Unavailable(_AWAY)
+        if status is Status.LEASE_OVERDUE and grace is not None:
+            ticket = self._reaper.ask()
+            if self._reaper.seconds_to_wait(grace) > 0:
+                raise _LeaseOverdue(ticket)
+
+    def _run_for_reaper(self, work: Callable[[Transaction], T], lock_wait: float | None) -> T:
+        mode = _Mode.AUTOCOMMIT if lock_wait is None else _Mode.WRITE
+        with self._reapers_engine.connect() as connection:
+            return self._attempt(mode, work, Transaction(connection), lock_wait)
 
     def _raise_unless_retryable(
-        self, error: Exception, failed: list[Failure], waited: float
+        self, mode: _Mode, error: Exception, failed: list[Failure], waited: float
     ) -> None:
         """Add to the ways in which a transaction has `failed`, and raise unless it may be rerun."""
         lost = isinstance(error, LostRace)
@@ -121,27 +162,34 @@ class Database:
         failed.append(kind)
         if kind is Failure.BUG or failed.count(Failure.KEY_TAKEN) > _MOST_KEYS_TAKEN:
             raise error
-        if kind is Failure.AWAY:
-            if waited >= _SILENCE_SECONDS:
-                # Threads queue for the index, and each in turn would wait as long again.
-                self._silent_until = time.monotonic() + _SILENCE_SECONDS
-            elif failed.count(kind) == 1:
-                return  # Most likely the connection had died while idle in the pool.
+        if kind is Failure.FULL:
             raise _unavailable(_AWAY, error) from error
-        if waited >= self._timeout:
-            raise _unavailable("The database is too busy.", error) from error
+        if kind is Failure.AWAY:
+            if waited < _SILENCE_SECONDS and failed.count(kind) == 1:
+                return  # Most likely the connection had died while idle in the pool.
+            if waited >= _SILENCE_SECONDS and not mode.locks:
+                # Searches queue for the index, and each in turn would wait as long again. A write
+                # that hangs proves nothing about reads.
+                self._silent_until = time.monotonic() + _SILENCE_SECONDS
+            raise _unavailable(_AWAY, error) from error
+        if kind is Failure.CANCELLED or waited >= self._timeout:
+            raise _unavailable(_BUSY, error) from error
 
     def _attempt(
-        self, mode: _Mode, work: Callable[[Transaction], T], connection: Connection, reaped: bool
+        self,
+        mode: _Mode,
+        work: Callable[[Transaction], T],
+        tx: Transaction,
+        lock_wait: float | None = None,
     ) -> T:
-        tx = Transaction(connection, leases_reaped=reaped)
         if mode is _Mode.AUTOCOMMIT:
-            return work(tx)
-        beginnings = self._beginnings
+            return _with_status(work, tx)
+        connection, dialect = tx.connection, tx.dialect
+        begin = beginnings.write(dialect, lock_wait) if mode.locks else beginnings.snapshot(dialect)
         try:
-            for statement in beginnings.snapshot if mode is _Mode.READ else beginnings.write:
+            for statement in begin:
                 tx.command(statement)
-            result = work(tx)
+            result = _with_status(work, tx)
             if mode is _Mode.WRITE:
                 history.append(tx, self.history_seconds)
                 journal.append(tx)
@@ -153,6 +201,18 @@ class Database:
             _roll_back(connection)
             raise
         return result
+
+
+def _with_status(work: Callable[[Transaction], T], tx: Transaction) -> T:
+    """Work that found no row has not heard the status, and its answer depends on it no less."""
+    try:
+        result = work(tx)
+    except PlacementError as refusal:
+        if not (isinstance(refusal, Unavailable) or tx.has_failed):
+            tx.check_status()
+        raise
+    tx.check_status()
+    return result
 
 
 def _commit(tx: Transaction) -> None:

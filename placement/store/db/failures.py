@@ -18,8 +18,12 @@ class Failure(Enum):
     """Too long, for a lock."""
     KEY_TAKEN = auto()
     """A unique or foreign key refused the write. Run again, it sees the rival's row."""
+    CANCELLED = auto()
+    """By the server's limit on a statement's time, or by an administrator. Others may go on."""
+    FULL = auto()
+    """Nothing can be written, and another connection would do no better. Reads may go on."""
     AWAY = auto()
-    """The database is down, full, read-only, cut off from its cluster or being restored."""
+    """The database is down, read-only, cut off from its cluster or being restored."""
     BUG = auto()
 
 
@@ -28,9 +32,11 @@ _POSTGRESQL = {
     Failure.ROLLED_BACK: ["40001", "40P01"],
     Failure.WAITED: ["55P03"],
     Failure.KEY_TAKEN: ["23503", "23505"],
+    Failure.CANCELLED: ["57014"],
+    Failure.FULL: ["53100"],
     Failure.AWAY: [
         *("08", "28", "3D"),  # Connection, login, no such database.
-        *("53", "57", "58"),  # Out of resources, shut down or cancelled, I/O.
+        *("53", "57", "58"),  # Out of resources, shut down, I/O.
         *("25006", "25P03", "42P01"),  # Read-only, idle for too long, no such table.
     ],
 }
@@ -39,12 +45,15 @@ _MYSQL = {
     Failure.ROLLED_BACK: [1020, 1213],  # Galera's failed certification is 1213 too.
     Failure.WAITED: [1205],
     Failure.KEY_TAKEN: [1062, 1451, 1452],
+    Failure.CANCELLED: [1969, 3024],
+    Failure.FULL: [1021, 1114],
     Failure.AWAY: [
-        *(1021, 1030, 1037, 1038, 1041, 1114, 1135),  # Out of disk or memory.
+        *(1030, 1037, 1038, 1041, 1135),  # The storage engine failed, or out of memory.
         *(1040, 1203, 1226),  # Too many connections.
         *(1044, 1045, 1129, 1130, 3118, 4151),  # Login refused.
+        *(1820, 1862, 3032),  # The password has expired, or the server is in offline mode.
         *(1053, 1152, *range(1154, 1162), 1184, 1927, 4031),  # Shut down, or the network.
-        *(1317, 1969, 3024),  # Interrupted.
+        1317,  # Interrupted.
         *(1036, 1290, 1792, 1836),  # Read-only.
         *(1047, 1180),  # A Galera node is not ready, or could not replicate.
         *(1049, 1146, 1412),  # No such database or table, or one newer than the snapshot.
@@ -54,10 +63,11 @@ _MYSQL = {
 }
 _SQLITE = {
     Failure.WAITED: [sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL],
+    # Closing every connection would remove the log's index, which a full disk cannot make again.
+    Failure.FULL: [sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR],
     Failure.AWAY: [
-        *(sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_NOMEM),
         *(sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM, sqlite3.SQLITE_READONLY),
-        *(sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB),
+        *(sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_NOMEM),
     ],
 }
 

@@ -15,7 +15,7 @@ from sqlalchemy import Integer, String, bindparam, case, func, literal_column, s
 from placement.model.errors import Unavailable
 from placement.model.provider import UsageUpdate
 from placement.store.columns import LONG_TEXT, TOKEN
-from placement.store.db.sql import LEASES_OVERDUE, Among
+from placement.store.db.sql import Among
 from placement.store.db.transaction import Changes, Transaction
 from placement.store.tables import journal, lanes
 
@@ -34,7 +34,7 @@ class Mark(NamedTuple):
 Position = tuple[Mark, ...]
 """By lane."""
 
-_MARKS = select(lanes.c.seq, lanes.c.token, LEASES_OVERDUE).order_by(lanes.c.id)
+_MARKS = select(lanes.c.seq, lanes.c.token).order_by(lanes.c.id)
 _ENTRIES = select(
     journal.c.position, journal.c.previous_token, journal.c.token, journal.c.changes
 ).where(Among(journal.c.position))
@@ -44,14 +44,13 @@ _START = lanes.c.id * _WIDTH + literal_column("1")
 _HAS_MOVED = lanes.c.token != func.substr(bindparam("tokens", type_=String), _START, _WIDTH)
 _POSITION = lanes.c.seq * literal_column(str(LANES)) + lanes.c.id
 _LAST_ENTRY = select(journal.c.changes).where(journal.c.position == _POSITION).scalar_subquery()
-# The first lane always comes, to bring word of leases.
+# The first lane always comes, so that the status has a row to come with.
 _MOVED = select(
     lanes.c.id,
     lanes.c.seq,
     lanes.c.token,
     lanes.c.previous_token,
     case((_HAS_MOVED, _LAST_ENTRY)).label("changes"),
-    LEASES_OVERDUE,
 ).where(_HAS_MOVED | (lanes.c.id == literal_column("0")))
 _THIS_LANE = lanes.c.id == bindparam("lane")
 # MySQL assigns from left to right, using the new values.
@@ -106,8 +105,7 @@ def position(tx: Transaction) -> Position:
     rows = tx.rows(_MARKS)
     if len(rows) != LANES:
         raise Unavailable(_INCOMPLETE)
-    tx.check_leases(rows)
-    return tuple([Mark(seq, token) for seq, token, _ in rows])
+    return tuple([Mark(seq, token) for seq, token in rows])
 
 
 def follow(tx: Transaction, old: Position) -> tuple[Position, Changes]:
@@ -115,9 +113,8 @@ def follow(tx: Transaction, old: Position) -> tuple[Position, Changes]:
     rows = tx.rows(_MOVED, tokens="".join([mark.token.ljust(TOKEN.length) for mark in old]))
     if not rows:
         raise Unavailable(_INCOMPLETE)
-    tx.check_leases(rows)
     new, texts, is_all = list(old), [], True
-    for lane, seq, token, previous_token, text, _ in rows:
+    for lane, seq, token, previous_token, text in rows:
         if token != old[lane].token:
             new[lane] = Mark(seq, token)
             is_all &= text is not None and (seq - 1, previous_token) == old[lane]

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement
 
-from placement.store.db.sql import LEASES_OVERDUE
 from placement.store.db.transaction import Transaction
-
-_LEASES = select(LEASES_OVERDUE)
 
 
 def allow_scans(tx: Transaction) -> None:
@@ -16,11 +13,6 @@ def allow_scans(tx: Transaction) -> None:
         tx.command("SET LOCAL enable_seqscan = on")
         # A plan that is kept would serve a project of ten consumers and one of 100,000 alike.
         tx.command("SET LOCAL plan_cache_mode = force_custom_plan")
-
-
-def check_leases(tx: Transaction) -> None:
-    """For reads that have no small statement to carry `LEASES_OVERDUE`."""
-    tx.check_leases(tx.rows(_LEASES))
 
 
 def aged(

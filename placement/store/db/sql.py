@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ARRAY, Integer, String, any_, bindparam, cast, literal_column, select
+from sqlalchemy import ARRAY, Integer, String, any_, bindparam, cast, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql import ColumnElement
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -58,14 +58,3 @@ def _clock(element: Clock, compiler: SQLCompiler, **options: Any) -> str:
 
 
 IS_OVERDUE = claims.c.expires_at <= Clock()
-
-# The last column of any query that depends on usage, for `Transaction.check_leases`. The earliest
-# deadline is one step into an index, whatever the planner thinks of the table.
-LEASES_OVERDUE = (
-    select(IS_OVERDUE)
-    .where(claims.c.expires_at.is_not(None))
-    .order_by(claims.c.expires_at)
-    .limit(literal_column("1"))
-    .scalar_subquery()
-    .label("leases_overdue")
-)

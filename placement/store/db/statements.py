@@ -18,7 +18,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import JSON
 from sqlalchemy.sql.selectable import TableValuedAlias
 
-from placement.store.db.sql import LEASES_OVERDUE, Among
+from placement.store.db.sql import Among
 from placement.store.db.transaction import LostRace, Transaction
 
 _ROWS_PER_STATEMENT = 10_000
@@ -35,13 +35,13 @@ class Lock:
         wanted, uuid = Among(table.c.uuid), table.c.uuid
         bump = table.update().values(version=table.c.version + literal_column("1"))
         self._bump = bump.where(wanted)
-        self._read = select(*columns, LEASES_OVERDUE).where(wanted)
-        self._bump_and_read = self._bump.returning(*columns, LEASES_OVERDUE)
+        self._read = select(*columns).where(wanted)
+        self._bump_and_read = self._bump.returning(*columns)
         # PostgreSQL updates in the order in which rows happen to be stored.
         self._queue = select(uuid).where(wanted).order_by(uuid).with_for_update(key_share=True)
 
     def __call__(self, tx: Transaction, uuids: Collection[str]) -> list[Any]:
-        """The rows that exist, each without its `LEASES_OVERDUE`."""
+        """The rows that exist."""
         if tx.dialect.name == "postgresql":
             if len(uuids) > 1:
                 tx.rows_among(self._queue, uuids)
@@ -51,8 +51,7 @@ class Lock:
             rows = tx.rows_among(self._read, uuids) if locked else []
             if len(rows) != locked:  # One was created in between, so we do not hold it.
                 raise LostRace
-        tx.check_leases(rows)
-        return [row[:-1] for row in rows]
+        return rows
 
 
 class _Bulk:

@@ -1,14 +1,16 @@
 """What a store function works through. `Database` begins, commits and reruns it."""
 
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Executable
+from sqlalchemy import Connection, Executable, Select
 
 from placement.model.provider import Provider, UsageUpdate
-from placement.store.db.direct import Direct
+from placement.store.db import status
+from placement.store.db.direct import Direct, row_maker
+from placement.store.db.status import Status
 
 # Well below SQLite's 32,766 parameters.
 _KEYS_PER_STATEMENT = 10_000
@@ -16,10 +18,6 @@ _KEYS_PER_STATEMENT = 10_000
 
 class LostRace(Exception):
     """Another write got in between. The transaction is rerun."""
-
-
-class LeasesOverdue(Exception):
-    """A lease has run out. It is reaped, and the transaction is rerun."""
 
 
 @dataclass(slots=True)
@@ -48,7 +46,10 @@ class Event(NamedTuple):
 
 
 class Transaction:
-    def __init__(self, connection: Connection, *, leases_reaped: bool = False) -> None:
+    def __init__(
+        self, connection: Connection, on_status: Callable[[Status], None] | None = None
+    ) -> None:
+        """`on_status` is called at most once, if the status is anything but sound."""
         self._connection = connection
         self.dialect = connection.dialect
         self.now = time.time()
@@ -56,7 +57,7 @@ class Transaction:
         """The providers that this transaction has locked, as they are now."""
         self.changes = Changes()
         self.events: list[Event] = []
-        self._leases_reaped = leases_reaped
+        self._on_status = on_status
         self._direct = Direct.over(connection)
 
     @property
@@ -64,10 +65,18 @@ class Transaction:
         self.flush()
         return self._connection
 
+    @property
+    def has_failed(self) -> bool:
+        return self._connection.invalidated
+
     def rows(self, statement: Executable, **parameters: object) -> Sequence[Any]:
-        if self._direct and (compiled := self._direct.queue(statement, parameters)):
-            return self._direct.rows(compiled)
-        return self.connection.execute(statement, parameters).all()
+        if not (self._on_status and isinstance(statement, Select)):
+            return self._rows(statement, parameters)
+        if not (rows := self._rows(status.added_to(statement), parameters)):
+            return rows
+        self._report(rows[0][-1])
+        make_row = row_maker(rows[0]._fields[:-1])
+        return [make_row(row[:-1]) for row in rows]
 
     def count(self, statement: Executable, **parameters: object) -> int:
         """Run a write now, and return the number of rows that matched."""
@@ -107,10 +116,20 @@ class Transaction:
         for some in _chunks(keys):
             self.run(statement, keys=some, **parameters)
 
-    def check_leases(self, rows: Sequence[Any]) -> None:
-        """`rows` end in `LEASES_OVERDUE`. Once is enough: what expires later is a later event."""
-        if rows and rows[0][-1] and not self._leases_reaped:
-            raise LeasesOverdue
+    def check_status(self) -> None:
+        """Ask for the status now, unless some query has brought it along."""
+        if self._on_status:
+            self._report(self._rows(status.QUERY, {})[0][0])
+
+    def _report(self, found: int) -> None:
+        on_status, self._on_status = self._on_status, None
+        if on_status and found:
+            on_status(Status(found))
+
+    def _rows(self, statement: Executable, parameters: Mapping[str, object]) -> Sequence[Any]:
+        if self._direct and (compiled := self._direct.queue(statement, parameters)):
+            return self._direct.rows(compiled)
+        return self.connection.execute(statement, parameters).all()
 
 
 def _chunks(keys: Collection[Any]) -> Iterator[list[Any]]:
