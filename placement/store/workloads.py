@@ -9,7 +9,7 @@ from placement.model.claim import State
 from placement.model.rules import NO_RULES, Rules, Workload
 from placement.store import rules
 from placement.store import tables as t
-from placement.store.db.scans import allow_scans, check_leases
+from placement.store.db.scans import allow_scans
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
 
@@ -36,7 +36,6 @@ _SOME_MOVES = _MOVES.where(Among(t.claims.c.uuid))
 def everywhere(tx: Transaction) -> dict[str, Workload]:
     """Every consumer of the cloud, by UUID."""
     allow_scans(tx)
-    check_leases(tx)
     consumers, amounts, providers = tx.rows(_CONSUMERS), tx.rows(_AMOUNTS), tx.rows(_PROVIDERS)
     known = rules.assembled(tx, tx.rows(rules.ALL))
     return _assembled(tx, consumers, amounts, providers, known, tx.rows(_MOVES))
@@ -44,7 +43,6 @@ def everywhere(tx: Transaction) -> dict[str, Workload]:
 
 def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Workload]:
     """Those of these consumers that exist."""
-    check_leases(tx)
     consumers, amounts = tx.rows_among(_SOME_CONSUMERS, uuids), tx.rows_among(_SOME_AMOUNTS, uuids)
     providers = tx.rows_among(_SOME_PROVIDERS, {row[1] for row in amounts})
     moves = tx.rows_among(_SOME_MOVES, {row[3] for row in consumers if row[3]})

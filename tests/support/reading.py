@@ -1,6 +1,7 @@
 """For tests of the routes and commands that read a whole cloud."""
 
 import contextlib
+import logging
 import threading
 from collections.abc import Iterator
 from typing import Any
@@ -45,14 +46,21 @@ def recorded_statements() -> Iterator[list[str]]:
     """The SQL that this process sends meanwhile."""
     statements: list[str] = []
 
-    def record(connection: object, cursor: object, statement: str, *_: object) -> None:
-        statements.append(statement)
+    class Recorder(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            # SQLAlchemy also logs parameters, and transactions that autocommit makes void.
+            if not record.getMessage().startswith(("[", "BEGIN (implicit", "ROLLBACK using")):
+                statements.append(record.getMessage())
 
-    sa.event.listen(sa.Engine, "before_cursor_execute", record)
+    log, recorder = logging.getLogger("sqlalchemy.engine"), Recorder()
+    level = log.level
+    log.addHandler(recorder)
+    log.setLevel(logging.INFO)
     try:
         yield statements
     finally:
-        sa.event.remove(sa.Engine, "before_cursor_execute", record)
+        log.setLevel(level)
+        log.removeHandler(recorder)
 
 
 class _QuietHandler(WSGIRequestHandler):
