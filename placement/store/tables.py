@@ -273,3 +273,12 @@ quota_limits = Table(
     ),
     Column("amount", BigInteger, nullable=False),
 )
+
+flavors = Table(
+    "flavors",
+    metadata,
+    Column("name", NAME, primary_key=True),
+    # JSON: a query, or one of Nova's flavors.
+    Column("request", LONG_TEXT, nullable=False),
+    Column("source", ExactText(16, ascii_only=True), nullable=False),
+)
