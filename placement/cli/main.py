@@ -20,6 +20,7 @@ _TASKS = {
         "apply": "Make the providers match a file.",
         "export": "Print the providers as a file for apply.",
         "aggregate": "List aggregates, and give them names.",
+        "flavor": "Save requests under names.",
     },
     "See what is there": {
         "tree": "Show hosts with their usage.",

@@ -5,6 +5,7 @@ from placement.client.audit import Audit
 from placement.client.consumers import Consumers
 from placement.client.discovery import find_server
 from placement.client.explaining import Explaining
+from placement.client.flavors import Flavors
 from placement.client.history import History
 from placement.client.hosts import Hosts
 from placement.client.leases import Leases
@@ -18,6 +19,7 @@ class Client(
     Audit,
     Consumers,
     Explaining,
+    Flavors,
     History,
     Hosts,
     Leases,

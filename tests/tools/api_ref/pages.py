@@ -89,9 +89,10 @@ PAGES = (
     Page(
         "explain",
         "Explaining and counting",
-        "explain refusals fit",
+        "explain refusals fit flavors",
         "These say why a request does not fit, and how many more of it do. A host is a root "
-        "provider with its tree, unless all that it has is shared with others. They write nothing.",
+        "provider with its tree, unless all that it has is shared with others. A request can "
+        "be saved as a flavor; nothing else here writes.",
     ),
     Page(
         "claims",

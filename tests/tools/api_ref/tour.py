@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from tests.support.services import LocalCloud, write_config
-from tests.tools.api_ref import tour_ext, tour_plans, tour_standard
+from tests.tools.api_ref import tour_ext, tour_nova, tour_plans, tour_standard
 from tests.tools.api_ref.recorder import Example, Recorder
 
 
@@ -18,4 +18,5 @@ def record() -> list[Example]:
             tour_standard.tell(show)
             tour_ext.tell(show)
             tour_plans.tell(show)
+            tour_nova.tell(show)
     return show.examples

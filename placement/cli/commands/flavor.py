@@ -1,0 +1,96 @@
+"""`placement flavor`"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from placement.cli import display, listing
+from placement.cli.connecting import with_client
+from placement.cli.explaining import show_hints
+from placement.cli.requesting import RequestOptions, with_request
+from placement.client import Client
+
+
+@click.group()
+def command() -> None:
+    """Save requests under names, which --flavor then takes.
+
+    `placement nova sync` saves all of Nova's flavors.
+
+    \b
+    Examples:
+      placement flavor save small --resource VCPU=2 --resource MEMORY_MB=4096
+      placement flavor list
+    """
+
+
+@command.command("list")
+@listing.limit_option
+@with_client
+def list_flavors(client: Client, as_json: bool, limit: int | None) -> None:
+    """List the saved flavors.
+
+    \b
+    Examples:
+      placement flavor list
+    """
+    found = listing.fetch(client.flavors, "flavors", limit)
+    if as_json:
+        display.print_json({"flavors": found})
+    elif found:
+        rows = ((each["name"], each["source"], each["query"]) for each in found)
+        display.table(["Name", "Source", "Query"], rows)
+    else:
+        display.note("No flavors. `placement flavor save` and `placement nova sync` add some.")
+
+
+@command.command("show")
+@click.argument("name")
+@with_client
+def show_flavor(client: Client, as_json: bool, name: str) -> None:
+    """Show what a flavor asks for.
+
+    \b
+    Examples:
+      placement flavor show m1.large
+    """
+    (display.print_json if as_json else _show)(client.flavor(name))
+
+
+@command.command("save")
+@click.argument("name")
+@with_request
+@with_client
+def save_flavor(client: Client, as_json: bool, name: str, request: RequestOptions) -> None:
+    """Save a request as NAME, in place of any flavor of that name.
+
+    \b
+    Examples:
+      placement flavor save trainer --resource VCPU=16 --resource PGPU=2
+      openstack flavor show -f json m1.large | placement flavor save m1.large --flavor -
+    """
+    saved = client.save_flavor(name, **request.body(client))
+    (display.print_json if as_json else _show)(saved)
+
+
+@command.command("delete")
+@click.argument("name")
+@with_client
+def delete_flavor(client: Client, as_json: bool, name: str) -> None:
+    """Forget a flavor.
+
+    \b
+    Examples:
+      placement flavor delete trainer
+    """
+    client.delete_flavor(name)
+    if as_json:
+        display.print_json({"deleted": name})
+    else:
+        display.say(f"Deleted the flavor {name}.")
+
+
+def _show(flavor: Mapping[str, Any]) -> None:
+    display.say(f"{flavor['name']}: {flavor['query'] or 'it is no longer a valid request.'}")
+    show_hints(flavor["hints"])

@@ -1,0 +1,54 @@
+"""Requests that are saved under a name."""
+
+import pytest
+
+from tests.support.cloud import Cloud
+
+SMALL = {"query": "resources=VCPU:1"}
+LARGE = {"flavor": {"vcpus": 4, "ram": 512, "properties": {"hw:numa_nodes": "2"}}}
+
+
+def test_a_flavor_is_saved_replaced_and_deleted_with_a_line_of_history_each(cloud: Cloud) -> None:
+    path = "/ext/flavors/gr%C3%B6%C3%9Fe%2F1"
+    for body in (SMALL, LARGE, LARGE):
+        cloud.put(path, body, status=200)
+    shown = cloud.get(path).json
+    cloud.delete(path, status=204)
+
+    assert (shown["name"], shown["source"], shown["flavor"]["vcpus"]) == ("größe/1", "given", 4)
+    assert shown["query"].startswith("resources=MEMORY_MB:512,VCPU:4&")
+    assert [hint["subject"] for hint in shown["hints"]] == ["hw:numa_nodes"]
+    assert cloud.get("/ext/flavors").json == {"flavors": [], "next": None}
+    events = cloud.get("/ext/history?action=flavor").json["events"]
+    assert [e["action"] for e in events] == ["flavor.delete", "flavor.update", "flavor.create"]
+
+
+def test_flavors_are_listed_by_name_in_pages(cloud: Cloud) -> None:
+    for name in ("b", "a", "B"):
+        cloud.put(f"/ext/flavors/{name}", SMALL)
+
+    first = cloud.get("/ext/flavors?limit=2").json
+    second = cloud.get(first["next"]).json
+
+    assert [f["name"] for f in first["flavors"] + second["flavors"]] == ["B", "a", "b"]
+    assert second["next"] is None
+
+
+@pytest.mark.parametrize("method", ["GET", "DELETE"])
+def test_an_unknown_flavor_gets_the_nearest_name(sqlite_cloud: Cloud, method: str) -> None:
+    sqlite_cloud.put("/ext/flavors/m1.large", SMALL)
+
+    refusal = sqlite_cloud.request(method, "/ext/flavors/m1.lrage", status=404)
+
+    assert "Did you mean m1.large?" in refusal.detail
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [("a%00", SMALL), ("a%20", SMALL), ("a" * 256, SMALL), ("a", {}), ("a", {"query": "x=1"})],
+    ids=range(5),
+)
+def test_a_bad_name_or_request_is_not_saved(sqlite_cloud: Cloud, name: str, body: object) -> None:
+    sqlite_cloud.put(f"/ext/flavors/{name}", body, status=400)
+
+    assert sqlite_cloud.get("/ext/flavors").json["flavors"] == []
