@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from placement.cli.client import Failure
+from placement.cli.failure import Failure
 from placement.model.errors import quoted
 from placement.model.mistakes import Path
 

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from placement.cli.failure import Failure
+from placement.cli.repeats import check_repeats
 
 # Each is `command` in the module of its name under `commands`, with `_` for `-`.
 _TASKS = {
@@ -58,7 +59,10 @@ class _LazyGroup(click.Group):
         if args[0] not in _COMMANDS and not ctx.resilient_parsing:
             for nearest in difflib.get_close_matches(args[0].lower(), _COMMANDS, 1):
                 ctx.fail(f"No such command {args[0]!r}. Did you mean {nearest}?")
-        return super().resolve_command(ctx, args)
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            check_repeats(command, rest)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         """Click and Python would end all of these with 1, which a script reads as no room."""

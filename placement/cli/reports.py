@@ -9,7 +9,7 @@ from typing import IO
 
 import click
 
-from placement.cli.client import Failure
+from placement.cli.failure import Failure
 from placement.model.errors import SetupError
 from placement.model.text import decoded
 

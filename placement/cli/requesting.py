@@ -8,7 +8,8 @@ from typing import IO, Any, NamedTuple
 
 import click
 
-from placement.cli.client import Client, Failure
+from placement.cli.failure import Failure
+from placement.client import Client
 from placement.model.names import canonical_uuid
 from placement.model.query_writer import joined
 from placement.model.text import decoded

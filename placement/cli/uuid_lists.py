@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
-from placement.cli.client import Failure
+from placement.cli.failure import Failure
 from placement.model.errors import quoted
 from placement.model.names import canonical_uuid
 from placement.model.text import decoded

@@ -6,10 +6,8 @@ import os
 import socket
 import subprocess
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from wsgiref.simple_server import WSGIRequestHandler, make_server
 from wsgiref.types import WSGIApplication
 
 import click
@@ -21,13 +19,9 @@ from placement.cli.main import main
 from placement.client import Client, Error, Refusal, Unreachable, connect, local
 from tests.support import machine
 from tests.support.services import LocalCloud
+from tests.support.web import served
 
 Serve = Callable[[WSGIApplication], str]
-
-
-class QuietHandler(WSGIRequestHandler):
-    def log_message(self, *_: object) -> None:
-        """Its lines would mix with the output of the command."""
 
 
 @click.command()
@@ -45,15 +39,8 @@ def run(*arguments: str, **env: str) -> Result:
 def serve() -> Iterator[Serve]:
     """Serve an application from a thread, and return its URL."""
 
-    def start(application: WSGIApplication) -> str:
-        server = make_server("127.0.0.1", 0, application, handler_class=QuietHandler)
-        stack.enter_context(server)
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        stack.callback(server.shutdown)
-        return f"http://127.0.0.1:{server.server_port}"
-
     with contextlib.ExitStack() as stack:
-        yield start
+        yield lambda application: stack.enter_context(served(application))
 
 
 def canned(status: str, body: bytes, **headers: str) -> WSGIApplication:

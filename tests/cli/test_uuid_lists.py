@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from placement.cli.client import Failure
+from placement.cli.failure import Failure
 from placement.cli.uuid_lists import read_uuids
 
 A, B = "0a1b2c3d-0000-4000-8000-00000000000a", "12345678-0000-4000-8000-00000000000b"

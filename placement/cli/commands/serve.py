@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from placement.cli import local
-from placement.cli.client import Failure
+from placement.cli.failure import Failure
+from placement.client import local
 from placement.model.errors import SetupError
 
 
