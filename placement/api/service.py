@@ -11,6 +11,7 @@ from placement.conf.database import open_database
 from placement.model.limits import Limits
 from placement.services.claimer import Claimer
 from placement.services.mirror import Mirror
+from placement.services.search_join import SearchJoin
 from placement.store import vocabulary
 from placement.store.db import schema
 
@@ -28,6 +29,7 @@ class Service:
         self.mirror = Mirror(self.database)
         self.claimer = Claimer(self.database, self.mirror, self.limits)
         self.recorder = Recorder(self.database, self.mirror, self.limits)
+        self.search_join = SearchJoin(self.database, self.limits)
         self.waiters = Waiters(self.database, conf.api.max_waiting_requests)
         with self.mirror.current():
             # The server may fork now, and processes must not share a connection.
@@ -35,4 +37,5 @@ class Service:
 
     def close(self) -> None:
         self.recorder.close()
+        self.search_join.close()
         self.database.disconnect()

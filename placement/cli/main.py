@@ -36,6 +36,7 @@ _TASKS = {
     },
     "Maintain and repair": {
         "drain": "Plan moving everything off a host.",
+        "rules": "Say what consumers need, for plans to obey.",
         "audit": "Find over-commits, leaks and other trouble.",
     },
 }

@@ -1,7 +1,7 @@
 """Who holds what."""
 
-from collections.abc import Iterator
-from typing import Literal, TypedDict, Unpack
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, TypedDict, Unpack
 
 from placement.client.transport import Json, Transport
 
@@ -25,9 +25,16 @@ class Consumers(Transport):
         sort: Literal["oldest", "newest"] | None = None,
         **filters: Unpack[ConsumerFilters],
     ) -> Iterator[Json]:
-        """Consumers with their owners and all that they hold."""
+        """Consumers with their owners, all that they hold, and their rules."""
         return self.items("/ext/consumers", "consumers", limit, sort=sort, **filters)
 
     def consumer_summary(self, **filters: Unpack[ConsumerFilters]) -> list[Json]:
         """What consumers hold, added up by project and type."""
         return list(self.get("/ext/consumers/summary", **filters)["usages"])
+
+    def set_rules(
+        self, consumers: Mapping[str, Mapping[str, Any]], *, ignore_missing: bool = False
+    ) -> Json:
+        """Set the given keys of each consumer's rules, by its UUID. Up to 10,000, all or none."""
+        body = {"consumers": consumers, "ignore_missing": ignore_missing}
+        return self._object("POST", "/ext/consumers/rules", body, repeatable=True)

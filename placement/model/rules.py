@@ -8,6 +8,8 @@ from typing import NamedTuple
 from placement.model.consumer import Allocations
 from placement.model.query import Query
 
+MOST_CONSUMERS_GIVEN = 10_000
+
 
 class Source(StrEnum):
     """Where a consumer's query came from. Rules without a query are `GIVEN`."""

@@ -67,17 +67,26 @@ def assembled(tx: Transaction, rows: Sequence[Any]) -> dict[str, Rules]:
     return found
 
 
-def save(tx: Transaction, new: Mapping[str, Rules], old: Mapping[str, Rules]) -> None:
-    """Store the rules of locked consumers. `old` is what `find` gave for them."""
+def save(
+    tx: Transaction,
+    new: Mapping[str, Rules],
+    old: Mapping[str, Rules],
+    asked_at: Mapping[str, float] | None = None,
+) -> None:
+    """Store the rules of locked consumers. `old` is what `find` gave for them.
+
+    `asked_at` dates their queries, where those are older than this transaction.
+    """
     _save_groups(tx, {rules.group for rules in new.values() if rules.group})
     inserts, queries, others = [], [], []
     for uuid, rules in new.items():
-        query = rules.query, rules.source.value, tx.now if rules.query else None
+        set_at = asked_at[uuid] if asked_at else tx.now
+        query = rules.query, rules.source.value, set_at if rules.query else None
         if uuid not in old:
             inserts.append((uuid, uuid, *query, *_other_fields(rules)))
             continue
         if (rules.query, rules.source) != (old[uuid].query, old[uuid].source):
-            queries.append((uuid, *query))
+            queries.append((uuid, rules.query, rules.source.value, set_at))
         if (fields := _other_fields(rules)) != _other_fields(old[uuid]):
             others.append((uuid, *fields))
     _INSERT(tx, inserts)

@@ -9,14 +9,17 @@ from placement.api import replies
 from placement.api.call import service
 from placement.api.ext import common
 from placement.api.ext.common import Page, PageQuery, ProviderName, QueryInteger, Time
+from placement.api.ext.rule_fields import ShownRules, shown_rules
 from placement.api.fields import Array, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
 from placement.model.names import canonical_uuid
-from placement.store import consumer_lists
+from placement.model.rules import NO_RULES, Rules
+from placement.store import consumer_lists, rules
 from placement.store.consumer_lists import ConsumerPage, Selection
+from placement.store.db.transaction import Transaction
 
 routes = Routes()
 
@@ -57,8 +60,12 @@ class ListedConsumer(Schema):
     allocations = Map(Object(NamedAllocation), required=True, doc="By provider UUID.")
 
 
+class RuledConsumer(ListedConsumer):
+    rules = Object(ShownRules, required=True, doc="What it needs, which moves and plans obey.")
+
+
 class ConsumerList(Page):
-    consumers = Array(Object(ListedConsumer), required=True)
+    consumers = Array(Object(RuledConsumer), required=True)
     total = Integer(required=True, doc="How many match, on all pages.")
 
 
@@ -81,16 +88,19 @@ class ConsumerSummary(Schema):
     replies={200: Object(ConsumerList)},
 )
 def list_consumers() -> Response:
-    """List consumers with their owners and all that they hold."""
+    """List consumers with their owners, all that they hold, and their rules."""
     query = parse_query()
     after = _place(query["marker"]) if "marker" in query else None
-    roll, total = service().database.read(
-        consumer_lists.page, _selection(query), query["sort"] == "oldest", after, query["limit"] + 1
+    roll, total, known = service().database.read(
+        _page_with_rules, _selection(query), query["sort"] == "oldest", after, query["limit"] + 1
     )
     page, following = common.paged(
         roll.consumers, query["limit"], lambda last: f"{last.created_at!r}:{last.uuid}"
     )
-    consumers = [shown_consumer(consumer, roll) for consumer in page]
+    consumers = [
+        {**shown_consumer(each, roll), "rules": shown_rules(known.get(each.uuid, NO_RULES))}
+        for each in page
+    ]
     return replies.json({"consumers": consumers, "total": total, "next": following})
 
 
@@ -130,6 +140,11 @@ def shown_consumer(consumer: Consumer, roll: ConsumerPage) -> dict[str, object]:
         "age": max(0, int(roll.now - consumer.created_at)),
         "allocations": allocations,
     }
+
+
+def _page_with_rules(tx: Transaction, *wanted: Any) -> tuple[ConsumerPage, int, dict[str, Rules]]:
+    page, total = consumer_lists.page(tx, *wanted)
+    return page, total, rules.find(tx, [consumer.uuid for consumer in page.consumers])
 
 
 def _place(marker: str) -> tuple[float, str]:

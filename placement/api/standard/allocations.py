@@ -1,5 +1,7 @@
 """Allocations."""
 
+from collections.abc import Sequence
+
 from flask import Response
 
 from placement.api import replies
@@ -17,7 +19,8 @@ from placement.api.standard.common import (
     shown_amounts,
     shown_generation,
 )
-from placement.model.consumer import UNKNOWN_TYPE
+from placement.model.author import current_author
+from placement.model.consumer import UNKNOWN_TYPE, ConsumerWrite
 from placement.model.errors import Invalid, clipped
 from placement.model.names import canonical_uuid
 from placement.store import allocations, consumers
@@ -75,7 +78,7 @@ def replace_several() -> Response:
     Capacity is judged once all the changes are made, so one consumer can hand what it holds to
     another. Empty `allocations` remove a consumer.
     """
-    service().database.write(allocations.replace, bodies.consumer_writes(parse_body()))
+    _replace(bodies.consumer_writes(parse_body()))
     return replies.empty()
 
 
@@ -123,7 +126,7 @@ def replace_allocations(consumer_uuid: str) -> Response:
     uuid = canonical_uuid(consumer_uuid)
     if uuid is None:
         raise Invalid(f"Malformed consumer_uuid: {clipped(consumer_uuid)}")
-    service().database.write(allocations.replace, [bodies.consumer_write(uuid, parse_body())])
+    _replace([bodies.consumer_write(uuid, parse_body())])
     return replies.empty()
 
 
@@ -163,3 +166,8 @@ def list_provider_allocations(uuid: str) -> Response:
             shown[consumer]["consumer_generation"] = share.generation
     times = (share.updated_at for share in shares.values())
     return replies.json({"allocations": shown, GENERATION: provider.generation}, modified=times)
+
+
+def _replace(writes: Sequence[ConsumerWrite]) -> None:
+    service().database.write(allocations.replace, writes)
+    service().search_join.note_writes(current_author.get().global_request_id, writes)

@@ -1,11 +1,11 @@
 """`placement consumers`"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
-from placement.cli import display, listing
+from placement.cli import display, listing, rule_options
 from placement.cli.connecting import with_client
 from placement.cli.durations import duration
 from placement.client import Client
@@ -28,7 +28,7 @@ from placement.model.durations import shown_duration
 def command(
     client: Client, as_json: bool, newest: bool, summary: bool, limit: int | None, **filters: Any
 ) -> None:
-    """List who holds what, or show the one CONSUMER.
+    """List who holds what, or show the one CONSUMER with its rules.
 
     \b
     Examples:
@@ -50,7 +50,30 @@ def command(
     elif summary:
         display.table(["Project", "Type", ">Consumers", "Hold"], map(_usage_row, found))
     else:
-        display.table(["Consumer", "Project", "Type", ">Age", "Holds"], map(_consumer_row, found))
+        _show_consumers(client, found, in_full=bool(filters["consumer"]))
+
+
+def _show_consumers(client: Client, found: Sequence[Mapping[str, Any]], in_full: bool) -> None:
+    columns, rows = ["Consumer", "Project", "Type", ">Age", "Holds"], map(_consumer_row, found)
+    if not any(consumer["rules"]["source"] for consumer in found):
+        display.table(columns, rows)
+    elif in_full:
+        display.table(columns, rows)
+        display.say()
+        names = rule_options.aggregate_names(client)
+        display.table(["Rule", "Value"], rule_options.described(found[0]["rules"], names))
+    else:
+        briefs = (_brief_rules(consumer["rules"]) for consumer in found)
+        ruled = ([*row, brief] for row, brief in zip(rows, briefs, strict=True))
+        display.table([*columns, "Rules"], ruled)
+
+
+def _brief_rules(rules: Mapping[str, Any]) -> str:
+    """Queries and groups are too long for a column, so it only says that they are there."""
+    present = [key for key in ("query", "group", "pinned") if rules[key]]
+    priority = rules["priority"] and f"priority {rules['priority']}"
+    labels = rule_options.described_labels(rules["labels"])
+    return ", ".join(filter(None, [*present, priority, labels]))
 
 
 def _usage_row(usage: Mapping[str, Any]) -> list[str]:

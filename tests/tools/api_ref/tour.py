@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from tests.support.services import LocalCloud, write_config
-from tests.tools.api_ref import tour_ext, tour_nova, tour_plans, tour_standard
+from tests.tools.api_ref import tour_ext, tour_nova, tour_plans, tour_standard, tour_teams
 from tests.tools.api_ref.recorder import Example, Recorder
 
 
@@ -17,6 +17,7 @@ def record() -> list[Example]:
             show = Recorder(cloud)
             tour_standard.tell(show)
             tour_ext.tell(show)
+            tour_teams.tell(show)
             tour_plans.tell(show)
             tour_nova.tell(show)
     return show.examples

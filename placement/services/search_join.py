@@ -1,0 +1,144 @@
+"""Learning an unchanged Nova's requests, by joining each write to the search that led to it.
+
+Nova sends one `X-OpenStack-Request-Id` with both, but they may reach different API hosts. So
+each worker stores its searches, and looks up the searches of its writes. A request only adds to a
+list in memory. A thread does the rest in batches, and gives up on whatever fails.
+"""
+
+import functools
+import logging
+import threading
+import time
+from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+from placement.model.consumer import ConsumerWrite
+from placement.model.limits import Limits
+from placement.model.parameters import split_query
+from placement.model.query_parser import parse_query
+from placement.model.query_writer import joined
+from placement.model.rules import asked_by_class, held_by_class
+from placement.store import searches
+from placement.store.db.database import Database
+from placement.store.searches import Match, Search
+
+LOG = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+LONGEST_QUERY = 16_384
+MOST_WAITING = 2000
+_ROUND_SECONDS = 0.7
+# The worker that served the search may be slow to store it, so a write is looked up again.
+_ROUNDS_PER_WRITE = 6
+
+
+class _Write(NamedTuple):
+    global_request_id: str
+    written_at: float
+    consumer: str
+    amounts: Counter[str]
+    rounds_left: int = _ROUNDS_PER_WRITE
+
+
+class SearchJoin:
+    def __init__(self, database: Database, limits: Limits) -> None:
+        self._database, self._limits = database, limits
+        self._searches: deque[tuple[str, float, bytes]] = deque(maxlen=MOST_WAITING)
+        self._writes: deque[_Write] = deque(maxlen=MOST_WAITING)
+        self._thread: threading.Thread | None = None
+        self._starting, self._round = threading.Lock(), threading.Lock()
+        self._has_work, self._closed = threading.Event(), threading.Event()
+
+    def note_search(self, global_request_id: str | None, query_string: bytes) -> None:
+        """For a search that found candidates."""
+        if global_request_id and len(query_string) <= LONGEST_QUERY:
+            self._searches.append((global_request_id, time.time(), query_string))
+            self._wake()
+
+    def note_writes(self, global_request_id: str | None, writes: Sequence[ConsumerWrite]) -> None:
+        """For writes that were committed."""
+        # One that also empties a consumer hands allocations over, and follows no search.
+        if global_request_id and all(write.allocations for write in writes):
+            now = time.time()
+            self._writes.extend(
+                _Write(global_request_id, now, w.uuid, held_by_class(w.allocations)) for w in writes
+            )
+            self._wake()
+
+    def run_round(self) -> None:
+        """Store the searches that are waiting, and join the writes. It raises nothing."""
+        with self._round:
+            try:
+                self._store_searches()
+                self._join_writes()
+            except Exception as error:
+                LOG.warning("Some consumers' requests were not remembered: %s", error)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._has_work.set()
+        if self._thread:
+            self._thread.join()
+
+    def _wake(self) -> None:
+        if not self._has_work.is_set():
+            self._has_work.set()
+            with self._starting:
+                # It starts with the first request, and so after any fork.
+                if self._thread is None:
+                    self._thread = threading.Thread(target=self._run, name="searches", daemon=True)
+                    self._thread.start()
+
+    def _run(self) -> None:
+        while not self._closed.is_set():
+            self._has_work.wait()
+            self._closed.wait(_ROUND_SECONDS)
+            self._has_work.clear()
+            self.run_round()
+            if self._writes:
+                self._has_work.set()
+
+    def _store_searches(self) -> None:
+        if waiting := _drained(self._searches):
+            new = [Search(request, at, _readable(query)) for request, at, query in waiting]
+            self._database.write(searches.append, new)
+
+    def _join_writes(self) -> None:
+        if not (writes := _drained(self._writes)):
+            return
+        by_request = defaultdict(list)
+        wanted = {write.global_request_id for write in writes}
+        for search in self._database.read_autocommit(searches.find, wanted):
+            asked = _asked(search.query, self._limits.max_query_groups)
+            by_request[search.global_request_id, frozenset(asked.items())].append(search)
+        matches = {}
+        for write in sorted(writes, key=lambda write: write.written_at):
+            if found := by_request.get((write.global_request_id, frozenset(write.amounts.items()))):
+                matches[write.consumer] = Match(_nearest(found, write).query, write.written_at)
+            elif write.rounds_left > 1:
+                self._writes.append(write._replace(rounds_left=write.rounds_left - 1))
+        if matches:
+            self._database.write(searches.learn, matches)
+
+
+def _nearest(found: Sequence[Search], write: _Write) -> Search:
+    """The last search before the write. One that seems later may be on a clock that is ahead."""
+    when = write.written_at
+    return min(found, key=lambda search: (search.created_at > when, abs(search.created_at - when)))
+
+
+def _drained(queue: deque[T]) -> list[T]:
+    return [queue.popleft() for _ in range(len(queue))]
+
+
+# A cloud's searches are mostly for a few flavors.
+@functools.lru_cache(maxsize=256)
+def _readable(query_string: bytes) -> str:
+    return joined(split_query(query_string))
+
+
+@functools.lru_cache(maxsize=256)
+def _asked(query: str, max_groups: int) -> Counter[str]:
+    return asked_by_class(parse_query(split_query(query), max_groups))
