@@ -4,6 +4,7 @@ import contextlib
 import errno
 import select
 import socket
+import struct
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
@@ -66,7 +67,12 @@ class Connection(socket.socket):
     def sendall(self, data: Any, flags: int = 0, /) -> None:
         rest = memoryview(data)
         while rest:
-            sent = self._when_ready(select.POLLOUT, self.send, rest, flags)
+            try:
+                sent = self._when_ready(select.POLLOUT, self.send, rest, flags)
+            except ConnectionError:
+                # Reset on close, or the kernel would keep the unread reply for minutes.
+                self.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+                raise
             self._earn(sent)
             rest = rest[sent:]
 

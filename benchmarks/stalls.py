@@ -1,0 +1,121 @@
+"""Searches and the health check under `placement serve`, while much else waits.
+
+    python -m benchmarks.stalls [--hosts 10000] [--database postgresql]
+
+The same server is timed when it is quiet, and then with 200 stalled clients, 50 writes that wait
+for one lock and an overdue lease on the locked host, all at once. The last part adds 200 requests
+that wait on purpose. The server runs with its defaults.
+"""
+
+import argparse
+import contextlib
+import json
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks import harness
+from benchmarks.worlds import World
+from placement.store import tables
+from tests.support import databases, serving
+from tests.support.claims import claim, claim_body, pass_time
+from tests.support.cloud import allocation_body, new_uuid
+from tests.support.faults import eventually
+from tests.support.services import write_config
+from tests.support.serving import raw_request
+
+SEARCH = "/allocation_candidates?resources=VCPU:1,MEMORY_MB:2048,DISK_GB:20&limit=1000"
+CALLS = {"search": SEARCH, "/healthcheck": "/healthcheck"}
+STALLED, WRITES, WAITERS = 200, 50, 200
+WANTED = 3
+
+
+def measure(server, seconds):
+    """The times of each call, taken in turn."""
+    samples, deadline = {name: [] for name in CALLS}, time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        for name, path in CALLS.items():
+            began = time.perf_counter()
+            server.get(path)
+            samples[name].append(1000 * (time.perf_counter() - began))
+    return samples
+
+
+def report(title, samples, quiet):
+    print(title)
+    for name, times in samples.items():
+        median, slow = statistics.median(times), statistics.quantiles(times, n=100)[98]
+        ratio = median / statistics.median(quiet[name])
+        verdict = "" if samples is quiet else f"  {ratio:.2f} times (wanted: at most {WANTED})"
+        print(f"  {name:13} median {median:6.2f} ms, 99th percentile {slow:7.2f} ms{verdict}")
+
+
+def lock(connection, host):
+    """The host's row, or on SQLite the whole database."""
+    providers = tables.providers
+    connection.execute(providers.update().where(providers.c.uuid == host).values(name="locked"))
+
+
+def run(server, world, seconds, waiters):
+    host = max(world.hosts, key=lambda host: host.room("VCPU")).uuid
+    claim(server, {"query": "resources=VCPU:1", "hosts": [host]}, ttl=3600)
+    measure(server, 1)
+    quiet = measure(server, seconds)
+    report("Quiet:", quiet, quiet)
+
+    with contextlib.ExitStack() as stack:
+
+        def send(data):
+            return stack.enter_context(serving.send_and_stall(server.url, data))
+
+        kinds = [serving.HALF_A_LINE, serving.half_a_body(), raw_request("GET", SEARCH)]
+        stalled = [send(kinds[n % 3]) for n in range(STALLED)]
+        eventually(lambda: all(map(serving.has_reply, stalled[2::3])))
+        pass_time(server.database_url, 7200)
+        rival = stack.enter_context(databases.connect(server.database_url))
+        lock(rival, host)
+        body = json.dumps(allocation_body({host: {"VCPU": 1}}))
+        writes = [
+            send(raw_request("PUT", f"/allocations/{new_uuid()}", body)) for _ in range(WRITES)
+        ]
+
+        def report_busy(title, waiting=()):
+            time.sleep(1)  # The requests have to reach the place where they wait.
+            report(title, measure(server, seconds), quiet)
+            held = sum(not serving.is_dropped(client) for client in stalled)
+            blocked = sum(not serving.has_reply(client) for client in writes)
+            asleep = sum(not serving.has_reply(client) for client in waiting)
+            print(f"  At the end {held} were stalled, {blocked} blocked and {asleep} waiting.")
+
+        report_busy(
+            f"With {STALLED} stalled clients, {WRITES} blocked writes and an overdue lease:"
+        )
+        if waiters:
+            too_large = json.dumps(claim_body("resources=VCPU:100000", wait=30))
+            waiting = [
+                send(raw_request("GET", "/ext/events?wait=30"))
+                if n % 2
+                else send(raw_request("PUT", f"/ext/claims/{new_uuid()}", too_large))
+                for n in range(waiters)
+            ]
+            report_busy(f"With {waiters} requests that wait for events or for room too:", waiting)
+        rival.rollback()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--hosts", type=int, default=10_000)
+    parser.add_argument("--database", default="postgresql", choices=databases.KINDS)
+    parser.add_argument("--seconds", type=float, default=4, help="how long to time each part")
+    parser.add_argument("--waiters", type=int, default=WAITERS)
+    options = parser.parse_args()
+    world = World("flat", options.hosts)
+    with harness.database(options.database) as engine, tempfile.TemporaryDirectory() as folder:
+        config_file = write_config(Path(folder), harness.our_database(engine, world))
+        with serving.placement_serve(config_file) as server:
+            run(server, world, options.seconds, options.waiters)
+
+
+if __name__ == "__main__":
+    main()
