@@ -2,7 +2,6 @@
 
 import contextlib
 import getpass
-import logging
 import os
 import sys
 import time
@@ -10,9 +9,8 @@ from collections.abc import Iterator, Mapping
 
 from oslo_config import cfg
 
-from placement.api import catalog
-from placement.api.policy import Policy
 from placement.cli import display
+from placement.cli.management import startup
 from placement.cli.management.oslo_command import tell
 from placement.cli.management.upkeep import configured_database
 from placement.conf.database import expect_answer
@@ -23,8 +21,6 @@ from placement.store.db.database import Database
 from placement.store.openstack import exporting, importing, source
 from placement.store.openstack.contents import Report, Totals
 from placement.store.openstack.repair import Assumptions, repaired
-
-LOG = logging.getLogger(__name__)
 
 _CASES_SHOWN = 5
 
@@ -51,7 +47,7 @@ def import_from(conf: cfg.ConfigOpts) -> int:
             totals["Imported"] = database.write(importing.write, contents, _progress)
     _print_outcome(report, totals, conf.command.all)
     if conf.command.dry_run:
-        _warn_of_policy(conf)
+        startup.warn_unless_it_would_start(conf)
         print("This was a dry run: nothing was written.")
     else:
         print(f"Imported in {time.monotonic() - began:.1f} s. The totals agree.")
@@ -87,14 +83,6 @@ def _other_database(conf: cfg.ConfigOpts, role: str, must_exist: bool) -> Iterat
         yield database
     finally:
         database.disconnect()
-
-
-def _warn_of_policy(conf: cfg.ConfigOpts) -> None:
-    """While the old service still runs, since it puts up with files that this one refuses."""
-    try:
-        Policy(conf, catalog.policy_defaults())
-    except SetupError as error:
-        LOG.warning("The service would not start. %s", error)
 
 
 def _progress(what: str, count: int) -> None:
