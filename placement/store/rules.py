@@ -25,6 +25,7 @@ _OTHER_FIELDS = ("group_name", "pinned", "priority", "labels")
 
 ALL = select(_R.consumer_uuid, _R.query, _R.source, *(_R[name] for name in _OTHER_FIELDS))
 _SOME = ALL.where(Among(_R.consumer_uuid))
+_MEMBERS = select(_R.consumer_uuid).where(Among(_R.group_name))
 _INSERT = Insert(t.consumer_rules, "consumer_uuid", "kept_by", *_QUERY_FIELDS, *_OTHER_FIELDS)
 _SET_QUERY = Update(t.consumer_rules, *_QUERY_FIELDS)
 _SET_OTHERS = Update(t.consumer_rules, *_OTHER_FIELDS)
@@ -45,6 +46,10 @@ _DELETE_GROUPS = t.consumer_groups.delete().where(Among(_G.name))
 def find(tx: Transaction, consumers: Collection[str]) -> dict[str, Rules]:
     """The rules of those consumers that have any."""
     return assembled(tx, tx.rows_among(_SOME, consumers))
+
+
+def members(tx: Transaction, groups: Collection[str]) -> set[str]:
+    return {uuid for (uuid,) in tx.rows_among(_MEMBERS, groups)}
 
 
 def assembled(tx: Transaction, rows: Sequence[Any]) -> dict[str, Rules]:

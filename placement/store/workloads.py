@@ -28,7 +28,6 @@ _PROVIDERS_IN_TREES = select(_P.uuid).where(Among(_P.root_uuid))
 _HOLDERS_IN_TREES = (
     select(_A.consumer_uuid).join(t.providers, _P.id == _A.provider_id).where(Among(_P.root_uuid))
 )
-_MEMBERS = select(t.consumer_rules.c.consumer_uuid).where(Among(t.consumer_rules.c.group_name))
 _MOVES = select(t.claims.c.uuid).where(t.claims.c.state == State.MOVING.value)
 _SOME_MOVES = _MOVES.where(Among(t.claims.c.uuid))
 
@@ -59,7 +58,7 @@ def in_trees(tx: Transaction, roots: Collection[str]) -> dict[str, Workload]:
 
 def in_groups(tx: Transaction, names: Collection[str]) -> dict[str, Workload]:
     """The members of these groups."""
-    return find(tx, [uuid for (uuid,) in tx.rows_among(_MEMBERS, names)])
+    return find(tx, rules.members(tx, names))
 
 
 def _assembled(

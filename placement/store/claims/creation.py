@@ -6,7 +6,8 @@ from typing import NamedTuple
 from placement.model.claim import Claim, ClaimRequest, Placed, State, excess, total
 from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 from placement.model.errors import Conflict, Invalid
-from placement.store import allocations, consumers
+from placement.model.rules import Rules, Workload
+from placement.store import allocations, consumers, rules
 from placement.store.claims import abandoned, lifecycle
 from placement.store.db.transaction import Transaction
 
@@ -24,6 +25,10 @@ class ClaimInputs(NamedTuple):
     reservation: Claim | None = None
     donors: Mapping[str, Consumer] = {}
     """The consumers that the reservation still owns."""
+    rules: Mapping[str, Rules] = {}
+    """Of the movers that have any."""
+    siblings: Mapping[str, Workload] = {}
+    """The other members of the movers' groups."""
 
     @property
     def reserved(self) -> Allocations:
@@ -46,7 +51,9 @@ def inputs(tx: Transaction, request: ClaimRequest) -> ClaimInputs:
         return ClaimInputs(made)
     reservation = _reservation(request, found)
     donors = consumers.find(tx, lifecycle.attached(reservation)) if reservation else {}
-    return _checked(tx, request, ClaimInputs(None, current, reservation, donors))
+    known = rules.find(tx, current)
+    siblings = _as_workloads(tx, consumers.find(tx, _siblings(tx, known)))
+    return _checked(tx, request, ClaimInputs(None, current, reservation, donors, known, siblings))
 
 
 def create(
@@ -62,6 +69,8 @@ def create(
 
     writes = [write for member in members for write in _writes(request, member, proposed_on)]
     donors = _lock_donors(tx, request, reservation) if reservation else {}
+    if request.state is State.MOVING:
+        _expect_same_rules(tx, proposed_on)
     current = consumers.lock_for(tx, writes)
     if current != proposed_on.movers:
         raise StaleProposal
@@ -97,6 +106,29 @@ def unfinished_moves(tx: Transaction, held: Collection[Consumer]) -> dict[str, s
         for c in held
         if c.claim_uuid and states.get(c.claim_uuid) is State.MOVING
     }
+
+
+def _siblings(tx: Transaction, known: Mapping[str, Rules]) -> set[str]:
+    groups = {each.group.name for each in known.values() if each.group}
+    return rules.members(tx, groups) - known.keys()
+
+
+def _as_workloads(tx: Transaction, found: Mapping[str, Consumer]) -> dict[str, Workload]:
+    known = rules.find(tx, found)
+    return {
+        uuid: Workload(uuid, c.project_id, c.consumer_type, c.allocations, known[uuid])
+        for uuid, c in found.items()
+        if uuid in known
+    }
+
+
+def _expect_same_rules(tx: Transaction, proposed_on: ClaimInputs) -> None:
+    """Two members of a group that move at once could each take a place that looks legal."""
+    locked = consumers.lock(tx, {*proposed_on.movers, *proposed_on.siblings})
+    known = rules.find(tx, proposed_on.movers)
+    siblings = {uuid: locked[uuid] for uuid in _siblings(tx, known) if uuid in locked}
+    if (known, _as_workloads(tx, siblings)) != (proposed_on.rules, proposed_on.siblings):
+        raise StaleProposal
 
 
 def _consumers_named(request: ClaimRequest) -> list[str]:
