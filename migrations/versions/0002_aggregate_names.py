@@ -10,7 +10,6 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
-    # MySQL commits a table at once, so it may be there from a run that was killed.
     op.create_table(
         "aggregate_names",
         sa.Column("uuid", UUID, nullable=False),
@@ -18,5 +17,4 @@ def upgrade() -> None:
         sa.Column("kind", NAME, nullable=True),
         sa.PrimaryKeyConstraint("uuid"),
         sa.UniqueConstraint("name"),
-        if_not_exists=True,
     )

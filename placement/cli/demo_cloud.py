@@ -1,21 +1,38 @@
-"""A small cloud to try things on: two zones, NUMA hosts, GPUs, a shared disk pool, instances."""
+"""A small cloud to try things on: zones and racks, NUMA hosts, GPUs, a disk pool, instances."""
 
 from collections.abc import Iterable, Mapping
 from random import Random
 from uuid import NAMESPACE_DNS, uuid5
 
 from placement.api.service import Service
+from placement.model.aggregates import ZONE, Aggregate
 from placement.model.author import Author, current_author
 from placement.model.consumer import ConsumerWrite
 from placement.model.inventory import Inventory
 from placement.model.names import SHARING_TRAIT
-from placement.store import aggregates, allocations, inventories, traits, trees
+from placement.model.rules import Affinity, ConsumerGroup, Rules, Source
+from placement.store import (
+    aggregate_names,
+    aggregates,
+    allocations,
+    inventories,
+    rules,
+    traits,
+    trees,
+)
 from placement.store.db.transaction import Transaction
 from placement.store.vocabulary import TRAITS
 
 _GIB = 1024
 _USUAL_TRAITS = ("COMPUTE_NODE", "COMPUTE_VOLUME_MULTI_ATTACH", "HW_CPU_X86_AVX2", "OWNER_NOVA")
-_PROJECTS = ("web", "analytics", "research", "ci")
+_PRIORITY_OF_PROJECT = {"web": 100, "analytics": 50, "research": 50, "ci": 0}
+_GPU = "CUSTOM_NVIDIA_L40"
+_KINDS = {"zone": ZONE, "rack": "rack", "storage": None}
+_DATABASE = ConsumerGroup("database", Affinity.DIFFERENT_HOSTS)
+# The first instance on each of these is a member of that group.
+_DATABASE_NODES = ("cn-a1", "cn-a2", "cn-a4")
+# The first instance here is pinned.
+_PINNED_NODE = "gpu-b1_numa0"
 # Cores, GiB of memory, GB of disk.
 _FLAVORS = ((2, 4, 40), (4, 8, 80), (4, 16, 80), (8, 32, 160), (16, 64, 320))
 
@@ -42,17 +59,23 @@ class _Builder:
     def __init__(self, tx: Transaction, max_depth: int) -> None:
         self._tx, self._max_depth, self._random = tx, max_depth, Random(8778)
         self._instances: list[ConsumerWrite] = []
+        self._rules: dict[str, Rules] = {}
+        self._aggregates: set[str] = set()
 
     def build(self) -> None:
         pool = {"DISK_GB": Inventory(40 * _GIB, reserved=2 * _GIB)}
         self._provider("ceph-a", None, pool, [SHARING_TRAIT], ["storage-a"])
         for number in range(1, 5):
-            self._plain_host(f"cn-a{number}", ["zone-a", "storage-a"], pool="ceph-a")
-            self._plain_host(f"cn-b{number}", ["zone-b"], disabled=number == 4)
+            rack = (number + 1) // 2
+            self._plain_host(f"cn-a{number}", ["zone-a", f"rack-a{rack}", "storage-a"], "ceph-a")
+            self._plain_host(f"cn-b{number}", ["zone-b", f"rack-b{rack}"], disabled=number == 4)
         for zone in "ab":
-            self._numa_host(f"numa-{zone}1", f"zone-{zone}", gpus=0)
-            self._numa_host(f"gpu-{zone}1", f"zone-{zone}", gpus=2)
+            self._numa_host(f"numa-{zone}1", [f"zone-{zone}", f"rack-{zone}1"], gpus=0)
+            self._numa_host(f"gpu-{zone}1", [f"zone-{zone}", f"rack-{zone}2"], gpus=2)
         allocations.replace(self._tx, self._instances)
+        rules.save(self._tx, self._rules, {})
+        named = [Aggregate(_uuid(n), n, _KINDS[n.split("-")[0]]) for n in sorted(self._aggregates)]
+        aggregate_names.put(self._tx, named)
 
     def _plain_host(
         self, name: str, groups: list[str], pool: str | None = None, disabled: bool = False
@@ -62,15 +85,15 @@ class _Builder:
         self._provider(name, None, stock, marks, groups)
         self._occupy(name, pool or name, 256, [])
 
-    def _numa_host(self, name: str, zone: str, gpus: int) -> None:
+    def _numa_host(self, name: str, groups: list[str], gpus: int) -> None:
         marks = [*_USUAL_TRAITS, "HW_CPU_X86_AVX512F", "STORAGE_DISK_SSD"]
-        self._provider(name, None, {"DISK_GB": Inventory(7200, 100)}, marks, [zone])
+        self._provider(name, None, {"DISK_GB": Inventory(7200, 100)}, marks, groups)
         for cell in range(2):
             node = f"{name}_numa{cell}"
             self._provider(node, name, self._compute(48, 192), ["HW_NUMA_ROOT"])
             devices = [f"{name}_gpu{cell * gpus + n}" for n in range(gpus)]
             for device in devices:
-                self._provider(device, node, {"VGPU": Inventory(4)}, ["CUSTOM_NVIDIA_L40"])
+                self._provider(device, node, {"VGPU": Inventory(4)}, [_GPU])
             self._occupy(node, name, 192, devices * 3)
 
     def _compute(self, cores: int, memory: int) -> dict[str, Inventory]:
@@ -93,16 +116,29 @@ class _Builder:
         TRAITS.ensure(tx, marks)
         traits.replace(tx, uuid, marks)
         aggregates.replace(tx, uuid, [_uuid(group) for group in groups], None)
+        self._aggregates.update(groups)
 
     def _occupy(self, node: str, disk: str, memory: int, devices: list[str]) -> None:
         """Fill a random share of the node's memory. The first instances take `devices`."""
         left = (memory - 8) * self._random.uniform(0.3, 1.0)
+        is_first = True
         while flavors := [flavor for flavor in _FLAVORS if flavor[1] <= left]:
             cores, gibibytes, gigabytes = self._random.choice(flavors)
             left -= gibibytes
             held = {_uuid(node): {"VCPU": cores, "MEMORY_MB": gibibytes * _GIB}}
             held.setdefault(_uuid(disk), {})["DISK_GB"] = gigabytes
+            query = f"resources=VCPU:{cores},MEMORY_MB:{gibibytes * _GIB},DISK_GB:{gigabytes}"
             if devices:
                 held[_uuid(devices.pop())] = {"VGPU": 1}
-            project, uuid = self._random.choice(_PROJECTS), _uuid(f"vm{len(self._instances)}")
+                query += f"&resources1=VGPU:1&required1={_GPU}"
+            project = self._random.choice(list(_PRIORITY_OF_PROJECT))
+            uuid = _uuid(f"vm{len(self._instances)}")
             self._instances.append(ConsumerWrite(uuid, held, project, f"{project}-bot", "INSTANCE"))
+            self._rules[uuid] = Rules(
+                query,
+                Source.SEARCH,
+                group=_DATABASE if is_first and node in _DATABASE_NODES else None,
+                pinned=is_first and node == _PINNED_NODE,
+                priority=_PRIORITY_OF_PROJECT[project],
+            )
+            is_first = False
