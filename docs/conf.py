@@ -3,4 +3,3 @@ html_theme = "alabaster"
 html_theme_options = {"page_width": "1100px"}
 html_show_copyright = False
 highlight_language = "text"
-extensions = ["oslo_config.sphinxext", "oslo_policy.sphinxext"]
