@@ -6,25 +6,28 @@ It supplies only what the configuration leaves unsaid.
 import contextlib
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from oslo_config import cfg
 
+from placement.conf import loading
 from placement.model.errors import SetupError
 
 DATABASE_NAME = "placement.db"
 
 
-def names_configuration() -> bool:
-    """With a data folder no configuration is searched for. It is read only where it is named."""
-    return bool(os.environ.get("OS_PLACEMENT_CONFIG_DIR"))
-
-
-def supply_defaults(conf: cfg.ConfigOpts, folder: Path) -> None:
-    """For a service that has no configuration file at all."""
-    conf.set_default("auth_strategy", "token", "api")
-    conf.set_default("policy_file", literal(folder / "policy.yaml"), "oslo_policy")
+def load_configuration(
+    folder: Path, config_files: Sequence[str] = (), **options: Any
+) -> loading.Configuration:
+    """Beside a data folder, no configuration is searched for: it is read only if it is named."""
+    by_variable = not config_files and os.environ.get("OS_PLACEMENT_CONFIG_DIR")
+    conf = loading.load(None if by_variable else config_files, **options)
+    if not conf.config_file and not conf.config_dirs:
+        conf.set_default("auth_strategy", "token", "api")
+        conf.set_default("policy_file", literal(folder / "policy.yaml"), "oslo_policy")
+    return conf
 
 
 def supply_database(conf: cfg.ConfigOpts, folder: Path) -> None:
@@ -35,9 +38,7 @@ def supply_database(conf: cfg.ConfigOpts, folder: Path) -> None:
     if "?" in url or "%" in url:
         raise SetupError(f"A database URL cannot name {folder}: avoid ? and % in its path.")
     with _writing_in(folder):
-        # Opening and closing the file of a live database would release this process's locks.
-        if not (folder / DATABASE_NAME).exists():
-            (folder / DATABASE_NAME).touch(0o600)
+        (folder / DATABASE_NAME).touch(0o600)
     conf.set_default("connection", literal(url), "placement_database")
     conf.set_default("sync_on_startup", True, "placement_database")
 

@@ -29,6 +29,8 @@ class ThreadPerConnection(AsyncWorker):  # type: ignore[misc]
     `self.app` is the `Gunicorn` of `placement.wsgi.server`, and `self.wsgi` our application.
     """
 
+    alive: bool
+
     def run(self) -> None:
         (listener,) = self.sockets
         listener.setblocking(False)

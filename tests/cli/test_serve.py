@@ -71,12 +71,12 @@ def test_it_is_closed_to_all_but_its_token(demo: Serving) -> None:
     assert demo.owner.post("/reshaper", {}, status=400).status == 400, "it has the service role"
 
 
-def test_the_token_is_long_private_and_printed_only_in_the_dashboard_link(demo: Serving) -> None:
+def test_the_token_is_long_private_and_kept_out_of_a_log(demo: Serving) -> None:
     demo.owner.get("/resource_providers")
 
     assert len(demo.token) >= 32
     assert stat.S_IMODE((demo.data_dir / "token").stat().st_mode) == 0o600
-    assert demo.token not in demo.log.read_text().replace(f"#token={demo.token}", "")
+    assert demo.token not in demo.log.read_text()
 
 
 def test_it_prints_its_url_and_a_curl_line_that_finds_candidates(demo: Serving) -> None:

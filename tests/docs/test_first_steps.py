@@ -96,7 +96,7 @@ def test_the_readme_starts_a_demo_in_which_one_request_fits_and_one_does_not(
     with terminal.serving(installing[0].split("&&")[-1]):
         candidates, explanation = terminal.run([c for c in commands if c not in installing])
 
-    assert f"http://127.0.0.1:{terminal.port}/dashboard/#token=" in terminal.log.read_text()
+    assert f"http://127.0.0.1:{terminal.port}/dashboard/" in terminal.log.read_text()
     assert (candidates.status, explanation.status) == (0, 1)
     assert len(json.loads(candidates.output)["allocation_requests"]) == 1
     assert reads_as("...\n0 of ... hosts fit: ...\nWould fit on ...", explanation.output)

@@ -43,8 +43,12 @@ def manage(config_file: Path | None, *arguments: object, status: int = 0) -> Out
     return _run(manage_command.main, config_file, arguments, status)
 
 
-def check(config_file: Path | None, *arguments: object, status: int = 0) -> Outcome:
-    return _run(status_command.main, config_file, ("upgrade", *(arguments or ["check"])), status)
+def check(
+    config_file: Path | None, *arguments: object, status: int = 0, folder: Path | None = None
+) -> Outcome:
+    flags = ["--data-dir", folder] if folder else []
+    words = (*flags, "upgrade", *(arguments or ["check"]))
+    return _run(status_command.main, config_file, words, status)
 
 
 def _run(

@@ -47,7 +47,8 @@ def _add_commands(commands: Subcommands) -> None:
 
     group = add_command(commands, "db", show_help, "Create, upgrade and copy the database.")
     db = group.add_subparsers(title="commands", metavar="COMMAND")
-    add_command(db, "sync", _lazy("upkeep", "sync"), "Create or upgrade the schema.")
+    parser = add_command(db, "sync", _lazy("upkeep", "sync"), "Create or upgrade the schema.")
+    parser.set_defaults(creates_database=True)
     add_command(db, "version", _lazy("upkeep", "version"), "Print the schema's revision.")
 
     summary = "Record a revision, without migrating."
@@ -61,6 +62,7 @@ def _add_commands(commands: Subcommands) -> None:
 
     summary = "Copy a database of OpenStack Placement into the configured, empty one."
     parser = add_command(db, "import", _lazy("copying", "import_from"), summary, _IMPORT_HELP)
+    parser.set_defaults(creates_database=True)
     parser.add_argument("url", metavar="SOURCE_URL", help=_URL_HELP)
     parser.add_argument("--dry-run", action="store_true", help="only report what would be done")
     parser.add_argument("--all", action="store_true", help="list every repair, not the first few")

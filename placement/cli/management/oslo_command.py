@@ -8,10 +8,12 @@ import importlib.metadata
 import logging
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from oslo_config import cfg
 
+from placement.cli import data_folder
 from placement.cli.display import harmless
 from placement.conf import loading
 from placement.model.errors import PlacementError, SetupError
@@ -23,6 +25,10 @@ Subcommands = Any
 LOG = logging.getLogger(__name__)
 
 _INTERRUPTED = 130
+_DATA_DIR_HELP = (
+    "To work on the data of `placement serve`, give --data-dir DIR, which is usually "
+    "~/.local/share/placement."
+)
 
 
 class Failed(Exception):
@@ -48,7 +54,7 @@ def add_command(
         epilog=details,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.set_defaults(action=action)
+    parser.set_defaults(action=action, creates_database=False)
     return parser
 
 
@@ -59,11 +65,11 @@ def run(
     arguments: Sequence[str],
 ) -> int:
     try:
-        conf = loading.load(
-            arguments=arguments,
+        conf = _load(
+            arguments,
             commands=cfg.SubCommandOpt("command", title="commands", handler=add_commands),
             prog=prog,
-            description=f"{summary} These options go before the command.",
+            description=f"{summary} These options go before the command. {_DATA_DIR_HELP}",
             version=importlib.metadata.version("placement-service"),
         )
         loading.start_command_logging(conf)
@@ -76,6 +82,22 @@ def run(
         LOG.debug("The command failed.", exc_info=True)
         tell(f"Error: {explained(error)}")
         return error.status if isinstance(error, Failed) else 1
+
+
+def _load(arguments: Sequence[str], **options: Any) -> loading.Configuration:
+    """`--data-dir` is read first, since it decides which configuration files are looked for."""
+    parser = argparse.ArgumentParser(options["prog"], add_help=False, allow_abbrev=False)
+    parser.add_argument("--data-dir", type=lambda path: Path(path).expanduser().resolve())
+    given, others = parser.parse_known_args(arguments)
+    if (folder := given.data_dir) is None:
+        return loading.load(arguments=others, **options)
+    conf = data_folder.load_configuration(folder, arguments=others, **options)
+    if conf.placement_database.connection:
+        raise SetupError("Give --data-dir or [placement_database] connection, and not both.")
+    if not (conf.command.creates_database or (folder / data_folder.DATABASE_NAME).exists()):
+        raise SetupError(f"There is no {data_folder.DATABASE_NAME} in {folder}.")
+    data_folder.supply_database(conf, folder)
+    return conf
 
 
 def explained(error: BaseException) -> str:
