@@ -17,7 +17,7 @@ from placement.api.call import Call, current_call
 from placement.api.errors import HttpError
 from placement.api.microversions import LATEST, Version
 from placement.api.middleware.metrics import OPERATION_KEY, Event, note
-from placement.api.parsing import query_pairs
+from placement.api.parsing import query_pairs, read_json
 from placement.api.routes import Operation
 from placement.api.service import Service
 from placement.model.author import Author, current_author
@@ -104,9 +104,8 @@ class Dispatcher(Flask):
         if operation.rule:
             target = operation.target() if operation.target else None
             call.service.policy.authorize(operation.rule, call.caller, target)
-        # Were `?dry_run=true` overlooked, the write would be real.
-        if path.startswith("/ext/") and not operation.query and (pairs := query_pairs()):
-            raise bad_query(f"this route takes none, and was given {quoted(pairs[0][0])}.")
+        if path.startswith("/ext/"):
+            _expect_nothing_overlooked(operation)
         return operation.handler(**(arguments or {}))
 
     def _operation(self, path: str, method: str, version: Version) -> Operation:
@@ -124,6 +123,14 @@ class Dispatcher(Flask):
         raise error
 
 
+def _expect_nothing_overlooked(operation: Operation) -> None:
+    """If a `dry_run` that the route does not take were overlooked, the write would be real."""
+    if not operation.query and (pairs := query_pairs()):
+        raise bad_query(f"this route takes none, and was given {quoted(pairs[0][0])}.")
+    if not operation.body and operation.method != "GET" and (body := read_json(optional=True)):
+        raise Invalid(f"This route takes no body, and was given {quoted(body)}.")
+
+
 def _expect_described_body(environ: WSGIEnvironment) -> None:
     length = environ.get("CONTENT_LENGTH") or "0"
     if not re.fullmatch(r"\s*[0-9]{1,18}\s*", length):
@@ -136,7 +143,7 @@ def _expect_json(operation: Operation, version: Version, environ: WSGIEnvironmen
     if operation.method == "GET" and operation.checks_accept:
         if not media.accepts_json(environ.get("HTTP_ACCEPT", "")):
             raise HttpError(406, "Only application/json is provided.")
-    elif operation.body and version <= operation.body_until:
+    elif operation.body and version <= operation.body_until and not operation.body_is_optional:
         given = media.base_type(environ.get("CONTENT_TYPE", "")) or "None"
         if given != media.JSON:
             detail = f"The media type {clipped(given)} is not supported, use application/json."

@@ -150,7 +150,8 @@ class _Describer:
         if operation.rule is None:
             described["security"] = []
         if operation.body and self._version <= operation.body_until:
-            described["requestBody"] = {"required": True, "content": self._content(operation.body)}
+            required, content = not operation.body_is_optional, self._content(operation.body)
+            described["requestBody"] = {"required": required, "content": content}
         return {**described, "responses": self._responses(operation)}
 
     def _parameters(self, operation: Operation) -> list[Json]:

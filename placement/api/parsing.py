@@ -22,7 +22,9 @@ _MOST_VIOLATIONS = 10
 
 
 def parse_body() -> Any:
-    return validate(_declared("body"), read_json())
+    operation = current_call.get().operation
+    optional = operation is not None and operation.body_is_optional
+    return validate(_declared("body"), read_json(optional=optional))
 
 
 def parse_query() -> Any:
@@ -38,13 +40,16 @@ def query_pairs() -> Pairs:
     return split_query(request.query_string)
 
 
-def read_json() -> Any:
+def read_json(*, optional: bool = False) -> Any:
+    """An `optional` body that is empty or `null` is read as `{}`."""
     limits = service().limits
     declared = request.content_length or 0
     text = b"" if declared > limits.max_body_bytes else _read(limits.max_body_bytes + 1)
     if max(declared, len(text)) > limits.max_body_bytes:
         detail = f"The body is too large: [limits] max_body_bytes is {limits.max_body_bytes}."
         raise HttpError(413, detail, "limit.exceeded")
+    if optional and text.strip() in (b"", b"null"):
+        return {}
     try:
         data = orjson.loads(text)
     except orjson.JSONDecodeError as error:

@@ -39,6 +39,8 @@ class Operation:
     body: Field | None = None
     body_until: Version = LATEST
     """After this version the body is ignored."""
+    body_is_optional: bool = False
+    """Whether no body, which needs no content type, means the same as `{}`."""
     query: Field | None = None
     replies: Mapping[int, Field | None] | None = None
     """Each successful status, with the schema of its JSON body if it has one."""
@@ -70,6 +72,7 @@ class _Options(TypedDict, total=False):
     since: Version
     body: Field
     body_until: Version
+    body_is_optional: bool
     query: Field
     replies: Mapping[int, Field | None]
     refusals: Mapping[int, str]

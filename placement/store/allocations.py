@@ -84,7 +84,6 @@ def apply(
     goes for any amount that a consumer holds already.
     """
     usages = inventories.read(tx, [tx.locked[uuid] for uuid in _providers_met(writes, current)])
-    _expect_inventories(tx, writes, usages)
     growth: Counter[tuple[str, str]] = Counter()
     for write in writes:
         for uuid, name, amount in _amounts(write.allocations):
@@ -93,6 +92,7 @@ def apply(
             if name not in usages[uuid]:  # The class has just been renamed.
                 raise LostRace
             growth[uuid, name] -= amount
+    _expect_inventories(tx, writes, usages)
     for write in writes:
         if write.uuid not in granted:
             _expect_fit(write, {} if recheck_unchanged else _held(write, current), usages, growth)

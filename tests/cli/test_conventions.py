@@ -79,6 +79,16 @@ def test_no_route_overlooks_a_parameter_that_it_does_not_take(sqlite_cloud: Loca
             assert "'dry_run'" in sqlite_cloud.request(route.method, path, body, status=400).detail
 
 
+def test_no_route_that_writes_overlooks_a_field_of_its_body(sqlite_cloud: LocalCloud) -> None:
+    for route in catalog.operations():
+        if route.path.startswith("/ext/") and route.method != "GET":
+            path = re.sub("<.*>", new_uuid(), route.path)
+
+            refused = sqlite_cloud.request(route.method, path, {"rehearse": True}, status=400)
+
+            assert "'rehearse'" in refused.detail, route.path
+
+
 def test_a_period_is_seconds_or_has_a_unit() -> None:
     assert [whole_period(text) for text in ("600", "10m", "366d")] == [600, 600, 366 * 86400]
     for text in ("0", "0s", "-1", "1.5", "nan", "inf", "367d", "9" * 400, ""):
