@@ -9,23 +9,38 @@ from typing import Any
 
 import click
 
-from placement.cli.client import Failure
+from placement.cli.failure import Failure
+from placement.cli.repeats import check_repeats
 
-# Each is `command` in the module of its name under `commands`.
-_COMMANDS = {
-    "serve": "Run the service.",
-    "explain": "Say why a request does or does not fit.",
-    "fit": "Count how many more of a request fit.",
-    "claim": "Choose hosts and allocate in one step.",
-    "drain": "Plan moving everything off a host.",
-    "apply": "Make the providers match a file.",
-    "export": "Print the providers as a file for apply.",
-    "tree": "Show hosts with their usage.",
-    "capacity": "Show how full the cloud is.",
-    "consumers": "List who holds what.",
-    "history": "List who changed what.",
-    "audit": "Find over-commits, leaks and other trouble.",
+# Each is `command` in the module of its name under `commands`, with `_` for `-`.
+_TASKS = {
+    "Run the service": {
+        "serve": "Run the service, with no configuration if need be.",
+    },
+    "Describe the cloud": {
+        "apply": "Make the providers match a file.",
+        "export": "Print the providers as a file for apply.",
+        "aggregate": "List aggregates, and give them names.",
+        "flavor": "Save requests under names.",
+    },
+    "See what is there": {
+        "tree": "Show hosts with their usage.",
+        "capacity": "Show how full the cloud is.",
+        "consumers": "List who holds what.",
+        "history": "List who changed what.",
+    },
+    "Place work": {
+        "explain": "Say why a request does or does not fit.",
+        "fit": "Count how many more of a request fit.",
+        "claim": "Choose hosts and allocate in one step.",
+    },
+    "Maintain and repair": {
+        "drain": "Plan moving everything off a host.",
+        "rules": "Say what consumers need, for plans to obey.",
+        "audit": "Find over-commits, leaks and other trouble.",
+    },
 }
+_COMMANDS = [name for commands in _TASKS.values() for name in commands]
 
 
 class _LazyGroup(click.Group):
@@ -35,9 +50,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(
-            f"placement.cli.commands.{cmd_name}"
-        ).command
+        module = importlib.import_module(f"placement.cli.commands.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
         return command
 
     def resolve_command(
@@ -46,7 +60,10 @@ class _LazyGroup(click.Group):
         if args[0] not in _COMMANDS and not ctx.resilient_parsing:
             for nearest in difflib.get_close_matches(args[0].lower(), _COMMANDS, 1):
                 ctx.fail(f"No such command {args[0]!r}. Did you mean {nearest}?")
-        return super().resolve_command(ctx, args)
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            check_repeats(command, rest)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         """Click and Python would end all of these with 1, which a script reads as no room."""
@@ -62,8 +79,10 @@ class _LazyGroup(click.Group):
             raise Failure(str(error)) from None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(_COMMANDS.items()))
+        width = max(map(len, _COMMANDS))
+        for task, commands in _TASKS.items():
+            with formatter.section(task):
+                formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
 
 
 def _discard_output() -> None:

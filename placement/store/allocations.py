@@ -7,7 +7,7 @@ from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 from placement.model.errors import Conflict, Invalid, NotFound, clipped
 from placement.model.names import canonical_uuid
 from placement.model.provider import UsageUpdate
-from placement.store import consumers, inventories, providers
+from placement.store import consumers, inventories, providers, rules
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
@@ -84,7 +84,6 @@ def apply(
     goes for any amount that a consumer holds already.
     """
     usages = inventories.read(tx, [tx.locked[uuid] for uuid in _providers_met(writes, current)])
-    _expect_inventories(tx, writes, usages)
     growth: Counter[tuple[str, str]] = Counter()
     for write in writes:
         for uuid, name, amount in _amounts(write.allocations):
@@ -93,6 +92,7 @@ def apply(
             if name not in usages[uuid]:  # The class has just been renamed.
                 raise LostRace
             growth[uuid, name] -= amount
+    _expect_inventories(tx, writes, usages)
     for write in writes:
         if write.uuid not in granted:
             _expect_fit(write, {} if recheck_unchanged else _held(write, current), usages, growth)
@@ -158,6 +158,7 @@ def _expect_fit(
 def _store(
     tx: Transaction, writes: Sequence[ConsumerWrite], current: Current, usages: Mapping[str, Stocks]
 ) -> None:
+    rules.follow_removals(tx, writes, current)
     tx.run_among(_CLEAR, [write.uuid for write in writes if write.uuid in current])
     tx.run_among(_DELETE_CONSUMERS, [write.uuid for write in writes if not write.allocations])
     rewritten = [

@@ -1,4 +1,4 @@
-"""How commands find a `placement serve` that the same user runs on this machine."""
+"""How a client finds a `placement serve` that the same user runs on this machine."""
 
 import contextlib
 import json
@@ -7,11 +7,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from placement.client.errors import Error
+
 
 class LocalServer(NamedTuple):
     url: str
     token_file: str | None
     pid: int
+
+    def token(self) -> str:
+        """Without a token file the server checks none, and takes `admin` for an administrator."""
+        if not self.token_file:
+            return "admin"
+        try:
+            return Path(self.token_file).read_text("utf-8-sig").strip()
+        except (OSError, UnicodeError) as error:
+            raise Error(f"Cannot read the local server's token: {error}") from None
 
 
 def default_data_dir() -> Path:
@@ -38,7 +49,7 @@ def running_servers() -> list[LocalServer]:
     for note in sorted(_notes().glob("*.json")):
         with contextlib.suppress(OSError, ValueError, TypeError):
             server = LocalServer(**json.loads(note.read_text()))
-            # Its token must not go to whatever listens on that port now.
+            # If the server has died, its token must not go to whatever has its port now.
             os.kill(server.pid, 0)
             found.append(server)
     return found
