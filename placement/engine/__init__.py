@@ -9,6 +9,7 @@ from placement.engine.candidates.providers import list_providers
 from placement.engine.candidates.render import find_candidates
 from placement.engine.explain.explain import count_hosts, explain_query
 from placement.engine.fit.count import count_fitting
+from placement.engine.index.hosts import select_hosts
 from placement.engine.index.index import Index
 from placement.engine.place.claim import place_claim
 from placement.engine.plans.drain import plan_drain
@@ -31,5 +32,6 @@ __all__ = [
     "place_claim",
     "plan_drain",
     "report_capacity",
+    "select_hosts",
     "show_tree",
 ]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
 from placement.model.query import Query
+from placement.model.rules import Affinity as Affinity
 
 MOST_MEMBERS = 1000
 LONGEST_TTL = 366 * 24 * 3600
@@ -28,12 +29,6 @@ class State(StrEnum):
 class Strategy(StrEnum):
     SPREAD = "spread"
     PACK = "pack"
-
-
-class Affinity(StrEnum):
-    ANY = "any"
-    SAME_HOST = "same_host"
-    DIFFERENT_HOSTS = "different_hosts"
 
 
 class Request(NamedTuple):

@@ -129,6 +129,7 @@ class Mirror:
         self._names = names
         self._index.known_classes = frozenset(names.classes.values())
         self._index.known_traits = frozenset(names.traits.values())
+        self._index.aggregate_names = names.aggregates
 
 
 @contextlib.contextmanager

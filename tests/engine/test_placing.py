@@ -68,7 +68,9 @@ def options_for(world: World, asked: object, apart: bool) -> list[Option]:
     return [(h, c) for h in by_host if not apart or stocks_any(h) for c in by_host[h]]
 
 
-@pytest.mark.parametrize("affinity", [*Affinity, "different_aggregates"])
+@pytest.mark.parametrize(
+    "affinity", [Affinity.ANY, Affinity.SAME_HOST, Affinity.DIFFERENT_HOSTS, "different_aggregates"]
+)
 def test_a_small_group_is_placed_rightly_and_whenever_it_can_be(affinity: str) -> None:
     outcomes: Counter[bool] = Counter()
     for seed in range(150):

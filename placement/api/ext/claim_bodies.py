@@ -73,7 +73,7 @@ class WantedClaim(Schema):
     members = Array(Object(WantedMember), 1, MOST_MEMBERS, required=True, doc="All or none.")
     strategy = strategy_field()
     affinity = OneOf(
-        Text(choices=[affinity.value for affinity in Affinity]),
+        Text(choices=["any", "same_host", "different_hosts"]),
         Object(DifferentAggregates),
         load_default=Affinity.ANY.value,
         doc="Whether members must lie together or apart.",

@@ -1,5 +1,7 @@
 """Which trees are hosts, and which have a name, a trait or an aggregate."""
 
+import fnmatch
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -8,7 +10,10 @@ from placement.engine.arrays import Mask, Numbers, distinct
 from placement.engine.index.index import Index
 from placement.engine.index.labels import Labels
 from placement.model.errors import Invalid, quoted
-from placement.model.query import Condition
+from placement.model.provider import Provider
+from placement.model.query import Condition, Group
+from placement.model.selection import Selection
+from placement.model.text import did_you_mean, nearest
 
 
 def is_host(index: Index) -> Mask:
@@ -33,10 +38,55 @@ def trees_meeting(index: Index, labels: Labels, condition: Condition) -> Mask:
     def having(any_of: frozenset[str]) -> Mask:
         return forest.holding(forest.rows[labels.having_any(any_of, forest.rows)])
 
-    met = ~having(condition.forbidden)
+    met = ~having(condition.forbidden) if condition.forbidden else np.ones(len(forest.roots), bool)
     for clause in condition.clauses:
         met &= having(clause)
     return met
+
+
+def select_hosts(index: Index, selection: Selection, field: str = "select") -> list[Provider]:
+    """The roots, oldest first. A selection that matches no host is an error that names `field`."""
+    roots = index.forest.roots[selected(index, selection, field)]
+    return [index.state(row).provider for row in roots.tolist()]
+
+
+def selected(index: Index, selection: Selection, field: str) -> Mask:
+    """By tree. A pool is selected only by its own name or UUID."""
+    try:
+        traits = selection.trait_condition()
+        Group(traits=traits).expect_known(index.known_classes, index.known_traits)
+        aggregates = selection.aggregate_condition(index.aggregate_names)
+        found = _named(index, selection.hosts) if selection.hosts else is_host(index)
+    except Invalid as error:
+        raise Invalid(f"{field}: {error.detail}", error.code) from None
+    found &= trees_meeting(index, index.traits, traits)
+    found &= trees_meeting(index, index.aggregates, aggregates)
+    if not found.any() and selection != Selection():
+        raise Invalid(f"{field}: no host matches the selection ({selection}).")
+    return found
+
+
+def _named(index: Index, hosts: Iterable[str]) -> Mask:
+    """Each name or pattern must match, or a misspelt one would be left out in silence."""
+    forest, found = index.forest, np.zeros(len(index.forest.roots), dtype=np.bool_)
+    names: dict[int, str] = {}
+    for host in dict.fromkeys(hosts):
+        if state := index.find(host):
+            if state.provider.parent_uuid:
+                root = index.state(index.row_of[state.provider.root_uuid]).provider
+                raise Invalid(f"{quoted(host)} is only a part of the host {quoted(root.name)}.")
+            found[index.tree_with(state.provider.uuid)] = True
+            continue
+        names = names or {t: index.state(forest.roots[t]).provider.name for t in host_trees(index)}
+        matches = re.compile(fnmatch.translate(host)).match
+        if not (trees := [tree for tree, name in names.items() if matches(name)]):
+            advice = did_you_mean(nearest(host, names.values()))
+            detail = (
+                f"no host has the name or UUID, or matches the pattern, {quoted(host)}.{advice}"
+            )
+            raise Invalid(detail, "resource_provider.not_found")
+        found[trees] = True
+    return found
 
 
 def trees_called(index: Index, providers: Iterable[str], field: str) -> frozenset[int]:

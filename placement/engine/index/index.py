@@ -10,6 +10,7 @@ from placement.engine.arrays import Mask, Numbers, as_numbers, widened
 from placement.engine.index.forest import Forest
 from placement.engine.index.inventory import InventoryTable
 from placement.engine.index.labels import Labels
+from placement.model.aggregates import AggregateNames
 from placement.model.names import SHARING_TRAIT, canonical_uuid
 from placement.model.provider import Provider, ProviderState, UsageUpdate
 
@@ -19,12 +20,13 @@ class Index:
 
     Any number of threads may read an index, as long as nobody updates it. To update one that
     is being read, update its `copy`. Outside the engine, use only `find`, `providers`, `len`,
-    the known names, and the three methods that copy and update.
+    the known and aggregate names, and the three methods that copy and update.
     """
 
     def __init__(self) -> None:
         self.known_classes: Collection[str] = frozenset()
         self.known_traits: Collection[str] = frozenset()
+        self.aggregate_names = AggregateNames()
         self.row_of: dict[str, int] = {}
         self.row_named: dict[str, int] = {}
         self._states: list[ProviderState | None] = []

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from placement.engine.arrays import as_numbers
 from placement.engine.index.hosts import trees_called
 from placement.engine.index.index import Index
-from placement.engine.place.affinities import FILTERS
+from placement.engine.place.affinities import filter_for
 from placement.engine.place.attempts import place_all
 from placement.engine.place.demand import AffinityGroup, Demand, HostFilter, Variant
 from placement.engine.place.moves import demand_to_move, home_trees
@@ -20,6 +20,7 @@ from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
 from placement.model.explanation import Unplaced
 from placement.model.limits import Limits
+from placement.model.rules import Affinity, ConsumerGroup
 
 # Avoiding other claims never takes a first proposal beyond the best tenth of the hosts.
 _HOSTS_PER_SPARE = 10
@@ -67,8 +68,9 @@ def _demands(
 ) -> list[Demand]:
     _, affinity, aggregates = request.arrangement
     groups: tuple[AffinityGroup, ...] = ()
-    if kind := FILTERS.get("different_aggregates" if aggregates else affinity):
-        groups = (AffinityGroup("the affinity", kind(cloud, aggregates)),)
+    affinity = Affinity.DIFFERENT_AGGREGATES if aggregates else affinity
+    if found := filter_for(cloud, ConsumerGroup(request.uuid, affinity, aggregates)):
+        groups = (AffinityGroup("the affinity", found),)
     filters: tuple[HostFilter, ...] = ()
     if reserved is not None:
         rows = as_numbers(cloud.index.row_of[uuid] for uuid in reserved)
