@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from placement.cli.display import counted
 from placement.model.inventory import Inventory
 
 Record = Mapping[str, Any]
@@ -12,8 +13,9 @@ _SIGNS = {"create": "+", "update": "~", "delete": "-"}
 
 
 def lines(reply: Record) -> Iterator[str]:
+    yield from (_aggregate(**change) for change in reply.get("aggregates", ()))
     for change in reply["changes"]:
-        yield from _provider(change)
+        yield from _provider(change, reply.get("aggregate_names", {}))
     for key, noun in (("new_resource_classes", "resource class"), ("new_traits", "trait")):
         yield from (f"+ {noun} {name}" for name in reply[key])
     for move in reply["moves"]:
@@ -28,7 +30,17 @@ def unusual_fields(inventory: Record) -> dict[str, Any]:
     return {key: inventory[key] for key in Inventory._fields if inventory[key] != usual.get(key)}
 
 
-def _provider(change: Record) -> Iterator[str]:
+def _aggregate(before: Record | None, after: Record | None) -> str:
+    old, new = (
+        f"{each['name']} ({each['kind']})" if each and each["kind"] else each and each["name"]
+        for each in (before, after)
+    )
+    if old and new:
+        return f"~ aggregate {old} -> {new}"
+    return f"+ aggregate {new}" if new else f"- name of aggregate {old}"
+
+
+def _provider(change: Record, aggregate_names: Mapping[str, str]) -> Iterator[str]:
     action, parent = change["action"], change.get("parent")
     heading = f"{_SIGNS[action]} {change['provider']['name']}"
     if parent and action != "update":
@@ -43,7 +55,8 @@ def _provider(change: Record) -> Iterator[str]:
     for key in ("traits", "aggregates"):
         for sign, side in (("+", "added"), ("-", "removed")):
             if key in change and change[key][side]:
-                yield f"    {sign} {key} {', '.join(change[key][side])}"
+                names = sorted(aggregate_names.get(item, item) for item in change[key][side])
+                yield f"    {sign} {key} {', '.join(names)}"
 
 
 def _inventory(name: str, old: Record, new: Record) -> str:
@@ -62,12 +75,10 @@ def _summary(reply: Record) -> str:
     if not reply["changed"]:
         return "Nothing to change."
     counts = Counter(f"{change['action']}d" for change in reply["changes"])
-    parts = [f"{_counted(count, 'provider')} {done}" for done, count in counts.items()]
+    parts = [f"{counted(count, 'provider')} {done}" for done, count in counts.items()]
+    named = Counter("named" if c["after"] else "forgotten" for c in reply.get("aggregates", ()))
+    parts += [f"{counted(count, 'aggregate')} {done}" for done, count in named.items()]
     if reply["moves"]:
-        parts.append(f"{_counted(len(reply['moves']), 'allocation')} moved")
+        parts.append(f"{counted(len(reply['moves']), 'allocation')} moved")
     lead = "Dry run. It would be" if reply["dry_run"] else "Applied"
     return f"{lead}: {', '.join(parts)}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -8,17 +8,16 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from placement.cli import documents
+from placement.cli import documents, units
 from placement.cli.display import harmless
 from placement.cli.documents import Pairs
 from placement.cli.failure import Failure
+from placement.model.declaration import MOST_PROVIDERS, too_many_providers
 from placement.model.errors import quoted
 from placement.model.mistakes import MOST_MISTAKES, Path, shown_path
 
 Converter = Callable[[Any, Path], Any]
 
-_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
-_MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # From a copy out of Markdown.
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _OMITTED = object()
@@ -36,6 +35,12 @@ class ApplyFile:
             raise Failure(f"{source} should start with `providers:`, and not {quoted(document)}.")
         if not isinstance(document, Pairs):
             document = Pairs([("providers", document)])
+        if _is_novas(document):
+            raise Failure(
+                f"{source} is in the format of Nova's provider.yaml, which nova-compute applies "
+                "itself: put it in its provider_config_location."
+            )
+        self._providers = 0
         self.body: dict[str, Any] = self._converter()(document, ())
 
     def refusal(self, from_server: Iterable[Mapping[str, Any]]) -> Failure:
@@ -62,30 +67,58 @@ class ApplyFile:
         def each(item: Converter) -> Converter:
             return functools.partial(self._list, item)
 
-        text, name, whole = self._scalar(str), self._scalar(_name), self._scalar(_whole)
-        uuid, truth = self._scalar(str.strip), self._scalar(_truth)
-        fields = record(
-            **dict.fromkeys(("total", "reserved", "min_unit", "max_unit", "step_size"), whole),
-            allocation_ratio=self._scalar(_number),
-        )
+        text, name, whole = self._scalar(str), self._scalar(_name), self._scalar(units.whole_number)
+        trimmed, truth = self._scalar(str.strip), self._scalar(_truth)
+
+        @functools.lru_cache(maxsize=1024)
+        def inventory_of(resource_class: str) -> tuple[Converter, Converter]:
+            amount = self._scalar(functools.partial(units.amount, resource_class))
+            amounts = ("total", "reserved", "min_unit", "max_unit", "step_size")
+            ratio = self._scalar(units.number)
+            return amount, record(**dict.fromkeys(amounts, amount), allocation_ratio=ratio)
 
         def inventory(value: Any, path: Path) -> Any:
-            return (fields if isinstance(value, Pairs) else whole)(value, path)
+            total, fields = inventory_of(str(path[-1]))
+            return (fields if isinstance(value, Pairs) else total)(value, path)
 
-        provider: Converter = record(
+        def filled(item: Converter) -> Converter:
+            """A script's empty variable must not drop a part of a selection."""
+            return lambda value, path: (text if value == "" else each(item))(value, path)
+
+        def names(value: Any, path: Path) -> Any:
+            return (trimmed if isinstance(value, str) else each(trimmed))(value, path)
+
+        def counted_provider(value: Any, path: Path) -> Any:
+            self._providers += 1
+            if self._providers > MOST_PROVIDERS:
+                raise Failure(f"{self._source}: {too_many_providers().detail}")
+            return provider(value, path)
+
+        condition = self._scalar(lambda traits: re.sub("^IN:", "in:", _name(traits)))
+        provider = record(
             name=text,
-            uuid=uuid,
+            names=names,
+            select=record(
+                hosts=filled(trimmed), member_of=filled(trimmed), traits=filled(condition)
+            ),
+            uuid=trimmed,
             parent=text,
             generation=whole,
             absent=truth,
             inventories=functools.partial(self._mapping, _name, {}, inventory),
             traits=each(name),
-            aggregates=each(uuid),
+            aggregates=each(trimmed),
             shares_with=each(text),
-            children=each(lambda value, path: provider(value, path)),
+            children=each(counted_provider),
         )
-        pin = record(consumer=uuid, resource_class=name, provider=text)
-        return record(providers=each(provider), pins=each(pin), dry_run=truth)
+        aggregate = record(name=trimmed, names=names, uuid=trimmed, kind=trimmed, absent=truth)
+        pin = record(consumer=trimmed, resource_class=name, provider=text)
+        return record(
+            aggregates=each(aggregate),
+            providers=each(counted_provider),
+            pins=each(pin),
+            dry_run=truth,
+        )
 
     def _mapping(
         self,
@@ -138,6 +171,18 @@ class ApplyFile:
         return _OMITTED
 
 
+def _is_novas(document: Pairs) -> bool:
+    """Nova requires `meta.schema_version`, and an `identification` of each provider."""
+    top = {_key(key): value for key, value in document}
+    providers = top.get("providers")
+    first = providers[0] if providers and isinstance(providers, list) else None
+    return _has(top.get("meta"), "schema_version") or _has(first, "identification")
+
+
+def _has(node: object, key: str) -> bool:
+    return isinstance(node, Pairs) and any(_key(given) == key for given, _ in node)
+
+
 def _key(text: str) -> str:
     return text.strip().lower().replace("-", "_").replace(" ", "_")
 
@@ -150,17 +195,3 @@ def _truth(text: str) -> bool:
     if (truth := _TRUTHS.get(text.strip().lower())) is None:
         raise ValueError("is neither true nor false.")
     return truth
-
-
-def _number(text: str) -> float:
-    if not _NUMBER.fullmatch(digits := text.strip().replace("_", "")):
-        raise ValueError("is not a number. Write it like 4096 or 1.5, with no unit or comma.")
-    return float(digits)
-
-
-def _whole(text: str) -> int:
-    if _MAYBE_THOUSANDS.fullmatch(text.strip()):
-        raise ValueError("may be thousands or a fraction. Write it without the point.")
-    if not (number := _number(text)).is_integer():
-        raise ValueError("is not a whole number.")
-    return int(number)

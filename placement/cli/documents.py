@@ -4,6 +4,7 @@ YAML's own guesses do harm here: a host named `007` would become 7, and `no` fal
 """
 
 import contextlib
+import itertools
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -16,10 +17,18 @@ from placement.model.errors import quoted
 from placement.model.mistakes import Path
 
 MOST_LEVELS = 100
-# Aliases let a short file stand for an endless one.
-MOST_VALUES = 10_000_000
+# Keys count too. With the bound on a file's size, these keep a command under 1 GB of memory.
+# Aliases let a short file stand for an endless one, so they count as what they stand for.
+MOST_VALUES = 5_000_000
+MOST_CHARACTERS = 128 * 2**20
+
+# Finding lines reads the file again, and keeps a number for each value.
+_MOST_VALUES_WITH_LINES = 500_000
+# In JSON, a character that is not plain ASCII may be sent as two escapes of six.
+_LONGEST_ESCAPE = 12
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_JSON_START = re.compile(r"\s*[{[]")
 _NULLS = frozenset(("~", "null", "Null", "NULL"))
 _QUOTE_IT = 'Put quotes around a value that starts with "!".'
 
@@ -27,15 +36,21 @@ _QUOTE_IT = 'Put quotes around a value that starts with "!".'
 class Items(list[Any]):
     """A list. Every scalar in a document is text, or None."""
 
+    __slots__ = ("lines",)
     lines: list[int]
+    """The line of each item, if lines were asked for."""
 
 
 class Pairs(Items):
     """A mapping, as its keys and values in order. A key may repeat."""
 
+    __slots__ = ()
+
 
 def load(text: str, source: str) -> Any:
-    if text.lstrip().startswith(("{", "[")):
+    if _estimated_values(text) > MOST_VALUES:
+        raise Failure(f"{source} has over {MOST_VALUES:,} keys and values. Split it.")
+    if _JSON_START.match(text):
         with contextlib.suppress(ValueError, RecursionError):  # YAML will take it, or say where.
             return json.loads(
                 text, object_pairs_hook=Pairs, parse_int=str, parse_float=str, parse_constant=str
@@ -45,10 +60,10 @@ def load(text: str, source: str) -> Any:
 
 def line_finder(text: str, spelt: Callable[[str], str]) -> Callable[[Path], int | None]:
     """Gives the line nearest to a path. Keys are compared as `spelt`."""
-    try:
-        document = _Builder("").build(text)
-    except Failure:  # Some JSON is not YAML.
-        document = None
+    document = None
+    if _estimated_values(text) <= _MOST_VALUES_WITH_LINES:
+        with contextlib.suppress(Failure):  # Some JSON is not YAML.
+            document = _Builder("", with_lines=True).build(text)
 
     def line_of(path: Path) -> int | None:
         node, line = document, None
@@ -68,10 +83,16 @@ def line_finder(text: str, spelt: Callable[[str], str]) -> Callable[[Path], int 
     return line_of
 
 
+def _estimated_values(text: str) -> int:
+    """Nearly every value follows one of these, and counting them is far quicker than parsing."""
+    return sum(map(text.count, (",", ":", "[", "{", "- ", "-\n", "? ", "?\n", "&")))
+
+
 class _Builder:
-    def __init__(self, source: str) -> None:
-        self._source, self._values = source, 0
-        self._anchors: dict[str, tuple[Any, int]] = {}
+    def __init__(self, source: str, with_lines: bool = False) -> None:
+        self._source, self._with_lines = source, with_lines
+        self._values = self._characters = 0
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._events: Iterator[Any]
 
     def build(self, text: str) -> Any:
@@ -89,26 +110,34 @@ class _Builder:
         return documents[0] if documents else None
 
     def _node(self, event: Any, level: int) -> Any:
-        counted = self._values
+        values, characters = self._values, self._characters
         self._values += 1
         if type(event) is yaml.ScalarEvent:
-            node = self._scalar(event)
+            if node := self._scalar(event):
+                is_plain = node.isascii() and node.isprintable()
+                self._characters += len(node) * (1 if is_plain else _LONGEST_ESCAPE)
         elif type(event) is yaml.AliasEvent:
-            if event.anchor not in self._anchors:
-                raise self._failure(event, f"No anchor &{event.anchor} is complete by here.")
-            node, size = self._anchors[event.anchor]
-            self._values += size
-            if self._values > MOST_VALUES:
-                raise self._failure(event, f"Aliases expand to over {MOST_VALUES:,} values.")
-            return node
+            node = self._alias(event)
         elif level == MOST_LEVELS:
             raise self._failure(event, f"Nested deeper than {MOST_LEVELS} levels.")
         elif type(event) is yaml.SequenceStartEvent:
             node = self._items(level + 1)
         else:
             node = self._pairs(level + 1)
-        if event.anchor:
-            self._anchors[event.anchor] = node, self._values - counted
+        if self._values > MOST_VALUES or self._characters > MOST_CHARACTERS:
+            cause = "Aliases expand to" if type(event) is yaml.AliasEvent else "By here it has"
+            most = f"{MOST_VALUES:,} keys and values, or {MOST_CHARACTERS >> 20} MiB of text"
+            raise self._failure(event, f"{cause} over {most}.")
+        if event.anchor and type(event) is not yaml.AliasEvent:
+            self._anchors[event.anchor] = node, self._values - values, self._characters - characters
+        return node
+
+    def _alias(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            raise self._failure(event, f"No anchor &{event.anchor} is complete by here.")
+        node, values, characters = self._anchors[event.anchor]
+        self._values += values
+        self._characters += characters
         return node
 
     def _scalar(self, event: Any) -> Any:
@@ -119,16 +148,16 @@ class _Builder:
         return None if event.value in _NULLS and not (event.style or event.tag) else event.value
 
     def _items(self, level: int) -> Items:
-        items = Items()
-        items.lines = []
+        items, lines = Items(), []
         while type(event := next(self._events)) is not yaml.SequenceEndEvent:
-            items.lines.append(event.start_mark.line + 1)
+            lines.append(event.start_mark.line + 1)
             items.append(self._node(event, level))
+        if self._with_lines:
+            items.lines = lines
         return items
 
     def _pairs(self, level: int) -> Pairs:
-        pairs = Pairs()
-        pairs.lines = []
+        pairs, lines = Pairs(), []
         bases: list[Pairs] = []
         while type(event := next(self._events)) is not yaml.MappingEndEvent:
             key, value = self._node(event, level), self._node(next(self._events), level)
@@ -136,25 +165,29 @@ class _Builder:
                 raise self._failure(event, "A key must be text.")
             if key != "<<":
                 pairs.append((key, value))
-                pairs.lines.append(event.start_mark.line + 1)
+                lines.append(event.start_mark.line + 1)
                 continue
-            bases += value if type(value) is Items else [value]
-            if not all(isinstance(base, Pairs) for base in bases):
+            merged = value if type(value) is Items else [value]
+            if not all(isinstance(base, Pairs) for base in merged):
                 raise self._failure(event, "Only mappings can be merged with <<.")
+            bases += merged
         taken = {key for key, _ in pairs} if bases else set()
         for base in bases:
-            for pair, line in zip(base, base.lines, strict=True):
+            for position, pair in enumerate(base):
                 if pair[0] not in taken:
                     pairs.append(pair)
-                    pairs.lines.append(line)
+                    lines.append(base.lines[position] if self._with_lines else 0)
             taken.update(key for key, _ in base)
+        if self._with_lines:
+            pairs.lines = lines
         return pairs
 
     def _syntax_failure(self, error: yaml.MarkedYAMLError, text: str) -> Failure:
         number, began = error.problem_mark.line if error.problem_mark else 0, error.context_mark
-        lines = [*text.split("\n", number + 1), ""]
-        before, line = lines[max(number - 1, 0)], lines[min(number, len(lines) - 1)]
-        if re.match(r" *\t", line) and not text.lstrip().startswith(("{", "[")):
+        starts = (match[0] for match in re.finditer(r"^.{0,1000}", text, re.MULTILINE))
+        around = list(itertools.islice(starts, max(number - 1, 0), number + 1)) or [""]
+        before, line = around[0], around[-1]
+        if re.match(r" *\t", line) and not _JSON_START.match(text):
             cause = "Indent with spaces, not tabs."
         elif any(each.lstrip().startswith(("//", "/*")) for each in (before, line)):
             cause = "A comment starts with #."

@@ -35,6 +35,8 @@ _TASKS = {
         "claim": "Choose hosts and allocate in one step.",
     },
     "Maintain and repair": {
+        "disable": "Have nothing more placed on some hosts.",
+        "enable": "Let disabled hosts take work again.",
         "drain": "Plan moving everything off a host.",
         "rules": "Say what consumers need, for plans to obey.",
         "audit": "Find over-commits, leaks and other trouble.",

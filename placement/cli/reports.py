@@ -14,6 +14,8 @@ from placement.model.errors import SetupError
 from placement.model.text import decoded
 
 MOST_BYTES = 128 * 2**20
+# One character beyond ASCII can make Python take four bytes for each of the others.
+MOST_BYTES_BEYOND_ASCII = 48 * 2**20
 
 
 def from_file(path: str, source: str) -> str:
@@ -58,6 +60,9 @@ def _read(stream: IO[bytes], source: str) -> bytes:
     data = stream.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
         raise Failure(f"{source} is larger than {MOST_BYTES // 2**20} MiB.")
+    if len(data) > MOST_BYTES_BEYOND_ASCII and not data.isascii():
+        most = MOST_BYTES_BEYOND_ASCII // 2**20
+        raise Failure(f"{source} is larger than {most} MiB, which only plain ASCII may be.")
     return data
 
 

@@ -8,6 +8,7 @@ from typing import IO, Any, NamedTuple
 
 import click
 
+from placement.cli import units
 from placement.cli.failure import Failure
 from placement.client import Client
 from placement.model.names import canonical_uuid
@@ -24,7 +25,7 @@ _OPTIONS = [
         help="What `openstack flavor show -f json` prints; - is standard input.",
     ),
     click.option("--strict", is_flag=True, help="Refuse a flavor with ignored extra specs."),
-    click.option("--resource", multiple=True, metavar="CLASS=N", help="An amount to ask for."),
+    click.option("--resource", multiple=True, metavar="CLASS=N", help="An amount: 4, or 8GiB."),
     click.option("--trait", multiple=True, metavar="TRAIT", help="Required; !TRAIT is forbidden."),
     click.option("--root-trait", multiple=True, metavar="TRAIT", help="The same, of the root."),
     click.option("--member-of", multiple=True, metavar="UUID", help="An aggregate; !UUID is not."),
@@ -89,14 +90,17 @@ def with_request(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _amounts(options: Sequence[str]) -> str:
-    amounts: dict[str, str] = {}
+    amounts: dict[str, int] = {}
     for item in (item for option in options for item in option.split(",")):
-        match = re.fullmatch(r"\s*(\w+)\s*[=:]\s*([0-9]+)\s*", item)
+        match = re.fullmatch(r"\s*(\w+)\s*[=:]\s*([0-9][0-9.]* *[A-Za-z/]+|[0-9]+)\s*", item)
         if not match:
             raise click.BadParameter(f"{item!r} is not CLASS=N.", param_hint="--resource")
         if match[1].upper() in amounts:
             raise click.BadParameter(f"{match[1]} is given twice.", param_hint="--resource")
-        amounts[match[1].upper()] = match[2]
+        try:
+            amounts[match[1].upper()] = units.amount(match[1].upper(), match[2])
+        except ValueError as error:
+            raise click.BadParameter(f"{match[2]!r} {error}", param_hint="--resource") from None
     return ",".join(f"{name}:{amount}" for name, amount in amounts.items())
 
 

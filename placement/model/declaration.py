@@ -3,9 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from placement.model.errors import Invalid
 from placement.model.inventory import Inventory
 from placement.model.lineage import Keep
 from placement.model.mistakes import Path
+from placement.model.ranges import NameRange
+from placement.model.selection import Selection
+
+MOST_PROVIDERS = 200_000
 
 InventoryEdits = Mapping[str, Mapping[str, float] | None]
 """By class, the fields to set. None removes the inventory."""
@@ -20,19 +25,33 @@ class Mention(NamedTuple):
 
 
 class Declared(NamedTuple):
-    """One provider's entry. What it leaves out stays as it is."""
+    """An entry of `providers`. What it leaves out stays as it is."""
 
     path: Path
     name: str | None
     uuid: str | None
-    parent: str | Path | Keep | None
-    """A name or UUID, or the path of the entry that it is nested in."""
+    parent: str | int | Keep | None
+    """A name or UUID, or once expanded, the position of the entry that it is nested in."""
     generation: int | None
     absent: bool
     inventories: InventoryEdits
     traits: Sequence[Mention]
     aggregates: Sequence[Mention]
     shares_with: Sequence[Mention] | None
+    children: Sequence["Declared"]
+    names: Sequence[NameRange]
+    """In place of `name`: it stands for so many like providers."""
+    select: Selection | None
+    """In place of `name`: it changes these hosts, and overrides the entries before it."""
+
+
+class DeclaredAggregate(NamedTuple):
+    path: Path
+    name: str | None
+    uuid: str | None
+    kind: str | None
+    sets_kind: bool
+    absent: bool
 
 
 class Pin(NamedTuple):
@@ -45,6 +64,11 @@ class Pin(NamedTuple):
 class Declaration(NamedTuple):
     providers: Sequence[Declared]
     pins: Sequence[Pin]
+    aggregates: Sequence[DeclaredAggregate]
+
+
+def too_many_providers() -> Invalid:
+    return Invalid(f"One apply takes at most {MOST_PROVIDERS} providers.", "limit.exceeded")
 
 
 class Outline(NamedTuple):

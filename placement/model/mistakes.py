@@ -17,9 +17,18 @@ class Mistakes:
         self._found: list[tuple[Path, str]] = []
 
     def add(self, path: Path, message: str) -> None:
+        # An entry that stands for many providers is wrong once. Its first message says how.
+        if self.has(path):
+            return
         self._found.append((path, message))
         if len(self._found) == MOST_MISTAKES:
             self.refuse_any()
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def has(self, path: Path) -> bool:
+        return any(known == path for known, _ in self._found)
 
     def add_unless_explained(self, path: Path, message: str) -> None:
         """For what may only follow from a mistake that is known to lie within `path`."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from placement.model.errors import SetupError, clipped
 
 # What a copy from a web page or a word processor brings along.
-_PLAIN = str.maketrans({"\u00a0": " ", "\u200b": None, "\ufeff": None, "\0": None})
+_PLAIN = {"\u00a0": " ", "\u200b": "", "\ufeff": "", "\0": "", "\r\n": "\n", "\r": "\n"}
 # difflib's work grows with the square of a word's length.
 _LONGEST_WORD = 300
 # Hosts are named so alike that its own shortcuts rule out none of them.
@@ -27,7 +27,9 @@ def decoded(data: bytes, source: str, *, strict: bool = True) -> str:
         raise SetupError(f"{source}, line {line}: this is not UTF-8. Save it as UTF-8.") from None
     if strict and "\0" in text:
         raise SetupError(f"{source} is not text, since it holds NUL. Save it as UTF-8.")
-    return text.translate(_PLAIN).replace("\r\n", "\n").replace("\r", "\n")
+    for litter, plain in _PLAIN.items():  # `str.translate` takes seconds over a large file.
+        text = text.replace(litter, plain)
+    return text
 
 
 def nearest(word: str, real: Iterable[str], likeness: float = 0.8) -> str | None:

@@ -138,7 +138,7 @@ providers:
     trats: [CUSTOM_A]
     inventories:
       vcpus: 4
-      MEMORY_MB: 16 GB
+      MEMORY_MB: 16 cores
       DISK_GB:
         total: 1.000
       VGPU: 1
@@ -146,7 +146,7 @@ providers:
 """
     lines = placement("apply", "-", stdin=text, status=2).stderr.splitlines()
 
-    expected = {4: "mean traits?", 6: "mean VCPU?", 7: "no unit", 9: "thousands", 11: "twice"}
+    expected = {4: "mean traits?", 6: "mean VCPU?", 7: "unknown unit", 9: "thousands", 11: "twice"}
     assert lines[0] == "Error: Nothing was applied: 5 mistakes."
     for line, (number, cause) in zip(lines[1:], expected.items(), strict=True):
         assert line.startswith(f"standard input:{number}: providers[1].")
@@ -250,3 +250,86 @@ def test_an_export_can_be_of_some_hosts(cloud, placement) -> None:
     exported = json.loads(placement("export", "a/b c", "--json").stdout)
 
     assert exported["providers"] == [{"name": "a/b c", "uuid": wanted, "inventories": {"VCPU": 1}}]
+
+
+@pytest.mark.parametrize(
+    ("resource_class", "written", "total"),
+    [
+        ("MEMORY_MB", "512GiB", 524_288),
+        ("MEMORY_MB", "1.5 tib", 1_572_864),
+        ("MEMORY_MB", "16 GB", 16_384),
+        ("DISK_GB", "2T", 2048),
+        ("CUSTOM_SSD_GB", "960GB", 960),
+        ("NET_BW_EGR_KILOBIT_PER_SEC", "25Gbps", 25_000_000),
+    ],
+)
+def test_an_amount_may_have_a_unit(cloud, placement, resource_class, written, total) -> None:
+    fields = f"{{total: {written}, max_unit: {written}}}"
+
+    placement("apply", "-", stdin=f"- {{name: cn1, inventories: {{{resource_class}: {fields}}}}}")
+
+    found = cloud.inventories(uuid_of(cloud, "cn1"))[resource_class]
+    assert (found["total"], found["max_unit"]) == (total, total)
+    assert "1 more fits" in placement("fit", "--resource", f"{resource_class}={written}").stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("- {name: a, inventories: {DISK_GB: 2TB}}", "Write TiB"),
+        ("- {name: a, inventories: {DISK_GB: 1500MiB}}", "must be a whole number"),
+        ("- {name: a, inventories: {MEMORY_MB: 1.024GiB}}", "thousands"),
+        ("- {name: a, inventories: {VCPU: 4GiB}}", "no unit"),
+        ("- select:\n    hosts: '*'\n    member_of:\n  absent: true", "value is missing"),
+        ("- &a " + "x" * 100_000 + "\n" + "- *a\n" * 2000, "Aliases expand"),
+        ("[" + "{}," * 3_000_000, "keys and values"),
+    ],
+    ids=lambda value: value[-24:],
+)
+def test_what_is_ambiguous_or_too_large_is_refused(cloud, placement, text, cause) -> None:
+    host = cloud.add_host(VCPU=1)
+
+    assert cause in placement("apply", "-", stdin=text, status=2).stderr
+    assert cloud.providers() == [host]
+
+
+@pytest.mark.parametrize("head", ["meta:\n  schema_version: '1.0'\n", ""])
+def test_novas_provider_yaml_is_recognised(placement, head) -> None:
+    text = f"""{head}providers:
+  - identification: {{uuid: $COMPUTE_NODE}}
+    traits: {{additional: [CUSTOM_A]}}
+"""
+    (line,) = placement("apply", "--dry-run", "-", stdin=text, status=2).stderr.splitlines()
+
+    assert "Nova's provider.yaml, which nova-compute applies itself" in line
+
+
+def test_an_export_has_the_names_of_aggregates_and_restores_them(cloud, placement) -> None:
+    racks = [{"name": "007", "kind": "rack"}, {"name": "null"}]
+    apply(cloud, {"name": "cn1", "aggregates": ["007", new_uuid()]}, aggregates=racks)
+    before = cloud.get("/ext/aggregates").json
+
+    text = placement("export").stdout
+
+    assert len(json.loads(placement("export", "cn1", "--json").stdout)["aggregates"]) == 1
+    gone = [{"name": rack["name"], "absent": True} for rack in racks]
+    apply(cloud, {"name": "cn1", "absent": True}, aggregates=gone)
+    shown = placement("apply", "-", stdin=text).stdout.splitlines()
+    assert shown[:2] == ["+ aggregate 007 (rack)", "+ aggregate null"]
+    assert "007" in shown[3]
+    assert cloud.get("/ext/aggregates").json == before
+
+
+def test_hosts_are_disabled_and_enabled_and_never_created(cloud, placement) -> None:
+    one, two = cloud.add_host("cn01", VCPU=1), cloud.add_host("cn02", traits=["COMPUTE_NODE"])
+
+    assert placement("disable", "cn01", "--dry-run").stdout.startswith("Dry run. It would disable")
+    assert placement("disable", "cn01").stdout == "Disabled 1 host: cn01.\n"
+    both = placement("disable", "cn*")
+    assert both.stdout == "Disabled 1 host: cn02.\n1 host was disabled already.\n"
+    assert "Nova will undo" in both.stderr
+    assert placement("enable", "--trait", "!COMPUTE_NODE").stdout == "Enabled 1 host: cn01.\n"
+    assert "Did you mean cn02?" in placement("enable", "cn2", status=2).stderr
+    assert "Say which hosts" in placement("disable", status=2).stderr
+    assert cloud.providers("required=COMPUTE_STATUS_DISABLED") == [two]
+    assert cloud.providers() == [one, two]

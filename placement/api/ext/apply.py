@@ -9,16 +9,20 @@ from flask import Response, request
 from placement.api import replies
 from placement.api.call import current_call, service
 from placement.api.ext import apply_body
+from placement.api.ext.aggregates import NamedAggregate
 from placement.api.ext.common import ProviderName
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.parsing import read_json
 from placement.api.routes import Routes
 from placement.api.rules import EXT_RESHAPE, ext_writing
 from placement.api.standard.inventories import ShownInventory
+from placement.model.aggregates import Aggregate
 from placement.model.declaration import NOTHING
 from placement.model.mistakes import Mistakes
 from placement.services.apply import applying
 from placement.services.apply.changes import ChangeSet
+from placement.services.apply.naming import Naming
+from placement.services.apply.surveying import Survey
 
 routes = Routes()
 
@@ -54,7 +58,12 @@ class ProviderChange(Schema):
     parent = Object(ParentChange, doc="Null stands for no parent.")
     inventories = Map(Object(InventoryChange), doc="By resource class. Null stands for none.")
     traits = Object(SetChange)
-    aggregates = Object(SetChange)
+    aggregates = Object(SetChange, doc="By UUID.")
+
+
+class AggregateChange(Schema):
+    before = Object(NamedAggregate, required=True, allow_none=True, doc="Null if it had no name.")
+    after = Object(NamedAggregate, required=True, allow_none=True, doc="Null if it has none now.")
 
 
 class AllocationMove(Schema):
@@ -67,7 +76,15 @@ class AllocationMove(Schema):
 
 class ApplyWarning(Schema):
     code = Text(
-        choices=["over_capacity", "outside_units", "idle_pin", "nova_owns_root"], required=True
+        choices=[
+            "over_capacity",
+            "outside_units",
+            "idle_pin",
+            "nova_owns_root",
+            "similar_name",
+            "empty_host",
+        ],
+        required=True,
     )
     provider = Object(ProviderName, required=True)
     message = Text(required=True)
@@ -78,6 +95,9 @@ class Applied(Schema):
     changed = Boolean(required=True, doc="Whether anything changed, or in a dry run would.")
     dry_run = Boolean(required=True, doc="If so, nothing was written.")
     changes = Array(Object(ProviderChange), required=True, doc="One for each provider.")
+    aggregates = Array(Object(AggregateChange), required=True, doc="Names and kinds that change.")
+    aggregate_names = Map(Text(), required=True, doc="Of the aggregates in `changes`, by UUID.")
+    selected = Array(Object(ProviderName), required=True, doc="The hosts that `select` matched.")
     moves = Array(Object(AllocationMove), required=True, doc="Each allocation that moves.")
     warnings = Array(Object(ApplyWarning), required=True, doc="Allowed, but perhaps not meant.")
     new_resource_classes = Array(Text(), required=True, doc="Custom classes that it created.")
@@ -92,7 +112,8 @@ class Applied(Schema):
     replies={200: Object(Applied)},
     refusals={
         400: "`placement.apply.invalid`: the error lists `mistakes`, by `path` and `message`.",
-        403: "Moving allocations needs the rule `placement:ext:reshape` too.",
+        403: "Moving allocations needs the rule `placement:ext:reshape` too. Naming an "
+        "aggregate, or forgetting its name, needs the rule of that route.",
         409: "`placement.inventory.inuse`: the allocations of the error's `consumers` do not fit. "
         "`placement.concurrent_update`: a `generation` is stale. "
         "`placement.duplicate_name`: a name belongs to another UUID.",
@@ -107,15 +128,21 @@ def apply() -> Response:
     mistakes, caller = Mistakes(), current_call.get().caller
     with _collector_paused((request.content_length or 0) > _LARGE_BODY_BYTES):
         declaration, dry_run = apply_body.read(read_json(), mistakes)
-        outcome = applying.apply(
+        done = applying.apply(
             service().database,
             declaration,
             mistakes,
             service().limits,
             dry_run=dry_run,
             authorize_moves=lambda: service().policy.authorize(EXT_RESHAPE, caller),
+            authorize_naming=_authorize_naming,
         )
-        return replies.json({"dry_run": dry_run, **_shown(outcome)})
+        return replies.json({"dry_run": dry_run, **_shown(done)})
+
+
+def _authorize_naming(naming: Naming) -> None:
+    for verb in {"update" if aggregate.name else "delete" for aggregate in naming.changed}:
+        service().policy.authorize(ext_writing(f"aggregates:{verb}"), current_call.get().caller)
 
 
 @contextlib.contextmanager
@@ -130,11 +157,21 @@ def _collector_paused(worthwhile: bool) -> Iterator[None]:
             gc.enable()
 
 
-def _shown(outcome: applying.Outcome) -> dict[str, object]:
-    plan = outcome.plan
+def _shown(done: Survey) -> dict[str, object]:
+    outcome, plan, naming = done.outcome, done.outcome.plan, done.naming
+    joined_or_left = set[str]()
+    for uuid in plan.changed:
+        old, new = plan.before.get(uuid, NOTHING), plan.after.get(uuid, NOTHING)
+        joined_or_left |= old.aggregates ^ new.aggregates
     return {
-        "changed": bool(plan.changed or outcome.moves),
+        "changed": done.changes_anything,
         "changes": [_change(plan, uuid) for uuid in plan.changed],
+        "aggregates": [
+            {"before": _if_named(naming.before.get(new.uuid)), "after": _if_named(new)}
+            for new in naming.changed
+        ],
+        "aggregate_names": {a.uuid: a.name for a in naming.after if a.uuid in joined_or_left},
+        "selected": [{"uuid": uuid, "name": name} for uuid, name in done.selected.items()],
         "moves": [
             {
                 "consumer": consumer,
@@ -146,12 +183,16 @@ def _shown(outcome: applying.Outcome) -> dict[str, object]:
             for (consumer, name, amount, source), target in outcome.moves
         ],
         "warnings": [
-            {**caution._asdict(), "provider": _provider(plan, caution.provider)}
-            for caution in outcome.cautions
+            {**warning._asdict(), "provider": _provider(plan, warning.provider)}
+            for warning in (*done.typos, *outcome.warnings)
         ],
         "new_resource_classes": outcome.new_classes,
         "new_traits": outcome.new_traits,
     }
+
+
+def _if_named(aggregate: Aggregate) -> dict[str, object] | None:
+    return aggregate._asdict() if aggregate.name else None
 
 
 def _change(plan: ChangeSet, uuid: str) -> dict[str, object]:

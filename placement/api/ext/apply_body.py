@@ -1,12 +1,15 @@
 """The body of an apply. Reading it goes on past a mistake, so that all are reported at once."""
 
 import functools
-from collections.abc import Iterator, Mapping
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any
 
 from marshmallow import ValidationError
 
+from placement.api.ext.aggregates import kind_field, name_field
+from placement.api.ext.selections import SelectionField
 from placement.api.fields import (
     MISSING_KEY,
     Array,
@@ -23,14 +26,26 @@ from placement.api.fields import (
     violations,
 )
 from placement.api.standard.inventories import InventoryFields
-from placement.model.declaration import Declaration, Declared, InventoryEdits, Mention, Pin
+from placement.model.aggregates import name_flaw
+from placement.model.declaration import (
+    MOST_PROVIDERS,
+    Declaration,
+    Declared,
+    DeclaredAggregate,
+    InventoryEdits,
+    Mention,
+    Pin,
+    too_many_providers,
+)
 from placement.model.errors import Invalid, quoted
 from placement.model.inventory import MAX_AMOUNT, MAX_RATIO
 from placement.model.lineage import Keep
 from placement.model.mistakes import Mistakes, Path
 from placement.model.names import LONGEST_PROVIDER_NAME
+from placement.model.ranges import NameRange
+from placement.model.selection import Selection
 
-MOST_PROVIDERS = 200_000
+MOST_AGGREGATES = 10_000
 
 _NAME_OR_UUID = functools.partial(Text, 1, LONGEST_PROVIDER_NAME)
 _loaded: ContextVar[dict[tuple[Field, str], Any]] = ContextVar("loaded")
@@ -49,14 +64,27 @@ class _Repeated(Field):
 class _Mentions(_Repeated, Array):
     """Names, each of which is unwanted if it is written `!NAME`."""
 
-    def __init__(self, name: Field, **options: Any) -> None:
-        self._name = name
+    def __init__(self, **options: Any) -> None:
         super().__init__(Text(1), **options)
 
     def _load_entry(self, key: int, value: Any) -> tuple[int, Mention]:
         unwanted = isinstance(value, str) and value.startswith("!")
-        name = self._name.deserialize(value[1:] if unwanted else value)
+        name = self.inner.deserialize(value[1:] if unwanted else value)
         return key, Mention(name, not unwanted, key)
+
+
+class _Range(Text):
+    def _load(self, value: str) -> Any:
+        try:
+            return NameRange(super()._load(value))
+        except ValueError as error:
+            raise ValidationError(str(error)) from None
+
+
+def _names_field(noun: str) -> OneOf:
+    one = _Range(1, LONGEST_PROVIDER_NAME)
+    doc = f"In place of `name`: many like {noun}, as a range such as `cn[01-20]`, or a list."
+    return OneOf(one, Array(one, 1, MOST_PROVIDERS), doc=doc)
 
 
 class _Provider(Object):
@@ -83,6 +111,8 @@ class _Inventories(_Repeated, Map):
 
 class DeclaredProvider(Schema):
     name = Text(1, LONGEST_PROVIDER_NAME, doc="Finds the provider, or with `uuid` renames it.")
+    names = _names_field("providers")
+    select = SelectionField(doc="In place of `name`: change these hosts, and never create one.")
     uuid = Uuid(doc="Finds the provider. Made up for a new one if absent.")
     parent = _NAME_OR_UUID(allow_none=True, doc="A name or UUID. Null makes it a root.")
     generation = Integer(0, doc="The generation that it must still have.")
@@ -90,10 +120,22 @@ class DeclaredProvider(Schema):
     inventories = _Inventories(
         doc="By class: a total, or the fields to set. Null or 0 removes the inventory."
     )
-    traits = _Mentions(Text(1), doc="Traits to add. `!NAME` removes one.")
-    aggregates = _Mentions(Uuid(), doc="UUIDs of aggregates to join. `!UUID` leaves one.")
-    shares_with = _Mentions(Text(1), doc="Providers to share its inventories with. `!NAME` stops.")
-    children = Array(_Provider(lambda: DeclaredProvider), doc="Providers that have it as parent.")
+    traits = _Mentions(doc="Traits to add. `!NAME` removes one.")
+    aggregates = _Mentions(doc="Aggregates to join, by name or UUID. `!NAME` leaves one.")
+    shares_with = _Mentions(doc="Providers to share its inventories with. `!NAME` stops.")
+    children = Array(
+        _Provider(lambda: DeclaredProvider),
+        doc="Providers that have it as parent. Below `names` or `select`, a child's name follows "
+        "its parent's and `_`, unless it has `{parent}`.",
+    )
+
+
+class AggregateEntry(Schema):
+    name = name_field()
+    names = _names_field("aggregates")
+    uuid = Uuid(doc="Finds it, so that `name` can name or rename it. Made up for a new one.")
+    kind = kind_field()
+    absent = Boolean(doc="Forget its name and kind. Its members stay in it.")
 
 
 class DeclaredPin(Schema):
@@ -104,7 +146,10 @@ class DeclaredPin(Schema):
 
 class Apply(Schema):
     dry_run = Boolean(doc="Say what would change, and change nothing.")
-    providers = Array(_Provider(DeclaredProvider), required=True, doc="In any order.")
+    providers = Array(
+        _Provider(DeclaredProvider), doc="In any order. Needed, unless `aggregates` is given."
+    )
+    aggregates = Array(Object(AggregateEntry), doc="Names and kinds of aggregates.")
     pins = Array(Object(DeclaredPin), doc="Where allocations go, if the hardware has decided.")
 
 
@@ -114,7 +159,7 @@ BODY = Object(Apply)
 def read(body: Any, mistakes: Mistakes) -> tuple[Declaration, bool]:
     """All that can be made of the body, and whether it is a dry run."""
     if isinstance(body, dict) and _count_providers(body.get("providers")) > MOST_PROVIDERS:
-        raise Invalid(f"One apply takes at most {MOST_PROVIDERS} providers.", "limit.exceeded")
+        raise too_many_providers()
     token = _loaded.set({})
     try:
         top: Any = BODY.deserialize(body)
@@ -123,13 +168,16 @@ def read(body: Any, mistakes: Mistakes) -> tuple[Declaration, bool]:
         _note(error, mistakes)
     finally:
         _loaded.reset(token)
-    providers = list(_flattened(top.get("providers", ()), ("providers",), None, mistakes))
+    if isinstance(body, dict) and not body.keys() & {"providers", "aggregates"}:
+        mistakes.add_unless_explained((), "The key providers is missing.")
+    providers = list(_providers(top.get("providers", ()), ("providers",), mistakes))
+    aggregates = list(_aggregates(top.get("aggregates", ()), mistakes))
     pins = [
         Pin(("pins", position), **pin)
         for position, pin in enumerate(top.get("pins", ()))
         if pin and len(pin) == len(Pin._fields) - 1
     ]
-    return Declaration(providers, pins), top.get("dry_run", False)
+    return Declaration(providers, pins, aggregates), top.get("dry_run", False)
 
 
 def _count_providers(entries: Any) -> int:
@@ -156,28 +204,69 @@ def _note(error: ValidationError, mistakes: Mistakes) -> None:
             mistakes.add_unless_explained(path[:-1], f"The key {path[-1]} is missing.")
 
 
-def _flattened(
-    entries: list[Any], place: Path, above: Path | None, mistakes: Mistakes
+def _providers(
+    entries: list[Any], place: Path, mistakes: Mistakes, in_bulk: bool = False
 ) -> Iterator[Declared]:
+    """`in_bulk` is for the children of an entry with `names` or `select`."""
+    is_child = len(place) > 1
     for position, entry in enumerate(entries):
         path, entry = (*place, position), entry or {}
-        if above and "parent" in entry:
+        if is_child and "parent" in entry:
             mistakes.add((*path, "parent"), "One of `children` has its parent already.")
-        shares_with = entry.get("shares_with")
+        if is_child and entry.pop("select", None):
+            mistakes.add((*path, "select"), "It selects hosts, so it cannot be among `children`.")
+        many = in_bulk or "names" in entry or "select" in entry
+        if many:
+            _expect_many(entry, path, mistakes)
+        shares_with, children = entry.get("shares_with"), entry.get("children")
         yield Declared(
             path,
             entry.get("name"),
             entry.get("uuid"),
-            above or entry.get("parent", Keep.PARENT),
+            entry.get("parent", Keep.PARENT),
             entry.get("generation"),
             entry.get("absent", False),
             _edits(entry.get("inventories", {})),
             list(filter(None, entry.get("traits", ()))),
             list(filter(None, entry.get("aggregates", ()))),
             shares_with and list(filter(None, shares_with)),
+            list(_providers(children, (*path, "children"), mistakes, many)) if children else (),
+            _ranges(entry),
+            entry.get("select") if isinstance(entry.get("select"), Selection) else None,
         )
-        if "children" in entry:
-            yield from _flattened(entry["children"], (*path, "children"), path, mistakes)
+
+
+def _aggregates(entries: list[Any], mistakes: Mistakes) -> Iterator[DeclaredAggregate]:
+    count = 0
+    for position, entry in enumerate(entries):
+        path, entry = ("aggregates", position), entry or {}
+        if ranges := _ranges(entry):
+            _expect_many(entry, path, mistakes)
+        count += sum(each.count for each in ranges) or 1
+        if count > MOST_AGGREGATES:
+            detail = f"One apply takes at most {MOST_AGGREGATES} aggregates."
+            raise Invalid(detail, "limit.exceeded")
+        for name in itertools.chain(*ranges) if ranges else [entry.get("name")]:
+            if name and (flaw := name_flaw(name)):
+                mistakes.add((*path, "names"), f"{quoted(name)} is no usable name: {flaw}.")
+            kind, absent = entry.get("kind"), entry.get("absent", False)
+            yield DeclaredAggregate(path, name, entry.get("uuid"), kind, "kind" in entry, absent)
+
+
+def _expect_many(entry: dict[str, Any], path: Path, mistakes: Mistakes) -> None:
+    """Note and drop what cannot be said of several at once."""
+    given = [key for key in ("select", "names", "name") if key in entry]
+    for key in given[1:]:
+        mistakes.add((*path, key), f"Give {given[0]} or {key}, and not both.")
+        del entry[key]
+    for own in ("uuid", "generation"):
+        if entry.pop(own, None) is not None:
+            mistakes.add((*path, own), f"This entry stands for many, so it cannot have a {own}.")
+
+
+def _ranges(entry: Mapping[str, Any]) -> Sequence[NameRange]:
+    names = entry.get("names", ())
+    return [names] if isinstance(names, NameRange) else tuple(filter(None, names))
 
 
 def _edits(inventories: Mapping[str, Any]) -> InventoryEdits:

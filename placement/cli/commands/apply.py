@@ -62,6 +62,10 @@ def command(
           traits: [CUSTOM_FAST, "!CUSTOM_SLOW"]
           children:
             - {name: cn1_gpu0, inventories: {VGPU: 4}}
+        - {names: "r3-cn[01-20]", inventories: {MEMORY_MB: 512GiB}, aggregates: [rack3]}
+        - {select: {member_of: [rack3]}, traits: [CUSTOM_GEN5]}
+      aggregates:
+        - {name: rack3, kind: rack}
 
     \b
     Examples:

@@ -5,26 +5,24 @@ nothing ever does. Then only the trees that have to change are locked, and those
 again: the snapshot says what to lock, and never what to write.
 """
 
-import copy
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping
 
 from placement.model.consumer import Consumer
-from placement.model.declaration import NOTHING, ApplyWarning, Declaration, Move, Pin
-from placement.model.errors import ConcurrentUpdate
+from placement.model.declaration import NOTHING, Declaration
+from placement.model.errors import ConcurrentUpdate, Conflict
 from placement.model.limits import Limits
 from placement.model.mistakes import Mistakes
-from placement.services.apply import moves, resolve, warnings
-from placement.services.apply.changes import ChangeSet
-from placement.services.apply.resolve import Desired
+from placement.services.apply import surveying
+from placement.services.apply.naming import Naming
+from placement.services.apply.surveying import Outcome, Survey
 from placement.store import (
+    aggregate_names,
     aggregates,
     consumers,
     inventories,
     providers,
     reshaper,
-    states,
     traits,
     trees,
 )
@@ -37,22 +35,8 @@ _MOST_SURVEYS = 10
 _ORDERLY_ATTEMPTS, _ORDERLY_SECONDS = 2, 2.0
 
 
-class Outcome(NamedTuple):
-    plan: ChangeSet
-    moves: Sequence[Move]
-    cautions: Sequence[ApplyWarning]
-    new_classes: Sequence[str] = ()
-    new_traits: Sequence[str] = ()
-
-
-class _Survey(NamedTuple):
-    desired_states: Mapping[str, Desired]
-    pins: Sequence[Pin]
-    outcome: Outcome
-
-
 class _Outdated(Exception):
-    """Names no longer mean the providers that they did in the survey."""
+    """Names no longer mean the providers or aggregates that they did in the survey."""
 
 
 def apply(
@@ -63,15 +47,20 @@ def apply(
     *,
     dry_run: bool,
     authorize_moves: Callable[[], None],
-) -> Outcome:
-    """`mistakes` are those found in reading the declaration. They are refused with any others."""
+    authorize_naming: Callable[[Naming], None],
+) -> Survey:
+    """Returns the survey, with the outcome of the write in place of its own.
+
+    `mistakes` are those found in reading the declaration. They are refused with any others.
+    """
     run = database.dry_run if dry_run else database.write
     for _ in range(_MOST_SURVEYS):
-        survey = database.read(_survey, declaration, mistakes, limits)
-        if not (survey.outcome.plan.changed or survey.outcome.moves):
-            return survey.outcome
+        survey = database.read(surveying.survey, declaration, mistakes, limits)
+        if not survey.changes_anything:
+            return survey
+        authorize_naming(survey.naming)
         try:
-            return run(_Write(survey, limits, authorize_moves))
+            return survey._replace(outcome=run(_Write(survey, limits, authorize_moves)))
         except _Outdated:
             pass
         except trees.Taken as taken:
@@ -80,41 +69,10 @@ def apply(
     raise ConcurrentUpdate("Others keep creating, renaming or moving these providers. Try again.")
 
 
-def _survey(tx: Transaction, declaration: Declaration, known: Mistakes, limits: Limits) -> _Survey:
-    mistakes, vocabulary = copy.deepcopy(known), states.names(tx)
-    classes, known_traits = vocabulary.classes.values(), vocabulary.traits.values()
-    resolve.check_vocabulary(declaration, classes, known_traits, mistakes)
-    names, uuids = resolve.mentioned(declaration)
-    stored = {provider.uuid: provider for provider in providers.named(tx, names).values()}
-    stored |= providers.find(tx, uuids - stored.keys())
-    wished, pins = resolve.resolve(declaration, stored, mistakes)
-    members = trees.members(tx, {provider.root_uuid for provider in stored.values()})
-    plan = _plan(tx, members, wished, pins, mistakes)
-    return _Survey(wished, pins, _worked_out(tx, plan, pins, limits))
-
-
-def _plan(
-    tx: Transaction,
-    members: Collection[str],
-    wished: Mapping[str, Desired],
-    pins: Sequence[Pin],
-    mistakes: Mistakes,
-) -> ChangeSet:
-    found = states.some(tx, members, states.names(tx))
-    return ChangeSet(sorted(found, key=lambda state: state.provider.id), wished, pins, mistakes)
-
-
-def _worked_out(tx: Transaction, plan: ChangeSet, pins: Sequence[Pin], limits: Limits) -> Outcome:
-    wanted = moves.unsettled(plan, pins) | warnings.with_new_units(plan)
-    held = reshaper.held_from(tx, (plan.states[uuid].provider for uuid in wanted))
-    found = moves.find(plan, held, pins, limits.max_search_steps)
-    return Outcome(plan, found, list(warnings.find(plan, held, found, pins)))
-
-
 class _Write:
     """The store function. It counts its attempts, and is otherwise safe to rerun."""
 
-    def __init__(self, survey: _Survey, limits: Limits, authorize: Callable[[], None]) -> None:
+    def __init__(self, survey: Survey, limits: Limits, authorize: Callable[[], None]) -> None:
         self._survey, self._limits, self._authorize_moves = survey, limits, authorize
         self._attempts, self._orderly_until = 0, time.monotonic() + _ORDERLY_SECONDS
         plan = survey.outcome.plan
@@ -137,7 +95,7 @@ class _Write:
             for uuid, state in plan.states.items()
             if state.provider.root_uuid in self._roots
         }
-        self._wishes = {
+        self._desired = {
             uuid: desired
             for uuid, desired in survey.desired_states.items()
             if uuid in self._seen or uuid not in plan.states
@@ -147,8 +105,8 @@ class _Write:
         self._attempts += 1
         locked = self._lock_likely_movers(tx)
         members = self._lock_trees(tx, {uuid for c in locked.values() for uuid in c.allocations})
-        plan = _plan(tx, members, self._wishes, self._survey.pins, Mistakes())
-        outcome = _worked_out(tx, plan, self._survey.pins, self._limits)
+        plan = surveying.change_set(tx, members, self._desired, self._survey.pins, Mistakes())
+        outcome = surveying.work_out(tx, plan, self._survey.pins, self._limits)
         if outcome.moves:
             self._authorize_moves()
         if late := {move.allocation.consumer for move in outcome.moves} - locked.keys():
@@ -157,7 +115,20 @@ class _Write:
             # Under a stream of claims there is always a latecomer. Locking it out of order
             # risks a deadlock, which the database breaks, but giving way again risks starving.
             locked |= consumers.lock(tx, late)
+        self._name_aggregates(tx)
         return _store(tx, outcome, locked, self._limits.max_tree_depth)
+
+    def _name_aggregates(self, tx: Transaction) -> None:
+        naming = self._survey.naming
+        if naming.uses_names and not naming.still_holds(aggregate_names.read(tx)):
+            raise _Outdated
+        if naming.changed:
+            try:
+                aggregate_names.put(tx, naming.changed)
+            except Conflict:
+                if naming.still_holds(aggregate_names.read(tx)):
+                    raise
+                raise _Outdated from None
 
     def _lock_likely_movers(self, tx: Transaction) -> dict[str, Consumer]:
         expected = [move.allocation for move in self._survey.outcome.moves]
@@ -176,7 +147,7 @@ class _Write:
                 raise _Outdated
         # With the roots locked no more can join, though some may have since the survey.
         members = trees.members(tx, self._roots)
-        if members & (self._wishes.keys() - self._seen.keys()):
+        if members & (self._desired.keys() - self._seen.keys()):
             raise _Outdated
         return set(providers.lock_all(tx, members, for_usage_only=True))
 

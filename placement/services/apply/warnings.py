@@ -10,6 +10,7 @@ from placement.model.names import is_custom
 from placement.services.apply.changes import ChangeSet
 
 _NOVAS_ROOT = "COMPUTE_NODE"
+_DISABLED = "COMPUTE_STATUS_DISABLED"
 
 
 def with_new_units(plan: ChangeSet) -> set[str]:
@@ -52,11 +53,30 @@ def find(
                 )
                 yield ApplyWarning("outside_units", uuid, message, list(flaws))
 
+    yield from _undone_by_nova(plan)
     holders = {(plan.roots[a.provider], a.consumer, a.resource_class) for a in held}
     for _, consumer, name, uuid in pins:
         if (plan.roots[uuid], consumer, name) not in holders:
             message = f"A pin is idle: {consumer} holds no {name} in the tree of {plan.name(uuid)}."
             yield ApplyWarning("idle_pin", uuid, message, [consumer])
+
+
+def _undone_by_nova(plan: ChangeSet) -> Iterator[ApplyWarning]:
+    """Nova sets and clears the trait to match its own record of the host's service."""
+    hosts = [
+        uuid
+        for uuid in plan.changed
+        if uuid in plan.before
+        and uuid in plan.after
+        and _NOVAS_ROOT in plan.after[uuid].traits
+        and _DISABLED in plan.before[uuid].traits ^ plan.after[uuid].traits
+    ]
+    if hosts:
+        message = (
+            f"Nova will undo the change of {_DISABLED} on {listed(map(plan.name, hosts))}: "
+            "also run `openstack compute service set` with --disable or --enable."
+        )
+        yield ApplyWarning("nova_owns_root", hosts[0], message)
 
 
 def _edits(plan: ChangeSet) -> Iterator[tuple[str, str, Inventory | None, Inventory]]:

@@ -248,7 +248,7 @@ def test_all_mistakes_come_at_once_each_with_its_path(sqlite_cloud: Cloud) -> No
         ([{"name": "a", "inventories": {"VCPU": 2**31}}], "greater than the maximum"),
         ([{"name": "a", "inventories": {"CUSTOM_a\0": 1}}], "no valid name"),
         ([{"name": "a", "inventories": ["VCPU"]}], "not of type 'object'"),
-        ([{"name": "a", "aggregates": ["rack1"]}], "not a 'uuid'"),
+        ([{"name": "a", "aggregates": ["rack1"]}], "No aggregate has the name"),
         ([{"name": "a", "shares_with": ["\0"]}], "NUL"),
         ([{"uuid": RACK}], "needs a name"),
         ([{}], "needs a name"),

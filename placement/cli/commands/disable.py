@@ -1,0 +1,28 @@
+"""`placement disable`"""
+
+import click
+
+from placement.cli import selecting
+from placement.cli.connecting import with_client
+from placement.cli.disabling import set_disabled
+from placement.client import Client
+from placement.model.selection import Selection
+
+
+@click.command()
+@selecting.with_selection
+@click.option("--dry-run", is_flag=True, help="Show which hosts would change, and stop.")
+@with_client
+def command(client: Client, as_json: bool, selection: Selection | None, dry_run: bool) -> None:
+    """Mark hosts as COMPUTE_STATUS_DISABLED, in one transaction.
+
+    Nova and plans then place nothing on them. What they hold stays. A claim passes over them if
+    its query has root_required=!COMPUTE_STATUS_DISABLED.
+
+    \b
+    Examples:
+      placement disable cn1 cn2
+      placement disable 'r03-*'
+      placement disable --in rack3 --trait '!CUSTOM_GPU' --dry-run
+    """
+    set_disabled(client, selecting.required(selection), True, dry_run, as_json)

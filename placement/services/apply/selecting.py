@@ -1,0 +1,139 @@
+"""The hosts that an apply's `select` entries mean.
+
+They are judged as the other entries leave them, so that one file can declare hosts and select
+among them, and a second apply selects alike. The engine knows only hosts that exist, and so
+cannot be asked.
+"""
+
+import fnmatch
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from placement.model.declaration import Declared, Outline
+from placement.model.errors import Invalid, quoted
+from placement.model.mistakes import Mistakes, Path, advice
+from placement.model.names import SHARING_TRAIT, canonical_uuid
+from placement.model.query import Condition
+from placement.model.selection import Selection
+from placement.services.apply.changes import ChangeSet
+from placement.services.apply.naming import Naming
+from placement.store import providers, roots
+from placement.store.db.transaction import Transaction
+
+# Each is compared with every host.
+MOST_SELECTIONS = 1000
+
+# Looking for the nearest name compares it with every host's.
+_MOST_ADVISED = 3
+_WILDCARD = re.compile(r"[*?[]")
+
+
+class _Tree(NamedTuple):
+    root: Outline
+    traits: frozenset[str]
+    aggregates: frozenset[str]
+    is_pool: bool
+
+
+class Selector:
+    def __init__(self, path: Path, selection: Selection, naming: Naming) -> None:
+        self.path, self.selection = path, selection
+        self.traits = selection.trait_condition()
+        self.aggregates = selection.aggregate_condition(naming.after)
+        patterns = [fnmatch.translate(each) for each in selection.hosts if _WILDCARD.search(each)]
+        self._pattern = re.compile("|".join(patterns)) if patterns else None
+
+    def candidates(self, tx: Transaction) -> set[str]:
+        """The stored trees that may match, by their roots."""
+        hosts, clauses = self.selection.hosts, self.aggregates.clauses
+        found = providers.named(tx, hosts) | providers.find(tx, _uuids(hosts))
+        named = {provider.root_uuid for provider in found.values()}
+        if self._pattern or not hosts:
+            among = roots.in_aggregates(tx, clauses[0]) if clauses else roots.names(tx)
+            named.update(uuid for uuid, name in among.items() if self._matches_name(name))
+        return named
+
+    def hosts(
+        self,
+        tx: Transaction,
+        trees: Mapping[str, _Tree],
+        root_of: Mapping[str, str],
+        mistakes: Mistakes,
+    ) -> list[str]:
+        """Their names. A pool is no host, but can be selected by its whole name."""
+        named = set()
+        for position, host in enumerate(self.selection.hosts):
+            if root := root_of.get(canonical_uuid(host) or host) or root_of.get(host):
+                named.add(root)
+            elif not _WILDCARD.search(host):
+                message = f"No provider has the name or UUID {quoted(host)}."
+                if len(mistakes) < _MOST_ADVISED:
+                    message += advice(host, roots.names(tx).values())
+                mistakes.add((*self.path, "select", "hosts", position), message)
+        return [
+            tree.root.name
+            for uuid, tree in trees.items()
+            if (uuid in named or (not tree.is_pool and self._matches_name(tree.root.name)))
+            and _holds(self.traits, tree.traits)
+            and _holds(self.aggregates, tree.aggregates)
+        ]
+
+    def _matches_name(self, name: str) -> bool:
+        return not self.selection.hosts or bool(self._pattern and self._pattern.match(name))
+
+
+def selectors(entries: Sequence[Declared], naming: Naming, mistakes: Mistakes) -> list[Selector]:
+    wanted = [(entry.path, entry.select) for entry in entries if entry.select]
+    patterns = sum(bool(_WILDCARD.search(host)) for _, each in wanted for host in each.hosts)
+    if max(len(wanted), patterns) > MOST_SELECTIONS:
+        detail = f"One apply takes at most {MOST_SELECTIONS:,} selections, and as many patterns."
+        raise Invalid(detail, "limit.exceeded")
+    found = []
+    for path, selection in wanted:
+        try:
+            found.append(Selector(path, selection, naming))
+        except Invalid as error:
+            mistakes.add((*path, "select"), error.detail)
+    return found
+
+
+def select(
+    tx: Transaction,
+    every: Iterable[Selector],
+    cloud: ChangeSet,
+    known_traits: Collection[str],
+    mistakes: Mistakes,
+) -> dict[Path, list[str]]:
+    """`cloud` has each selector's candidates, with the other entries applied."""
+    members = defaultdict(list)
+    for uuid, provider in cloud.after.items():
+        members[cloud.roots[uuid]].append(provider)
+    trees = {root: _tree(cloud.after[root], tree) for root, tree in members.items()}
+    root_of = {key: cloud.roots[p.uuid] for p in cloud.after.values() for key in (p.name, p.uuid)}
+    selected = {}
+    for selector in every:
+        path = (*selector.path, "select")
+        for trait in sorted(selector.traits.names.difference(known_traits)):
+            hint = advice(trait, known_traits)
+            mistakes.add((*path, "traits"), f"There is no trait {quoted(trait)}.{hint}")
+        selected[selector.path] = selector.hosts(tx, trees, root_of, mistakes)
+        if not selected[selector.path]:
+            mistakes.add_unless_explained(path, f"No host matches {selector.selection}.")
+    return selected
+
+
+def _tree(root: Outline, members: Sequence[Outline]) -> _Tree:
+    traits = frozenset[str]().union(*(provider.traits for provider in members))
+    aggregates = frozenset[str]().union(*(provider.aggregates for provider in members))
+    has_own = any(p.inventories and SHARING_TRAIT not in p.traits for p in members)
+    return _Tree(root, traits, aggregates, is_pool=SHARING_TRAIT in traits and not has_own)
+
+
+def _holds(condition: Condition, names: frozenset[str]) -> bool:
+    return names.isdisjoint(condition.forbidden) and all(names & c for c in condition.clauses)
+
+
+def _uuids(hosts: Iterable[str]) -> set[str]:
+    return set(filter(None, map(canonical_uuid, hosts)))
