@@ -6,6 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import click
 
+from placement.model.text import printable
+
+harmless = printable
+
 _BAR_WIDTH = 20
 _UNITS = {"MEMORY_MB": 2**20, "NUMA_MEMORY_MB": 2**20, "DISK_GB": 2**30}
 
@@ -66,10 +70,3 @@ def note(text: str) -> None:
 def at_terminal() -> bool:
     """Whether a person is there to answer a question."""
     return sys.stdin.isatty()
-
-
-def harmless(text: str) -> str:
-    """Control characters are shown as escapes."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

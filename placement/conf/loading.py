@@ -2,11 +2,12 @@
 
 import argparse
 import glob
+import importlib
 import logging
 import os
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from oslo_context.context import RequestContext
 from oslo_log import log
 from oslo_policy import opts as policy_options
 
-from placement.conf import checking, ini
+from placement.conf import checking, ini, logs
 from placement.conf.files import scratch_folder
 from placement.conf.options import OPTIONS
 from placement.model.errors import SetupError
@@ -116,11 +117,17 @@ def _absolute(path: str) -> str:
 
 def start_logging(conf: Configuration) -> None:
     logging.getLogger("alembic").setLevel(logging.WARNING)  # `default_log_levels` may raise it.
+    remarks = list(_do_without_missing_handlers(conf))
     try:
         log.setup(conf, "placement")
     except Exception as error:  # It opens files, and imports whatever the options name.
         raise SetupError(f"Cannot start logging: {one_line(error)}") from None
     _expect_usable_formats()
+    for name in ("", "placement"):  # A `log_config_append` file may give us handlers of our own.
+        for handler in logging.getLogger(name).handlers:
+            handler.addFilter(logs.escape_message)
+    for level, remark in remarks:
+        LOG.log(level, "%s", remark)
     if conf.log_options:
         conf.log_opt_values(LOG, logging.DEBUG)
     for doubt in conf.doubts:
@@ -145,9 +152,33 @@ def start_command_logging(conf: Configuration) -> None:
     if not conf.debug:
         # An error is also raised, and the command ends by reporting it.
         terminal.addFilter(lambda record: record.levelno == logging.WARNING)
+    terminal.addFilter(logs.escape_message)
     root.addHandler(terminal)
     for doubt in filter(None, [problem, *doubts]):
         LOG.warning("%s", doubt)
+
+
+def _do_without_missing_handlers(conf: Configuration) -> Iterator[tuple[int, str]]:
+    """Deployment tools set options whose packages they install only beside OpenStack's services."""
+    if conf.use_journal and not _is_installed("systemd.journal"):
+        conf.set_override("use_journal", False)
+        conf.set_override("use_stderr", True)
+        yield (
+            logging.INFO,
+            "use_journal is set, and systemd-python is not installed. The log goes to standard "
+            "error, which systemd sends to the journal.",
+        )
+    if conf.publish_errors and not _is_installed("oslo_messaging"):
+        conf.set_override("publish_errors", False)
+        yield logging.WARNING, "publish_errors has no effect: oslo.messaging is not installed."
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        importlib.import_module(module)
+    except ImportError:
+        return False
+    return True
 
 
 def _expect_usable_formats() -> None:

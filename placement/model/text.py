@@ -3,9 +3,9 @@
 import difflib
 import heapq
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from placement.model.errors import SetupError, clipped
+from placement.model.errors import SetupError, clipped, quoted
 
 # What a copy from a web page or a word processor brings along.
 _PLAIN = {"\u00a0": " ", "\u200b": "", "\ufeff": "", "\0": "", "\r\n": "\n", "\r": "\n"}
@@ -55,3 +55,15 @@ def did_you_mean(name: str | None) -> str:
 
 def one_line(message: object) -> str:
     return clipped(" ".join(str(message).split()), 600)
+
+
+def unknown_key(key: str, known: Collection[str]) -> str:
+    hint = did_you_mean(nearest(key, known, 0.65)) or f" The keys are: {', '.join(known)}."
+    return f"Unknown key {quoted(key)}.{hint if known else ''}"
+
+
+def printable(text: str) -> str:
+    """Control characters are shown as escapes."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)

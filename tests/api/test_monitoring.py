@@ -21,6 +21,23 @@ def test_the_healthcheck_needs_no_token_and_metrics_do(sqlite_cloud: Cloud) -> N
     assert sqlite_cloud.as_user(roles="reader").get("/metrics", status=403).status == 403
 
 
+def test_metrics_alone_take_a_bearer_token(
+    start_cloud: Callable[..., Cloud], tmp_path: Path
+) -> None:
+    (token := tmp_path / "token").write_text("secret\n")
+    cloud = start_cloud(conf={"api": {"auth_strategy": "token", "token_file": token}})
+
+    for path, credentials, status in (
+        ("/metrics", "Bearer secret", 200),
+        ("/metrics", "bearer  secret", 200),
+        ("/metrics", "Bearer wrong", 401),
+        ("/metrics", "Bearer", 401),
+        ("/metrics", "Basic secret", 401),
+        ("/traits", "Bearer secret", 401),
+    ):
+        cloud.get(path, headers={**NO_TOKEN, "Authorization": credentials}, status=status)
+
+
 def test_metrics_alone_can_be_made_public(start_cloud: Callable[..., Cloud]) -> None:
     stranger = start_cloud(conf={"api": {"public_metrics": True}}).with_headers(NO_TOKEN)
 

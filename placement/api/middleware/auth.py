@@ -34,6 +34,10 @@ def guarded(
         if path in exact or path.startswith(prefixes):
             forget_identity(environ)
             return app(environ, start_response)
+        if path == "/metrics":  # Prometheus sends its credentials in this way.
+            scheme, _, token = environ.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
+            if scheme.lower() == "bearer":
+                environ.setdefault(TOKEN, token.strip())
         return guard(environ, start_response)
 
     return choose

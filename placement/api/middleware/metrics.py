@@ -2,15 +2,18 @@
 
 import contextlib
 import os
+import re
 import threading
 from collections.abc import Iterable
 from enum import Enum
-from typing import TYPE_CHECKING
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 from wsgiref.types import WSGIEnvironment
 
 from flask import request
 
 from placement.api.middleware import workers
+from placement.model.text import printable
 from placement.store.db.database import Database
 
 if TYPE_CHECKING:
@@ -31,6 +34,7 @@ class Event(Enum):
 
 
 _BOUNDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0)
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 # No such path or method, or no valid token. Labels never come from the client.
 _NO_ROUTE = ("other", "other")
 
@@ -38,6 +42,15 @@ _NO_ROUTE = ("other", "other")
 def note(event: Event) -> None:
     """Count this for the request in hand."""
     request.environ[_EVENT_KEY] = event
+
+
+def exposition(families: Iterable["Metric"]) -> bytes:
+    """Prometheus's text format, in which the library leaves a label's control characters raw."""
+    from prometheus_client import generate_latest
+
+    collector: Any = SimpleNamespace(collect=lambda: families)
+    text = generate_latest(collector).decode()
+    return _CONTROL.sub(lambda found: f"\\{printable(found[0])}", text).encode()
 
 
 class Meter:

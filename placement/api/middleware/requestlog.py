@@ -65,7 +65,7 @@ def _log(environ: WSGIEnvironment, status: str, length: str) -> None:
     LOG.info(
         '%s "%s %s" status: %s len: %s microversion: %s',
         _escaped(environ.get("REMOTE_ADDR", "-"), ":[]"),
-        environ["REQUEST_METHOD"],
+        _escaped(environ["REQUEST_METHOD"], ""),
         target,
         status,
         length,
