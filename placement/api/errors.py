@@ -11,6 +11,8 @@ from placement.model.errors import PlacementError, clipped
 
 _LONGEST_DETAIL = 8000
 _RETRY_AFTER_SECONDS = 2
+# Nova's own tests match this, and the space after it.
+_CONFLICT_PREAMBLE = "There was a conflict when trying to complete your request."
 _STATUSES: dict[type[PlacementError], int] = {
     errors.Invalid: 400,
     errors.Forbidden: 403,
@@ -54,12 +56,14 @@ def refuse(
 
 
 def body_of(
-    error: PlacementError, accept: str, request_id: str, with_code: bool
+    error: PlacementError, accept: str, request_id: str, with_code: bool, standard: bool = False
 ) -> tuple[bytes, str]:
     """The body, and its content type."""
     status = status_of(error)
     # osc-placement shows only the last line.
     detail = clipped(" ".join(error.detail.splitlines()), _LONGEST_DETAIL)
+    if standard and status == HTTPStatus.CONFLICT:
+        detail = f"{_CONFLICT_PREAMBLE}\n\n {detail}"
     kind, title = media.error_type(accept), f"{status:d} {status.phrase}"
     if kind == media.JSON:
         entry = {"status": int(status), "title": status.phrase, "detail": detail}

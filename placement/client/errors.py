@@ -28,7 +28,9 @@ class Refusal(Error):
     """The server understood the call and said no, so nothing was written."""
 
     def __init__(self, status: int, error: Mapping[str, Any]) -> None:
-        super().__init__(str(error.get("detail") or f"The server answered {status}."))
+        # In the standard API a stock sentence and a blank line may come first.
+        detail = str(error.get("detail") or "").split("\n\n", 1)[-1].strip()
+        super().__init__(detail or f"The server answered {status}.")
         self.status = status
         self.error = error
         """The whole error object of the reply."""

@@ -129,7 +129,8 @@ def _expect_inventories(
                 raise Invalid(f"{_refusal(write)}: No such resource class {clipped(name)}.")
         write, uuid, name = lacking[0]
         raise Conflict(
-            f"{_refusal(write)}: Inventory for '{name}' on resource provider '{uuid}' not found."
+            f"Unable to allocate inventory: Inventory for '{name}' on resource provider '{uuid}' "
+            f"not found. Consumer {write.uuid} asked for it."
         )
 
 

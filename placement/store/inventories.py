@@ -99,7 +99,7 @@ def keep_only(tx: Transaction, kept: Mapping[str, Collection[str]]) -> None:
         dropped = {name: usage for name, usage in usages.items() if name not in kept[uuid]}
         if in_use := ", ".join(name for name, usage in dropped.items() if usage.used):
             raise Conflict(
-                f"Inventory for '{in_use}' on resource provider '{uuid}' in use. "
+                f"update conflict: Inventory for '{in_use}' on resource provider '{uuid}' in use. "
                 "Free or move its allocations first.",
                 "inventory.inuse",
             )
