@@ -20,6 +20,10 @@ class Call:
     version: Version | None = None
     """None until it has been negotiated."""
     operation: "Operation | None" = None
+    body: object = None
+    """None until it has been parsed."""
+    implied_project: str | None = None
+    """The only project that a list may show, if the request names none."""
 
 
 current_call: ContextVar[Call] = ContextVar("current_call")

@@ -7,12 +7,11 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, Request, Response, request
-from oslo_context.context import RequestContext
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import MapAdapter
 from werkzeug.wsgi import get_path_info
 
-from placement.api import catalog, errors, media, microversions, replies
+from placement.api import catalog, errors, media, microversions, replies, targets
 from placement.api.call import Call, current_call
 from placement.api.errors import HttpError
 from placement.api.microversions import LATEST, Version
@@ -20,6 +19,7 @@ from placement.api.middleware.metrics import OPERATION_KEY, Event, note
 from placement.api.parsing import query_pairs, read_json
 from placement.api.routes import Operation
 from placement.api.service import Service
+from placement.conf.logs import Caller
 from placement.model.author import Author, current_author
 from placement.model.errors import (
     ConcurrentUpdate,
@@ -52,7 +52,7 @@ class Dispatcher(Flask):
         self._unversioned = {operation.path.split("/")[1] for operation in extensions}
 
     def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        caller = RequestContext.from_environ(environ)
+        caller = Caller.from_environ(environ)
         user = (caller.user_id or "").replace("\0", "")[:LONGEST_NAME] or None
         call_token = current_call.set(Call(self._service, caller))
         author_token = current_author.set(Author(user, caller.request_id, caller.global_request_id))
@@ -101,9 +101,7 @@ class Dispatcher(Flask):
         )
         call.operation = environ[OPERATION_KEY] = operation
         _expect_json(operation, call.version, environ)
-        if operation.rule:
-            target = operation.target() if operation.target else None
-            call.service.policy.authorize(operation.rule, call.caller, target)
+        targets.authorize(operation, arguments or {})
         if path.startswith("/ext/"):
             _expect_nothing_overlooked(operation)
         return operation.handler(**(arguments or {}))
@@ -153,7 +151,8 @@ def _expect_json(operation: Operation, version: Version, environ: WSGIEnvironmen
 def _refusal(call: Call, error: PlacementError) -> Response:
     with_code = call.version is not None and call.version >= Version.ERROR_CODES
     accept = request.environ.get("HTTP_ACCEPT", "")
-    body, content_type = errors.body_of(error, accept, call.caller.request_id, with_code)
+    standard = call.operation is not None and not catalog.is_extension(call.operation)
+    body, content_type = errors.body_of(error, accept, call.caller.request_id, with_code, standard)
     response = replies.raw(body, content_type, errors.status_of(error))
     response.headers.update(errors.headers_of(error))
     if error.code == ConcurrentUpdate.default_code:

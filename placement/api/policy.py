@@ -1,6 +1,8 @@
 """Who may call what, by oslo.policy."""
 
+import contextlib
 import logging
+import re
 import threading
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -11,10 +13,12 @@ from oslo_policy import policy
 
 from placement.api import policy_checks, policy_files
 from placement.api.rules import SHARED_RULES, Rule
-from placement.model.errors import Forbidden, SetupError
+from placement.model.errors import Forbidden, SetupError, listed
 from placement.model.text import one_line
 
 LOG = logging.getLogger(__name__)
+
+_Target = Mapping[str, str | None]
 
 _DECISIONS_KEPT = 4096
 _LONGEST_QUESTION = 2000
@@ -63,8 +67,9 @@ class _Decisions:
     def __init__(self, enforcer: policy.Enforcer, may_remember: bool) -> None:
         self._enforcer, self._may_remember = enforcer, may_remember
         self._known: dict[str, bool] = {}
+        self.targeted = policy_checks.using(enforcer.rules, policy_checks.may_read_target)
 
-    def allow(self, name: str, target: Mapping[str, str | None], caller: RequestContext) -> bool:
+    def allow(self, name: str, target: _Target, caller: RequestContext) -> bool:
         credentials = {key: getattr(caller, key) for key in policy_checks.CREDENTIALS}
         question = repr((name, target, *credentials.values()))
         if (allowed := self._known.get(question)) is None:
@@ -100,15 +105,14 @@ class Policy:
         enforcer.load_rules()
         return enforcer
 
-    def authorize(
-        self, rule: Rule, caller: RequestContext, target: Mapping[str, str | None] | None = None
-    ) -> None:
-        """Without a `target`, it is the caller's own project and user."""
+    def authorize(self, rule: Rule, caller: RequestContext, target: _Target | None = None) -> None:
+        """Without a `target` there is none under `/ext`, and elsewhere it is the caller's own."""
         refusal = f"Policy does not allow {rule.name} to be performed"
         if caller.system_scope or caller.domain_id:
             raise Forbidden(f"{refusal}: it needs a project-scoped token.")
         if target is None:
-            target = {"project_id": caller.project_id, "user_id": caller.user_id}
+            own = {"project_id": caller.project_id, "user_id": caller.user_id}
+            target = {} if rule.is_extension else own
         try:
             allowed = self._current().allow(rule.name, target, caller)
         except Exception as error:  # Such as an http: check whose server is down.
@@ -116,6 +120,16 @@ class Policy:
             raise Forbidden(f"{refusal}: its check failed, as the service's log shows.") from None
         if not allowed:
             raise Forbidden(f"{refusal}.")
+
+    def allows(self, rule: Rule, caller: RequestContext, target: _Target) -> bool:
+        with contextlib.suppress(Forbidden):
+            self.authorize(rule, caller, target)
+            return True
+        return False
+
+    def depends_on_target(self, rule: Rule) -> bool:
+        """If not, there is no need to ask the database whose data a request is about."""
+        return rule.name in self._current().targeted
 
     def _current(self) -> _Decisions:
         with self._lock:
@@ -141,6 +155,7 @@ class Policy:
         except RecursionError:
             raise SetupError(f"{', '.join(paths)}: a check nests too deeply.") from None
         enforcer = policy.Enforcer(self._conf, rules=rules, use_conf=False)
+        _warn_if_only_seemingly_scoped(defaults, rules)
         return _Decisions(enforcer, all(map(policy_checks.is_self_contained, entries.values())))
 
     def _default_check(self, rule: policy.RuleDefault, written: Mapping[str, Any]) -> Any:
@@ -151,6 +166,17 @@ class Policy:
         if self._conf.oslo_policy.enforce_new_defaults:
             return rule.check_str
         return f"{rule.check_str} or {old.check_str}"
+
+
+def _warn_if_only_seemingly_scoped(names: Iterable[str], rules: policy.Rules) -> None:
+    scoped = policy_checks.using(rules, policy_checks.names_target)
+    standard = (name for name in names if re.match("placement:(?!ext:|usages$)", name))
+    if found := listed(name for name in standard if name in scoped):
+        LOG.warning(
+            "These rules do not keep one project from another's data, since the standard routes "
+            "other than /usages check a caller against the caller's own project: %s.",
+            found,
+        )
 
 
 def _warn_if_missing(conf: cfg.ConfigOpts) -> None:

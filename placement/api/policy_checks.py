@@ -6,7 +6,7 @@ turns it into "everybody".
 
 import graphlib
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from oslo_context.context import RequestContext
@@ -25,8 +25,25 @@ _NOBODY = "!"
 
 def is_self_contained(entry: Entry) -> bool:
     """Whether its outcome follows from the caller and the target alone."""
-    kinds = (word.partition(":")[0] for word in entry.words if ":" in word)
-    return all(kind in _LOCAL_KINDS or _LITERAL.fullmatch(kind) for kind in kinds)
+    return not any(map(_asks_elsewhere, entry.words))
+
+
+def names_target(term: str) -> bool:
+    return "%(" in term
+
+
+def may_read_target(term: str) -> bool:
+    return names_target(term) or _asks_elsewhere(term)
+
+
+def using(rules: policy.Rules, test: Callable[[str], bool]) -> set[str]:
+    """The rules that have a term which passes the test, or that lead to such a rule."""
+    terms = {name: [term for term, _ in _terms(check)] for name, check in rules.items()}
+    found = {name for name in rules if any(test(str(term)) for term in terms[name])}
+    graph = {name: {_referred(term, rules) for term in terms[name]} for name in rules}
+    while more := {name for name in rules.keys() - found if graph[name] & found}:
+        found |= more
+    return found
 
 
 def expect_no_hidden_opening(
@@ -72,6 +89,11 @@ def doubts(
         loop = error.args[1]
         place = next(entries[name].place for name in (*loop, *entries) if name in entries)
         yield f"{place}: rules in a loop refuse every caller: {clipped(' > '.join(loop[::-1]))}."
+
+
+def _asks_elsewhere(term: str) -> bool:
+    kind, colon, _ = term.partition(":")
+    return bool(colon) and kind not in _LOCAL_KINDS and not _LITERAL.fullmatch(kind)
 
 
 def _terms(check: Any, negated: bool = False) -> Iterator[tuple[Any, bool]]:

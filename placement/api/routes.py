@@ -2,9 +2,9 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from flask import Response
 
@@ -12,8 +12,11 @@ from placement.api.fields import Field, Text
 from placement.api.microversions import LATEST, Version
 from placement.api.rules import Rule
 
+if TYPE_CHECKING:
+    from placement.api.targets import Owner
+
 Handler = TypeVar("Handler", bound=Callable[..., Response])
-Target = Callable[[], Mapping[str, str | None]]
+Target = Callable[..., Iterable["Owner"]]
 
 
 class NoBody(Field):
@@ -41,13 +44,15 @@ class Operation:
     """After this version the body is ignored."""
     body_is_optional: bool = False
     """Whether no body, which needs no content type, means the same as `{}`."""
+    large_body: bool = False
+    """Whether the body may pass `[limits] max_small_body_bytes`."""
     query: Field | None = None
     replies: Mapping[int, Field | None] | None = None
     """Each successful status, with the schema of its JSON body if it has one."""
     refusals: Mapping[int, str] | None = None
     """When each error status is given, beyond what every route may refuse."""
     target: Target | None = None
-    """What policy checks the caller against, where that is not the caller's own project."""
+    """From the path's variables, finds whose data the request is about. See `targets`."""
     checks_accept: bool = True
     """Whether a GET refuses a client that will not take JSON."""
     in_reference: bool = True
@@ -73,6 +78,7 @@ class _Options(TypedDict, total=False):
     body: Field
     body_until: Version
     body_is_optional: bool
+    large_body: bool
     query: Field
     replies: Mapping[int, Field | None]
     refusals: Mapping[int, str]

@@ -15,6 +15,10 @@ class Rule(NamedTuple):
     def name(self) -> str:
         return f"placement:{self.short_name}"
 
+    @property
+    def is_extension(self) -> bool:
+        return self.short_name.startswith("ext:")
+
 
 EXT_READ = Rule("ext:read")
 EXT_RESHAPE = Rule("ext:reshape")

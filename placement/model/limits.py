@@ -10,6 +10,9 @@ def _limit(default: int, meaning: str) -> int:
 @dataclass(frozen=True, slots=True)
 class Limits:
     max_body_bytes: int = _limit(64 * 2**20, "Size of a request body.")
+    max_body_values: int = _limit(
+        2_500_000, "Values in a request body, counted by its commas and opening brackets."
+    )
     max_query_bytes: int = _limit(256 * 2**10, "Size of a query string.")
     max_json_depth: int = _limit(100, "Nesting of arrays and objects in a request body.")
     max_query_groups: int = _limit(

@@ -26,6 +26,8 @@ class Grammar:
     repeated_member_of: bool = True
     forbidden_aggregates: bool = True
     whole_trees: bool = True
+    schema_wording: bool = False
+    """Whether an unknown key is refused in JSON Schema's words, as standard clients expect."""
 
 
 def split_query(text: str | bytes) -> Pairs:

@@ -9,6 +9,7 @@ from placement.model import errors, parameters
 from placement.model.errors import Invalid, bad_query, listed
 from placement.model.parameters import Grammar, Pairs
 from placement.model.query import Condition, Group, Query
+from placement.model.text import unknown_key
 
 LIMIT_PATTERN = "^[1-9][0-9]*$"
 GROUP_POLICIES = ("none", "isolate")
@@ -60,6 +61,8 @@ def _split_group_keys(values: _Values, grammar: Grammar) -> list[tuple[str, str]
         if match := pattern.fullmatch(key):
             found.append((match[1], match[2]))
         elif key not in grammar.other_keys:
+            if not grammar.schema_wording:
+                raise bad_query(unknown_key(key, (*grammar.group_keys, *grammar.other_keys)))
             patterns = [f"^{name}({grammar.suffix})?$" for name in sorted(grammar.group_keys)]
             raise bad_query(
                 errors.unmatched_key(key, patterns)

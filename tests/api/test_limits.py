@@ -27,6 +27,10 @@ def with_body_bytes(cloud: Cloud, size: int) -> Reply:
     return cloud.post("/resource_providers", b'{"name": "a"}'.ljust(size), status=ANY_STATUS)
 
 
+def with_body_values(cloud: Cloud, count: int) -> Reply:
+    return cloud.post("/allocations", [0] * count, status=ANY_STATUS)
+
+
 def with_query_bytes(cloud: Cloud, size: int) -> Reply:
     return cloud.get(f"/traits?{'name=in:'.ljust(size, 'A')}", status=ANY_STATUS)
 
@@ -61,6 +65,7 @@ def with_tree_depth(cloud: Cloud, depth: int) -> Reply:
     ("option", "send", "status"),
     [
         ("max_body_bytes", with_body_bytes, 413),
+        ("max_body_values", with_body_values, 413),
         ("max_query_bytes", with_query_bytes, 414),
         ("max_json_depth", with_json_depth, 400),
         ("max_query_groups", with_groups, 400),
@@ -124,6 +129,23 @@ def test_a_body_that_declares_too_much_is_refused_unread(sqlite_cloud: LocalClou
     sqlite_cloud.application(environ, lambda status, *_: statuses.append(status)).close()
 
     assert statuses[0].startswith("413")
+
+
+def test_a_client_that_hangs_up_within_its_body_is_no_failure_of_the_server(
+    sqlite_cloud: LocalCloud,
+) -> None:
+    class HungUp:
+        def read(self, *_: object) -> bytes:
+            raise ConnectionResetError
+
+    statuses: list[str] = []
+    environ = webtest.TestRequest.blank("/resource_providers", method="POST").environ
+    environ |= {"HTTP_X_AUTH_TOKEN": "admin", "CONTENT_TYPE": "application/json"}
+    environ |= {"wsgi.input_terminated": True, "wsgi.input": HungUp()}
+
+    sqlite_cloud.application(environ, lambda status, *_: statuses.append(status)).close()
+
+    assert statuses[0].startswith("400")
 
 
 def test_no_error_echoes_large_input(sqlite_cloud: Cloud) -> None:

@@ -109,6 +109,7 @@ class Applied(Schema):
     "/ext/apply",
     ext_writing("apply"),
     body=Object(apply_body.Apply),
+    large_body=True,
     replies={200: Object(Applied)},
     refusals={
         400: "`placement.apply.invalid`: the error lists `mistakes`, by `path` and `message`.",

@@ -7,7 +7,7 @@ from flask import Response
 
 from placement.api import replies
 from placement.api.call import service
-from placement.api.ext import rule_fields
+from placement.api.ext import owners, rule_fields
 from placement.api.ext.requests import ParsedRequest, parsed_request
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body
@@ -58,6 +58,8 @@ class RulesOutcome(Schema):
     "/ext/consumers/rules",
     ext_writing("consumers:rules"),
     body=Object(WantedRules),
+    large_body=True,
+    target=owners.of_consumers_in_body,
     replies={200: Object(RulesOutcome)},
     refusals={400: "A rule is wrong; or `placement.consumer.not_found`, with `consumers`."},
 )

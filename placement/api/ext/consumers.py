@@ -5,7 +5,7 @@ from typing import Any
 
 from flask import Response
 
-from placement.api import replies
+from placement.api import replies, targets
 from placement.api.call import service
 from placement.api.ext import common
 from placement.api.ext.common import Page, PageQuery, ProviderName, QueryInteger, Time
@@ -85,6 +85,7 @@ class ConsumerSummary(Schema):
     "/ext/consumers",
     ext_reading("consumers"),
     query=Object(ConsumersQuery),
+    target=targets.listed,
     replies={200: Object(ConsumerList)},
 )
 def list_consumers() -> Response:
@@ -109,6 +110,7 @@ def list_consumers() -> Response:
     "/ext/consumers/summary",
     ext_reading("consumers"),
     query=Object(ConsumerFilters),
+    target=targets.listed,
     replies={200: Object(ConsumerSummary)},
 )
 def summarise_consumers() -> Response:

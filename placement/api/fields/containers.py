@@ -5,7 +5,7 @@ import copy
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -15,7 +15,8 @@ from placement.api.fields.base import Field, fail
 from placement.api.microversions import LATEST, Version
 from placement.model import errors
 from placement.model.errors import quoted
-from placement.model.mistakes import MOST_MISTAKES, Path, advice
+from placement.model.mistakes import MOST_MISTAKES, Path
+from placement.model.text import unknown_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +24,10 @@ class UnknownKey:
     """The message for a key that its schema does not have."""
 
     key: str
-    known: Iterable[str]
+    known: Collection[str]
 
     def __str__(self) -> str:
-        hint = advice(self.key, self.known) or f" The keys are: {', '.join(self.known) or 'none'}."
-        return f"Unknown key {quoted(self.key)}.{hint}"
+        return unknown_key(self.key, self.known)
 
 
 def violations(messages: Any, path: Path = ()) -> Iterator[tuple[Path, str | UnknownKey]]:

@@ -69,6 +69,7 @@ class ProviderAllocations(Schema):
     Rule("allocations:manage"),
     since=Version.POST_ALLOCATIONS,
     body=bodies.by_consumer(non_empty=True),
+    large_body=True,
     replies={204: None},
     refusals=_WRITE_REFUSALS,
 )

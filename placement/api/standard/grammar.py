@@ -41,4 +41,5 @@ def grammar_at(version: Version) -> Grammar:
         repeated_member_of=version >= Version.REPEATED_MEMBER_OF,
         forbidden_aggregates=version >= Version.FORBIDDEN_AGGREGATES,
         whole_trees=version >= Version.NESTED_CANDIDATES,
+        schema_wording=True,
     )

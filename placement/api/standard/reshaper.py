@@ -35,6 +35,7 @@ class Reshape(Schema):
     "/reshaper",
     Rule("reshaper:reshape", SERVICE_ONLY),
     body=Object(Reshape),
+    large_body=True,
     replies={204: None},
     refusals={
         400: "`placement.resource_provider.not_found`: a provider of `inventories` is unknown.",

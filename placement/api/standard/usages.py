@@ -19,6 +19,7 @@ from placement.api.standard.common import (
     shown_amounts,
     shown_generation,
 )
+from placement.api.targets import Owner
 from placement.model.consumer import UNKNOWN_TYPE
 from placement.model.names import LONGEST_NAME
 from placement.store import inventories, usages
@@ -75,9 +76,9 @@ def show_provider_usages(uuid: str) -> Response:
     return replies.json({GENERATION: provider.generation, "usages": used})
 
 
-def _project_asked_about() -> dict[str, str | None]:
+def _project_asked_about() -> list[Owner]:
     projects = request.args.getlist("project_id")
-    return {"project_id": projects[-1] if projects else None}
+    return [Owner(projects[-1] if projects else None)]
 
 
 @routes(

@@ -1,0 +1,66 @@
+"""What holds on every route beyond the standard API."""
+
+import re
+
+import pytest
+
+from placement.api import catalog
+from placement.api.fields import Object
+from tests.support.cloud import Cloud
+from tests.support.routes import NOBODY
+
+GUARDED = [op for op in catalog.operations() if catalog.is_extension(op) and op.rule]
+
+
+def path_of(operation) -> str:
+    return re.sub(r"\{\w+\}", NOBODY, operation.path_template)
+
+
+def test_a_rule_about_a_project_opens_no_route_that_has_none(start_cloud) -> None:
+    check = "project_id:%(project_id)s or user_id:%(user_id)s"
+    member = start_cloud(policy={op.rule.name: check for op in GUARDED}).as_user()
+    without = [op for op in GUARDED if op.target is None]
+
+    assert len(without) > 10
+    for op in without:
+        member.request(op.method, path_of(op), {} if op.body else None, status=403)
+
+
+def test_no_route_is_open_to_a_member_by_default(sqlite_cloud: Cloud) -> None:
+    member = sqlite_cloud.as_user(roles="member,reader")
+
+    for op in GUARDED:
+        member.request(op.method, path_of(op), {} if op.body else None, status=403)
+
+
+def test_an_unknown_field_or_parameter_is_named_with_the_nearest_real_one(
+    sqlite_cloud: Cloud,
+) -> None:
+    schemas = {op.body or op.query: op for op in GUARDED}
+    objects = {s: op for s, op in schemas.items() if isinstance(s, Object) and s.members}
+
+    assert len(objects) > 10
+    for schema, op in objects.items():
+        real = max((key for key in schema.members if key.isidentifier()), key=len)
+        wrong = real[0] + real
+        path, body = (path_of(op), {wrong: 1}) if op.body else (f"{path_of(op)}?{wrong}=1", None)
+
+        detail = sqlite_cloud.request(op.method, path, body, status=400).detail
+
+        assert f"Unknown key '{wrong}'. Did you mean {real}?" in detail, op.path
+        assert "additionalProperties" not in detail
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ({"members": [{"querry": ""}]}, "members[0]: Unknown key 'querry'. Did you mean query?"),
+        (
+            {"members": [{"consumer": NOBODY, "migration": NOBODY[:-1] + "1", "query": "limt=1"}]},
+            "Unknown key 'limt'. Did you mean limit?",
+        ),
+        ({"zzz": 1}, "Unknown key 'zzz'. The keys are: project_id, "),
+    ],
+)
+def test_an_unknown_field_is_placed(sqlite_cloud: Cloud, body: object, words: str) -> None:
+    assert words in sqlite_cloud.put(f"/ext/claims/{NOBODY}", body, status=400).detail
