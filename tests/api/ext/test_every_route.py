@@ -5,7 +5,7 @@ import re
 import pytest
 
 from placement.api import catalog
-from placement.api.fields import Object
+from placement.api.fields import Map, Object
 from tests.support.cloud import Cloud
 from tests.support.routes import NOBODY
 
@@ -41,7 +41,7 @@ def test_an_unknown_field_or_parameter_is_named_with_the_nearest_real_one(
 
     assert len(objects) > 10
     for schema, op in objects.items():
-        real = max((key for key in schema.members if key.isidentifier()), key=len)
+        real = max((k for k, f in schema.members.items() if not isinstance(f, Map)), key=len)
         wrong = real[0] + real
         path, body = (path_of(op), {wrong: 1}) if op.body else (f"{path_of(op)}?{wrong}=1", None)
 
