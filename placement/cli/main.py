@@ -26,6 +26,7 @@ _TASKS = {
     "See what is there": {
         "tree": "Show hosts with their usage.",
         "capacity": "Show how full the cloud is.",
+        "headroom": "Count how many more of each saved flavor fit.",
         "consumers": "List who holds what.",
         "history": "List who changed what.",
     },

@@ -6,6 +6,7 @@ from placement.client.consumers import Consumers
 from placement.client.discovery import find_server
 from placement.client.explaining import Explaining
 from placement.client.flavors import Flavors
+from placement.client.headroom import Headroom
 from placement.client.history import History
 from placement.client.hosts import Hosts
 from placement.client.leases import Leases
@@ -20,6 +21,7 @@ class Client(
     Consumers,
     Explaining,
     Flavors,
+    Headroom,
     History,
     Hosts,
     Leases,

@@ -9,6 +9,7 @@ from placement.engine.candidates.providers import list_providers
 from placement.engine.candidates.render import find_candidates
 from placement.engine.explain.explain import count_hosts, explain_query
 from placement.engine.fit.count import count_fitting
+from placement.engine.fit.headroom import count_headroom
 from placement.engine.index.hosts import select_hosts
 from placement.engine.index.index import Index
 from placement.engine.place.claim import place_claim
@@ -21,6 +22,7 @@ from placement.engine.solver.one_packing import find_packing
 __all__ = [
     "Index",
     "count_fitting",
+    "count_headroom",
     "count_hosts",
     "explain_query",
     "find_candidates",

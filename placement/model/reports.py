@@ -33,6 +33,15 @@ class CapacityReport(NamedTuple):
     """By UUID, if they were asked for."""
 
 
+class Headroom(NamedTuple):
+    """How many more of a request fit."""
+
+    copies: int
+    exact: bool
+    truncated: bool = False
+    """Whether the count was cut short by the bound on a request's work."""
+
+
 class TreeFilter(NamedTuple):
     """A tree has a trait, or is in an aggregate, if any of its providers is."""
 

@@ -29,7 +29,7 @@ _PACKINGS_PER_ROUND = 32
 _STEPS_PER_COLUMN = 10
 _CELLS_PER_STEP = 50
 _CELLS_KEPT_PER_STEP = 10
-_LARGEST_EXACT_FLOAT = 2**53
+LARGEST_EXACT_FLOAT = 2**53
 _MOST_EVENING_PASSES = 24
 
 
@@ -59,7 +59,7 @@ def count_fitting(index: Index, query: Query, limits: Limits) -> Fit:
         limiting[window] = limiting_classes(view, compiled, room)
     hosts = np.bincount(limiting[is_host(index) & (limiting >= 0)], minlength=len(room))
     limited_by = +Counter(dict(zip(room, hosts.tolist(), strict=True)))
-    exact = most <= filler.copies < _LARGEST_EXACT_FLOAT
+    exact = most <= filler.copies < LARGEST_EXACT_FLOAT
     return Fit(filler.copies, exact, dict(limited_by.most_common()), not finished)
 
 

@@ -17,12 +17,16 @@ from placement.model.reports import Capacity, CapacityReport
 
 
 def report_capacity(
-    index: Index, member_of: Condition | None = None, *, by_aggregate: bool = False
+    index: Index,
+    member_of: Condition | None = None,
+    *,
+    root_traits: Condition | None = None,
+    by_aggregate: bool = False,
 ) -> CapacityReport:
-    """A provider counts if a search with this `member_of` could take resources from it."""
+    """A provider counts if a search with these conditions could take resources from it."""
     rows, inventories = index.forest.rows, Inventories.of(index)
-    if member_of:
-        rows = _members(index, member_of)
+    if member_of or root_traits:
+        rows = _members(index, member_of or Condition(), root_traits or Condition())
         inventories = inventories.only(np.isin(inventories.rows, rows, kind="table"))
     aggregates = {}
     if by_aggregate:
@@ -36,10 +40,11 @@ def report_capacity(
     return CapacityReport(hosts, by_class, aggregates)
 
 
-def _members(index: Index, member_of: Condition) -> Numbers:
+def _members(index: Index, member_of: Condition, root_traits: Condition) -> Numbers:
     cloud, group = Scenario(index), Group(aggregates=member_of)
     view = View.at_home(cloud, index.forest.rows)
-    on_root = View.of_roots(cloud, view.trees).admitted(constraints.on_root_location(group))
+    for_root = [*constraints.on_root_location(group), *constraints.on_traits(root_traits)]
+    on_root = View.of_roots(cloud, view.trees).admitted(for_root)
     return view.rows[on_root & view.admitted(constraints.on_location(group, or_root=True))]
 
 

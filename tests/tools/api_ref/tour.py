@@ -5,7 +5,14 @@ import tempfile
 from pathlib import Path
 
 from tests.support.services import LocalCloud, write_config
-from tests.tools.api_ref import tour_ext, tour_nova, tour_plans, tour_standard, tour_teams
+from tests.tools.api_ref import (
+    tour_ext,
+    tour_headroom,
+    tour_nova,
+    tour_plans,
+    tour_standard,
+    tour_teams,
+)
 from tests.tools.api_ref.recorder import Example, Recorder
 
 
@@ -20,4 +27,5 @@ def record() -> list[Example]:
             tour_teams.tell(show)
             tour_plans.tell(show)
             tour_nova.tell(show)
+            tour_headroom.tell(show)
     return show.examples

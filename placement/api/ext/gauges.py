@@ -1,0 +1,161 @@
+"""The gauges of `/metrics`, which describe the whole cloud."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from prometheus_client.core import GaugeMetricFamily, Metric
+
+from placement import engine
+from placement.api.call import service
+from placement.api.ext.headroom import count_flavors
+from placement.model.aggregates import ZONE
+from placement.model.audit import AuditRequest, FindingKind
+from placement.model.errors import Unavailable
+from placement.model.names import DISABLED_TRAIT
+from placement.model.provider import ProviderState
+from placement.model.query import Condition
+from placement.model.reports import Capacity
+from placement.services.audit import audit
+from placement.store import flavors, project_totals
+
+MOST_SERIES = 2000
+"""Of each gauge that has a flavor, an aggregate or a project as a label."""
+
+_SUMS = {
+    "total": "Inventory, as its providers declare it.",
+    "reserved": "Inventory that is kept back.",
+    "capacity": "(total - reserved) * allocation_ratio.",
+    "used": "What is allocated.",
+    "free": "Capacity that is not allocated. An over-committed provider counts as 0.",
+    "largest_free": "The largest allocation that one provider would grant.",
+}
+_ENABLED_SUMS = ("capacity", "used", "free")
+
+Series = tuple[Sequence[str], float]
+"""The values of its labels, and its own."""
+
+
+def cloud_gauges(per_provider: bool) -> list[Metric]:
+    gauges, answered = _Gauges(), 1
+    try:
+        with service().mirror.current() as index:
+            _add_capacity(gauges, index)
+            _add_enabled_capacity(gauges, index)
+            _add_headroom(gauges, index)
+            if per_provider:
+                _add_inventories(gauges, index.providers)
+        _add_projects(gauges)
+        _add_findings(gauges)
+        omitted = [([name], count) for name, count in gauges.omitted.items()]
+        gauges.add("placement_omitted_series", "Series left out at a limit.", ["metric"], omitted)
+    except Unavailable:
+        gauges, answered = _Gauges(), 0
+    gauges.add("placement_database_up", "Whether the database answered.", [], [([], answered)])
+    return gauges.families
+
+
+class _Gauges:
+    def __init__(self) -> None:
+        self.families: list[Metric] = []
+        self.omitted: dict[str, int] = {}
+
+    def add(self, name: str, meaning: str, labels: Sequence[str], series: Iterable[Series]) -> None:
+        gauge = GaugeMetricFamily(name, meaning, labels=labels)
+        for values, number in series:
+            gauge.add_metric(values, number)
+        self.families.append(gauge)
+
+    def add_bounded(
+        self, name: str, meaning: str, labels: Sequence[str], series: Sequence[Series]
+    ) -> None:
+        """Give the series that matter most first."""
+        self.add(name, meaning, labels, series[:MOST_SERIES])
+        self.omitted[name] = max(0, len(series) - MOST_SERIES)
+
+
+def _add_capacity(gauges: _Gauges, index: engine.Index) -> None:
+    report = engine.report_capacity(index)
+    gauges.add("placement_hosts", "Trees of providers, other than pools.", [], [([], report.hosts)])
+    gauges.add("placement_providers", "Resource providers.", [], [([], len(index))])
+    for figure, meaning in _SUMS.items():
+        series = _by_class(report.resources, figure)
+        gauges.add(f"placement_resource_{figure}", meaning, ["resource_class"], series)
+
+
+def _add_enabled_capacity(gauges: _Gauges, index: engine.Index) -> None:
+    named = sorted(index.aggregate_names, key=lambda aggregate: aggregate.kind != ZONE)
+    enabled = Condition(forbidden=frozenset([DISABLED_TRAIT]))
+    report = engine.report_capacity(index, root_traits=enabled, by_aggregate=bool(named))
+    for figure in _ENABLED_SUMS:
+        meaning = f"{_SUMS[figure]} Disabled hosts are left out."
+        series = _by_class(report.resources, figure)
+        gauges.add(f"placement_enabled_{figure}", meaning, ["resource_class"], series)
+        series = [
+            each
+            for aggregate in named
+            if (sums := report.aggregates.get(aggregate.uuid))
+            for each in _by_class(sums.resources, figure, aggregate.label, aggregate.kind or "")
+        ]
+        labels = ["aggregate", "kind", "resource_class"]
+        gauges.add_bounded(f"placement_aggregate_{figure}", meaning, labels, series)
+
+
+def _by_class(sums: Mapping[str, Capacity], figure: str, *labels: str) -> list[Series]:
+    return [([*labels, name], getattr(each, figure)) for name, each in sums.items()]
+
+
+def _add_headroom(gauges: _Gauges, index: engine.Index) -> None:
+    names = index.aggregate_names
+    zones = [zone.uuid for zone in names.of_kind(ZONE)]
+    saved = service().database.read(flavors.in_order)
+    # One series of each flavor may be for the hosts that have no zone.
+    counted = saved[: MOST_SERIES // (len(zones) + 1)]
+    counts = count_flavors(index, counted, zones, with_rest=True)
+    # A count that was cut short is left out, since it could raise a false alarm.
+    series = [
+        ([flavor, names.label(zone) if zone else ""], room.copies)
+        for flavor, by_zone in counts.items()
+        for zone, room in by_zone.items()
+        if not room.truncated
+    ]
+    meaning = "How many more of a saved flavor fit on the enabled hosts of a zone."
+    gauges.add("placement_headroom", meaning, ["flavor", "zone"], series)
+    cut_short = sum(map(len, counts.values())) - len(series)
+    gauges.omitted["placement_headroom"] = cut_short + (len(saved) - len(counted)) * (
+        len(zones) or 1
+    )
+
+
+def _add_projects(gauges: _Gauges) -> None:
+    used, quotas = service().database.read(project_totals.usage_and_quotas)
+    limits: list[Series] = [
+        ([project, name], limit)
+        for project in sorted(quotas)
+        for name, limit in sorted(quotas[project].items())
+    ]
+    # Usage under a quota comes first, even where it is 0, so that the two can be divided.
+    usage = {(project, name): used.get(project, {}).get(name, 0) for (project, name), _ in limits}
+    for project in sorted(used, key=lambda project: (-sum(used[project].values()), project)):
+        usage.update(((project, name), amount) for name, amount in used[project].items())
+    labels = ["project_id", "resource_class"]
+    gauges.add_bounded("placement_project_used", "What it holds.", labels, list(usage.items()))
+    gauges.add_bounded("placement_project_quota", "What its claims may take it to.", labels, limits)
+
+
+def _add_findings(gauges: _Gauges) -> None:
+    report = audit(service().database, service().mirror, AuditRequest(86_400), None, 0)
+    # Leaks, and the kinds listed after them, can be found only with Nova's lists.
+    kinds = [kind for kind in FindingKind if kind < FindingKind.LEAKED or report.counts[kind]]
+    series = [([kind.code], report.counts[kind]) for kind in kinds]
+    gauges.add("placement_audit_findings", "What `placement audit` would list.", ["code"], series)
+
+
+def _add_inventories(gauges: _Gauges, states: Sequence[ProviderState]) -> None:
+    def series(figure: str) -> Iterator[Series]:
+        for state in states:
+            for name, inventory in state.inventories.items():
+                value = state.used[name] if figure == "usage" else getattr(inventory, figure)
+                yield [state.provider.name, name], value
+
+    for figure in ("total", "reserved", "allocation_ratio", "usage"):
+        name, meaning = f"openstack_placement_resource_{figure}", f"Each inventory's {figure}."
+        gauges.add(name, meaning, ["hostname", "resourcetype"], series(figure))

@@ -1,0 +1,11 @@
+"""How many more of each saved flavor fit."""
+
+from placement.client.transport import Json, Transport
+
+
+class Headroom(Transport):
+    def headroom(self, *, by: str | None = None) -> Json:
+        """All `rows`, and whether any count is `truncated`. `by` is a kind, such as `zone`."""
+        pages = list(self.pages("/ext/headroom", by=by))
+        rows = [row for page in pages for row in page["rows"]]
+        return {"rows": rows, "truncated": any(page["truncated"] for page in pages)}

@@ -1,0 +1,161 @@
+"""How many more of each of several requests fit, in each of several aggregates.
+
+Each count supposes that nothing else is placed. Counting 30 flavors in 400 racks one by one would
+take 12,000 runs, so aggregates that have no provider in common are counted in one.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from placement.engine.arrays import Floats, Numbers, distinct
+from placement.engine.filter.query import CompiledQuery
+from placement.engine.filter.tree_view import TreeView
+from placement.engine.fit.count import LARGEST_EXACT_FLOAT, Filler
+from placement.engine.fit.upper_bound import upper_bound
+from placement.engine.index.hosts import is_host
+from placement.engine.index.index import Index
+from placement.engine.reports.inventories import Groups
+from placement.engine.scenario import Scenario
+from placement.model.budget import Budget
+from placement.model.errors import Invalid, TooComplex
+from placement.model.limits import Limits
+from placement.model.names import DISABLED_TRAIT
+from placement.model.query import Condition, Query
+from placement.model.reports import Headroom
+
+_ENABLED = Condition(forbidden=frozenset([DISABLED_TRAIT]))
+_NONE_FITS = Headroom(0, exact=True)
+_NOT_COUNTED = Headroom(0, exact=False, truncated=True)
+
+
+@dataclass
+class _Batch:
+    """Aggregates of which none can use a provider of another."""
+
+    trees: dict[str | None, Numbers] = field(default_factory=dict)
+    """By aggregate."""
+    outsiders: list[Numbers] = field(default_factory=list)
+    """Providers that those trees hold or reach, but that are not in their aggregate."""
+
+
+def count_headroom(
+    index: Index,
+    queries: Sequence[Query | None],
+    aggregates: Sequence[str],
+    limits: Limits,
+    *,
+    with_rest: bool = False,
+) -> list[dict[str | None, Headroom]]:
+    """For each query, by aggregate, what fits on enabled hosts.
+
+    As with `member_of`, only providers that are in the aggregate, or whose root is, are used.
+    `with_rest` adds the providers that are in none of them, under `None`: with no `aggregates`
+    that is the whole cloud, and otherwise it is added only if a host is among them.
+    A query that is `None` stands for one that every search refuses.
+    """
+    cloud, budget = Scenario(index), Budget(limits.max_search_steps)
+    members = _members(index, aggregates)
+    keys = [*aggregates, None] if with_rest and not aggregates else list(aggregates)
+    rest = members.pop(None, index.forest.rows[:0])
+    if with_rest and (is_host(index) & index.forest.holding(rest)).any():
+        members[None] = rest
+    batches = _batches(index, members)
+    found = []
+    for number, query in enumerate(queries, 1):
+        # A query that is too hard leaves half of the steps to those after it.
+        share = budget if number == len(queries) else budget.share(budget.left // 2)
+        counts = dict.fromkeys([*keys, *members], _NONE_FITS)
+        if query and _is_known(index, query):
+            enabled = Condition.all_of([query.root_traits, _ENABLED])
+            compiled = CompiledQuery(replace(query, root_traits=enabled))
+            for batch in batches:
+                try:
+                    counts.update(_count(cloud, compiled, batch, share))
+                except TooComplex:
+                    counts.update(dict.fromkeys(batch.trees, _NOT_COUNTED))
+        found.append(counts)
+    return found
+
+
+def _is_known(index: Index, query: Query) -> bool:
+    """A saved flavor may name a class or a trait that no host has reported yet."""
+    try:
+        query.expect_known(index.known_classes, index.known_traits)
+    except Invalid:
+        return False
+    return True
+
+
+def _members(index: Index, aggregates: Sequence[str]) -> dict[str | None, Numbers]:
+    """The rows of each aggregate that has any, and under `None` the rows that are in none."""
+    forest, labels, wanted = index.forest, index.aggregates, set(aggregates)
+    if not len(forest.rows):
+        return {}
+    own = labels.set_of_row.take(forest.rows)
+    inherited = labels.set_of_row.take(forest.roots.take(forest.tree_of.take(forest.rows)))
+    parts = defaultdict[str | None, list[Numbers]](list)
+    for key, rows in Groups(own * len(labels.sets) + inherited).split(forest.rows):
+        first, second = divmod(key, len(labels.sets))
+        for aggregate in wanted.intersection(labels.sets[first] + labels.sets[second]) or [None]:
+            parts[aggregate].append(rows)
+    # In a fixed order, so that every worker makes the same batches.
+    return {key: np.concatenate(parts[key]) for key in [*aggregates, None] if key in parts}
+
+
+def _batches(index: Index, members: dict[str | None, Numbers]) -> list[_Batch]:
+    """Each aggregate goes into the batch after the last one that it would interfere with."""
+    forest, batches = index.forest, defaultdict[int, _Batch](_Batch)
+    # By row, the last batch in which it is a member, and the last in which it is within reach.
+    member_in, reached_in = np.zeros((2, len(forest.tree_of)), dtype=np.int64)
+    for aggregate, rows in members.items():
+        trees = distinct(forest.tree_of.take(rows))
+        reached = distinct(forest.reach(trees)[1])
+        number = 1 + int(max(member_in.take(reached).max(), reached_in.take(rows).max()))
+        member_in[rows] = number
+        reached_in[reached] = np.maximum(reached_in.take(reached), number)
+        batches[number].trees[aggregate] = trees
+        batches[number].outsiders.append(np.setdiff1d(reached, rows, assume_unique=True))
+    return list(batches.values())
+
+
+def _count(
+    cloud: Scenario, compiled: CompiledQuery, batch: _Batch, budget: Budget
+) -> Iterator[tuple[str | None, Headroom]]:
+    if budget.spent:
+        raise budget.refusal()
+    if len(outsiders := np.concatenate(batch.outsiders)):
+        cloud = cloud.without(outsiders)
+    parts = list(batch.trees.values())
+    listed = np.concatenate(parts)
+    trees, filler = np.sort(listed), Filler(cloud, compiled, budget)
+    truncated = not filler.fill(trees)
+
+    copies = np.zeros(len(cloud.forest.roots), dtype=np.int64)
+    for placed in filler.placed:
+        copies[placed.trees] += placed.times
+    starts = np.cumsum([0, *map(len, parts[:-1])])
+    counts = np.add.reduceat(copies.take(listed), starts)
+    bounds: Floats = np.add.reduceat(filler.upper_bounds.take(listed), starts)
+    exact = (bounds <= counts) | ((counts == 0) & (not truncated))
+    # If no more fit in all the aggregates together, then no more fit in any of them.
+    if not (exact.all() or truncated) and _is_full(cloud, compiled, filler, trees, budget):
+        exact[:] = True
+    exact &= counts < LARGEST_EXACT_FLOAT
+    for aggregate, count, sure in zip(batch.trees, counts.tolist(), exact.tolist(), strict=True):
+        yield aggregate, Headroom(count, sure, truncated and not sure)
+
+
+def _is_full(
+    cloud: Scenario, compiled: CompiledQuery, filler: Filler, trees: Numbers, budget: Budget
+) -> bool:
+    try:
+        windows = TreeView.in_windows(cloud, trees, compiled, budget)
+    except TooComplex:
+        return False
+    room = {name: filler.cloud.inventory(name).free.clip(0) for name in compiled.query.amounts}
+    by_tree = filler.upper_bounds.take(trees)
+    most = sum(upper_bound(view, compiled, by_tree[window], room) for window, view in windows)
+    return most <= filler.copies
