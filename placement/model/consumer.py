@@ -10,6 +10,8 @@ from placement.model.errors import ConcurrentUpdate, quoted
 Allocations = Mapping[str, Mapping[str, int]]
 
 UNKNOWN_TYPE = "unknown"
+MIGRATION_TYPE = "MIGRATION"
+"""It holds a server's old place while Nova moves the server."""
 
 
 class Unchecked(Enum):

@@ -22,6 +22,10 @@ class Limits:
     max_search_steps: int = _limit(
         3_000_000, "Work that one search may do. A step takes about a microsecond."
     )
+    max_plan_steps: int = _limit(
+        15_000_000,
+        "Work that one plan may do. A drain and a plan to make room get a fifth of it.",
+    )
     max_answer_picks: int = _limit(
         300_000,
         "Size of an answer: its candidates times the providers picked for each, which is one "

@@ -1,12 +1,14 @@
 """Plans: what is asked for, and the moves that answer it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from placement.model.claim import Strategy
 from placement.model.consumer import Allocations
+from placement.model.explanation import NoFit
+from placement.model.rules import Workload
 from placement.model.selection import Selection
 
 DEFAULT_MIN_GAIN = 0.05
@@ -43,6 +45,23 @@ class Losses(NamedTuple):
         return any(self)
 
 
+class Concessions(NamedTuple):
+    """What a member of a move claim gave up."""
+
+    loses: Losses | None
+    """None for a move with a request, which says all that is wanted."""
+    breaks: tuple[str, ...]
+    """Of `query`, `group`, `pinned` and `zone`, the rules that it overrode."""
+
+
+class Residents(Protocol):
+    """How a plan reads consumers, by UUID. A large cloud has too many to hand over in advance."""
+
+    def on_hosts(self, roots: Collection[str]) -> Mapping[str, Workload]: ...
+
+    def in_groups(self, names: Collection[str]) -> Mapping[str, Workload]: ...
+
+
 class Place(NamedTuple):
     """One way to serve a request."""
 
@@ -70,7 +89,7 @@ class Obstacle(StrEnum):
     NO_FIT = "no_fit"
     PINNED = "pinned"
     MOVING = "moving"
-    """It is on either side of an unfinished move."""
+    """It is on either side of an unfinished move, or is the consumer of a migration in Nova."""
     LOSSY = "lossy"
     """It could move only with losses, and the plan is to be lossless."""
     MAX_MOVES = "max_moves"
@@ -87,6 +106,8 @@ class Stranded(NamedTuple):
     """For `MOVING`: the unfinished move."""
     loses: Losses = Losses()
     """For `LOSSY`: what the move would have given up."""
+    why: NoFit | None = None
+    """For `NO_FIT`, after all the moves. Only so many sorts of consumer are explained."""
 
 
 class Eviction(NamedTuple):

@@ -13,15 +13,15 @@ from placement.api.ext.claim_bodies import (
     shown_place,
     strategy_field,
 )
-from placement.api.ext.common import ProviderName, shown_provider
+from placement.api.ext.common import ProviderName
 from placement.api.ext.explanations import Explanation, shown_no_fit
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.claim import Strategy
-from placement.model.consumer import Consumer
 from placement.model.names import LONGEST_PROVIDER_NAME
+from placement.model.plan import Stranded as Left
 from placement.services import draining
 
 routes = Routes()
@@ -77,13 +77,13 @@ def plan_drain() -> Response:
     for consumer, claim in plan.moving:
         reason = f"It is part of the move {claim}: confirm or release that first."
         stranded.append({**_stranded(consumer, reason, None), "claim": claim})
-    return replies.json({"host": shown_provider(plan.host), "moves": moves, "stranded": stranded})
+    return replies.json({"host": plan.host._asdict(), "moves": moves, "stranded": stranded})
 
 
-def _stranded(consumer: Consumer, reason: str, explanation: object) -> dict[str, Any]:
-    source = shown_allocations(consumer.allocations)
+def _stranded(consumer: Left, reason: str, explanation: object) -> dict[str, Any]:
+    source = shown_allocations(consumer.source)
     return {
-        "consumer": consumer.uuid,
+        "consumer": consumer.consumer,
         "source": source,
         "reason": reason,
         "explanation": explanation,

@@ -93,6 +93,22 @@ class HasTrait:
 
 
 @dataclass(frozen=True, slots=True)
+class HasAll:
+    """A move asks this of a provider, to find one like that which it leaves."""
+
+    traits: frozenset[str]
+    aggregates: frozenset[str]
+
+    def admits(self, view: View) -> Mask:
+        lacking = view.cloud.traits.count_lacking(self.traits, view.rows)
+        lacking += view.cloud.aggregates.count_lacking(self.aggregates, view.rows)
+        return np.equal(lacking, 0)
+
+    def parts(self) -> Parts:
+        yield self, Reason(Code.MISSING_TRAIT, names=tuple(sorted(self.traits)))
+
+
+@dataclass(frozen=True, slots=True)
 class LacksTraits:
     traits: frozenset[str]
 

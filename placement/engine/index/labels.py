@@ -2,7 +2,7 @@
 
 import copy
 from array import array
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -47,6 +47,14 @@ class Labels:
             if numbers := self._sets_with.get(label):
                 sets[np.frombuffer(numbers, dtype=np.int64)] = True
         return sets.take(self.set_of_row.take(rows))
+
+    def count_lacking(self, labels: Collection[str], rows: Numbers) -> Numbers:
+        """How many of these labels each row does not have."""
+        lacking = np.full(len(self.sets), len(labels))
+        for label in labels:
+            if numbers := self._sets_with.get(label):
+                lacking[np.frombuffer(numbers, dtype=np.int64)] -= 1
+        return lacking.take(self.set_of_row.take(rows))
 
     def _number(self, labels: tuple[str, ...]) -> int:
         number = self._numbers.get(labels)

@@ -9,10 +9,11 @@ from placement.engine.index.index import Index
 from placement.engine.place.affinities import filter_for
 from placement.engine.place.attempts import place_all
 from placement.engine.place.demand import AffinityGroup, Demand, HostFilter, Variant
-from placement.engine.place.moves import demand_to_move, home_trees
+from placement.engine.place.moves import MoveRules
 from placement.engine.place.no_fit import no_fit
 from placement.engine.place.offers import Offer
 from placement.engine.place.placer import Placer
+from placement.engine.place.source import Source
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.claim import ClaimRequest, Leeway, Member, Placed, about_member
@@ -20,7 +21,7 @@ from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
 from placement.model.explanation import Unplaced
 from placement.model.limits import Limits
-from placement.model.rules import Affinity, ConsumerGroup
+from placement.model.rules import Affinity, ConsumerGroup, Workload
 
 # Avoiding other claims never takes a first proposal beyond the best tenth of the hosts.
 _HOSTS_PER_SPARE = 10
@@ -100,6 +101,11 @@ def _demand(cloud: Scenario, member: Member, source: Allocations) -> Demand:
         member.request.query.expect_known(index.known_classes, index.known_traits)
         if not member.migration:
             return Demand((Variant(member.request),), hosts, avoided)
+    place = Source(cloud, source)
     if not member.allow_same_host:
-        avoided |= home_trees(cloud, source)
-    return dataclasses.replace(demand_to_move(cloud, member.request, source, avoided), hosts=hosts)
+        avoided = avoided.union(place.hosts)
+    demand = MoveRules(cloud).demand(
+        Workload(member.consumer, "", None, source), place, avoided, frozenset()
+    )
+    variants = (Variant(member.request),) if member.request else demand.variants
+    return dataclasses.replace(demand, variants=variants, hosts=hosts)

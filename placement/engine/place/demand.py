@@ -1,7 +1,6 @@
 """Everything that one consumer's place must satisfy. Every attempt is given the same one."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -30,20 +29,20 @@ class HostFilter(NamedTuple):
     """What a user would call it, as in "hosts were ruled out by its zone"."""
     allows: Mask
     """By tree."""
+    is_preference: bool = False
+    """It is not one of the consumer's rules, but a preference that the request insists on."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class AffinityGroup:
+    """Members that are placed in one go, and must lie together or apart."""
+
     name: str
     affinity: AffinityFilter
-    occupied: Sequence[int] = ()
-    """The trees of the members that stay where they are."""
 
     def open_trees(self) -> Mask:
-        found = self.affinity.eligible()
-        for tree in self.occupied:
-            found &= self.affinity.beside(tree)
-        return found
+        """Before any member is placed."""
+        return self.affinity.eligible()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

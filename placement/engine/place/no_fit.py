@@ -1,26 +1,55 @@
 """Why a member found no place."""
 
+import numpy as np
+
+from placement.engine.arrays import Numbers, as_numbers
 from placement.engine.explain.explain import explain
-from placement.engine.index.hosts import is_host
+from placement.engine.explain.tally import Tally
+from placement.engine.index.hosts import host_trees, is_host
 from placement.engine.place.demand import Demand
 from placement.engine.place.placer import Placer
 from placement.model.errors import TooComplex
 from placement.model.explanation import NoFit
 from placement.model.limits import Limits
+from placement.model.reasons import Code
 
 
 def no_fit(placer: Placer, demand: Demand, limits: Limits) -> NoFit:
     """The explanation counts only the hosts that the member's rules leave open to it."""
-    cloud, allowed = demand.view_of(placer.cloud), placer.allowed(demand)
-    hosts = is_host(cloud.index)
-    rules = [
-        *[group.name for group in demand.groups if not placer.open_to(group)[hosts].all()],
-        *[each.name for each in demand.filters if not each.allows[hosts].all()],
-    ]
-    hosts &= allowed
-    only = None if allowed.all() else (hosts if hosts.any() else allowed).nonzero()[0]
+    cloud, (only, rules) = demand.view_of(placer.cloud), _open_trees(placer, demand)
     try:
         explanation = explain(cloud, demand.request.query, limits, placer.budget, only)
     except TooComplex:
         explanation = None
-    return NoFit(demand.request, explanation, tuple(filter(None, rules)))
+    return NoFit(demand.request, explanation, rules)
+
+
+def limiting_factor(placer: Placer, demand: Demand) -> str:
+    """In a word: what stops the hosts that come closest, or else the rule that leaves none."""
+    only, rules = _open_trees(placer, demand)
+    trees = host_trees(placer.cloud.index) if only is None else only
+    try:
+        tally = Tally(demand.view_of(placer.cloud), demand.request.query, trees, placer.budget)
+    except TooComplex:
+        return ""
+    if not (counts := tally.counts(np.ones(len(trees), dtype=np.bool_))):
+        return rules[0].removeprefix("its ") if rules else "hosts"
+    reason = max(counts, key=lambda reason: (reason.code.rank, counts[reason]))
+    is_aggregate = reason.code in (Code.NOT_IN_AGGREGATE, Code.FORBIDDEN_AGGREGATE)
+    label = placer.cloud.index.aggregate_names.label
+    return ",".join(map(label, reason.names)) if is_aggregate else reason.subject
+
+
+def _open_trees(placer: Placer, demand: Demand) -> tuple[Numbers | None, tuple[str, ...]]:
+    """Those that are open to it, or None for all, and the rules that close some host."""
+    allowed, hosts = placer.allowed(demand), is_host(placer.cloud.index)
+    # That it may not stay where it is goes without saying.
+    others = hosts.copy()
+    others[as_numbers(demand.avoided)] = False
+    rules = [
+        *[group.name for group in demand.groups if not placer.open_to(group)[others].all()],
+        *[each.name for each in demand.filters if not each.allows[others].all()],
+    ]
+    hosts &= allowed
+    only = None if allowed.all() else (hosts if hosts.any() else allowed).nonzero()[0]
+    return only, tuple(filter(None, dict.fromkeys(rules)))

@@ -149,9 +149,9 @@ def test_a_move_keeps_its_shape_and_its_pool_and_shuns_disabled_hosts(sqlite_clo
         return {pools[3]: {"DISK_GB": 10}} | {node: {"VCPU": 2} for node in nodes}
 
     instance = cloud.allocate(spread_over(add_host(2)))
-    add_host(1)
     add_host(2, DISABLED)
     claim(cloud, mover(instance), status=409)
+    add_host(1)
     suitable = add_host(2)
 
     cloud.put(f"/ext/claims/{new_uuid()}", {"members": [mover(instance)]}, status=201)
@@ -248,14 +248,12 @@ def test_a_drain_leaves_the_pool_that_is_part_of_the_host(sqlite_cloud: Cloud) -
     assert "nope" in cloud.post("/ext/drain", {"host": "nope"}, status=400).detail
 
 
-def test_a_drain_of_more_consumers_than_the_steps_allow_is_refused(start_cloud: Any) -> None:
-    cloud = start_cloud(conf={"limits": {"max_search_steps": 1000}})
-    host = cloud.add_host(VCPU=50)
-    cloud.add_host(VCPU=50)
-    claim(cloud, *[{"query": "resources=VCPU:1", "hosts": [host]}] * 10)
-    assert len(cloud.post("/ext/drain", {"host": host}).json["moves"]) == 10
-    claim(cloud, *[{"query": "resources=VCPU:1", "hosts": [host]}] * 20)
+def test_a_drain_that_reaches_its_bound_strands_the_rest(start_cloud: Any) -> None:
+    cloud = start_cloud(conf={"limits": {"max_plan_steps": 20_000}})
+    host = cloud.add_host(VCPU=500)
+    cloud.add_host(VCPU=500)
+    claim(cloud, *[{"query": f"resources=VCPU:{n}", "hosts": [host]} for n in range(1, 31)])
 
-    refused = cloud.post("/ext/drain", {"host": host}, status=422)
+    plan = cloud.post("/ext/drain", {"host": host}).json
 
-    assert refused.error_code == "placement.search.too_complex"
+    assert 0 < len(plan["moves"]) == 30 - len(plan["stranded"]) < 30

@@ -1,0 +1,51 @@
+"""Running a plan: the engine decides, and reads through here the consumers that it needs."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import TypeVar
+
+from placement.engine import Index
+from placement.model.budget import Budget
+from placement.model.plan import Residents
+from placement.model.rules import Workload
+from placement.services.claimer import not_indexed, too_busy
+from placement.services.mirror import Mirror
+from placement.store import workloads
+from placement.store.db.database import Database
+
+T = TypeVar("T")
+
+_MOST_TRIES = 5
+
+
+class _OutOfDate(Exception):
+    """Consumers hold something that the index does not have. Its argument is those providers."""
+
+
+class _Reader:
+    def __init__(self, database: Database, index: Index) -> None:
+        self._database, self._index = database, index
+
+    def on_hosts(self, roots: Collection[str]) -> Mapping[str, Workload]:
+        return self._checked(self._database.read(workloads.in_trees, roots))
+
+    def in_groups(self, names: Collection[str]) -> Mapping[str, Workload]:
+        return self._checked(self._database.read(workloads.in_groups, names))
+
+    def _checked(self, found: Mapping[str, Workload]) -> Mapping[str, Workload]:
+        if missing := not_indexed(self._index, (each.allocations for each in found.values())):
+            raise _OutOfDate(missing)
+        return found
+
+
+def run(
+    database: Database, mirror: Mirror, steps: int, plan: Callable[[Index, Residents, Budget], T]
+) -> T:
+    """`plan` is one of the engine's, with its own arguments bound. It may be begun again."""
+    budget = Budget(steps)
+    for _ in range(_MOST_TRIES):
+        try:
+            with mirror.current() as index:
+                return plan(index, _Reader(database, index), budget)
+        except _OutOfDate as stale:
+            mirror.reload(stale.args[0])
+    raise too_busy()
