@@ -16,7 +16,7 @@ _EVENTS_PER_PRUNING = 500
 
 _INSERT = Insert(
     history,
-    *("created_at", "user_id", "request_id", "global_request_id"),
+    *("created_at", "token", "user_id", "request_id", "global_request_id"),
     *("action", "provider_uuid", "consumer_uuid", "detail"),
 )
 _AGEING = [
@@ -29,7 +29,7 @@ _AGEING = [
 
 
 def append(tx: Transaction, kept_seconds: float) -> None:
-    stamp = (tx.now, *current_author.get())
+    stamp = (tx.now, tx.token, *current_author.get())
     rows = [
         (*stamp, action, provider, consumer, orjson.dumps({"before": old, "after": new}).decode())
         for action, old, new, provider, consumer in tx.events

@@ -161,6 +161,12 @@ journal = Table(
     Column("previous_token", TOKEN, nullable=False),
     Column("token", TOKEN, nullable=False),
     Column("changes", LONG_TEXT, nullable=False),
+    # How many commits this one could see, itself included. These three are null in the entries
+    # that a worker of release 1.0 writes.
+    Column("commit_order", BigInteger),
+    # The `created_at` of its events in `history`, whose index finds them, and their number.
+    Column("created_at", TIME),
+    Column("event_count", Integer),
 )
 
 history = Table(
@@ -176,6 +182,8 @@ history = Table(
     Column("consumer_uuid", UUID),
     # JSON: {"before": ..., "after": ...}
     Column("detail", LONG_TEXT, nullable=False),
+    # That of its transaction's entry in `journal`.
+    Column("token", TOKEN),
     Index(None, "provider_uuid", "id"),
     Index(None, "consumer_uuid", "id"),
     Index(None, "user_id", "id"),

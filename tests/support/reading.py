@@ -48,8 +48,7 @@ def recorded_statements() -> Iterator[list[str]]:
 
     class Recorder(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
-            # SQLAlchemy also logs parameters, and transactions that autocommit makes void.
-            if not record.getMessage().startswith(("[", "BEGIN (implicit", "ROLLBACK using")):
+            if record.getMessage().startswith(("SELECT", "INSERT", "UPDATE", "DELETE")):
                 statements.append(record.getMessage())
 
     log, recorder = logging.getLogger("sqlalchemy.engine"), Recorder()

@@ -2,7 +2,10 @@
 
 import math
 
-from sqlalchemy import Dialect
+from sqlalchemy import Connection, Dialect
+
+WRITE_SETTINGS_KEY = "write_settings"
+"""In a connection's `info`: statements that each of its writes must repeat."""
 
 _SNAPSHOT = {
     "sqlite": ["BEGIN"],
@@ -23,14 +26,15 @@ def snapshot(dialect: Dialect) -> list[str]:
     return _SNAPSHOT[dialect.name]
 
 
-def write(dialect: Dialect, lock_wait: float | None = None) -> list[str]:
+def write(connection: Connection, lock_wait: float | None = None) -> list[str]:
     """Without `lock_wait`, a lock is waited for as long as the connection's own setting says."""
-    begin = _WRITE[dialect.name]
+    dialect = connection.dialect
+    begin = [_WRITE[dialect.name], *connection.info.get(WRITE_SETTINGS_KEY, ())]
     if lock_wait is None:
-        return [begin]
+        return begin
     if dialect.name == "postgresql":
-        return [begin, limit_lock_waits(dialect, lock_wait, "LOCAL")]
-    return [limit_lock_waits(dialect, lock_wait), begin]
+        return [*begin, limit_lock_waits(dialect, lock_wait, "LOCAL")]
+    return [limit_lock_waits(dialect, lock_wait), *begin]
 
 
 def limit_lock_waits(dialect: Dialect, seconds: float, scope: str = "SESSION") -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import sqlalchemy
@@ -9,10 +10,13 @@ from sqlalchemy import URL, Engine, event, exc
 from sqlalchemy.pool import ConnectionPoolEntry, QueuePool
 
 from placement.model.errors import SetupError
+from placement.store.db import clock
 from placement.store.db.direct import PIPELINE_KEY
 
 _BUSY_TIMEOUT_SECONDS = 30
 _CONNECT_TIMEOUT_SECONDS = 10
+_POOL_SIZE, _OVERFLOW = 5, 10
+_UNLIMITED = 1_000_000
 
 # SQLAlchemy would take what follows it for the host, which errors then show.
 _AT_SIGN_IN_PASSWORD = re.compile(r"[\w+]+://[^:/]*:[^@]*@(?:[^?]*|[^=]*)@")
@@ -40,6 +44,18 @@ class DatabaseSettings:
     mysql_sql_mode: str = "TRADITIONAL"
     sqlite_synchronous: bool = True
 
+    @property
+    def pool_size(self) -> int:
+        """How many connections are kept open. 0 is any number."""
+        return _POOL_SIZE if self.max_pool_size is None else self.max_pool_size
+
+    @property
+    def most_connections(self) -> int:
+        """At least two, since a write that waits for a lock must leave one for reads."""
+        overflow = _OVERFLOW if self.max_overflow is None else self.max_overflow
+        is_limited = self.pool_size > 0 and overflow >= 0
+        return max(2, self.pool_size + overflow) if is_limited else _UNLIMITED
+
 
 def create_engine(settings: DatabaseSettings) -> Engine:
     url, extra = _parse_url(settings)
@@ -47,8 +63,8 @@ def create_engine(settings: DatabaseSettings) -> Engine:
     timeout = {"timeout": _BUSY_TIMEOUT_SECONDS, "check_same_thread": False}
     arguments = timeout if backend == "sqlite" else {"connect_timeout": _CONNECT_TIMEOUT_SECONDS}
     pool = {
-        "pool_size": settings.max_pool_size,
-        "max_overflow": settings.max_overflow,
+        "pool_size": settings.pool_size,
+        "max_overflow": settings.most_connections - settings.pool_size,
         "pool_timeout": settings.pool_timeout,
     }
     try:
@@ -75,7 +91,9 @@ def create_engine(settings: DatabaseSettings) -> Engine:
         "mysql": _prepare_mysql,
     }
     event.listen(engine, "connect", lambda raw, _: prepare[backend](raw.cursor(), settings))
+    event.listen(engine, "connect", partial(clock.measure, engine.dialect))
     if backend == "postgresql":
+        event.listen(engine, "do_connect", connect_to_postgresql)
         event.listen(engine, "connect", _add_pipeline)
     return engine
 
@@ -106,6 +124,10 @@ def _parse_url(settings: DatabaseSettings) -> tuple[URL, str | None]:
         url = url.difference_update_query(["plugin"])
     if extra == "mysql":  # Many files say charset=utf8, which cannot hold every name.
         url = url.update_query_dict({"charset": "utf8mb4"})
+        # It would be a collation of that charset, and our columns have their own.
+        url = url.difference_update_query(["collation"])
+    if extra == "postgresql":  # Otherwise a database in SQL_ASCII gives bytes for text.
+        url = url.update_query_dict({"client_encoding": "utf8"})
     if driver == "sqlite" and url.database in (None, "", ":memory:"):
         raise SetupError("SQLite in memory cannot be shared or kept: use sqlite:////PATH.")
     return url, extra
@@ -114,6 +136,13 @@ def _parse_url(settings: DatabaseSettings) -> tuple[URL, str | None]:
 def _prepare_sqlite(cursor: Any, settings: DatabaseSettings) -> None:
     cursor.execute("PRAGMA foreign_keys = ON")
     cursor.execute(f"PRAGMA synchronous = {'FULL' if settings.sqlite_synchronous else 'OFF'}")
+
+
+def connect_to_postgresql(_: object, __: object, ___: object, options: dict[str, Any]) -> Any:
+    """For commands. `serving.guard` puts a stricter one in its place."""
+    from placement.store.db import postgresql  # It needs psycopg, which is an extra.
+
+    return postgresql.connect_preferring_primary(options)
 
 
 def _prepare_postgresql(cursor: Any, settings: DatabaseSettings) -> None:

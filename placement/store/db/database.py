@@ -13,13 +13,14 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, exc
 
-from placement.model.errors import PlacementError, Unavailable
+from placement.model.errors import Invalid, PlacementError, Unavailable
 from placement.store import history
 from placement.store.db import beginnings, connections, journal, reaper, serving
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.failures import Failure, classify
 from placement.store.db.status import Status
 from placement.store.db.transaction import LostRace, Transaction
+from placement.store.db.write_slots import WriteSlots
 
 LOG = logging.getLogger(__name__)
 
@@ -29,6 +30,10 @@ Work = Callable[Concatenate[Transaction, P], T]
 
 _AWAY = "The database is unavailable."
 _BUSY = "The database is too busy."
+_UNSTORABLE = (
+    "The database cannot store some text of this request: it is too long, or has a character "
+    "that the database's encoding lacks. A database in UTF8 has them all."
+)
 _TIMEOUT_SECONDS = 30.0
 _SILENCE_SECONDS = 1.0
 _PAUSES = (0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.05)
@@ -70,16 +75,17 @@ class Database:
         self.engine = connections.create_engine(settings)
         self.history_seconds = history_seconds
         self.reruns = 0
+        self._write_slots = WriteSlots(settings.most_connections)
         # The reaper neither queues for the requests' connections nor, by failing, closes them.
         self._reapers_engine = connections.create_engine(replace(settings, max_pool_size=1))
         self._reaper = reaper.Reaper(self._run_for_reaper)
         self._timeout, self._silent_until = _TIMEOUT_SECONDS, 0.0
-        self._is_serving = False
+        self._refuses_standby = False
         self._pid = os.getpid()
 
     def begin_serving(self, timeout: float) -> None:
         """From now on wait only so many seconds. Migrations and imports may take much longer."""
-        self._timeout, self._is_serving = timeout, True
+        self._timeout, self._refuses_standby = timeout, serving.refuses_standby(self.engine)
         for engine in (self.engine, self._reapers_engine):
             serving.guard(engine, timeout)
         self.disconnect()
@@ -117,7 +123,7 @@ class Database:
         on_status = partial(self._heed_status, grace)
         while True:
             try:
-                with self.engine.connect() as connection:
+                with self._slot(mode, failed, began), self.engine.connect() as connection:
                     return self._attempt(mode, work, Transaction(connection, on_status))
             except _LeaseOverdue as overdue:
                 self._reaper.wait(overdue.ticket, grace)
@@ -125,11 +131,18 @@ class Database:
                 on_status = partial(self._heed_status, None)
                 continue
             except exc.TimeoutError as error:
-                raise _unavailable("No connection to the database became free.", error) from error
+                raise _unavailable(f"{_BUSY} No connection became free.", error) from error
             except (LostRace, exc.DBAPIError) as error:
                 self._raise_unless_retryable(mode, error, failed, time.monotonic() - began)
             self.reruns += 1
             time.sleep(_JITTER.uniform(0, _PAUSES[min(len(failed), len(_PAUSES)) - 1]))
+
+    def _slot(
+        self, mode: _Mode, failed: list[Failure], began: float
+    ) -> contextlib.AbstractContextManager[None]:
+        if not mode.locks:
+            return contextlib.nullcontext()
+        return self._write_slots.taken(Failure.WAITED in failed, began + self._timeout)
 
     def _leave_parent(self) -> None:
         self.engine.dispose(close=False)
@@ -139,7 +152,7 @@ class Database:
 
     def _heed_status(self, grace: float | None, status: Status) -> None:
         """Without `grace`, the request has waited for the reaper already."""
-        if status is Status.STANDBY and self._is_serving:
+        if status is Status.STANDBY and self._refuses_standby:
             LOG.error("%s The server is a standby, so its answers may be stale.", _AWAY)
             self.engine.dispose()  # New connections may find the primary.
             raise Unavailable(_AWAY)
@@ -162,6 +175,8 @@ class Database:
         failed.append(kind)
         if kind is Failure.BUG or failed.count(Failure.KEY_TAKEN) > _MOST_KEYS_TAKEN:
             raise error
+        if kind is Failure.UNSTORABLE:
+            raise Invalid(_UNSTORABLE, "database.unstorable_text") from error
         if kind is Failure.FULL:
             raise _unavailable(_AWAY, error) from error
         if kind is Failure.AWAY:
@@ -184,8 +199,11 @@ class Database:
     ) -> T:
         if mode is _Mode.AUTOCOMMIT:
             return _with_status(work, tx)
-        connection, dialect = tx.connection, tx.dialect
-        begin = beginnings.write(dialect, lock_wait) if mode.locks else beginnings.snapshot(dialect)
+        connection = tx.connection
+        if mode.locks:
+            begin = beginnings.write(connection, lock_wait)
+        else:
+            begin = beginnings.snapshot(tx.dialect)
         try:
             for statement in begin:
                 tx.command(statement)

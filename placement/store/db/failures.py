@@ -22,6 +22,8 @@ class Failure(Enum):
     """By the server's limit on a statement's time, or by an administrator. Others may go on."""
     FULL = auto()
     """Nothing can be written, and another connection would do no better. Reads may go on."""
+    UNSTORABLE = auto()
+    """The database's encoding lacks a character, or counts a name's length in bytes."""
     AWAY = auto()
     """The database is down, read-only, cut off from its cluster or being restored."""
     BUG = auto()
@@ -34,6 +36,7 @@ _POSTGRESQL = {
     Failure.KEY_TAKEN: ["23503", "23505"],
     Failure.CANCELLED: ["57014"],
     Failure.FULL: ["53100"],
+    Failure.UNSTORABLE: ["22P05", "22001"],
     Failure.AWAY: [
         *("08", "28", "3D"),  # Connection, login, no such database.
         *("53", "57", "58"),  # Out of resources, shut down, I/O.
@@ -87,6 +90,12 @@ def classify(error: BaseException | None, dialect: str) -> Failure:
         # No server has spoken: libpq could not connect, or psycopg refused a parameter.
         return Failure.AWAY if type(error).__name__ in _NO_CONNECTION else Failure.BUG
     return _among(_MYSQL, *(error.args[:1] if error else ()))
+
+
+def already_exists(error: BaseException) -> bool:
+    """Whether the driver says so of a table, column, index or constraint that was to be made."""
+    on_postgresql = getattr(error, "sqlstate", None) in ("42P07", "42701", "42710")
+    return on_postgresql or any(code in (1050, 1060, 1061, 1826) for code in error.args[:1])
 
 
 def _among(table: Mapping[Failure, Sequence[object]], *codes: object) -> Failure:

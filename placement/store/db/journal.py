@@ -5,7 +5,6 @@ One counter is right, but queues every commit. So there are several, called lane
 one as its last step, and that row's lock makes the lane commit in order.
 """
 
-import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from sqlalchemy import Integer, String, bindparam, case, func, literal_column, s
 
 from placement.model.errors import Unavailable
 from placement.model.provider import UsageUpdate
-from placement.store.columns import LONG_TEXT, TOKEN
+from placement.store.columns import LONG_TEXT, TIME, TOKEN
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Changes, Transaction
 from placement.store.tables import journal, lanes
@@ -63,6 +62,8 @@ _ADVANCE = (
         (lanes.c.token, bindparam("new_token")),
     )
 )
+# A write that waited for another's lock sees that write and all that it saw, so it counts more.
+_COMMITS_SEEN = select(func.sum(lanes.alias().c.seq)).scalar_subquery()
 _APPEND = journal.insert().from_select(
     journal.c.keys(),
     select(
@@ -70,6 +71,9 @@ _APPEND = journal.insert().from_select(
         lanes.c.previous_token,
         lanes.c.token,
         bindparam("text", type_=LONG_TEXT),
+        _COMMITS_SEEN,
+        bindparam("now", type_=TIME),
+        bindparam("events", type_=Integer),
     ).where(_THIS_LANE),
 )
 _SEQ = select(lanes.c.seq).where(_THIS_LANE)
@@ -81,23 +85,23 @@ _DELETE = journal.delete().where(Among(journal.c.position))
 
 def append(tx: Transaction) -> None:
     changes = tx.changes
-    if not (changes.usage or changes.beyond_usage):
+    if not (changes.usage or changes.beyond_usage or tx.events):
         return
     usage = {uuid: tuple(new) for uuid, new in changes.usage.items() if uuid not in changes.reload}
     text = orjson.dumps([usage, list(changes.reload), changes.names, changes.everything])
-    token = os.urandom(8)  # Not `random`, which some servers do not reseed when they fork.
-    lane = token[0] % LANES
-    tx.run(_ADVANCE, lane=lane, new_token=token.hex())
-    if not tx.count(_APPEND, lane=lane, text=text.decode()):
+    chance = bytes.fromhex(tx.token)
+    lane = chance[0] % LANES
+    tx.run(_ADVANCE, lane=lane, new_token=tx.token)
+    if not tx.count(_APPEND, lane=lane, text=text.decode(), now=tx.now, events=len(tx.events)):
         raise Unavailable(_INCOMPLETE)
-    if token[1] % _WRITES_PER_PRUNING == 0:
+    if chance[1] % _WRITES_PER_PRUNING == 0:
         prune(tx, lane)
 
 
 def prune(tx: Transaction, lane: int) -> None:
     ((seq,),) = tx.rows(_SEQ, lane=lane)
     # Found first and deleted by key: a ranged DELETE would lock other lanes' rows on InnoDB.
-    old = tx.rows(_OLD_ENTRIES, lane=lane, last=_position(lane, seq - ENTRIES_KEPT))
+    old = tx.rows(_OLD_ENTRIES, lane=lane, last=key_of(lane, seq - ENTRIES_KEPT))
     tx.run_among(_DELETE, [position for (position,) in old])
 
 
@@ -127,18 +131,19 @@ def _changes_between(tx: Transaction, old: Position, new: Position) -> Changes:
     moved = [(lane, a, b) for lane, (a, b) in enumerate(zip(old, new, strict=True)) if a != b]
     if any(not 0 < b.seq - a.seq <= 4 * ENTRIES_KEPT for _, a, b in moved):
         return Changes(everything=True)
-    wanted = [_position(lane, seq + 1) for lane, a, b in moved for seq in range(a.seq, b.seq)]
+    wanted = [key_of(lane, seq + 1) for lane, a, b in moved for seq in range(a.seq, b.seq)]
     entries = {row[0]: row for row in tx.rows_among(_ENTRIES, wanted)}
     if len(entries) < len(wanted) or any(
-        entries[_position(lane, a.seq + 1)].previous_token != a.token
-        or entries[_position(lane, b.seq)].token != b.token
+        entries[key_of(lane, a.seq + 1)].previous_token != a.token
+        or entries[key_of(lane, b.seq)].token != b.token
         for lane, a, b in moved
     ):
         return Changes(everything=True)
     return _merged(entry.changes for entry in entries.values())
 
 
-def _position(lane: int, seq: int) -> int:
+def key_of(lane: int, seq: int) -> int:
+    """An entry's `position` in the table."""
     return seq * LANES + lane
 
 

@@ -1,8 +1,6 @@
 """What a connection needs once it serves requests: bounded waits, and the right server."""
 
 import os
-import time
-from collections.abc import Generator
 from typing import Any
 
 import orjson
@@ -11,17 +9,15 @@ from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.pool import ConnectionPoolEntry
 
 from placement.model.errors import Invalid, Unavailable
-from placement.store.db.connections import behind_pooler, is_galera
+from placement.store.db.beginnings import WRITE_SETTINGS_KEY, limit_lock_waits
+from placement.store.db.connections import behind_pooler, connect_to_postgresql, is_galera
 from placement.store.db.failures import Failure, classify
 
 _PACKET_KEY = "max_allowed_packet"
 
 
 def guard(engine: Engine, timeout: float) -> None:
-    """Applies to connections opened later.
-
-    A wait for a lock ends on the server in half the `timeout`, so that only silence takes all.
-    """
+    """Applies to connections opened later. Only a silent server takes the whole `timeout`."""
     guards = {"sqlite": _guard_sqlite, "postgresql": _guard_postgresql, "mysql": _guard_mysql}
     guards[engine.dialect.name](engine, timeout)
 
@@ -30,6 +26,11 @@ def guard(engine: Engine, timeout: float) -> None:
         # A demoted primary or a cut-off node keeps its connections, but new ones go elsewhere.
         if classify(context.original_exception, engine.dialect.name) is Failure.AWAY:
             context.is_disconnect = True
+
+
+def refuses_standby(engine: Engine) -> bool:
+    """True unless the URL asks libpq for a standby in so many words."""
+    return engine.url.query.get("target_session_attrs", "primary") in ("primary", "read-write")
 
 
 def _guard_sqlite(engine: Engine, timeout: float) -> None:
@@ -41,7 +42,7 @@ def _guard_sqlite(engine: Engine, timeout: float) -> None:
 
     @event.listens_for(engine, "connect")
     def prepare(raw: Any, _: object) -> None:
-        raw.execute(f"PRAGMA busy_timeout = {timeout * 500:.0f}")
+        raw.execute(limit_lock_waits(engine.dialect, _lock_wait(timeout)))
 
     def expect_same_file(*_: object) -> None:
         # SQLite would go on acknowledging writes to a file that has no name any more.
@@ -57,40 +58,31 @@ def _guard_sqlite(engine: Engine, timeout: float) -> None:
 
 
 def _guard_postgresql(engine: Engine, timeout: float) -> None:
-    import psycopg
+    from placement.store.db import postgresql  # It needs psycopg, which is an extra.
 
-    class Impatient(psycopg.Connection[Any]):
-        """libpq has no timeout for an answer, and TCP's miss a server that is merely stuck."""
+    impatient = postgresql.impatient(timeout)
 
-        def wait(self, gen: Generator[Any, Any, Any], *args: Any, **options: Any) -> Any:
-            return super().wait(self._until(time.monotonic() + timeout, gen), *args, **options)
+    def limits(scope: str) -> list[str]:
+        # The second frees the locks of an API host that has vanished.
+        return [
+            limit_lock_waits(engine.dialect, _lock_wait(timeout), scope),
+            f"SET {scope} idle_in_transaction_session_timeout = {_idle_seconds(timeout) * 1000}",
+        ]
 
-        def _until(self, deadline: float, steps: Generator[Any, Any, Any]) -> Any:
-            try:
-                wanted = next(steps)
-                while (ready := (yield wanted)) or time.monotonic() < deadline:
-                    wanted = steps.send(ready)
-            except StopIteration as finished:
-                return finished.value
-            self.pgconn.finish()
-            raise psycopg.OperationalError(f"no answer in {timeout:g} s")
+    event.remove(engine, "do_connect", connect_to_postgresql)
 
     @event.listens_for(engine, "do_connect")
-    def connect(_: object, __: object, arguments: Any, options: dict[str, Any]) -> Impatient:
-        # A standby's answers may be stale. Of several hosts in a URL, this picks the primary.
-        options.setdefault("target_session_attrs", "primary")
+    def connect(_: object, __: object, ___: object, options: dict[str, Any]) -> Any:
         if "connect_timeout" not in engine.url.query:
             options["connect_timeout"] = min(options["connect_timeout"], round(timeout))
-        return Impatient.connect(*arguments, **options)
+        return postgresql.connect_to_primary(options, impatient)  # A standby may be stale.
 
     @event.listens_for(engine, "connect")
-    def prepare(raw: Any, _: object) -> None:
-        if not behind_pooler(raw):
-            # The second frees the locks of an API host that has vanished.
-            raw.execute(
-                f"SET lock_timeout = {timeout * 500:.0f};"
-                f"SET idle_in_transaction_session_timeout = {_idle_seconds(timeout) * 1000}"
-            )
+    def prepare(raw: Any, entry: ConnectionPoolEntry) -> None:
+        if behind_pooler(raw):  # Each transaction may get another session.
+            entry.info[WRITE_SETTINGS_KEY] = limits("LOCAL")
+        else:
+            raw.execute(";".join(limits("SESSION")))
 
 
 def _guard_mysql(engine: Engine, timeout: float) -> None:
@@ -104,8 +96,8 @@ def _guard_mysql(engine: Engine, timeout: float) -> None:
     def prepare(raw: Any, entry: ConnectionPoolEntry) -> None:
         if _is_cut_off(raw):
             raise raw.OperationalError(1047, "the Galera node is not ready")
-        cursor, seconds = raw.cursor(), max(1, timeout // 2)
-        cursor.execute(f"SET innodb_lock_wait_timeout = {seconds}, lock_wait_timeout = {seconds}")
+        cursor = raw.cursor()
+        cursor.execute(limit_lock_waits(engine.dialect, _lock_wait(timeout)))
         if getattr(engine.dialect, "is_mariadb", False):
             cursor.execute(f"SET idle_transaction_timeout = {_idle_seconds(timeout)}")
         cursor.execute("SELECT @@read_only, @@max_allowed_packet")
@@ -146,6 +138,11 @@ def _is_cut_off(raw: Any) -> bool:
         return any(value == "OFF" for _, value in cursor.fetchall())
     except raw.Error:
         return True
+
+
+def _lock_wait(timeout: float) -> float:
+    """After so long a write gives its connection back, and tries again in its turn."""
+    return min(1.0, timeout / 2)
 
 
 def _idle_seconds(timeout: float) -> int:

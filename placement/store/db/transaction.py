@@ -1,6 +1,6 @@
 """What a store function works through. `Database` begins, commits and reruns it."""
 
-import time
+import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Executable, Select
 
 from placement.model.provider import Provider, UsageUpdate
-from placement.store.db import status
+from placement.store.db import clock, status
 from placement.store.db.direct import Direct, row_maker
 from placement.store.db.status import Status
 
@@ -52,7 +52,10 @@ class Transaction:
         """`on_status` is called at most once, if the status is anything but sound."""
         self._connection = connection
         self.dialect = connection.dialect
-        self.now = time.time()
+        self.now = clock.now(connection)
+        # Not from `random`, which some servers do not reseed when they fork.
+        self.token = os.urandom(8).hex()
+        """Identifies a write in the journal and in the history."""
         self.locked: dict[str, Provider] = {}
         """The providers that this transaction has locked, as they are now."""
         self.changes = Changes()
