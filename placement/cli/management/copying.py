@@ -29,9 +29,11 @@ def import_from(conf: cfg.ConfigOpts) -> int:
     began, options = time.monotonic(), conf.placement
     with configured_database(conf) as database:
         with database.engine.connect() as connection:
-            has_schema = schema.current_revision(connection) is not None
-        if has_schema:
+            revision = schema.known_revision(connection)
+        # An older one may be what an import that was killed left. It is upgraded below.
+        if revision == schema.revisions()[0]:
             schema.expect_current(database.engine)
+        if revision:
             database.read(importing.expect_empty)
 
         with _other_database(conf, "the source", must_exist=True) as peer:

@@ -35,7 +35,7 @@ _UNSTORABLE = (
     "that the database's encoding lacks. A database in UTF8 has them all."
 )
 _TIMEOUT_SECONDS = 30.0
-_SILENCE_SECONDS = 1.0
+_SILENT_AFTER_SECONDS, _SILENCE_SECONDS = 2.5, 1.0
 _PAUSES = (0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 0.05)
 # Each time some rival has won. More often than this it is no race, but a fault of ours.
 _MOST_KEYS_TAKEN = 40
@@ -65,10 +65,7 @@ class _LeaseOverdue(Exception):
 
 
 class Database:
-    """Runs store functions. They may be run more than once, so they do nothing else.
-
-    Before any of them returns, overdue leases have been ended, unless that cannot be done now.
-    """
+    """Runs store functions. They may be run more than once, so they do nothing else."""
 
     def __init__(self, settings: DatabaseSettings, history_seconds: float = 0) -> None:
         """History is kept for ever if `history_seconds` is 0."""
@@ -80,12 +77,16 @@ class Database:
         self._reapers_engine = connections.create_engine(replace(settings, max_pool_size=1))
         self._reaper = reaper.Reaper(self._run_for_reaper)
         self._timeout, self._silent_until = _TIMEOUT_SECONDS, 0.0
-        self._refuses_standby = False
+        self._is_serving = False
         self._pid = os.getpid()
 
     def begin_serving(self, timeout: float) -> None:
-        """From now on wait only so many seconds. Migrations and imports may take much longer."""
-        self._timeout, self._refuses_standby = timeout, serving.refuses_standby(self.engine)
+        """From now on wait only so many seconds, refuse a standby, and end overdue leases.
+
+        Commands do none of this. A migration may take long, an export must not write, and an
+        import reads a database that has no leases.
+        """
+        self._timeout, self._is_serving = timeout, True
         for engine in (self.engine, self._reapers_engine):
             serving.guard(engine, timeout)
         self.disconnect()
@@ -120,7 +121,7 @@ class Database:
             raise Unavailable(_AWAY)
         failed: list[Failure] = []
         grace = reaper.LONGEST_WAIT_SECONDS if mode.locks else _READS_GRACE_SECONDS
-        on_status = partial(self._heed_status, grace)
+        on_status = partial(self._heed_status, grace) if self._is_serving else None
         while True:
             try:
                 with self._slot(mode, failed, began), self.engine.connect() as connection:
@@ -152,7 +153,7 @@ class Database:
 
     def _heed_status(self, grace: float | None, status: Status) -> None:
         """Without `grace`, the request has waited for the reaper already."""
-        if status is Status.STANDBY and self._refuses_standby:
+        if status is Status.STANDBY and serving.refuses_standby(self.engine):
             LOG.error("%s The server is a standby, so its answers may be stale.", _AWAY)
             self.engine.dispose()  # New connections may find the primary.
             raise Unavailable(_AWAY)
@@ -180,9 +181,10 @@ class Database:
         if kind is Failure.FULL:
             raise _unavailable(_AWAY, error) from error
         if kind is Failure.AWAY:
-            if waited < _SILENCE_SECONDS and failed.count(kind) == 1:
+            was_silent = waited >= min(self._timeout, _SILENT_AFTER_SECONDS)
+            if not was_silent and failed.count(kind) == 1:
                 return  # Most likely the connection had died while idle in the pool.
-            if waited >= _SILENCE_SECONDS and not mode.locks:
+            if was_silent and not mode.locks:
                 # Searches queue for the index, and each in turn would wait as long again. A write
                 # that hangs proves nothing about reads.
                 self._silent_until = time.monotonic() + _SILENCE_SECONDS
