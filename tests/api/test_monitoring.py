@@ -108,6 +108,16 @@ def test_capacity_is_summed_and_on_request_listed_by_provider(sqlite_cloud: Clou
     assert "per_provider" in sqlite_cloud.get("/metrics?per_provider=yes", status=400).detail
 
 
+def test_no_control_character_reaches_a_label(sqlite_cloud: Cloud) -> None:
+    sqlite_cloud.add_host("a\x1b[2J\r\x85\u2028é", VCPU=4)
+
+    text = sqlite_cloud.get("/metrics?per_provider=true").text
+    listed = scrape(sqlite_cloud, "?per_provider=true")
+
+    assert text.replace("\n", "").isprintable()
+    assert listed("openstack_placement_resource_total", hostname=r"a\x1b[2J\r\x85\u2028é") == 4
+
+
 SERVER = """
 import os, pathlib, sys, types
 from placement.api.middleware import metrics, workers
