@@ -5,8 +5,10 @@ import glob
 import importlib
 import logging
 import os
+import re
 import sys
 import tempfile
+import uuid
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -72,12 +74,12 @@ def load(
         with tempfile.TemporaryDirectory(dir=scratch_folder()) as folder:
             copies = [os.path.join(folder, str(number)) for number in range(len(files))]
             for copy, (text, _) in zip(copies, files, strict=True):
-                Path(copy).write_text(text)
+                Path(copy).write_text(_in_ascii(text, (trial, conf)))
             sources: Any = {"default_config_files": copies, "default_config_dirs": []}
             for each, flags in ((trial, []), (conf, arguments)):
                 each(flags, "placement", prog, **sources, **usage)
                 checking.expect_valid(each, settings)
-    except (cfg.Error, OSError, UnicodeError) as error:
+    except (cfg.Error, OSError) as error:
         raise SetupError(f"Cannot load the configuration: {one_line(error)}") from None
     # Other files, such as the policy, are looked for beside the originals and not the copies.
     conf.set_override("config_file", [path.replace("$", "$$") for path in main_files])
@@ -109,6 +111,21 @@ def _find_files(
             raise SetupError(f"There is no folder {path}.")
         paths += sorted(glob.glob(os.path.join(path, "*.conf"))) if is_folder else [path]
     return paths, [path for path, is_folder in usual + named if not is_folder], others
+
+
+def _in_ascii(text: str, confs: Sequence[cfg.ConfigOpts]) -> str:
+    """oslo.config reads in the locale's encoding, which under Apache is often ASCII.
+
+    So any other text becomes a reference to an option that has it as its default.
+    """
+
+    def reference(found: re.Match[str]) -> str:
+        name = f"text_{uuid.uuid4().hex}"
+        for conf in confs:
+            conf.register_opt(cfg.StrOpt(name, default=found[0], secret=True))
+        return f"${{{name}}}"
+
+    return re.sub(r"\$*[^\x00-\x7f]+", reference, text)
 
 
 def _absolute(path: str) -> str:

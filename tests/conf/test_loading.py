@@ -1,6 +1,9 @@
 """Finding `placement.conf`, reading it as people save it, and naming its mistakes."""
 
 import logging
+import os
+import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -113,6 +116,18 @@ def test_a_file_means_the_same_however_it_was_saved(read: Read, saved: str | byt
     assert (conf.debug, conf.api.auth_strategy, conf.doubts) == (True, "noauth2", [])
     assert conf.placement_database.connection == "sqlite:////tmp/é.db"
     assert conf.placement_database.max_retries == 3
+
+
+def test_the_locale_does_not_change_what_a_file_means(tmp_path: Path) -> None:
+    path = tmp_path / "my.conf"
+    path.write_text("[DEFAULT]\nlog_file = é\n[api]\ntoken_file = ü$é$$é 日本", "utf-8")
+    code = "from placement.conf.loading import load; import sys; conf = load(sys.argv[1:]); "
+    code += "print(ascii([conf.log_file, conf.api.token_file]))"
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+    printed = subprocess.check_output([sys.executable, "-c", code, path], env=ascii_only, text=True)
+
+    assert printed.strip() == ascii(["é", "ü$é$é 日本"])
 
 
 def test_a_value_may_go_on_over_indented_lines(read: Read) -> None:
