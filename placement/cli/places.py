@@ -19,17 +19,19 @@ strategy_option = click.option(
 
 
 def show_places(places: Sequence[Mapping[str, Any]]) -> None:
-    table(
-        ["Consumer", "Host", "Resources"],
-        (
-            (
-                place["consumer"],
-                place["host"]["name"],
-                "(detached)" if place.get("detached") else summed(place["allocations"]) or "(used)",
-            )
-            for place in places
-        ),
-    )
+    rows = ((place["consumer"], place["host"]["name"], _held(place)) for place in places)
+    table(["Consumer", "Host", "Resources"], rows)
+
+
+def _held(place: Mapping[str, Any]) -> str:
+    if place.get("outcome", "confirmed") != "confirmed":
+        return f"({place['outcome']})"
+    if place.get("detached"):
+        return "(detached)"
+    held = summed(place["allocations"])
+    if place.get("lacking"):
+        return f"{held or 'nothing'} (lacks {summed(place['lacking'])})"
+    return held or "(used)"
 
 
 def summed(allocations: Mapping[str, Any]) -> str:

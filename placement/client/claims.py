@@ -1,10 +1,16 @@
 """Claims: choose hosts and allocate in one transaction. Every call here is safe to repeat."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 from uuid import UUID, uuid4, uuid5
 
+from placement.client.errors import Refusal
 from placement.client.transport import Json, Transport, given, segment
+
+NO_ROOM = ("placement.claim.no_fit", "placement.claim.over_quota")
+"""The codes of the refusals that may pass as capacity is freed."""
+_LONGEST_WAIT_SECONDS = 25
 
 Member = str | Mapping[str, Any]
 """A query, or a member with the fields that the API reference gives it."""
@@ -18,11 +24,17 @@ class ClaimOptions(TypedDict, total=False):
     affinity: str | Mapping[str, Any] | None
     from_claim: str | None
     strict: bool | None
+    min_members: int | None
+    priority: int | None
+    labels: Mapping[str, str] | None
+    wait: float | None
 
 
 class ClaimFilters(TypedDict, total=False):
     state: str | None
     project_id: str | None
+    label: str | Sequence[str] | None
+    """`NAME=VALUE`, or just `NAME`. All must match."""
 
 
 class Claims(Transport):
@@ -35,10 +47,11 @@ class Claims(Transport):
         dry_run: bool = False,
         **options: Unpack[ClaimOptions],
     ) -> Json:
-        """Place the members, or raise a `Refusal` with the code `placement.claim.no_fit`.
+        """Place the members, or raise a `Refusal` with one of the codes in `NO_ROOM`.
 
         A member that names no `consumer` gets one that follows from the claim's `uuid`, so the
-        same call with the same `uuid` finds the claim again and takes nothing more.
+        same call with the same `uuid` finds the claim again and takes nothing more. With `wait`
+        it goes on trying for so many seconds.
         """
         if isinstance(members, str):
             raise TypeError("members is a list: give [query] for a claim of one.")
@@ -48,7 +61,20 @@ class Claims(Transport):
             for number, member in enumerate(members)
         ]
         body = given({"members": named, "ttl": ttl, "dry_run": dry_run or None, **options})
-        return self._object("PUT", f"/ext/claims/{claim}", body, repeatable=True)
+        deadline = time.monotonic() + body.get("wait", 0)
+        while True:
+            began = time.monotonic()
+            if "wait" in body:
+                # Proxies drop a request that stays silent for long.
+                longest = min(_LONGEST_WAIT_SECONDS, self.timeout / 2)
+                body["wait"] = max(0, min(deadline - began, longest))
+            try:
+                return self._object("PUT", f"/ext/claims/{claim}", body, repeatable=True)
+            except Refusal as refusal:
+                if refusal.code not in NO_ROOM or time.monotonic() >= deadline:
+                    raise
+            # A server that cannot let requests wait answers at once.
+            time.sleep(max(0, min(began + 1, deadline) - time.monotonic()))
 
     def claims(self, limit: int | None = None, **filters: Unpack[ClaimFilters]) -> Iterator[Json]:
         """Claims, the newest first."""
@@ -58,9 +84,24 @@ class Claims(Transport):
         """A claim as it stands."""
         return self._object("GET", f"/ext/claims/{segment(claim)}")
 
-    def confirm(self, claim: UUID | str) -> Json:
-        """Keep a held claim for good, or finish a move."""
-        return self._object("POST", f"/ext/claims/{segment(claim)}/confirm", repeatable=True)
+    def confirm(
+        self,
+        claim: UUID | str,
+        *,
+        members: Iterable[UUID | str] | None = None,
+        into: UUID | str | None = None,
+    ) -> Json:
+        """Keep a held claim for good, or finish a move, or only some `members` of it.
+
+        The held claim `into` gets what the move frees.
+        """
+        body = given({"members": _texts(members), "into": into and str(into)})
+        return self._object("POST", f"/ext/claims/{segment(claim)}/confirm", body, repeatable=True)
+
+    def revert(self, claim: UUID | str, *, members: Iterable[UUID | str] | None = None) -> Json:
+        """Undo a move, or only some `members` of it."""
+        body = given({"members": _texts(members)})
+        return self._object("POST", f"/ext/claims/{segment(claim)}/revert", body, repeatable=True)
 
     def renew(self, claim: UUID | str, ttl: int) -> Json:
         """Hold a claim for `ttl` seconds from now."""
@@ -76,3 +117,7 @@ class Claims(Transport):
 
 def _as_fields(member: Member) -> Mapping[str, Any]:
     return {"query": member} if isinstance(member, str) else member
+
+
+def _texts(uuids: Iterable[UUID | str] | None) -> list[str] | None:
+    return None if uuids is None else [str(uuid) for uuid in uuids]

@@ -11,6 +11,7 @@ from placement.client.history import History
 from placement.client.hosts import Hosts
 from placement.client.leases import Leases
 from placement.client.plans import Plans
+from placement.client.quotas import Quotas
 from placement.client.standard import Standard
 from placement.client.transport import RETRIES, TIMEOUT_SECONDS
 
@@ -26,6 +27,7 @@ class Client(
     Hosts,
     Leases,
     Plans,
+    Quotas,
     Standard,
 ):
     """A method for every route under `/ext`, and for the common standard calls."""

@@ -1,14 +1,16 @@
 """Claims: what is asked for, and what came of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from placement.model.claim_details import Details
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
 from placement.model.query import Query
 from placement.model.rules import Affinity as Affinity
+from placement.model.rules import ConsumerGroup
 
 MOST_MEMBERS = 1000
 LONGEST_TTL = 366 * 24 * 3600
@@ -47,6 +49,8 @@ class Member(NamedTuple):
     avoid_hosts: tuple[str, ...] = ()
     migration: str | None = None
     allow_same_host: bool = False
+    reserve: Allocations | None = None
+    """In place of a request: the very place that it is to gather, as that becomes free."""
 
 
 class Arrangement(NamedTuple):
@@ -55,7 +59,7 @@ class Arrangement(NamedTuple):
     strategy: Strategy = Strategy.SPREAD
     affinity: Affinity = Affinity.ANY
     aggregates: tuple[str, ...] = ()
-    """If given, each member is in another of these."""
+    """Those among which an affinity of aggregates chooses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +75,12 @@ class ClaimRequest:
     consumer_type: str
     ttl: int | None = None
     from_claim: str | None = None
+    group: ConsumerGroup | None = None
+    """The affinity, as the members' rules keep it."""
+    priority: int | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    min_members: int | None = None
+    """With it, as many members as fit are placed, from the first on."""
 
     @property
     def state(self) -> State:
@@ -89,7 +99,7 @@ class Leeway(NamedTuple):
 
 
 class Placed(NamedTuple):
-    """A member with its place. Claims are stored as lists of these, so add fields at the end."""
+    """A member with its place. The first release reads stored lists of these, so add no field."""
 
     consumer: str
     host_uuid: str
@@ -111,6 +121,7 @@ class Claim(NamedTuple):
     created_at: float
     ended_at: float | None
     members: Sequence[Placed]
+    details: Details = Details()
     detached: frozenset[str] = frozenset()
     """The members that somebody else has written to since."""
     present: Mapping[str, Allocations] = {}

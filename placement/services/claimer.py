@@ -1,7 +1,9 @@
 """Claims: memory proposes, the database decides, and a proposal that loses is made afresh."""
 
+import dataclasses
+import itertools
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from placement import engine
 from placement.model.budget import Budget
@@ -12,7 +14,9 @@ from placement.model.explanation import Unplaced
 from placement.model.limits import Limits
 from placement.model.names import SHARING_TRAIT
 from placement.model.provider import ProviderState
+from placement.model.rules import held_by_class
 from placement.services.mirror import Mirror
+from placement.store import quotas
 from placement.store.claims import creation
 from placement.store.claims.creation import ClaimInputs, Made, StaleProposal
 from placement.store.db.database import Database
@@ -38,6 +42,10 @@ class Claimer:
         self._crowding = 0.0
 
     def claim(self, request: ClaimRequest, *, dry_run: bool = False) -> Made | Unplaced:
+        if request.members[0].reserve:
+            run = self._database.dry_run if dry_run else self._database.write
+            made = run(creation.reserve, request)
+            return made._replace(is_new=made.is_new and not dry_run)
         budget = Budget(self._limits.max_search_steps)
         deadline, losses, unexplained = time.monotonic() + _TIMEOUT_SECONDS, 0, 0
         # A plain claim is nearly always new, and the write finds out if it is not.
@@ -53,6 +61,9 @@ class Claimer:
                     return self._write(request, proposal, inputs, states, dry_run)
                 except StaleProposal as stale:
                     refusal = stale.__cause__
+                except quotas.OverQuota as error:
+                    request = _within_quota(request, proposal, error)
+                    continue
             # What stood in the way may be this very claim, sent twice at once.
             earlier, inputs, losses = inputs, self._inputs(request), losses + 1
             if inputs != earlier:
@@ -86,10 +97,16 @@ class Claimer:
         with self._mirror.current() as index:
             if missing := not_indexed(index, [inputs.reserved, *sources.values()]):
                 return None, {uuid: index.find(uuid) for uuid in missing}
-            try:
-                proposal = engine.place_claim(
-                    index, request, sources, reserved, self._limits, budget, leeway
+
+            def place(count: int) -> list[Placed] | Unplaced:
+                first = dataclasses.replace(request, members=request.members[:count])
+                return engine.place_claim(
+                    index, first, sources, reserved, self._limits, budget, leeway
                 )
+
+            try:
+                most = len(request.members)
+                proposal = _as_many_as_fit(place, request.min_members or most, most)
             except (Invalid, TooComplex) as error:
                 return error, {}
             members = proposal if isinstance(proposal, list) else []
@@ -105,7 +122,7 @@ class Claimer:
         dry_run: bool,
     ) -> Made:
         if dry_run:
-            draft = self._database.read_autocommit(creation.drafted, request, members, inputs)
+            draft = self._database.read_autocommit(creation.dry_run, request, members, inputs)
             return Made(draft, is_new=False)
         made = self._database.write(creation.create, request, members, inputs)
         hosts = [s.provider for s in states.values() if s and SHARING_TRAIT not in s.traits]
@@ -119,6 +136,42 @@ class Claimer:
     def _have_changed(self, states: States) -> bool:
         with self._mirror.current() as index:
             return any(index.find(uuid) != state for uuid, state in states.items())
+
+
+def _as_many_as_fit(
+    place: Callable[[int], list[Placed] | Unplaced], least: int, most: int
+) -> list[Placed] | Unplaced:
+    """Bisect for the longest run of members that fits. `place` tries the first so many."""
+    answer = place(most)
+    if isinstance(answer, list):
+        return answer
+    # For like members, the number that was placed before one got stuck is usually the answer.
+    guesses = answer.placed_before, answer.placed_before + 1
+    fits, fails = least - 1, most
+    while fails - fits > 1:
+        count = next((n for n in guesses if fits < n < fails), (fits + fails) // 2)
+        try:
+            tried = place(count)
+        except TooComplex:
+            if isinstance(answer, list):
+                break
+            raise
+        if isinstance(tried, list):
+            fits, answer = count, tried
+        else:
+            fails, answer = count, answer if isinstance(answer, list) else tried
+    return answer
+
+
+def _within_quota(
+    request: ClaimRequest, placed: list[Placed], error: quotas.OverQuota
+) -> ClaimRequest:
+    """The request with only those members that the quota has room for, if they are enough."""
+    totals = itertools.accumulate(held_by_class(member.allocations) for member in placed)
+    count = sum(all(n <= error.quota.left(name) for name, n in each.items()) for each in totals)
+    if not request.min_members or count < request.min_members:
+        raise error
+    return dataclasses.replace(request, members=request.members[:count])
 
 
 def not_indexed(index: engine.Index, held: Iterable[Allocations]) -> set[str]:

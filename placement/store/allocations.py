@@ -9,6 +9,7 @@ from placement.model.names import canonical_uuid
 from placement.model.provider import UsageUpdate
 from placement.store import consumers, inventories, providers, rules
 from placement.store import tables as t
+from placement.store.claims import abandoned
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
 from placement.store.db.transaction import Event, LostRace, Transaction
@@ -33,6 +34,7 @@ def replace(tx: Transaction, writes: Sequence[ConsumerWrite]) -> None:
     lock_providers(tx, writes, current)
     expect_current(tx, writes, current)
     apply(tx, writes, current)
+    _end_moves(tx, [current[w.uuid] for w in writes if w.uuid in current and not w.allocations])
 
 
 def delete(tx: Transaction, uuid: str) -> None:
@@ -41,6 +43,11 @@ def delete(tx: Transaction, uuid: str) -> None:
     if not found:
         raise NotFound(f"No allocations for consumer '{clipped(uuid)}'.")
     release(tx, found.values())
+    _end_moves(tx, found.values())
+
+
+def _end_moves(tx: Transaction, removed: Collection[Consumer]) -> None:
+    abandoned.end_deleted_moves(tx, {each.claim_uuid for each in removed if each.claim_uuid})
 
 
 def release(tx: Transaction, locked: Collection[Consumer]) -> None:

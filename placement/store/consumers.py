@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, null, select
 
 from placement.model.consumer import Consumer, ConsumerWrite
 from placement.model.names import canonical_uuid
@@ -26,6 +26,7 @@ class Share(NamedTuple):
 _COLUMNS = [t.consumers.c[name] for name in Consumer._fields[:-1]]
 _LOCK = Lock(t.consumers, t.consumers.c.uuid)
 _INSERT = Insert(t.consumers, *Consumer._fields[:-1], "version")
+_DETACH = t.consumers.update().where(Among(t.consumers.c.uuid)).values(claim_uuid=null())
 _HELD = (
     select(
         *_COLUMNS,
@@ -99,6 +100,11 @@ def lock_for(tx: Transaction, writes: Sequence[ConsumerWrite]) -> dict[str, Cons
     ]
     _INSERT(tx, sorted(rows, key=lambda row: row[0]))
     return current
+
+
+def detach(tx: Transaction, locked: Collection[str]) -> None:
+    """Take consumers out of their claims, and change nothing else."""
+    tx.run_among(_DETACH, locked)
 
 
 def _assembled(rows: Sequence[Any]) -> dict[str, Consumer]:

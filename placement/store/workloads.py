@@ -5,10 +5,10 @@ from typing import Any
 
 from sqlalchemy import select
 
-from placement.model.claim import State
 from placement.model.rules import NO_RULES, Rules, Workload
 from placement.store import rules
 from placement.store import tables as t
+from placement.store.claims import moves
 from placement.store.db.scans import allow_scans
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
@@ -28,8 +28,6 @@ _PROVIDERS_IN_TREES = select(_P.uuid).where(Among(_P.root_uuid))
 _HOLDERS_IN_TREES = (
     select(_A.consumer_uuid).join(t.providers, _P.id == _A.provider_id).where(Among(_P.root_uuid))
 )
-_MOVES = select(t.claims.c.uuid).where(t.claims.c.state == State.MOVING.value)
-_SOME_MOVES = _MOVES.where(Among(t.claims.c.uuid))
 
 
 def everywhere(tx: Transaction) -> dict[str, Workload]:
@@ -37,15 +35,14 @@ def everywhere(tx: Transaction) -> dict[str, Workload]:
     allow_scans(tx)
     consumers, amounts, providers = tx.rows(_CONSUMERS), tx.rows(_AMOUNTS), tx.rows(_PROVIDERS)
     known = rules.assembled(tx, tx.rows(rules.ALL))
-    return _assembled(tx, consumers, amounts, providers, known, tx.rows(_MOVES))
+    return _assembled(tx, consumers, amounts, providers, known)
 
 
 def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Workload]:
     """Those of these consumers that exist."""
     consumers, amounts = tx.rows_among(_SOME_CONSUMERS, uuids), tx.rows_among(_SOME_AMOUNTS, uuids)
     providers = tx.rows_among(_SOME_PROVIDERS, {row[1] for row in amounts})
-    moves = tx.rows_among(_SOME_MOVES, {row[3] for row in consumers if row[3]})
-    return _assembled(tx, consumers, amounts, providers, rules.find(tx, uuids), moves)
+    return _assembled(tx, consumers, amounts, providers, rules.find(tx, uuids))
 
 
 def in_trees(tx: Transaction, roots: Collection[str]) -> dict[str, Workload]:
@@ -67,16 +64,13 @@ def _assembled(
     amounts: Sequence[Any],
     providers: Sequence[Any],
     known: dict[str, Rules],
-    moves: Sequence[Any],
 ) -> dict[str, Workload]:
     provider_uuids, class_names = dict(providers), dict(tx.rows(_CLASSES))
     held: dict[str, dict[str, dict[str, int]]] = {row[0]: {} for row in consumers}
     for uuid, provider_id, class_id, amount in amounts:
         held[uuid].setdefault(provider_uuids[provider_id], {})[class_names[class_id]] = amount
-    moving = {uuid: uuid for (uuid,) in moves}
+    moving = moves.under_way(tx, [(row[0], row[3]) for row in consumers if row[3]])
     return {
-        uuid: Workload(
-            uuid, project, kind, held[uuid], known.get(uuid, NO_RULES), moving.get(claim)
-        )
-        for uuid, project, kind, claim in consumers
+        uuid: Workload(uuid, project, kind, held[uuid], known.get(uuid, NO_RULES), moving.get(uuid))
+        for uuid, project, kind, _ in consumers
     }

@@ -6,11 +6,24 @@ from typing import Any
 
 import orjson
 
+from placement.api.call import service
+from placement.api.ext import rule_fields
 from placement.api.ext.common import ProviderName, Time, shown_time
 from placement.api.ext.explanations import Hint
 from placement.api.ext.requests import ParsedRequest, RequestFields, has_request, parsed_request
-from placement.api.fields import Array, Boolean, Integer, Map, Object, OneOf, Schema, Text, Uuid
+from placement.api.fields import (
+    Array,
+    Boolean,
+    Integer,
+    Map,
+    Number,
+    Object,
+    Schema,
+    Text,
+    Uuid,
+)
 from placement.api.standard.allocation_bodies import Amounts
+from placement.model.aggregates import AggregateNames
 from placement.model.claim import (
     LONGEST_TTL,
     MOST_MEMBERS,
@@ -24,11 +37,16 @@ from placement.model.claim import (
     State,
     Strategy,
     about_member,
+    excess,
 )
+from placement.model.claim_details import Outcome
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
+from placement.model.inventory import MAX_AMOUNT
 from placement.model.names import LONGEST_NAME, LONGEST_PROVIDER_NAME, NAME_PATTERN
+from placement.model.rules import ConsumerGroup
 
+LONGEST_WAIT = 3600
 _MOST_HOSTS = 10_000
 
 
@@ -52,17 +70,22 @@ def _hosts(fewest: int, doc: str) -> Array:
     return Array(Text(1, LONGEST_PROVIDER_NAME), fewest, _MOST_HOSTS, doc=doc)
 
 
+class ReservedAmounts(Schema):
+    resources = Map(Integer(1, MAX_AMOUNT), NAME_PATTERN, non_empty=True, required=True)
+
+
 class WantedMember(RequestFields):
     consumer = Uuid(required=True, doc="A new consumer; or for a move, the one that moves.")
     hosts = _hosts(1, "Only these hosts, by name or UUID.")
     avoid_hosts = _hosts(0, "It takes nothing from these hosts.")
     migration = Uuid(doc="Makes this a move: a new consumer, to hold what the member leaves.")
     allow_same_host = Boolean(doc="A move may end on the host where it began.")
-
-
-class DifferentAggregates(Schema):
-    different_aggregates = Array(
-        Uuid(), 1, _MOST_HOSTS, unique=True, required=True, doc="Each member goes in another."
+    reserve = Map(
+        Object(ReservedAmounts),
+        keys=Uuid(),
+        non_empty=True,
+        doc="In place of a request, in a claim with a `ttl`: amounts by provider UUID. It takes "
+        "what is free of them now, and more at each renewal and each confirm `into` this claim.",
     )
 
 
@@ -71,15 +94,21 @@ class WantedClaim(Schema):
     user_id = Text(1, LONGEST_NAME, doc="Required, except for a move.")
     consumer_type = Text(1, LONGEST_NAME, pattern=NAME_PATTERN, load_default="INSTANCE")
     members = Array(Object(WantedMember), 1, MOST_MEMBERS, required=True, doc="All or none.")
-    strategy = strategy_field()
-    affinity = OneOf(
-        Text(choices=["any", "same_host", "different_hosts"]),
-        Object(DifferentAggregates),
-        load_default=Affinity.ANY.value,
-        doc="Whether members must lie together or apart.",
+    min_members = Integer(
+        1, MOST_MEMBERS, doc="Place as many members as fit, from the first on, but no fewer."
     )
+    strategy = strategy_field()
+    affinity = rule_fields.affinity_field(load_default=Affinity.ANY.value)
     ttl = ttl_field(allow_none=True)
     from_claim = Uuid(doc="A held claim, whose capacity the members take over.")
+    priority = rule_fields.priority_field()
+    labels = rule_fields.labels_field()
+    wait = Number(
+        0,
+        LONGEST_WAIT,
+        doc="If there is no room or no quota, try again for up to so many seconds as capacity is "
+        "freed. A server that has too many requests waiting answers sooner.",
+    )
     strict = Boolean(doc="As on a member, for all of them.")
     dry_run = Boolean(doc="Show what would be claimed, and write nothing.")
 
@@ -95,6 +124,11 @@ class Place(Schema):
 class ClaimMember(Place):
     migration = Uuid(doc="Of a move: the consumer that holds the source meanwhile.")
     detached = Boolean(doc="Present once another write has taken the consumer from this claim.")
+    outcome = Text(
+        choices=[outcome.value for outcome in Outcome],
+        doc="Of a move that is finished in parts: present once this member's part has ended.",
+    )
+    lacking = allocations_field(doc="With `reserve`: what it does not hold yet.")
 
 
 class ShownClaim(Schema):
@@ -106,6 +140,8 @@ class ShownClaim(Schema):
     created_at = Time(required=True)
     ended_at = Time(required=True, allow_none=True, doc="When it expired or was released.")
     members = Array(Object(ClaimMember), required=True, doc="In the order of the request.")
+    priority = rule_fields.priority_field(required=True)
+    labels = rule_fields.labels_field(required=True)
 
 
 class MadeClaim(ShownClaim):
@@ -123,13 +159,10 @@ def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, lis
             members.append(_member({"strict": body.get("strict"), **given}, requests))
         except Invalid as error:
             raise about_member(number, error) from None
-    strategy, affinity = Strategy(body["strategy"]), body["affinity"]
-    arrangement = (
-        Arrangement(strategy, Affinity(affinity))
-        if isinstance(affinity, str)
-        else Arrangement(strategy, aggregates=tuple(affinity["different_aggregates"]))
-    )
-    meant = {key: value for key, value in body.items() if value and key != "dry_run"}
+    group, aggregates = _group(uuid, body["affinity"])
+    arrangement = Arrangement(Strategy(body["strategy"]), group.affinity, aggregates)
+    meant = {key: value for key, value in body.items() if value and key not in ("dry_run", "wait")}
+    meant["affinity"] = rule_fields.shown_affinity(group)
     request = ClaimRequest(
         uuid,
         hashlib.sha256(_canonical(meant)).hexdigest(),
@@ -140,14 +173,48 @@ def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, lis
         body["consumer_type"],
         body.get("ttl"),
         body.get("from_claim"),
+        group=None if group.affinity is Affinity.ANY else group,
+        priority=body.get("priority"),
+        labels=body.get("labels", {}),
+        min_members=body.get("min_members"),
     )
     return request, list(requests.values())
+
+
+def _group(uuid: str, affinity: str | Mapping[str, Any]) -> tuple[ConsumerGroup, tuple[str, ...]]:
+    """With the aggregates that it chooses among now."""
+    names = AggregateNames()
+    if not isinstance(affinity, str):
+        with service().mirror.current() as index:
+            names = index.aggregate_names
+    group = rule_fields.loaded_group(uuid, affinity, names)
+    of_kind = names.of_kind(group.kind) if group.kind else ()
+    return group, group.aggregates or tuple(aggregate.uuid for aggregate in of_kind)
+
+
+def _expect_coherent_reserve(body: Mapping[str, Any]) -> None:
+    if not body.get("ttl"):
+        raise Invalid("A claim whose members 'reserve' their places needs a 'ttl'.")
+    others = [key for key in ("from_claim", "min_members", "wait") if body.get(key)]
+    if others or body["affinity"] != Affinity.ANY:
+        raise Invalid(f"'{[*others, 'affinity'][0]}' cannot go with members that 'reserve'.")
+    for number, member in enumerate(body["members"]):
+        if member.keys() != {"consumer", "reserve"}:
+            raise Invalid(
+                f"members[{number}]: each member must have just 'consumer' and 'reserve'."
+            )
 
 
 def _expect_coherent(body: Mapping[str, Any]) -> None:
     is_move = any("migration" in member for member in body["members"])
     if is_move and body.get("ttl"):
         raise Invalid("ttl: a move does not expire. Confirm it, or release it.")
+    if is_move and "min_members" in body:
+        raise Invalid("min_members: all members of a move are moved, or none.")
+    if body.get("min_members", 0) > len(body["members"]):
+        raise Invalid(f"min_members is more than the {len(body['members'])} members.")
+    if any("reserve" in member for member in body["members"]):
+        _expect_coherent_reserve(body)
     for key in () if is_move else ("project_id", "user_id"):
         if key not in body:
             raise Invalid(f"'{key}' is a required property, except for a move.")
@@ -164,10 +231,13 @@ def _expect_coherent(body: Mapping[str, Any]) -> None:
 
 
 def _member(given: Mapping[str, Any], requests: dict[object, ParsedRequest]) -> Member:
+    if "reserve" in given:
+        place = {uuid: held["resources"] for uuid, held in given["reserve"].items()}
+        return Member(given["consumer"], reserve=place)
     request = None
     if has_request(given) or "migration" not in given:
         flavor = "flavor" in given and (_canonical(given["flavor"]), given["strict"])
-        if (key := (given.get("query"), flavor)) not in requests:
+        if (key := (given.get("query"), flavor, _canonical(given.get("plus")))) not in requests:
             requests[key] = parsed_request(given)
         request = Request(requests[key].text, requests[key].query)
     return Member(
@@ -193,6 +263,10 @@ def shown_claim(claim: Claim) -> dict[str, Any]:
             shown["allocations"] = shown_allocations(claim.present[member.consumer])
         if member.consumer in claim.detached:
             shown["detached"] = True
+        if member.consumer in claim.details.outcomes:
+            shown["outcome"] = claim.details.outcomes[member.consumer]
+        if (place := claim.details.reserved.get(member.consumer)) is not None:
+            shown["lacking"] = shown_allocations(excess(place, member.allocations))
     return {
         "uuid": claim.uuid,
         "state": claim.state.value,
@@ -202,6 +276,8 @@ def shown_claim(claim: Claim) -> dict[str, Any]:
         "created_at": shown_time(claim.created_at),
         "ended_at": shown_time(claim.ended_at) if claim.ended_at and claim.state.ended else None,
         "members": members,
+        "priority": claim.details.priority or 0,
+        "labels": claim.details.labels,
     }
 
 

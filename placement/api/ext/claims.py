@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from flask import Response
 
-from placement.api import replies
+from placement.api import replies, targets, waiting
 from placement.api.call import service
+from placement.api.ext import owners
 from placement.api.ext.claim_bodies import (
     MadeClaim,
     ShownClaim,
@@ -23,26 +24,32 @@ from placement.api.ext.common import (
 )
 from placement.api.ext.explanations import shown_no_fit
 from placement.api.ext.requests import ParsedRequest
-from placement.api.fields import Array, Object, Schema, Text
-from placement.api.parsing import parse_body, parse_query
+from placement.api.ext.rule_fields import MOST_LABELS
+from placement.api.fields import Array, Object, Schema, Text, Uuid
+from placement.api.parsing import parse_body, parse_query, query_pairs, validate
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
-from placement.model.claim import ClaimRequest, State
-from placement.model.errors import Conflict, Invalid, quoted
+from placement.model.claim import MOST_MEMBERS, ClaimRequest, State
+from placement.model.errors import Conflict, Invalid, bad_query, quoted
 from placement.model.explanation import Unplaced
 from placement.model.names import LONGEST_NAME, canonical_uuid
-from placement.store.claims import lifecycle
+from placement.store.claims import lifecycle, records
+from placement.store.claims.creation import Made
+from placement.store.quotas import OverQuota
 
 routes = Routes()
 
 _CLAIM = "/ext/claims/<uuid>"
 _ENDED = "`placement.claim.ended`: it has expired or been released."
 _UNKNOWN = "`placement.claim.not_found`: no claim has this UUID."
+_NOT_MOVING = "`placement.claim.not_moving`: it is no move, or a member's has ended the other way."
+_LABEL = Text(1, 2 * LONGEST_NAME + 1)
 
 
 class ClaimsQuery(PageQuery):
     state = Text(choices=[state.value for state in State])
     project_id = Text(1, LONGEST_NAME)
+    label = Text(1, doc="`NAME=VALUE`, or just `NAME`. If it is repeated, all must match.")
 
 
 class ClaimList(Page):
@@ -56,6 +63,16 @@ class ReleaseQuery(Schema):
     )
 
 
+class SomeMembers(Schema):
+    members = Array(
+        Uuid(), 1, MOST_MEMBERS, doc="Of a move: only these consumers. The rest go on moving."
+    )
+
+
+class Confirmation(SomeMembers):
+    into = Uuid(doc="Of a move: a held claim, which gets what is freed before anyone else can.")
+
+
 class Renewal(Schema):
     ttl = ttl_field(required=True)
 
@@ -64,6 +81,7 @@ class Renewal(Schema):
     "GET",
     "/ext/claims",
     ext_reading("claims:list"),
+    target=targets.listed,
     query=Object(ClaimsQuery),
     replies={200: Object(ClaimList)},
 )
@@ -77,7 +95,12 @@ def list_claims() -> Response:
     if before and canonical_uuid(before[1]) != before[1]:
         raise bad_marker(query["marker"])
     found, more = service().database.read(
-        lifecycle.newest, query["limit"], before, query.get("state"), query.get("project_id")
+        records.newest,
+        query["limit"],
+        before,
+        query.get("state"),
+        query.get("project_id"),
+        _labels(),
     )
     spare = found[-1:] if more else []  # `paged` learns that there is more from a spare item.
     _, link = paged(found + spare, len(found), lambda c: f"{c.created_at!r}:{c.uuid}")
@@ -88,18 +111,21 @@ def list_claims() -> Response:
     "GET",
     _CLAIM,
     ext_reading("claims:show"),
+    target=owners.of_claim,
     replies={200: Object(ShownClaim)},
     refusals={404: _UNKNOWN},
 )
 def show_claim(uuid: str) -> Response:
     """Show a claim."""
-    return replies.json(shown_claim(service().database.read(lifecycle.get, uuid)))
+    return replies.json(shown_claim(service().database.read(records.get, uuid)))
 
 
 @routes(
     "PUT",
     _CLAIM,
     ext_writing("claims:create"),
+    target=owners.of_wanted_claim,
+    large_body=True,
     body=Object(WantedClaim),
     replies={
         200: Object(MadeClaim, doc="It existed, or this is a dry run."),
@@ -109,7 +135,8 @@ def show_claim(uuid: str) -> Response:
         409: "`placement.claim.no_fit`, with `member` and `explanation`; `placement.claim.exists` "
         "for another body under this UUID; `placement.claim.consumer_exists`. For a move, "
         "`placement.claim.nothing_to_move` or `placement.claim.already_moving`. For `from_claim`, "
-        "`placement.claim.ended`, `placement.claim.not_held` or `placement.claim.other_project`.",
+        "`placement.claim.ended`, `placement.claim.not_held` or `placement.claim.other_project`. "
+        "`placement.claim.over_quota`, with `project_id` and `resources`.",
         422: "`placement.search.too_complex`: the search reached its bound.",
     },
 )
@@ -123,9 +150,7 @@ def make_claim(uuid: str) -> Response:
         raise Invalid(f"Malformed claim uuid: {quoted(uuid)} is not a UUID.")
     body = parse_body()
     wanted, requests = claim_request(canonical, body)
-    made = service().claimer.claim(wanted, dry_run=bool(body.get("dry_run")))
-    if isinstance(made, Unplaced):
-        raise _no_fit(wanted, requests, made)
+    made = _claim_or_wait(wanted, requests, bool(body.get("dry_run")), body.get("wait", 0))
     hints = {hint["message"]: hint for request in requests for hint in request.hints}
     shown = {**shown_claim(made.claim), "hints": list(hints.values())}
     if made.is_new:
@@ -137,6 +162,7 @@ def make_claim(uuid: str) -> Response:
     "DELETE",
     _CLAIM,
     ext_writing("claims:release"),
+    target=owners.of_claim,
     query=Object(ReleaseQuery),
     replies={204: None},
     refusals={
@@ -155,18 +181,50 @@ def release_claim(uuid: str) -> Response:
     "POST",
     f"{_CLAIM}/confirm",
     ext_writing("claims:confirm"),
+    target=owners.of_confirmation,
+    body=Object(Confirmation),
+    body_is_optional=True,
     replies={200: Object(ShownClaim)},
-    refusals={404: _UNKNOWN, 409: _ENDED},
+    refusals={
+        404: _UNKNOWN,
+        409: f"{_ENDED} {_NOT_MOVING} For `into`, `placement.claim.ended`, "
+        "`placement.claim.not_held` or `placement.claim.over_quota`.",
+    },
 )
 def confirm_claim(uuid: str) -> Response:
     """Keep a held claim for good, or finish a move by freeing its source."""
-    return replies.json(shown_claim(service().database.write(lifecycle.confirm, uuid)))
+    body = parse_body()
+    claim = service().database.write(lifecycle.confirm, uuid, body.get("members"), body.get("into"))
+    return replies.json(shown_claim(claim))
+
+
+@routes(
+    "POST",
+    f"{_CLAIM}/revert",
+    ext_writing("claims:revert"),
+    target=owners.of_claim,
+    body=Object(SomeMembers),
+    body_is_optional=True,
+    replies={200: Object(ShownClaim)},
+    refusals={
+        404: _UNKNOWN,
+        409: f"{_NOT_MOVING} `placement.concurrent_update`: a member has been written to since.",
+    },
+)
+def revert_claim(uuid: str) -> Response:
+    """Undo a move, or some of its members' moves. Unlike `DELETE`, it never frees a member.
+
+    The one exception is a member whose lease ran out while it was moving.
+    """
+    claim = service().database.write(lifecycle.revert, uuid, parse_body().get("members"))
+    return replies.json(shown_claim(claim))
 
 
 @routes(
     "POST",
     f"{_CLAIM}/renew",
     ext_writing("claims:renew"),
+    target=owners.of_claim,
     body=Object(Renewal),
     replies={200: Object(ShownClaim)},
     refusals={404: _UNKNOWN, 409: f"{_ENDED} `placement.claim.not_held`: it has no lease."},
@@ -175,6 +233,43 @@ def renew_claim(uuid: str) -> Response:
     """Give a held claim a new deadline."""
     renewed = service().database.write(lifecycle.renew, uuid, parse_body()["ttl"])
     return replies.json(shown_claim(renewed))
+
+
+def _labels() -> list[tuple[str, str | None]]:
+    given = {
+        validate(_LABEL, text, "Invalid label") for key, text in query_pairs() if key == "label"
+    }
+    if len(given) > MOST_LABELS:
+        raise bad_query(f"a claim has at most {MOST_LABELS} labels.")
+    parts = (text.partition("=") for text in given)
+    return [(name, value if equals else None) for name, equals, value in parts]
+
+
+def _claim_or_wait(
+    wanted: ClaimRequest, requests: Sequence[ParsedRequest], dry_run: bool, seconds: float
+) -> Made:
+    refusal: Unplaced | OverQuota | None = None
+
+    def attempt() -> Made | None:
+        nonlocal refusal
+        try:
+            answer = service().claimer.claim(wanted, dry_run=dry_run)
+        except OverQuota as error:
+            refusal = error
+            return None
+        if isinstance(answer, Unplaced):
+            refusal = answer
+            return None
+        return answer
+
+    made = service().waiters.wait_for(attempt, seconds)
+    if made is None:
+        assert refusal is not None
+        raise _no_fit(wanted, requests, refusal) if isinstance(refusal, Unplaced) else refusal
+    if refusal and made.is_new and waiting.client_is_gone():
+        # It left during the last attempt, and would never learn that it holds something.
+        service().database.write(lifecycle.release, wanted.uuid, made.claim.state)
+    return made
 
 
 def _no_fit(

@@ -8,12 +8,12 @@ from placement.api.targets import Owner
 from placement.model.claim import Claim
 from placement.model.names import canonical_uuid
 from placement.store import consumers
-from placement.store.claims import lifecycle
+from placement.store.claims import records
 
 
 def of_claim(uuid: str) -> Iterator[Owner]:
     """The claim in the path."""
-    return _of_claim(service().database.read(lifecycle.get, uuid))
+    return _of_claim(service().database.read(records.get, uuid))
 
 
 def of_confirmation(uuid: str) -> Iterator[Owner]:
@@ -36,7 +36,7 @@ def of_consumers_in_body() -> Iterator[Owner]:
 
 
 def _of_claims(*uuids: str | None) -> Iterator[Owner]:
-    for claim in service().database.read(lifecycle.find, list(filter(None, uuids))).values():
+    for claim in service().database.read(records.find, list(filter(None, uuids))).values():
         yield from _of_claim(claim)
 
 

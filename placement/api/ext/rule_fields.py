@@ -102,11 +102,12 @@ def shown_rules(rules: Rules) -> dict[str, Any]:
     return {
         **rules._asdict(),
         "source": None if rules == NO_RULES else rules.source,
-        "group": rules.group and {"name": rules.group.name, "affinity": _shown(rules.group)},
+        "group": rules.group
+        and {"name": rules.group.name, "affinity": shown_affinity(rules.group)},
     }
 
 
-def _shown(group: ConsumerGroup) -> str | dict[str, Any]:
+def shown_affinity(group: ConsumerGroup) -> str | dict[str, Any]:
     if group.affinity in _PLAIN_AFFINITIES:
         return group.affinity
     return {group.affinity.value: group.kind or group.aggregates}

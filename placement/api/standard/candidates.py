@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from random import Random
 
-from flask import Response
+from flask import Response, request
 
 from placement import engine
 from placement.api import media, replies
@@ -45,7 +45,10 @@ def list_candidates() -> Response:
     if answer.truncated:
         response.headers["Placement-Truncated"] = "true"
         note(Event.TRUNCATED_SEARCHES)
-    if not answer.found:
+    if answer.found:
+        request_id = current_author.get().global_request_id
+        service().search_join.note_search(request_id, request.query_string)
+    else:
         note(Event.EMPTY_SEARCHES)
         record = functools.partial(service().recorder.record, pairs, query, current_author.get())
         response.call_on_close(record)

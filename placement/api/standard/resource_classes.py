@@ -11,6 +11,7 @@ from placement.api.routes import NoBody, Routes
 from placement.api.rules import Rule
 from placement.api.standard.common import shown_links
 from placement.model.names import CUSTOM_NAME_PATTERN, LONGEST_NAME
+from placement.store import class_renames
 from placement.store.vocabulary import CLASSES
 
 routes = Routes(since=Version.RESOURCE_CLASSES)
@@ -98,7 +99,7 @@ def put_class(name: str) -> Response:
     """Create a custom resource class unless it exists. Before 1.7, rename one."""
     if not at_least(Version.PUT_CREATES_CLASS):
         new_name = parse_body()["name"]
-        service().database.write(CLASSES.rename, name, new_name)
+        service().database.write(class_renames.rename, name, new_name)
         return replies.json(_shown(new_name))
     validate(_BODY, {"name": name})
     created = service().database.write(CLASSES.ensure, [name])

@@ -1,12 +1,13 @@
 """`placement claim`"""
 
 import uuid
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 import click
 
-from placement.cli import listing
+from placement.cli import listing, rule_options
 from placement.cli.connecting import with_client
 from placement.cli.display import at_terminal, counted, note, print_json, say, table
 from placement.cli.durations import whole_period
@@ -15,10 +16,19 @@ from placement.cli.failure import Failure
 from placement.cli.places import show_places, strategy_option
 from placement.cli.requesting import RequestOptions, with_request
 from placement.client import Client, Refusal, Unreachable
-from placement.model.claim import MOST_MEMBERS, Affinity, State
+from placement.client.claims import NO_ROOM
+from placement.model.claim import MOST_MEMBERS, State
 
 _DEFAULT_OWNER = "admin"
 _claim_argument = click.argument("claim", type=click.UUID)
+_member_option = click.option(
+    "--member",
+    "members",
+    type=click.UUID,
+    multiple=True,
+    metavar="CONSUMER",
+    help="Of a move: only this one. The rest go on moving.",
+)
 
 
 @click.group()
@@ -43,10 +53,11 @@ def command() -> None:
 @click.option("--host", multiple=True, metavar="HOST", help="Use only these hosts.")
 @click.option("--avoid-host", multiple=True, metavar="HOST", help="Use none of these.")
 @strategy_option
+@rule_options.with_rule_options
 @click.option(
-    "--affinity", type=click.Choice([a.value for a in Affinity]), help="Together or apart."
+    "--min-members", type=click.IntRange(1), help="Place as many as fit, but at least so many."
 )
-@click.option("--across", type=click.UUID, multiple=True, help="Aggregates, one for each member.")
+@click.option("--wait", type=whole_period, metavar="DURATION", help="Keep trying for so long.")
 @click.option(
     "--ttl", type=whole_period, metavar="DURATION", help="Hold it only so long: 600, or 10m."
 )
@@ -60,12 +71,13 @@ def command() -> None:
 @click.option("--dry-run", is_flag=True, help="Show where they would go, and take nothing.")
 @with_client
 def create(client: Client, as_json: bool, claim: uuid.UUID | None, **options: Any) -> None:
-    """Place all members, or none. Exits with 1 if they do not fit.
+    """Place all members, or none. Exits with 1 if they do not fit, or would pass a quota.
 
     \b
     Examples:
       placement claim create resources=VCPU:2,MEMORY_MB:4096 --count 10 --ttl 1h
       placement claim create --resource VCPU=2 --from-claim CLAIM
+      placement claim create --resource PGPU=1 --count 8 --min-members 4 --within rack --wait 5m
       placement claim create --move CONSUMER
       placement claim create --move CONSUMER --resource VCPU=8 --allow-same-host
     """
@@ -77,11 +89,13 @@ def create(client: Client, as_json: bool, claim: uuid.UUID | None, **options: An
         advice = f"It may have been claimed: repeat the command with --uuid {claim}"
         raise Unreachable(f"{error.message.rstrip('.')}. {advice}") from None
     except Refusal as refusal:
-        if refusal.code != "placement.claim.no_fit":
+        if refusal.code not in NO_ROOM:
             raise
         _show_misfit(refusal, as_json)
         raise SystemExit(1) from None
     _show(made, as_json)
+    if len(made["members"]) < len(body["members"]):
+        note(f"Only {len(made['members'])} of the {len(body['members'])} members fit.")
 
 
 @command.command()
@@ -103,10 +117,11 @@ def show(client: Client, as_json: bool, claim: uuid.UUID) -> None:
     "--state", type=click.Choice([s.value for s in State], case_sensitive=False), help="Only these."
 )
 @click.option("--project", metavar="ID", help="Only this project's.")
+@click.option("--label", multiple=True, metavar="NAME[=VALUE]", help="Only those with this label.")
 @listing.limit_option
 @with_client
 def list_claims(
-    client: Client, as_json: bool, state: str | None, project: str | None, limit: int | None
+    client: Client, as_json: bool, project: str | None, limit: int | None, **filters: Any
 ) -> None:
     """List claims, the newest first.
 
@@ -114,39 +129,69 @@ def list_claims(
     Examples:
       placement claim list --state held
       placement claim list --project web --limit 10
+      placement claim list --label job=17
     """
-    claims = listing.fetch(client.claims, "claims", limit, state=state, project_id=project)
+    claims = listing.fetch(client.claims, "claims", limit, project_id=project, **filters)
     if as_json:
         print_json({"claims": claims})
         return
     if not claims:
         note("No claims.")
         return
-    rows = (
-        (
+    rows = [
+        [
             c["uuid"],
             c["state"],
             len(c["members"]),
             c["project_id"],
             c["created_at"],
             c["expires_at"],
-        )
+            rule_options.described_labels(c["labels"]),
+        ]
         for c in claims
-    )
-    table(["Claim", "State", ">Members", "Project", "Created", "Expires"], rows)
+    ]
+    columns = ["Claim", "State", ">Members", "Project", "Created", "Expires", "Labels"]
+    shown = len(columns) if any(c["labels"] for c in claims) else -1
+    table(columns[:shown], (row[:shown] for row in rows))
 
 
 @command.command()
 @_claim_argument
+@_member_option
+@click.option(
+    "--into", type=click.UUID, metavar="CLAIM", help="This held claim gets what is freed."
+)
 @with_client
-def confirm(client: Client, as_json: bool, claim: uuid.UUID) -> None:
+def confirm(
+    client: Client,
+    as_json: bool,
+    claim: uuid.UUID,
+    members: tuple[uuid.UUID, ...],
+    into: uuid.UUID | None,
+) -> None:
     """Keep a held claim for good, or finish a move.
 
     \b
     Examples:
       placement claim confirm CLAIM
+      placement claim confirm CLAIM --member CONSUMER --into CLAIM
     """
-    _show(client.confirm(claim), as_json)
+    _show(client.confirm(claim, members=members or None, into=into), as_json)
+
+
+@command.command()
+@_claim_argument
+@_member_option
+@with_client
+def revert(client: Client, as_json: bool, claim: uuid.UUID, members: tuple[uuid.UUID, ...]) -> None:
+    """Undo a move that is not confirmed yet.
+
+    \b
+    Examples:
+      placement claim revert CLAIM
+      placement claim revert CLAIM --member CONSUMER
+    """
+    _show(client.revert(claim, members=members or None), as_json)
 
 
 @command.command()
@@ -179,7 +224,8 @@ def release(client: Client, as_json: bool, claim: uuid.UUID, yes: bool) -> None:
     """
     before = client.get_claim(claim)
     state = State(before["state"])
-    members = counted(sum(not m.get("detached") for m in before["members"]), "consumer")
+    left_alone = "outcome" if state is State.MOVING else "detached"
+    members = counted(sum(left_alone not in m for m in before["members"]), "consumer")
     if state is State.CONFIRMED:
         _warn_of_release(before, members, ask=not yes and at_terminal())
     if not state.ended:
@@ -204,9 +250,6 @@ def _warn_of_release(claim: Mapping[str, Any], members: str, ask: bool) -> None:
 
 
 def _body(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> dict[str, Any]:
-    if options["across"] and options["affinity"]:
-        raise click.UsageError("Give --affinity or --across, not both.")
-    aggregates = [str(aggregate) for aggregate in options["across"]]
     project, user = options["project"], options["user"]
     if options["from_claim"] and not project:
         project = client.get_claim(options["from_claim"])["project_id"]
@@ -218,12 +261,12 @@ def _body(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> dict[
         "consumer_type": options["kind"].upper(),
         "members": _members(client, claim, options),
         "strategy": options["strategy"],
-        "affinity": {"different_aggregates": aggregates} if aggregates else options["affinity"],
+        "affinity": rule_options.affinity(client, options),
         "ttl": options["ttl"],
         "from_claim": options["from_claim"] and str(options["from_claim"]),
-        "dry_run": options["dry_run"],
+        **{key: options[key] for key in ("min_members", "labels", "wait", "dry_run")},
     }
-    return {key: value for key, value in body.items() if value}
+    return {key: value for key, value in body.items() if value} | {"priority": options["priority"]}
 
 
 def _members(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> list[dict[str, Any]]:
@@ -257,6 +300,13 @@ def _show(claim: Mapping[str, Any], as_json: bool) -> None:
     else:
         until = f" until {claim['expires_at']}" if claim["expires_at"] else ""
         say(f"Claim {claim['uuid']} is {claim['state']}{until}.")
+    if any("outcome" in member for member in claim["members"]):
+        outcomes = Counter(member.get("outcome", "still moving") for member in claim["members"])
+        say(f"Its members: {', '.join(f'{n} {how}' for how, n in sorted(outcomes.items()))}.")
+    if claim["priority"]:
+        say(f"Priority: {claim['priority']}")
+    if claim["labels"]:
+        say(f"Labels: {rule_options.described_labels(claim['labels'])}")
     show_places(claim["members"])
     for hint in claim.get("hints", ()):
         say(f"Hint: {hint['message']}")

@@ -1,14 +1,16 @@
 """Making a claim. Memory has proposed the places, and here the database decides."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from placement.model.claim import Claim, ClaimRequest, Placed, State, excess, total
+from placement.model.claim import Claim, ClaimRequest, Member, Placed, State, excess, total
+from placement.model.claim_details import Details
 from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 from placement.model.errors import Conflict, Invalid
-from placement.model.rules import Rules, Workload
-from placement.store import allocations, consumers, rules
-from placement.store.claims import abandoned, lifecycle
+from placement.model.rules import NO_RULES, Rules, Source, Workload, held_by_class
+from placement.store import allocations, consumers, quotas, rules
+from placement.store.claims import abandoned, moves, records, reservations
 from placement.store.db.transaction import Transaction
 
 
@@ -46,11 +48,11 @@ def inputs(tx: Transaction, request: ClaimRequest) -> ClaimInputs:
     """Refuses what no choice of hosts could mend. Needs a snapshot only for a reservation."""
     # Consumers first: if they belong to a twin of this request, its claim is there by then.
     current = consumers.find(tx, _consumers_named(request))
-    found = lifecycle.find(tx, _claims_named(request))
+    found = records.find(tx, _claims_named(request))
     if made := _made_already(request, found):
         return ClaimInputs(made)
     reservation = _reservation(request, found)
-    donors = consumers.find(tx, lifecycle.attached(reservation)) if reservation else {}
+    donors = consumers.find(tx, records.attached(reservation)) if reservation else {}
     known = rules.find(tx, current)
     siblings = _as_workloads(tx, consumers.find(tx, _siblings(tx, known)))
     return _checked(tx, request, ClaimInputs(None, current, reservation, donors, known, siblings))
@@ -59,13 +61,13 @@ def inputs(tx: Transaction, request: ClaimRequest) -> ClaimInputs:
 def create(
     tx: Transaction, request: ClaimRequest, members: Sequence[Placed], proposed_on: ClaimInputs
 ) -> Made:
-    found = lifecycle.lock_all(tx, _claims_named(request))
+    found = records.lock_all(tx, _claims_named(request))
     if made := _made_already(request, found):
         return Made(made, is_new=False)
     reservation = _reservation(request, found)
-    claim = drafted(tx, request, members, proposed_on)
+    claim = _drafted(tx, request, members, proposed_on)
     abandoned.sweep_sometimes(tx)
-    lifecycle.insert(tx, claim)
+    records.insert(tx, claim)
 
     writes = [write for member in members for write in _writes(request, member, proposed_on)]
     donors = _lock_donors(tx, request, reservation) if reservation else {}
@@ -75,7 +77,9 @@ def create(
     if current != proposed_on.movers:
         raise StaleProposal
     if reservation:
-        writes += _shrink(tx, reservation, donors, members)
+        if (shrinking := reservations.shrink(tx, reservation, donors, members)) is None:
+            raise StaleProposal
+        writes += shrinking
     current |= donors
     allocations.lock_providers(tx, writes, current)
     granted = {*donors, *(member.migration for member in members if member.migration)}
@@ -84,28 +88,110 @@ def create(
         allocations.apply(tx, writes, current, granted=granted, recheck_unchanged=False)
     except (Conflict, Invalid) as error:
         raise StaleProposal from error
+    _save_rules(tx, request, len(members), proposed_on.rules)
+    quotas.enforce(tx, _growth(claim, proposed_on))
     return Made(claim, True, {uuid: provider.version for uuid, provider in tx.locked.items()})
 
 
-def drafted(
+def reserve(tx: Transaction, request: ClaimRequest) -> Made:
+    """Make a claim whose members name their places. It takes as much of them as is free now."""
+    if made := _made_already(request, records.lock_all(tx, [request.uuid])):
+        return Made(made, is_new=False)
+    _checked(tx, request, ClaimInputs(movers=consumers.lock(tx, _consumers_named(request))))
+    places = [member.reserve or {} for member in request.members]
+    members = [
+        Placed(member.consumer, *host, {}, {})
+        for member, host in zip(request.members, reservations.hosts_of(tx, places), strict=True)
+    ]
+    claim = dry_run(tx, request, members, ClaimInputs())
+    records.insert(tx, claim)
+    reservations.receive(tx, claim, {})
+    reservations.expect_inventories(tx, places)
+    return Made(records.get(tx, claim.uuid), is_new=True)
+
+
+def dry_run(
     tx: Transaction, request: ClaimRequest, members: Sequence[Placed], proposed_on: ClaimInputs
 ) -> Claim:
-    """The claim as it would be stored."""
+    """The claim as it would be stored, unless a quota would refuse it. It locks nothing."""
+    claim = _drafted(tx, request, members, proposed_on)
+    for project_id, added in _growth(claim, proposed_on).items():
+        if quota := quotas.find(tx, project_id):
+            quotas.expect_room(quota, added)
+    return claim
+
+
+def _drafted(
+    tx: Transaction, request: ClaimRequest, members: Sequence[Placed], proposed_on: ClaimInputs
+) -> Claim:
     owner = _owner(request, proposed_on.movers)
-    expires_at = lifecycle.deadline(tx, request.ttl) if request.ttl else None
+    expires_at = records.deadline(tx, request.ttl) if request.ttl else None
     return Claim(
-        request.uuid, request.state, *owner, request.digest, expires_at, tx.now, None, members
+        request.uuid,
+        request.state,
+        *owner,
+        request.digest,
+        expires_at,
+        tx.now,
+        None,
+        members,
+        _details(request, proposed_on),
     )
 
 
 def unfinished_moves(tx: Transaction, held: Collection[Consumer]) -> dict[str, str]:
     """The claim of each of these consumers that is on either side of one."""
-    states = lifecycle.states(tx, {c.claim_uuid for c in held if c.claim_uuid})
-    return {
-        c.uuid: c.claim_uuid
-        for c in held
-        if c.claim_uuid and states.get(c.claim_uuid) is State.MOVING
+    return moves.under_way(tx, [(consumer.uuid, consumer.claim_uuid) for consumer in held])
+
+
+def _details(request: ClaimRequest, proposed_on: ClaimInputs) -> Details:
+    earlier_rules = {}
+    for member in request.members if request.state is State.MOVING else ():
+        old = proposed_on.rules.get(member.consumer, NO_RULES)
+        new = _rules(request, member, old)
+        if replaced := {k: v for k, v in old._asdict().items() if v != getattr(new, k)}:
+            earlier_rules[member.consumer] = replaced
+    reserved = {member.consumer: member.reserve for member in request.members if member.reserve}
+    return Details(
+        request.priority,
+        request.labels,
+        {uuid: mover.claim_uuid for uuid, mover in proposed_on.movers.items() if mover.claim_uuid},
+        earlier_rules,
+        reserved=reserved,
+        consumer_type=request.consumer_type if reserved else None,
+    )
+
+
+def _rules(request: ClaimRequest, member: Member, old: Rules) -> Rules:
+    """A move's own affinity holds for that move alone: its members keep their groups."""
+    new = old._replace(labels={**old.labels, **request.labels})
+    if member.request:
+        new = new._replace(query=member.request.text, source=Source.CLAIM)
+    if request.priority is not None:
+        new = new._replace(priority=request.priority)
+    return new if member.migration else new._replace(group=request.group)
+
+
+def _save_rules(
+    tx: Transaction, request: ClaimRequest, placed: int, old: Mapping[str, Rules]
+) -> None:
+    new = {
+        m.consumer: _rules(request, m, old.get(m.consumer, NO_RULES))
+        for m in request.members[:placed]
     }
+    rules.save(
+        tx, {uuid: each for uuid, each in new.items() if each != old.get(uuid, NO_RULES)}, old
+    )
+
+
+def _growth(claim: Claim, proposed_on: ClaimInputs) -> dict[str, Counter[str]]:
+    """By project. A mover stays in its own, and what comes from a reservation was counted there."""
+    growth: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for member in () if proposed_on.reservation else claim.members:
+        owner = proposed_on.movers.get(member.consumer) or claim
+        wanted = claim.details.reserved.get(member.consumer, member.allocations)
+        growth[owner.project_id] += held_by_class(wanted) - held_by_class(member.source or {})
+    return growth
 
 
 def _siblings(tx: Transaction, known: Mapping[str, Rules]) -> set[str]:
@@ -141,7 +227,7 @@ def _claims_named(request: ClaimRequest) -> list[str]:
 
 def _lock_donors(tx: Transaction, request: ClaimRequest, reservation: Claim) -> dict[str, Consumer]:
     """The movers are locked along with them, so that all are locked in one order."""
-    locked = consumers.lock(tx, {*lifecycle.attached(reservation), *_consumers_named(request)})
+    locked = consumers.lock(tx, {*records.attached(reservation), *_consumers_named(request)})
     return {uuid: c for uuid, c in locked.items() if c.claim_uuid == reservation.uuid}
 
 
@@ -155,11 +241,7 @@ def _made_already(request: ClaimRequest, found: Mapping[str, Claim]) -> Claim | 
 def _reservation(request: ClaimRequest, found: Mapping[str, Claim]) -> Claim | None:
     if request.from_claim is None:
         return None
-    if request.from_claim not in found:
-        detail = f"from_claim: no claim with uuid {request.from_claim} found."
-        raise Invalid(detail, "claim.not_found")
-    lifecycle.expect_held(found[request.from_claim])
-    return found[request.from_claim]
+    return reservations.named("from_claim", request.from_claim, found)
 
 
 def _checked(tx: Transaction, request: ClaimRequest, found: ClaimInputs) -> ClaimInputs:
@@ -209,38 +291,4 @@ def _writes(request: ClaimRequest, member: Placed, proposed_on: ClaimInputs) -> 
             claim_uuid=request.uuid,
         )
         for uuid, held in ((old.uuid, member.allocations), (member.migration, handed_over))
-    ]
-
-
-def _shrink(
-    tx: Transaction, reservation: Claim, donors: Mapping[str, Consumer], members: Sequence[Placed]
-) -> list[ConsumerWrite]:
-    """Take from the reservation's consumers all that the members get."""
-    left = {
-        uuid: donors[uuid].allocations for uuid in lifecycle.attached(reservation) if uuid in donors
-    }
-    donors_on: dict[str, dict[str, None]] = {}
-    for uuid, held in left.items():
-        for provider in held:
-            donors_on.setdefault(provider, {})[uuid] = None
-    for member in members:
-        lacking = member.allocations
-        # Its host before any pool, so that one consumer gives both, and is not left in pieces.
-        for provider in sorted(lacking, key=lambda uuid: len(donors_on.get(uuid, ()))):
-            for uuid in list(donors_on.get(provider, ())):
-                if provider not in lacking:
-                    break
-                left[uuid], lacking = excess(left[uuid], lacking), excess(lacking, left[uuid])
-                if provider not in left[uuid]:
-                    del donors_on[provider][uuid]
-        if lacking:
-            raise StaleProposal
-    shrunk = [
-        m._replace(allocations=left.get(m.consumer, m.allocations)) for m in reservation.members
-    ]
-    lifecycle.set_members(tx, reservation.uuid, shrunk)
-    return [
-        ConsumerWrite(uuid, left[uuid], c.project_id, c.user_id, claim_uuid=reservation.uuid)
-        for uuid, c in donors.items()
-        if left[uuid] != c.allocations
     ]

@@ -7,7 +7,7 @@ from sqlalchemy import bindparam, select
 from placement.model.claim import State
 from placement.store import allocations, consumers
 from placement.store import tables as t
-from placement.store.claims import lifecycle
+from placement.store.claims import records
 from placement.store.db.sql import IS_OVERDUE, Among
 from placement.store.db.statements import Lock
 from placement.store.db.transaction import Transaction
@@ -35,4 +35,4 @@ def end(tx: Transaction, uuids: Collection[str]) -> None:
     members = consumers.lock(tx, [uuid for (uuid,) in tx.rows_among(_MEMBERS, overdue)])
     allocations.release(tx, [c for c in members.values() if c.claim_uuid in overdue])
     tx.run_among(_END, overdue, now=tx.now)
-    tx.events += (lifecycle.event("expire", uuid, State.HELD, State.EXPIRED) for uuid in overdue)
+    tx.events += (records.event("expire", uuid, State.HELD, State.EXPIRED) for uuid in overdue)

@@ -1,0 +1,249 @@
+"""Finishing a move in parts or into a reservation, and claims that outlive other changes."""
+
+import pytest
+
+from tests.support.claims import OWNER, claim, consumers_of, hosts_of, mover, pass_time, path_of
+from tests.support.cloud import holdings_of, new_uuid
+from tests.support.reading import placement, run_sql
+from tests.support.rules import NONE, give, rules_of
+
+
+def moving(cloud, count):
+    """So many consumers of 2 VCPU, on their way from a full host to an empty one."""
+    old = cloud.add_host("old", VCPU=2 * count)
+    consumers = [cloud.allocate(old, VCPU=2) for _ in range(count)]
+    new = cloud.add_host("new", VCPU=16)
+    return old, new, consumers, claim(cloud, *map(mover, consumers))
+
+
+def outcomes(reply):
+    return reply.json["state"], [member.get("outcome") for member in reply.json["members"]]
+
+
+def reserve(cloud, place, status=201, **fields):
+    wanted = {uuid: {"resources": held} for uuid, held in place.items()}
+    return claim(cloud, {"reserve": wanted}, **{"ttl": 60, "status": status, **fields})
+
+
+def test_some_members_are_confirmed_some_reverted_and_the_rest_go_on(cloud):
+    old, new, (first, second, third), move = moving(cloud, 3)
+    path = path_of(move)
+
+    confirmed = cloud.post(f"{path}/confirm", {"members": [first]})
+    reverted = cloud.post(f"{path}/revert", {"members": [second]})
+
+    assert outcomes(confirmed) == ("moving", ["confirmed", None, None])
+    assert outcomes(reverted) == ("moving", ["confirmed", "reverted", None])
+    assert (cloud.usages(old), cloud.usages(new)) == ({"VCPU": 4}, {"VCPU": 4})
+    assert cloud.post(f"{path}/confirm", {"members": [first]}).json == reverted.json
+    for verb, member in (("revert", first), ("confirm", second)):
+        refused = cloud.post(f"{path}/{verb}", {"members": [third, member]}, status=409)
+        assert refused.error_code == "placement.claim.not_moving"
+    claim(cloud, mover(first), dry_run=True, status=200)
+    assert claim(cloud, mover(third), status=409).error_code == "placement.claim.already_moving"
+    done = cloud.post(f"{path}/revert")
+    assert outcomes(done) == ("confirmed", ["confirmed", "reverted", "reverted"])
+    assert cloud.post(f"{path}/revert").json == done.json
+    assert (cloud.usages(old), cloud.usages(new)) == ({"VCPU": 4}, {"VCPU": 2})
+
+
+def test_deleting_a_partly_confirmed_move_twice_frees_no_running_member(cloud):
+    old, new, (first, second), move = moving(cloud, 2)
+    cloud.post(f"{path_of(move)}/confirm", {"members": [first]})
+
+    for _ in range(2):
+        cloud.delete(path_of(move))
+
+    assert [list(cloud.allocations(uuid)) for uuid in (first, second)] == [[new], [old]]
+    assert run_sql(cloud, "SELECT count(claim_uuid) FROM consumers") == 0
+
+
+def test_only_an_unfinished_move_is_reverted_or_finished_in_parts(sqlite_cloud):
+    cloud = sqlite_cloud
+    _, _, _, move = moving(cloud, 1)
+    lease, stranger = claim(cloud, "resources=VCPU:1", ttl=60), new_uuid()
+    refused = cloud.post(f"{path_of(move)}/confirm", {"members": [stranger]}, status=400)
+    assert stranger in refused.detail
+    cloud.post(f"{path_of(move)}/confirm", {"members": []}, status=400)
+    cloud.post(f"{path_of(move)}/confirm", {"dry_run": True}, status=400)
+    assert cloud.get(path_of(move)).json["state"] == "moving"
+    cloud.post(f"{path_of(move)}/confirm", b"{}", headers={"Content-Type": "text/plain"})
+    before = cloud.snapshot()
+
+    cloud.post(f"{path_of(move)}/revert", status=409)
+    cloud.post(f"{path_of(lease)}/revert", status=409)
+    cloud.post(f"{path_of(lease)}/confirm", {"members": consumers_of(lease)}, status=409)
+
+    assert cloud.snapshot() == before
+
+
+def test_what_a_confirm_frees_goes_to_the_reservation_and_to_nobody_else(cloud):
+    old, new, _, move = moving(cloud, 2)
+    room = claim(cloud, {"query": "resources=VCPU:1", "hosts": [new]}, ttl=60, project_id="vip")
+    into, on_old = {"into": room.json["uuid"]}, {"query": "resources=VCPU:4", "hosts": [old]}
+    cloud.post(f"{path_of(move)}/confirm", {"into": new_uuid()}, status=400)
+
+    for _ in range(2):
+        assert cloud.post(f"{path_of(move)}/confirm", into).json["state"] == "confirmed"
+
+    assert hosts_of(cloud.get(path_of(room))) == [new, old, old]
+    assert cloud.get("/usages?project_id=vip").json["usages"]["INSTANCE"]["VCPU"] == 5
+    claim(cloud, on_old, status=409)
+    claim(cloud, on_old, project_id="vip", from_claim=room.json["uuid"])
+    cloud.delete(path_of(room))
+    assert (cloud.usages(old), cloud.usages(new)) == ({"VCPU": 4}, {"VCPU": 4})
+
+
+def test_a_reserved_place_is_gathered_as_it_is_freed_and_no_more_than_it(cloud):
+    old, _, (first, second, third), move = moving(cloud, 3)
+    room = reserve(cloud, {old: {"VCPU": 5}})
+
+    def lacking():
+        return holdings_of({"allocations": cloud.get(path_of(room)).json["members"][0]["lacking"]})
+
+    assert lacking() == {old: {"VCPU": 5}}
+    cloud.post(f"{path_of(move)}/confirm", {"members": [first], "into": room.json["uuid"]})
+    assert (lacking(), cloud.usages(old)) == ({old: {"VCPU": 3}}, {"VCPU": 6})
+    cloud.post(f"{path_of(move)}/confirm", {"members": [second]})
+    cloud.post(f"{path_of(room)}/renew", {"ttl": 60})
+    assert lacking() == {old: {"VCPU": 1}}
+    cloud.post(f"{path_of(move)}/confirm", {"members": [third], "into": room.json["uuid"]})
+    assert (lacking(), cloud.usages(old)) == ({}, {"VCPU": 5})
+
+    assert hosts_of(claim(cloud, "resources=VCPU:5", from_claim=room.json["uuid"])) == [old]
+    cloud.post(f"{path_of(room)}/renew", {"ttl": 60})
+    assert cloud.usages(old) == {"VCPU": 5}
+
+
+def test_a_place_that_can_never_be_had_is_not_reserved(sqlite_cloud):
+    cloud = sqlite_cloud
+    host = cloud.add_host(VCPU=4)
+    assert "capacity of 4" in reserve(cloud, {host: {"VCPU": 5}}, 409).detail
+    assert "No provider" in reserve(cloud, {new_uuid(): {"VCPU": 1}}, 400).detail
+    assert "ttl" in reserve(cloud, {host: {"VCPU": 1}}, 400, ttl=None).detail
+    assert reserve(cloud, {host: {"VCPU": 1}}, 200, dry_run=True).json["dry_run"]
+    assert cloud.usages(host) == {"VCPU": 0}
+
+
+def test_the_commands_finish_some_members(sqlite_cloud):
+    old, _, (first, second), move = moving(sqlite_cloud, 2)
+    uuid, room = move.json["uuid"], reserve(sqlite_cloud, {old: {"VCPU": 2}}).json["uuid"]
+
+    shown = placement(sqlite_cloud, "claim", "confirm", uuid, "--member", first, "--into", room)
+
+    assert "1 confirmed, 1 still moving" in shown.stdout
+    placement(sqlite_cloud, "claim", "revert", uuid, "--member", second)
+    assert (list(sqlite_cloud.allocations(second)), sqlite_cloud.usages(old)) == (
+        [old],
+        {"VCPU": 4},
+    )
+
+
+def test_a_claim_gives_rules_a_move_keeps_them_and_a_revert_restores_the_query(cloud):
+    for _ in range(3):
+        cloud.add_host(VCPU=8, traits=["CUSTOM_FAST"])
+    fast, fields = "resources=VCPU:2&required=CUSTOM_FAST", {"priority": 5, "labels": {"job": "17"}}
+    made = claim(cloud, fast, fast, affinity="different_hosts", **fields)
+    member, group = (
+        consumers_of(made)[0],
+        {"name": made.json["uuid"], "affinity": "different_hosts"},
+    )
+    given = NONE | fields | {"query": fast, "source": "claim", "group": group}
+    assert rules_of(cloud, member) == given
+
+    move = claim(cloud, mover(member))
+    assert rules_of(cloud, move.json["members"][0]["migration"]) == NONE
+    cloud.post(f"{path_of(move)}/confirm")
+    assert rules_of(cloud, member) == given
+    give(cloud, member, query=fast)
+    resize = claim(cloud, mover(member, query="resources=VCPU:4"), labels={"why": "grow"})
+    both = {"job": "17", "why": "grow"}
+    assert rules_of(cloud, member) == given | {"query": "resources=VCPU:4", "labels": both}
+    cloud.delete(path_of(resize))
+    assert rules_of(cloud, member) == given | {"source": "given"}
+
+
+def test_a_move_whose_consumers_are_all_deleted_ends(cloud):
+    _, _, (first, second), move = moving(cloud, 2)
+    first_migration, second_migration = (m["migration"] for m in move.json["members"])
+    for uuid in (first, first_migration, second):
+        cloud.delete(f"/allocations/{uuid}")
+    assert cloud.get(path_of(move)).json["state"] == "moving"
+
+    cloud.allocate({}, consumer=second_migration)
+
+    assert outcomes(cloud.get(path_of(move))) == ("released", ["deleted", "deleted"])
+    cloud.post(f"{path_of(move)}/confirm")
+    cloud.delete(path_of(move))
+
+
+def test_a_deleted_member_does_not_keep_the_others_from_going_back(sqlite_cloud):
+    old, _, (first, second), move = moving(sqlite_cloud, 2)
+    for uuid in (first, move.json["members"][0]["migration"]):
+        sqlite_cloud.delete(f"/allocations/{uuid}")
+
+    sqlite_cloud.delete(path_of(move))
+
+    assert (list(sqlite_cloud.allocations(second)), sqlite_cloud.usages(old)) == (
+        [old],
+        {"VCPU": 2},
+    )
+
+
+def test_claims_rules_and_quotas_follow_a_renamed_class_and_host(cloud):
+    host = cloud.add_host("cn1", CUSTOM_OLD=8, traits=["CUSTOM_OLD"])
+    made = claim(cloud, "resources=CUSTOM_OLD:4&required=CUSTOM_OLD")
+    (member,) = consumers_of(made)
+    shrink = claim(cloud, mover(member, query="resources=CUSTOM_OLD:3", allow_same_host=True))
+    cloud.put(f"/ext/quotas/{OWNER['project_id']}", {"resources": {"CUSTOM_OLD": 5}})
+
+    cloud.put("/resource_classes/CUSTOM_OLD", {"name": "CUSTOM_NEW"}, version="1.6")
+    cloud.put(f"/resource_providers/{host}", {"name": "cn01"})
+
+    (shown,) = cloud.get(path_of(shrink)).json["members"]
+    assert (shown["host"]["name"], holdings_of(shown)) == ("cn01", {host: {"CUSTOM_NEW": 3}})
+    assert shown["source"] == {host: {"resources": {"CUSTOM_NEW": 4}}}
+    assert rules_of(cloud, member)["query"] == "resources=CUSTOM_NEW:3"
+    cloud.delete(path_of(shrink))
+    assert cloud.allocations(member) == {host: {"CUSTOM_NEW": 4}}
+    assert rules_of(cloud, member)["query"] == "resources=CUSTOM_NEW:4&required=CUSTOM_OLD"
+    assert cloud.get("/ext/quotas/project").json["used"] == {"CUSTOM_NEW": 4}
+
+
+@pytest.mark.parametrize("card_size", [4, 2])
+def test_an_allocation_that_a_reshape_parted_comes_back_whole_or_not_at_all(
+    sqlite_cloud, card_size
+):
+    cloud = sqlite_cloud
+    member = cloud.allocate(cloud.add_host("cn1", VGPU=4), VGPU=4)
+    shrink = claim(cloud, mover(member, query="resources=VGPU:2", allow_same_host=True))
+    cards = [{"name": n, "uuid": new_uuid(), "inventories": {"VGPU": card_size}} for n in "ab"]
+    sides = member, shrink.json["members"][0]["migration"]
+    pins = [
+        {"consumer": c, "resource_class": "VGPU", "provider": p}
+        for c, p in zip(sides, "ab", strict=True)
+    ]
+    host = {"name": "cn1", "inventories": {"VGPU": None}, "children": cards}
+    cloud.post("/ext/apply", {"providers": [host], "pins": pins})
+
+    undone = cloud.delete(path_of(shrink), status=204 if card_size == 4 else 409)
+
+    assert cloud.allocations(member) == {cards[0]["uuid"]: {"VGPU": card_size}}
+    assert card_size == 4 or "parted them between a and b" in undone.detail
+
+
+@pytest.mark.parametrize("expires", ["after the move", "during the move"])
+def test_an_undone_move_puts_its_member_back_under_its_lease(cloud, expires):
+    hosts = [cloud.add_host(VCPU=4) for _ in range(2)]
+    lease = claim(cloud, "resources=VCPU:2", ttl=60)
+    move = claim(cloud, mover(consumers_of(lease)[0]))
+    if expires == "during the move":
+        pass_time(cloud.database_url, 61)
+        assert [cloud.usages(host) for host in hosts] == [{"VCPU": 2}] * 2
+
+    cloud.delete(path_of(move))
+
+    if expires == "after the move":
+        assert cloud.get(path_of(lease)).json["members"] == lease.json["members"]
+        pass_time(cloud.database_url, 61)
+    assert [cloud.usages(host) for host in hosts] == [{"VCPU": 0}] * 2
