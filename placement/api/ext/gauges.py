@@ -1,6 +1,8 @@
 """The gauges of `/metrics`, which describe the whole cloud."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 
@@ -16,6 +18,7 @@ from placement.model.query import Condition
 from placement.model.reports import Capacity
 from placement.services.audit import audit
 from placement.store import flavors, project_totals
+from placement.store.project_totals import ByProject
 
 MOST_SERIES = 2000
 """Of each gauge that has a flavor, an aggregate or a project as a label."""
@@ -36,15 +39,20 @@ Series = tuple[Sequence[str], float]
 
 def cloud_gauges(per_provider: bool) -> list[Metric]:
     gauges, answered = _Gauges(), 1
+    database, mirror = service().database, service().mirror
     try:
-        with service().mirror.current() as index:
-            _add_capacity(gauges, index)
-            _add_enabled_capacity(gauges, index)
-            _add_headroom(gauges, index)
-            if per_provider:
-                _add_inventories(gauges, index.providers)
-        _add_projects(gauges)
-        _add_findings(gauges)
+        # These two read every allocation, which takes the database as long as the rest takes us.
+        with ThreadPoolExecutor(2) as pool:
+            projects = pool.submit(database.read, project_totals.usage_and_quotas)
+            findings = pool.submit(audit, database, mirror, AuditRequest(86_400), None, 0)
+            with mirror.current() as index:
+                _add_capacity(gauges, index)
+                _add_enabled_capacity(gauges, index)
+                _add_headroom(gauges, index)
+                if per_provider:
+                    _add_inventories(gauges, index.providers)
+        _add_projects(gauges, *projects.result())
+        _add_findings(gauges, findings.result().counts)
         omitted = [([name], count) for name, count in gauges.omitted.items()]
         gauges.add("placement_omitted_series", "Series left out at a limit.", ["metric"], omitted)
     except Unavailable:
@@ -125,8 +133,7 @@ def _add_headroom(gauges: _Gauges, index: engine.Index) -> None:
     )
 
 
-def _add_projects(gauges: _Gauges) -> None:
-    used, quotas = service().database.read(project_totals.usage_and_quotas)
+def _add_projects(gauges: _Gauges, used: ByProject, quotas: ByProject) -> None:
     limits: list[Series] = [
         ([project, name], limit)
         for project in sorted(quotas)
@@ -141,11 +148,10 @@ def _add_projects(gauges: _Gauges) -> None:
     gauges.add_bounded("placement_project_quota", "What its claims may take it to.", labels, limits)
 
 
-def _add_findings(gauges: _Gauges) -> None:
-    report = audit(service().database, service().mirror, AuditRequest(86_400), None, 0)
+def _add_findings(gauges: _Gauges, counts: Counter[FindingKind]) -> None:
     # Leaks, and the kinds listed after them, can be found only with Nova's lists.
-    kinds = [kind for kind in FindingKind if kind < FindingKind.LEAKED or report.counts[kind]]
-    series = [([kind.code], report.counts[kind]) for kind in kinds]
+    kinds = [kind for kind in FindingKind if kind < FindingKind.LEAKED or counts[kind]]
+    series = [([kind.code], counts[kind]) for kind in kinds]
     gauges.add("placement_audit_findings", "What `placement audit` would list.", ["code"], series)
 
 
