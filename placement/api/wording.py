@@ -3,10 +3,17 @@
 from typing import Any
 
 from placement.model.errors import clipped, listed
-from placement.model.explanation import Change, Count, NotShared, TraitOnRoot, UnknownName
+from placement.model.explanation import (
+    Change,
+    Count,
+    Hint,
+    NotShared,
+    TraitOnRoot,
+    UnknownName,
+    Withheld,
+)
 from placement.model.names import SHARING_TRAIT, is_valid_custom_name
 from placement.model.reasons import Code, Objection, Reason
-from placement.nova.flavor import Flaw, IgnoredSpec
 
 _MOST_IN_SUMMARY = 6
 # Each follows a count of hosts, or a host's name.
@@ -39,14 +46,6 @@ _CHANGES = {
     Code.SAME_SUBTREE: "drop same_subtree",
     Code.COMBINED_CAPACITY: "drop group {group}",
     Code.UNKNOWN_NAME: "leave out {names}",
-}
-_FLAWS = {
-    Flaw.NOT_SENT: "Nova does not send it to Placement",
-    Flaw.IDLE_VALUE: "with this value, Nova asks nothing of Placement",
-    Flaw.BAD_CLASS: "its resource class is neither a standard one nor CUSTOM_*",
-    Flaw.BAD_AMOUNT: "its amount is not a whole number",
-    Flaw.BAD_TRAIT: "it must be trait:NAME=required or trait:NAME=forbidden",
-    Flaw.BAD_POLICY: "it must be none or isolate",
 }
 
 
@@ -85,7 +84,7 @@ def said_changes(changes: list[Change]) -> str:
     return ", and ".join(map(_said_change, changes))
 
 
-def shown_hint(hint: UnknownName | TraitOnRoot | NotShared | IgnoredSpec) -> dict[str, Any]:
+def shown_hint(hint: Hint) -> dict[str, Any]:
     match hint:
         case UnknownName():
             return _unknown_name(hint)
@@ -93,8 +92,8 @@ def shown_hint(hint: UnknownName | TraitOnRoot | NotShared | IgnoredSpec) -> dic
             return _trait_on_root(hint)
         case NotShared():
             return _not_shared(hint)
-        case IgnoredSpec():
-            return _ignored_extra_spec(hint)
+        case Withheld():
+            return _withheld(hint)
 
 
 def _shown_reason(reason: Reason) -> dict[str, Any]:
@@ -173,9 +172,14 @@ def _not_shared(hint: NotShared) -> dict[str, Any]:
     }
 
 
-def _ignored_extra_spec(spec: IgnoredSpec) -> dict[str, Any]:
-    key = clipped(spec.key)
-    message = f"{key}={clipped(spec.value)} constrains nothing here: {_FLAWS[spec.flaw]}."
-    if spec.as_trait:
-        message += f" Use {spec.as_trait}, and give that trait to the hosts that qualify."
-    return {"code": "ignored_extra_spec", "subject": key, "use": spec.as_trait, "message": message}
+def _withheld(hint: Withheld) -> dict[str, Any]:
+    name, first, others = hint.resource_class, hint.first, hint.providers - 1
+    where = f"{first.name} and {others:,} more" if others else first.name
+    return {
+        "code": "reserved",
+        "subject": name,
+        "provider": {"uuid": first.uuid, "name": first.name},
+        "message": f"All the {name} of {where} is reserved ({hint.in_use:,} in use, "
+        f"{hint.providers - hint.in_use:,} empty). It will count again when `reserved` is lowered. "
+        "Nova reserves a bare-metal node while it is in use, being cleaned or in maintenance.",
+    }

@@ -14,7 +14,11 @@ _VERDICTS = {
 
 def show_explanation(explanation: Mapping[str, Any]) -> None:
     say(f"Query: {explanation['query']}")
-    say(f"Verdict: {explanation['verdict']}. {_VERDICTS[explanation['verdict']]}")
+    verdict = explanation["verdict"]
+    meaning = _VERDICTS[verdict]
+    if verdict == "never" and any(hint["code"] == "reserved" for hint in explanation["hints"]):
+        meaning = "Freeing allocations would not make it fit. Some inventory is reserved."
+    say(f"Verdict: {verdict}. {meaning}")
     say(explanation["summary"])
     if explanation["reasons"] and explanation["hosts"] > 1:
         show_reasons(explanation["reasons"], explanation["hosts"])

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import re
 from collections.abc import Callable, Sequence
 from typing import IO, Any, NamedTuple
@@ -10,32 +11,51 @@ import click
 
 from placement.cli import units
 from placement.cli.failure import Failure
+from placement.cli.selecting import as_member_of
 from placement.client import Client
 from placement.model.names import canonical_uuid
+from placement.model.query_texts import query_in
 from placement.model.query_writer import joined
 from placement.model.text import decoded
 
 _LARGEST_FLAVOR = 2**20
+
+
+class _FileOrName(click.File):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        is_there = os.path.exists(value) and not os.path.isdir(value)
+        if value == "-" or value.endswith(".json") or is_there:
+            return super().convert(value, param, ctx)
+        return value
+
+
 _OPTIONS = [
     click.option("--query", metavar="QUERY", help="A query string of /allocation_candidates."),
     click.option(
         "--flavor",
-        type=click.File("rb"),
-        metavar="FILE",
-        help="What `openstack flavor show -f json` prints; - is standard input.",
+        type=_FileOrName("rb"),
+        metavar="NAME|FILE",
+        help="A saved flavor, or what `openstack flavor show -f json` prints; - is standard input.",
     ),
     click.option("--strict", is_flag=True, help="Refuse a flavor with ignored extra specs."),
     click.option("--resource", multiple=True, metavar="CLASS=N", help="An amount: 4, or 8GiB."),
     click.option("--trait", multiple=True, metavar="TRAIT", help="Required; !TRAIT is forbidden."),
     click.option("--root-trait", multiple=True, metavar="TRAIT", help="The same, of the root."),
-    click.option("--member-of", multiple=True, metavar="UUID", help="An aggregate; !UUID is not."),
+    click.option(
+        "--in",
+        "--member-of",
+        "member_of",
+        multiple=True,
+        metavar="AGGREGATE",
+        help="Only in this aggregate. A,B is either, and !A is not.",
+    ),
     click.option("--in-tree", metavar="PROVIDER", help="Only this provider's tree."),
 ]
 
 
 class RequestOptions(NamedTuple):
     query: str | None
-    flavor: IO[bytes] | None
+    flavor: IO[bytes] | str | None
     strict: bool
     resource: Sequence[str]
     trait: Sequence[str]
@@ -51,15 +71,13 @@ class RequestOptions(NamedTuple):
         """The request's keys for the API. `query` is one that was given as an argument."""
         if query and self.query:
             raise click.UsageError("Give the query once.")
-        # People paste whole lines from a log.
-        query = re.sub(r"^\S*/allocation_candidates\?", "", (query or self.query or "").strip())
+        query = query_in(query or self.query or "")
         query = "&".join(filter(None, [query, joined(self._parameters(client))]))
-        if self.flavor and query:
-            raise click.UsageError("--flavor is a whole request: give no query or parts with it.")
         if self.flavor:
-            return {"flavor": _read_flavor(self.flavor), "strict": self.strict}
+            flavor = self.flavor if isinstance(self.flavor, str) else _read_flavor(self.flavor)
+            return {"flavor": flavor, "strict": self.strict, **({"plus": query} if query else {})}
         if not query:
-            raise click.UsageError("Give a query, --flavor FILE, or --resource CLASS=N.")
+            raise click.UsageError("Give a query, --flavor, or --resource CLASS=N.")
         if self.resource and len(re.findall(r"(?:^|[&?])resources=", query)) > 1:
             raise click.UsageError("The query has `resources` already, so give no --resource.")
         return {"query": query}
@@ -69,7 +87,7 @@ class RequestOptions(NamedTuple):
             ("resources", _amounts(self.resource)),
             *(("required", _upper(trait)) for trait in self.trait),
             ("root_required", ",".join(map(_upper, self.root_trait))),
-            *(("member_of", aggregate) for aggregate in self.member_of),
+            *(("member_of", as_member_of(aggregate)) for aggregate in self.member_of),
             ("in_tree", _uuid_of(client, self.in_tree) if self.in_tree else ""),
         ]
         return [(key, value) for key, value in pairs if value]

@@ -7,9 +7,11 @@ from placement.client.transport import Json, Transport
 
 
 class FlavorRequest(TypedDict, total=False):
-    """A flavor in place of a query."""
+    """A flavor, or the name of a saved one, in place of a query."""
 
     flavor: Mapping[str, Any] | str
+    plus: str
+    """A query string to add to the query or the flavor."""
     strict: bool
 
 

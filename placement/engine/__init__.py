@@ -16,6 +16,7 @@ from placement.engine.place.claim import place_claim
 from placement.engine.plans.drain import plan_drain
 from placement.engine.reports.audit import find_violations
 from placement.engine.reports.capacity import report_capacity
+from placement.engine.reports.host_kinds import report_host_kinds
 from placement.engine.reports.hosts import list_fullness, list_trees, show_tree
 from placement.engine.solver.one_packing import find_packing
 
@@ -34,6 +35,7 @@ __all__ = [
     "place_claim",
     "plan_drain",
     "report_capacity",
+    "report_host_kinds",
     "select_hosts",
     "show_tree",
 ]

@@ -62,7 +62,16 @@ class NotShared(NamedTuple):
     """One that could use it."""
 
 
-Hint = UnknownName | TraitOnRoot | NotShared
+class Withheld(NamedTuple):
+    """Providers that have reserved all that they have of a class."""
+
+    resource_class: str
+    first: Provider
+    providers: int
+    in_use: int
+
+
+Hint = UnknownName | TraitOnRoot | NotShared | Withheld
 
 
 @dataclass(slots=True)

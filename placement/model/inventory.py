@@ -24,6 +24,15 @@ class Inventory(NamedTuple):
         """The capacity within 64 bits. No usage comes near the clamp, so no decision changes."""
         return max(-MAX_STORED_CAPACITY, min(self.capacity, MAX_STORED_CAPACITY))
 
+    @property
+    def is_withheld(self) -> bool:
+        """Nova reserves all of a bare-metal node for as long as it is in use or being cleaned."""
+        return self.reserved == self.total
+
+    def is_over_committed(self, used: int) -> bool:
+        """Withholding an inventory stops new allocations, and is no verdict on existing ones."""
+        return used > (self._replace(reserved=0) if self.is_withheld else self).capacity
+
     def flaw(self, *, may_be_empty: bool = True) -> str | None:
         """Why this inventory may not be written, if it may not."""
         negative = self.reserved > self.total or self.allocation_ratio < 0

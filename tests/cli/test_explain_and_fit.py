@@ -101,7 +101,7 @@ def test_a_request_id_gives_the_reason_then_and_the_verdict_now(
         (["--flavor", "-"], "[]", "one flavor"),
         (["--flavor", "-"], '{"vcpus": NaN, "ram": 1}', "is not JSON"),
         (["--flavor", "-", "--strict"], json.dumps(FLAVOR), "gpu=radeon constrains nothing"),
-        (["--flavor", "-", "--trait", "X"], json.dumps(FLAVOR), "whole request"),
+        (["--flavor", "m1.none"], None, "No saved flavor"),
     ],
     ids=range(11),
 )

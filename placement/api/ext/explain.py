@@ -71,5 +71,6 @@ def _explanation(asked: Mapping[str, Any]) -> Response:
     with service().mirror.current() as index:
         only = named_provider(index, asked["provider"]).uuid if "provider" in asked else None
         found = engine.explain_query(index, request.query, service().limits, only)
+        hints = request.hints_in(index)
     undecided = any(reason.code is Code.UNDECIDED for reason in found.count.reasons)
-    return searched(shown_explanation(found, request.text, request.hints), undecided)
+    return searched(shown_explanation(found, request.text, hints), undecided)

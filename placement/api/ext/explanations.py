@@ -12,7 +12,16 @@ from placement.model import explanation
 from placement.model.explanation import NoFit, Verdict
 from placement.model.reasons import Code
 
-_HINT_CODES = ("not_shared", "trait_on_root", "unknown_name", "ignored_extra_spec")
+_HINT_CODES = (
+    "not_shared",
+    "trait_on_root",
+    "unknown_name",
+    "ignored_extra_spec",
+    "unknown_devices",
+    "unknown_owner",
+    "bare_metal",
+    "reserved",
+)
 
 
 class _Reason(Schema):
@@ -49,7 +58,9 @@ class Hint(Schema):
     provider = Object(ProviderName)
     lacks = Array(Text(choices=["sharing_trait", "common_aggregate"]), doc="For `not_shared`.")
     nearest = Text(allow_none=True, doc="For `unknown_name`: the real name most like it.")
-    use = Text(allow_none=True, doc="For `ignored_extra_spec`: the spec that would take effect.")
+    use = Text(
+        allow_none=True, doc="The extra specs that would take effect, with spaces between them."
+    )
 
 
 class Explanation(Schema):

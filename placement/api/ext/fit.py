@@ -29,7 +29,11 @@ class Fit(Schema):
         doc="By resource class, the hosts that run out of it first. A host that lacks a class, "
         "a trait or an aggregate of the request is not counted.",
     )
-    hints = Array(Object(Hint), required=True, doc="A flavor's extra specs that were ignored.")
+    hints = Array(
+        Object(Hint),
+        required=True,
+        doc="About a flavor. With `unknown_devices` among them, fewer than `count` may fit.",
+    )
 
 
 _RULE = ext_reading("fit")
@@ -52,8 +56,14 @@ def fit_request() -> Response:
 
 
 def _fit(asked: Mapping[str, Any]) -> Response:
-    text, query, hints = parsed_request(asked)
+    request = parsed_request(asked)
     with service().mirror.current() as index:
-        fit = engine.count_fitting(index, query, service().limits)
-    shown = {"query": text, "count": fit.copies, "exact": fit.exact, "limited_by": fit.limited_by}
+        fit = engine.count_fitting(index, request.query, service().limits)
+        hints = request.hints_in(index)
+    shown = {
+        "query": request.text,
+        "count": fit.copies,
+        "exact": fit.exact,
+        "limited_by": fit.limited_by,
+    }
     return searched({**shown, "hints": hints}, fit.truncated)

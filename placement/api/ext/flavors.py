@@ -1,6 +1,7 @@
 """Requests that are saved under a name."""
 
 import dataclasses
+from collections.abc import Mapping
 from typing import Any
 
 from flask import Response
@@ -9,14 +10,20 @@ from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.common import Page, PageQuery, paged
 from placement.api.ext.explanations import Hint
-from placement.api.ext.requests import ParsedRequest, RequestFields, parsed_request
+from placement.api.ext.requests import (
+    ParsedRequest,
+    RequestFields,
+    loaded,
+    parsed_request,
+    spelt_out,
+    with_uuids,
+)
 from placement.api.fields import Anything, Array, Object, Schema, Text
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
 from placement.model.errors import Invalid, quoted
 from placement.model.names import LONGEST_NAME
-from placement.nova.flavor import Flavor
 from placement.store import flavors
 from placement.store.flavors import SavedFlavor
 
@@ -87,9 +94,7 @@ def save_flavor(name: str) -> Response:
             "characters, no control character, and no space at either end."
         )
     body = parse_body()
-    parsed = parsed_request(body)
-    given = {"flavor": dataclasses.asdict(body["flavor"])} if "flavor" in body else None
-    saved = SavedFlavor(name, given or {"query": parsed.text}, body["source"])
+    saved = SavedFlavor(name, _stored(spelt_out(body), parsed_request(body)), body["source"])
     service().database.write(flavors.put, saved)
     return replies.json(_shown(saved))
 
@@ -103,9 +108,15 @@ def delete_flavor(name: str) -> Response:
 
 def saved_request(saved: SavedFlavor) -> ParsedRequest:
     """It raises `Invalid` if the request is refused by now, as after a limit was lowered."""
-    if "flavor" in saved.request:
-        return parsed_request({**saved.request, "flavor": Flavor(**saved.request["flavor"])})
-    return parsed_request(saved.request)
+    return parsed_request(loaded(saved.request))
+
+
+def _stored(body: Mapping[str, Any], parsed: ParsedRequest) -> dict[str, Any]:
+    """Aggregates are stored by UUID, so that renaming one breaks no flavor."""
+    if parsed.flavor is None:
+        return {"query": parsed.text}
+    plus = {"plus": with_uuids(body["plus"])} if "plus" in body else {}
+    return {"flavor": dataclasses.asdict(parsed.flavor), **plus}
 
 
 def _shown(saved: SavedFlavor) -> dict[str, Any]:

@@ -30,6 +30,7 @@ def command(
     Examples:
       placement fit --resource VCPU=4 --resource MEMORY_MB=8192
       placement fit 'resources=PGPU:1,IPV4_ADDRESS:1' --json
+      placement fit --flavor fpga.small --resource FPGA=1 --in east
       openstack flavor show -f json m1.large | placement fit --flavor -
     """
     if request_id:
@@ -44,7 +45,9 @@ def command(
 def _show(answer: Mapping[str, Any]) -> None:
     count, limits = answer["count"], answer["limited_by"]
     say(f"Query: {answer['query']}")
-    if count:
+    if any(hint["code"] == "unknown_devices" for hint in answer["hints"]) and count:
+        say(f"Without the flavor's devices, {count} more would fit. With them, it may be fewer.")
+    elif count:
         say(f"{'' if answer['exact'] else 'At least '}{count} more fit{'s' * (count == 1)}.")
     else:
         say("No more fit. `placement explain` says why.")

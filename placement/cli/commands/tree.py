@@ -8,6 +8,7 @@ import click
 from placement.cli import display, listing
 from placement.cli.connecting import with_client
 from placement.client import Client
+from placement.model.inventory import Inventory
 from placement.model.names import is_custom
 
 Shown = Mapping[str, Any]
@@ -92,16 +93,20 @@ def _rows(host: Shown, with_pools: bool) -> Iterator[list[str]]:
 
 def _provider_rows(provider: Shown, branch: str, trunk: str, notes: list[str]) -> list[list[str]]:
     rows = []
-    for name, inventory in provider["inventories"].items():
-        used, capacity = inventory["used"], inventory["capacity"]
+    for name, shown in provider["inventories"].items():
+        used, capacity = shown["used"], shown["capacity"]
         figures = display.amount(name, used), display.amount(name, capacity)
         rows.append([trunk, name, display.bar(used, capacity), *figures, ""])
     rows = rows or [[""] * 6]
-    if any(each["used"] > each["capacity"] for each in provider["inventories"].values()):
-        notes = ["over-committed", *notes]
+    for each in provider["inventories"].values():
+        inventory = Inventory(*(each[field] for field in Inventory._fields))
+        if inventory.is_over_committed(each["used"]):
+            notes = ["over-committed", *notes]
+        elif inventory.is_withheld:
+            notes = ["reserved", *notes]
     if _DISABLED in provider["traits"]:
         notes = ["disabled", *notes]
-    rows[0][0], rows[0][-1] = branch + provider["name"], "; ".join(notes)
+    rows[0][0], rows[0][-1] = branch + provider["name"], "; ".join(dict.fromkeys(notes))
     return rows
 
 

@@ -60,6 +60,7 @@ def explain(
     verdict = _verdict(cloud, tally, budget)
     explanation = Explanation(verdict, _count(tally, hosts), nearest, found)
     if verdict is not Verdict.FITS:
+        found += hints.withheld(cloud, trees, tally.reasons)
         found += hints.unshared(cloud, query, trees[hosts], tally.reasons)
         with contextlib.suppress(TooComplex):
             for suggestion in Suggester(cloud, trees, hosts, limits, budget).run(tally, unknown):

@@ -8,7 +8,7 @@ from placement.engine.arrays import Mask, Numbers, distinct
 from placement.engine.explain.tally import unknown_names
 from placement.engine.filter.tree_view import TreeView
 from placement.engine.scenario import Scenario
-from placement.model.explanation import NotShared, TraitOnRoot, UnknownName
+from placement.model.explanation import NotShared, TraitOnRoot, UnknownName, Withheld
 from placement.model.names import CUSTOM_PREFIX, LONGEST_NAME
 from placement.model.provider import Provider
 from placement.model.query import Query
@@ -61,6 +61,19 @@ def forbidden_of_roots(cloud: Scenario, query: Query, fitting: Numbers) -> list[
         if len(marked):
             found.append(TraitOnRoot(name, "", cloud.provider(marked[0]), forbidden=True))
     return found[:_MOST_OF_A_KIND]
+
+
+def withheld(cloud: Scenario, trees: Numbers, reasons: Iterable[Reason]) -> Iterator[Withheld]:
+    """Inventory that counts as none, though its owner may release it."""
+    short = sorted({r.subject for r in reasons if r.code is Code.INSUFFICIENT_CAPACITY})
+    rows = distinct(cloud.forest.reach(trees)[1]) if short else trees
+    for name in short[:_MOST_OF_A_KIND]:
+        columns = cloud.inventory(name).take(rows)
+        empty = cloud.index.by_creation(rows[columns.present & (columns.capacity == 0)])
+        states = map(cloud.index.state, empty.tolist())
+        if found := [state for state in states if state.inventories[name].is_withheld]:
+            in_use = sum(state.used[name] > 0 for state in found)
+            yield Withheld(name, found[0].provider, len(found), in_use)
 
 
 def unshared(

@@ -14,10 +14,11 @@ def find_violations(index: Index, root_uuid: str | None) -> list[Violation]:
     if root_uuid:
         inventories = inventories.only(inventories.trees == index.tree_with(root_uuid))
     over = inventories.only(inventories.columns.free < 0)
-    found = [
-        Violation(FindingKind.OVER_COMMITTED, "", uuid.decode(), inventories.names[number])
-        for uuid, number in zip(index.uuids.take(over.rows), over.classes.tolist(), strict=True)
-    ]
+    found = []
+    for row, number in zip(over.rows.tolist(), over.classes.tolist(), strict=True):
+        state, name = index.state(row), inventories.names[number]
+        if state.inventories[name].is_over_committed(state.used[name]):
+            found.append(Violation(FindingKind.OVER_COMMITTED, "", state.provider.uuid, name))
     hosts, aggregates = is_host(index), index.aggregates
     sets = distinct(aggregates.set_of_row.take(forest.members(np.flatnonzero(hosts))))
     with_hosts = {aggregate for number in sets.tolist() for aggregate in aggregates.sets[number]}

@@ -75,8 +75,8 @@ def test_a_flavor_is_read_as_any_tool_prints_it(sqlite_cloud: Cloud, printed: An
             "resources=CUSTOM_PMEM_NAMESPACE_4GB:2,DISK_GB:10,MEMORY_MB:512,VCPU:4",
         ),
         (
-            {"hw:tpm_version": "2.0", "os:secure_boot": "required"},
-            f"{BASE}&required=COMPUTE_SECURITY_TPM_2_0,COMPUTE_SECURITY_UEFI_SECURE_BOOT",
+            {"os:secure_boot": "required"},
+            f"{BASE}&required=COMPUTE_SECURITY_UEFI_SECURE_BOOT",
         ),
     ],
 )
@@ -93,6 +93,16 @@ def test_extra_specs_become_parts_of_the_query(
     [
         ("capabilities:cpu_info:vendor", "AMD", "trait:CUSTOM_CPU_INFO_VENDOR_AMD=required"),
         ("aggregate_instance_extra_specs:ssd", "true", "trait:CUSTOM_SSD_TRUE=required"),
+        ("resources", "CUSTOM_BIG:2", "resources:CUSTOM_BIG=2"),
+        ("resources", "CUSTOM_BIG=2,VGPU=1", "resources:CUSTOM_BIG=2 resources:VGPU=1"),
+        ("resources", "lots of them", None),
+        ("resource:VGPU", "1", "resources:VGPU=1"),
+        ("CUSTOM_BIG", "2", "resources:CUSTOM_BIG=2"),
+        ("trait", "!CUSTOM_SLOW", "trait:CUSTOM_SLOW=forbidden"),
+        ("hw_cpu_policy", "dedicated", "hw:cpu_policy=dedicated"),
+        ("capabilities:vcpus_total", ">= 8", None),
+        ("hide_hypervisor_id", "true", None),
+        ("hw:tpm_model", "tpm-tis", None),
         ("hw:numa_nodes", "2", None),
         ("hw:cpu_policy", "Dedicated", None),
         ("resources:VGPU", "-1", None),
@@ -120,7 +130,7 @@ def test_an_ignored_extra_spec_is_a_hint_or_if_strict_an_error(
     ("body", "cause"),
     [
         ({"flavor": {"name": "m1.tiny"}}, "'vcpus' is a required property"),
-        ({"flavor": "m1.tiny"}, "not of type 'object'"),
+        ({"flavor": "m1.tiny"}, "No saved flavor has the name 'm1.tiny'"),
         (flavor({}, ram="lots"), "'lots'"),
         (flavor({}, vcpus=-1), "minimum"),
         (flavor({}, vcpus=0, ram=0, disk=0), "asks for no resources"),
@@ -138,3 +148,86 @@ def test_a_flavor_that_nova_could_not_schedule_is_refused_with_the_cause(
     sqlite_cloud: Cloud, body: dict[str, Any], cause: str
 ) -> None:
     assert cause in sqlite_cloud.post("/ext/explain", body, status=400).detail
+
+
+def test_a_vtpm_asks_for_the_model_and_the_secret_that_nova_defaults_to(
+    sqlite_cloud: Cloud,
+) -> None:
+    answer = sqlite_cloud.post("/ext/fit", flavor({"hw:tpm_version": "2.0"})).json
+
+    assert answer["query"] == (
+        f"{BASE}&required=COMPUTE_SECURITY_TPM_2_0,COMPUTE_SECURITY_TPM_TIS"
+        "&root_required=COMPUTE_SECURITY_TPM_SECRET_SECURITY_USER,!COMPUTE_STATUS_DISABLED"
+    )
+
+
+@pytest.mark.parametrize(
+    ("spec", "hosts"), [("accel:device_profile", 1), ("pci_passthrough:alias", 2)]
+)
+def test_devices_are_said_to_be_unknown_until_they_are_added(
+    sqlite_cloud: Cloud, spec: str, hosts: int
+) -> None:
+    cloud, sizes = sqlite_cloud, {"VCPU": 32, "MEMORY_MB": 2**20, "DISK_GB": 9999}
+    cloud.add_host("plain", **sizes)
+    cloud.add_host("card", parent=cloud.add_host(traits=["COMPUTE_ACCELERATORS"], **sizes), FPGA=2)
+    request = flavor({spec: "small:1"})
+
+    explained = cloud.post("/ext/explain", request).json
+    bound = cloud.post("/ext/fit", request).json
+    added = cloud.post("/ext/fit", request | {"plus": "resources=FPGA:1"}).json
+
+    assert (explained["matching_hosts"], bound["count"]) == (hosts, 8 * hosts)
+    assert [hint["code"] for hint in bound["hints"]] == ["unknown_devices"]
+    assert "upper bound" in bound["hints"][0]["message"]
+    assert (added["count"], added["hints"]) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("specs", "has_hypervisor"),
+    [({}, False), ({"baremetal": "true"}, False), ({"baremetal": "true"}, True)],
+)
+def test_the_advice_for_bare_metal_fits_when_it_is_followed(
+    sqlite_cloud: Cloud, specs: dict[str, str], has_hypervisor: bool
+) -> None:
+    sqlite_cloud.add_host("node", CUSTOM_BM=1)
+    if has_hypervisor:
+        sqlite_cloud.add_host("cn1", VCPU=2)
+
+    hints = sqlite_cloud.post("/ext/explain", flavor(specs)).json["hints"]
+    (use,) = {hint["use"] for hint in hints if hint.get("use")}
+    followed = sqlite_cloud.post("/ext/explain", flavor(dict(s.split("=") for s in use.split())))
+
+    assert "CUSTOM_BAREMETAL_TRUE" not in str(hints)
+    assert (followed.json["verdict"], followed.json["hints"]) == ("fits", [])
+
+
+def test_novas_owner_trait_is_mentioned_only_where_it_would_change_the_answer(
+    sqlite_cloud: Cloud,
+) -> None:
+    def codes() -> list[str]:
+        return [hint["code"] for hint in sqlite_cloud.post("/ext/fit", flavor({})).json["hints"]]
+
+    sqlite_cloud.add_host("novas", traits=["OWNER_NOVA"], VCPU=8)
+    assert codes() == []
+    sqlite_cloud.add_host("other", VCPU=8)
+    assert codes() == ["unknown_owner"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '2025-01-02 10:00:00.123 7 INFO placement.requestlog [req-1 a b] 10.0.0.1 "GET '
+        '/placement/allocation_candidates?{}" status: 200 len: 53 microversion: 1.36',
+        'GET /placement/allocation_candidates?{}" status: 200 len: 53',
+        '{}" status: 200',
+        '10.0.0.1 - - [02/Jan/2025] "GET /allocation_candidates?{} HTTP/1.1" 200 53 "-" "nova"',
+        '{} HTTP/1.1" 200 53',
+        "curl -g -X GET 'http://placement/allocation_candidates?{}' -H 'Accept: */*'",
+        "GET call to placement for http://p/allocation_candidates?{} used request id req-1",
+    ],
+    ids=range(7),
+)
+def test_the_query_is_taken_out_of_a_line_of_a_log(sqlite_cloud: Cloud, line: str) -> None:
+    query = "limit=1000&resources=MEMORY_MB%3A512%2CVCPU%3A1"
+
+    assert sqlite_cloud.post("/ext/explain", {"query": line.format(query)}).json["query"] == query

@@ -1,8 +1,12 @@
 """Requests that are saved under a name."""
 
+import json
+
 import pytest
 
-from tests.support.cloud import Cloud
+from tests.support.cloud import Cloud, new_uuid
+from tests.support.reading import placement
+from tests.support.services import LocalCloud
 
 SMALL = {"query": "resources=VCPU:1"}
 LARGE = {"flavor": {"vcpus": 4, "ram": 512, "properties": {"hw:numa_nodes": "2"}}}
@@ -52,3 +56,20 @@ def test_a_bad_name_or_request_is_not_saved(sqlite_cloud: Cloud, name: str, body
     sqlite_cloud.put(f"/ext/flavors/{name}", body, status=400)
 
     assert sqlite_cloud.get("/ext/flavors").json["flavors"] == []
+
+
+def test_a_name_will_do_for_a_flavor_and_more_can_be_added_to_it(sqlite_cloud: LocalCloud) -> None:
+    cloud, east = sqlite_cloud, new_uuid()
+    cloud.put(f"/ext/aggregates/{east}", {"name": "east"})
+    cloud.add_host("cn1", aggregates=[east], traits=["CUSTOM_FAST"], VCPU=12, MEMORY_MB=9999)
+    cloud.add_host("cn2", aggregates=[east], VCPU=12, MEMORY_MB=9999)
+    cloud.add_host("cn3", traits=["CUSTOM_FAST"], VCPU=12, MEMORY_MB=9999)
+    cloud.put("/ext/flavors/large", LARGE)
+    placement(cloud, "flavor", "save", "eastern", "--flavor", "large", "--in", "east")
+    cloud.put(f"/ext/aggregates/{east}", {"name": "renamed"})
+
+    def count(*options: str) -> int:
+        return json.loads(placement(cloud, "fit", "--json", "--flavor", *options).stdout)["count"]
+
+    assert (count("large"), count("eastern"), count("large", "--in", "renamed")) == (9, 6, 6)
+    assert count("eastern", "--resource", "VCPU=2", "--root-trait", "CUSTOM_FAST") == 2

@@ -1,0 +1,49 @@
+"""Query strings as people give them: within a line of a log, or in parts."""
+
+import re
+from collections import Counter
+
+from placement.model.parameters import Pairs
+
+_PATH = "allocation_candidates?"
+# Within a line, a query ends at a quote, or at a space that follows none of its own punctuation.
+_END_IN_LINE = re.compile(r"""["']|(?<![,&=:!\s])\s(?![,&:])""")
+# What the usual access logs write after it.
+_REST_OF_LINE = re.compile(r"""(?:"| HTTP/[0-9.]+"?)(?: status:| [0-9]{3}\b|$)""")
+_AMOUNT = re.compile(r"\s*(\w+)\s*:\s*([0-9]{1,18})\s*")
+_GIVEN_ONCE = ("group_policy", "limit", "in_tree")
+
+
+def query_in(text: str) -> str:
+    """The query string in a URL, a line of a log, or the end of one."""
+    _, is_line, rest = text.strip().partition(_PATH)
+    if is_line:
+        return _END_IN_LINE.split(rest, 1)[0]
+    return _REST_OF_LINE.split(text.strip().removeprefix("?"), 1)[0]
+
+
+def combined(base: Pairs, extra: Pairs) -> Pairs:
+    """Amounts add up and conditions all hold. What can be given only once is taken from `extra`."""
+    replaced = {key for key, _ in extra if key.startswith(_GIVEN_ONCE)}
+    pairs = [pair for pair in base if pair[0] not in replaced]
+    lists = {key: n for n, (key, _) in enumerate(pairs) if key.startswith(("resources", "root_"))}
+    for key, value in extra:
+        if (place := lists.pop(key, None)) is None:
+            pairs.append((key, value))
+        else:
+            both = f"{pairs[place][1]},{value}"
+            pairs[place] = key, _summed(both) if key.startswith("resources") else both
+    numbered = {key for key, _ in pairs if key.startswith("resources") and key != "resources"}
+    # Nova does the same when a port or a device adds a group to a flavor's.
+    if len(numbered) > 1 and all(key != "group_policy" for key, _ in pairs):
+        pairs.append(("group_policy", "none"))
+    return pairs
+
+
+def _summed(amounts: str) -> str:
+    totals = Counter[str]()
+    for item in amounts.split(","):
+        if (match := _AMOUNT.fullmatch(item)) is None:
+            return amounts  # The parser will say what is wrong.
+        totals[match[1]] += int(match[2])
+    return ",".join(f"{name}:{amount}" for name, amount in totals.items())
