@@ -22,6 +22,7 @@ _TASKS = {
         "export": "Print the providers as a file for apply.",
         "aggregate": "List aggregates, and give them names.",
         "flavor": "Save requests under names.",
+        "nova": "Learn aggregates, flavors and servers' rules from Nova.",
     },
     "See what is there": {
         "tree": "Show hosts with their usage.",

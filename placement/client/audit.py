@@ -11,6 +11,10 @@ class NovaLists(TypedDict, total=False):
 
     live_consumers: Sequence[str]
     migrations: Sequence[str]
+    lists: Mapping[str, str]
+    """In place of those: `servers`, `deleted_servers`, `migrations`, `hypervisors`, as text."""
+    allow_omitted: bool
+    asked_ago: float
 
 
 class Audit(Transport):

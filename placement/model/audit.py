@@ -16,6 +16,11 @@ class FindingKind(IntEnum):
     ABOVE_MAX_UNIT = 5
     OFF_UNIT = 6
     LEAKED = 7
+    ENDED_MIGRATION = 8
+    WRONG_HOST = 9
+    WRONG_SIZE = 10
+    MISSING = 11
+    HOST_GONE = 12
 
     @property
     def code(self) -> str:
@@ -39,10 +44,17 @@ class AuditRequest(NamedTuple):
     """Narrows the findings to one tree."""
     live_consumers: Set[str] | None = None
     migrations: Set[str] | None = None
+    deleted: Set[str] = frozenset()
+    """Servers that are known to be gone. They are judged with the rest of Nova's lists."""
+    spares_claims: bool = False
+    """Whether a claim's member is taken to be live, though it is not listed."""
 
 
 class Omissions(NamedTuple):
-    """Signs that a list of live consumers is not whole: owners of which it has none."""
+    """What the list of live consumers does not have."""
 
+    consumers: int
     projects: list[str]
+    """Those of which it has no consumer at all, which is a sign that it is not whole."""
     consumer_types: list[str]
+    has_migration: bool

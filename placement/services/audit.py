@@ -7,12 +7,19 @@ from typing import NamedTuple
 from placement import engine
 from placement.model.audit import AuditRequest, FindingKind, Omissions, Violation
 from placement.model.provider import ProviderState
+from placement.nova import comparison
+from placement.nova.books import Books
+from placement.nova.comparison import Difference
+from placement.nova.records import NovaLists
 from placement.services.mirror import Mirror
 from placement.store import audit as in_database
 from placement.store import consumer_lists, states
 from placement.store.consumer_lists import ConsumerPage
 from placement.store.db.database import Database
 from placement.store.db.transaction import Transaction
+
+# Nova's lists say more of such a consumer than the books can.
+_EXPLAINED_BY_NOVA = (FindingKind.SEVERAL_HOSTS, FindingKind.OLD_MIGRATION)
 
 
 class Report(NamedTuple):
@@ -24,6 +31,8 @@ class Report(NamedTuple):
     providers: dict[str, ProviderState]
     """By UUID: those that the page's findings describe."""
     pending_claims: set[str]
+    differences: dict[Violation, Difference]
+    """The findings that come of comparing the books with Nova's lists."""
 
 
 def audit(
@@ -32,11 +41,12 @@ def audit(
     audit_request: AuditRequest,
     after: Violation | None,
     length: int,
+    lists: NovaLists | None = None,
 ) -> Report:
     with mirror.current() as index:
         found = engine.find_violations(index, audit_request.root_uuid)
         seen = {v.provider: state for v in found if (state := index.find(v.provider))}
-    report = database.read(_report, audit_request, found, after, length)
+    report = database.read(_report, audit_request, lists, found, after, length)
     providers = dict(report.providers)
     for uuid, earlier in seen.items():
         # A finding keeps the figures that gave rise to it, though another may need a newer class.
@@ -51,16 +61,20 @@ def audit(
 def _report(
     tx: Transaction,
     audit_request: AuditRequest,
+    lists: NovaLists | None,
     known: list[Violation],
     after: Violation | None,
     length: int,
 ) -> Report:
     found, omissions = in_database.violations(tx, audit_request)
-    found = sorted([*known, *found])
+    differences = _differences(tx, audit_request, lists) if lists and lists.has_details else {}
+    explained = {violation.consumer for violation in differences}
+    found = [v for v in found if not (v.kind in _EXPLAINED_BY_NOVA and v.consumer in explained)]
+    found = sorted([*known, *found, *differences])
     start = bisect.bisect(found, after) if after else 0
     page = found[start : start + length]
     roll = consumer_lists.some(tx, {violation.consumer for violation in page} - {""})
-    described = {violation.provider for violation in page if violation.consumer} - {""}
+    described = {violation.provider for violation in page} - {""}
     allocations = {consumer.uuid: consumer.allocations for consumer in roll.consumers}
     for violation in page:
         if violation.kind is FindingKind.SEVERAL_HOSTS:
@@ -73,4 +87,17 @@ def _report(
         roll,
         {state.provider.uuid: state for state in providers},
         in_database.pending_claims(tx, {c.claim_uuid for c in roll.consumers if c.claim_uuid}),
+        differences,
     )
+
+
+def _differences(
+    tx: Transaction, audit_request: AuditRequest, lists: NovaLists
+) -> dict[Violation, Difference]:
+    books = Books(states.every(tx, states.names(tx)), consumer_lists.every(tx).consumers)
+    root = audit_request.root_uuid
+    return {
+        difference.violation: difference
+        for difference in comparison.differences(lists, books, tx.now, audit_request.min_age)
+        if root is None or root in difference.roots
+    }

@@ -62,7 +62,7 @@ _UNFINISHED_MOVES = (
     .join_from(t.claims, t.consumers)
     .where(t.claims.c.state == "moving", t.claims.c.created_at <= bindparam("before"))
 )
-_OWNERS = select(_C.uuid, _C.project_id, _C.consumer_type)
+_OWNERS = select(_C.uuid, _C.project_id, _C.consumer_type, _C.claim_uuid)
 _PENDING = select(t.claims.c.uuid).where(
     Among(t.claims.c.uuid), t.claims.c.state.in_(["held", "moving"])
 )
@@ -77,11 +77,8 @@ def violations(
     found = list(_always_sought(tx, tx.now - audit_request.min_age, tenants))
     if audit_request.live_consumers is None:
         return found, None
-    leaked, omissions = _unlisted(
-        tx, audit_request.live_consumers, audit_request.migrations or set()
-    )
-    if tenants is not None:
-        leaked &= {uuid for (uuid,) in tx.rows(tenants)}
+    in_scope = None if tenants is None else {uuid for (uuid,) in tx.rows(tenants)}
+    leaked, omissions = _unlisted(tx, audit_request, in_scope)
     return found + [Violation(FindingKind.LEAKED, uuid) for uuid in leaked], omissions
 
 
@@ -113,10 +110,20 @@ def _always_sought(
         yield from (Violation(trouble, *row) for row in rows(query))
 
 
-def _unlisted(tx: Transaction, live: Set[str], migrations: Set[str]) -> tuple[set[str], Omissions]:
-    rows = tx.rows(_OWNERS)
+def _unlisted(
+    tx: Transaction, audit_request: AuditRequest, in_scope: Set[str] | None
+) -> tuple[set[str], Omissions]:
+    live, rows = audit_request.live_consumers or set(), tx.rows(_OWNERS)
+    known = {*live, *(audit_request.migrations or ()), *audit_request.deleted}
     listed = [row for row in rows if row[0] in live]
-    leaked = [row for row in rows if row[0] not in live and row[0] not in migrations]
-    projects, kinds = ({row[n] for row in leaked} - {row[n] for row in listed} for n in (1, 2))
-    omissions = Omissions(sorted(projects), sorted(kinds - {None, _MIGRATION}))
-    return {row[0] for row in leaked}, omissions
+    unlisted = [
+        row for row in rows if row[0] not in known and not (row[3] and audit_request.spares_claims)
+    ]
+    projects, kinds = ({row[n] for row in unlisted} - {row[n] for row in listed} for n in (1, 2))
+    leaked = {row[0]: row[2] for row in unlisted if in_scope is None or row[0] in in_scope}
+    return set(leaked), Omissions(
+        consumers=len(leaked),
+        projects=sorted(projects),
+        consumer_types=sorted(kinds - {None, _MIGRATION}),
+        has_migration=_MIGRATION in leaked.values(),
+    )

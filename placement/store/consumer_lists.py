@@ -98,6 +98,11 @@ def some(tx: Transaction, wanted: Collection[str]) -> ConsumerPage:
     return _with_holdings(tx, tx.rows_among(_SOME, wanted))
 
 
+def every(tx: Transaction) -> ConsumerPage:
+    allow_scans(tx)
+    return _with_holdings(tx, tx.rows(_CONSUMERS))
+
+
 def holders(tx: Transaction, column: str, uuid: str) -> Select[Any]:
     """The consumers of the providers that have this `uuid` or `root_uuid`. They may repeat."""
     ids = [key for (key,) in tx.rows(select(t.providers.c.id).where(t.providers.c[column] == uuid))]

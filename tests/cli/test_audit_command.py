@@ -143,3 +143,52 @@ def test_a_part_is_dropped_only_from_the_host_named_as_evacuated(sqlite_cloud: L
     assert cloud.allocations(consumer) == {node8: {"VCPU": 2}}
     assert cloud.allocations(staying) == {node7: {"VCPU": 1}}
     assert placement(cloud, "audit").stdout == "No findings.\n"
+
+
+def test_absence_is_warned_of_before_anything_is_freed(leaky: Leaky) -> None:
+    notes = placement(leaky.cloud, "audit", *leaky.lists, "--fix", "--yes").stderr
+
+    assert notes.index("soft-deleted") < notes.index("Made 1 change.")
+
+
+def test_an_unreadable_list_is_refused_with_its_file_and_line(leaky: Leaky) -> None:
+    leaky.servers.write_text(f"{new_uuid()}\n{new_uuid()[:-2]}\n")
+
+    error = placement(leaky.cloud, "audit", *leaky.lists, "--fix", status=2).stderr
+
+    assert f"{leaky.servers}: The list of servers cannot be read: line 2" in error
+    assert leaky.left() == 15
+
+
+@pytest.mark.parametrize(
+    ("inventory", "is_over"),
+    [
+        ({"total": 2, "reserved": 2}, False),
+        ({"total": 2, "reserved": 1}, True),
+        ({"total": 1, "reserved": 1}, True),
+        ({"total": 2, "reserved": 2, "allocation_ratio": 0.5}, True),
+    ],
+)
+def test_what_is_reserved_whole_while_in_use_is_not_over_committed(
+    sqlite_cloud: LocalCloud, inventory: dict[str, float], is_over: bool
+) -> None:
+    node = sqlite_cloud.add_host("node", CUSTOM_BM=2)
+    sqlite_cloud.allocate(node, CUSTOM_BM=2)
+    sqlite_cloud.set_inventories(node, CUSTOM_BM=inventory)
+
+    assert ("over_committed" in placement(sqlite_cloud, "audit").stdout) == is_over
+    assert ("over-committed" in placement(sqlite_cloud, "tree").stdout) == is_over
+
+
+def test_explain_says_that_nodes_in_use_or_being_cleaned_are_reserved(
+    sqlite_cloud: LocalCloud,
+) -> None:
+    nodes = [sqlite_cloud.add_host(f"node{n}", CUSTOM_BM=1) for n in range(3)]
+    for node in nodes[:2]:
+        sqlite_cloud.allocate(node, CUSTOM_BM=1)
+    for node in nodes:
+        sqlite_cloud.set_inventories(node, CUSTOM_BM={"total": 1, "reserved": 1})
+
+    shown = placement(sqlite_cloud, "explain", "resources=CUSTOM_BM:1", status=1).stdout
+
+    assert "All the CUSTOM_BM of node0 and 2 more is reserved (2 in use, 1 empty)" in shown

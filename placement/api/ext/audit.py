@@ -1,5 +1,6 @@
 """Finding what has gone wrong. Nothing here writes."""
 
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,11 +12,26 @@ from placement.api.ext import common
 from placement.api.ext.common import Page, PageQuery, ProviderName, QueryInteger
 from placement.api.ext.consumers import ListedConsumer
 from placement.api.ext.findings import Findings
-from placement.api.fields import Anything, Array, Integer, Map, Object, Schema, Text, Uuid
+from placement.api.fields import (
+    Anything,
+    Array,
+    Boolean,
+    Integer,
+    Map,
+    Number,
+    Object,
+    Schema,
+    Text,
+    Uuid,
+)
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.model.audit import AuditRequest, FindingKind, Violation
+from placement.model.audit import AuditRequest, FindingKind, Omissions, Violation
+from placement.model.errors import Invalid, missing_key
+from placement.nova import doubts
+from placement.nova.lists import read_lists
+from placement.nova.records import Migration, NovaLists, Server
 from placement.services.audit import audit
 
 routes = Routes()
@@ -30,15 +46,39 @@ class AuditQuery(PageQuery):
     )
 
 
+def _list_field(command: str) -> Text:
+    return Text(stored=False, doc=f"What `openstack {command}` prints.")
+
+
+class PrintedLists(Schema):
+    servers = _list_field("server list --all-projects --long")
+    deleted_servers = _list_field("server list --all-projects --deleted")
+    migrations = _list_field("server migration list")
+    hypervisors = _list_field("hypervisor list")
+
+
 class LiveConsumers(Schema):
-    live_consumers = Array(Uuid(), required=True, doc="Every consumer that should exist.")
+    live_consumers = Array(Uuid(), doc="Every consumer that should exist.")
     migrations = Array(
         Uuid(), doc="Nova's migrations, which are consumers too. Without it no leak gets a fix."
+    )
+    lists = Object(
+        PrintedLists,
+        doc="In place of those two: Nova's lists as text, in any format of the command, or one "
+        "UUID a line. Hosts and statuses are compared too, where a list has their columns.",
+    )
+    allow_omitted = Boolean(doc="With `lists`: offer to free what they lack, despite `doubts`.")
+    asked_ago = Number(
+        0,
+        10**6,
+        doc="For a program that has paged through Nova's API for `lists`: the seconds since it "
+        "began. What was written since is not compared, and no claim's member is a leak.",
     )
 
 
 class AuditFix(Schema):
     description = Text(required=True)
+    recommended = Boolean(required=True, doc="False if a person must choose among the fixes.")
     host = Object(ProviderName, doc="The host whose part it drops, if it drops only a part.")
     method = Text(required=True)
     path = Text(required=True, doc="Below the service's root.")
@@ -52,9 +92,10 @@ class AuditFinding(Schema):
     )
     message = Text(required=True, doc="What is wrong, for a person.")
     remedy = Text(required=True, doc="What to do about it, for a person.")
-    fixes = Array(Object(AuditFix), required=True, doc="Standard requests; send at most one.")
+    fixes = Array(Object(AuditFix), required=True, doc="Requests; send at most one.")
     provider = Object(ProviderName, required=True, allow_none=True, doc="The one at fault, if any.")
     resource_class = Text(required=True, allow_none=True)
+    subject = Uuid(required=True, allow_none=True, doc="The consumer, even if it holds nothing.")
     consumer = Object(ListedConsumer, required=True, allow_none=True)
 
 
@@ -69,6 +110,9 @@ class AuditFindingsWithLeaks(AuditFindings):
         Text(), required=True, doc="Projects with leaks, of which `live_consumers` has nothing."
     )
     omitted_consumer_types = Array(Text(), required=True, doc="Likewise for types.")
+    doubts = Array(Text(), required=True, doc="The signs that a list is not whole, in sentences.")
+    warnings = Array(Text(), required=True, doc="To be shown before a fix is made.")
+    cell_down = Boolean(required=True, doc="One of Nova's cells is down, so nothing has a fix.")
 
 
 @routes(
@@ -80,7 +124,7 @@ class AuditFindingsWithLeaks(AuditFindings):
 )
 def show_audit() -> Response:
     """List over-commits, unreachable pools, old migrations and other trouble."""
-    return _audited({})
+    return _audited(None, allow_omitted=True)
 
 
 @routes(
@@ -89,33 +133,67 @@ def show_audit() -> Response:
     ext_reading("audit"),
     query=Object(AuditQuery),
     body=Object(LiveConsumers),
+    large_body=True,
     replies={200: Object(AuditFindingsWithLeaks)},
 )
 def audit_against_live_consumers() -> Response:
-    """List trouble, and every consumer that is not among the live ones.
+    """List trouble, and where the books differ from Nova's lists or from the live consumers.
 
     It changes nothing. For the next page, post the same body to `next`.
     """
-    return _audited(parse_body())
+    received, body = time.time(), parse_body()
+    if "lists" not in body:
+        # A program that sends bare UUIDs weighs the doubts itself.
+        return _audited(_bare_lists(body), allow_omitted=True)
+    if body.keys() & {"live_consumers", "migrations"}:
+        raise Invalid("Give 'lists', or 'live_consumers' and 'migrations', and not both.")
+    asked_at = received - body["asked_ago"] if "asked_ago" in body else None
+    return _audited(read_lists(body["lists"], asked_at), body.get("allow_omitted", False))
 
 
-def _audited(lists: Mapping[str, Any]) -> Response:
+def _bare_lists(body: Mapping[str, Any]) -> NovaLists:
+    if "live_consumers" not in body:
+        raise Invalid(f"Give 'lists', or else {missing_key('live_consumers')}")
+    servers = {uuid: Server(uuid) for uuid in body["live_consumers"]}
+    if "migrations" not in body:
+        return NovaLists(servers)
+    return NovaLists(servers, {uuid: Migration(uuid) for uuid in body["migrations"]})
+
+
+def _audited(lists: NovaLists | None, allow_omitted: bool) -> Response:
     query = parse_query()
     host = common.provider_called(query.get("host"))
-    sets = {name: frozenset(uuids) for name, uuids in lists.items()}
-    audit_request = AuditRequest(query["min_age"], host.root_uuid if host else None, **sets)
+    audit_request = AuditRequest(query["min_age"], host.root_uuid if host else None)
+    if lists:
+        audit_request = lists.added_to(audit_request)
     after = _suspect(query["marker"]) if "marker" in query else None
-    report = audit(service().database, service().mirror, audit_request, after, query["limit"] + 1)
+    database, mirror = service().database, service().mirror
+    report = audit(database, mirror, audit_request, after, query["limit"] + 1, lists)
     page, following = common.paged(report.page, query["limit"], _marker)
-    reply = {
-        "findings": list(map(Findings(audit_request, report).shown, page)),
-        "total": report.counts.total(),
-        "counts": {trouble.code: count for trouble, count in report.counts.items()},
-        "next": following,
+    trust = _shown_trust(lists, report.omissions) if lists else {}
+    findings = Findings(audit_request, report, bool(trust.get("doubts")) and not allow_omitted)
+    shown = list(map(findings.shown, page))
+    return replies.json(
+        {
+            "findings": [each | {"fixes": []} for each in shown]
+            if trust.get("cell_down")
+            else shown,
+            "total": report.counts.total(),
+            "counts": {trouble.code: count for trouble, count in report.counts.items()},
+            "next": following,
+            **trust,
+        }
+    )
+
+
+def _shown_trust(lists: NovaLists, omissions: Omissions | None) -> dict[str, object]:
+    return {
+        "omitted_projects": omissions.projects if omissions else [],
+        "omitted_consumer_types": omissions.consumer_types if omissions else [],
+        "doubts": list(doubts.doubts(lists, omissions)),
+        "warnings": list(doubts.warnings(lists, omissions)),
+        "cell_down": lists.has_cell_down,
     }
-    if report.omissions:
-        reply["omitted_projects"], reply["omitted_consumer_types"] = report.omissions
-    return replies.json(reply)
 
 
 def _marker(violation: Violation) -> str:

@@ -7,9 +7,10 @@ from placement.api.ext.common import shown_provider
 from placement.api.ext.consumers import shown_consumer
 from placement.api.microversions import LATEST, Version
 from placement.model.audit import AuditRequest, FindingKind, Violation
-from placement.model.consumer import Allocations, Consumer
+from placement.model.consumer import Consumer, ConsumerWrite
 from placement.model.durations import shown_duration
 from placement.model.names import SHARING_TRAIT
+from placement.nova.comparison import Difference, Mend, freeing, rewriting, too_young
 from placement.services.audit import Report
 
 
@@ -20,8 +21,9 @@ class _Words(NamedTuple):
 
 
 class Findings:
-    def __init__(self, audit_request: AuditRequest, report: Report) -> None:
-        self._inquiry, self._report = audit_request, report
+    def __init__(self, audit_request: AuditRequest, report: Report, is_doubted: bool) -> None:
+        """`is_doubted` says that the lists look incomplete, so absence from them gets no fix."""
+        self._inquiry, self._report, self._is_doubted = audit_request, report, is_doubted
         self._consumers = {consumer.uuid: consumer for consumer in report.roll.consumers}
         self._wording = {
             FindingKind.OVER_COMMITTED: self._over_committed,
@@ -37,13 +39,30 @@ class Findings:
     def shown(self, violation: Violation) -> dict[str, object]:
         state = self._report.providers.get(violation.provider)
         consumer = self._consumers.get(violation.consumer)
+        difference = self._report.differences.get(violation)
+        words = (
+            self._differing(difference) if difference else self._wording[violation.kind](violation)
+        )
         return {
             "code": violation.kind.code,
-            **self._wording[violation.kind](violation)._asdict(),
+            **words._asdict(),
+            "subject": violation.consumer or None,
             "provider": state and shown_provider(state.provider),
             "resource_class": violation.resource_class or None,
             "consumer": consumer and shown_consumer(consumer, self._report.roll),
         }
+
+    def _differing(self, difference: Difference) -> _Words:
+        consumer = self._consumers.get(difference.violation.consumer)
+        if consumer and (remedy := self._left_to_its_claim(consumer)):
+            return _Words(difference.message, remedy)
+        fixes = [_request(difference.mend)] if difference.mend else []
+        return _Words(difference.message, difference.remedy, fixes)
+
+    def _left_to_its_claim(self, consumer: Consumer) -> str | None:
+        if consumer.claim_uuid in self._report.pending_claims:
+            return f"Confirm or delete its claim, {consumer.claim_uuid}."
+        return None
 
     def _over_committed(self, violation: Violation) -> _Words:
         state, name = self._report.providers[violation.provider], violation.resource_class
@@ -70,16 +89,15 @@ class Findings:
         for source in sorted(sources[uuid] for uuid in consumer.allocations):
             if SHARING_TRAIT not in self._report.providers[source.uuid].traits:
                 parts.setdefault((source.root_uuid, source.root_name), set()).add(source.uuid)
-        fixes = [
-            _rewrite(
-                f"Drop only what {consumer.uuid} holds on {name}.",
-                consumer,
-                {uuid: held for uuid, held in consumer.allocations.items() if uuid not in part},
-            )
-            | {"host": {"uuid": root, "name": name}}
-            for (root, name), part in parts.items()
-            if self._inquiry.root_uuid in (None, root)
-        ]
+        fixes = []
+        for (root, name), part in parts.items():
+            if self._inquiry.root_uuid in (None, root):
+                kept = {
+                    uuid: held for uuid, held in consumer.allocations.items() if uuid not in part
+                }
+                description = f"Drop only what {consumer.uuid} holds on {name}."
+                fix = _request(Mend(description, (rewriting(consumer, kept),)), recommended=False)
+                fixes.append(fix | {"host": {"uuid": root, "name": name}})
         return _Words(
             f"Consumer {consumer.uuid} holds resources on {' and '.join(n for _, n in parts)}.",
             "If it was evacuated, drop only its part on the host that it left. Deleting the "
@@ -116,15 +134,16 @@ class Findings:
         message = (
             f"Consumer {consumer.uuid} is not listed as live, and has {self._holding(consumer)}."
         )
-        if consumer.claim_uuid in self._report.pending_claims:
-            return _Words(message, f"Confirm or delete its claim, {consumer.claim_uuid}.")
+        if remedy := self._left_to_its_claim(consumer):
+            return _Words(message, remedy)
         if self._inquiry.migrations is None:
             return _Words(message, "It may be a migration: audit again with the list of those.")
         if self._report.roll.now - consumer.updated_at < self._inquiry.min_age:
-            age = shown_duration(self._inquiry.min_age)
-            return _Words(message, f"Leave it: it was written less than {age} ago.")
-        fix = _rewrite(f"Free all that {consumer.uuid} holds.", consumer, {})
-        return _Words(message, "Free it, if the list of live consumers is whole.", [fix])
+            return _Words(message, too_young(self._inquiry.min_age))
+        if self._is_doubted:
+            return _Words(message, "Leave it: the lists look incomplete.")
+        remedy = "Free it, if the list of live consumers is whole."
+        return _Words(message, remedy, [_request(freeing(consumer))])
 
     def _holding(self, consumer: Consumer) -> str:
         roll = self._report.roll
@@ -133,22 +152,35 @@ class Findings:
         return f"held resources on {' and '.join(roots)} for {age}"
 
 
-def _rewrite(description: str, consumer: Consumer, kept: Allocations) -> dict[str, object]:
-    """A standard request, which fails if the consumer has changed since the audit."""
-    body = {
-        "allocations": {uuid: {"resources": resources} for uuid, resources in kept.items()},
-        "consumer_generation": consumer.generation,
-        "project_id": consumer.project_id,
-        "user_id": consumer.user_id,
-    }
+def _request(mend: Mend, *, recommended: bool = True) -> dict[str, object]:
+    """A request that fails if a consumer has changed since the audit, or a provider is in use."""
     # Later versions would have us give a type to a consumer that has none.
-    version = Version(Version.CONSUMER_TYPES - 1)
-    if consumer.consumer_type:
-        body["consumer_type"], version = consumer.consumer_type, LATEST
+    is_typed = all(write.consumer_type for write in mend.writes)
+    version = LATEST if is_typed else Version(Version.CONSUMER_TYPES - 1)
+    bodies = {write.uuid: _body(write, is_typed) for write in mend.writes}
+    request: tuple[str, str, object] = "POST", "/allocations", bodies
+    if mend.removed_provider:
+        request = (
+            "POST",
+            "/ext/apply",
+            {"providers": [{"uuid": mend.removed_provider, "absent": True}]},
+        )
+    elif len(bodies) == 1:
+        ((uuid, body),) = bodies.items()
+        request = "PUT", f"/allocations/{uuid}", body
     return {
-        "description": description,
-        "method": "PUT",
-        "path": f"/allocations/{consumer.uuid}",
+        "description": mend.description,
+        "recommended": recommended,
+        **dict(zip(("method", "path", "body"), request, strict=True)),
         "microversion": version.text,
-        "body": body,
+    }
+
+
+def _body(write: ConsumerWrite, is_typed: bool) -> dict[str, object]:
+    return {
+        "allocations": {uuid: {"resources": held} for uuid, held in write.allocations.items()},
+        "consumer_generation": write.generation,
+        "project_id": write.project_id,
+        "user_id": write.user_id,
+        **({"consumer_type": write.consumer_type} if is_typed else {}),
     }

@@ -1,6 +1,6 @@
 """`placement audit`"""
 
-import sys
+import re
 from collections.abc import Mapping, Sequence
 from typing import IO, Any
 
@@ -10,29 +10,27 @@ from placement.cli import display
 from placement.cli.connecting import with_client
 from placement.cli.durations import duration
 from placement.cli.failure import Failure
-from placement.cli.uuid_lists import read_uuids
-from placement.client import Client, Refusal
+from placement.client import Client, Json, Refusal
 from placement.model.errors import listed
+from placement.model.text import decoded
 
-Shown = Mapping[str, Any]
-
-# The default of Nova's `[api] max_limit`, at which it cuts a list off without a word.
-_NOVA_PAGE = 1000
+_LARGEST_LIST = 256 * 2**20
+_FILE: Mapping[str, Any] = {"type": click.File("rb"), "metavar": "FILE"}
 
 
 @click.command()
+@click.option("--nova", is_flag=True, help="Ask Nova for its servers, migrations and hypervisors.")
 @click.option(
     "--live-consumers",
-    type=click.File("rb"),
-    metavar="FILE",
+    "servers",
+    **_FILE,
     help="What `openstack server list` prints, or one UUID a line. All others are reported.",
 )
+@click.option("--deleted-servers", **_FILE, help="What `openstack server list --deleted` prints.")
 @click.option(
-    "--migrations",
-    type=click.File("rb"),
-    metavar="FILE",
-    help="What `openstack server migration list` prints. It may be empty.",
+    "--migrations", **_FILE, help="What `openstack server migration list` prints. It may be empty."
 )
+@click.option("--hypervisors", **_FILE, help="What `openstack hypervisor list` prints.")
 @click.option("--host", metavar="PROVIDER", help="Only findings on this provider's tree.")
 @click.option(
     "--evacuated",
@@ -44,7 +42,8 @@ _NOVA_PAGE = 1000
     type=duration,
     default="24h",
     show_default=True,
-    help="Free nothing that was written since; and a migration is old after this.",
+    help="Change nothing that was written since, unless Nova has deleted it; and a migration is "
+    "old after this.",
 )
 @click.option("--fix", is_flag=True, help="Make the fixes that are shown.")
 @click.option("--allow-omitted", is_flag=True, help="Fix although a list looks incomplete.")
@@ -53,33 +52,135 @@ _NOVA_PAGE = 1000
 def command(
     client: Client,
     as_json: bool,
-    live_consumers: IO[bytes] | None,
-    migrations: IO[bytes] | None,
+    nova: bool,
     host: str | None,
     evacuated: str | None,
     min_age: int,
     fix: bool,
     allow_omitted: bool,
     yes: bool,
+    **options: IO[bytes] | None,
 ) -> None:
     """Find over-commits, leaks and other trouble. Without --fix, nothing is changed.
 
     \b
     Examples:
       placement audit
-      openstack server list --all-projects --limit -1 > servers.txt
-      openstack --os-compute-api-version 2.59 server migration list > migrations.txt
+      placement audit --nova --fix
+      openstack server list --all-projects --long > servers.txt
+      openstack server migration list > migrations.txt
       placement audit --live-consumers servers.txt --migrations migrations.txt --fix
       placement audit --evacuated node7 --fix
     """
+    files = {name: file for name, file in options.items() if file}
     if host and evacuated:
         raise click.UsageError("Give --host or --evacuated, not both.")
-    if fix and not (live_consumers or evacuated):
-        raise click.UsageError("--fix needs --live-consumers and --migrations, or --evacuated.")
-    lists = _read_lists(live_consumers, migrations, fix)
-    report = client.audit(host=host or evacuated, min_age=min_age, **lists)
-    fixes = _fixes(report["findings"], bool(evacuated))
-    doubts = _doubts(report, lists)
+    if nova and files:
+        raise click.UsageError("--nova asks Nova for its lists, so give no file with it.")
+    if fix and not (nova or "servers" in files or evacuated):
+        raise click.UsageError(
+            "--fix needs --nova, or --live-consumers and --migrations, or --evacuated."
+        )
+    _check_files(files, fix)
+    scope: Json = {"host": host or evacuated, "min_age": min_age}
+    if nova:
+        report = _against_nova(client, scope, allow_omitted)
+    else:
+        report = _against_files(client, scope, allow_omitted, files)
+    fixes = [] if report.get("cell_down") else _chosen_fixes(report["findings"], bool(evacuated))
+    _tell(report, fixes, fix, as_json)
+    is_doubted = bool(report.get("doubts")) and not allow_omitted
+    if fix and report.get("cell_down"):
+        raise Failure("Nothing was changed, since one of Nova's cells is down.")
+    if fix and is_doubted and not nova:
+        raise Failure(
+            "Nothing was changed, since a list looks incomplete. List servers with "
+            "--all-projects and no --limit; or, if the lists are whole, give --allow-omitted."
+        )
+    made = _make(client, fixes, ask=not yes and display.at_terminal()) if fix and fixes else []
+    if as_json:
+        display.print_json({**report, "planned": fixes, "fixed": made})
+    if fix and len(made) < len(fixes):
+        raise Failure(f"{len(fixes) - len(made):,} of the fixes could not be made. Audit again.")
+    if fix and is_doubted:
+        raise Failure("What Nova does not know was left. To free that too, give --allow-omitted.")
+    if nova and report.get("cell_down"):
+        raise Failure("The books were not compared with Nova, since one of its cells is down.")
+
+
+def _check_files(files: Mapping[str, IO[bytes]], fix: bool) -> None:
+    for name in ("migrations", "deleted_servers"):
+        if name in files and "servers" not in files:
+            raise click.UsageError(f"--{name.replace('_', '-')} needs --live-consumers.")
+    if fix and "servers" in files and "migrations" not in files:
+        raise click.UsageError(
+            "--fix also needs --migrations FILE: Nova's migrations hold resources too, and are "
+            "not in the list of servers."
+        )
+    if len(set(map(id, files.values()))) < len(files):
+        raise click.UsageError("Only one of the lists can come from standard input.")
+
+
+def _against_files(
+    client: Client, scope: Json, allow_omitted: bool, files: Mapping[str, IO[bytes]]
+) -> Json:
+    if not files:
+        return client.audit(**scope)
+    texts = {name: _read(file) for name, file in files.items()}
+    try:
+        return client.audit(**scope, lists=texts, allow_omitted=allow_omitted)
+    except Refusal as refusal:
+        if file := files.get(refusal.error.get("list", "")):
+            raise Failure(display.harmless(f"{_name(file)}: {refusal.message}")) from None
+        raise
+
+
+def _read(file: IO[bytes]) -> str:
+    data = file.read(_LARGEST_LIST + 1)
+    if len(data) > _LARGEST_LIST:
+        raise Failure(f"{_name(file)}: it is larger than {_LARGEST_LIST >> 20} MiB.")
+    # A table is mostly padding, and the server limits the size of a body.
+    return re.sub(r"(?<! ) ++\|", " |", decoded(data, _name(file), strict=False))
+
+
+def _name(file: IO[bytes]) -> str:
+    return getattr(file, "name", "<stdin>")
+
+
+def _against_nova(client: Client, scope: Json, allow_omitted: bool) -> Json:
+    from placement.cli.asking_nova import asking_nova
+    from placement.nova.census import Census
+
+    def compared() -> Json:
+        lists = census.texts()
+        return client.audit(**scope, lists=lists, asked_ago=census.age, allow_omitted=allow_omitted)
+
+    with asking_nova() as compute:
+        if not (down := compute.hosts_in_down_cells()):
+            census = Census(compute)
+            report = compared()
+            if suspects := {uuid for found in report["findings"] if (uuid := found["subject"])}:
+                census.ask_again(suspects)
+                report = compared()
+            # A cell may have gone down while the lists were being read.
+            if not (down := compute.hosts_in_down_cells()):
+                return report
+    doubt = f"One of Nova's cells is down: that of {listed(down)}."
+    return {**client.audit(**scope), "cell_down": True, "doubts": [doubt], "warnings": []}
+
+
+def _chosen_fixes(findings: Sequence[Json], evacuated: bool) -> list[Json]:
+    """At most one for a consumer. A leak comes later, and so wins over dropping a part."""
+    chosen = {
+        found["subject"] or found["provider"]["uuid"]: fix
+        for found in findings
+        for fix in found["fixes"]
+        if fix["recommended"] or evacuated
+    }
+    return list(chosen.values())
+
+
+def _tell(report: Json, fixes: Sequence[Json], fix: bool, as_json: bool) -> None:
     if not as_json:
         _show(report["findings"])
     if fixes and (fix or not as_json):
@@ -87,61 +188,12 @@ def command(
         tell("To be done:" if fix else "With --fix, this would be done:")
         for each in fixes:
             tell(f"  {each['description']}")
-    for doubt in doubts:
-        display.note(f"Warning: {doubt}")
-    if fix and doubts and not allow_omitted:
-        raise Failure(
-            "Nothing was changed, since a list looks incomplete. List servers with "
-            "--all-projects --limit -1; or, if the lists are whole, give --allow-omitted."
-        )
-    refused = _make(client, fixes, ask=not yes and sys.stdin.isatty()) if fix and fixes else set()
-    if as_json:
-        done = [each for each in fixes if fix and each["path"] not in refused]
-        display.print_json({**report, "planned": fixes, "fixed": done})
-    if refused:
-        raise Failure(f"{len(refused):,} of the fixes could not be made. Audit again.")
+    for warning in (*report.get("doubts", ()), *report.get("warnings", ())):
+        display.note(f"Warning: {warning}")
 
 
-def _read_lists(live: IO[bytes] | None, migrations: IO[bytes] | None, fix: bool) -> dict[str, Any]:
-    if migrations and not live:
-        raise click.UsageError("--migrations needs --live-consumers.")
-    if fix and live and not migrations:
-        raise click.UsageError(
-            "--fix also needs --migrations FILE: Nova's migrations hold resources too, and are "
-            "not in the list of servers."
-        )
-    if live and live is migrations:
-        raise click.UsageError("Only one of the lists can come from standard input.")
-    files = {"live_consumers": live, "migrations": migrations}
-    return {key: sorted(read_uuids(file)) for key, file in files.items() if file}
-
-
-def _fixes(findings: Sequence[Shown], evacuated: bool) -> list[Shown]:
-    """At most one for a consumer. A leak comes last, and so wins over dropping a part."""
-    codes = ("several_hosts", "leaked") if evacuated else ("leaked",)
-    offered = (fix for found in findings if found["code"] in codes for fix in found["fixes"])
-    return list({fix["path"]: fix for fix in offered}.values())
-
-
-def _doubts(report: Shown, lists: Shown) -> list[str]:
-    """The signs that a list is not whole."""
-    doubts = [
-        f"the list has no consumer of {noun} {listed(omitted)}."
-        for noun, key in (("project", "omitted_projects"), ("type", "omitted_consumer_types"))
-        if (omitted := report.get(key))
-    ]
-    if "leaked" in report["counts"] and len(lists["live_consumers"]) == _NOVA_PAGE:
-        doubts.append(
-            f"the list has exactly {_NOVA_PAGE} servers, which is where Nova cuts it off."
-        )
-    leaks = (found["consumer"] for found in report["findings"] if found["code"] == "leaked")
-    if lists.get("migrations") == [] and any(c["consumer_type"] == "MIGRATION" for c in leaks):
-        doubts.append("the list of migrations is empty, yet a migration holds resources.")
-    return doubts
-
-
-def _show(findings: Sequence[Shown]) -> None:
-    by_remedy: dict[str, list[Shown]] = {}
+def _show(findings: Sequence[Json]) -> None:
+    by_remedy: dict[str, list[Json]] = {}
     for found in findings:
         by_remedy.setdefault(found["remedy"], []).append(found)
     for remedy, alike in by_remedy.items():
@@ -151,21 +203,21 @@ def _show(findings: Sequence[Shown]) -> None:
     display.say(f"{display.counted(len(findings), 'finding')}." if findings else "No findings.")
 
 
-def _make(client: Client, fixes: Sequence[Shown], ask: bool) -> set[str]:
-    """Returns the paths of those that were refused."""
-    if ask and not click.confirm(f"Change {display.counted(len(fixes), 'consumer')}?", err=True):
+def _make(client: Client, fixes: Sequence[Json], ask: bool) -> list[Json]:
+    """Returns those that were made."""
+    if ask and not click.confirm(f"Make {display.counted(len(fixes), 'change')}?", err=True):
         raise Failure("Nothing was changed.")
-    refused, made = set(), 0
+    made = []
     try:
-        for fix in fixes:
+        # What only frees goes first, since the other fixes may need the room.
+        for fix in sorted(fixes, key=lambda fix: fix["body"].get("allocations") != {}):
             try:
                 client.make_fix(fix)
-                made += 1
+                made.append(fix)
             except Refusal as refusal:
                 if refusal.status == 403:
                     raise
                 display.note(f"Not done: {fix['description']} {refusal.message}")
-                refused.add(fix["path"])
     finally:
-        display.note(f"Changed {display.counted(made, 'consumer')}.")
-    return refused
+        display.note(f"Made {display.counted(len(made), 'change')}.")
+    return made

@@ -1,10 +1,13 @@
-import io
+"""Reading what the `openstack` command prints."""
+
 import json
 
 import pytest
 
-from placement.cli.failure import Failure
-from placement.cli.uuid_lists import read_uuids
+from placement.model.errors import Invalid
+from placement.model.text import decoded
+from placement.nova.lists import read_hypervisors, read_lists, read_migrations, read_servers
+from placement.nova.records import Migration, Server
 
 A, B = "0a1b2c3d-0000-4000-8000-00000000000a", "12345678-0000-4000-8000-00000000000b"
 # An image, or the server of a migration: in the list, and no member of it.
@@ -38,7 +41,7 @@ FORMS = {
 
 
 def read(text: str, encoding: str = "utf-8") -> set[str]:
-    return read_uuids(io.BytesIO(text.encode(encoding)))
+    return set(read_servers(decoded(text.encode(encoding), "The list", strict=False)))
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -74,9 +77,63 @@ def test_a_list_may_be_empty(text: str) -> None:
         (f"7 cn1 cn2 running {OTHER} 1 1 resize\n", "2.59"),
         ("[" * 100_000, "JSON"),
         ("- " * 100_000, "nested"),
+        ("[" + "{}," * 4_000_000, "lines and values"),
     ],
     ids=lambda value: value[:20],
 )
 def test_what_may_hide_a_live_consumer_is_refused_with_its_cause(text: str, cause: str) -> None:
-    with pytest.raises(Failure, match=cause):
+    with pytest.raises(Invalid, match=cause):
         read(text)
+
+
+WITH_COLUMNS = {
+    "table": f"{RULE}\n| ID | Status | Task State | Host |\n{RULE}\n"
+    f"| {A} | ACTIVE | None | cn1.example |\n{RULE}\n",
+    "table fitted to a terminal": f"{RULE}\n| ID | Status | Task State | Host |\n{RULE}\n"
+    f"| {A[:20]} | ACTI | None | cn1. |\n| {A[20:]} | VE | | exam |\n| | | | ple |\n{RULE}\n",
+    "csv": f'"Host","ID","Status","Task State"\n"cn1.example","{A}","ACTIVE",""\n',
+    "yaml": f"- ID: {A}\n  Status: ACTIVE\n  Task State: null\n  Host: cn1.example\n",
+    "Nova's reply": json.dumps(
+        {
+            "servers": [
+                {"id": A, "status": "ACTIVE", "hostId": "f00", "host_status": "UP"}
+                | {"OS-EXT-STS:task_state": None, "OS-EXT-SRV-ATTR:host": "cn1.example"}
+            ]
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize("form", WITH_COLUMNS)
+def test_every_form_gives_the_same_status_and_host(form: str) -> None:
+    assert read_servers(WITH_COLUMNS[form]) == {A: Server(A, "ACTIVE", "", "cn1.example")}
+
+
+def test_a_name_that_shifts_the_columns_cannot_pass_for_a_status() -> None:
+    table = f"| ID | Name | Status |\n| {A} | x | DELETED | ACTIVE |\n"
+
+    assert read_servers(table) == {A: Server(A)}
+
+
+def test_a_migration_has_its_own_uuid_and_that_of_its_server() -> None:
+    table = f"| Id | UUID | Status | Server UUID |\n| 7 | {A} | completed | {B} |\n"
+
+    assert read_migrations(table) == {A: Migration(A, "completed", B)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cn1\ncn2\n",
+        "| ID | Hypervisor Hostname |\n| 1 | cn1 |\n| 2 | cn2 |\n",
+        "| Hypervisor Hostname |\n| cn1 |\n| cn2 |\n",
+        json.dumps([{"ID": A, "Hypervisor Hostname": "cn1"}, {"Hypervisor Hostname": "cn2"}]),
+    ],
+)
+def test_hypervisors_are_known_by_name_in_every_form(text: str) -> None:
+    assert read_hypervisors(text) >= {"cn1", "cn2"}
+
+
+def test_deleted_servers_without_their_status_are_refused() -> None:
+    with pytest.raises(Invalid, match="soft-deleted"):
+        read_lists({"servers": A, "deleted_servers": B})

@@ -1,0 +1,89 @@
+"""Asking Nova for all that an audit compares with the books."""
+
+import functools
+import time
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from placement.model.errors import Invalid
+from placement.model.rules import asked_by_class
+from placement.nova import lists
+from placement.nova.compute import Compute, Json
+from placement.nova.flavor import Flavor
+from placement.nova.records import DELETED, Migration, Server
+from placement.nova.translation import translate
+
+# Each costs a call or two. Beyond this, listing every deleted server is the cheaper way.
+_MOST_ASKED_SINGLY = 1000
+
+
+class Census:
+    def __init__(self, compute: Compute) -> None:
+        self._compute, self._began = compute, time.monotonic()
+        self._servers = {each["id"]: server_record(each) for each in compute.servers()}
+        self._migrations = [
+            Migration(each["uuid"], each["status"], each["instance_uuid"])
+            for each in compute.migrations()
+        ]
+        self._hypervisors = {h["id"]: h["hypervisor_hostname"] for h in compute.hypervisors()}
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self._began
+
+    def texts(self) -> dict[str, str]:
+        return {
+            "servers": lists.servers_text(self._servers.values()),
+            "migrations": lists.migrations_text(self._migrations),
+            "hypervisors": lists.hypervisors_text(self._hypervisors),
+        }
+
+    def ask_again(self, suspects: Collection[str]) -> None:
+        """Find out whether those that were not listed are deleted, and refresh the others."""
+        migrations = {migration.uuid for migration in self._migrations}
+        servers = set(suspects) - migrations
+        if len(servers) > _MOST_ASKED_SINGLY:
+            unlisted = servers - self._servers.keys()
+            found = self._compute.servers(deleted=True) if unlisted else ()
+            self._servers |= {s["id"]: server_record(s) for s in found if s["id"] in unlisted}
+            return
+        for uuid in servers:
+            self._servers.pop(uuid, None)
+            deleted = (s for s in self._compute.servers(deleted=True, uuid=uuid) if s["id"] == uuid)
+            if server := self._compute.server(uuid) or next(deleted, None):
+                self._servers[uuid] = server_record(server)
+
+
+def flavor_of(server: Mapping[str, Any]) -> Flavor | None:
+    """The flavor as it was when the server got it, without a root disk that is a volume."""
+    if "vcpus" not in server.get("flavor", ()):
+        return None
+    flavor = Flavor.of(server["flavor"])
+    return flavor if server.get("image") else flavor.without_root_disk()
+
+
+def server_record(server: Json) -> Server:
+    record = Server(
+        server["id"],
+        server["status"],
+        server.get("OS-EXT-STS:task_state"),
+        server.get("OS-EXT-SRV-ATTR:host"),
+        server.get("OS-EXT-SRV-ATTR:hypervisor_hostname"),
+        server.get("tenant_id"),
+        server.get("user_id"),
+    )
+    flavor = flavor_of(server)
+    if flavor is None or record.status == DELETED:
+        return record
+    resources, is_plain = _needs(flavor)
+    return record._replace(resources=resources, root_gb=flavor.disk, is_plain=is_plain)
+
+
+@functools.lru_cache(4096)
+def _needs(flavor: Flavor) -> tuple[Mapping[str, int] | None, bool]:
+    try:
+        translation = translate(flavor)
+    except Invalid:
+        return None, False
+    has_groups = any(group.suffix for group in translation.query.groups)
+    return asked_by_class(translation.query), not (translation.device_specs or has_groups)

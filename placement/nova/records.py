@@ -1,0 +1,105 @@
+"""What Nova says of its servers, migrations and hypervisors. What a list does not show is None."""
+
+from collections.abc import Mapping, Set
+from typing import NamedTuple
+
+from placement.model.audit import AuditRequest
+
+# Nova refuses to tell more of a server whose cell is down.
+UNKNOWN = "UNKNOWN"
+DELETED = "DELETED"
+
+_CHANGING = {"BUILD", "MIGRATING", "REBUILD", "RESIZE", "REVERT_RESIZE", "VERIFY_RESIZE", UNKNOWN}
+_ON_A_HOST = {
+    *("ACTIVE", "HARD_REBOOT", "PASSWORD", "PAUSED", "REBOOT", "RESCUE"),
+    *("SHELVED", "SHUTOFF", "SOFT_DELETED", "SUSPENDED"),
+}
+_SUCCEEDED = {"completed", "confirmed", "done"}
+_ENDED = _SUCCEEDED | {"cancelled", "error", "failed", "reverted"}
+
+
+class Server(NamedTuple):
+    uuid: str
+    status: str | None = None
+    task_state: str | None = None
+    host: str | None = None
+    """The host of its compute service. It is empty if Nova says that it has none."""
+    node: str | None = None
+    """Its hypervisor, whose name is that of a root provider."""
+    project_id: str | None = None
+    user_id: str | None = None
+    resources: Mapping[str, int] | None = None
+    """What its flavor asks for, by class."""
+    root_gb: int = 0
+    """How much less disk it takes if it boots from a volume, which Nova does not always show."""
+    is_plain: bool = False
+    """Whether `resources` is all that it needs, and may be taken from any providers of its host."""
+
+    @property
+    def is_changing(self) -> bool:
+        """While Nova works on a server, its row and its allocations need not agree."""
+        return bool(self.task_state) or self.status in _CHANGING
+
+    @property
+    def should_hold_nothing(self) -> bool:
+        failed_to_build = self.status == "ERROR" and self.host == ""
+        return failed_to_build or self.status in (DELETED, "SHELVED_OFFLOADED")
+
+    @property
+    def should_hold_something(self) -> bool:
+        return not self.should_hold_nothing and (self.status in _ON_A_HOST or bool(self.host))
+
+
+class Migration(NamedTuple):
+    """While it lasts, it is the consumer of what its server had on the source."""
+
+    uuid: str
+    status: str | None = None
+    server: str | None = None
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status in _ENDED
+
+    @property
+    def has_succeeded(self) -> bool:
+        return self.status in _SUCCEEDED
+
+
+class NovaLists(NamedTuple):
+    servers: Mapping[str, Server] | None = None
+    """By UUID, with those that are deleted."""
+    migrations: Mapping[str, Migration] | None = None
+    hypervisors: Set[str] | None = None
+    """Their names and their UUIDs."""
+    asked_at: float | None = None
+    """When a program began to ask Nova for all of this. None for lists that a person gave."""
+
+    def added_to(self, audit_request: AuditRequest) -> AuditRequest:
+        """The request that also looks for consumers which none of the lists has."""
+        if self.servers is None or self.has_cell_down:
+            return audit_request
+        live = self.live_servers
+        return audit_request._replace(
+            live_consumers=live,
+            migrations=None if self.migrations is None else self.migrations.keys(),
+            deleted=self.servers.keys() - live,
+            spares_claims=self.asked_at is not None,
+        )
+
+    @property
+    def live_servers(self) -> set[str]:
+        return {uuid for uuid, server in (self.servers or {}).items() if server.status != DELETED}
+
+    @property
+    def has_cell_down(self) -> bool:
+        return any(server.status == UNKNOWN for server in (self.servers or {}).values())
+
+    @property
+    def has_details(self) -> bool:
+        """Whether they say more than which consumers exist."""
+        return (
+            self.hypervisors is not None
+            or any(s.status or s.host or s.node for s in (self.servers or {}).values())
+            or any(migration.status for migration in (self.migrations or {}).values())
+        )
