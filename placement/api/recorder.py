@@ -1,4 +1,4 @@
-"""Recording why searches came back empty, at next to no cost to the scheduler.
+"""Recording why searches came back empty and claims were refused, at next to no cost.
 
 The reasons are worked out after the reply has gone, and written by a thread, since a write may
 have to wait. Both still take time from the next request, so both are rationed.
@@ -9,6 +9,7 @@ import hashlib
 import logging
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
@@ -16,11 +17,12 @@ from typing import Any
 from placement import engine
 from placement.api import wording
 from placement.model.author import Author
-from placement.model.errors import TooComplex, clipped
+from placement.model.errors import PlacementError, TooComplex, clipped
 from placement.model.limits import Limits
-from placement.model.parameters import Pairs
+from placement.model.parameters import Pairs, split_query
 from placement.model.query import Query
 from placement.model.query_writer import joined
+from placement.model.text import one_line
 from placement.services.mirror import Mirror
 from placement.store import refusals
 from placement.store.db.database import Database
@@ -86,15 +88,37 @@ class Recorder:
 
     def record(self, pairs: Pairs, query: Query, author: Author) -> None:
         """Call it once the reply has been sent. It raises nothing."""
+        self._add(author, None, lambda: {"query": _shown_query(pairs), **self._reasons(query)})
+
+    def record_claim(
+        self, uuid: str, project_id: str | None, query: str, error: PlacementError, author: Author
+    ) -> None:
+        """`query` is that of the member which did not fit. It raises nothing."""
+        explanation: Any = error.extra.get("explanation") or {"reasons": []}
+        detail = {
+            "query": _shown_query(split_query(query)),
+            "summary": error.detail,
+            "reasons": explanation["reasons"][:_MOST_REASONS],
+            "claim": uuid,
+            "code": f"placement.{error.code}",
+        }
+        self._add(author, project_id, lambda: detail)
+
+    def _add(
+        self, author: Author, project_id: str | None, describe: Callable[[], dict[str, Any]]
+    ) -> None:
         with self._lock:
             if len(self._waiting) >= MOST_AT_ONCE or not self._records.grants_one():
                 self._passed_over += 1
                 return
             passed_over, self._passed_over = self._passed_over, 0
         try:
-            detail = {"query": clipped(joined(pairs), LONGEST_QUERY), **self._reasons(query)}
             refusal = Refusal(
-                time.time(), author.request_id or "", author.global_request_id, detail
+                time.time(),
+                author.request_id or "",
+                author.global_request_id,
+                project_id,
+                describe(),
             )
             _log(refusal, passed_over)
             with self._lock:
@@ -102,7 +126,7 @@ class Recorder:
                 if len(self._waiting) == 1:
                     self._writer.submit(self._write)
         except Exception:
-            LOG.exception("An empty search was not recorded")
+            LOG.exception("A refusal was not recorded")
 
     def flush(self) -> None:
         """Write what is waiting now, unless the database keeps us waiting too."""
@@ -144,8 +168,12 @@ class Recorder:
         try:
             self._database.write(refusals.append, batch)
         except Exception as error:
-            LOG.warning("%d empty searches were not recorded: %s", len(batch), error)
+            LOG.warning("%d refusals were not recorded: %s", len(batch), error)
         self._writing_time.spend(time.thread_time() - began)
+
+
+def _shown_query(pairs: Pairs) -> str:
+    return clipped(joined(pairs), LONGEST_QUERY)
 
 
 def _unexplained(cause: str) -> dict[str, Any]:
@@ -154,10 +182,11 @@ def _unexplained(cause: str) -> dict[str, Any]:
 
 def _log(refusal: Refusal, passed_over: int) -> None:
     LOG.info(
-        "No candidates for %s (global %s): %s; query: %s%s",
+        "%s for %s (global %s): %s; query: %s%s",
+        "No claim" if "claim" in refusal.detail else "No candidates",
         refusal.request_id,
         refusal.global_request_id or "-",
-        refusal.detail["summary"],
+        one_line(refusal.detail["summary"]),
         refusal.detail["query"],
         f" ({passed_over} before it were not recorded)" if passed_over else "",
     )

@@ -35,6 +35,7 @@ _TASKS = {
         "explain": "Say why a request does or does not fit.",
         "fit": "Count how many more of a request fit.",
         "claim": "Choose hosts and allocate in one step.",
+        "quota": "Limit what claims may give to a project.",
     },
     "Maintain and repair": {
         "disable": "Have nothing more placed on some hosts.",

@@ -18,6 +18,7 @@ class FlavorRequest(TypedDict, total=False):
 class RefusalFilters(TypedDict, total=False):
     request_id: str | None
     global_request_id: str | None
+    project_id: str | None
 
 
 class Explaining(Transport):

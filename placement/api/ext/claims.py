@@ -1,12 +1,14 @@
 """Claims: choose hosts and allocate in one transaction."""
 
+import functools
 from collections.abc import Sequence
 
 from flask import Response
 
-from placement.api import replies, targets, waiting
+from placement.api import replies, targets
 from placement.api.call import service
 from placement.api.ext import owners
+from placement.api.ext.claim_attempts import claim_or_wait
 from placement.api.ext.claim_bodies import (
     MadeClaim,
     ShownClaim,
@@ -34,8 +36,6 @@ from placement.model.errors import Conflict, Invalid, bad_query, quoted
 from placement.model.explanation import Unplaced
 from placement.model.names import LONGEST_NAME, canonical_uuid
 from placement.store.claims import lifecycle, records
-from placement.store.claims.creation import Made
-from placement.store.quotas import OverQuota
 
 routes = Routes()
 
@@ -150,7 +150,7 @@ def make_claim(uuid: str) -> Response:
         raise Invalid(f"Malformed claim uuid: {quoted(uuid)} is not a UUID.")
     body = parse_body()
     wanted, requests = claim_request(canonical, body)
-    made = _claim_or_wait(wanted, requests, bool(body.get("dry_run")), body.get("wait", 0))
+    made = claim_or_wait(wanted, body, functools.partial(_no_fit, wanted, requests))
     hints = {hint["message"]: hint for request in requests for hint in request.hints}
     shown = {**shown_claim(made.claim), "hints": list(hints.values())}
     if made.is_new:
@@ -243,33 +243,6 @@ def _labels() -> list[tuple[str, str | None]]:
         raise bad_query(f"a claim has at most {MOST_LABELS} labels.")
     parts = (text.partition("=") for text in given)
     return [(name, value if equals else None) for name, equals, value in parts]
-
-
-def _claim_or_wait(
-    wanted: ClaimRequest, requests: Sequence[ParsedRequest], dry_run: bool, seconds: float
-) -> Made:
-    refusal: Unplaced | OverQuota | None = None
-
-    def attempt() -> Made | None:
-        nonlocal refusal
-        try:
-            answer = service().claimer.claim(wanted, dry_run=dry_run)
-        except OverQuota as error:
-            refusal = error
-            return None
-        if isinstance(answer, Unplaced):
-            refusal = answer
-            return None
-        return answer
-
-    made = service().waiters.wait_for(attempt, seconds)
-    if made is None:
-        assert refusal is not None
-        raise _no_fit(wanted, requests, refusal) if isinstance(refusal, Unplaced) else refusal
-    if refusal and made.is_new and waiting.client_is_gone():
-        # It left during the last attempt, and would never learn that it holds something.
-        service().database.write(lifecycle.release, wanted.uuid, made.claim.state)
-    return made
 
 
 def _no_fit(

@@ -1,14 +1,14 @@
-"""Recent searches that came back empty, and why."""
+"""Recent searches that came back empty and claims that were refused, and why."""
 
 import time
 
 from flask import Response
 
-from placement.api import replies
+from placement.api import replies, targets
 from placement.api.call import service
 from placement.api.ext.common import Page, PageQuery, Time, paged, serial_marker, shown_time
 from placement.api.ext.explanations import CountedReason
-from placement.api.fields import Array, Object, Schema, Text
+from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_query
 from placement.api.recorder import LONGEST_QUERY
 from placement.api.routes import Routes
@@ -23,16 +23,24 @@ _PAUSES = (0, 0.02, 0.04, 0.08)
 class RefusalQuery(PageQuery):
     request_id = Text(1, 255, doc="The id of the call to Placement, or that of the caller.")
     global_request_id = Text(1, 255, doc="The id that the caller sent, as in Nova's log.")
+    project_id = Text(1, 255, doc="Only this project's refused claims.")
 
 
 class Refusal(Schema):
     time = Time(required=True, doc="When it was refused.")
     request_id = Text(required=True, doc="The id that Placement gave the call.")
     global_request_id = Text(required=True, allow_none=True, doc="The id that the caller sent.")
+    project_id = Text(required=True, allow_none=True, doc="Of a claim. A search names none.")
+    claim = Uuid(doc="Present for a claim: the UUID that it would have had.")
+    code = Text(doc="Present for a claim: the code of its error.")
     query = Text(
-        required=True, doc=f"It ends in `...` if it was cut at {LONGEST_QUERY} characters."
+        required=True,
+        doc="For a claim, that of the member which did not fit. "
+        f"It ends in `...` if it was cut at {LONGEST_QUERY} characters.",
     )
-    summary = Text(required=True, doc="The counts in one line, or why there are none.")
+    summary = Text(
+        required=True, doc="The counts in one line, or why there are none. For a claim, its error."
+    )
     reasons = Array(
         Object(CountedReason),
         required=True,
@@ -48,11 +56,12 @@ class Refusals(Page):
     "GET",
     "/ext/refusals",
     ext_reading("refusals"),
+    target=targets.listed,
     query=Object(RefusalQuery),
     replies={200: Object(Refusals)},
 )
 def list_refusals() -> Response:
-    """List recent calls of `/allocation_candidates` that came back empty, with the reasons."""
+    """List recent searches that came back empty and claims that were refused, with the reasons."""
     asked = parse_query()
     limit = asked.pop("limit")
     before = serial_marker(asked.pop("marker")) if "marker" in asked else None
@@ -64,7 +73,13 @@ def list_refusals() -> Response:
             break
     page, following = paged(found, limit, lambda entry: entry[0])
     shown = [
-        {"time": shown_time(when), "request_id": own, "global_request_id": callers, **detail}
-        for _, (when, own, callers, detail) in page
+        {
+            "time": shown_time(when),
+            "request_id": own,
+            "global_request_id": callers,
+            "project_id": project,
+            **detail,
+        }
+        for _, (when, own, callers, project, detail) in page
     ]
     return replies.json({"refusals": shown, "next": following})

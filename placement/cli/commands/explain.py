@@ -19,7 +19,7 @@ from placement.client import Client, Error
 @with_request
 @click.option("--provider", "--host", metavar="PROVIDER", help="Ask about one host only.")
 @click.option("--request-id", metavar="ID", help="A search that came back empty, by either id.")
-@click.option("--refusals", is_flag=True, help="List the latest searches that came back empty.")
+@click.option("--refusals", is_flag=True, help="List the latest empty searches and refused claims.")
 @listing.limit_option
 @with_client
 def command(
@@ -68,11 +68,12 @@ def _list_refusals(client: Client, as_json: bool, limit: int | None) -> None:
         print_json({"refusals": latest})
     elif latest:
         rows = (
-            (r["time"], r["global_request_id"] or r["request_id"], r["summary"]) for r in latest
+            (r["time"], r["global_request_id"] or r["request_id"], r["project_id"], r["summary"])
+            for r in latest
         )
-        table(["Time", "Request", "Summary"], rows)
+        table(["Time", "Request", "Project", "Summary"], rows)
     else:
-        note("No search has come back empty.")
+        note("No search has come back empty, and no claim was refused.")
 
 
 def _explain_refusal(client: Client, as_json: bool, request_id: str, provider: str | None) -> None:

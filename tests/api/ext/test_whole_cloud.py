@@ -144,6 +144,12 @@ def test_history_covers_every_route_that_writes(sqlite_cloud: Cloud) -> None:
     )
     write("POST", f"{lease}/renew", {"ttl": 90}, "claims.renew")
     write("POST", f"{lease}/confirm", None, "claims.confirm")
+    (member,), move = consumers_of(cloud.get(lease)), f"/ext/claims/{new_uuid()}"
+    write("POST", "/ext/consumers/rules", {"consumers": {member: {"priority": 1}}}, "rules.update")
+    cloud.put(move, {"members": [mover(member, query="resources=VCPU:2", allow_same_host=True)]})
+    write("POST", f"{move}/revert", None, "claims.revert", "allocations.update")
+    write("PUT", "/ext/quotas/project", {"resources": {"VCPU": 1}}, "quotas.create")
+    write("DELETE", "/ext/quotas/project", None, "quotas.delete")
     write("DELETE", lease, None, "claims.release", "allocations.delete")
     pool = {"providers": [{"name": "pool", "traits": [SHARING], "inventories": {"DISK_GB": 1}}]}
     write("POST", "/ext/apply", pool, "provider.create", "traits.update", "inventories.update")

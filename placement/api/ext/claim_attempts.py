@@ -1,0 +1,65 @@
+"""Trying a claim, for as long as it may wait, and keeping a record of its refusal."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from placement.api import waiting
+from placement.api.call import service
+from placement.model.author import current_author
+from placement.model.claim import ClaimRequest
+from placement.model.errors import Conflict
+from placement.model.explanation import Unplaced
+from placement.store import consumers
+from placement.store.claims import lifecycle
+from placement.store.claims.creation import Made
+from placement.store.quotas import OverQuota
+
+
+def claim_or_wait(
+    wanted: ClaimRequest, body: Mapping[str, Any], no_fit: Callable[[Unplaced], Conflict]
+) -> Made:
+    """`no_fit` words the error for a member that has no place."""
+    attempts = _Attempts(wanted, bool(body.get("dry_run")))
+    made = service().waiters.wait_for(attempts.next, body.get("wait", 0))
+    if (refusal := attempts.refusal) is None:
+        assert made is not None
+    elif made is None:
+        error = no_fit(refusal) if isinstance(refusal, Unplaced) else refusal
+        if not attempts.dry_run:
+            _record(wanted, refusal, error)
+        raise error
+    elif made.is_new and waiting.client_is_gone():
+        # It left during the last attempt, and would never learn that it holds something.
+        service().database.write(lifecycle.release, wanted.uuid, made.claim.state)
+    return made
+
+
+class _Attempts:
+    def __init__(self, wanted: ClaimRequest, dry_run: bool) -> None:
+        self.wanted, self.dry_run = wanted, dry_run
+        self.refusal: Unplaced | OverQuota | None = None
+        """The latest."""
+
+    def next(self) -> Made | None:
+        try:
+            answer = service().claimer.claim(self.wanted, dry_run=self.dry_run)
+        except OverQuota as error:
+            self.refusal = error
+            return None
+        if isinstance(answer, Unplaced):
+            self.refusal = answer
+            return None
+        return answer
+
+
+def _record(wanted: ClaimRequest, refusal: Unplaced | OverQuota, error: Conflict) -> None:
+    project_id: str | None = wanted.project_id
+    if isinstance(refusal, OverQuota):
+        project_id, request = refusal.quota.project_id, wanted.members[0].request
+    else:
+        member, request = wanted.members[refusal.member], refusal.why.request
+        if member.migration:
+            movers = service().database.read_autocommit(consumers.find, [member.consumer])
+            project_id = next((mover.project_id for mover in movers.values()), project_id)
+    query = request.text if request else ""
+    service().recorder.record_claim(wanted.uuid, project_id, query, error, current_author.get())
