@@ -8,6 +8,7 @@ from placement.model.explanation import (
     Count,
     Hint,
     NotShared,
+    SplitAmount,
     TraitOnRoot,
     UnknownName,
     Withheld,
@@ -34,6 +35,10 @@ _REASONS = {
     Code.COMBINED_CAPACITY: "{have} too little {either} for all groups together",
     Code.UNKNOWN_NAME: "{are} not searched, as there is no {either}",
     Code.UNDECIDED: "{are} undecided at [limits] max_search_steps",
+}
+_AT_FAULT = {
+    "pool": "draw{s} on a pool that ",
+    "provider": "{have} the resources on a provider that ",
 }
 _CHANGES = {
     Code.NOT_IN_TREE: "drop in_tree{group}",
@@ -94,6 +99,8 @@ def shown_hint(hint: Hint) -> dict[str, Any]:
             return _not_shared(hint)
         case Withheld():
             return _withheld(hint)
+        case SplitAmount():
+            return _split_amount(hint)
 
 
 def _shown_reason(reason: Reason) -> dict[str, Any]:
@@ -104,8 +111,12 @@ def _said(reason: Reason, hosts: int) -> str:
     verbs = {"are": "is", "have": "has", "s": "s"}
     if hosts != 1:
         verbs = {"are": "are", "have": "have", "s": ""}
-    names = listed(reason.names)
-    text = _REASONS[reason.code].format(names=names, either=names.replace(", ", " or "), **verbs)
+    names = listed(reason.labels or reason.names)
+    pattern = _REASONS[reason.code]
+    if reason.fault_of:
+        predicate = pattern.format(names="{names}", either="{either}", are="is", have="has")
+        pattern = _AT_FAULT[reason.fault_of] + predicate
+    text = pattern.format(names=names, either=names.replace(", ", " or "), **verbs)
     return text + _in_group(reason)
 
 
@@ -115,7 +126,14 @@ def _in_group(reason: Reason) -> str:
 
 def _said_change(change: Change) -> str:
     reason = change.reason
-    names, in_group = listed(reason.names), _in_group(reason)
+    names, in_group = listed(reason.labels or reason.names), _in_group(reason)
+    if change.parts:
+        return f"ask for {names}{in_group} in {change.parts} groups of {change.amount}"
+    if change.like_groups:
+        now, before = change.like_groups
+        what = {None: f"of the groups like {reason.group}", 1: names}.get(change.amount)
+        what = what or f"group{'s' * (now > 1)} of {change.amount} {names}"
+        return f"ask for {now} {what}, not {before}"
     if change.amount is not None:
         return f"ask for {change.amount or 'no'} {names}{in_group}"
     if change.to_root:
@@ -169,6 +187,18 @@ def _not_shared(hint: NotShared) -> dict[str, Any]:
         "lacks": list(lacks),
         "message": f"{name} has {hint.resource_class}, but hosts such as {host} cannot use it: "
         f"it lacks {missing}. To mend it, {steps}, or use shares_with in `placement apply`.",
+    }
+
+
+def _split_amount(hint: SplitAmount) -> dict[str, Any]:
+    _, name, parts, each, host = hint
+    return {
+        "code": "split_amount",
+        "subject": name,
+        "provider": {"uuid": host.uuid, "name": host.name},
+        "message": f"An amount comes from one provider, and none has {parts * each} {name}. Hosts "
+        f"such as {host.name} have that many on several. Ask in {parts} groups: for short, "
+        f"{name}:{parts}x{each} in a query under /ext, or --resource {name}={parts}x{each}.",
     }
 
 

@@ -37,6 +37,9 @@ def show_explanation(explanation: Mapping[str, Any]) -> None:
         say(f"Would fit on {hosts(suggestion['matching_hosts'])}: {suggestion['message']}")
         say(f"  {suggestion['query']}")
     show_hints(explanation["hints"])
+    if "next_step" in explanation:
+        say()
+        say(explanation["next_step"])
 
 
 def show_reasons(reasons: Sequence[Mapping[str, Any]], whole: int) -> None:

@@ -38,7 +38,9 @@ _OPTIONS = [
         help="A saved flavor, or what `openstack flavor show -f json` prints; - is standard input.",
     ),
     click.option("--strict", is_flag=True, help="Refuse a flavor with ignored extra specs."),
-    click.option("--resource", multiple=True, metavar="CLASS=N", help="An amount: 4, or 8GiB."),
+    click.option(
+        "--resource", multiple=True, metavar="CLASS=N", help="4, 8GiB, or 8x1 for 8 groups."
+    ),
     click.option("--trait", multiple=True, metavar="TRAIT", help="Required; !TRAIT is forbidden."),
     click.option("--root-trait", multiple=True, metavar="TRAIT", help="The same, of the root."),
     click.option(
@@ -108,17 +110,19 @@ def with_request(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _amounts(options: Sequence[str]) -> str:
-    amounts: dict[str, int] = {}
+    amounts: dict[str, str] = {}
     for item in (item for option in options for item in option.split(",")):
-        match = re.fullmatch(r"\s*(\w+)\s*[=:]\s*([0-9][0-9.]* *[A-Za-z/]+|[0-9]+)\s*", item)
+        match = re.fullmatch(
+            r"\s*(\w+)\s*[=:]\s*((?:[0-9]+x)?)([0-9][0-9.]* *[A-Za-z/]+|[0-9]+)\s*", item
+        )
         if not match:
             raise click.BadParameter(f"{item!r} is not CLASS=N.", param_hint="--resource")
         if match[1].upper() in amounts:
             raise click.BadParameter(f"{match[1]} is given twice.", param_hint="--resource")
         try:
-            amounts[match[1].upper()] = units.amount(match[1].upper(), match[2])
+            amounts[match[1].upper()] = match[2] + str(units.amount(match[1].upper(), match[3]))
         except ValueError as error:
-            raise click.BadParameter(f"{match[2]!r} {error}", param_hint="--resource") from None
+            raise click.BadParameter(f"{match[3]!r} {error}", param_hint="--resource") from None
     return ",".join(f"{name}:{amount}" for name, amount in amounts.items())
 
 

@@ -32,6 +32,10 @@ class Change(NamedTuple):
     to_root: bool = False
     """The trait was moved to `root_required`."""
     new_name: str | None = None
+    parts: int | None = None
+    """It asks for `amount` in so many groups."""
+    like_groups: tuple[int, int] | None = None
+    """How many groups like this one there are now, and were. Each asks for `amount`, if given."""
 
 
 class Suggestion(NamedTuple):
@@ -71,7 +75,17 @@ class Withheld(NamedTuple):
     in_use: int
 
 
-Hint = UnknownName | TraitOnRoot | NotShared | Withheld
+class SplitAmount(NamedTuple):
+    """No provider has as much as is asked, but a host has it in equal parts."""
+
+    group: str
+    resource_class: str
+    parts: int
+    each: int
+    host: Provider
+
+
+Hint = UnknownName | TraitOnRoot | NotShared | Withheld | SplitAmount
 
 
 @dataclass(slots=True)

@@ -39,6 +39,10 @@ class Reason(NamedTuple):
     """The class, or the traits, aggregates or suffixes that it is about."""
     of_root: bool = False
     """It comes from `root_required`, and not from a group."""
+    fault_of: str = ""
+    """`pool` or `provider`, if the root would pass, and only what supplies the class fails."""
+    labels: tuple[str, ...] = ()
+    """For aggregates, what people call those in `names`."""
 
     @property
     def subject(self) -> str:

@@ -12,6 +12,10 @@ from placement.model import explanation
 from placement.model.explanation import NoFit, Verdict
 from placement.model.reasons import Code
 
+_MAKE_ROOM = (
+    "It would fit on an empty host. `placement make-room`, or POST /ext/make_room, with the same "
+    "request finds the fewest moves after which it fits."
+)
 _HINT_CODES = (
     "not_shared",
     "trait_on_root",
@@ -21,6 +25,7 @@ _HINT_CODES = (
     "unknown_owner",
     "bare_metal",
     "reserved",
+    "split_amount",
 )
 
 
@@ -79,6 +84,7 @@ class Explanation(Schema):
         Object(Suggestion), required=True, doc="Small changes that would fit, if it does not."
     )
     hints = Array(Object(Hint), required=True, doc="Likely mistakes in the request or the model.")
+    next_step = Text(doc="If the verdict is `not_now`: how to find the moves that would make room.")
 
 
 def shown_explanation(
@@ -88,6 +94,7 @@ def shown_explanation(
     return {
         "query": text,
         "verdict": found.verdict.value,
+        **({"next_step": _MAKE_ROOM} if found.verdict is Verdict.NOT_NOW else {}),
         **wording.shown_count(found.count),
         "nearest": [
             {**shown_provider(root), "reasons": list(map(wording.shown_objection, objections))}

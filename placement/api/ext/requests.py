@@ -7,6 +7,7 @@ from placement import engine
 from placement.api.call import service
 from placement.api.ext.flavor_fields import FlavorField, FlavorFields
 from placement.api.fields import Boolean, OneOf, Schema, Text
+from placement.model import repeats
 from placement.model.aggregates import AggregateNames
 from placement.model.errors import Invalid, listed
 from placement.model.names import LONGEST_NAME
@@ -109,7 +110,10 @@ def with_uuids(text: str) -> str:
 
 def _parsed(text: str, plus: str | None) -> ParsedRequest:
     text = with_uuids(joined(combined(_split(text), _split(plus))) if plus else text)
-    return ParsedRequest(text, parse_query(_split(text), service().limits.max_query_groups), [])
+    most_groups, pairs = service().limits.max_query_groups, _split(text)
+    if (spelt := repeats.spelt_out(pairs, most_groups)) is not pairs:
+        pairs = _split(text := joined(spelt))
+    return ParsedRequest(text, parse_query(pairs, most_groups), [])
 
 
 def _split(text: str) -> Pairs:

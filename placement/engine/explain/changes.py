@@ -30,6 +30,23 @@ def relaxed(query: Query, objection: Objection) -> tuple[Query, Change] | None:
     return None
 
 
+def summed_up(changes: Iterable[Change], before: Query, after: Query) -> list[Change]:
+    """Dropping some of several like groups is one change: to ask for fewer."""
+    likeness = {group.suffix: replace(group, suffix="") for group in before.groups if group.suffix}
+    summed: dict[object, Change] = {}
+    for change in changes:
+        reason = change.reason
+        dropped = likeness.get(reason.group) if reason.code is Code.COMBINED_CAPACITY else None
+        alike = [suffix for suffix, group in likeness.items() if group == dropped]
+        left = sum(group.suffix in alike for group in after.groups)
+        if dropped and left:
+            first = Reason(reason.code, alike[0], tuple(dropped.resources))
+            amount = dropped.resources[first.subject] if len(first.names) == 1 else None
+            change = Change(first, amount, like_groups=(left, len(alike)))
+        summed[change] = change
+    return list(summed.values())
+
+
 def renamed(query: Query, new_names: Mapping[str, str | None]) -> Query:
     """A name that is mapped to None is left out."""
 

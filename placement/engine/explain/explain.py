@@ -7,6 +7,7 @@ import numpy as np
 from placement.engine.arrays import Mask, Numbers, as_numbers
 from placement.engine.explain import hints
 from placement.engine.explain.joint_rules import solve
+from placement.engine.explain.splitting import split_amount
 from placement.engine.explain.suggestions import Suggester
 from placement.engine.explain.tally import Tally, unknown_names
 from placement.engine.index.hosts import host_trees, is_host, trees_called
@@ -62,8 +63,11 @@ def explain(
     if verdict is not Verdict.FITS:
         found += hints.withheld(cloud, trees, tally.reasons)
         found += hints.unshared(cloud, query, trees[hosts], tally.reasons)
+        split = split_amount(cloud, query, trees[hosts]) if verdict is Verdict.NEVER else None
+        found += [split] if split else []
         with contextlib.suppress(TooComplex):
-            for suggestion in Suggester(cloud, trees, hosts, limits, budget).run(tally, unknown):
+            suggester = Suggester(cloud, trees, hosts, limits, budget)
+            for suggestion in suggester.run(tally, unknown, split):
                 explanation.suggestions.append(suggestion)
     return explanation
 

@@ -19,6 +19,7 @@ from placement.model.inventory import MAX_STORED_CAPACITY
 from placement.model.reasons import Code, Reason
 
 _MOST_PAIRS = 256
+_ON_AGGREGATES = (Code.NOT_IN_AGGREGATE, Code.FORBIDDEN_AGGREGATE)
 
 
 class Rejection(NamedTuple):
@@ -33,6 +34,14 @@ class Rejection(NamedTuple):
 
 def rejections(view: TreeView, compiled: CompiledQuery) -> Iterator[Rejection]:
     """Reasons may repeat, and may apply to no tree."""
+    label = view.cloud.index.aggregate_names.label
+    for rejection in _unlabelled(view, compiled):
+        if (reason := rejection.reason).code in _ON_AGGREGATES:
+            reason = reason._replace(labels=tuple(map(label, reason.names)))
+        yield rejection._replace(reason=reason)
+
+
+def _unlabelled(view: TreeView, compiled: CompiledQuery) -> Iterator[Rejection]:
     for constraint in compiled.on_root:
         for part, reason in constraint.parts():
             of_root = reason.code in (Code.MISSING_TRAIT, Code.FORBIDDEN_TRAIT)
@@ -79,8 +88,20 @@ def _on_labels(
     for constraint in labels:
         for part, reason in constraint.parts():
             failed = ~view.any(holders & view.admitted([part]))
-            on_root = view.roots.admitted([part]) if reason.code is Code.MISSING_TRAIT else None
-            yield Rejection(reason._replace(group=suffix), failed, root_has_it=on_root)
+            reason = reason._replace(group=suffix)
+            on_root = view.roots.admitted([part])
+            if reason.code is Code.MISSING_TRAIT:
+                yield Rejection(reason, failed, root_has_it=on_root)
+                continue
+            # To say that the host is at fault would be false, if only its pool or a child is.
+            if reason.code is not Code.NOT_IN_TREE and (below := failed & on_root).any():
+                in_pools = below & ~view.any(holders & (view.home_trees == view.trees))
+                yield Rejection(reason._replace(fault_of="pool"), in_pools)
+                failed &= ~in_pools
+                if reason.code in _ON_AGGREGATES:
+                    yield Rejection(reason._replace(fault_of="provider"), below & ~in_pools)
+                    failed &= ~below
+            yield Rejection(reason, failed)
 
 
 def _with_traits_owed(

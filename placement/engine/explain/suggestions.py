@@ -1,16 +1,18 @@
 """Small changes to a query that does not fit, each shown to return candidates."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from placement.engine.arrays import Mask, Numbers
-from placement.engine.explain.changes import relaxed, renamed
+from placement.engine.explain.changes import relaxed, renamed, summed_up
 from placement.engine.explain.joint_rules import solve
+from placement.engine.explain.splitting import with_split
 from placement.engine.explain.tally import Tally
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.errors import Invalid
-from placement.model.explanation import Change, Suggestion, UnknownName
+from placement.model.explanation import Change, SplitAmount, Suggestion, UnknownName
 from placement.model.limits import Limits
 from placement.model.parameters import split_query
 from placement.model.query import Query
@@ -22,6 +24,8 @@ _MOST_SUGGESTIONS = 3
 _MOST_CHANGES = 8
 # Suggestions are a courtesy, and get this fraction of a search's steps.
 _SUGGESTING_SHARE = 10
+# A server needs one class of each of these, if it asked for any.
+_ESSENTIALS = ({"VCPU", "PCPU"}, {"MEMORY_MB"})
 
 
 class Suggester:
@@ -33,14 +37,24 @@ class Suggester:
         self._cloud, self._trees, self._hosts, self._limits = cloud, trees, hosts, limits
         self._budget = budget.share(limits.max_search_steps // _SUGGESTING_SHARE)
 
-    def run(self, tally: Tally, unknown: Sequence[UnknownName]) -> Iterator[Suggestion]:
+    def run(
+        self, tally: Tally, unknown: Sequence[UnknownName], split: SplitAmount | None
+    ) -> Iterator[Suggestion]:
+        """Mistakes in how the query is written are put right first. They give up nothing."""
         query = tally.compiled.query
         respelt = [
             Change(Reason(Code.UNKNOWN_NAME, names=(hint.name,)), new_name=hint.nearest)
             for hint in unknown
         ]
-        if unknown:
+        if split:
+            reason = Reason(Code.MAX_UNIT, split.group, (split.resource_class,))
+            respelt.append(Change(reason, split.each, parts=split.parts))
+        if respelt:
             query = renamed(query, {hint.name: hint.nearest for hint in unknown})
+            try:
+                query = with_split(query, split, self._limits.max_query_groups) if split else query
+            except Invalid:
+                return
             if not self._is_valid(query):
                 return
             tally = Tally(self._cloud, query, self._trees, self._budget)
@@ -63,8 +77,9 @@ class Suggester:
         self, query: Query, tally: Tally, place: int
     ) -> tuple[Query | None, list[Change]]:
         changes: dict[object, Change] = {}
-        tree, asked = self._trees[[place]], len(query.amounts)
-        for _ in range(_MOST_CHANGES):
+        tree, asked = self._trees[[place]], query
+        # Groups are dropped one at a time, and like ones count as one change.
+        for _ in range(_MOST_CHANGES + len(asked.groups)):
             before = query
             for objection in tally.objections([place])[0][:_MOST_CHANGES]:
                 if result := relaxed(query, objection):
@@ -72,13 +87,21 @@ class Suggester:
                     reason = change.reason
                     # A later amount of a class takes the place of an earlier one.
                     changes[reason if change.amount is None else reason[1:]] = change
-            # A request that has lost most of its classes is another request.
-            small = len(changes) <= _MOST_CHANGES and 2 * len(query.amounts) >= asked
-            if query == before or not small or not self._is_valid(query):
+            is_small = len(summed_up(changes.values(), asked, query)) <= _MOST_CHANGES
+            if query == before or not (
+                is_small and _is_like(query, asked) and self._is_valid(query)
+            ):
                 break
             tally, place = Tally(self._cloud, query, tree, self._budget), 0
             if tally.fits[0]:
-                return query, list(changes.values())
+                # With fewer groups there may be providers enough to isolate them after all.
+                isolated = replace(query, isolate=asked.isolate)
+                if isolated != query and Tally(self._cloud, isolated, tree, self._budget).fits[0]:
+                    query = isolated
+                    changes = {
+                        k: c for k, c in changes.items() if c.reason.code is not Code.ISOLATE
+                    }
+                return query, summed_up(changes.values(), asked, query)
         return None, []
 
     def _is_valid(self, query: Query) -> bool:
@@ -88,3 +111,10 @@ class Suggester:
         except Invalid:
             return False
         return True
+
+
+def _is_like(query: Query, asked: Query) -> bool:
+    """A request that has lost most of its classes, or its processors, is another request."""
+    kept, wanted = query.amounts.keys(), asked.amounts.keys()
+    has_essentials = all(kept & classes or not wanted & classes for classes in _ESSENTIALS)
+    return has_essentials and 2 * len(kept) >= len(wanted)

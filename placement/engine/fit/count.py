@@ -55,11 +55,11 @@ def count_fitting(index: Index, query: Query, limits: Limits) -> Fit:
     room, most = {name: filler.cloud.inventory(name).free.clip(0) for name in query.amounts}, 0.0
     limiting = np.full(len(trees), -1)
     for window, view in windows:
-        most += upper_bound(view, compiled, filler.upper_bounds[window], room)
+        most += upper_bound(view, compiled, filler.upper_bounds[window], room) if finished else 0
         limiting[window] = limiting_classes(view, compiled, room)
     hosts = np.bincount(limiting[is_host(index) & (limiting >= 0)], minlength=len(room))
     limited_by = +Counter(dict(zip(room, hosts.tolist(), strict=True)))
-    exact = most <= filler.copies < LARGEST_EXACT_FLOAT
+    exact = finished and most <= filler.copies < LARGEST_EXACT_FLOAT
     return Fit(filler.copies, exact, dict(limited_by.most_common()), not finished)
 
 

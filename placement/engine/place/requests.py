@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import sys
+from collections import Counter
 
 from placement.engine.place.source import Source
 from placement.model.claim import Request
@@ -48,11 +49,13 @@ def same_shape(source: Source) -> Request:
 
 def any_shape(source: Source) -> Request:
     """Its amounts from any providers of one host, as a flavor asks. A pool's part stays whole."""
-    private = held_by_class({p.uuid: dict(p.amounts) for p in source.parts if not p.is_pool})
-    groups = [f"resources={_spelt(tuple(sorted(private.items())))}"] if private else []
-    pooled = [(n, part) for n, part in enumerate(source.parts, 1) if part.is_pool]
-    groups += [f"resources{number}={_spelt(part.amounts)}" for number, part in pooled]
-    return _parsed("&".join([*groups, *["group_policy=none"] * bool(pooled), _ENABLED]))
+    classes = Counter(name for part in source.parts for name, _ in part.amounts)
+    # A pool needs a group of its own only if another provider gives one of its classes too.
+    apart = [p for p in source.parts if p.is_pool and any(classes[c] > 1 for c, _ in p.amounts)]
+    loose = held_by_class({p.uuid: dict(p.amounts) for p in source.parts if p not in apart})
+    groups = [f"resources={_spelt(tuple(sorted(loose.items())))}"] if loose else []
+    groups += [f"resources{source.parts.index(p) + 1}={_spelt(p.amounts)}" for p in apart]
+    return _parsed("&".join([*groups, *["group_policy=none"] * bool(apart), _ENABLED]))
 
 
 def _spelt(amounts: Amounts) -> str:

@@ -1,4 +1,4 @@
-"""`/ext/explain`. That it agrees with brute force is tested on the index, in `tests/search`."""
+"""`/ext/explain`. That it agrees with brute force is tested on the index, in `tests/engine`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -108,7 +108,12 @@ REASONS = {
         *("same_subtree", "", "_G,_M"),
         "drop same_subtree",
     ),
-    THREE_GROUPS.format(3, "none"): ("combined_capacity", "", "VCPU", "drop group 3"),
+    THREE_GROUPS.format(3, "none"): (
+        "combined_capacity",
+        "",
+        "VCPU",
+        "ask for 2 groups of 3 VCPU, not 3",
+    ),
 }
 
 
