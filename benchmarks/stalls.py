@@ -34,7 +34,7 @@ WANTED = 3
 def measure(server, seconds):
     """The times of each call, taken in turn."""
     samples, deadline = {name: [] for name in CALLS}, time.monotonic() + seconds
-    while time.monotonic() < deadline:
+    while time.monotonic() < deadline or len(samples["search"]) < 20:
         for name, path in CALLS.items():
             began = time.perf_counter()
             server.get(path)

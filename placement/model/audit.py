@@ -4,6 +4,8 @@ from collections.abc import Set
 from enum import IntEnum
 from typing import NamedTuple
 
+DEFAULT_MIN_AGE = 86_400
+
 
 class FindingKind(IntEnum):
     """In the order in which findings are listed."""
@@ -38,7 +40,7 @@ class Violation(NamedTuple):
 
 
 class AuditRequest(NamedTuple):
-    min_age: float
+    min_age: float = DEFAULT_MIN_AGE
     """Seconds after which a migration is old, and an unchanged consumer may be freed."""
     root_uuid: str | None = None
     """Narrows the findings to one tree."""

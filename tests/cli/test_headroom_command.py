@@ -36,7 +36,7 @@ def test_many_aggregates_are_rows(zoned):
 def test_a_pattern_picks_flavors_and_a_misspelt_one_is_an_error(zoned):
     rows = json.loads(placement(zoned, "headroom", "g*", "--json").stdout)["rows"]
 
-    assert rows == [{"flavor": "gpu", "aggregate": None, "count": 2, "exact": True}]
+    assert [(row["flavor"], row["count"]) for row in rows] == [("gpu", 2)]
     assert "small" in placement(zoned, "headroom", "smal", status=2).stderr
 
 

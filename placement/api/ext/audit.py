@@ -27,7 +27,7 @@ from placement.api.fields import (
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.model.audit import AuditRequest, FindingKind, Omissions, Violation
+from placement.model.audit import DEFAULT_MIN_AGE, AuditRequest, FindingKind, Omissions, Violation
 from placement.model.errors import Invalid, missing_key
 from placement.nova import doubts
 from placement.nova.lists import read_lists
@@ -41,7 +41,7 @@ class AuditQuery(PageQuery):
     host = Text(1, doc="Only findings on this provider's tree, and fixes that drop a part on it.")
     min_age = QueryInteger(
         0,
-        load_default=86_400,
+        load_default=DEFAULT_MIN_AGE,
         doc="Seconds after which a migration is old, and an unchanged leak gets a fix.",
     )
 

@@ -8,7 +8,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 
 from placement import engine
 from placement.api.call import service
-from placement.api.ext.headroom import count_flavors
+from placement.api.ext.headroom import usable_request
 from placement.model.aggregates import ZONE
 from placement.model.audit import AuditRequest, FindingKind
 from placement.model.errors import Unavailable
@@ -44,7 +44,7 @@ def cloud_gauges(per_provider: bool) -> list[Metric]:
         # These two read every allocation, which takes the database as long as the rest takes us.
         with ThreadPoolExecutor(2) as pool:
             projects = pool.submit(database.read, project_totals.usage_and_quotas)
-            findings = pool.submit(audit, database, mirror, AuditRequest(86_400), None, 0)
+            findings = pool.submit(audit, database, mirror, AuditRequest(), None, 0)
             with mirror.current() as index:
                 _add_capacity(gauges, index)
                 _add_enabled_capacity(gauges, index)
@@ -117,17 +117,19 @@ def _add_headroom(gauges: _Gauges, index: engine.Index) -> None:
     saved = service().database.read(flavors.in_order)
     # One series of each flavor may be for the hosts that have no zone.
     counted = saved[: MOST_SERIES // (len(zones) + 1)]
-    counts = count_flavors(index, counted, zones, with_rest=True)
+    queries = [request.query if request else None for request in map(usable_request, counted)]
+    limits = service().limits
+    counts = engine.count_headroom(index, queries, zones, limits, with_rest=True, prove=False)
     # A count that was cut short is left out, since it could raise a false alarm.
     series = [
-        ([flavor, names.label(zone) if zone else ""], room.copies)
-        for flavor, by_zone in counts.items()
+        ([flavor.name, names.label(zone) if zone else ""], room.copies)
+        for flavor, by_zone in zip(counted, counts, strict=True)
         for zone, room in by_zone.items()
         if not room.truncated
     ]
     meaning = "How many more of a saved flavor fit on the enabled hosts of a zone."
     gauges.add("placement_headroom", meaning, ["flavor", "zone"], series)
-    cut_short = sum(map(len, counts.values())) - len(series)
+    cut_short = sum(map(len, counts)) - len(series)
     gauges.omitted["placement_headroom"] = cut_short + (len(saved) - len(counted)) * (
         len(zones) or 1
     )

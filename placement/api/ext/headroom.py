@@ -1,7 +1,5 @@
 """How many more of each saved flavor fit."""
 
-from collections.abc import Sequence
-
 from flask import Response
 
 from placement import engine
@@ -10,13 +8,13 @@ from placement.api.ext.aggregates import AggregateName
 from placement.api.ext.common import Page, PageQuery, paged
 from placement.api.ext.explanations import searched
 from placement.api.ext.flavors import saved_request
+from placement.api.ext.requests import ParsedRequest
 from placement.api.fields import Array, Boolean, Integer, Object, Schema, Text
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME
-from placement.model.query import Query
 from placement.model.reports import Headroom
 from placement.store import flavors
 from placement.store.flavors import SavedFlavor
@@ -37,7 +35,10 @@ class HeadroomRow(Schema):
         AggregateName, required=True, allow_none=True, doc="Null for the whole cloud."
     )
     count = Integer(required=True, doc="So many can be placed together, if nothing else is.")
-    exact = Boolean(required=True, doc="False where more might fit.")
+    exact = Boolean(required=True, doc="False where more might fit, or `unknown_devices`.")
+    unknown_devices = Boolean(
+        required=True, doc="The flavor needs devices that were not counted, so fewer may fit."
+    )
 
 
 class HeadroomRows(Page):
@@ -66,36 +67,33 @@ def show_headroom() -> Response:
         length = min(query["limit"], max(1, _ROWS_IN_A_PAGE // (len(aggregates) or 1)))
         found = service().database.read(flavors.in_order, query.get("marker", ""), length + 1)
         page, following = paged(found, length, lambda saved: saved.name)
-        uuids = [aggregate.uuid for aggregate in aggregates]
-        counts = count_flavors(index, page, uuids, with_rest=not aggregates)
+        requests = list(map(usable_request, page))
+        counts = engine.count_headroom(
+            index,
+            [request.query if request else None for request in requests],
+            [aggregate.uuid for aggregate in aggregates],
+            service().limits,
+            with_rest=not aggregates,
+        )
     shown = {a.uuid: {"uuid": a.uuid, "name": a.name} for a in aggregates}
     rows = [
-        {
-            "flavor": name,
-            "aggregate": uuid and shown[uuid],
-            "count": room.copies,
-            "exact": room.exact,
-        }
-        for name, by_aggregate in counts.items()
+        {**_row(flavor.name, request, room), "aggregate": uuid and shown[uuid]}
+        for flavor, request, by_aggregate in zip(page, requests, counts, strict=True)
         for uuid, room in by_aggregate.items()
     ]
-    truncated = any(room.truncated for each in counts.values() for room in each.values())
+    truncated = any(room.truncated for each in counts for room in each.values())
     return searched({"rows": rows, "truncated": truncated, "next": following}, truncated)
 
 
-def count_flavors(
-    index: engine.Index, saved: Sequence[SavedFlavor], aggregates: Sequence[str], *, with_rest: bool
-) -> dict[str, dict[str | None, Headroom]]:
-    """`engine.count_headroom`, by the flavor's name."""
-    queries = [_query(flavor) for flavor in saved]
-    counts = engine.count_headroom(
-        index, queries, aggregates, service().limits, with_rest=with_rest
-    )
-    return {flavor.name: each for flavor, each in zip(saved, counts, strict=True)}
-
-
-def _query(flavor: SavedFlavor) -> Query | None:
+def usable_request(flavor: SavedFlavor) -> ParsedRequest | None:
     try:
-        return saved_request(flavor).query
+        return saved_request(flavor)
     except Invalid:  # A limit has been lowered since it was saved.
         return None
+
+
+def _row(flavor: str, request: ParsedRequest | None, room: Headroom) -> dict[str, object]:
+    hints = request.hints if request else []
+    unknown = room.copies > 0 and any(hint["code"] == "unknown_devices" for hint in hints)
+    exact = room.exact and not unknown
+    return {"flavor": flavor, "count": room.copies, "exact": exact, "unknown_devices": unknown}

@@ -12,6 +12,11 @@ from placement.client import Client, Json
 from placement.model.errors import quoted
 from placement.model.text import did_you_mean, nearest
 
+_MARKS = {
+    "+": "at least so many fit",
+    "?": "the flavor needs devices that were not counted, so fewer may fit",
+}
+
 
 @click.command("headroom")
 @click.argument("patterns", metavar="[FLAVOR]...", nargs=-1)
@@ -37,8 +42,8 @@ def command(client: Client, as_json: bool, patterns: Sequence[str], by: str | No
         display.say("No flavors are saved. `placement flavor --help` says how to save one.")
         return
     _show(rows, by)
-    if not all(row["exact"] for row in rows):
-        display.note("A + means that at least so many fit.")
+    for mark in sorted({_mark(row) for row in rows} - {""}):
+        display.note(f"A {mark} means that {_MARKS[mark]}.")
     if reply["truncated"]:
         display.note("Some counts were cut short by a limit. `placement fit` counts one in full.")
 
@@ -53,12 +58,16 @@ def _matching(rows: Sequence[Json], patterns: Sequence[str]) -> list[Json]:
     return [row for row in rows if row["flavor"] in wanted]
 
 
+def _mark(row: Json) -> str:
+    return "?" if row["unknown_devices"] else "" if row["exact"] else "+"
+
+
 def _show(rows: Sequence[Json], by: str | None) -> None:
     """Whichever are fewer, the flavors or the aggregates, become the columns."""
     counts: dict[str, dict[str, str]] = {}
     for row in rows:
         place = row["aggregate"]["name"] if by else "More fit"
-        counts.setdefault(row["flavor"], {})[place] = f"{row['count']:,}{'+' * (not row['exact'])}"
+        counts.setdefault(row["flavor"], {})[place] = f"{row['count']:,}{_mark(row)}"
     title, places = "Flavor", list(counts[rows[0]["flavor"]])
     if by and len(places) > max(len(counts), 4):
         title = by.capitalize()

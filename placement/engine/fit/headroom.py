@@ -48,13 +48,15 @@ def count_headroom(
     limits: Limits,
     *,
     with_rest: bool = False,
+    prove: bool = True,
 ) -> list[dict[str | None, Headroom]]:
     """For each query, by aggregate, what fits on enabled hosts.
 
     As with `member_of`, only providers that are in the aggregate, or whose root is, are used.
     `with_rest` adds the providers that are in none of them, under `None`: with no `aggregates`
     that is the whole cloud, and otherwise it is added only if a host is among them.
-    A query that is `None` stands for one that every search refuses.
+    A query that is `None` stands for one that every search refuses. Without `prove` it is up to
+    twice as quick, and calls fewer counts exact.
     """
     cloud, budget = Scenario(index), Budget(limits.max_search_steps)
     members = _members(index, aggregates)
@@ -73,7 +75,7 @@ def count_headroom(
             compiled = CompiledQuery(replace(query, root_traits=enabled))
             for batch in batches:
                 try:
-                    counts.update(_count(cloud, compiled, batch, share))
+                    counts.update(_count(cloud, compiled, batch, share, prove))
                 except TooComplex:
                     counts.update(dict.fromkeys(batch.trees, _NOT_COUNTED))
         found.append(counts)
@@ -122,7 +124,7 @@ def _batches(index: Index, members: dict[str | None, Numbers]) -> list[_Batch]:
 
 
 def _count(
-    cloud: Scenario, compiled: CompiledQuery, batch: _Batch, budget: Budget
+    cloud: Scenario, compiled: CompiledQuery, batch: _Batch, budget: Budget, prove: bool
 ) -> Iterator[tuple[str | None, Headroom]]:
     if budget.spent:
         raise budget.refusal()
@@ -141,7 +143,11 @@ def _count(
     bounds: Floats = np.add.reduceat(filler.upper_bounds.take(listed), starts)
     exact = (bounds <= counts) | ((counts == 0) & (not truncated))
     # If no more fit in all the aggregates together, then no more fit in any of them.
-    if not (exact.all() or truncated) and _is_full(cloud, compiled, filler, trees, budget):
+    if (
+        prove
+        and not (exact.all() or truncated)
+        and _is_full(cloud, compiled, filler, trees, budget)
+    ):
         exact[:] = True
     exact &= counts < LARGEST_EXACT_FLOAT
     for aggregate, count, sure in zip(batch.trees, counts.tolist(), exact.tolist(), strict=True):

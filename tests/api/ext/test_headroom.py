@@ -18,11 +18,12 @@ def test_each_flavor_is_counted_by_itself_on_enabled_hosts(sqlite_cloud):
     cloud.allocate(cloud.add_host(VCPU=10), VCPU=3)
     cloud.add_host(VCPU=100, traits=[DISABLED])
     save(cloud, small="resources=VCPU:2", large="resources=VCPU:8")
+    facts = {"aggregate": None, "exact": True, "unknown_devices": False}
 
     assert cloud.get("/ext/headroom").json == {
         "rows": [
-            {"flavor": "large", "aggregate": None, "count": 0, "exact": True},
-            {"flavor": "small", "aggregate": None, "count": 3, "exact": True},
+            {"flavor": "large", "count": 0, **facts},
+            {"flavor": "small", "count": 3, **facts},
         ],
         "truncated": False,
         "next": None,
@@ -105,6 +106,16 @@ def test_a_flavor_of_a_class_that_is_gone_has_no_room_and_spoils_no_other(sqlite
     cloud.delete("/resource_classes/CUSTOM_GONE")
 
     assert counts(cloud) == {("gone", None): 0, ("small", None): 2}
+
+
+def test_a_flavor_whose_devices_are_not_known_is_not_called_exact(sqlite_cloud):
+    sqlite_cloud.add_host(VCPU=4, MEMORY_MB=4096)
+    flavor = {"vcpus": 2, "ram": 512, "disk": 0, "extra_specs": {"pci_passthrough:alias": "a100:1"}}
+    sqlite_cloud.put("/ext/flavors/gpu", {"flavor": flavor})
+
+    (row,) = sqlite_cloud.get("/ext/headroom").json["rows"]
+
+    assert (row["count"], row["exact"], row["unknown_devices"]) == (2, False, True)
 
 
 def test_a_page_has_whole_flavors(sqlite_cloud):
