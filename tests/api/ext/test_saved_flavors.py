@@ -73,3 +73,15 @@ def test_a_name_will_do_for_a_flavor_and_more_can_be_added_to_it(sqlite_cloud: L
 
     assert (count("large"), count("eastern"), count("large", "--in", "renamed")) == (9, 6, 6)
     assert count("eastern", "--resource", "VCPU=2", "--root-trait", "CUSTOM_FAST") == 2
+
+
+def test_members_of_a_claim_may_add_different_things_to_one_flavor(sqlite_cloud: Cloud) -> None:
+    host = sqlite_cloud.add_host("cn1", VCPU=8)
+    sqlite_cloud.put("/ext/flavors/small", SMALL)
+    extras = [{}, {"plus": "resources=VCPU:2"}]
+    members = [{"consumer": new_uuid(), "flavor": "small", **extra} for extra in extras]
+
+    claim = {"project_id": "project", "user_id": "user", "members": members}
+    sqlite_cloud.put(f"/ext/claims/{new_uuid()}", claim)
+
+    assert sqlite_cloud.usages(host) == {"VCPU": 1 + 3}

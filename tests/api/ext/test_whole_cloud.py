@@ -150,6 +150,8 @@ def test_history_covers_every_route_that_writes(sqlite_cloud: Cloud) -> None:
     write("POST", f"{move}/revert", None, "claims.revert", "allocations.update")
     write("PUT", "/ext/quotas/project", {"resources": {"VCPU": 1}}, "quotas.create")
     write("DELETE", "/ext/quotas/project", None, "quotas.delete")
+    write("PUT", "/ext/flavors/small", {"query": "resources=VCPU:1"}, "flavor.create")
+    write("DELETE", "/ext/flavors/small", None, "flavor.delete")
     write("DELETE", lease, None, "claims.release", "allocations.delete")
     pool = {"providers": [{"name": "pool", "traits": [SHARING], "inventories": {"DISK_GB": 1}}]}
     write("POST", "/ext/apply", pool, "provider.create", "traits.update", "inventories.update")
