@@ -19,11 +19,12 @@ from placement.model.mistakes import Path
 MOST_LEVELS = 100
 # Keys count too. With the bound on a file's size, these keep a command under 1 GB of memory.
 # Aliases let a short file stand for an endless one, so they count as what they stand for.
-MOST_VALUES = 5_000_000
-MOST_CHARACTERS = 128 * 2**20
+MOST_VALUES = 4_000_000
+MOST_CHARACTERS = 64 * 2**20
 
 # Finding lines reads the file again, and keeps a number for each value.
 _MOST_VALUES_WITH_LINES = 500_000
+_COUNTED_AT_ONCE = 2**20
 # In JSON, a character that is not plain ASCII may be sent as two escapes of six.
 _LONGEST_ESCAPE = 12
 
@@ -48,8 +49,8 @@ class Pairs(Items):
 
 
 def load(text: str, source: str) -> Any:
-    if _estimated_values(text) > MOST_VALUES:
-        raise Failure(f"{source} has over {MOST_VALUES:,} keys and values. Split it.")
+    if _has_more_values(text, MOST_VALUES):
+        raise Failure(f"{source} has over {MOST_VALUES:,} keys and values, or lines. Split it.")
     if _JSON_START.match(text):
         with contextlib.suppress(ValueError, RecursionError):  # YAML will take it, or say where.
             return json.loads(
@@ -61,7 +62,7 @@ def load(text: str, source: str) -> Any:
 def line_finder(text: str, spelt: Callable[[str], str]) -> Callable[[Path], int | None]:
     """Gives the line nearest to a path. Keys are compared as `spelt`."""
     document = None
-    if _estimated_values(text) <= _MOST_VALUES_WITH_LINES:
+    if not _has_more_values(text, _MOST_VALUES_WITH_LINES):
         with contextlib.suppress(Failure):  # Some JSON is not YAML.
             document = _Builder("", with_lines=True).build(text)
 
@@ -83,9 +84,16 @@ def line_finder(text: str, spelt: Callable[[str], str]) -> Callable[[Path], int 
     return line_of
 
 
-def _estimated_values(text: str) -> int:
-    """Nearly every value follows one of these, and counting them is far quicker than parsing."""
-    return sum(map(text.count, (",", ":", "[", "{", "- ", "-\n", "? ", "?\n", "&")))
+def _has_more_values(text: str, most: int) -> bool:
+    """An estimate from the separators, which are far quicker to count than values are to parse."""
+    values = lines = 0
+    for start in range(0, len(text), _COUNTED_AT_ONCE):
+        part = text[start : start + _COUNTED_AT_ONCE]
+        values += sum(map(part.count, (",", ":", "[", "{", "- ")))
+        lines += part.count("\n")
+        if max(values, lines) > most:
+            return True
+    return False
 
 
 class _Builder:

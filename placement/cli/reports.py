@@ -13,9 +13,9 @@ from placement.cli.failure import Failure
 from placement.model.errors import SetupError
 from placement.model.text import decoded
 
-MOST_BYTES = 128 * 2**20
+MOST_BYTES = 80 * 2**20
 # One character beyond ASCII can make Python take four bytes for each of the others.
-MOST_BYTES_BEYOND_ASCII = 48 * 2**20
+MOST_BYTES_BEYOND_ASCII = 32 * 2**20
 
 
 def from_file(path: str, source: str) -> str:

@@ -1,11 +1,12 @@
 """The hosts that an apply's `select` entries mean.
 
 They are judged as the other entries leave them, so that one file can declare hosts and select
-among them, and a second apply selects alike. The engine knows only hosts that exist, and so
-cannot be asked.
+among them, and a second apply selects alike. `engine.select_hosts` knows only the hosts that
+exist, so its rule is repeated here, and a test holds the two together.
 """
 
 import fnmatch
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -42,46 +43,21 @@ class Selector:
         self.path, self.selection = path, selection
         self.traits = selection.trait_condition()
         self.aggregates = selection.aggregate_condition(naming.after)
-        patterns = [fnmatch.translate(each) for each in selection.hosts if _WILDCARD.search(each)]
-        self._pattern = re.compile("|".join(patterns)) if patterns else None
 
     def candidates(self, tx: Transaction) -> set[str]:
         """The stored trees that may match, by their roots."""
         hosts, clauses = self.selection.hosts, self.aggregates.clauses
+        if not hosts:
+            return set(roots.in_aggregates(tx, clauses[0]) if clauses else roots.names(tx))
         found = providers.named(tx, hosts) | providers.find(tx, _uuids(hosts))
         named = {provider.root_uuid for provider in found.values()}
-        if self._pattern or not hosts:
-            among = roots.in_aggregates(tx, clauses[0]) if clauses else roots.names(tx)
-            named.update(uuid for uuid, name in among.items() if self._matches_name(name))
+        if patterns := "|".join(fnmatch.translate(h) for h in hosts if _WILDCARD.search(h)):
+            matches = re.compile(patterns).match
+            named.update(uuid for uuid, name in roots.names(tx).items() if matches(name))
         return named
 
-    def hosts(
-        self,
-        tx: Transaction,
-        trees: Mapping[str, _Tree],
-        root_of: Mapping[str, str],
-        mistakes: Mistakes,
-    ) -> list[str]:
-        """Their names. A pool is no host, but can be selected by its whole name."""
-        named = set()
-        for position, host in enumerate(self.selection.hosts):
-            if root := root_of.get(canonical_uuid(host) or host) or root_of.get(host):
-                named.add(root)
-            elif not _WILDCARD.search(host):
-                message = f"No provider has the name or UUID {quoted(host)}."
-                if len(mistakes) < _MOST_ADVISED:
-                    message += advice(host, roots.names(tx).values())
-                mistakes.add((*self.path, "select", "hosts", position), message)
-        return [
-            tree.root.name
-            for uuid, tree in trees.items()
-            if (uuid in named or (not tree.is_pool and self._matches_name(tree.root.name)))
-            and _holds(self.traits, tree.traits)
-            and _holds(self.aggregates, tree.aggregates)
-        ]
-
-    def _matches_name(self, name: str) -> bool:
-        return not self.selection.hosts or bool(self._pattern and self._pattern.match(name))
+    def admits(self, tree: _Tree) -> bool:
+        return _holds(self.traits, tree.traits) and _holds(self.aggregates, tree.aggregates)
 
 
 def selectors(entries: Sequence[Declared], naming: Naming, mistakes: Mistakes) -> list[Selector]:
@@ -111,14 +87,31 @@ def select(
     for uuid, provider in cloud.after.items():
         members[cloud.roots[uuid]].append(provider)
     trees = {root: _tree(cloud.after[root], tree) for root, tree in members.items()}
-    root_of = {key: cloud.roots[p.uuid] for p in cloud.after.values() for key in (p.name, p.uuid)}
+    called = {key: each for each in cloud.after.values() for key in (each.name, each.uuid)}
+    hosts = {uuid: tree.root.name for uuid, tree in trees.items() if not tree.is_pool}
+
+    def named(host: str, path: Path) -> list[str]:
+        if provider := called.get(canonical_uuid(host) or host) or called.get(host):
+            if provider.parent_uuid:
+                root = quoted(cloud.name(cloud.roots[provider.uuid]))
+                mistakes.add(path, f"{quoted(host)} is only a part of the host {root}.")
+            return [cloud.roots[provider.uuid]]
+        matches = re.compile(fnmatch.translate(host)).match
+        if not (found := [uuid for uuid, name in hosts.items() if matches(name)]):
+            hint = advice(host, roots.names(tx).values()) if len(mistakes) < _MOST_ADVISED else ""
+            what = "has the name or UUID, or matches the pattern,"
+            mistakes.add(path, f"No host {what} {quoted(host)}.{hint}")
+        return found
+
     selected = {}
     for selector in every:
-        path = (*selector.path, "select")
+        path, given = (*selector.path, "select"), selector.selection.hosts
         for trait in sorted(selector.traits.names.difference(known_traits)):
             hint = advice(trait, known_traits)
             mistakes.add((*path, "traits"), f"There is no trait {quoted(trait)}.{hint}")
-        selected[selector.path] = selector.hosts(tx, trees, root_of, mistakes)
+        lists = (named(host, (*path, "hosts", place)) for place, host in enumerate(given))
+        among = dict.fromkeys(itertools.chain.from_iterable(lists)) if given else hosts
+        selected[selector.path] = [trees[u].root.name for u in among if selector.admits(trees[u])]
         if not selected[selector.path]:
             mistakes.add_unless_explained(path, f"No host matches {selector.selection}.")
     return selected

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from placement.model.declaration import Allocation, ApplyWarning, Move, Pin
 from placement.model.errors import listed
 from placement.model.inventory import Inventory
-from placement.model.names import is_custom
+from placement.model.names import DISABLED_TRAIT, is_custom
 from placement.services.apply.changes import ChangeSet
 
 _NOVAS_ROOT = "COMPUTE_NODE"
-_DISABLED = "COMPUTE_STATUS_DISABLED"
 
 
 def with_new_units(plan: ChangeSet) -> set[str]:
@@ -69,11 +68,11 @@ def _undone_by_nova(plan: ChangeSet) -> Iterator[ApplyWarning]:
         if uuid in plan.before
         and uuid in plan.after
         and _NOVAS_ROOT in plan.after[uuid].traits
-        and _DISABLED in plan.before[uuid].traits ^ plan.after[uuid].traits
+        and DISABLED_TRAIT in plan.before[uuid].traits ^ plan.after[uuid].traits
     ]
     if hosts:
         message = (
-            f"Nova will undo the change of {_DISABLED} on {listed(map(plan.name, hosts))}: "
+            f"Nova will undo the change of {DISABLED_TRAIT} on {listed(map(plan.name, hosts))}: "
             "also run `openstack compute service set` with --disable or --enable."
         )
         yield ApplyWarning("nova_owns_root", hosts[0], message)

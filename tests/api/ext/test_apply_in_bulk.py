@@ -2,6 +2,8 @@
 
 import pytest
 
+from placement import engine
+from placement.model.selection import Selection
 from placement.services.apply import applying
 from tests.support.applying import apply, uuid_of
 from tests.support.cloud import new_uuid
@@ -125,7 +127,7 @@ def test_the_children_of_like_hosts_are_named_after_their_parents(sqlite_cloud) 
     ("selection", "expected"),
     [
         ({"hosts": ["r1-*"]}, ["r1-cn01", "r1-cn02"]),
-        ({"hosts": ["r1-nas", "r2-cn01_gpu"]}, ["r1-nas", "r2-cn01"]),
+        ({"hosts": ["r1-nas", "r2-cn01"]}, ["r1-nas", "r2-cn01"]),
         ({"member_of": ["rack1"]}, ["r1-cn01", "r1-cn02"]),
         ({"member_of": ["!rack1"], "hosts": ["*01"]}, ["r2-cn01"]),
         ({"traits": ["CUSTOM_GPU"]}, ["r2-cn01", "r2-cn02"]),
@@ -135,7 +137,10 @@ def test_the_children_of_like_hosts_are_named_after_their_parents(sqlite_cloud) 
 def test_a_selection_means_the_hosts_for_which_all_its_parts_hold(
     racked, selection, expected
 ) -> None:
-    assert selected(racked, **selection) == expected
+    with racked.application.service.mirror.current() as index:
+        for_plans = engine.select_hosts(index, Selection(**selection))
+
+    assert selected(racked, **selection) == sorted(host.name for host in for_plans) == expected
 
 
 def test_a_selection_overrides_earlier_entries_and_can_add_children_or_retire(racked) -> None:
@@ -154,7 +159,9 @@ def test_a_selection_overrides_earlier_entries_and_can_add_children_or_retire(ra
     ("entry", "place", "cause"),
     [
         ({"select": {"hosts": ["r1-cn01", "r1-cn2"]}}, "select.hosts[1]", "mean r1-cn02?"),
-        ({"select": {"hosts": ["r9-*"]}}, "select", "No host matches hosts r9-*"),
+        ({"select": {"hosts": ["r1-*", "r9-*"]}}, "select.hosts[1]", "matches the pattern"),
+        ({"select": {"hosts": ["r2-cn01_gpu"]}}, "select.hosts[0]", "only a part of the host"),
+        ({"select": {"hosts": ["r1-*"], "member_of": ["rack2"]}}, "select", "No host matches"),
         ({"select": {"member_of": ["rakc1"]}}, "select", "mean rack"),
         ({"select": {"traits": ["!CUSTOM_GUP"]}}, "select.traits", "mean CUSTOM_GPU?"),
         ({"select": {}}, "select", "needs hosts"),
