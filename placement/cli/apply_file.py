@@ -5,6 +5,7 @@ Only spelling and types are settled here. The server judges the rest, and names 
 
 import functools
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -12,7 +13,8 @@ from placement.cli import documents, units
 from placement.cli.display import harmless
 from placement.cli.documents import Pairs
 from placement.cli.failure import Failure
-from placement.model.declaration import MOST_PROVIDERS, too_many_providers
+from placement.cli.selecting import as_required
+from placement.model.declaration import MOST_PROVIDERS
 from placement.model.errors import quoted
 from placement.model.mistakes import MOST_MISTAKES, Path, shown_path
 
@@ -20,6 +22,7 @@ Converter = Callable[[Any, Path], Any]
 
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # From a copy out of Markdown.
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_MOST_ENTRIES = {"providers": MOST_PROVIDERS, "aggregates": MOST_PROVIDERS, "pins": 500_000}
 _OMITTED = object()
 
 
@@ -40,7 +43,7 @@ class ApplyFile:
                 f"{source} is in the format of Nova's provider.yaml, which nova-compute applies "
                 "itself: put it in its provider_config_location."
             )
-        self._providers = 0
+        self._entries: Counter[str | int] = Counter()
         self.body: dict[str, Any] = self._converter()(document, ())
 
     def refusal(self, from_server: Iterable[Mapping[str, Any]]) -> Failure:
@@ -81,6 +84,9 @@ class ApplyFile:
             total, fields = inventory_of(str(path[-1]))
             return (fields if isinstance(value, Pairs) else total)(value, path)
 
+        def counted(entry: Converter) -> Converter:
+            return functools.partial(self._counted, entry)
+
         def filled(item: Converter) -> Converter:
             """A script's empty variable must not drop a part of a selection."""
             return lambda value, path: (text if value == "" else each(item))(value, path)
@@ -88,14 +94,8 @@ class ApplyFile:
         def names(value: Any, path: Path) -> Any:
             return (trimmed if isinstance(value, str) else each(trimmed))(value, path)
 
-        def counted_provider(value: Any, path: Path) -> Any:
-            self._providers += 1
-            if self._providers > MOST_PROVIDERS:
-                raise Failure(f"{self._source}: {too_many_providers().detail}")
-            return provider(value, path)
-
-        condition = self._scalar(lambda traits: re.sub("^IN:", "in:", _name(traits)))
-        provider = record(
+        condition = self._scalar(as_required)
+        provider: Converter = record(
             name=text,
             names=names,
             select=record(
@@ -109,16 +109,24 @@ class ApplyFile:
             traits=each(name),
             aggregates=each(trimmed),
             shares_with=each(text),
-            children=each(counted_provider),
+            children=each(counted(lambda value, path: provider(value, path))),
         )
         aggregate = record(name=trimmed, names=names, uuid=trimmed, kind=trimmed, absent=truth)
         pin = record(consumer=trimmed, resource_class=name, provider=text)
         return record(
-            aggregates=each(aggregate),
-            providers=each(counted_provider),
-            pins=each(pin),
+            aggregates=each(counted(aggregate)),
+            providers=each(counted(provider)),
+            pins=each(counted(pin)),
             dry_run=truth,
         )
+
+    def _counted(self, convert: Converter, value: Any, path: Path) -> Any:
+        """The server would refuse more, and converting them all takes time and memory."""
+        kind = path[0]
+        self._entries[kind] += 1
+        if self._entries[kind] > (most := _MOST_ENTRIES[str(kind)]):
+            raise Failure(f"{self._source} has over {most:,} {kind}. Apply it in parts.")
+        return convert(value, path)
 
     def _mapping(
         self,

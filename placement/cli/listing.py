@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 import click
 
 from placement.cli import display
+from placement.cli.selecting import as_member_of, as_required
 from placement.client import Json
 
 limit_option = click.option(
@@ -15,7 +16,20 @@ limit_option = click.option(
     help="Show at most this many; 0 is all.  [default: 100 on a terminal, else all]",
 )
 member_of_option = click.option(
-    "--member-of", multiple=True, metavar="UUID", help="In this aggregate; !UUID is not."
+    "--in",
+    "--member-of",
+    "member_of",
+    multiple=True,
+    metavar="AGGREGATE",
+    callback=lambda context, option, values: tuple(map(as_member_of, values)),
+    help="Only hosts in this aggregate. A,B is either, and !A is not.",
+)
+trait_option = click.option(
+    "--trait",
+    multiple=True,
+    metavar="TRAIT",
+    callback=lambda context, option, values: tuple(map(as_required, values)),
+    help="Only hosts with this trait; !TRAIT is without.",
 )
 
 

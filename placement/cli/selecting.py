@@ -1,6 +1,7 @@
 """The arguments and options that select hosts."""
 
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -46,7 +47,7 @@ def selection_of(
 ) -> Selection | None:
     if not (hosts or member_of or traits):
         return None
-    return Selection(hosts, tuple(map(as_member_of, member_of)), traits)
+    return Selection(hosts, tuple(map(as_member_of, member_of)), tuple(map(as_required, traits)))
 
 
 def required(selection: Selection | None) -> Selection:
@@ -61,3 +62,8 @@ def as_member_of(aggregates: str) -> str:
     if "," not in items or items.startswith("in:"):
         return aggregates
     return f"{'!' * aggregates.startswith('!')}in:{items}"
+
+
+def as_required(traits: str) -> str:
+    """Traits may be typed in any letter case, but the operator `in:` is in lower case."""
+    return re.sub("^IN:", "in:", traits.strip().upper())

@@ -1,6 +1,6 @@
 """Who holds what."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, TypedDict, Unpack
 
 from placement.client.transport import Json, Transport
@@ -13,6 +13,8 @@ class ConsumerFilters(TypedDict, total=False):
     consumer_type: str | None
     provider: str | None
     host: str | None
+    member_of: Sequence[str]
+    trait: Sequence[str]
     older_than: int | None
     newer_than: int | None
 

@@ -10,7 +10,7 @@ _DISABLED = "COMPUTE_STATUS_DISABLED"
 
 class HostFilters(TypedDict, total=False):
     name: str | None
-    required: Sequence[str]
+    trait: Sequence[str]
     member_of: Sequence[str]
     resource_class: str | None
 
@@ -35,9 +35,12 @@ class Hosts(Transport):
         """How full each host is."""
         return list(self.get("/ext/fullness", **filters)["hosts"])
 
-    def capacity(self, *, member_of: Sequence[str] = (), by: str | None = None) -> Json:
-        """Inventory and usage by resource class, and with `by="aggregate"` for each of those."""
-        return self._object("GET", "/ext/capacity", query={"member_of": member_of, "by": by})
+    def capacity(
+        self, *, member_of: Sequence[str] = (), trait: Sequence[str] = (), by: str | None = None
+    ) -> Json:
+        """Inventory and usage by class. `by` is `aggregate`, or a kind of aggregate."""
+        query = {"member_of": member_of, "trait": trait, "by": by}
+        return self._object("GET", "/ext/capacity", query=query)
 
     def apply(self, declaration: Mapping[str, Any], *, dry_run: bool = False) -> Json:
         """Make providers match a declaration, in one transaction, and return what changed."""

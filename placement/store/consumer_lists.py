@@ -27,6 +27,7 @@ _SOURCES = (
     .join_from(t.providers, _ROOTS, _ROOTS.c.uuid == t.providers.c.root_uuid)
     .where(Among(t.providers.c.id))
 )
+_IDS = select(t.providers.c.id).where(Among(t.providers.c.root_uuid))
 _CLASS_NAMES = select(t.resource_classes.c.id, t.resource_classes.c.name).where(
     Among(t.resource_classes.c.id)
 )
@@ -43,6 +44,7 @@ class Selection(NamedTuple):
     root_uuid: str | None = None
     older_than: float | None = None
     newer_than: float | None = None
+    among_roots: Collection[str] | None = None
 
 
 class Source(NamedTuple):
@@ -106,6 +108,10 @@ def every(tx: Transaction) -> ConsumerPage:
 def holders(tx: Transaction, column: str, uuid: str) -> Select[Any]:
     """The consumers of the providers that have this `uuid` or `root_uuid`. They may repeat."""
     ids = [key for (key,) in tx.rows(select(t.providers.c.id).where(t.providers.c[column] == uuid))]
+    return _holders_of(ids)
+
+
+def _holders_of(ids: Sequence[int]) -> Select[Any]:
     # Spelt out, so that the planner can tell a host from a pool that the whole cloud uses.
     sources = bindparam(None, ids, Integer(), literal_execute=True)
     held = t.allocations.alias()
@@ -134,7 +140,10 @@ def by_project_and_type(
 
 def _holdings(tx: Transaction, selection: Selection) -> list[Select[Any]]:
     places = (("uuid", selection.provider_uuid), ("root_uuid", selection.root_uuid))
-    return [holders(tx, column, uuid) for column, uuid in places if uuid]
+    held = [holders(tx, column, uuid) for column, uuid in places if uuid]
+    if selection.among_roots is not None:
+        held.append(_holders_of([key for (key,) in tx.rows_among(_IDS, selection.among_roots)]))
+    return held
 
 
 def _among(held: Sequence[Select[Any]]) -> list[ColumnElement[bool]]:

@@ -1,25 +1,32 @@
 """How much there is, and how much is left."""
 
+import functools
+
 from flask import Response
 
 from placement import engine
 from placement.api import replies
 from placement.api.call import service
-from placement.api.ext.common import wanted_aggregates
+from placement.api.ext.common import SelectionQuery, wanted_selection
 from placement.api.fields import Integer, Map, Object, Schema, Text
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
+from placement.model.aggregates import Aggregate
+from placement.model.names import DISABLED_TRAIT
+from placement.model.query import Condition
 from placement.model.reports import CapacityReport
 
 routes = Routes()
 
 
-class CapacityQuery(Schema):
-    member_of = Text(
-        doc="Aggregates, as for candidates. A provider is also in its root's. It may repeat."
-    )
-    by = Text(choices=["aggregate"], doc="Adds `aggregates` to the reply.")
+_ENABLED = Condition(forbidden=frozenset([DISABLED_TRAIT]))
+_NOTHING = CapacityReport(0, {}, {})
+_EVERY_AGGREGATE = "aggregate"
+
+
+class CapacityQuery(SelectionQuery):
+    by = Text(1, doc="Adds `aggregates` to the reply: all for `aggregate`, or those of a kind.")
 
 
 class ClassSums(Schema):
@@ -37,8 +44,19 @@ class Sums(Schema):
     resources = Map(Object(ClassSums), required=True, doc="By resource class.")
 
 
-class CloudSums(Sums):
-    aggregates = Map(Object(Sums), doc="By UUID. A provider counts in each that it is in.")
+class SumsWithEnabled(Sums):
+    enabled = Object(
+        Sums, doc=f"Present if some of the hosts have `{DISABLED_TRAIT}`: the sums without them."
+    )
+
+
+class AggregateSums(SumsWithEnabled):
+    name = Text(doc="Present if it has one.")
+    kind = Text(doc="Present if it has one.")
+
+
+class CloudSums(SumsWithEnabled):
+    aggregates = Map(Object(AggregateSums), doc="By UUID. A provider counts in each that it is in.")
 
 
 @routes(
@@ -49,16 +67,46 @@ class CloudSums(Sums):
     replies={200: Object(CloudSums)},
 )
 def show_capacity() -> Response:
-    """Add up inventory and usage by resource class."""
-    query, wanted = parse_query(), wanted_aggregates()
+    """Add up inventory and usage by resource class.
+
+    For `member_of`, a provider is in its own aggregates and in its root's, as in a search.
+    """
+    by, wanted = parse_query().get("by"), wanted_selection()
     with service().mirror.current() as index:
-        report = engine.report_capacity(index, wanted, by_aggregate="by" in query)
-    reply = _shown(report)
-    if "by" in query:
-        reply["aggregates"] = {uuid: _shown(each) for uuid, each in report.aggregates.items()}
+        names = index.aggregate_names
+        if by not in (None, _EVERY_AGGREGATE):
+            names.expect_kind(by)
+        report = functools.partial(
+            engine.report_capacity,
+            index,
+            wanted.aggregate_condition(names),
+            traits=wanted.trait_condition(),
+            by_aggregate=bool(by),
+        )
+        every, enabled = report(), report(root_traits=_ENABLED)
+    reply = _shown(every, enabled)
+    if by:
+        reply["aggregates"] = {
+            aggregate.uuid: _shown_aggregate(aggregate, every, enabled)
+            for aggregate in sorted(map(names.get, every.aggregates), key=lambda each: each.label)
+            if by in (_EVERY_AGGREGATE, aggregate.kind)
+        }
     return replies.json(reply)
 
 
-def _shown(report: CapacityReport) -> dict[str, object]:
+def _shown_aggregate(
+    aggregate: Aggregate, every: CapacityReport, enabled: CapacityReport
+) -> dict[str, object]:
+    uuid, name, kind = aggregate
+    words = {key: word for key, word in (("name", name), ("kind", kind)) if word}
+    return words | _shown(every.aggregates[uuid], enabled.aggregates.get(uuid, _NOTHING))
+
+
+def _shown(every: CapacityReport, enabled: CapacityReport) -> dict[str, object]:
+    has_disabled = (every.hosts, every.resources) != (enabled.hosts, enabled.resources)
+    return {**_sums(every), "enabled": _sums(enabled)} if has_disabled else _sums(every)
+
+
+def _sums(report: CapacityReport) -> dict[str, object]:
     resources = {name: sums._asdict() for name, sums in report.resources.items()}
     return {"hosts": report.hosts, "resources": resources}

@@ -16,9 +16,8 @@ from placement.api.fields import Integer, Schema, Text, Uuid
 from placement.api.parsing import query_pairs
 from placement.engine import Index
 from placement.model.errors import Invalid, PlacementError, bad_query, quoted
-from placement.model.parameters import Grammar, parse_member_of, parse_required
 from placement.model.provider import Provider
-from placement.model.query import Condition
+from placement.model.selection import Selection
 
 T = TypeVar("T")
 
@@ -37,6 +36,16 @@ class QueryInteger(Integer):
 class PageQuery(Schema):
     limit = QueryInteger(1, LONGEST_PAGE, load_default=DEFAULT_PAGE, doc="Items in a page.")
     marker = Text(1, 1024, doc="Where the page starts. Take it from `next`.")
+
+
+class SelectionQuery(Schema):
+    member_of = Text(
+        doc="An aggregate by name or UUID: `rack3`, `!rack3` or `in:rack3,rack4`. It may repeat."
+    )
+    trait = Text(
+        doc="On any provider of a host: `CUSTOM_A`, `!CUSTOM_A` or `in:CUSTOM_A,CUSTOM_B`. "
+        "It may repeat."
+    )
 
 
 class Page(Schema):
@@ -85,14 +94,13 @@ def bad_marker(marker: str) -> Invalid:
     return bad_query(f"the marker {quoted(marker)} is not one of this list. Take it from `next`.")
 
 
-def wanted_traits() -> Condition:
-    """Every `required` of the query."""
-    return parse_required([value for key, value in query_pairs() if key == "required"], Grammar())
-
-
-def wanted_aggregates() -> Condition:
-    """Every `member_of` of the query."""
-    return parse_member_of([value for key, value in query_pairs() if key == "member_of"], Grammar())
+def wanted_selection() -> Selection:
+    """Every `member_of` of the query, and every `trait`, of which `required` is another name."""
+    pairs = query_pairs()
+    return Selection(
+        member_of=tuple(value for key, value in pairs if key == "member_of"),
+        traits=tuple(value for key, value in pairs if key in ("trait", "required")),
+    )
 
 
 def shown_time(seconds: float) -> str:

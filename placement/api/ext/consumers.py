@@ -5,10 +5,18 @@ from typing import Any
 
 from flask import Response
 
+from placement import engine
 from placement.api import replies, targets
 from placement.api.call import service
 from placement.api.ext import common
-from placement.api.ext.common import Page, PageQuery, ProviderName, QueryInteger, Time
+from placement.api.ext.common import (
+    Page,
+    PageQuery,
+    ProviderName,
+    QueryInteger,
+    SelectionQuery,
+    Time,
+)
 from placement.api.ext.rule_fields import ShownRules, shown_rules
 from placement.api.fields import Array, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_query
@@ -26,7 +34,9 @@ routes = Routes()
 _TYPE = f"`{UNKNOWN_TYPE}` stands for none."
 
 
-class ConsumerFilters(Schema):
+class ConsumerFilters(SelectionQuery):
+    """`member_of` and `trait` are of a host that the consumer holds from."""
+
     consumer = Uuid()
     project_id = Text(1)
     user_id = Text(1)
@@ -156,11 +166,20 @@ def _place(marker: str) -> tuple[float, str]:
     return time, uuid
 
 
+def _selected_roots() -> list[str] | None:
+    wanted = common.wanted_selection()
+    if not any(wanted):
+        return None
+    with service().mirror.current() as index:
+        return [root.uuid for root in engine.select_hosts(index, wanted, "member_of and trait")]
+
+
 def _selection(query: Mapping[str, Any]) -> Selection:
     provider, host = (common.provider_called(query.get(key)) for key in ("provider", "host"))
     return Selection(
         uuid=query.get("consumer"),
         provider_uuid=provider.uuid if provider else None,
         root_uuid=host.root_uuid if host else None,
+        among_roots=_selected_roots(),
         **{key: value for key, value in query.items() if key in Selection._fields},
     )

@@ -10,12 +10,13 @@ from placement import engine
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext import common
-from placement.api.ext.common import Page, PageQuery, ProviderName
+from placement.api.ext.common import Page, PageQuery, ProviderName, SelectionQuery
 from placement.api.fields import Array, Integer, Map, Number, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.api.standard.inventories import ShownInventory
+from placement.model.aggregates import AggregateNames
 from placement.model.errors import NotFound
 from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
@@ -26,10 +27,11 @@ routes = Routes()
 _FULLNESS = "The share in use of its fullest class, or of `resource_class`; above 1 if over."
 
 
-class HostFilters(Schema):
+class HostFilters(SelectionQuery):
+    """A tree is in an aggregate if any of its providers is."""
+
     name = Text(doc="Part of the root's name in any case, or any provider's whole name or UUID.")
-    required = Text(doc="Traits, as for candidates, on any provider of the tree. It may repeat.")
-    member_of = Text(doc="Aggregates, as for candidates, of any provider. It may repeat.")
+    required = Text(doc="Another name for `trait`.")
     resource_class = Text(1, doc="Only trees that have this class.")
 
 
@@ -70,6 +72,7 @@ class Host(ProviderName):
     providers = Array(
         Object(WholeProvider), required=True, doc="The root first, each before its descendants."
     )
+    aggregate_names = Map(Text(), required=True, doc="Of those of its aggregates that have one.")
     pools = Array(Object(ProviderName), required=True, doc="Sharing providers that it can use.")
 
 
@@ -104,10 +107,14 @@ def list_hosts() -> Response:
     after = TreeMarker(*common.split_marker(query["marker"])) if "marker" in query else None
     with service().mirror.current() as index:
         found, total = engine.list_trees(
-            index, _filter(query), query["sort"], after, query["limit"] + 1
+            index, _filter(index, query), query["sort"], after, query["limit"] + 1
         )
+        names = index.aggregate_names
     trees, following = common.paged(found, query["limit"], _marker)
-    hosts = [_shown_tree(tree, lambda pool: common.shown_provider(pool.provider)) for tree in trees]
+    hosts = [
+        _shown_tree(tree, names, lambda pool: common.shown_provider(pool.provider))
+        for tree in trees
+    ]
     return replies.json({"hosts": hosts, "total": total, "next": following})
 
 
@@ -122,7 +129,8 @@ def show_host(provider: str) -> Response:
     """Show the tree that a provider, given by name or UUID, belongs to."""
     with service().mirror.current() as index:
         tree = engine.show_tree(index, common.named_provider(index, provider, NotFound).uuid)
-    return replies.json(_shown_tree(tree, _shown_state))
+        names = index.aggregate_names
+    return replies.json(_shown_tree(tree, names, _shown_state))
 
 
 @routes(
@@ -136,7 +144,7 @@ def show_fullness() -> Response:
     """Show how full every host is, in one reply."""
     query = parse_query()
     with service().mirror.current() as index:
-        shares = engine.list_fullness(index, _filter(query))
+        shares = engine.list_fullness(index, _filter(index, query))
     hosts = [
         {"uuid": uuid, "name": name, "fullness": fullness, "resources": resources}
         for uuid, name, fullness, resources in shares
@@ -144,8 +152,9 @@ def show_fullness() -> Response:
     return replies.json({"hosts": hosts})
 
 
-def _filter(query: Mapping[str, Any]) -> TreeFilter:
-    labels = common.wanted_traits(), common.wanted_aggregates()
+def _filter(index: engine.Index, query: Mapping[str, Any]) -> TreeFilter:
+    wanted = common.wanted_selection()
+    labels = wanted.trait_condition(), wanted.aggregate_condition(index.aggregate_names)
     return TreeFilter(query.get("name"), *labels, query.get("resource_class"), query.get("kind"))
 
 
@@ -153,7 +162,10 @@ def _marker(tree: Tree) -> str:
     return f"{tree.fullness}:{tree.providers[0].provider.name}"
 
 
-def _shown_tree(tree: Tree, shown_pool: Callable[[ProviderState], object]) -> dict[str, object]:
+def _shown_tree(
+    tree: Tree, names: AggregateNames, shown_pool: Callable[[ProviderState], object]
+) -> dict[str, object]:
+    aggregates = (names.get(uuid) for state in tree.providers for uuid in state.aggregates)
     return {
         **common.shown_provider(tree.providers[0].provider),
         "kind": tree.kind,
@@ -163,6 +175,7 @@ def _shown_tree(tree: Tree, shown_pool: Callable[[ProviderState], object]) -> di
             for name, (capacity, used) in tree.resources.items()
         },
         "providers": [_shown_state(state) for state in tree.providers],
+        "aggregate_names": {each.uuid: each.name for each in aggregates if each.name},
         "pools": [shown_pool(state) for state in tree.pools],
     }
 

@@ -17,36 +17,52 @@ _FIGURES = {
     "total": ">Total",
     "reserved": ">Reserved",
 }
+_NONE_FREE = {"free": 0, "largest_free": 0}
 
 
 @click.command()
 @listing.member_of_option
-@click.option("--by-aggregate", is_flag=True, help="Add a table for each aggregate.")
+@listing.trait_option
+@click.option("--by", metavar="KIND", help="Add a table for each aggregate of this kind.")
+@click.option("--by-aggregate", is_flag=True, help="Add a table for every aggregate.")
 @with_client
-def command(client: Client, as_json: bool, member_of: Sequence[str], by_aggregate: bool) -> None:
+def command(
+    client: Client,
+    as_json: bool,
+    member_of: Sequence[str],
+    trait: Sequence[str],
+    by: str | None,
+    by_aggregate: bool,
+) -> None:
     """Show how full the cloud is.
 
     Capacity is (total - reserved) * allocation_ratio. "Largest free" is the most that one
-    provider would grant at once.
+    provider would grant at once. What is free on disabled hosts is pointed out below the table.
 
     \b
     Examples:
       placement capacity
-      placement capacity --by-aggregate
+      placement capacity --in east --by rack
+      placement capacity --trait '!CUSTOM_RETIRING'
     """
-    by = "aggregate" if by_aggregate else None
-    reply = client.capacity(member_of=member_of, by=by)
+    if by and by_aggregate:
+        raise click.UsageError("Give --by or --by-aggregate, and not both.")
+    reply = client.capacity(
+        member_of=member_of, trait=trait, by="aggregate" if by_aggregate else by
+    )
     if as_json:
         display.print_json(reply)
         return
     _show("", reply)
     for uuid, sums in reply.get("aggregates", {}).items():
         display.say()
-        _show(f"Aggregate {uuid}: ", sums)
+        _show(f"{sums.get('kind', 'aggregate').capitalize()} {sums.get('name', uuid)}: ", sums)
 
 
 def _show(title: str, sums: Mapping[str, Any]) -> None:
-    display.say(title + display.counted(sums["hosts"], "host"))
+    disabled = sums["hosts"] - sums.get("enabled", sums)["hosts"]
+    remark = f", {disabled:,} disabled" if disabled else ""
+    display.say(title + display.counted(sums["hosts"], "host") + remark)
     rows = [
         [
             name,
@@ -57,3 +73,16 @@ def _show(title: str, sums: Mapping[str, Any]) -> None:
     ]
     if rows:
         display.table(["Class", "In use", *_FIGURES.values()], rows)
+    if "enabled" in sums:
+        for name, figures in sums["resources"].items():
+            _remark_on_disabled(name, figures, sums["enabled"]["resources"].get(name, _NONE_FREE))
+
+
+def _remark_on_disabled(name: str, every: Mapping[str, int], enabled: Mapping[str, int]) -> None:
+    if unusable := every["free"] - enabled["free"]:
+        figures = (unusable, every["free"], enabled["largest_free"])
+        part, whole, largest = (display.amount(name, figure) for figure in figures)
+        display.say(
+            f"Disabled hosts have {part} of the {whole} free {name}; "
+            f"Nova can have at most {largest} at once."
+        )

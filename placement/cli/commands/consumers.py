@@ -19,6 +19,8 @@ from placement.model.durations import shown_duration
 @click.option("--type", "consumer_type", metavar="TYPE", help="Such as INSTANCE, or unknown.")
 @click.option("--host", metavar="PROVIDER", help="Only those anywhere in this provider's tree.")
 @click.option("--provider", metavar="PROVIDER", help="Only those on this very provider.")
+@listing.member_of_option
+@listing.trait_option
 @click.option("--older-than", type=duration, help="Such as 30m, 24h or 7d.")
 @click.option("--newer-than", type=duration, help="Likewise.")
 @click.option("--newest", is_flag=True, help="The newest first, rather than the oldest.")
@@ -34,7 +36,7 @@ def command(
     Examples:
       placement consumers --host cn1
       placement consumers --type MIGRATION --older-than 1d
-      placement consumers --summary
+      placement consumers --in rack3 --summary
     """
     if (kind := filters["consumer_type"]) and kind != "unknown":
         filters["consumer_type"] = kind.upper()

@@ -8,18 +8,17 @@ import click
 from placement.cli import display, listing
 from placement.cli.connecting import with_client
 from placement.client import Client
+from placement.model.errors import listed
 from placement.model.inventory import Inventory
-from placement.model.names import is_custom
+from placement.model.names import DISABLED_TRAIT, is_custom
 
 Shown = Mapping[str, Any]
-
-_DISABLED = "COMPUTE_STATUS_DISABLED"
 
 
 @click.command()
 @click.argument("host", required=False)
 @click.option("--name", help="Only hosts with this in their name.")
-@click.option("--trait", multiple=True, metavar="TRAIT", help="Required; !TRAIT is forbidden.")
+@listing.trait_option
 @listing.member_of_option
 @click.option("--class", "resource_class", metavar="CLASS", help="Only hosts that have this.")
 @click.option("--fullest", is_flag=True, help="The fullest first, rather than by name.")
@@ -44,6 +43,7 @@ def command(
     \b
     Examples:
       placement tree cn1
+      placement tree --in rack3 --trait '!COMPUTE_STATUS_DISABLED'
       placement tree --class VGPU --fullest --limit 10
     """
     if host and (name or trait or member_of or resource_class):
@@ -56,7 +56,7 @@ def command(
             "hosts",
             limit,
             name=name,
-            required=[each.upper() for each in trait],
+            trait=trait,
             member_of=member_of,
             resource_class=resource_class and resource_class.upper(),
             sort="-fullness" if fullest else "name",
@@ -70,12 +70,14 @@ def command(
         display.table(["Provider", "Class", "In use", ">Used", ">Capacity", "Notes"], rows)
         if host:
             for provider in hosts[0]["providers"]:
-                _describe(provider)
+                _describe(provider, hosts[0]["aggregate_names"])
 
 
 def _rows(host: Shown, with_pools: bool) -> Iterator[list[str]]:
     root, *descendants = host["providers"]
     notes = [host["kind"]] if host["kind"] != "host" else []
+    if host["aggregate_names"] and not with_pools:
+        notes.append(f"in {listed(sorted(host['aggregate_names'].values()), 4)}")
     if host["pools"] and not with_pools:
         notes.append(f"uses {', '.join(pool['name'] for pool in host['pools'])}")
     yield from _provider_rows(root, "", "│" if descendants else "", notes)
@@ -104,17 +106,18 @@ def _provider_rows(provider: Shown, branch: str, trunk: str, notes: list[str]) -
             notes = ["over-committed", *notes]
         elif inventory.is_withheld:
             notes = ["reserved", *notes]
-    if _DISABLED in provider["traits"]:
+    if DISABLED_TRAIT in provider["traits"]:
         notes = ["disabled", *notes]
     rows[0][0], rows[0][-1] = branch + provider["name"], "; ".join(dict.fromkeys(notes))
     return rows
 
 
-def _describe(provider: Shown) -> None:
+def _describe(provider: Shown, aggregate_names: Mapping[str, str]) -> None:
     display.say()
     display.say(f"{provider['name']}: {provider['uuid']}, generation {provider['generation']}")
     traits = sorted(provider["traits"], key=lambda trait: not is_custom(trait))
-    for label, names in (("traits", traits), ("aggregates", provider["aggregates"])):
+    aggregates = sorted(aggregate_names.get(uuid, uuid) for uuid in provider["aggregates"])
+    for label, names in (("traits", traits), ("aggregates", aggregates)):
         if names:
             text = f"{label}: {', '.join(names)}"
             click.echo(click.wrap_text(text, 100, initial_indent="  ", subsequent_indent="    "))

@@ -8,7 +8,7 @@ import numpy as np
 from placement.engine.arrays import Numbers, distinct
 from placement.engine.filter import constraints
 from placement.engine.filter.view import View
-from placement.engine.index.hosts import is_host
+from placement.engine.index.hosts import is_host, trees_meeting
 from placement.engine.index.index import Index
 from placement.engine.reports.inventories import Amounts, Groups, Inventories
 from placement.engine.scenario import Scenario
@@ -21,12 +21,20 @@ def report_capacity(
     member_of: Condition | None = None,
     *,
     root_traits: Condition | None = None,
+    traits: Condition | None = None,
     by_aggregate: bool = False,
 ) -> CapacityReport:
-    """A provider counts if a search with these conditions could take resources from it."""
+    """A provider counts if a search with these conditions could take resources from it.
+
+    `traits` are as in a selection: a tree has one if any of its providers has.
+    """
     rows, inventories = index.forest.rows, Inventories.of(index)
     if member_of or root_traits:
         rows = _members(index, member_of or Condition(), root_traits or Condition())
+    if traits:
+        Group(traits=traits).expect_known(index.known_classes, index.known_traits)
+        rows = rows[trees_meeting(index, index.traits, traits)[index.forest.tree_of.take(rows)]]
+    if len(rows) < len(index.forest.rows):
         inventories = inventories.only(np.isin(inventories.rows, rows, kind="table"))
     aggregates = {}
     if by_aggregate:

@@ -7,12 +7,13 @@ device that fails does not push its users on to the next. A pin overrides all th
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import cast
 
 from placement import engine
 from placement.model import lineage
 from placement.model.budget import Budget
 from placement.model.declaration import Allocation, Move, Pin
-from placement.model.errors import Conflict, listed
+from placement.model.errors import Conflict, TooComplex, listed
 from placement.model.packing import Item, Problem
 from placement.services.apply.changes import ChangeSet
 
@@ -22,6 +23,7 @@ Choices = Mapping[Allocation, Sequence[str]]
 # Easy hosts earn their own steps, so that the bound is on hard ones and not on their number.
 _STEPS_EARNED_PER_CHOICE = 20
 _STEPS_TO_KEEP_TOGETHER = 200_000
+_MOST_HOSTS_NAMED, _MOST_TREES_EXPLAINED = 50, 10
 
 
 def unsettled(plan: ChangeSet, pins: Sequence[Pin]) -> set[str]:
@@ -49,7 +51,8 @@ def find(
     for pin in pins:
         pinned[plan.roots[pin.provider], pin.consumer, pin.resource_class].append(pin.provider)
 
-    budget, moves = Budget(steps), []
+    _refuse_retiring(plan, by_tree)
+    budget, moves, refusals = Budget(steps), [], []
     for root, allocations in by_tree.items():
         successors: dict[tuple[str, str], list[str] | None] = {}
         choices: dict[Allocation, Sequence[str]] = {}
@@ -62,8 +65,46 @@ def find(
                 allowed = None if source in wanted and allowed is None else wanted
             if allowed is not None:
                 choices[allocation] = sorted(dict.fromkeys(allowed), key=source.__ne__)
-        moves += _Tree(plan, root, allocations, choices).moves(budget)
+        try:
+            moves += _Tree(plan, root, allocations, choices).moves(budget)
+        except Conflict as refusal:
+            refusals.append(refusal)
+        except TooComplex:
+            if not refusals:
+                raise
+    if refusals:
+        raise _together(refusals)
     return moves
+
+
+def _refuse_retiring(plan: ChangeSet, by_tree: Mapping[str, Sequence[Allocation]]) -> None:
+    """A host that goes whole has nowhere to keep its allocations. All such hosts are named."""
+    held = {
+        root: {allocation.consumer for allocation in allocations}
+        for root, allocations in by_tree.items()
+        if root not in plan.after
+    }
+    if not held:
+        return
+    hosts = sorted(f"{plan.name(root)} ({len(each)})" for root, each in held.items())
+    consumers = sorted(set[str]().union(*held.values()))
+    one = len(hosts) == 1
+    raise Conflict(
+        f"{'A host' if one else f'{len(hosts)} hosts'} cannot be removed while consumers use "
+        f"{'it' if one else 'them'}: {listed(hosts, _MOST_HOSTS_NAMED)}. Move those away, as "
+        f"`placement drain` plans, or free them. The consumers are: {listed(consumers)}.",
+        "inventory.inuse",
+        consumers=consumers,
+    )
+
+
+def _together(refusals: Sequence[Conflict]) -> Conflict:
+    """One refusal for several trees, so that their operator need not find them one at a time."""
+    detail = " ".join(refusal.detail for refusal in refusals[:_MOST_TREES_EXPLAINED])
+    if len(refusals) > _MOST_TREES_EXPLAINED:
+        detail += f" {len(refusals)} trees are refused in all."
+    every = (cast(list[str], refusal.extra["consumers"]) for refusal in refusals)
+    return Conflict(detail, "inventory.inuse", consumers=sorted(set[str]().union(*every)))
 
 
 def _loses(plan: ChangeSet, uuid: str, name: str) -> bool:

@@ -9,7 +9,7 @@ import fnmatch
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from placement.model.declaration import Declared, Outline
