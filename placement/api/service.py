@@ -10,6 +10,7 @@ from placement.api.waiting import Waiters
 from placement.conf.database import open_database
 from placement.model.limits import Limits
 from placement.services.claimer import Claimer
+from placement.services.following import EventFeed
 from placement.services.mirror import Mirror
 from placement.services.search_join import SearchJoin
 from placement.store import vocabulary
@@ -30,6 +31,7 @@ class Service:
         self.claimer = Claimer(self.database, self.mirror, self.limits)
         self.recorder = Recorder(self.database, self.mirror, self.limits)
         self.search_join = SearchJoin(self.database, self.limits)
+        self.event_feed = EventFeed(self.database)
         self.waiters = Waiters(self.database, conf.api.max_waiting_requests)
         with self.mirror.current():
             # The server may fork now, and processes must not share a connection.

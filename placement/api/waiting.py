@@ -24,7 +24,9 @@ T = TypeVar("T")
 Watch = Callable[[Transaction], object]
 """A cheap read whose result changes when another attempt might succeed."""
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS = 0.1
+# How often a sleeping request looks whether its client has gone, or the server is stopping.
+_CHECK_SECONDS = 1.0
 # Time alone can change the outcome, as when a lease ends.
 _RETRY_SECONDS = 5.0
 # One write may wake hundreds of requests. Their attempts get at most this share of a core.
@@ -60,10 +62,9 @@ class Waiters:
         retry_at = time.monotonic() + _RETRY_SECONDS
         with self._admitted() as admitted:
             while admitted and not result and (left := deadline - time.monotonic()) > 0:
-                time.sleep(min(left, _POLL_SECONDS))
+                latest = watcher.wait(self._database, watch, seen, min(left, _CHECK_SECONDS))
                 if self._stopped or client_is_gone():
                     break
-                latest = watcher.read(self._database, watch)
                 if latest == seen and time.monotonic() < retry_at:
                     continue
                 with watcher.turn(deadline) as has_turn:
@@ -99,13 +100,40 @@ class _Watcher:
         self._value: object = None
         self._read_at = self._next_turn_at = -math.inf
         self._turn = threading.Lock()
+        self._changed = threading.Condition()
+        self._has_poller = False
 
     def read(self, database: Database, watch: Watch) -> object:
-        """The database is asked about twice in each poll, however many requests wait."""
-        if (now := time.monotonic()) - self._read_at > _POLL_SECONDS / 2:
+        """The value of `watch`, which may be as old as one poll."""
+        if (now := time.monotonic()) - self._read_at >= _POLL_SECONDS:
             self._read_at = now
-            self._value = database.read_autocommit(watch)
+            value = database.read_autocommit(watch)
+            with self._changed:
+                if value != self._value:
+                    self._value = value
+                    self._changed.notify_all()
         return self._value
+
+    def wait(self, database: Database, watch: Watch, seen: object, seconds: float) -> object:
+        """The value of `watch`, once it is not `seen` or the time is up.
+
+        One of the waiting requests polls the database. The others sleep until it wakes them.
+        """
+        deadline = time.monotonic() + seconds
+        with self._changed:
+            self._changed.wait_for(lambda: self._value != seen or not self._has_poller, seconds)
+            if self._has_poller or self._value != seen:
+                return self._value
+            self._has_poller = True
+        try:
+            while self._value == seen and (now := time.monotonic()) < deadline:
+                time.sleep(max(0, min(self._read_at + _POLL_SECONDS, deadline) - now))
+                self.read(database, watch)
+            return self._value
+        finally:
+            with self._changed:
+                self._has_poller = False
+                self._changed.notify()
 
     @contextlib.contextmanager
     def turn(self, deadline: float) -> Iterator[bool]:

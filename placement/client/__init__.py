@@ -15,6 +15,7 @@ from placement.client.errors import (
     Unauthenticated,
     Unreachable,
 )
+from placement.client.events import EventStream
 from placement.client.leases import Lease
 from placement.client.queries import Group, build_query
 from placement.client.transport import Json
@@ -22,6 +23,7 @@ from placement.client.transport import Json
 __all__ = [
     "Client",
     "Error",
+    "EventStream",
     "Group",
     "Json",
     "Lease",

@@ -4,6 +4,7 @@ from placement.client.aggregates import Aggregates
 from placement.client.audit import Audit
 from placement.client.consumers import Consumers
 from placement.client.discovery import find_server
+from placement.client.events import Events
 from placement.client.explaining import Explaining
 from placement.client.flavors import Flavors
 from placement.client.headroom import Headroom
@@ -20,6 +21,7 @@ class Client(
     Aggregates,
     Audit,
     Consumers,
+    Events,
     Explaining,
     Flavors,
     Headroom,

@@ -6,13 +6,16 @@ from typing import TypedDict, Unpack
 from placement.client.transport import Json, Transport
 
 
-class HistoryFilters(TypedDict, total=False):
+class EventFilters(TypedDict, total=False):
     provider: str | None
     host: str | None
     consumer: str | None
     request_id: str | None
     user_id: str | None
     action: str | None
+
+
+class HistoryFilters(EventFilters, total=False):
     older_than: int | None
     newer_than: int | None
 

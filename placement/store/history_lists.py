@@ -64,7 +64,7 @@ def page(
         for row in tx.rows(newest.where(*conditions, wanted))
     ]
     entries = sorted(map(Entry._make, rows), reverse=True)[:length]
-    return entries, _names(tx, {entry.provider_uuid for entry in entries if entry.provider_uuid})
+    return entries, provider_names(tx, entries)
 
 
 def deleted_provider(tx: Transaction, name: str) -> str | None:
@@ -106,7 +106,9 @@ def _broad(column: ColumnElement[str], selection: Selection) -> ColumnElement[st
     return column.concat("") if any(narrow) or selection.request_id else column
 
 
-def _names(tx: Transaction, uuids: Collection[str]) -> dict[str, str]:
+def provider_names(tx: Transaction, entries: Collection[Entry]) -> dict[str, str]:
+    """By UUID. One that has been deleted has the name that it had then."""
+    uuids = {entry.provider_uuid for entry in entries if entry.provider_uuid}
     names = dict(tx.rows_among(_NAMES, uuids))
     deletions = tx.rows_among(_DELETIONS_OF, [uuid for uuid in uuids if uuid not in names])
     return names | {uuid: _last_name(detail) for uuid, detail in deletions}

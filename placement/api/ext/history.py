@@ -1,6 +1,7 @@
 """Who changed what."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import orjson
 from flask import Response
@@ -20,13 +21,16 @@ from placement.store.history_lists import Entry, Selection
 routes = Routes()
 
 
-class HistoryQuery(PageQuery):
+class EventFilters(Schema):
     provider = Text(1, doc="A provider's name or UUID. It may have been deleted.")
     host = Text(1, doc="All that are now in this provider's tree.")
     consumer = Uuid()
     request_id = Text(pattern="^[!-~]+$", doc="A request's own id, or its global one.")
     user_id = Text(1)
     action = Text(pattern="^[a-z_.]+$", doc="Such as `traits.update`, or just `traits`.")
+
+
+class HistoryQuery(PageQuery, EventFilters):
     older_than = QueryInteger(0, doc="Events of at least this many seconds ago.")
     newer_than = QueryInteger(0, doc="Events of less than this many seconds ago.")
 
@@ -68,20 +72,26 @@ def list_history() -> Response:
     Events are kept for `[placement] history_days`.
     """
     query, database = parse_query(), service().database
-    host = common.provider_called(query.get("host"))
     # Writers prune, so a quiet cloud still has rows that are past their time.
     spans = (query.get("newer_than"), database.history_seconds or None)
     query["newer_than"] = min((span for span in spans if span is not None), default=None)
-    selection = Selection(
+    selection = selection_of(query)
+    before_id = common.serial_marker(query["marker"]) if "marker" in query else None
+    found, names = database.read(history_lists.page, selection, before_id, query["limit"] + 1)
+    page, following = common.paged(found, query["limit"], lambda last: last.id)
+    return replies.json(
+        {"events": [shown_event(entry, names) for entry in page], "next": following}
+    )
+
+
+def selection_of(query: Mapping[str, Any]) -> Selection:
+    host = common.provider_called(query.get("host"))
+    return Selection(
         provider_uuid=_uuid_of(query["provider"]) if "provider" in query else None,
         root_uuid=host.root_uuid if host else None,
         consumer_uuid=query.get("consumer"),
         **{key: value for key, value in query.items() if key in Selection._fields},
     )
-    before_id = common.serial_marker(query["marker"]) if "marker" in query else None
-    found, names = database.read(history_lists.page, selection, before_id, query["limit"] + 1)
-    page, following = common.paged(found, query["limit"], lambda last: last.id)
-    return replies.json({"events": [_shown(entry, names) for entry in page], "next": following})
 
 
 def _uuid_of(provider: str) -> str:
@@ -96,7 +106,7 @@ def _uuid_of(provider: str) -> str:
     return uuid
 
 
-def _shown(entry: Entry, names: Mapping[str, str]) -> dict[str, object]:
+def shown_event(entry: Entry, names: Mapping[str, str]) -> dict[str, object]:
     uuid = entry.provider_uuid
     return {
         "id": entry.id,

@@ -1,5 +1,8 @@
 """`placement history`"""
 
+import contextlib
+import itertools
+import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,6 +12,7 @@ from placement.cli import display, listing
 from placement.cli.connecting import with_client
 from placement.cli.durations import duration
 from placement.client import Client
+from placement.client.transport import RETRIES
 from placement.model.inventory import Inventory
 
 
@@ -21,16 +25,25 @@ from placement.model.inventory import Inventory
 @click.option("--action", help="Such as inventories.update, or just inventories.")
 @click.option("--older-than", type=duration, help="Such as 30m, 24h or 7d.")
 @click.option("--newer-than", "--since", type=duration, help="Likewise.")
+@click.option("--follow", "-f", is_flag=True, help="Print events as they happen, until Ctrl-C.")
 @listing.limit_option
 @with_client
-def command(client: Client, as_json: bool, limit: int | None, **filters: Any) -> None:
+def command(client: Client, as_json: bool, follow: bool, limit: int | None, **filters: Any) -> None:
     """List who changed what, newest first.
+
+    With --follow it prints the oldest first, and --json gives one event a line. Past events come
+    only if --since or --limit asks for them.
 
     \b
     Examples:
       placement history --host cn1 --action inventories
       placement history --user alice --since 24h
+      placement history --follow --action claims
     """
+    if follow:
+        with contextlib.suppress(KeyboardInterrupt):
+            _follow(client, as_json, limit, **filters)
+        return
     events = listing.fetch(client.history, "events", limit, **filters)
     if as_json:
         display.print_json({"events": events})
@@ -38,6 +51,30 @@ def command(client: Client, as_json: bool, limit: int | None, **filters: Any) ->
         display.table(["Time", "User", "Action", "Provider", "Change"], map(_row, events))
     else:
         display.note("No events.")
+
+
+def _follow(
+    client: Client,
+    as_json: bool,
+    limit: int | None,
+    older_than: int | None,
+    newer_than: int | None,
+    **filters: Any,
+) -> None:
+    if older_than is not None:
+        raise click.UsageError("--follow shows new events, so it cannot have --older-than.")
+    client.retries = RETRIES  # It is left running, so it should outlast a restart of the server.
+    coming, past = client.events(**filters), []
+    if limit is not None or newer_than is not None:
+        past = list(client.history(limit or None, newer_than=newer_than, **filters))
+    display.note("Following the history. Ctrl-C stops.")
+    # An event between the two calls above is in both.
+    shown = {event["id"] for event in past}
+    for event in itertools.chain(reversed(past), (e for e in coming if e["id"] not in shown)):
+        if as_json:
+            click.echo(json.dumps(event))
+        else:
+            display.say("  ".join(cell or "-" for cell in _row(event)))
 
 
 def _row(event: Mapping[str, Any]) -> list[str | None]:

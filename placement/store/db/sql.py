@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ARRAY, Integer, String, any_, bindparam, cast, select
+from sqlalchemy import ARRAY, Double, Integer, String, any_, bindparam, cast, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql import ColumnElement
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -35,7 +35,7 @@ def _among(element: Among, compiler: SQLCompiler, **options: Any) -> str:
 def _among_array(element: Among, compiler: SQLCompiler, **options: Any) -> str:
     column = _column_of(element)
     keys = bindparam(
-        "keys", type_=ARRAY(column.type if isinstance(column.type, Integer) else String)
+        "keys", type_=ARRAY(column.type if isinstance(column.type, Integer | Double) else String)
     )
     # A planner that sees how few keys there are prefers planning anew, each time, to a kept plan.
     hidden = cast(select(keys).scalar_subquery(), keys.type)

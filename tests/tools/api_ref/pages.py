@@ -112,7 +112,7 @@ PAGES = (
     Page(
         "cloud",
         "Reading a whole cloud",
-        "hosts capacity consumers history audit",
+        "hosts capacity consumers history events audit",
         "Each of these reads many providers or consumers as of one moment. A list comes in pages: "
         "follow `next` until it is null.",
     ),

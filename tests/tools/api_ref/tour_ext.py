@@ -90,7 +90,9 @@ def _reading(show: Recorder) -> None:
     show("GET /ext/consumers/summary")
     show("POST /ext/audit", {"live_consumers": [_DATABASE]}, caption="One consumer has leaked.")
     shrunk = {"name": "cn2", "inventories": {"MEMORY_MB": {"reserved": 14336}}}
+    start = show("GET /ext/events", caption="Where to start. CURSOR stands for a long text.")
     show.cloud.post("/ext/apply", {"providers": [shrunk]})
+    show(f"GET /ext/events?after={start.json['cursor']}&wait=30")
     show("GET /ext/history?provider=cn2&action=inventories&limit=1")
     show("GET /ext/audit")
 
