@@ -23,6 +23,8 @@ class FindingKind(IntEnum):
     WRONG_SIZE = 10
     MISSING = 11
     HOST_GONE = 12
+    AGAINST_QUERY = 13
+    AGAINST_GROUP = 14
 
     @property
     def code(self) -> str:

@@ -7,13 +7,15 @@ from typing import NamedTuple
 from placement import engine
 from placement.model.audit import AuditRequest, FindingKind, Omissions, Violation
 from placement.model.provider import ProviderState
+from placement.model.rules import Rules
 from placement.nova import comparison
 from placement.nova.books import Books
 from placement.nova.comparison import Difference
 from placement.nova.records import NovaLists
+from placement.services.claimer import not_indexed
 from placement.services.mirror import Mirror
 from placement.store import audit as in_database
-from placement.store import consumer_lists, states
+from placement.store import consumer_lists, rules, states, workloads
 from placement.store.consumer_lists import ConsumerPage
 from placement.store.db.database import Database
 from placement.store.db.transaction import Transaction
@@ -33,6 +35,8 @@ class Report(NamedTuple):
     pending_claims: set[str]
     differences: dict[Violation, Difference]
     """The findings that come of comparing the books with Nova's lists."""
+    rules: dict[str, Rules]
+    """Of the page's consumers."""
 
 
 def audit(
@@ -44,7 +48,11 @@ def audit(
     lists: NovaLists | None = None,
 ) -> Report:
     with mirror.current() as index:
-        found = engine.find_violations(index, audit_request.root_uuid)
+        ruled = database.read(workloads.with_conditions).values()
+        # One that was reshaped a moment ago is left to the next audit.
+        unknown = not_indexed(index, (workload.allocations for workload in ruled))
+        settled = [each for each in ruled if unknown.isdisjoint(each.allocations)]
+        found = engine.find_violations(index, audit_request.root_uuid, settled)
         seen = {v.provider: state for v in found if (state := index.find(v.provider))}
     report = database.read(_report, audit_request, lists, found, after, length)
     providers = dict(report.providers)
@@ -88,6 +96,7 @@ def _report(
         {state.provider.uuid: state for state in providers},
         in_database.pending_claims(tx, {c.claim_uuid for c in roll.consumers if c.claim_uuid}),
         differences,
+        rules.find(tx, allocations),
     )
 
 

@@ -15,6 +15,7 @@ from placement.store.db.transaction import Transaction
 
 # With more trees than this, reading whole tables is quicker than fetching by key.
 _MOST_TREES_BY_KEY = 2000
+_MOST_CONSUMERS_BY_KEY = 8 * _MOST_TREES_BY_KEY
 
 _C, _A, _P = t.consumers.c, t.allocations.c, t.providers.c
 _CONSUMERS = select(_C.uuid, _C.project_id, _C.consumer_type, _C.claim_uuid)
@@ -27,6 +28,10 @@ _SOME_PROVIDERS = _PROVIDERS.where(Among(_P.id))
 _PROVIDERS_IN_TREES = select(_P.uuid).where(Among(_P.root_uuid))
 _HOLDERS_IN_TREES = (
     select(_A.consumer_uuid).join(t.providers, _P.id == _A.provider_id).where(Among(_P.root_uuid))
+)
+_R = t.consumer_rules.c
+_WITH_CONDITIONS = select(_R.consumer_uuid).where(
+    _R.group_name.is_not(None) | _R.query.contains("&")
 )
 
 
@@ -51,6 +56,15 @@ def in_trees(tx: Transaction, roots: Collection[str]) -> dict[str, Workload]:
         return find(tx, {uuid for (uuid,) in tx.rows_among(_HOLDERS_IN_TREES, roots)})
     providers = {uuid for (uuid,) in tx.rows_among(_PROVIDERS_IN_TREES, roots)}
     return {u: w for u, w in everywhere(tx).items() if not providers.isdisjoint(w.allocations)}
+
+
+def with_conditions(tx: Transaction) -> dict[str, Workload]:
+    """Those that can be in a wrong place: they have a group, or a query of more than amounts."""
+    allow_scans(tx)
+    uuids = {uuid for (uuid,) in tx.rows(_WITH_CONDITIONS)}
+    if len(uuids) <= _MOST_CONSUMERS_BY_KEY:
+        return find(tx, uuids)
+    return {uuid: workload for uuid, workload in everywhere(tx).items() if uuid in uuids}
 
 
 def in_groups(tx: Transaction, names: Collection[str]) -> dict[str, Workload]:

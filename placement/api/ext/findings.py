@@ -9,6 +9,7 @@ from placement.api.microversions import LATEST, Version
 from placement.model.audit import AuditRequest, FindingKind, Violation
 from placement.model.consumer import Consumer, ConsumerWrite
 from placement.model.durations import shown_duration
+from placement.model.errors import clipped
 from placement.model.names import SHARING_TRAIT
 from placement.nova.comparison import Difference, Mend, freeing, rewriting, too_young
 from placement.services.audit import Report
@@ -23,7 +24,7 @@ class _Words(NamedTuple):
 class Findings:
     def __init__(self, audit_request: AuditRequest, report: Report, is_doubted: bool) -> None:
         """`is_doubted` says that the lists look incomplete, so absence from them gets no fix."""
-        self._inquiry, self._report, self._is_doubted = audit_request, report, is_doubted
+        self._request, self._report, self._is_doubted = audit_request, report, is_doubted
         self._consumers = {consumer.uuid: consumer for consumer in report.roll.consumers}
         self._wording = {
             FindingKind.OVER_COMMITTED: self._over_committed,
@@ -34,6 +35,8 @@ class Findings:
             FindingKind.ABOVE_MAX_UNIT: self._off_unit,
             FindingKind.OFF_UNIT: self._off_unit,
             FindingKind.LEAKED: self._leaked,
+            FindingKind.AGAINST_QUERY: self._against_rules,
+            FindingKind.AGAINST_GROUP: self._against_rules,
         }
 
     def shown(self, violation: Violation) -> dict[str, object]:
@@ -91,7 +94,7 @@ class Findings:
                 parts.setdefault((source.root_uuid, source.root_name), set()).add(source.uuid)
         fixes = []
         for (root, name), part in parts.items():
-            if self._inquiry.root_uuid in (None, root):
+            if self._request.root_uuid in (None, root):
                 kept = {
                     uuid: held for uuid, held in consumer.allocations.items() if uuid not in part
                 }
@@ -115,7 +118,7 @@ class Findings:
     def _unfinished_move(self, violation: Violation) -> _Words:
         return _Words(
             f"Claim {violation.claim} has been moving for over "
-            f"{shown_duration(self._inquiry.min_age)}, and holds both ends.",
+            f"{shown_duration(self._request.min_age)}, and holds both ends.",
             "Confirm the claim if its consumers have moved, or delete it to restore the source.",
         )
 
@@ -129,6 +132,24 @@ class Findings:
             "it through /ext/claims, which takes nothing new from this provider.",
         )
 
+    def _against_rules(self, violation: Violation) -> _Words:
+        uuid, page = violation.consumer, self._report.roll
+        if not (consumer := self._consumers.get(uuid)) or not (
+            rules := self._report.rules.get(uuid)
+        ):
+            return _Words(f"Consumer {uuid} changed during the audit.", "Audit again.")
+        hosts = " and ".join(
+            sorted({page.sources[each].root_name for each in consumer.allocations})
+        )
+        broken = f"does not meet its query, {clipped(rules.query or '')}"
+        if violation.kind is FindingKind.AGAINST_GROUP and rules.group:
+            broken = f"breaks the {rules.group.affinity} rule of its group, {rules.group.name}"
+        return _Words(
+            f"Consumer {uuid} is on {hosts}, which {broken}.",
+            f"Move it, as with `placement claim create --move {uuid}`, which obeys its rules. "
+            "If the rule no longer holds, change it with `placement rules`.",
+        )
+
     def _leaked(self, violation: Violation) -> _Words:
         consumer = self._consumers[violation.consumer]
         message = (
@@ -136,10 +157,10 @@ class Findings:
         )
         if remedy := self._left_to_its_claim(consumer):
             return _Words(message, remedy)
-        if self._inquiry.migrations is None:
+        if self._request.migrations is None:
             return _Words(message, "It may be a migration: audit again with the list of those.")
-        if self._report.roll.now - consumer.updated_at < self._inquiry.min_age:
-            return _Words(message, too_young(self._inquiry.min_age))
+        if self._report.roll.now - consumer.updated_at < self._request.min_age:
+            return _Words(message, too_young(self._request.min_age))
         if self._is_doubted:
             return _Words(message, "Leave it: the lists look incomplete.")
         remedy = "Free it, if the list of live consumers is whole."

@@ -1,4 +1,6 @@
-"""The audit's findings that show in the providers alone."""
+"""The audit's findings that show in the index."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -6,15 +8,19 @@ from placement.engine.arrays import distinct
 from placement.engine.index.hosts import is_host
 from placement.engine.index.index import Index
 from placement.engine.reports.inventories import Inventories
+from placement.engine.reports.rules import against_rules
 from placement.model.audit import FindingKind, Violation
+from placement.model.rules import Workload
 
 
-def find_violations(index: Index, root_uuid: str | None) -> list[Violation]:
+def find_violations(
+    index: Index, root_uuid: str | None, workloads: Iterable[Workload] = ()
+) -> list[Violation]:
     inventories, forest = Inventories.of(index), index.forest
     if root_uuid:
         inventories = inventories.only(inventories.trees == index.tree_with(root_uuid))
     over = inventories.only(inventories.columns.free < 0)
-    found = []
+    found = list(against_rules(index, workloads, root_uuid))
     for row, number in zip(over.rows.tolist(), over.classes.tolist(), strict=True):
         state, name = index.state(row), inventories.names[number]
         if state.inventories[name].is_over_committed(state.used[name]):
