@@ -1,8 +1,9 @@
 """Printing for people and for scripts. Users' text is never markup or a terminal command."""
 
+import contextlib
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import click
 
@@ -65,6 +66,21 @@ def counted(count: int, noun: str) -> str:
 def note(text: str) -> None:
     """What is no part of the result, and so stays out of a pipe."""
     click.echo(harmless(text), err=True)
+
+
+@contextlib.contextmanager
+def progress(activity: str) -> Iterator[None]:
+    """On a terminal, shows that work goes on and for how long it has."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as shown:
+        shown.add_task(harmless(activity))
+        yield
 
 
 def at_terminal() -> bool:

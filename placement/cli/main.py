@@ -40,7 +40,11 @@ _TASKS = {
     "Maintain and repair": {
         "disable": "Have nothing more placed on some hosts.",
         "enable": "Let disabled hosts take work again.",
-        "drain": "Plan moving everything off a host.",
+        "drain": "Plan moving everything off some hosts.",
+        "make-room": "Plan the fewest moves after which a request fits.",
+        "consolidate": "Plan emptying hosts, to power them off.",
+        "rebalance": "Plan mending over-commits and evening out hosts.",
+        "survival": "Say whether a host, rack or zone could be lost.",
         "rules": "Say what consumers need, for plans to obey.",
         "audit": "Find over-commits, leaks and other trouble.",
     },

@@ -13,7 +13,11 @@ from placement.engine.fit.headroom import count_headroom
 from placement.engine.index.hosts import select_hosts
 from placement.engine.index.index import Index
 from placement.engine.place.claim import place_claim
+from placement.engine.plans.consolidate import plan_consolidation
 from placement.engine.plans.drain import plan_drain
+from placement.engine.plans.make_room import plan_room
+from placement.engine.plans.rebalance import plan_rebalance
+from placement.engine.plans.survival import plan_survival
 from placement.engine.reports.audit import find_violations
 from placement.engine.reports.capacity import report_capacity
 from placement.engine.reports.host_kinds import report_host_kinds
@@ -33,7 +37,11 @@ __all__ = [
     "list_providers",
     "list_trees",
     "place_claim",
+    "plan_consolidation",
     "plan_drain",
+    "plan_rebalance",
+    "plan_room",
+    "plan_survival",
     "report_capacity",
     "report_host_kinds",
     "select_hosts",

@@ -141,6 +141,17 @@ class RoomPlan(Plan):
     """It is proven that no plan is cheaper."""
 
 
+class NoRoom(StrEnum):
+    """Why no plan makes room for a request."""
+
+    NEVER = "never"
+    """It would not fit in an empty cloud."""
+    TOO_LITTLE_FREE = "too_little_free"
+    NO_MOVES = "no_moves"
+    NOT_FOUND = "not_found"
+    """Every place was tried, in a cloud too large to try every chain of moves."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ConsolidationPlan(Plan):
     emptied: Sequence[Named]

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from placement.model.aggregates import Aggregate, AggregateNames
 from placement.model.errors import Conflict, NotFound, quoted
@@ -14,19 +14,10 @@ from placement.store.db.transaction import Event, LostRace, Transaction
 _ALL = select(*(t.aggregate_names.c[name] for name in Aggregate._fields))
 _INSERT = Insert(t.aggregate_names, *Aggregate._fields)
 _DELETE = t.aggregate_names.delete().where(Among(t.aggregate_names.c.uuid))
-_TREES = (
-    select(t.provider_aggregates.c.aggregate_uuid, func.count(t.providers.c.root_uuid.distinct()))
-    .join_from(t.provider_aggregates, t.providers)
-    .group_by(t.provider_aggregates.c.aggregate_uuid)
-)
 
 
 def read(tx: Transaction) -> AggregateNames:
     return AggregateNames(Aggregate(*row) for row in tx.rows(_ALL))
-
-
-def tree_counts(tx: Transaction) -> dict[str, int]:
-    return dict(tx.rows(_TREES))
 
 
 def put(tx: Transaction, wanted: Collection[Aggregate]) -> None:

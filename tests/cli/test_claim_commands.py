@@ -87,7 +87,7 @@ def test_drain_prints_the_plan_and_exits_with_1_if_some_are_stranded(
 ) -> None:
     host, _ = sqlite_cloud.add_host("cn1", VCPU=8), sqlite_cloud.add_host("cn2", VCPU=2)
     small = sqlite_cloud.allocate(host, VCPU=2)
-    assert f"{small}  cn2   VCPU 2" in placement(sqlite_cloud, "drain", "cn1").stdout
+    assert f"{small}  cn2  VCPU 2" in placement(sqlite_cloud, "drain", "cn1").stdout
     large = sqlite_cloud.allocate(host, VCPU=3)
 
     said = placement(sqlite_cloud, "drain", "cn1", status=1).stdout

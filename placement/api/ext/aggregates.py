@@ -5,6 +5,7 @@ from typing import Any
 from flask import Response
 from marshmallow import ValidationError
 
+from placement import engine
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext import common
@@ -73,11 +74,12 @@ class AggregateList(Page):
     query=Object(AggregatesQuery),
     replies={200: Object(AggregateList)},
 )
-def list_aggregates() -> Response:
+def list_named_aggregates() -> Response:
     """List the aggregates that have a name or a member."""
     query = parse_query()
-    names = service().database.read(aggregate_names.read)
-    hosts = service().database.read(aggregate_names.tree_counts)
+    with service().mirror.current() as index:
+        names, report = index.aggregate_names, engine.report_capacity(index, by_aggregate=True)
+    hosts = {uuid: each.hosts for uuid, each in report.aggregates.items()}
     found = sorted({*names, *map(names.get, hosts)}, key=_position)
     if "kind" in query:
         found = names.of_kind(query["kind"])

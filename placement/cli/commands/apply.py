@@ -1,6 +1,5 @@
 """`placement apply`"""
 
-import contextlib
 import functools
 import json
 import signal
@@ -88,7 +87,7 @@ def command(
         _repeat(lambda: _send(client, read(), source, dry_run), every, as_json)
         return
     text = read()
-    with _spinner():
+    with display.progress("Working out the changes"):
         reply = _send(client, text, source, dry_run)
     if as_json:
         display.print_json(reply)
@@ -141,14 +140,6 @@ def _repeat(report: Callable[[], Reply], seconds: float, as_json: bool) -> None:
         pass
     finally:
         signal.signal(signal.SIGTERM, previous)
-
-
-def _spinner() -> contextlib.AbstractContextManager[object]:
-    if not sys.stderr.isatty():
-        return contextlib.nullcontext()
-    from rich.console import Console
-
-    return Console(stderr=True).status("Working out the changes")
 
 
 def _show(reply: Reply) -> None:

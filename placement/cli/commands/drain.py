@@ -2,38 +2,39 @@
 
 import click
 
+from placement.cli import display, selecting
 from placement.cli.connecting import with_client
-from placement.cli.display import print_json, say, table
-from placement.cli.places import show_places, strategy_option, summed
+from placement.cli.planning import Planning, finish, with_planning
 from placement.client import Client
+from placement.model.selection import Selection
 
 
 @click.command()
-@click.argument("host")
-@strategy_option
+@selecting.with_selection
+@with_planning
 @with_client
-def command(client: Client, as_json: bool, host: str, strategy: str) -> None:
-    """Plan moving everything off HOST. Nothing is written.
+def command(client: Client, as_json: bool, selection: Selection | None, planning: Planning) -> None:
+    """Plan moving everything off some hosts. Nothing is written.
 
-    Exits with 1 if some consumer has nowhere to go.
+    A HOST is a name, a UUID or a pattern such as 'r03-*'. Nothing lands on a host that is being
+    drained. Exits with 1 if some consumer has nowhere to go.
 
     \b
     Examples:
       placement drain cn1
-      placement claim create --move CONSUMER --host cn2    # one step of the plan
+      placement drain --in rack3 --max-parallel 4
+      placement drain 'old-*' --to 'new-*' --lossless
     """
-    plan = client.drain(host, strategy=strategy)
-    moves, stranded = plan["moves"], plan["stranded"]
-    if as_json:
-        print_json(plan)
-    else:
-        say(f"{plan['host']['name']}: {len(moves)} can move, {len(stranded)} cannot.")
-        if moves:
-            say()
-            show_places(moves)
-        if stranded:
-            say()
-            rows = ((s["consumer"], summed(s["source"]), s["reason"]) for s in stranded)
-            table(["Stranded", "Resources", "Reason"], rows)
-    if stranded:
-        raise SystemExit(1)
+    with display.progress("Planning the drain"):
+        plan = client.drain(_wanted(selecting.required(selection)), **planning.options)
+    hosts, moves, stranded = plan["hosts"], plan["moves"], plan["stranded"]
+    drained = hosts[0]["name"] if len(hosts) == 1 else display.counted(len(hosts), "host")
+    headline = f"{drained}: {len(moves)} can move, {len(stranded)} cannot."
+    finish(client, as_json, planning, plan, headline)
+
+
+def _wanted(selection: Selection) -> str | dict[str, list[str]]:
+    """One plain name goes as `host`, which may also be a pool. A selection has only hosts."""
+    if selection == Selection(selection.hosts[:1]) and not set("*?[") & set(selection.hosts[0]):
+        return selection.hosts[0]
+    return selection.as_json()

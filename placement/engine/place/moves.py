@@ -38,6 +38,7 @@ class MoveRules:
         """Without `preferences`, a demand has only what a consumer must have."""
         self._cloud, self._lossless, self._preferences = cloud, lossless, preferences
         self._queries: dict[Hashable, Request | None] = {}
+        self._variants_of: dict[Hashable, tuple[Variant, ...]] = {}
         self._demands: dict[Hashable, Demand] = {}
         self._zones: dict[frozenset[str], HostFilter] = {}
         self._penalties: dict[Hashable, Floats] = {}
@@ -74,9 +75,12 @@ class MoveRules:
         key: tuple[Hashable, ...] = request and request.text, avoided, zones, pools
         key += tuple([(part.amounts, part.is_pool) for part in source.parts])
         if like := self._prefers_like(workload, request):
-            rows = [source.root, *[part.row for part in source.parts]]
-            key += tuple((properties(self._cloud, row), row == source.root) for row in rows)
-        if key not in self._demands:
+            rows = [part.row for part in source.parts]
+            key += tuple(row != source.root and properties(self._cloud, row) for row in rows)
+        if key not in self._variants_of:
+            self._variants_of[key] = self._variants(source, request, pools, like)
+        variants = self._variants_of[key]
+        if (key := (key, like and properties(self._cloud, source.root))) not in self._demands:
             filters = [self.zone_filter(zones)] if zones else []
             penalty = self._penalty(source) if like else None
             if penalty is not None and self._lossless:
@@ -86,7 +90,6 @@ class MoveRules:
                 filters.append(
                     HostFilter("the pool that it would lose", nowhere, is_preference=True)
                 )
-            variants = self._variants(source, request, pools, like)
             self._demands[key] = Demand(variants, None, avoided, tuple(filters), penalty=penalty)
         return self._demands[key]
 

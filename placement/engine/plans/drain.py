@@ -4,22 +4,21 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from placement.engine.index.hosts import selected
 from placement.engine.index.index import Index
-from placement.engine.place.moves import MoveRules
-from placement.engine.place.no_fit import no_fit
-from placement.engine.place.source import Source
 from placement.engine.plans.planner import Planner, each_once
-from placement.engine.plans.waves import Step, units
+from placement.engine.plans.stranding import why_stranded
+from placement.engine.plans.waves import units
 from placement.model.budget import Budget
-from placement.model.explanation import NoFit
+from placement.model.errors import TooComplex
 from placement.model.limits import Limits
-from placement.model.plan import DrainPlan, Obstacle, PlanOptions, Residents, Stranded
+from placement.model.plan import DrainPlan, Obstacle, PlanOptions, Residents
 from placement.model.rules import Workload
 from placement.model.selection import Selection
 
-# Each explanation is a search of its own.
-_MOST_EXPLAINED = 20
 # Consumers are placed so many at a time, so that the bound is noticed in a drain of thousands.
-_MOST_AT_ONCE = 2000
+_MOST_AT_ONCE = 500
+# Every consumer is listed in the reply, even if it is not moved, so their number has a limit.
+_MOST_CONSUMERS = 15_000
+_HOSTS_READ_AT_ONCE = 500
 
 
 def plan_drain(
@@ -35,18 +34,31 @@ def plan_drain(
     drained = frozenset(selected(index, hosts, field).nonzero()[0].tolist())
     # A quarter is kept back, to say why those that are left are left.
     planner = Planner(index, residents, options, budget.share(budget.left * 3 // 4))
-    everyone = each_once(planner.residents(sorted(drained)))
+    everyone = _consumers_on(planner, sorted(drained))
 
     left, is_cut = _move_all(planner, everyone, drained)
     is_spent, planner.budget = bool(left) and planner.budget.spent, budget
     cause = Obstacle.MAX_MOVES if is_cut else Obstacle.BOUND if is_spent else None
-    stranded = list(_stranded(planner, left, drained, cause, limits))
+    left.sort(key=lambda workload: workload.move is not None)
+    stranded = list(why_stranded(planner, left, drained, cause, limits))
     return DrainPlan(
         hosts=sorted(map(planner.named, drained), key=lambda host: host.name or ""),
         moves=planner.moves(),
         stranded=stranded,
         truncated=any(each.obstacle is cause for each in stranded),
     )
+
+
+def _consumers_on(planner: Planner, trees: Sequence[int]) -> list[Workload]:
+    found: dict[int, list[Workload]] = {}
+    for start in range(0, len(trees), _HOSTS_READ_AT_ONCE):
+        found |= planner.residents(trees[start : start + _HOSTS_READ_AT_ONCE])
+        if sum(map(len, found.values())) > _MOST_CONSUMERS:
+            raise TooComplex(
+                f"These hosts have more than {_MOST_CONSUMERS} consumers, which is the most that "
+                "one drain takes. Drain fewer hosts at a time."
+            )
+    return each_once(found)
 
 
 def _move_all(
@@ -56,21 +68,16 @@ def _move_all(
 
     A pass can free room in a pool, or a place beside a group, so the rest are then tried again.
     """
-    # Members that must lie together must be in one batch.
-    left = sorted(
-        left, key=lambda workload: workload.rules.group.name if workload.rules.group else ""
-    )
-    most, is_cut = planner.options.max_moves or len(left), False
+    most, is_cut = planner.options.max_moves, False
     for singly in (False, True):
         while left and not (is_cut or planner.budget.spent):
-            before, size = len(planner.steps), 1 if singly else _MOST_AT_ONCE
+            before = len(planner.steps)
             # A group that cannot go anywhere whole may still move some members where it is.
-            movers = [w for w in left if w.rules.group] if singly else left
-            for start in range(0, len(movers), size):
+            for batch in ([w] for w in left if w.rules.group) if singly else _batches(left):
                 if is_cut or planner.budget.spent:
                     break
-                for unit in units(planner.find(movers[start : start + size], None, drained).steps):
-                    if len(planner.steps) + len(unit) <= most:
+                for unit in units(planner.find(batch, None, drained).steps):
+                    if most is None or len(planner.steps) + len(unit) <= most:
                         planner.apply(unit)
                     else:
                         is_cut = True
@@ -80,27 +87,15 @@ def _move_all(
     return left, is_cut
 
 
-def _stranded(
-    planner: Planner,
-    left: Sequence[Workload],
-    drained: frozenset[int],
-    cause: Obstacle | None,
-    limits: Limits,
-) -> Iterator[Stranded]:
-    lossy, reasons = MoveRules(planner.cloud), dict[Hashable, NoFit]()
-    for workload in left:
-        host = planner.named(Source(planner.cloud, workload.allocations).hosts[0])
-        obstacle = planner.obstacle(workload) or cause or Obstacle.NO_FIT
-        stranded = Stranded(workload.uuid, host, workload.allocations, obstacle, workload.move)
-        if obstacle is Obstacle.NO_FIT and not planner.budget.spent:
-            (demand,) = planner.demands([workload], drained, lossy)
-            if planner.options.lossless and (offers := planner.placer().place(demand)):
-                loses = planner.move(Step(workload, demand, offers[0], 0), rules=lossy).loses
-                yield stranded._replace(obstacle=Obstacle.LOSSY, loses=loses)
-                continue
-            key = demand.request.text, tuple(demand.own), *(id(f.allows) for f in demand.filters)
-            if (key not in reasons or workload.rules.group) and len(reasons) < _MOST_EXPLAINED:
-                key = (*key, workload.uuid) if workload.rules.group else key
-                reasons[key] = no_fit(planner.placer(), demand, limits)
-            stranded = stranded._replace(why=reasons.get(key))
-        yield stranded
+def _batches(workloads: Sequence[Workload]) -> Iterator[list[Workload]]:
+    """A group is never split between two."""
+    by_group: dict[Hashable, list[Workload]] = {}
+    for workload in workloads:
+        by_group.setdefault(workload.rules.group or workload.uuid, []).append(workload)
+    batch: list[Workload] = []
+    for members in by_group.values():
+        if len(batch) >= _MOST_AT_ONCE:
+            yield batch
+            batch = []
+        batch += members
+    yield batch

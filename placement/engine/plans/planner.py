@@ -1,10 +1,11 @@
 """What every plan is made with: the cloud as planned so far, and the legal moves from there."""
 
 import copy
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from placement.engine.arrays import Mask
+from placement.engine.arrays import Floats, Mask
 from placement.engine.index.hosts import is_host, selected
 from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_most
@@ -108,8 +109,7 @@ class Planner:
         self.read_groups(group.name for group in movers)
         found: dict[str, GroupRules] = {}
         for group, uuids in movers.items():
-            hosts = self._groups[group.name]
-            hosts = {u: self.steps[u].tree if u in self.steps else hosts[u] for u in hosts}
+            hosts = self.group_hosts(group)
             for uuid in uuids if are_lost else ():
                 hosts.pop(uuid, None)
             # Members that must lie together go in one wave, or else one by one.
@@ -118,6 +118,12 @@ class Planner:
             for some in [[uuid] for uuid in uuids] if together and not fit_a_wave else [uuids]:
                 found |= group_rules(self.cloud, group, hosts, some)
         return found
+
+    def group_hosts(self, group: ConsumerGroup) -> dict[str, int]:
+        """The tree of each member, as planned so far."""
+        self.read_groups([group.name])
+        hosts = self._groups[group.name]
+        return {u: self.steps[u].tree if u in self.steps else hosts[u] for u in hosts}
 
     def read_groups(self, names: Iterable[str]) -> None:
         if new := {name: dict[str, int]() for name in names if name not in self._groups}:
@@ -135,10 +141,12 @@ class Planner:
         avoided: frozenset[int] | None = None,
         *,
         thorough: bool = True,
+        penalty: Floats | None = None,
     ) -> Found:
         """Legal moves for as many of these as can be. Those that may not move are passed over.
 
         A `thorough` search turns to the solver when taking them in turn leaves some behind.
+        `penalty` is by tree. Below 1, it counts for less than anything that a consumer would lose.
         """
         movers = [w for w in workloads if not (self.obstacle(w) or w.uuid in self.steps)]
         demands = self.demands(movers, avoided)
@@ -146,6 +154,12 @@ class Planner:
             narrowing: GroupRules = (HostFilter("", within),), ()
             narrowed = {demand: with_group(demand, narrowing) for demand in demands}
             demands = [narrowed[demand] for demand in demands]
+        if penalty is not None:
+            penalised = {
+                d: dataclasses.replace(d, penalty=penalty + (0 if d.penalty is None else d.penalty))
+                for d in demands
+            }
+            demands = [penalised[demand] for demand in demands]
         for name in {name for w in movers for held in w.allocations.values() for name in held}:
             self.cloud.sums(name)  # Here, so that every fork has them.
         if thorough:
@@ -166,9 +180,10 @@ class Planner:
             self.cloud.free(excess(old, new))
             self.steps[step.workload.uuid] = step
 
-    def moves(self) -> list[Move]:
-        """All that has been applied, in waves."""
-        waves = in_waves(Scenario(self.cloud.index), self.steps.values(), self.options.max_parallel)
+    def moves(self, start: Scenario | None = None) -> list[Move]:
+        """All that has been applied, in waves. `start` is the cloud before them, and is used up."""
+        start = start or Scenario(self.cloud.index)
+        waves = in_waves(start, self.steps.values(), self.options.max_parallel)
         return [self.move(step, wave) for wave, steps in enumerate(waves, 1) for step in steps]
 
     def move(self, step: Step, wave: int = 1, rules: MoveRules | None = None) -> Move:

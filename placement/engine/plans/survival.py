@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from placement.engine.arrays import Mask
-from placement.engine.index.hosts import is_host, trees_meeting
+from placement.engine.index.hosts import is_host, selected, trees_meeting
 from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_most
 from placement.engine.place.demand import Demand
@@ -20,17 +20,18 @@ from placement.model.consumer import MIGRATION_TYPE
 from placement.model.plan import Domain, Named, PlanOptions, Residents, Survival
 from placement.model.query import Condition
 from placement.model.rules import Workload
+from placement.model.selection import Selection
 
 _STEPS_PER_CONSUMER = 30
 _SPARE_PLACES_TRIED = 200
 
 
 def plan_survival(
-    index: Index, residents: Residents, budget: Budget, each: str, member_of: Condition
+    index: Index, residents: Residents, budget: Budget, each: str, member_of: tuple[str, ...]
 ) -> Survival:
     """`each` is `host` or a kind of aggregate. `member_of` narrows which are tested."""
     planner = Planner(index, residents, PlanOptions(), budget)
-    domains = list(_domains(planner, each, member_of))
+    domains = list(_domains(planner, each, Selection(member_of=member_of)))
     on_tree = planner.residents({tree for _, trees in domains for tree in trees})
     planner.read_groups(
         {w.rules.group.name for ws in on_tree.values() for w in ws if w.rules.group}
@@ -48,12 +49,12 @@ def plan_survival(
 
 
 def _domains(
-    planner: Planner, each: str, member_of: Condition
+    planner: Planner, each: str, among: Selection
 ) -> Iterator[tuple[Named, frozenset[int]]]:
     index = planner.cloud.index
-    wanted = trees_meeting(index, index.aggregates, member_of)
+    wanted = selected(index, among, "member_of")
     if each == "host":
-        for tree in (wanted & is_host(index)).nonzero()[0].tolist():
+        for tree in wanted.nonzero()[0].tolist():
             yield planner.named(tree), frozenset([tree])
         return
     hosts = is_host(index)

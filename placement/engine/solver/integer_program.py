@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -37,10 +37,22 @@ class IntegerProgram:
         """Bound a sum. `terms` gives the factor of each variable in it."""
         self._rows.append((terms, least, most))
 
+    def greatest(self, variables: Iterable[int]) -> int:
+        """The most that they can add up to."""
+        return sum(self._most[variable] for variable in variables)
+
     def maximise(self, budget: Budget) -> Solution:
         """The solver works in floats, so check its answer wherever amounts can be huge."""
+        values, proven = self._solve(budget, whole=True)
+        return Solution(None if values is None else list(map(round, values)), proven)
+
+    def maximise_relaxed(self, budget: Budget) -> list[float] | None:
+        """As if the variables could be fractions, which is far quicker."""
+        return self._solve(budget, whole=False)[0]
+
+    def _solve(self, budget: Budget, *, whole: bool) -> tuple[list[float] | None, bool]:
         if budget.spent or not self._most:
-            return Solution(None, proven=not budget.spent)
+            return None, not budget.spent
         import highspy  # Few requests need it, and loading it costs every worker 10 MB.
 
         began, solver = time.thread_time(), highspy.Highs()  # type: ignore[no-untyped-call]
@@ -50,7 +62,7 @@ class IntegerProgram:
         count, columns = len(self._most), np.arange(len(self._most), dtype=np.int32)
         solver.addVars(count, np.zeros(count), np.array(self._most, dtype=np.float64))
         solver.changeColsCost(count, columns, -np.array(self._gains, dtype=np.float64))
-        solver.changeColsIntegrality(count, columns, np.ones(count, dtype=np.uint8))
+        solver.changeColsIntegrality(count, columns, np.full(count, whole, dtype=np.uint8))
         for terms, least, most in self._rows:
             factors = np.fromiter(terms.values(), dtype=np.float64)
             solver.addRow(least, most, len(terms), np.fromiter(terms, dtype=np.int32), factors)
@@ -60,4 +72,4 @@ class IntegerProgram:
         statuses, solution = highspy.HighsModelStatus, solver.getSolution()
         proven = solver.getModelStatus() in (statuses.kOptimal, statuses.kInfeasible)
         found = solver.getInfo().primal_solution_status == highspy.kSolutionStatusFeasible
-        return Solution([round(value) for value in solution.col_value] if found else None, proven)
+        return list(solution.col_value) if found else None, proven

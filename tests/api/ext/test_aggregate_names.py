@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from tests.support.cloud import new_uuid
+from tests.support.cloud import SHARING, new_uuid
 from tests.support.racing import race
 from tests.support.reading import placement
 
@@ -24,6 +24,7 @@ def test_the_list_has_named_and_unnamed_aggregates_with_their_hosts(cloud):
     host = cloud.add_host(VCPU=1, aggregates=[RACK, BARE])
     cloud.add_host(parent=host, VGPU=1, aggregates=[RACK])
     cloud.add_host(VCPU=1, aggregates=[RACK])
+    cloud.add_host(DISK_GB=1, traits=[SHARING], aggregates=[RACK])
 
     reply = name(cloud, RACK.upper(), "räck 3", "rack", status=200)
     name(cloud, ZONE, "east", "zone")

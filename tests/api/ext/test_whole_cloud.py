@@ -119,6 +119,8 @@ def test_history_covers_every_route_that_writes(sqlite_cloud: Cloud) -> None:
     write("DELETE", f"{provider}/traits", None, "traits.update")
     write("DELETE", "/traits/CUSTOM_A", None, "trait.delete")
     write("PUT", f"{provider}/aggregates", part(aggregates=[new_uuid()]), "aggregates.update")
+    write("PUT", f"/ext/aggregates/{new_uuid()}", {"name": "rack1"}, "aggregate_name.create")
+    write("DELETE", "/ext/aggregates/rack1", None, "aggregate_name.delete")
     stocks = f"{provider}/inventories"
     write("POST", stocks, {"resource_class": "VGPU", "total": 1}, "inventories.update")
     write("PUT", f"{stocks}/VGPU", part(total=2), "inventories.update")

@@ -97,10 +97,17 @@ PAGES = (
     Page(
         "claims",
         "Claims",
-        "claims drain",
+        "claims",
         "A claim chooses hosts and allocates on them in one transaction. Its members are ordinary "
         "consumers, and show in the standard API. With a `ttl` it is `held`, and expires unless "
         "it is renewed or confirmed. With a `migration` for each member it is `moving`.",
+    ),
+    Page(
+        "plans",
+        "Plans",
+        "plans",
+        "A plan is a list of moves, in waves, that obey each consumer's rules. Making one writes "
+        "nothing and holds nothing. Carry it out with move claims, a wave at a time.",
     ),
     Page(
         "apply",

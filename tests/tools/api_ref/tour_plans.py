@@ -1,11 +1,31 @@
 """The examples of names for aggregates, and of plans."""
 
 from tests.tools.api_ref.recorder import Recorder, uuid_of
+from tests.tools.api_ref.tour_standard import OWNER
 
-_RACK = f"/ext/aggregates/{uuid_of('rack1')}"
+_RACK = uuid_of("rack1")
+_IN_RACK = {"member_of": ["rack1"]}
+# Cores in all, and those of each consumer.
+_HOSTS = {"r1-a": (8, [4, 2]), "r1-b": (8, [1]), "r1-c": (4, [])}
 
 
 def tell(show: Recorder) -> None:
-    show(f"PUT {_RACK}", {"name": "rack1", "kind": "rack"})
+    show(f"PUT /ext/aggregates/{_RACK}", {"name": "rack1", "kind": "rack"})
+    consumers = []
+    for name, (total, sizes) in _HOSTS.items():
+        host = show.cloud.add_host(name, uuid=uuid_of(name), aggregates=[_RACK], PCPU=total)
+        for size in sizes:
+            consumer = uuid_of(f"{name} {size}")
+            consumers.append(show.cloud.allocate(host, consumer=consumer, PCPU=size, **OWNER))
     show("GET /ext/aggregates?kind=rack")
-    show(f"DELETE {_RACK}")
+    show("POST /ext/make_room", {"query": "resources=PCPU:8", "to": {"hosts": ["r1-c"]}})
+    show("POST /ext/consolidate", {"among": _IN_RACK})
+    show("POST /ext/rebalance", {"among": {"hosts": ["r1-a", "r1-b"]}})
+    show("GET /ext/survival?each=host&member_of=rack1")
+
+    # The chapters after this one find the cloud as it was.
+    for consumer in consumers:
+        show.cloud.delete(f"/allocations/{consumer}")
+    for name in _HOSTS:
+        show.cloud.delete(f"/resource_providers/{uuid_of(name)}")
+    show(f"DELETE /ext/aggregates/{_RACK}")

@@ -1,0 +1,140 @@
+"""How long each kind of plan takes, and what it does to searches meanwhile.
+
+Every consumer has a remembered query, a tenth are in groups of three that must stay apart, and
+every host is in a zone and in a rack.
+"""
+
+import argparse
+import random
+import statistics
+import threading
+import time
+
+from benchmarks import harness, worlds
+from placement.model.aggregates import ZONE, Aggregate
+from placement.model.rules import Affinity, ConsumerGroup, Rules, Source, held_by_class
+from placement.store import aggregate_names, rules
+from placement.store.db.connections import DatabaseSettings
+from placement.store.db.database import Database
+
+SEARCH = "/allocation_candidates?resources=VCPU:2,MEMORY_MB:4096,DISK_GB:40&limit=10"
+
+
+def racked(world):
+    """Put the hosts in racks, and return all the names of aggregates."""
+    rng, named = random.Random(1), []
+    for start in range(0, len(world.hosts), worlds.RACK):
+        named.append(Aggregate(worlds.new_uuid(rng), f"rack{start // worlds.RACK}", "rack"))
+        for host in world.hosts[start : start + worlds.RACK]:
+            host.aggregates.append(named[-1].uuid)
+    return named + [Aggregate(uuid, f"zone{n}", ZONE) for n, uuid in enumerate(world.zones)]
+
+
+def rules_of(world):
+    consumers = list(world.consumers.values())
+    # Members that lie this far apart in the list are on different hosts.
+    stride = len(consumers) // 3
+    found = {}
+    for number, consumer in enumerate(consumers):
+        amounts = ",".join(f"{c}:{n}" for c, n in held_by_class(consumer.allocations).items())
+        group = ConsumerGroup(f"group{number % stride}", Affinity.DIFFERENT_HOSTS)
+        grouped = number % stride % 10 == 0 and number < 3 * stride
+        found[consumer.uuid] = Rules(
+            f"resources={amounts}", Source.SEARCH, group if grouped else None
+        )
+    return found
+
+
+def load(engine, world):
+    named = racked(world)
+    url = harness.our_database(engine, world)
+    database = Database(DatabaseSettings(url))
+    database.write(aggregate_names.put, named)
+    database.write(rules.save, rules_of(world), {})
+    database.disconnect()
+    return url
+
+
+def questions(world):
+    """Each has a title, the seconds wanted at 10,000 hosts, a path and a body."""
+    nodes = [p for p in world.providers.values() if "MEMORY_MB" in p.inventories]
+    memory = max(node.room("MEMORY_MB") for node in nodes) + 1
+    too_large = {"query": f"resources=VCPU:8,MEMORY_MB:{memory}"}
+    return [
+        ("drain 25 hosts", 1, "/ext/drain", {"from": {"member_of": ["rack1"]}}),
+        ("make room", 1, "/ext/make_room", too_large),
+        ("make room for 10", None, "/ext/make_room", {**too_large, "count": 10}),
+        ("survive each host", 10, "/ext/survival?each=host", None),
+        ("survive each rack", 10, "/ext/survival?each=rack", None),
+        ("consolidate", 10, "/ext/consolidate", {"max_moves": 1000}),
+        ("rebalance", None, "/ext/rebalance", {"max_moves": 1000}),
+    ]
+
+
+def summary(answer):
+    if "domains" in answer:
+        domains = answer["domains"]
+        facts = [f"{sum(d['survives'] for d in domains)} of {len(domains)} survive"]
+    else:
+        lists = ("moves", "stranded", "emptied")
+        facts = [f"{len(answer[key])} {key}" for key in lists if answer.get(key)]
+    return ", ".join(facts + [key for key in ("minimal", "truncated") if answer.get(key)])
+
+
+def beside_searches(server, call):
+    """The call's seconds and answer, and the seconds of the searches made while it ran."""
+    done, searches = threading.Event(), []
+
+    def search():
+        while not done.wait(0.05):
+            began = time.perf_counter()
+            server.get(SEARCH)
+            searches.append(time.perf_counter() - began)
+
+    searcher = threading.Thread(target=search)
+    searcher.start()
+    try:
+        began = time.perf_counter()
+        answer = call().json
+        return time.perf_counter() - began, answer, searches
+    finally:
+        done.set()
+        searcher.join()
+
+
+def measure(server, world, only):
+    alone = harness.median_seconds(lambda: server.get(SEARCH))
+    print(f"{len(world.hosts)} {world.kind} hosts, {len(world.consumers)} consumers")
+    print(f"A search alone takes {alone * 1000:.1f} ms, in the one worker that also plans.")
+    server.post("/ext/drain", {"host": world.hosts[0].name})  # It loads what plans need.
+    for title, wanted, path, body in questions(world):
+        if only and only not in title:
+            continue
+        seconds, answer, searches = beside_searches(
+            server, lambda p=path, b=body: server.request("GET" if b is None else "POST", p, b)
+        )
+        line = f"  {title:18} {seconds:6.2f} s {f'(wanted {wanted})' if wanted else '':12}"
+        line += f" {summary(answer)}"
+        if searches:
+            middle, longest = statistics.median(searches), max(searches)
+            line += f"; searches meanwhile {middle * 1000:.0f} ms, at most {longest * 1000:.0f}"
+        print(line, flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--hosts", type=int, default=10_000)
+    parser.add_argument("--kind", choices=worlds.KINDS, default="flat")
+    parser.add_argument("--database", default="postgresql")
+    parser.add_argument("-k", dest="only", help="only the plans whose titles have this text")
+    options = parser.parse_args()
+    world = worlds.World(options.kind, options.hosts)
+    with (
+        harness.database(options.database) as engine,
+        harness.serve(load(engine, world), threads=4) as server,
+    ):
+        measure(server, world, options.only)
+
+
+if __name__ == "__main__":
+    main()

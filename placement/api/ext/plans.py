@@ -1,0 +1,270 @@
+"""Plans of moves. None of them writes anything."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from flask import Response
+
+from placement import engine
+from placement.api import replies
+from placement.api.call import service
+from placement.api.ext import common
+from placement.api.ext.aggregates import AggregateName
+from placement.api.ext.claim_bodies import allocations_field
+from placement.api.ext.common import ProviderName
+from placement.api.ext.plan_bodies import (
+    Resident,
+    ShownPlan,
+    WantedPlan,
+    plan_options,
+    shown_plan,
+    shown_planned_place,
+    shown_resident,
+)
+from placement.api.ext.requests import RequestFields, parsed_request
+from placement.api.ext.selections import SelectionField
+from placement.api.fields import Array, Boolean, Integer, Map, Number, Object, Schema, Text, Uuid
+from placement.api.parsing import parse_body, parse_query
+from placement.api.routes import Routes
+from placement.api.rules import ext_reading
+from placement.model.claim import MOST_MEMBERS, Request, Strategy
+from placement.model.errors import Conflict, Invalid
+from placement.model.names import LONGEST_NAME, LONGEST_PROVIDER_NAME
+from placement.model.plan import DEFAULT_MIN_GAIN, NoRoom
+from placement.model.selection import Selection
+from placement.services import planning
+
+T = TypeVar("T")
+
+routes = Routes()
+
+# Somebody is waiting for a drain or for room, so these get only a part of a plan's bound.
+_SHARE_IF_URGENT = 0.2
+_AMONG = "The hosts to look at, all by default. Without `to`, moves stay among them."
+_WHY_NO_ROOM = {
+    NoRoom.NEVER: "It would not fit even if every enabled host were empty.",
+    NoRoom.TOO_LITTLE_FREE: "The whole cloud has too little free, and moves free nothing.",
+    NoRoom.NO_MOVES: "Those who are in its way may not move, or have nowhere to go.",
+    NoRoom.NOT_FOUND: "Those who are in its way have nowhere to go, even if others make way.",
+}
+
+
+class WantedDrain(WantedPlan):
+    host = Text(1, LONGEST_PROVIDER_NAME, doc="A root provider's name or UUID.")
+    hosts = SelectionField(data_key="from", doc="In place of `host`: the hosts to drain.")
+
+
+class DrainPlan(ShownPlan):
+    hosts = Array(Object(ProviderName), required=True, doc="Those being drained, by name.")
+    host = Object(ProviderName, doc="Present if there is just one.")
+
+
+@routes(
+    "POST",
+    "/ext/drain",
+    ext_reading("drain"),
+    body=Object(WantedDrain),
+    replies={200: Object(DrainPlan)},
+    refusals={422: "`placement.search.too_complex`: there are too many consumers for one drain."},
+)
+def plan_drain() -> Response:
+    """Plan a move for every consumer on some hosts.
+
+    Nothing lands on a host that is being drained. Whatever is left is `stranded`.
+    """
+    body = parse_body()
+    if ("host" in body) == ("hosts" in body):
+        raise Invalid("A drain needs either 'host' or 'from', and not both.")
+    plan = _run(
+        engine.plan_drain,
+        _SHARE_IF_URGENT,
+        hosts=body["hosts"] if "hosts" in body else _just(body["host"]),
+        options=plan_options(body),
+        limits=service().limits,
+        field="from" if "hosts" in body else "host",
+    )
+    hosts = [host._asdict() for host in plan.hosts]
+    only = {"host": hosts[0]} if len(hosts) == 1 else {}
+    return replies.json({**only, "hosts": hosts, **shown_plan(plan)})
+
+
+def _just(host: str) -> Selection:
+    """`host` is never a pattern."""
+    with service().mirror.current() as index:
+        common.named_provider(index, host)
+    return Selection((host,))
+
+
+class WantedRoom(RequestFields, WantedPlan):
+    count = Integer(1, MOST_MEMBERS, load_default=1, doc="How many of the request must fit.")
+    evict_below = Integer(
+        -(2**31),
+        2**31,
+        doc="If moves are not enough, consumers of lower priority may be named to end: the "
+        "lowest, and then the fewest. A pinned one never is.",
+    )
+
+
+class RoomPlace(Schema):
+    host = Object(ProviderName, required=True)
+    allocations = allocations_field(required=True, doc="By provider UUID.")
+    mappings = Map(Array(Uuid()), required=True, doc="The providers of each request group.")
+
+
+class Eviction(Resident):
+    priority = Integer(required=True, doc="As in its rules.")
+
+
+class RoomPlan(ShownPlan):
+    places = Array(Object(RoomPlace), required=True, doc="Where the request then fits.")
+    evictions = Array(Object(Eviction), required=True, doc="These must end before the first wave.")
+    minimal = Boolean(required=True, doc="It is proven that no plan needs less.")
+
+
+@routes(
+    "POST",
+    "/ext/make_room",
+    ext_reading("make_room"),
+    body=Object(WantedRoom),
+    replies={200: Object(RoomPlan)},
+    refusals={
+        409: "`placement.plan.no_fit`: no plan would make room.",
+        422: "`placement.search.too_complex`: the search reached its bound with no plan.",
+    },
+)
+def plan_room() -> Response:
+    """Plan the fewest moves after which a request fits on hosts that are enabled.
+
+    It frees nothing, and holds nothing.
+    """
+    body = parse_body()
+    request = parsed_request(body)
+    plan = _run(
+        engine.plan_room,
+        _SHARE_IF_URGENT,
+        request=Request(request.text, request.query),
+        count=body["count"],
+        evict_below=body.get("evict_below"),
+        options=plan_options(body),
+    )
+    if isinstance(plan, NoRoom):
+        raise Conflict(f"No plan makes room. {_WHY_NO_ROOM[plan]}", "plan.no_fit")
+    return replies.json(
+        {
+            **shown_plan(plan),
+            "places": list(map(shown_planned_place, plan.places)),
+            "evictions": [{**shown_resident(e), "priority": e.priority} for e in plan.evictions],
+            "minimal": plan.minimal,
+        }
+    )
+
+
+class WantedConsolidation(WantedPlan):
+    among = SelectionField(doc=_AMONG)
+
+
+class ConsolidationPlan(ShownPlan):
+    emptied = Array(Object(ProviderName), required=True, doc="The hosts that it empties, by name.")
+
+
+@routes(
+    "POST",
+    "/ext/consolidate",
+    ext_reading("consolidate"),
+    body=Object(WantedConsolidation),
+    replies={200: Object(ConsolidationPlan)},
+)
+def plan_consolidation() -> Response:
+    """Plan emptying as many hosts as possible, with few moves.
+
+    Every move leaves a host that is emptied. None goes to a host of `among` that is empty now.
+    """
+    body = parse_body()
+    among, options = body.get("among", Selection()), plan_options(body, Strategy.PACK)
+    plan = _run(engine.plan_consolidation, among=among, options=options)
+    return replies.json({**shown_plan(plan), "emptied": [host._asdict() for host in plan.emptied]})
+
+
+class WantedRebalance(WantedPlan):
+    among = SelectionField(doc=_AMONG)
+    min_gain = Number(
+        0,
+        1,
+        load_default=DEFAULT_MIN_GAIN,
+        doc="A host is lowered only if its fullness falls by this much, with no other host "
+        "raised above where it ends.",
+    )
+
+
+class RebalancePlan(ShownPlan):
+    before = Number(required=True, doc="The greatest fullness of those hosts, as in `/ext/hosts`.")
+    after = Number(required=True, doc="The same, once the moves are made.")
+
+
+@routes(
+    "POST",
+    "/ext/rebalance",
+    ext_reading("rebalance"),
+    body=Object(WantedRebalance),
+    replies={200: Object(RebalancePlan)},
+)
+def plan_rebalance() -> Response:
+    """Plan mending over-commits, and then lowering the fullest hosts.
+
+    Those who hold part of an over-commit that is left are `stranded`.
+    """
+    body = parse_body()
+    plan = _run(
+        engine.plan_rebalance,
+        among=body.get("among", Selection()),
+        min_gain=body["min_gain"],
+        options=plan_options(body),
+        limits=service().limits,
+    )
+    return replies.json({**shown_plan(plan), "before": plan.before, "after": plan.after})
+
+
+class SurvivalQuery(Schema):
+    each = Text(1, LONGEST_NAME, load_default="host", doc="`host`, or a kind of aggregate.")
+    member_of = Text(
+        doc="Only those with a host in this aggregate, by name or UUID. It may repeat."
+    )
+
+
+class Domain(AggregateName):
+    survives = Boolean(required=True, doc="Places were found for all its consumers.")
+    consumers = Integer(required=True, doc="How many would be lost with it.")
+    stranded = Integer(required=True, doc="How many of those have no place.")
+    limited_by = Array(Text(), required=True, doc="What they lack, the commonest first.")
+    exact = Boolean(required=True, doc="False if places may exist that were not found.")
+
+
+class Survival(Schema):
+    domains = Array(Object(Domain), required=True, doc="Failures first, and the worst at the top.")
+    truncated = Boolean(required=True, doc="Some are not `exact`.")
+
+
+@routes(
+    "GET",
+    "/ext/survival",
+    ext_reading("survival"),
+    query=Object(SurvivalQuery),
+    replies={200: Object(Survival)},
+)
+def show_survival() -> Response:
+    """Say whether all consumers could start elsewhere, if a host or an aggregate were lost.
+
+    Each loss is looked at by itself, with nothing else moved. The consumers' rules are obeyed,
+    but for `pinned`, and for the zone where a whole zone is lost.
+    """
+    each = parse_query()["each"]
+    found = _run(engine.plan_survival, each=each, member_of=common.wanted_selection().member_of)
+    domains = [{**domain._asdict(), "survives": domain.survives} for domain in found.domains]
+    return replies.json({"domains": domains, "truncated": found.truncated})
+
+
+def _run(plan: Callable[..., T], share: float = 1, **arguments: Any) -> T:
+    steps = int(service().limits.max_plan_steps * share)
+    bound = functools.partial(plan, **arguments)
+    return planning.run(service().database, service().mirror, steps, bound)

@@ -1,0 +1,104 @@
+"""`placement make-room`"""
+
+from typing import Any
+
+import click
+
+from placement.cli import display
+from placement.cli.connecting import with_client
+from placement.cli.durations import whole_period
+from placement.cli.places import summed
+from placement.cli.planning import Planning, finish, moves_in_waves, with_planning
+from placement.cli.requesting import RequestOptions, with_request
+from placement.client import Client, Refusal
+from placement.client.transport import Json
+from placement.model.claim import MOST_MEMBERS
+
+
+@click.command()
+@click.argument("text", metavar="[QUERY]", required=False)
+@with_request
+@click.option("--count", type=click.IntRange(1, MOST_MEMBERS), help="How many.  [default: 1]")
+@click.option(
+    "--evict-below",
+    type=int,
+    metavar="PRIORITY",
+    help="If moves are not enough, also name consumers of lower priority to end.",
+)
+@click.option(
+    "--hold", type=whole_period, metavar="DURATION", help="Reserve the room for so long: 1h."
+)
+@click.option("--project", envvar="OS_PROJECT_ID", default="admin", help="Whom it is held for.")
+@click.option("--user", envvar="OS_USER_ID", default="admin", help="Their user.")
+@with_planning
+@with_client
+def command(
+    client: Client,
+    as_json: bool,
+    text: str | None,
+    request: RequestOptions,
+    planning: Planning,
+    **options: Any,
+) -> None:
+    """Plan the fewest moves after which a request fits.
+
+    Nothing is written, except the reservation that --hold makes. Exits with 1 if no plan would
+    make room.
+
+    \b
+    Examples:
+      placement make-room --resource VCPU=32 --resource MEMORY_MB=131072
+      placement make-room --flavor gpu.large.json --count 2 --hold 1h
+      placement make-room resources=PGPU:8 --evict-below 10
+    """
+    wanted = {"count": options["count"], "evict_below": options["evict_below"]}
+    try:
+        with display.progress("Looking for the fewest moves"):
+            plan = client.make_room(**request.body(client, text), **wanted, **planning.options)
+    except Refusal as refusal:
+        if refusal.code != "placement.plan.no_fit":
+            raise
+        if as_json:
+            display.print_json(refusal.error)
+        else:
+            display.say(refusal.message)
+        raise SystemExit(1) from None
+    if options["hold"]:
+        plan["reservation"] = client.claim(
+            [{"reserve": place["allocations"]} for place in plan["places"]],
+            ttl=options["hold"],
+            project_id=options["project"],
+            user_id=options["user"],
+        )
+    finish(client, as_json, planning, plan, _headline(plan), _show_room)
+
+
+def _headline(plan: Json) -> str:
+    steps = [display.counted(len(plan["evictions"]), "eviction")] * bool(plan["evictions"])
+    steps += [moves_in_waves(plan)] * bool(plan["moves"])
+    if not steps:
+        return "It fits now. Nothing needs to move."
+    proof = "No plan needs less." if plan["minimal"] else "A plan that needs less may exist."
+    return f"It fits after {' and '.join(steps)}. {proof}"
+
+
+def _show_room(plan: Json) -> None:
+    if plan["evictions"]:
+        rows = (
+            (e["source_host"]["name"], e["consumer"], e["priority"], summed(e["source"]))
+            for e in plan["evictions"]
+        )
+        display.say()
+        display.table(["On", "To end first", ">Priority", "Resources"], rows)
+    display.say()
+    places = ((place["host"]["name"], summed(place["allocations"])) for place in plan["places"])
+    display.table(["Room on", "Resources"], places)
+    if reservation := plan.get("reservation"):
+        claim = reservation["uuid"]
+        display.say()
+        display.say(f"The claim {claim} holds the room until {reservation['expires_at']}.")
+        if plan["evictions"]:
+            display.say(f"After the evictions: placement claim renew {claim} --ttl DURATION")
+        if plan["moves"]:
+            display.say(f"Finish each move with: placement claim confirm MOVE --into {claim}")
+        display.say(f"Take the room with: placement claim create REQUEST --from-claim {claim}")

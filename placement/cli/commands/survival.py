@@ -1,0 +1,73 @@
+"""`placement survival`"""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from placement.cli import display
+from placement.cli.connecting import with_client
+from placement.cli.selecting import as_member_of
+from placement.client import Client
+from placement.client.transport import Json
+
+
+@click.command()
+@click.option(
+    "--each",
+    default="host",
+    show_default=True,
+    metavar="KIND",
+    help="What might be lost: a host, or an aggregate of this kind, such as rack.",
+)
+@click.option(
+    "--in", "member_of", multiple=True, metavar="AGGREGATE", help="Only those in this aggregate."
+)
+@click.option("--all", "show_all", is_flag=True, help="Also list those that can be lost.")
+@with_client
+def command(
+    client: Client, as_json: bool, each: str, member_of: Sequence[str], show_all: bool
+) -> None:
+    """Say whether every consumer could start elsewhere if a host, rack or zone were lost.
+
+    Each loss is looked at by itself, with nothing else moved. Exits with 1 unless the cloud
+    survives them all.
+
+    \b
+    Examples:
+      placement survival
+      placement survival --each rack --in zone-a --all
+    """
+    with display.progress(f"Trying the loss of each {each}"):
+        answer = client.survival(each, member_of=[as_member_of(value) for value in member_of])
+    failures = [domain for domain in answer["domains"] if not domain["survives"]]
+    if as_json:
+        display.print_json(answer)
+    else:
+        total = len(answer["domains"])
+        display.say(
+            f"{total - len(failures):,} of {display.counted(total, each)} could be lost, "
+            "one at a time, with nothing stranded."
+        )
+        _show(each, answer["domains"] if show_all else failures)
+    sys.exit(1 if failures else 0)
+
+
+def _show(each: str, domains: Sequence[Json]) -> None:
+    if not domains:
+        return
+    rows = (
+        (
+            domain["name"] or domain["uuid"],
+            "yes" if domain["survives"] else "no" if domain["exact"] else "unknown",
+            domain["consumers"],
+            domain["stranded"],
+            ", ".join(domain["limited_by"]),
+        )
+        for domain in domains
+    )
+    display.say()
+    display.table([f"Lost {each}", "Survives", ">Consumers", ">Stranded", "Limited by"], rows)
+    if not all(domain["survives"] or domain["exact"] for domain in domains):
+        display.say()
+        display.say("Where it is unknown, the search reached its bound before it found places.")

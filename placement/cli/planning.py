@@ -1,0 +1,137 @@
+"""What the commands that make plans share: their options, and printing a plan."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import click
+
+from placement.cli import display
+from placement.cli.places import summed
+from placement.cli.selecting import Command, selection_of
+from placement.client import Client
+from placement.client.plans import PlanOptions
+from placement.client.transport import Json
+from placement.model.claim import Strategy
+
+_OPTIONS = [
+    click.option("--to", multiple=True, metavar="HOST", help="Move only to these hosts."),
+    click.option("--to-in", multiple=True, metavar="AGGREGATE", help="Only to hosts in this."),
+    click.option("--to-trait", multiple=True, metavar="TRAIT", help="Only to hosts with this."),
+    click.option("--max-moves", type=click.IntRange(0), metavar="N", help="The most moves in all."),
+    click.option("--max-parallel", type=click.IntRange(1), metavar="N", help="The most in a wave."),
+    click.option(
+        "--strategy",
+        type=click.Choice([strategy.value for strategy in Strategy]),
+        help="How a destination is chosen.  [default: spread, unless said above]",
+    ),
+    click.option("--lossless", is_flag=True, help="No move may lose a trait, aggregate or pool."),
+]
+
+
+class Planning(NamedTuple):
+    """The options that every plan takes."""
+
+    to: tuple[str, ...]
+    to_in: tuple[str, ...]
+    to_trait: tuple[str, ...]
+    max_moves: int | None
+    max_parallel: int | None
+    strategy: str | None
+    lossless: bool
+
+    @property
+    def options(self) -> PlanOptions:
+        to = selection_of(self.to, self.to_in, self.to_trait)
+        return {
+            "to": to.as_json() if to else None,
+            "max_moves": self.max_moves,
+            "max_parallel": self.max_parallel,
+            "strategy": self.strategy,
+            "lossless": self.lossless or None,
+        }
+
+
+def with_planning(command: Command) -> Command:
+    """Adds the options. The command is called with `planning`."""
+
+    @functools.wraps(command)
+    def gathered(**options: Any) -> None:
+        planning = Planning(*(options.pop(name) for name in Planning._fields))
+        command(planning=planning, **options)
+
+    decorated: Command = gathered
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated
+
+
+def finish(
+    client: Client,
+    as_json: bool,
+    planning: Planning,
+    plan: Json,
+    headline: str,
+    show_more: Callable[[Json], None] | None = None,
+) -> None:
+    """Every plan ends here. It is printed, and the command exits with 1 if any are stranded."""
+    if as_json:
+        display.print_json(plan)
+    else:
+        display.say(headline)
+        _show_moves(plan["moves"], plan["names"])
+        _show_stranded(plan["stranded"])
+        if show_more:
+            show_more(plan)
+        if plan["truncated"]:
+            display.say()
+            display.say("The plan stopped at its limit. Carry it out and plan again for the rest.")
+    if plan["stranded"]:
+        raise SystemExit(1)
+
+
+def moves_in_waves(plan: Json) -> str:
+    """`12 moves in 2 waves`"""
+    moves = plan["moves"]
+    waves = moves[-1]["wave"] if moves else 0
+    return display.counted(len(moves), "move") + f" in {waves} waves" * (waves > 1)
+
+
+def _show_moves(moves: Sequence[Json], names: Mapping[str, str]) -> None:
+    if not moves:
+        return
+    losses = [_losses(move["loses"], names) for move in moves]
+    columns = [">Wave", "From", "Consumer", "To", "Resources", *["Loses"] * any(losses)]
+    rows = (
+        (
+            move["wave"],
+            move["source_host"]["name"],
+            move["consumer"],
+            move["host"]["name"],
+            summed(move["allocations"]),
+            lost,
+        )[: len(columns)]
+        for move, lost in zip(moves, losses, strict=True)
+    )
+    display.say()
+    display.table(columns, rows)
+    if lossy := sum(map(bool, losses)):
+        display.say()
+        display.say(f"{lossy:,} of the moves would lose something. --lossless forbids that.")
+
+
+def _losses(loses: Mapping[str, Sequence[str]], names: Mapping[str, str]) -> str:
+    """`CUSTOM_GEN5, aggregate fast, pool ceph-a`"""
+    aggregates = [f"aggregate {names.get(uuid, uuid)}" for uuid in loses["aggregates"]]
+    pools = [f"pool {names.get(uuid, uuid)}" for uuid in loses["pools"]]
+    return ", ".join([*loses["traits"], *aggregates, *pools])
+
+
+def _show_stranded(stranded: Sequence[Json]) -> None:
+    if stranded:
+        rows = (
+            (s["source_host"]["name"], s["consumer"], summed(s["source"]), s["reason"])
+            for s in stranded
+        )
+        display.say()
+        display.table(["On", "Stranded", "Resources", "Reason"], rows)

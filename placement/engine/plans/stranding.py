@@ -1,0 +1,51 @@
+"""Why the consumers that a plan should have moved are left."""
+
+from collections.abc import Hashable, Iterator, Sequence
+
+from placement.engine.place.demand import HostFilter
+from placement.engine.place.moves import MoveRules, with_group
+from placement.engine.place.no_fit import no_fit
+from placement.engine.place.source import Source
+from placement.engine.plans.planner import Planner
+from placement.engine.plans.waves import Step
+from placement.model.explanation import NoFit
+from placement.model.limits import Limits
+from placement.model.plan import Obstacle, Stranded
+from placement.model.rules import Workload
+
+# Each explanation is a search of its own.
+_MOST_EXPLAINED = 20
+
+
+def why_stranded(
+    planner: Planner,
+    left: Sequence[Workload],
+    drained: frozenset[int] | None,
+    cause: Obstacle | None,
+    limits: Limits,
+    within: HostFilter | None = None,
+) -> Iterator[Stranded]:
+    """`cause` is what cut the plan short, if anything. `within` narrows where they might go."""
+    lossy, reasons = MoveRules(planner.cloud), dict[Hashable, NoFit]()
+    for workload in left:
+        host = planner.named(Source(planner.cloud, workload.allocations).hosts[0])
+        obstacle = planner.obstacle(workload) or cause or Obstacle.NO_FIT
+        stranded = Stranded(workload.uuid, host, workload.allocations, obstacle, workload.move)
+        if obstacle is Obstacle.NO_FIT and not planner.budget.spent:
+            (demand,) = planner.demands([workload], drained, lossy)
+            demand = with_group(demand, within and ((within,), ()))
+            if planner.options.lossless and (offers := planner.placer().place(demand)):
+                loses = planner.move(Step(workload, demand, offers[0], 0), rules=lossy).loses
+                yield stranded._replace(obstacle=Obstacle.LOSSY, loses=loses)
+                continue
+            key = (
+                demand.request.text,
+                demand.avoided,
+                tuple(demand.own),
+                *(id(f.allows) for f in demand.filters),
+            )
+            if (key not in reasons or workload.rules.group) and len(reasons) < _MOST_EXPLAINED:
+                key = (*key, workload.uuid) if workload.rules.group else key
+                reasons[key] = no_fit(planner.placer(), demand, limits)
+            stranded = stranded._replace(why=reasons.get(key))
+        yield stranded

@@ -1,0 +1,76 @@
+"""`placement drain`, `make-room`, `consolidate`, `rebalance` and `survival`."""
+
+import json
+
+from tests.support.claims import claim
+from tests.support.plans import carry_out, give_rules, host_with, named_aggregate
+from tests.support.reading import placement
+
+
+def lines(cloud, *arguments, status=0):
+    """With single spaces, and without the empty ones."""
+    printed = placement(cloud, *arguments, status=status).stdout
+    return [" ".join(line.split()) for line in printed.splitlines() if line]
+
+
+def test_a_drain_is_printed_with_names_units_and_losses(sqlite_cloud):
+    cloud = sqlite_cloud
+    groups = [named_aggregate(cloud, "fast"), named_aggregate(cloud, "rack3", "rack")]
+    first = cloud.add_host("r1", MEMORY_MB=8192, traits=["CUSTOM_GEN5"], aggregates=groups)
+    vm = cloud.allocate(first, MEMORY_MB=4096)
+    (pinned,) = host_with(cloud, "r2", 4, 1, aggregates=groups)
+    give_rules(cloud, pinned, pinned=True)
+    cloud.add_host("other", MEMORY_MB=8192)
+
+    assert lines(cloud, "drain", "--in", "rack3", status=1) == [
+        "2 hosts: 1 can move, 1 cannot.",
+        "Wave From Consumer To Resources Loses",
+        f"1 r1 {vm} other MEMORY_MB 4 GiB CUSTOM_GEN5, aggregate fast",
+        "1 of the moves would lose something. --lossless forbids that.",
+        "On Stranded Resources Reason",
+        f"r2 {pinned} VCPU 1 It is pinned.",
+    ]
+    assert "Say which hosts" in placement(cloud, "drain", status=2).stderr
+
+
+def test_room_that_is_held_goes_to_nobody_else(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "big", 8, 3)
+    host_with(cloud, "small", 3)
+
+    printed = placement(cloud, "make-room", "resources=VCPU:8", "--hold", "1h", "--json").stdout
+    made = json.loads(printed)
+    reservation = made["reservation"]["uuid"]
+    claim(cloud, {"query": "resources=VCPU:1", "hosts": ["big"]}, status=409)
+    carry_out(cloud, made, into=reservation)
+
+    claim(cloud, "resources=VCPU:1", status=409)
+    claim(cloud, "resources=VCPU:8", from_claim=reservation, project_id="admin")
+
+
+def test_make_room_lists_evictions_and_exits_with_1_if_nothing_would_do(sqlite_cloud):
+    (vm,) = host_with(sqlite_cloud, "cn1", 8, 3)
+    wanted = ("make-room", "--resource", "VCPU=8")
+
+    placement(sqlite_cloud, *wanted, status=1)
+
+    assert lines(sqlite_cloud, *wanted, "--evict-below", "1") == [
+        "It fits after 1 eviction. No plan needs less.",
+        "On To end first Priority Resources",
+        f"cn1 {vm} 0 VCPU 3",
+        "Room on Resources",
+        "cn1 VCPU 8",
+    ]
+
+
+def test_the_other_plans_begin_with_their_outcome(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "cn1", 8, 4, 2)
+    host_with(cloud, "cn2", 8, 1)
+    host_with(cloud, "cn3", 2)
+
+    assert lines(cloud, "consolidate", "cn*")[0] == "1 host can be emptied by 1 move."
+    assert lines(cloud, "rebalance")[0] == "The fullest host is at 75%, and at 50% after 1 move."
+    assert lines(cloud, "survival")[0].startswith("3 of 3 hosts could be lost")
+    host_with(cloud, "huge", 64, 32)
+    assert lines(cloud, "survival", status=1)[2:] == ["huge no 1 1 VCPU"]

@@ -1,0 +1,133 @@
+"""`POST /ext/consolidate`"""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from tests.support.claims import claim
+from tests.support.cloud import allocation_body, new_uuid
+from tests.support.plans import carry_out, destinations, give_rules, host_with, plan
+
+CORES, GIBIBYTES = 64, 256
+FLAVORS = [(2, 4), (2, 8), (4, 8), (4, 16), (4, 32), (8, 16), (8, 32), (8, 64), (16, 16), (16, 32)]
+FLAVORS += [(16, 64), (32, 128)]
+
+
+def emptied(made):
+    return [host["name"] for host in made["emptied"]]
+
+
+def test_the_host_that_takes_the_fewest_moves_is_emptied(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "crumbs", 8, 1, 1)
+    (lump,) = host_with(cloud, "lump", 8, 5)
+    host_with(cloud, "idle", 64)
+
+    made = plan(cloud, "consolidate")
+    carry_out(cloud, made)
+
+    assert (emptied(made), destinations(made)) == (["lump"], {lump: "crumbs"})
+    assert plan(cloud, "consolidate")["moves"] == []
+
+
+def test_nothing_leaves_a_host_that_cannot_be_emptied(sqlite_cloud):
+    cloud = sqlite_cloud
+    for name in ("cn1", "cn2"):
+        pinned, _ = host_with(cloud, name, 8, 1, 1)
+        give_rules(cloud, pinned, pinned=True)
+
+    assert plan(cloud, "consolidate")["moves"] == []
+
+
+def test_moves_stay_among_the_selected_hosts_unless_told_where_to_go(sqlite_cloud):
+    cloud, old = sqlite_cloud, {"hosts": ["old*"]}
+    host_with(cloud, "old1", 4, 3)
+    host_with(cloud, "old2", 4, 3)
+    host_with(cloud, "new", 64, 1)
+
+    within = plan(cloud, "consolidate", among=old)
+    onward = plan(cloud, "consolidate", among=old, to={"hosts": ["new"]})
+    limited = plan(cloud, "consolidate", among=old, to={"hosts": ["new"]}, max_moves=1)
+
+    assert (emptied(within), emptied(onward)) == ([], ["old1", "old2"])
+    assert (len(emptied(limited)), limited["truncated"]) == (1, True)
+
+
+def test_a_group_that_shares_a_host_leaves_it_together(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host("pair", VCPU=4)
+    claim(cloud, *["resources=VCPU:2"] * 2, affinity="same_host")
+    for name, total in (("small", 7), ("large", 9)):
+        give_rules(cloud, *host_with(cloud, name, total, 5), pinned=True)
+
+    assert list(destinations(plan(cloud, "consolidate")).values()) == ["large", "large"]
+
+
+def test_a_plan_that_reaches_its_bound_says_so_and_is_legal(start_cloud):
+    cloud = start_cloud(conf={"limits": {"max_plan_steps": 2000}})
+    for number in range(12):
+        host_with(cloud, f"cn{number}", 32, 1)
+
+    made = plan(cloud, "consolidate")
+
+    assert made["truncated"]
+    assert 0 < len(made["emptied"]) < 11
+    carry_out(cloud, made)
+
+
+def _full_host(rng):
+    """Flavors that fill a host exactly, in cores and in memory."""
+    while True:
+        cores, gibibytes, chosen = CORES, GIBIBYTES, []
+        while fitting := [f for f in FLAVORS if f[0] <= cores and f[1] <= gibibytes]:
+            chosen.append(rng.choice(fitting))
+            cores, gibibytes = cores - chosen[-1][0], gibibytes - chosen[-1][1]
+        if not (cores or gibibytes):
+            return chosen
+
+
+def _scattered(rng, packed, everywhere):
+    """200 hosts, of which `packed` were full. Some consumers then left for the others, or any."""
+    hosts = [_full_host(rng) for _ in range(packed)] + [[] for _ in range(200 - packed)]
+    for host in hosts * 3 if everywhere else hosts[:packed]:
+        for flavor in list(host):
+            if len(host) > 1 and (everywhere or rng.random() < (200 - packed) / packed / 2):
+                for other in rng.sample(hosts if everywhere else hosts[packed:], 10):
+                    cores, gibibytes = map(sum, zip(flavor, *other, strict=True))
+                    if cores <= CORES and gibibytes <= GIBIBYTES:
+                        host.remove(flavor)
+                        other.append(flavor)
+                        break
+    return hosts
+
+
+@pytest.mark.parametrize(
+    ("packed", "everywhere"),
+    [
+        (150, False),
+        *(
+            pytest.param(*case, marks=pytest.mark.system)
+            for case in ((100, False), (100, True), (150, True))
+        ),
+    ],
+)
+def test_a_perfect_packing_is_nine_tenths_restored(sqlite_cloud, packed, everywhere):
+    hosts = {new_uuid(): flavors for flavors in _scattered(Random(1), packed, everywhere)}
+    stock = {"VCPU": CORES, "MEMORY_MB": GIBIBYTES * 1024}
+    providers = [{"name": uuid, "uuid": uuid, "inventories": stock} for uuid in hosts]
+    sqlite_cloud.post("/ext/apply", {"providers": providers})
+    consumers = {
+        new_uuid(): allocation_body({uuid: {"VCPU": cores, "MEMORY_MB": gibibytes * 1024}})
+        for uuid, flavors in hosts.items()
+        for cores, gibibytes in flavors
+    }
+    sqlite_cloud.post("/allocations", consumers)
+
+    made = plan(sqlite_cloud, "consolidate")
+
+    assert len(made["emptied"]) >= 0.9 * (sum(map(bool, hosts.values())) - packed)
+    leaving = Counter(move["source_host"]["uuid"] for move in made["moves"])
+    assert leaving == {host["uuid"]: len(hosts[host["uuid"]]) for host in made["emptied"]}
+    assert leaving.keys().isdisjoint(move["host"]["uuid"] for move in made["moves"])
+    carry_out(sqlite_cloud, made)

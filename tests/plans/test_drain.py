@@ -1,0 +1,146 @@
+"""`POST /ext/drain` obeys what is known of each consumer."""
+
+import pytest
+
+from tests.support.claims import claim, consumers_of
+from tests.support.cloud import SHARING, holdings_of, new_uuid
+from tests.support.plans import (
+    carry_out,
+    destinations,
+    give_rules,
+    host_with,
+    named_aggregate,
+    plan,
+    waves,
+)
+
+NOTHING = {"traits": [], "aggregates": [], "pools": []}
+either_strategy = pytest.mark.parametrize("strategy", ["spread", "pack"])
+
+
+@either_strategy
+def test_a_consumer_goes_to_a_host_like_the_one_that_it_leaves(sqlite_cloud, strategy):
+    cloud, alike = sqlite_cloud, {"traits": ["CUSTOM_GEN5"], "aggregates": [new_uuid()]}
+    (vm,) = host_with(cloud, "source", 8, 1, **alike)
+    host_with(cloud, "like", 8, 4, **alike)
+    host_with(cloud, "emptier", 8, aggregates=[new_uuid()])
+    host_with(cloud, "fuller", 8, 6)
+
+    made = plan(cloud, "drain", host="source", strategy=strategy)
+
+    assert destinations(made) == {vm: "like"}
+    assert made["moves"][0]["loses"] == NOTHING
+
+
+def test_a_move_to_an_unlike_host_names_what_is_lost_or_is_not_made(sqlite_cloud):
+    cloud = sqlite_cloud
+    fast, rack = named_aggregate(cloud, "fast"), named_aggregate(cloud, "rack1", "rack")
+    (vm,) = host_with(cloud, "source", 8, 1, traits=["CUSTOM_GEN5"], aggregates=[fast, rack])
+    host_with(cloud, "other", 8)
+
+    lossy, lossless = (plan(cloud, "drain", host="source", lossless=b) for b in (False, True))
+
+    assert lossy["moves"][0]["loses"] == NOTHING | {"traits": ["CUSTOM_GEN5"], "aggregates": [fast]}
+    assert lossy["names"] == {fast: "fast"}
+    (stranded,) = lossless["stranded"]
+    assert (stranded["consumer"], lossless["moves"]) == (vm, [])
+    assert "CUSTOM_GEN5" in stranded["reason"]
+
+
+@either_strategy
+def test_a_member_is_stranded_before_it_breaks_its_claim(sqlite_cloud, strategy):
+    cloud = sqlite_cloud
+    for name in ("x1", "x2"):
+        cloud.add_host(name, VCPU=8, traits=["CUSTOM_FAST"])
+    cloud.add_host("x3", VCPU=8)
+    claim(cloud, *["resources=VCPU:1&required=CUSTOM_FAST"] * 2, affinity="different_hosts")
+
+    made = plan(cloud, "drain", host="x1", strategy=strategy)
+
+    assert (made["moves"], len(made["stranded"])) == ([], 1)
+
+
+def test_a_rack_is_drained_as_a_whole_and_within_its_zone(sqlite_cloud):
+    cloud = sqlite_cloud
+    zone, rack = named_aggregate(cloud, "east", "zone"), named_aggregate(cloud, "rack3", "rack")
+    for name in ("r1", "r2"):
+        host_with(cloud, name, 16, 3, aggregates=[zone, rack])
+    host_with(cloud, "near", 4, aggregates=[zone])
+    host_with(cloud, "off", 16, aggregates=[zone], traits=["COMPUTE_STATUS_DISABLED"])
+    host_with(cloud, "far", 16)
+
+    made = plan(cloud, "drain", **{"from": {"member_of": ["rack3"]}})
+
+    assert [host["name"] for host in made["hosts"]] == ["r1", "r2"]
+    assert (list(destinations(made).values()), len(made["stranded"])) == (["near"], 1)
+
+
+def test_a_consumer_with_no_query_may_change_its_shape(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.allocate(cloud.add_host("flat", VCPU=4, DISK_GB=10), VCPU=2, DISK_GB=5)
+    root = cloud.add_host("numa", DISK_GB=10)
+    cell = cloud.add_host(parent=root, VCPU=4)
+
+    (move,) = plan(cloud, "drain", host="flat")["moves"]
+
+    assert holdings_of(move) == {root: {"DISK_GB": 5}, cell: {"VCPU": 2}}
+
+
+def test_the_pool_is_kept_wherever_a_host_with_room_reaches_it(sqlite_cloud):
+    cloud, (near, far) = sqlite_cloud, ([new_uuid()] for _ in range(2))
+    pool, _ = (cloud.add_host(DISK_GB=99, traits=[SHARING], aggregates=a) for a in (near, far))
+    source = cloud.add_host("source", VCPU=8, aggregates=near)
+    cloud.add_host("tight", VCPU=2, aggregates=near)
+    cloud.add_host("roomy", VCPU=64, aggregates=far)
+    for _ in range(2):
+        cloud.allocate({source: {"VCPU": 2}, pool: {"DISK_GB": 5}})
+
+    moves = plan(cloud, "drain", host="source")["moves"]
+
+    assert {m["host"]["name"]: m["loses"]["pools"] for m in moves} == {"tight": [], "roomy": [pool]}
+
+
+def test_options_bound_the_destinations_the_moves_and_the_waves(sqlite_cloud):
+    cloud = sqlite_cloud
+    pinned, *_ = host_with(cloud, "source", 8, 1, 1, 1, 1, 1)
+    give_rules(cloud, pinned, pinned=True)
+    host_with(cloud, "new-1", 4)
+    host_with(cloud, "old-1", 64)
+
+    made = plan(cloud, "drain", host="source", to={"hosts": ["new-*"]}, max_moves=3, max_parallel=2)
+    carry_out(cloud, made)
+
+    assert set(destinations(made).values()) == {"new-1"}
+    assert list(map(len, waves(made))) == [2, 1]
+    assert sorted(entry["code"] for entry in made["stranded"]) == ["max_moves", "pinned"]
+    assert made["truncated"]
+
+
+def test_members_that_must_share_a_host_move_together(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host("source", VCPU=4)
+    members = consumers_of(claim(cloud, *["resources=VCPU:2"] * 2, affinity="same_host"))
+    host_with(cloud, "small", 3)
+    host_with(cloud, "large", 8, 4)
+
+    assert destinations(plan(cloud, "drain", host="source")) == dict.fromkeys(members, "large")
+
+
+@pytest.mark.parametrize(
+    ("body", "named"),
+    [
+        ({}, "'host' or 'from'"),
+        ({"host": "cn1", "from": {"hosts": ["cn1"]}}, "'host' or 'from'"),
+        ({"from": {}}, "a selection needs"),
+        ({"from": {"hosts": []}}, "hosts"),
+        ({"from": {"hosts": ["zz*"]}}, "zz*"),
+        ({"from": {"member_of": ["rakc3"]}}, "Did you mean rack3?"),
+        ({"from": {"traits": ["CUSTOM_NONE"]}}, "CUSTOM_NONE"),
+        ({"host": "cn1", "to": {"hosts": ["zz*"]}}, "zz*"),
+        ({"host": "cn1", "max_parallel": 0}, "max_parallel"),
+    ],
+)
+def test_a_bad_selection_or_option_is_named(sqlite_cloud, body, named):
+    sqlite_cloud.add_host("cn1", VCPU=1, aggregates=[named_aggregate(sqlite_cloud, "rack3")])
+
+    assert named in plan(sqlite_cloud, "drain", 400, **body).detail

@@ -1,0 +1,121 @@
+"""`POST /ext/make_room`"""
+
+from tests.support.claims import claim
+from tests.support.cloud import SHARING, holdings_of, new_uuid
+from tests.support.plans import carry_out, destinations, give_rules, host_with, plan
+
+
+def room(cloud, vcpus, status=200, **body):
+    return plan(cloud, "make_room", status, query=f"resources=VCPU:{vcpus}", **body)
+
+
+def evicted(made):
+    return {eviction["consumer"] for eviction in made["evictions"]}
+
+
+def test_what_fits_already_needs_no_move(sqlite_cloud):
+    host_with(sqlite_cloud, "cn1", 8, 2)
+
+    made = room(sqlite_cloud, 3, count=2)
+
+    assert (made["moves"], made["minimal"]) == ([], True)
+    assert [place["host"]["name"] for place in made["places"]] == ["cn1", "cn1"]
+
+
+def test_one_large_move_is_preferred_to_two_small_ones(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "crumbs", 8, 1, 1)
+    (lump,) = host_with(cloud, "lump", 8, 5)
+    before = cloud.snapshot()
+
+    made = room(cloud, 8)
+
+    assert cloud.snapshot() == before
+    assert (destinations(made), made["minimal"]) == ({lump: "crumbs"}, True)
+    carry_out(cloud, made)
+    claim(cloud, "resources=VCPU:8")
+
+
+def test_a_consumer_may_first_need_room_made_for_itself(sqlite_cloud):
+    cloud = sqlite_cloud
+    (large,) = host_with(cloud, "big", 8, 4)
+    (small,) = host_with(cloud, "middle", 5, 2)
+    host_with(cloud, "little", 2)
+
+    made = room(cloud, 8)
+
+    steps = [(move["consumer"], move["host"]["name"], move["wave"]) for move in made["moves"]]
+    assert steps == [(small, "little", 1), (large, "middle", 2)]
+    carry_out(cloud, made)
+
+
+def test_room_is_made_on_the_very_provider_that_must_hold_a_group(sqlite_cloud):
+    cloud = sqlite_cloud
+    root = cloud.add_host("numa")
+    crowded, single = (cloud.add_host(parent=root, VCPU=4) for _ in range(2))
+    for _ in range(2):
+        cloud.allocate(crowded, VCPU=1)
+    lone = cloud.allocate(single, VCPU=2)
+    host_with(cloud, "spare", 3)
+
+    made = plan(cloud, "make_room", query="resources1=VCPU:4")
+
+    assert destinations(made) == {lone: "spare"}
+    assert holdings_of(made["places"][0]) == {single: {"VCPU": 4}}
+
+
+def test_it_is_refused_when_no_moves_would_do(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "cn1", 8, 5)
+    (pinned,) = host_with(cloud, "cn2", 8, 1)
+    host_with(cloud, "off", 64, traits=["COMPUTE_STATUS_DISABLED"])
+    give_rules(cloud, pinned, pinned=True)
+    assert len(room(cloud, 8)["moves"]) == 1
+
+    refusals = [room(cloud, 9, 409), room(cloud, 8, 409, count=2), room(cloud, 8, 409, max_moves=0)]
+
+    assert {refusal.error_code for refusal in refusals} == {"placement.plan.no_fit"}
+    assert "even if" in refusals[0].detail
+
+
+def test_evictions_are_of_the_lowest_priority_and_then_the_fewest(sqlite_cloud):
+    cloud = sqlite_cloud
+    give_rules(cloud, *host_with(cloud, "one_high", 4, 4), priority=5)
+    give_rules(cloud, *host_with(cloud, "many_low", 4, 1, 1, 1, 1), priority=1)
+    give_rules(cloud, *(few := host_with(cloud, "few_low", 4, 2, 2)), priority=1)
+
+    made = room(cloud, 4, evict_below=10)
+
+    assert (evicted(made), made["moves"], made["minimal"]) == (set(few), [], True)
+    assert room(cloud, 4, 409, evict_below=1).error_code == "placement.plan.no_fit"
+
+
+def test_nobody_is_evicted_who_could_be_moved(sqlite_cloud):
+    cloud = sqlite_cloud
+    large, small = host_with(cloud, "cn1", 8, 6, 2)
+    host_with(cloud, "cn2", 2)
+
+    made = room(cloud, 8, evict_below=1)
+
+    assert (evicted(made), destinations(made)) == ({large}, {small: "cn2"})
+    assert room(cloud, 2, count=1, evict_below=1)["evictions"] == []
+
+
+def test_an_eviction_may_free_a_pool_from_another_host(sqlite_cloud):
+    cloud, linked = sqlite_cloud, [new_uuid()]
+    pool = cloud.add_host(IPV4_ADDRESS=1, traits=[SHARING], aggregates=linked)
+    cloud.add_host("large", VCPU=8, aggregates=linked)
+    small = cloud.add_host(VCPU=1, aggregates=linked)
+    holder = cloud.allocate({small: {"VCPU": 1}, pool: {"IPV4_ADDRESS": 1}})
+
+    made = plan(cloud, "make_room", query="resources=VCPU:8,IPV4_ADDRESS:1", evict_below=1)
+
+    assert evicted(made) == {holder}
+
+
+def test_a_search_that_reaches_its_bound_does_not_say_that_nothing_would_do(start_cloud):
+    cloud = start_cloud(conf={"limits": {"max_plan_steps": 1}})
+    host_with(cloud, "cn1", 8, 2)
+    host_with(cloud, "cn2", 8, 2)
+
+    assert room(cloud, 8, 422).error_code == "placement.search.too_complex"

@@ -1,0 +1,41 @@
+"""`GET /ext/survival`"""
+
+import pytest
+
+from tests.support.plans import give_rules, host_with, named_aggregate
+
+
+def survival(cloud, query):
+    domains = cloud.get(f"/ext/survival?{query}").json["domains"]
+    return [(d["name"], d["survives"], d["consumers"], d["stranded"]) for d in domains]
+
+
+@pytest.fixture
+def racked(sqlite_cloud):
+    """Either host of rack1 can be lost, but not both. The other zone has room for all."""
+    cloud = sqlite_cloud
+    east, west = (named_aggregate(cloud, name, "zone") for name in ("east", "west"))
+    first, second = (named_aggregate(cloud, name, "rack") for name in ("rack1", "rack2"))
+    give_rules(cloud, *host_with(cloud, "a", 4, 3, aggregates=[east, first]), pinned=True)
+    host_with(cloud, "b", 4, 3, aggregates=[east, first])
+    host_with(cloud, "c", 4, aggregates=[east, second])
+    host_with(cloud, "far", 64, aggregates=[west])
+    return cloud
+
+
+def test_a_rack_may_fail_though_each_of_its_hosts_survives(racked):
+    assert all(survives for _, survives, _, _ in survival(racked, "each=host"))
+    assert survival(racked, "each=rack") == [("rack1", False, 2, 1), ("rack2", True, 0, 0)]
+    assert list(racked.get("/ext/survival?each=rack").json["domains"][0]["limited_by"]) == ["VCPU"]
+
+
+def test_consumers_may_leave_a_zone_that_is_lost_whole(racked):
+    assert survival(racked, "each=zone") == [("east", True, 2, 0), ("west", True, 0, 0)]
+
+
+def test_member_of_narrows_what_might_be_lost(racked):
+    assert survival(racked, "each=host&member_of=rack1") == [("a", True, 1, 0), ("b", True, 1, 0)]
+
+
+def test_an_unknown_kind_is_met_with_the_nearest(racked):
+    assert "Did you mean rack?" in racked.get("/ext/survival?each=racks", status=400).detail
