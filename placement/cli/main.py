@@ -89,8 +89,11 @@ class _LazyGroup(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _COMMANDS))
+        formatter.write_paragraph()
+        formatter.write_heading("Commands")
         for task, commands in _TASKS.items():
-            with formatter.section(task):
+            formatter.write(f"\n {task}\n")
+            with formatter.indentation():
                 formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
 
 
