@@ -22,6 +22,7 @@ class Call:
     operation: "Operation | None" = None
     body: object = None
     """None until it has been parsed."""
+    has_large_body: bool = False
     implied_project: str | None = None
     """The only project that a list may show, if the request names none."""
 

@@ -1,5 +1,6 @@
 """The Flask application: the checks that precede every handler, in protocol order."""
 
+import gc
 import logging
 import re
 from collections.abc import Iterable, Sequence
@@ -79,6 +80,9 @@ class Dispatcher(Flask):
         except Exception:
             LOG.exception("Unexpected error")
             response = _refusal(call, PlacementError("The server failed. Its log has the cause."))
+        if call.has_large_body and response.status_code >= 400:
+            # An exception and its frames refer to each other, and so would keep the whole body.
+            gc.collect()
         if call.version is not None:
             request.environ[VERSION_KEY] = call.version.text
             response.headers.add(microversions.HEADER, f"placement {call.version.text}")

@@ -19,6 +19,10 @@ from placement.model.mistakes import Path, shown_path
 from placement.model.parameters import Pairs, split_query
 
 _MOST_VIOLATIONS = 10
+_CHUNK_BYTES = 2**20
+# An opening bracket becomes the signed byte 1, and a closing one -1.
+_AS_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_NOT_MARKS = bytes(set(range(256)) - set(b'[{]}"'))
 
 
 def parse_body() -> Any:
@@ -56,16 +60,13 @@ def read_json(*, optional: bool = False) -> Any:
     if brackets + text.count(b",") > (most := limits.max_body_values):
         detail = f"The body has too many values: [limits] max_body_values is {most}."
         raise HttpError(413, detail, "limit.exceeded")
+    if brackets > (most := limits.max_json_depth) and _depth(text) > most:
+        detail = f"The body is nested too deeply: [limits] max_json_depth is {most}."
+        raise Invalid(detail, "limit.exceeded")
     try:
-        data = orjson.loads(text)
+        return orjson.loads(text)
     except orjson.JSONDecodeError as error:
-        if "recursion" not in error.msg and "depth" not in error.msg:
-            raise Invalid(f"Malformed JSON: {error}") from None
-    else:
-        if brackets <= limits.max_json_depth or not _deeper_than(data, limits.max_json_depth):
-            return data
-    detail = f"The body is nested too deeply: [limits] max_json_depth is {limits.max_json_depth}."
-    raise Invalid(detail, "limit.exceeded")
+        raise Invalid(f"Malformed JSON: {error}") from None
 
 
 def validate(schema: Field, data: Any, prefix: str = "JSON does not validate") -> Any:
@@ -87,13 +88,17 @@ def _at(schema: Field, wanted: Version) -> Field:
 
 
 def _read_body() -> bytes:
-    limits = service().limits
+    limits, operation = service().limits, current_call.get().operation
     option, most = "max_body_bytes", limits.max_body_bytes
+    if not (operation and operation.large_body) and limits.max_small_body_bytes < most:
+        option, most = "max_small_body_bytes", limits.max_small_body_bytes
     size, chunks = request.content_length or 0, []
     if size <= most:
         size = 0
         try:
-            while size <= most and (chunk := request.stream.read(min(most + 1 - size, 2**20))):
+            while size <= most and (
+                chunk := request.stream.read(min(most + 1 - size, _CHUNK_BYTES))
+            ):
                 chunks.append(chunk)
                 size += len(chunk)
         except OSError:  # Each web server has its own kind, for a client that stalls or hangs up.
@@ -101,17 +106,20 @@ def _read_body() -> bytes:
     if size > most:
         detail = f"The body is too large: [limits] {option} is {most}."
         raise HttpError(413, detail, "limit.exceeded")
+    current_call.get().has_large_body = size > limits.max_small_body_bytes
     return b"".join(chunks)
 
 
-def _deeper_than(data: Any, most: int) -> bool:
-    level = [data]
-    for _ in range(most + 1):
-        containers = [item for item in level if type(item) in (dict, list)]
-        if not containers:
-            return False
-        level = [item for c in containers for item in (c.values() if type(c) is dict else c)]
-    return True
+def _depth(text: bytes) -> int:
+    """Found from the brackets outside strings, in a small part of the time that parsing takes."""
+    marks = text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_AS_STEPS, _NOT_MARKS)
+    marks, levels, deepest, in_string = marks.replace(b'""', b""), [0], 0, 0
+    for start in range(0, len(marks), _CHUNK_BYTES):
+        parts = marks[start : start + _CHUNK_BYTES].split(b'"')
+        steps = memoryview(b"".join(parts[in_string::2])).cast("b")
+        levels = list(itertools.accumulate(steps, initial=levels[-1]))
+        deepest, in_string = max(deepest, max(levels)), (in_string + len(parts) - 1) % 2
+    return deepest
 
 
 def _worded(path: Path, message: str | fields.UnknownKey) -> str:

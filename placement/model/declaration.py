@@ -67,6 +67,21 @@ class Declaration(NamedTuple):
     aggregates: Sequence[DeclaredAggregate]
 
 
+def entry_size(inventories: int, mentions: int) -> int:
+    """What one provider's entry costs to apply, in units of about 500 bytes of memory."""
+    return 8 + 5 * inventories + mentions
+
+
+def expect_size_within(size: int, most: int) -> None:
+    if size > most:
+        raise Invalid(
+            f"This apply is too large: its size is {size} or more, and [limits] max_apply_size is "
+            f"{most}. A provider counts as 8, an inventory as 5, and a trait or a membership as "
+            "1. Apply it in parts.",
+            "limit.exceeded",
+        )
+
+
 def too_many_providers() -> Invalid:
     return Invalid(f"One apply takes at most {MOST_PROVIDERS} providers.", "limit.exceeded")
 

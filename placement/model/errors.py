@@ -1,6 +1,6 @@
 """Every way in which a request can be refused. The API gives each kind its status."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 _LONGEST_ECHO = 300
 _LONGEST_LIST = 10
@@ -62,7 +62,27 @@ def clipped(text: str, length: int = _LONGEST_ECHO) -> str:
 
 
 def quoted(value: object) -> str:
-    return clipped(repr(value))
+    """The start of its `repr`, the whole of which could take a gigabyte."""
+    text = ""
+    for piece in _pieces(value):
+        if len(text := text + piece) > _LONGEST_ECHO:
+            break
+    return clipped(text)
+
+
+def _pieces(value: object) -> Iterator[str]:
+    if type(value) is list or type(value) is dict:
+        opening, closing = ("[", "]") if type(value) is list else ("{", "}")
+        yield opening
+        for position, item in enumerate(value):
+            yield ", " * bool(position)
+            yield from _pieces(item)
+            if type(value) is dict:
+                yield ": "
+                yield from _pieces(value[item])
+        yield closing
+    else:
+        yield repr(value[:_LONGEST_ECHO] if type(value) is str else value)
 
 
 def listed(names: Iterable[str], most: int = _LONGEST_LIST) -> str:

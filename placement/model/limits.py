@@ -10,8 +10,16 @@ def _limit(default: int, meaning: str) -> int:
 @dataclass(frozen=True, slots=True)
 class Limits:
     max_body_bytes: int = _limit(64 * 2**20, "Size of a request body.")
+    max_small_body_bytes: int = _limit(
+        2 * 2**20, "Size of a request body, except on the routes that write or audit in bulk."
+    )
     max_body_values: int = _limit(
         2_500_000, "Values in a request body, counted by its commas and opening brackets."
+    )
+    max_apply_size: int = _limit(
+        1_600_000,
+        "Size of an apply: 8 for each provider, 5 for each inventory, and 1 for each trait or "
+        "membership. Each unit may take about 500 bytes of memory.",
     )
     max_query_bytes: int = _limit(256 * 2**10, "Size of a query string.")
     max_json_depth: int = _limit(100, "Nesting of arrays and objects in a request body.")

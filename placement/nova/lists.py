@@ -9,7 +9,7 @@ from typing import TypeVar
 from placement.model.errors import Invalid, quoted
 from placement.model.names import canonical_uuid
 from placement.nova.records import DELETED, Migration, NovaLists, Server
-from placement.nova.tables import Line, Row, rows
+from placement.nova.tables import Line, Row, expect_readable_size, rows
 
 T = TypeVar("T")
 
@@ -18,6 +18,7 @@ _UUID_COLUMNS = ("uuid", "id")
 _NODE_COLUMNS = ("hypervisorhostname", "node")
 # How the command's formats spell a missing value.
 _NOTHING = ("", "none", "null", "-")
+_MOST_HYPERVISOR_NAMES = 1_000_000
 _AMOUNTS = re.compile(r"([A-Z0-9_]+):([0-9]{1,10})\b")
 
 
@@ -31,6 +32,7 @@ def read_lists(texts: Mapping[str, str], asked_at: float | None = None) -> NovaL
             detail = f"The list of {name.replace('_', ' ')} cannot be read: {error.detail}"
             raise Invalid(detail, "audit.unreadable_list", list=name) from None
 
+    expect_readable_size(texts.values())
     servers = read("servers", read_servers)
     if servers is not None:
         # A resize to another cell leaves a deleted copy of a server that lives on.
@@ -64,6 +66,8 @@ def read_hypervisors(text: str) -> set[str]:
             names.update(row.words)
         else:
             names.update([row.key, _value(row.cells, *_NODE_COLUMNS, "name") or ""])
+        if len(names) > _MOST_HYPERVISOR_NAMES:
+            raise Invalid(f"it has more than {_MOST_HYPERVISOR_NAMES:,} names.")
     return {canonical_uuid(name) or name for name in names if name}
 
 

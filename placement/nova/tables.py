@@ -7,17 +7,18 @@ import csv
 import functools
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import yaml
 
 from placement.model.errors import Invalid
 from placement.model.names import canonical_uuid
-from placement.model.text import decoded
+from placement.model.text import decoded, one_line
 
-# Parsing takes memory for each line and value. 200,000 rows of 20 columns are well within this.
-_MOST_SEPARATORS = 8_000_000
+# Parsing takes memory for each line and value. 200,000 rows of 10 columns are within this.
+_MOST_SEPARATORS = 2_500_000
+_LONGEST_LINE = 2**20
 _MOST_COLUMNS = 200
 _LONGEST_CELL = 1000
 _DEEPEST_YAML = 32
@@ -50,10 +51,16 @@ class Line(NamedTuple):
     words: list[str]
 
 
+def expect_readable_size(texts: Iterable[str]) -> None:
+    marks = ("\n", "\r", ",", "[", "{", "- ", "-\t")
+    count = sum(sum(map(text.count, marks)) - text.count("\r\n") for text in texts)
+    if count > _MOST_SEPARATORS:
+        detail = f"The lists have more than {_MOST_SEPARATORS:,} lines and values."
+        raise Invalid(detail, "limit.exceeded")
+
+
 def rows(text: str, keys: Sequence[str], plural: str) -> Iterator[Row | Line]:
     """The first of `keys` that is among the headings names the column that identifies a row."""
-    if sum(map(text.count, "\n\r,[{")) > _MOST_SEPARATORS:
-        raise Invalid(f"it has more than {_MOST_SEPARATORS:,} lines and values.")
     text = decoded(text.encode(errors="replace"), "The list", strict=False)
     text = _REMARK.sub("", _INVISIBLE.sub("", text))
     try:
@@ -63,13 +70,16 @@ def rows(text: str, keys: Sequence[str], plural: str) -> Iterator[Row | Line]:
 
 
 def _rows(text: str, keys: Sequence[str], plural: str) -> Iterator[Row | Line]:
-    numbered = enumerate(text.split("\n"), 1)
-    lines = [(number, line) for number, line in numbered if not _NOTHING.fullmatch(line)]
-    start = lines[0][1].strip() if lines else ""
+    said = (line[0] for line in re.finditer(".+", text) if not _NOTHING.fullmatch(line[0]))
+    start = next(said, "").strip()
     if start.startswith(("[", "{")) and not canonical_uuid(start):
         return _from_document(_json(text), keys, plural)
     if re.match(r"---$|-( |$)|%YAML", start):
         return _from_document(_yaml(text), keys, plural)
+    numbered = enumerate(text.split("\n"), 1)
+    lines = [(number, line) for number, line in numbered if not _NOTHING.fullmatch(line)]
+    for number in (number for number, line in lines if len(line) > _LONGEST_LINE):
+        raise Invalid(f"line {number} has more than {_LONGEST_LINE:,} characters.")
     for index, (_, line) in enumerate(lines):
         if any(map(canonical_uuid, _WORD.findall(line))):
             break
@@ -184,14 +194,33 @@ def _json(text: str) -> Any:
 
 
 def _yaml(text: str) -> Any:
-    loader, depth = getattr(yaml, "CBaseLoader", yaml.BaseLoader), 0
+    """From the parser's events, since `yaml.load` first makes a node of 500 bytes for each."""
+    events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    anchors: dict[object, Any] = {}
+
+    def values(depth: int) -> Iterator[Any]:
+        if depth > _DEEPEST_YAML:
+            raise Invalid(f"it is nested more than {_DEEPEST_YAML} deep.")
+        for event in events:
+            value: Any
+            if isinstance(event, yaml.CollectionEndEvent):
+                return
+            if isinstance(event, yaml.AliasEvent):
+                yield anchors[event.anchor]
+            elif isinstance(event, yaml.NodeEvent):
+                if isinstance(event, yaml.ScalarEvent):
+                    value = event.value
+                else:
+                    value = list(values(depth + 1))
+                if isinstance(event, yaml.MappingStartEvent):
+                    value = dict(zip(value[::2], value[1::2], strict=True))
+                anchors[event.anchor] = value
+                yield value
+
     try:
-        # The C loader recurses without a bound.
-        for event in yaml.parse(text, loader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > _DEEPEST_YAML:
-                raise Invalid(f"it is nested more than {_DEEPEST_YAML} deep.")
-        return yaml.load(text, loader)
-    except yaml.YAMLError as error:
-        raise Invalid(f"it is not whole YAML: {' '.join(str(error).split())}") from None
+        documents = list(values(0))
+    except (yaml.YAMLError, KeyError, TypeError) as error:
+        raise Invalid(f"it is not whole YAML: {one_line(error)}") from None
+    if len(documents) > 1:
+        raise Invalid("it is not whole YAML: a second document starts.")
+    return documents[0] if documents else None

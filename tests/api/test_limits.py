@@ -1,14 +1,21 @@
 """Each option of `[limits]`, on both sides of its edge, and what errors keep to themselves."""
 
 import dataclasses
+import json
 import re
 from collections.abc import Callable
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import sqlalchemy as sa
 import webtest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from placement.api import catalog, parsing
+from placement.api.microversions import LATEST
+from placement.model.errors import clipped, quoted
 from placement.model.limits import Limits
 from tests.support import databases
 from tests.support.cloud import ANY_STATUS, Cloud, Reply, new_uuid
@@ -16,6 +23,7 @@ from tests.support.routes import NOBODY, ROUTES
 from tests.support.services import LocalCloud
 
 EDGE = 40
+TRICKY = st.text('[]{}"\\,a\n', max_size=6)
 LARGE = "Z" * 100_000
 
 
@@ -29,6 +37,17 @@ def with_body_bytes(cloud: Cloud, size: int) -> Reply:
 
 def with_body_values(cloud: Cloud, count: int) -> Reply:
     return cloud.post("/allocations", [0] * count, status=ANY_STATUS)
+
+
+def with_apply_size(cloud: Cloud, size: int) -> Reply:
+    entry = {"name": "a", "inventories": {"VCPU": 1}, "traits": ["HW_NUMA_ROOT"] * (size - 13)}
+    return cloud.post("/ext/apply", {"providers": [entry]}, status=ANY_STATUS)
+
+
+def with_apply_size_in_bulk(cloud: Cloud, size: int) -> Reply:
+    many = {"names": "cn[1-2]", "children": [{"name": "numa"}]}
+    one = {"name": "b", "traits": ["HW_NUMA_ROOT"] * (size - 40)}
+    return cloud.post("/ext/apply", {"providers": [many, one]}, status=ANY_STATUS)
 
 
 def with_query_bytes(cloud: Cloud, size: int) -> Reply:
@@ -66,6 +85,9 @@ def with_tree_depth(cloud: Cloud, depth: int) -> Reply:
     [
         ("max_body_bytes", with_body_bytes, 413),
         ("max_body_values", with_body_values, 413),
+        ("max_small_body_bytes", with_body_bytes, 413),
+        ("max_apply_size", with_apply_size, 400),
+        ("max_apply_size", with_apply_size_in_bulk, 400),
         ("max_query_bytes", with_query_bytes, 414),
         ("max_json_depth", with_json_depth, 400),
         ("max_query_groups", with_groups, 400),
@@ -85,6 +107,40 @@ def test_a_limit_admits_its_value_and_is_named_just_past_it(
     assert option not in within.text
     assert (past.status, past.error_code) == (status, "placement.limit.exceeded")
     assert f"[limits] {option} is {EDGE}" in past.detail
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    st.recursive(
+        TRICKY, lambda inner: st.lists(inner) | st.dictionaries(TRICKY, inner), max_leaves=8
+    )
+)
+def test_brackets_within_text_are_not_nesting_and_an_echo_is_a_repr(value: object) -> None:
+    def depth(item: object) -> int:
+        inner = item.values() if isinstance(item, dict) else item
+        return 0 if isinstance(item, str) else 1 + max(map(depth, inner), default=0)
+
+    with mock.patch.object(parsing, "_CHUNK_BYTES", 3):
+        assert parsing._depth(json.dumps(value).encode()) == depth(value)
+    assert quoted(value) == clipped(repr(value))
+
+
+def test_only_the_routes_that_need_large_bodies_take_them(sqlite_cloud: Cloud) -> None:
+    body, taking = b"{}".ljust(Limits().max_small_body_bytes + 1), set()
+    provider = sqlite_cloud.add_host(uuid=NOBODY)
+
+    for op in catalog.operations():
+        if op.body:
+            path = re.sub(r"\{\w+\}", provider, op.path_template)
+            version = min(op.body_until, LATEST).text
+            reply = sqlite_cloud.request(op.method, path, body, version=version, status=ANY_STATUS)
+            if reply.status != 413:
+                taking.add(op.path_template)
+
+    assert taking == {
+        *("/allocations", "/reshaper", "/ext/apply", "/ext/audit"),
+        *("/ext/claims/{uuid}", "/ext/consumers/rules"),
+    }
 
 
 def test_an_answer_is_cut_at_its_size_and_says_so(start_cloud: Callable[..., Cloud]) -> None:

@@ -77,7 +77,9 @@ def test_a_list_may_be_empty(text: str) -> None:
         (f"7 cn1 cn2 running {OTHER} 1 1 resize\n", "2.59"),
         ("[" * 100_000, "JSON"),
         ("- " * 100_000, "nested"),
-        ("[" + "{}," * 4_000_000, "lines and values"),
+        ("a " * 2**20, "line 1 has more than"),
+        ("- *nowhere", "not whole YAML"),
+        ("- {[a]: b}", "not whole YAML"),
     ],
     ids=lambda value: value[:20],
 )

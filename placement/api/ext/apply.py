@@ -128,7 +128,9 @@ def apply() -> Response:
     """
     mistakes, caller = Mistakes(), current_call.get().caller
     with _collector_paused((request.content_length or 0) > _LARGE_BODY_BYTES):
-        declaration, dry_run = apply_body.read(read_json(), mistakes)
+        declaration, dry_run = apply_body.read(
+            read_json(), mistakes, service().limits.max_apply_size
+        )
         done = applying.apply(
             service().database,
             declaration,

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import marshal
 from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any
@@ -35,6 +36,8 @@ from placement.model.declaration import (
     InventoryEdits,
     Mention,
     Pin,
+    entry_size,
+    expect_size_within,
     too_many_providers,
 )
 from placement.model.errors import Invalid, quoted
@@ -48,14 +51,15 @@ from placement.model.selection import Selection
 MOST_AGGREGATES = 10_000
 
 _NAME_OR_UUID = functools.partial(Text, 1, LONGEST_PROVIDER_NAME)
-_loaded: ContextVar[dict[tuple[Field, str], Any]] = ContextVar("loaded")
+_loaded: ContextVar[dict[tuple[Field, bytes], Any]] = ContextVar("loaded")
 
 
 class _Repeated(Field):
     """Hosts are much alike, so each distinct value of such a field is loaded once in a body."""
 
     def _load(self, value: Any) -> Any:
-        loaded, key = _loaded.get(), (self, repr(value))
+        # This version of marshal gives equal values the same bytes, and far fewer than `repr`.
+        loaded, key = _loaded.get(), (self, marshal.dumps(value, 2))
         if key not in loaded:
             loaded[key] = super()._load(value)
         return loaded[key]
@@ -156,10 +160,10 @@ class Apply(Schema):
 BODY = Object(Apply)
 
 
-def read(body: Any, mistakes: Mistakes) -> tuple[Declaration, bool]:
+def read(body: Any, mistakes: Mistakes, most: int) -> tuple[Declaration, bool]:
     """All that can be made of the body, and whether it is a dry run."""
-    if isinstance(body, dict) and _count_providers(body.get("providers")) > MOST_PROVIDERS:
-        raise too_many_providers()
+    if isinstance(body, dict):
+        _expect_loadable(body.get("providers"), most)
     token = _loaded.set({})
     try:
         top: Any = BODY.deserialize(body)
@@ -180,17 +184,25 @@ def read(body: Any, mistakes: Mistakes) -> tuple[Declaration, bool]:
     return Declaration(providers, pins, aggregates), top.get("dry_run", False)
 
 
-def _count_providers(entries: Any) -> int:
-    """It also empties the `children` of an absent provider, which go with it and are not read."""
-    if not isinstance(entries, list):
-        return 0
-    count = len(entries)
-    for entry in entries if count <= MOST_PROVIDERS else ():
-        if isinstance(entry, dict) and isinstance(children := entry.get("children"), list):
-            if entry.get("absent") is True:
-                children.clear()
-            count += _count_providers(children)
-    return count
+def _expect_loadable(providers: Any, most: int) -> None:
+    """Refuse what is too large before loading it, which takes far longer than counting.
+
+    It also empties the `children` of an absent provider, which go with it and are not read.
+    """
+    waiting, count, size = [providers], 0, 0
+    while waiting:
+        if not isinstance(entries := waiting.pop(), list):
+            continue
+        if (count := count + len(entries)) > MOST_PROVIDERS:
+            raise too_many_providers()
+        for entry in (entry for entry in entries if isinstance(entry, dict)):
+            lengths = {key: len(v) for key, v in entry.items() if isinstance(v, list | dict)}
+            if lengths.pop("children", 0):
+                if entry.get("absent") is True:
+                    entry["children"].clear()
+                waiting.append(entry["children"])
+            size += entry_size(lengths.pop("inventories", 0), sum(lengths.values()))
+            expect_size_within(size, most)
 
 
 def _note(error: ValidationError, mistakes: Mistakes) -> None:

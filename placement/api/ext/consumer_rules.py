@@ -32,8 +32,18 @@ class GivenRules(Schema):
     labels = rule_fields.labels_field()
 
 
+class _FewEnough(Map):
+    """Counted before they are loaded, which takes far longer."""
+
+    def _load(self, value: dict[str, Any]) -> Any:
+        if len(value) > MOST_CONSUMERS_GIVEN:
+            detail = f"consumers: at most {MOST_CONSUMERS_GIVEN:,} can be given at once."
+            raise Invalid(detail, "limit.exceeded")
+        return super()._load(value)
+
+
 class WantedRules(Schema):
-    consumers = Map(
+    consumers = _FewEnough(
         Object(GivenRules),
         keys=Uuid(),
         required=True,
@@ -70,9 +80,6 @@ def set_rules() -> Response:
     replace all that there were.
     """
     body = parse_body()
-    if len(body["consumers"]) > MOST_CONSUMERS_GIVEN:
-        detail = f"consumers: at most {MOST_CONSUMERS_GIVEN:,} can be given at once."
-        raise Invalid(detail, "limit.exceeded")
     loader = _Loader(service().database.read(states.names))
     given = {uuid: loader.load(uuid, fields) for uuid, fields in body["consumers"].items()}
     found, changed = service().database.write(

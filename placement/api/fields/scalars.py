@@ -12,6 +12,7 @@ from placement.model import errors
 from placement.model.errors import quoted
 from placement.model.names import canonical_uuid, is_storable
 
+_LONGEST_UUID = 1000
 _STRICT_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
@@ -96,7 +97,7 @@ class Uuid(Field):
         super().__init__(bounds={"format": "uuid"}, **options)
 
     def _load(self, value: str) -> str:
-        uuid = canonical_uuid(value)
+        uuid = canonical_uuid(value) if len(value) <= _LONGEST_UUID else None
         if uuid is None or (self._strict and not _STRICT_UUID.fullmatch(value)):
             fail("format", f"{quoted(value)} is not a 'uuid'")
         return uuid

@@ -3,21 +3,30 @@
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
 
-from placement.model.declaration import MOST_PROVIDERS, Declared, too_many_providers
-from placement.model.errors import Invalid, quoted
+from placement.model.declaration import (
+    MOST_PROVIDERS,
+    Declared,
+    entry_size,
+    expect_size_within,
+    too_many_providers,
+)
+from placement.model.errors import quoted
 from placement.model.mistakes import Mistakes, Path
 from placement.model.names import LONGEST_PROVIDER_NAME
 
 PARENT = "{parent}"
 
-# A few lines can stand for a great deal, so the size of the body does not bound the work.
-MOST_COPIED_FACTS = 1_000_000
-
 
 def expand(
-    entries: Sequence[Declared], selected: Mapping[Path, Sequence[str]], mistakes: Mistakes
+    entries: Sequence[Declared],
+    selected: Mapping[Path, Sequence[str]],
+    mistakes: Mistakes,
+    most: int,
 ) -> list[Declared]:
     """`selected` has the hosts' names for each `select`. Those entries come after the others."""
+    # A few lines can stand for a great deal, so the size of the body does not bound the work.
+    sizes = (_size(e) * (len(selected.get(e.path, ())) if e.select else 1) for e in entries)
+    expect_size_within(sum(sizes), most)
     expansion = _Expansion(mistakes)
     for entry in entries:
         if not entry.select:
@@ -28,10 +37,16 @@ def expand(
     return expansion.providers
 
 
+def _size(entry: Declared) -> int:
+    mentions = len(entry.traits) + len(entry.aggregates) + len(entry.shares_with or ())
+    one = entry_size(len(entry.inventories), mentions) + sum(map(_size, entry.children))
+    return one * (sum(each.count for each in entry.names) or 1)
+
+
 class _Expansion:
     def __init__(self, mistakes: Mistakes) -> None:
         self.providers: list[Declared] = []
-        self._mistakes, self._facts = mistakes, 0
+        self._mistakes = mistakes
 
     def add(self, entry: Declared, parent: int | None, in_bulk: bool) -> None:
         """`parent` is a position in `providers`. Below `names` or `select`, all is `in_bulk`."""
@@ -47,7 +62,6 @@ class _Expansion:
             if name and len(name) > LONGEST_PROVIDER_NAME:
                 message = f"It gives a name of over {LONGEST_PROVIDER_NAME} characters."
                 self._mistakes.add(entry.path, message)
-            self._count_facts(entry)
             self._append(entry._replace(name=name), in_bulk=True)
 
     def _append(self, entry: Declared, in_bulk: bool) -> None:
@@ -70,13 +84,3 @@ class _Expansion:
         if not parent.name:
             self._mistakes.add(path, f"For {quoted(PARENT)}, give the parent's name.")
         return name.replace(PARENT, parent.name or "")
-
-    def _count_facts(self, entry: Declared) -> None:
-        lists = (entry.inventories, entry.traits, entry.aggregates, entry.shares_with or ())
-        self._facts += 1 + sum(map(len, lists))
-        if self._facts > MOST_COPIED_FACTS:
-            raise Invalid(
-                f"`names` and `select` stand for over {MOST_COPIED_FACTS:,} providers, "
-                "inventories, traits and memberships. Apply them in parts.",
-                "limit.exceeded",
-            )

@@ -43,8 +43,8 @@ def survey(tx: Transaction, declaration: Declaration, known: Mistakes, limits: L
     classes, traits = vocabulary.classes.values(), vocabulary.traits.values()
     all_traits = resolve.check_vocabulary(declaration, classes, traits, mistakes)
     naming = Naming(declaration.aggregates, vocabulary.aggregates, mistakes)
-    selected = _selected(tx, declaration, naming, all_traits, mistakes)
-    entries = expand(declaration.providers, selected, mistakes)
+    selected = _selected(tx, declaration, naming, all_traits, mistakes, limits)
+    entries = expand(declaration.providers, selected, mistakes, limits.max_apply_size)
     desired, pins, plan = _planned(tx, entries, declaration.pins, (), naming, mistakes)
     names = set[str]().union(*selected.values())
     hosts = {uuid: plan.name(uuid) for uuid in desired if names and _is_among(plan, uuid, names)}
@@ -78,12 +78,13 @@ def _selected(
     naming: Naming,
     traits: Collection[str],
     mistakes: Mistakes,
+    limits: Limits,
 ) -> dict[Path, list[str]]:
     selectors = selecting.selectors(declaration.providers, naming, mistakes)
     if not selectors:
         return {}
     candidates = set[str]().union(*(selector.candidates(tx) for selector in selectors))
-    others = expand(declaration.providers, {}, mistakes)
+    others = expand(declaration.providers, {}, mistakes, limits.max_apply_size)
     *_, cloud = _planned(tx, others, (), candidates, naming, mistakes)
     return selecting.select(tx, selectors, cloud, traits, mistakes)
 
