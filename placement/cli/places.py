@@ -14,7 +14,7 @@ strategy_option = click.option(
     type=click.Choice([strategy.value for strategy in Strategy]),
     default=Strategy.SPREAD.value,
     show_default=True,
-    help="Take the emptiest hosts, or the fullest that fit.",
+    help="Take the emptiest hosts, the fullest that fit, or those that waste the least.",
 )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from oslo_config import cfg, types
 
+from placement.model.candidates import ORDERS
 from placement.model.limits import Limits
 
 _NO_OWNER = "00000000-0000-0000-0000-000000000000"
@@ -91,6 +92,13 @@ OPTIONS: dict[str, list[cfg.Opt]] = {
         cfg.StrOpt("slave_connection", secret=True, help=_NO_EFFECT + "a replica could be stale."),
     ],
     "placement": [
+        _choice(
+            "candidate_order",
+            default="oldest",
+            choices=list(ORDERS),
+            help="Which hosts a search's limit keeps, and which candidate of a host comes first. "
+            "Under any order but oldest, randomizing only breaks ties between hosts.",
+        ),
         cfg.BoolOpt(
             "randomize_allocation_candidates",
             default=False,

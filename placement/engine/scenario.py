@@ -1,28 +1,22 @@
 """The cloud as it would be if... Every what-if is one of these, and none changes the index."""
 
 import copy
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from placement.engine.arrays import Floats, Numbers, replaced
+from placement.engine.arrays import Mask, Numbers, replaced
 from placement.engine.index.index import Index
 from placement.engine.index.inventory import InventoryColumns
+from placement.engine.index.sums import TreeSums
 from placement.model.consumer import Allocations
 from placement.model.provider import Provider
 
+# A query may ask for more than a float can hold.
+PLENTY = 2**53
+
 Edit = Callable[[str, InventoryColumns], InventoryColumns]
 """From a class's columns to others. It must not write to those that it is given."""
-
-
-class TreeSums(NamedTuple):
-    """One class, added up by tree."""
-
-    capacity: Floats
-    free: Floats
-    free_in_pools: Floats
-    """A single figure, for all sharing providers together."""
 
 
 class Scenario:
@@ -58,11 +52,19 @@ class Scenario:
 
     def sums(self, name: str) -> TreeSums:
         if name not in self._sums:
-            forest, columns = self.forest, self.inventory(name)
-            free = np.maximum(columns.free, 0.0)
-            pooled = free[forest.sharing].sum(keepdims=True)
-            self._sums[name] = TreeSums(forest.sums(columns.capacity), forest.sums(free), pooled)
+            if self._edits or name in self._columns:
+                self._sums[name] = TreeSums.of(self.forest, self.inventory(name))
+            else:
+                self._sums[name] = self.index.sums(name)
         return self._sums[name]
+
+    def with_room(self, amounts: Mapping[str, int]) -> Mask:
+        """False only for trees that cannot have so much free."""
+        roomy = np.ones(len(self.forest.roots), dtype=np.bool_)
+        for name, amount in amounts.items():
+            sums = self.sums(name)
+            roomy &= sums.free >= min(amount, PLENTY) - sums.free_in_pools[0]
+        return roomy
 
     def free_on(self, uuid: str, name: str) -> int:
         """Negative if the provider is over-committed."""
@@ -85,10 +87,7 @@ class Scenario:
                 free = self.free_on(uuid, name)
                 self._writable(name).used[row] += times * amount
                 if sums := self._sums.get(name):
-                    change = max(free - times * amount, 0) - max(free, 0)
-                    sums.free[self.forest.tree_of[row]] += change
-                    if self.forest.sharing[row]:
-                        sums.free_in_pools[0] += change
+                    sums.note(self.forest, row, free, free - times * amount)
 
     def free(self, allocations: Allocations) -> None:
         self.take(allocations, -1)
@@ -142,6 +141,6 @@ class Scenario:
             columns = self.inventory(name)
             self._columns[name] = columns._replace(used=columns.used.copy())
             if sums := self._sums.get(name):
-                self._sums[name] = TreeSums(sums.capacity, *(free.copy() for free in sums[1:]))
+                self._sums[name] = sums.copy()
             self._copied.add(name)
         return self._columns[name]

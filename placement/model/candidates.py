@@ -2,6 +2,16 @@
 
 from typing import NamedTuple
 
+from placement.model.claim import Strategy
+
+# The values of `[placement] candidate_order`, each with the strategy that ranks hosts for it.
+ORDERS: dict[str, Strategy | None] = {
+    "oldest": None,
+    "emptiest": Strategy.SPREAD,
+    "fullest": Strategy.PACK,
+    "least_waste": Strategy.LEAST_WASTE,
+}
+
 
 class ReplyFormat(NamedTuple):
     """What a reply shows. The defaults show everything."""

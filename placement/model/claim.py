@@ -31,6 +31,7 @@ class State(StrEnum):
 class Strategy(StrEnum):
     SPREAD = "spread"
     PACK = "pack"
+    LEAST_WASTE = "least_waste"
 
 
 class Request(NamedTuple):

@@ -9,6 +9,8 @@ import time
 from collections.abc import Collection, Iterator
 
 from placement.engine import Index
+from placement.model.claim import Strategy
+from placement.services.mix import MixReader
 from placement.store import states
 from placement.store.db import journal
 from placement.store.db.database import Database
@@ -33,6 +35,7 @@ class Mirror:
     def __init__(self, database: Database) -> None:
         sys.setswitchinterval(_SWITCH_SECONDS)
         self._database = database
+        self._mix = MixReader(database)
         self._lock = threading.Lock()
         self._index = Index()
         self._readers: set[object] = set()
@@ -42,13 +45,18 @@ class Mirror:
         self._position: Position | None = None
 
     @contextlib.contextmanager
-    def current(self) -> Iterator[Index]:
-        """The index, with every write that was acknowledged before this call. It stays as it is."""
+    def current(self, strategy: Strategy | None = None) -> Iterator[Index]:
+        """The index, with every write that was acknowledged before this call. It stays as it is.
+
+        Name the `strategy` if one will be used, so that the index has what that needs.
+        """
         with contextlib.ExitStack() as reading:
             with self._lock:
                 if not self._database.read_autocommit(self._follow_usage):
                     self._database.read(self._follow_all)
                 index = self._read(reading)
+            if strategy is Strategy.LEAST_WASTE:
+                index = index.with_mix(self._mix.current(index.known_classes))
             yield index
 
     @contextlib.contextmanager

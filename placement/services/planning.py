@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from placement.engine import Index
 from placement.model.budget import Budget
+from placement.model.claim import Strategy
 from placement.model.plan import Residents
 from placement.model.rules import Workload
 from placement.services.claimer import not_indexed, too_busy
@@ -44,7 +45,8 @@ def run(
     budget = Budget(steps)
     for _ in range(_MOST_TRIES):
         try:
-            with mirror.current() as index:
+            # A plan may have any strategy, and what this one needs costs little beside a plan.
+            with mirror.current(Strategy.LEAST_WASTE) as index:
                 return plan(index, _Reader(database, index), budget)
         except _OutOfDate as stale:
             mirror.reload(stale.args[0])

@@ -58,7 +58,7 @@ def strategy_field() -> Text:
     return Text(
         choices=[strategy.value for strategy in Strategy],
         load_default=Strategy.SPREAD.value,
-        doc="Take the emptiest hosts, or the fullest that fit.",
+        doc="Take the emptiest hosts, the fullest that fit, or those that waste the least.",
     )
 
 

@@ -17,7 +17,7 @@ from placement.api.rules import Rule
 from placement.api.standard import candidate_schemas
 from placement.api.standard.grammar import grammar_at
 from placement.model.author import current_author
-from placement.model.candidates import ReplyFormat
+from placement.model.candidates import ORDERS, ReplyFormat
 from placement.model.query import Query
 from placement.model.query_parser import parse_query
 
@@ -39,8 +39,11 @@ def list_candidates() -> Response:
     query = parse_query(pairs, limits.max_query_groups, grammar_at(version()))
     query = _capped(query, options.max_allocation_candidates)
     shuffler = Random() if options.randomize_allocation_candidates else None
-    with service().mirror.current() as index:
-        answer = engine.find_candidates(index, query, limits, _format_at(version()), shuffler)
+    strategy = ORDERS[options.candidate_order]
+    with service().mirror.current(strategy) as index:
+        answer = engine.find_candidates(
+            index, query, limits, _format_at(version()), shuffler, strategy
+        )
     response = replies.dated(replies.raw(answer.body, media.JSON))
     if answer.truncated:
         response.headers["Placement-Truncated"] = "true"

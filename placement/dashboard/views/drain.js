@@ -35,6 +35,7 @@ export default function drain(host) {
   const strategy = choiceField("strategy", "Strategy", [
     ["", "Spread"],
     ["pack", "Pack"],
+    ["least_waste", "Least waste"],
   ]);
   return [heading("Drain plan", summary, filters(strategy, plan)), plan];
 }

@@ -1,7 +1,7 @@
 """An answer as JSON, joined from templates and from summaries that are already serialised."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -10,10 +10,11 @@ import orjson
 from numpy.typing import NDArray
 
 from placement.engine.arrays import Numbers, distinct
-from placement.engine.candidates.search import Answer, search
+from placement.engine.candidates.search import Answer, Batch, search
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.index.index import Index
 from placement.model.candidates import Candidates, ReplyFormat
+from placement.model.claim import Strategy
 from placement.model.limits import Limits
 from placement.model.packing import Packing
 from placement.model.provider import ProviderState
@@ -42,9 +43,14 @@ class _Template(NamedTuple):
 
 
 def find_candidates(
-    index: Index, query: Query, limits: Limits, form: ReplyFormat, shuffler: Random | None = None
+    index: Index,
+    query: Query,
+    limits: Limits,
+    form: ReplyFormat,
+    shuffler: Random | None = None,
+    strategy: Strategy | None = None,
 ) -> Candidates:
-    answer = search(index, query, limits, shuffler)
+    answer = search(index, query, limits, shuffler, strategy)
     return Candidates(render(index, answer, form), answer.count, answer.truncated)
 
 
@@ -53,15 +59,28 @@ def render(index: Index, answer: Answer, form: ReplyFormat) -> bytes:
         return _OPENING + b"]" + _MIDDLE + _CLOSING
     templates: dict[Packing, _Template] = {}
     requests, suppliers = [], []
-    for packing, rows, _ in answer.batches:
+    for packing, rows, *_ in answer.batches:
         if packing not in templates:
             templates[packing] = _template(answer.compiled, packing, form)
         requests.append(templates[packing].filled(index.uuids, rows))
         suppliers.append(rows.take(templates[packing].suppliers, axis=1).ravel())
+    if answer.ranked and len(requests) > 1:
+        requests = [_by_rank(requests, answer.batches)]
     summaries = _summaries(index, answer.compiled, np.concatenate(suppliers), form)
     # Each piece brings its own comma, so that these megabytes are copied only once.
     requests[-1][-1:], summaries[-1] = b"]", summaries[-1][:-1]
     return b"".join([_OPENING, *requests, _MIDDLE, *summaries, _CLOSING])
+
+
+def _by_rank(texts: Sequence[bytearray], batches: Sequence[Batch]) -> bytearray:
+    """The candidates of all batches: each host's first, best host first, and then the others."""
+    counts = [len(batch.rows) for batch in batches]
+    lengths = np.repeat([len(text) // n for text, n in zip(texts, counts, strict=True)], counts)
+    turns = np.repeat([batch.turn for batch in batches], counts)
+    order = np.lexsort((np.concatenate([batch.positions for batch in batches]), turns))
+    whole, ends = b"".join(texts), lengths.cumsum().take(order)
+    spans = zip((ends - lengths.take(order)).tolist(), ends.tolist(), strict=True)
+    return bytearray().join([whole[start:end] for start, end in spans])
 
 
 def _template(compiled: CompiledQuery, packing: Packing, form: ReplyFormat) -> _Template:

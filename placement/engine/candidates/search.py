@@ -10,12 +10,17 @@ import numpy as np
 from placement.engine.arrays import Numbers
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.index.index import Index
+from placement.engine.place.strategies import SCORERS
 from placement.engine.scenario import Scenario
 from placement.engine.solver.cohorts import Cohort, CohortFinder
 from placement.model.budget import Budget
+from placement.model.claim import Strategy
 from placement.model.limits import Limits
 from placement.model.packing import Packing
 from placement.model.query import Query
+
+# It keeps equal hosts in their order, at a fraction of the cost of a stable sort.
+_TIE_STEP = 1e-15
 
 
 class Batch(NamedTuple):
@@ -24,9 +29,11 @@ class Batch(NamedTuple):
     packing: Packing
     rows: Numbers
     positions: Numbers
+    turn: int
+    """1 for the first candidate of each of these trees, 2 for the second, and so on."""
 
     def keeping(self, which: slice | Sequence[int]) -> "Batch":
-        return Batch(self.packing, self.rows[which], self.positions[which])
+        return Batch(self.packing, self.rows[which], self.positions[which], self.turn)
 
 
 @dataclass(slots=True)
@@ -34,11 +41,20 @@ class Answer:
     compiled: CompiledQuery
     batches: list[Batch] = field(default_factory=list)
     count: int = 0
+    ranked: bool = False
+    """Its candidates are to be sent by turn, and then by the position of their trees."""
     truncated: bool = False
     """A bound of ours ended the search, so there may be more."""
 
 
-def search(index: Index, query: Query, limits: Limits, shuffler: Random | None = None) -> Answer:
+def search(
+    index: Index,
+    query: Query,
+    limits: Limits,
+    shuffler: Random | None = None,
+    strategy: Strategy | None = None,
+) -> Answer:
+    """A `strategy` orders hosts and their providers. Then `shuffler` only breaks hosts' ties."""
     query.expect_known(index.known_classes, index.known_traits)
     compiled, budget = CompiledQuery(query), Budget(limits.max_search_steps)
     most = max(1, limits.max_answer_picks // len(compiled.picks))
@@ -48,8 +64,13 @@ def search(index: Index, query: Query, limits: Limits, shuffler: Random | None =
 
     # One more than may be sent shows whether the bound cut anything off.
     collector = _Collector(compiled, budget, wanted=min(query.limit or most + 1, most + 1))
-    finder = CohortFinder(Scenario(index), compiled, budget, shuffler)
-    answer = collector.answer
+    cloud, answer = Scenario(index), collector.answer
+    finder = CohortFinder(cloud, compiled, budget, None if strategy else shuffler)
+    if strategy:
+        scorer = SCORERS[strategy](cloud, query.amounts, compiled, budget)
+        trees = trees[cloud.with_room(query.amounts).take(trees)]
+        trees = trees.take((scorer.scores(trees) + np.arange(len(trees)) * _TIE_STEP).argsort())
+        finder.provider_scores, answer.ranked = scorer.provider_scores, True
     collector.run(finder.cohorts(trees, collector.wanted, lambda: answer.count))
 
     answer.truncated |= answer.count < collector.wanted and finder.examined < len(trees)
@@ -60,7 +81,7 @@ def search(index: Index, query: Query, limits: Limits, shuffler: Random | None =
         answer.count, answer.truncated = most, True
     if answer.truncated and not answer.count:
         raise budget.refusal()
-    if shuffler:
+    if shuffler and not strategy:
         singles = [b.keeping(slice(n, n + 1)) for b in answer.batches for n in range(len(b.rows))]
         shuffler.shuffle(singles)
         answer.batches = singles
@@ -108,7 +129,7 @@ class _Collector:
             if packing is not None:
                 cohort.solutions_taken += 1
                 self._budget.spend(4)
-                batch = Batch(packing, cohort.rows, cohort.positions)
+                batch = Batch(packing, cohort.rows, cohort.positions, cohort.solutions_taken)
                 if cohort.shape.uses_only_sharing_providers(packing):
                     batch = self._unseen(batch)
                 batches.append(batch)

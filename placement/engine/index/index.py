@@ -10,9 +10,14 @@ from placement.engine.arrays import Mask, Numbers, as_numbers, widened
 from placement.engine.index.forest import Forest
 from placement.engine.index.inventory import InventoryTable
 from placement.engine.index.labels import Labels
+from placement.engine.index.sums import TreeSums
 from placement.model.aggregates import AggregateNames
+from placement.model.mix import Mix
 from placement.model.names import SHARING_TRAIT, canonical_uuid
 from placement.model.provider import Provider, ProviderState, UsageUpdate
+
+# A cloud may have a custom class for every host.
+_MOST_SUMS_KEPT = 48
 
 
 class Index:
@@ -20,13 +25,14 @@ class Index:
 
     Any number of threads may read an index, as long as nobody updates it. To update one that
     is being read, update its `copy`. Outside the engine, use only `find`, `providers`, `len`,
-    the known and aggregate names, and the three methods that copy and update.
+    `with_mix`, the known and aggregate names, and the three methods that copy and update.
     """
 
     def __init__(self) -> None:
         self.known_classes: Collection[str] = frozenset()
         self.known_traits: Collection[str] = frozenset()
         self.aggregate_names = AggregateNames()
+        self.mix: Mix = ()
         self.row_of: dict[str, int] = {}
         self.row_named: dict[str, int] = {}
         self._states: list[ProviderState | None] = []
@@ -36,6 +42,7 @@ class Index:
         self._shares_structure = False
         self.forest = Forest()
         self.inventory = InventoryTable(self._states)
+        self._sums: dict[str, TreeSums] = {}
         self.traits = Labels()
         self.aggregates = Labels()
         self.uuids: NDArray[np.bytes_] = np.zeros(0, dtype="S36")
@@ -67,8 +74,22 @@ class Index:
         row = self.row_of.get(uuid)
         return None if row is None else int(self.forest.tree_of[row])
 
+    def sums(self, name: str) -> TreeSums:
+        """Kept in step with usage, as adding up a large cloud takes longer than a search."""
+        if not (sums := self._sums.get(name)):
+            sums = TreeSums.of(self.forest, self.inventory.columns(name))
+            if len(self._sums) < _MOST_SUMS_KEPT:
+                self._sums[name] = sums
+        return sums
+
     def by_creation(self, rows: Numbers) -> Numbers:
         return rows[np.argsort(self._ids[rows], kind="stable")]
+
+    def with_mix(self, mix: Mix) -> "Index":
+        """The same index, for one reader that needs to know which requests are likely."""
+        twin = copy.copy(self)
+        twin.mix = mix
+        return twin
 
     def copy(self) -> "Index":
         """Nearly all writes change only usage, so the rest is shared until `update` needs it."""
@@ -76,6 +97,7 @@ class Index:
         twin._shares_structure = True
         twin._states = self._states.copy()
         twin.inventory = self.inventory.sharing_all_but_usage(twin._states)
+        twin._sums = {name: sums.copy() for name, sums in self._sums.copy().items()}
         # In this order, since a reader stores a summary before it marks it as good.
         twin.summarised, twin.summaries = self.summarised.copy(), self.summaries.copy()
         return twin
@@ -84,6 +106,7 @@ class Index:
         """Take in one consistent set of changes: every parent is known, or among `states`."""
         if self._shares_structure:
             self._copy_structure()
+        self._sums = {}
         moved = [self._remove(uuid) for uuid in removed if uuid in self.row_of]
         rows = []
         for state in states:
@@ -104,7 +127,12 @@ class Index:
 
     def update_usage(self, uuid: str, update: UsageUpdate) -> None:
         row = self.row_of[uuid]
-        old, inventories, _, *labels = self.state(row)
+        old, inventories, used, *labels = self.state(row)
+        for name in self._sums.keys() & inventories.keys():
+            capacity = inventories[name].stored_capacity
+            self._sums[name].note(
+                self.forest, row, capacity - used[name], capacity - update.used[name]
+            )
         provider = Provider(*old[:5], update.generation, update.version, update.updated_at)
         self._states[row] = ProviderState(provider, inventories, update.used, *labels)
         self.inventory.update_usage(row, update.used)

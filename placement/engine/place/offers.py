@@ -12,7 +12,7 @@ from placement.engine.arrays import Mask, Numbers
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.place.demand import Variant
 from placement.engine.scenario import Scenario
-from placement.engine.solver.cohorts import Cohort, CohortFinder, Shape
+from placement.engine.solver.cohorts import Cohort, CohortFinder, ProviderScores, Shape
 from placement.model.budget import Budget
 from placement.model.claim import Request
 from placement.model.consumer import Allocations
@@ -46,6 +46,10 @@ class Offers:
         self.cloud, self._variant, self._budget = cloud, variant, budget
         self.compiled = CompiledQuery(variant.request.query, variant.extra)
         self._finder = CohortFinder(cloud, self.compiled, budget, shuffler)
+
+    def prefer(self, scores: ProviderScores) -> None:
+        """From now on, a host offers its providers of the lowest scores."""
+        self._finder.provider_scores = scores
 
     def reachable(self) -> Mask:
         """By tree. `in_tree`, or a pool to keep, leaves its tree and those that can use it."""
@@ -94,9 +98,11 @@ class Offers:
                 elif host.shape.exhausted:
                     break
 
-    def again(self, earlier: Offer) -> Offer | None:
-        """Another from the same host. Taking changes only usage, so the same will do if it fits."""
-        if self.cloud.has_room(earlier.allocations):
+    def again(self, earlier: Offer, rescored: bool) -> Offer | None:
+        """Another from the same host. The same will do if it fits, unless scores have changed."""
+        has_choice = self.cloud.forest.reach_size[earlier.tree] > 1
+        outdated = rescored and has_choice and self._finder.provider_scores
+        if not outdated and self.cloud.has_room(earlier.allocations):
             return earlier
         return next(self.one_each([np.array([earlier.tree])]), None)
 

@@ -9,17 +9,17 @@ from random import Random
 import numpy as np
 
 from placement.engine.arrays import Mask
+from placement.engine.filter.query import CompiledQuery
 from placement.engine.place.demand import AffinityGroup, Demand, Variant
 from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.ranking import Ranking
 from placement.engine.place.strategies import SCORERS
-from placement.engine.scenario import Scenario
+from placement.engine.place.strategies.base import ProviderOrder
+from placement.engine.scenario import PLENTY, Scenario
 from placement.model.budget import Budget
 from placement.model.claim import Strategy
 
 _TREES_PER_STEP = 40
-# A query may ask for more than a float can hold.
-_PLENTY = 2**53
 
 
 class Placer:
@@ -85,25 +85,29 @@ class Placer:
         return eligible
 
     def with_room(self, amounts: Mapping[str, int]) -> Mask:
-        """False only for trees that cannot have so much free."""
-        roomy = np.ones(len(self.cloud.forest.roots), dtype=np.bool_)
-        for name, amount in amounts.items():
-            sums = self.cloud.sums(name)
-            roomy &= sums.free >= min(amount, _PLENTY) - sums.free_in_pools[0]
-        return roomy
+        return self.cloud.with_room(amounts)
 
     def scarcity(self, demand: Demand) -> float:
         """The largest share that it needs of all that is free."""
         amounts = demand.request.query.amounts.items()
         free = {name: float(self.cloud.sums(name).free.sum()) for name, _ in amounts}
-        return max(min(amount, _PLENTY) / (free[name] + 1) for name, amount in amounts)
+        return max(min(amount, PLENTY) / (free[name] + 1) for name, amount in amounts)
 
     def offers(self, demand: Demand, variant: Variant) -> Offers:
-        shuffler = self._shuffler if SCORERS[self.strategy].mixes_providers else None
+        shuffles = SCORERS[self.strategy].provider_order is ProviderOrder.RANDOM
+        shuffler = self._shuffler if shuffles else None
         return Offers(demand.view_of(self.cloud), variant, self.budget, shuffler)
 
-    def ranking(self, demand: Demand, amounts: Mapping[str, int] | None = None) -> Ranking:
-        scorer = SCORERS[self.strategy](self.cloud, amounts or demand.needs())
+    def ranking(
+        self,
+        demand: Demand,
+        amounts: Mapping[str, int] | None = None,
+        compiled: CompiledQuery | None = None,
+    ) -> Ranking:
+        compiled = compiled or CompiledQuery(demand.request.query)
+        scorer = SCORERS[self.strategy](
+            self.cloud, amounts or demand.needs(), compiled, self.budget
+        )
         return Ranking(scorer, demand.penalty, self._random)
 
     def _best_offers(
@@ -114,11 +118,13 @@ class Placer:
         Hosts that have been taken from wait in a heap, under their new scores, and compete with
         the best host that has not.
         """
-        ranking = self.ranking(demand)
+        ranking = self.ranking(demand, compiled=offers.compiled)
+        if ranking.scorer.provider_order is ProviderOrder.SCORED:
+            offers.prefer(ranking.scorer.provider_scores)
         visited: list[tuple[float, float, Offer]] = []
 
-        def visit(earlier: Offer) -> Iterator[Offer]:
-            if self._is_open(demand, earlier.tree) and (offer := offers.again(earlier)):
+        def visit(earlier: Offer, rescored: bool = False) -> Iterator[Offer]:
+            if self._is_open(demand, earlier.tree) and (offer := offers.again(earlier, rescored)):
                 yield offer
                 if self._is_open(demand, offer.tree):
                     entry = ranking.score(offer.tree), self._shuffler.random(), offer
@@ -126,7 +132,7 @@ class Placer:
 
         def revisit(better_than: float) -> Iterator[Offer]:
             while visited and visited[0][0] < better_than:
-                yield from visit(heapq.heappop(visited)[-1])
+                yield from visit(heapq.heappop(visited)[-1], rescored=True)
 
         for offer in self._first_offers(demand, offers, ranking, unvisited, count):
             yield from revisit(ranking.first_score(offer.tree))

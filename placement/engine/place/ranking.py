@@ -17,7 +17,7 @@ _PENALTY_WEIGHT = 8
 
 class Ranking:
     def __init__(self, scorer: Scorer, penalty: Floats | None, random: np.random.Generator) -> None:
-        self._scorer, self._penalty, self._random = scorer, penalty, random
+        self.scorer, self._penalty, self._random = scorer, penalty, random
         self._first_scores: dict[int, float] = {}
 
     def best_first(self, among: Mask, wanted: int, leeway: int = 0) -> Iterator[Numbers]:
@@ -48,7 +48,7 @@ class Ranking:
         return float(self._scores(np.array([tree]))[0])
 
     def _scores(self, trees: Numbers) -> Floats:
-        scores = self._scorer.scores(trees)
+        scores = self.scorer.scores(trees)
         if self._penalty is not None:
             scores = scores + _PENALTY_WEIGHT * self._penalty.take(trees)
         return scores

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from placement.engine.arrays import Mask, Numbers, any_by_owner, run_starts
+from placement.engine.arrays import Floats, Mask, Numbers, any_by_owner, run_starts
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.filter.view import View
 from placement.engine.scenario import Scenario
@@ -22,11 +22,16 @@ from placement.model.budget import Budget
 from placement.model.inventory import MAX_AMOUNT, MAX_STORED_CAPACITY
 from placement.model.packing import Item, Packing, Problem
 
+ProviderScores = Callable[[Numbers], Floats]
+"""From rows to their scores."""
+
 _STEPS_PER_SHAPE = 20
 _FACTS_PER_STEP = 50
 _SMALLEST_WINDOW = 128
 _WINDOW_GROWTH = 8
 _MARGIN = 1.25
+# More than any two providers' scores differ by.
+_SCORE_SPAN = 8
 _FACTS_PER_WINDOW = 4_000_000
 
 
@@ -80,6 +85,8 @@ class CohortFinder:
     ) -> None:
         self._cloud, self._compiled, self._budget = cloud, compiled, budget
         self._shuffler = shuffler
+        self.provider_scores: ProviderScores | None = None
+        """If set, a tree's first solution takes its providers of the lowest scores."""
         self.examined = 0
         """How many trees the last call of `cohorts` has got through."""
         self._shapes: dict[bytes, Shape] = {}
@@ -135,7 +142,11 @@ class CohortFinder:
         if not len(useful):
             return []
 
-        facts = self._facts(view, [*eligible, *joint, *rooms], useful, owners.take(useful))
+        order = self._preferred_order(view.rows, owners, eligible, useful)
+        if order is not None and not self._bins_form_trees:
+            # Trees that differ only in which of their providers is the best then share a shape.
+            useful, order = useful.take(order), None
+        facts = self._facts(view, [*eligible, *joint, *rooms], useful, owners.take(useful), order)
         positions = possible.nonzero()[0]
         widths = np.bincount(owners.take(useful)).take(positions)
         starts, rows, positions = (
@@ -152,20 +163,47 @@ class CohortFinder:
             cohorts.append(Cohort(self._shapes[key], positions.take(alike), rows.take(bins)))
         return cohorts
 
+    @property
+    def _bins_form_trees(self) -> bool:
+        """Whether the solver must have each provider followed by its descendants."""
+        return bool(self._compiled.subtrees) or self._compiled.query.one_provider_per_tree
+
+    def _preferred_order(
+        self, rows: Numbers, owners: Numbers, eligible: Sequence[Mask], useful: Numbers
+    ) -> Numbers | None:
+        """What sorts `useful` by tree and then by score. None where scores change nothing."""
+        owners = owners.take(useful)
+        if not self.provider_scores or (owners[1:] != owners[:-1]).all():
+            return None
+        scores = self.provider_scores(rows.take(useful))
+        # Providers that serve no pick in common are kept apart, so that their order is fixed.
+        kinds = np.array([mask.take(useful) for mask in eligible])
+        sets = kinds.argmax(axis=0) if kinds.sum(axis=0).max() == 1 else 0
+        order: Numbers = ((owners * len(kinds) + sets) * _SCORE_SPAN + scores).argsort(
+            kind="stable"
+        )
+        return order
+
     def _facts(
-        self, view: View, known: Sequence[NDArray[Any]], useful: Numbers, owners: Numbers
+        self,
+        view: View,
+        known: Sequence[NDArray[Any]],
+        useful: Numbers,
+        owners: Numbers,
+        order: Numbers | None,
     ) -> NDArray[np.int32]:
         """All that the solutions depend on, by provider. `_solutions` reads them in this order."""
-        compiled, forest, rows = self._compiled, self._cloud.forest, view.rows.take(useful)
+        forest, rows = self._cloud.forest, view.rows.take(useful)
         columns = [column.take(useful) for column in known]
         columns.append(forest.sharing.take(rows))
-        if compiled.subtrees or compiled.query.one_provider_per_tree:
+        if self._bins_form_trees:
             # These keys rise, so counting providers between two places is a subtraction.
             base, here = owners * len(forest.rows), np.arange(len(rows))
             keys = base + forest.place.take(rows)
             roots = forest.roots.take(forest.tree_of.take(rows))
             columns.append(keys.searchsorted(keys + forest.subtree_size.take(rows)) - here)
             columns.append(here - keys.searchsorted(base + forest.place.take(roots)))
+            columns.append((here if order is None else order) - owners.searchsorted(owners))
         facts = np.empty((len(rows), len(columns)), dtype=np.int32)
         for number, column in enumerate(columns):
             facts[:, number] = column
@@ -183,7 +221,7 @@ class CohortFinder:
         """A generator, so that a shape costs little until it is asked for a solution."""
         compiled, columns = self._compiled, iter(facts.T.tolist())
         self._budget.spend(3 * len(compiled.picks) + facts.size // 16)
-        bins = list(range(len(facts)))
+        bins = facts[:, -1].tolist() if self._bins_form_trees else list(range(len(facts)))
         if self._shuffler:
             self._shuffler.shuffle(bins)
         options = [tuple(filter(next(columns).__getitem__, bins)) for _ in compiled.kinds]

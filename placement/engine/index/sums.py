@@ -1,0 +1,34 @@
+"""Capacity and what is free, added up by tree."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from placement.engine.arrays import Floats
+from placement.engine.index.forest import Forest
+from placement.engine.index.inventory import InventoryColumns
+
+
+class TreeSums(NamedTuple):
+    """For one class. An over-committed provider counts as having nothing free."""
+
+    capacity: Floats
+    free: Floats
+    free_in_pools: Floats
+    """A single figure, for all sharing providers together."""
+
+    @classmethod
+    def of(cls, forest: Forest, columns: InventoryColumns) -> "TreeSums":
+        free = np.maximum(columns.free, 0.0)
+        pooled = free[forest.sharing].sum(keepdims=True)
+        return cls(forest.sums(columns.capacity), forest.sums(free), pooled)
+
+    def copy(self) -> "TreeSums":
+        """One that `note` can change by itself."""
+        return TreeSums(self.capacity, self.free.copy(), self.free_in_pools.copy())
+
+    def note(self, forest: Forest, row: int, was_free: int, is_free: int) -> None:
+        change = max(is_free, 0) - max(was_free, 0)
+        self.free[forest.tree_of[row]] += change
+        if forest.sharing[row]:
+            self.free_in_pools[0] += change

@@ -1,0 +1,122 @@
+"""`least_waste`: the host, and its providers, that cost the likely requests the least room."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from placement.engine.arrays import Floats, Mask, Numbers
+from placement.engine.filter.query import CompiledQuery
+from placement.engine.place.strategies.base import ProviderOrder
+from placement.engine.place.strategies.pack import Pack
+from placement.engine.place.waste.grid import Grid, of_usual_width
+from placement.engine.place.waste.losses import Losses
+from placement.engine.scenario import Scenario
+from placement.model.budget import Budget
+
+# One ranking tells apart so many hosts, and weighs so many that differ. A search's limit
+# raises the first figure of each line, and the second figure bounds it where hosts are large.
+_HOSTS_COMPARED, _PROVIDERS_COMPARED = 2048, 12_000
+_HOSTS_WEIGHED, _CELLS_WEIGHED = 128, 300_000
+_FEWEST_HOSTS = 4
+# With more kinds of group than this, filtering many hosts would cost more than weighing a few.
+_MOST_SIMPLE_KINDS = 8
+# Losses within this share of the typical loss are as good as equal, and the fuller host wins.
+_NEAR_TIE = 0.02
+_GREATEST_LOSS = 1000
+_PROVIDERS_PER_STEP = 8
+
+
+class LeastWaste:
+    """Like hosts are weighed once. Where too many differ, the rest get the typical loss."""
+
+    provider_order: ClassVar[ProviderOrder] = ProviderOrder.SCORED
+
+    def __init__(
+        self, cloud: Scenario, amounts: Mapping[str, int], compiled: CompiledQuery, budget: Budget
+    ) -> None:
+        self._cloud, self._compiled, self._budget = cloud, compiled, budget
+        self._pack = Pack(cloud, amounts, compiled, budget)
+        self._losses = Losses(cloud, compiled, budget)
+        self._typical_loss: float | None = None
+        self._chosen: Mask = np.zeros(len(cloud.forest.tree_of), dtype=np.bool_)
+        self._weighed: Mask = np.zeros(len(cloud.forest.roots), dtype=np.bool_)
+
+    def scores(self, trees: Numbers) -> Floats:
+        emptiness = np.minimum(1 + self._pack.scores(trees), 1)
+        losses = np.full(len(self._weighed), np.nan)
+        self._weigh(trees, emptiness, losses)
+        losses = losses.take(trees)
+        if self._typical_loss is None:
+            positive = np.sort(losses[(losses > 0) & (losses < np.inf)])
+            self._typical_loss = float(positive[len(positive) // 2]) if len(positive) else 1.0
+        relative = np.where(np.isnan(losses), 1 + _NEAR_TIE, losses / self._typical_loss)
+        scores: Floats = -1 / (1 + np.minimum(relative, _GREATEST_LOSS) + _NEAR_TIE * emptiness)
+        return scores
+
+    def provider_scores(self, rows: Numbers) -> Floats:
+        """The providers that gave a host its score come first, and elsewhere the fullest."""
+        weighed = self._weighed.take(self._cloud.forest.tree_of.take(rows))
+        scores = -self._chosen.take(rows).astype(np.float64)
+        if not weighed.all():
+            scores[~weighed] = self._pack.provider_scores(rows[~weighed])
+        return scores
+
+    def _weigh(self, trees: Numbers, emptiness: Floats, losses: Floats) -> None:
+        """Fills in `losses`, by tree, for as many as the bounds allow."""
+        usual = of_usual_width(self._cloud, trees)
+        if not usual.any():
+            return
+        trees, emptiness = trees[usual], emptiness[usual]
+        width = int(self._cloud.forest.reach_size.take(trees).max())
+        more = 2 * (self._compiled.query.limit or 0)
+        affordable = _CELLS_WEIGHED // (self._losses.cells_for(width) * (2 + width // 3))
+        most = max(_FEWEST_HOSTS, min(_HOSTS_WEIGHED + more, affordable))
+        most_compared = min(max(_HOSTS_COMPARED, more), _PROVIDERS_COMPARED // width)
+        is_simple = len(self._compiled.kinds) <= _MOST_SIMPLE_KINDS
+        compared = _shortlist(emptiness, most_compared if is_simple else most)
+        grid, fitting, keys = self._compare(trees.take(compared))
+        few_fit = len(fitting) < min(most, len(compared) // 8)
+        if few_fit and is_simple and len(compared) < len(trees):
+            # Few hosts suit this request, so all are looked through, as any strategy must.
+            compared = np.arange(len(trees))
+            grid, fitting, keys = self._compare(trees)
+        losses[np.delete(grid.trees, fitting)] = np.inf
+        if not len(fitting):
+            return
+        _, firsts, kind_of = np.unique(keys, return_index=True, return_inverse=True)
+        examples = fitting.take(firsts)
+        kinds = _shortlist(emptiness.take(compared.take(examples)), most)
+        outcome = self._losses.on(grid.trees.take(examples.take(kinds)))
+
+        place_of_kind = np.full(len(examples), -1)
+        place_of_kind[kinds] = np.arange(len(kinds))
+        places = place_of_kind.take(kind_of)
+        hosts, places = fitting[places >= 0], places[places >= 0]
+        losses[grid.trees.take(hosts)] = outcome.losses.take(places)
+        self._weighed[grid.trees.take(hosts)] = True
+        rows = grid.rows[: len(outcome.chosen)].take(hosts, axis=1)
+        self._chosen[rows] = False
+        self._chosen[rows[outcome.chosen[: len(rows)].take(places, axis=1)]] = True
+
+    def _compare(self, trees: Numbers) -> tuple[Grid, Numbers, Numbers]:
+        """The hosts of their grid that pass the filters, and a key that like hosts share."""
+        grid, compiled = Grid(self._cloud, trees, self._losses.classes), self._compiled
+        self._budget.spend(grid.rows.size * len(compiled.kinds) // _PROVIDERS_PER_STEP)
+        passing = grid.hosts_with(compiled.on_root, ([trait] for trait in compiled.joint_traits))
+        for kind, pick in enumerate(compiled.one_of_each_kind):
+            wanted = compiled.kind_of_pick.count(kind) if compiled.isolate else 1
+            passing &= np.count_nonzero(grid.serving(pick), axis=0) >= wanted
+        fitting = passing.nonzero()[0]
+        keys = grid.fingerprints(self._losses.likely.heeds_aggregates)
+        return grid, fitting, keys.take(fitting)
+
+
+def _shortlist(emptiness: Floats, most: int) -> Numbers:
+    """Which to keep: the fullest for one half, and an even spread of the rest for the other."""
+    if len(emptiness) <= most:
+        return np.arange(len(emptiness))
+    half = most // 2
+    order = emptiness.argpartition(half)
+    spread = np.linspace(half, len(order) - 1, most - half).astype(np.int64)
+    return np.concatenate([order[:half], order.take(spread)])

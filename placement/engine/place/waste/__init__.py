@@ -1,0 +1,1 @@
+"""How much of the free capacity of hosts the likely requests could use."""

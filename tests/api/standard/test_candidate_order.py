@@ -1,0 +1,97 @@
+"""`[placement] candidate_order`: which hosts a limit keeps, and each host's first candidate."""
+
+import pytest
+
+from placement.model.candidates import ORDERS
+from tests.support.cloud import SHARING, new_uuid
+
+
+@pytest.fixture
+def ordered(sqlite_cloud):
+    """Sets options of the one service, which is much quicker than starting another."""
+    conf = sqlite_cloud.application.service.conf
+    changed = set()
+
+    def set_order(order, **others):
+        for name, value in {"candidate_order": order, **others}.items():
+            conf.set_override(name, value, "placement")
+            changed.add(name)
+        return sqlite_cloud
+
+    yield set_order
+    for name in changed:
+        conf.clear_override(name, "placement")
+
+
+def add_four(cloud, parent=None):
+    """By order, the provider that it puts first for one VCPU. Consumers hold four each."""
+    providers = {}
+    for order, total, consumers in [
+        ("oldest", 8, 1),
+        ("emptiest", 8, 0),
+        ("fullest", 16, 3),
+        ("least_waste", 9, 1),
+    ]:
+        providers[order] = cloud.add_host(parent=parent, VCPU=total)
+        for _ in range(consumers):
+            cloud.allocate(providers[order], VCPU=4)
+    return providers
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_a_limit_keeps_the_hosts_that_come_first(sqlite_cloud, ordered, order):
+    hosts = add_four(sqlite_cloud)
+
+    assert ordered(order).candidates("resources=VCPU:1&limit=1") == [{hosts[order]: {"VCPU": 1}}]
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize(
+    "subtree", ["", "&required_H=CUSTOM_H&same_subtree=_H,1&group_policy=none"]
+)
+def test_a_hosts_first_candidate_follows_the_order(sqlite_cloud, ordered, order, subtree):
+    nodes = add_four(sqlite_cloud, parent=sqlite_cloud.add_host(traits=["CUSTOM_H"]))
+
+    first, *others = ordered(order).candidates(f"resources1=VCPU:1{subtree}")
+
+    assert (first, len(others)) == ({nodes[order]: {"VCPU": 1}}, 3)
+
+
+def test_hosts_of_any_shape_are_listed_best_first_before_any_second_candidate(
+    sqlite_cloud, ordered
+):
+    hosts = [sqlite_cloud.add_host() for _ in range(3)]
+    best, second_of_best = (sqlite_cloud.add_host(parent=hosts[2], VCPU=8) for _ in range(2))
+    middle = sqlite_cloud.add_host(parent=hosts[0], VCPU=8)
+    second_of_worst, worst = (sqlite_cloud.add_host(parent=hosts[1], VCPU=8) for _ in range(2))
+    for provider, used in [(second_of_best, 1), (middle, 2), (worst, 5), (second_of_worst, 6)]:
+        sqlite_cloud.allocate(provider, VCPU=used)
+
+    found = ordered("emptiest").candidates("resources=VCPU:1")
+
+    assert [uuid for (uuid,) in found] == [best, middle, worst, second_of_best, second_of_worst]
+
+
+@pytest.mark.parametrize("version", ["1.12", "1.28", "1.39"])
+def test_without_a_limit_every_order_gives_the_same_candidates(sqlite_cloud, ordered, version):
+    rack = new_uuid()
+    sqlite_cloud.add_host(traits=[SHARING], aggregates=[rack], DISK_GB=100)
+    add_four(sqlite_cloud, parent=sqlite_cloud.add_host(aggregates=[rack], DISK_GB=20))
+    sqlite_cloud.add_host(aggregates=[rack], VCPU=4)
+    sqlite_cloud.add_host(VCPU=1, DISK_GB=10)
+
+    for query in ("resources=VCPU:1,DISK_GB:10", "resources=DISK_GB:30", "resources=VCPU:99"):
+        oldest, *others = (ordered(o).candidates(query, version=version) for o in ORDERS)
+        for found in others:
+            assert len(found) == len(oldest)
+            assert all(candidate in found for candidate in oldest)
+
+
+def test_randomizing_only_breaks_the_ties_of_an_order(sqlite_cloud, ordered):
+    sqlite_cloud.allocate(sqlite_cloud.add_host(VCPU=8), VCPU=1)
+    empty = {sqlite_cloud.add_host(VCPU=8) for _ in range(2)}
+    cloud = ordered("emptiest", randomize_allocation_candidates=True)
+
+    firsts = {uuid for _ in range(30) for uuid in cloud.candidates("resources=VCPU:1")[0]}
+
+    assert firsts == empty
