@@ -1,6 +1,7 @@
 """Finding and reading policy files, with the line of each rule."""
 
 import contextlib
+import itertools
 import json
 import logging
 import os
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import yaml
 from oslo_config import cfg
 
-from placement.conf.files import read_text
+from placement.conf.files import MOST_BYTES, read_text
 from placement.model.errors import SetupError
 from placement.model.text import one_line
 
@@ -65,6 +66,8 @@ def read(path: str) -> dict[str, Entry]:
         # JSON may be indented with tabs, and YAML may not.
         loader = yaml.SafeLoader(text.replace("\t", " ") if is_json(text) else text)
         if isinstance(document := loader.get_single_node(), yaml.MappingNode):
+            if _expanded_size(document, {}) > MOST_BYTES:
+                raise SetupError(f"{path}: its aliases stand for over {MOST_BYTES >> 20} MiB.")
             loader.flatten_mapping(document)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
@@ -84,6 +87,18 @@ def read(path: str) -> dict[str, Entry]:
             LOG.warning("%s: this replaces %s.", place, entries[name].place)
         entries[name] = Entry(place, *_check_of(value))
     return entries
+
+
+def _expanded_size(node: yaml.Node, known: dict[yaml.Node, int]) -> int:
+    """About how many characters it would have with its aliases written out."""
+    if node not in known:
+        if isinstance(node, yaml.ScalarNode):
+            known[node] = 1 + len(node.value)
+        else:
+            is_mapping = isinstance(node, yaml.MappingNode)
+            parts = itertools.chain.from_iterable(node.value) if is_mapping else node.value
+            known[node] = 1 + sum(_expanded_size(part, known) for part in parts)
+    return known[node]
 
 
 def is_json(text: str) -> bool:

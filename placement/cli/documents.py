@@ -193,11 +193,12 @@ class _Builder:
     def _syntax_failure(self, error: yaml.MarkedYAMLError, text: str) -> Failure:
         number, began = error.problem_mark.line if error.problem_mark else 0, error.context_mark
         starts = (match[0] for match in re.finditer(r"^.{0,1000}", text, re.MULTILINE))
-        around = list(itertools.islice(starts, max(number - 1, 0), number + 1)) or [""]
-        before, line = around[0], around[-1]
+        # The parser may read on for a line or two before it finds that something is wrong.
+        around = list(itertools.islice(starts, max(number - 2, 0), number + 1)) or [""]
+        line = around[-1]
         if re.match(r" *\t", line) and not _JSON_START.match(text):
             cause = "Indent with spaces, not tabs."
-        elif any(each.lstrip().startswith(("//", "/*")) for each in (before, line)):
+        elif any(each.lstrip().startswith(("//", "/*")) for each in around):
             cause = "A comment starts with #."
         elif "tag" in (error.context or ""):
             cause = _QUOTE_IT

@@ -7,12 +7,19 @@ from pathlib import Path
 from placement.model.errors import SetupError
 from placement.model.text import decoded
 
+# Real ones have some tens of kB. Parsing YAML takes several hundred times a file's size.
+MOST_BYTES = 2 * 2**20
+
 
 def read_text(path: str) -> str:
     try:
-        return decoded(Path(path).read_bytes(), path)
+        with open(path, "rb") as file:
+            data = file.read(MOST_BYTES + 1)
     except OSError as error:
         raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > MOST_BYTES:
+        raise SetupError(f"{path} is larger than {MOST_BYTES >> 20} MiB. Is it the right file?")
+    return decoded(data, path)
 
 
 def scratch_folder() -> Path:

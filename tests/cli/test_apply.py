@@ -333,3 +333,9 @@ def test_hosts_are_disabled_and_enabled_and_never_created(cloud, placement) -> N
     assert "Say which hosts" in placement("disable", status=2).stderr
     assert cloud.providers("required=COMPUTE_STATUS_DISABLED") == [two]
     assert cloud.providers() == [one, two]
+
+
+def test_a_kind_that_is_nearly_zone_is_pointed_out(placement) -> None:
+    shown = placement("apply", "-", stdin="aggregates: [{name: east, kind: Zone}]").stdout
+
+    assert "plans do not take for a zone" in shown
