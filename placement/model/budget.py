@@ -16,8 +16,11 @@ class Budget:
     `spent` and stop; nothing is interrupted. Use a budget in the thread that made it.
     """
 
-    def __init__(self, steps: int, parent: "Budget | None" = None) -> None:
-        self.steps, self.left, self._parent = steps, steps, parent
+    def __init__(
+        self, steps: int, parent: "Budget | None" = None, *, limit: str = "max_search_steps"
+    ) -> None:
+        """`limit` is the option that the steps come from."""
+        self.steps, self.left, self._parent, self._limit = steps, steps, parent, limit
         seconds = max(_LEAST_CPU_SECONDS, steps * _CPU_SECONDS_PER_STEP)
         self._cpu_deadline = time.thread_time() + seconds
         self._next_look = time.monotonic() + seconds
@@ -49,6 +52,6 @@ class Budget:
         if self._parent:
             return self._parent.refusal()
         return TooComplex(
-            f"The search took its {self.steps} steps ([limits] max_search_steps) without "
+            f"The search took its {self.steps} steps ([limits] {self._limit}) without "
             "finding an answer or showing that there is none. Simplify the request."
         )

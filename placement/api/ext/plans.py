@@ -142,7 +142,7 @@ def plan_room() -> Response:
     request = parsed_request(body)
     plan = _run(
         engine.plan_room,
-        _SHARE_IF_URGENT,
+        min(1, _SHARE_IF_URGENT * body["count"]),
         request=Request(request.text, request.query),
         count=body["count"],
         evict_below=body.get("evict_below"),

@@ -16,16 +16,15 @@ from placement.engine.place.source import Source
 from placement.engine.plans.move_program import Cell, by_cell
 from placement.engine.plans.planner import Planner
 from placement.engine.plans.revising import inseparable
+from placement.engine.scenario import Scenario
 from placement.engine.solver.integer_program import IntegerProgram
 from placement.model.rules import Workload, held_by_class
 
-_FIRST_HOSTS_READ, _HOSTS_READ_AT_ONCE = 32, 256
-# Once a way is known, a cheaper one is looked for only so long.
-_STEPS_TO_IMPROVE = 250_000
+_FIRST_HOSTS_READ, _MOST_HOSTS_READ_AT_ONCE = 8, 128
 _MOST_PLACES_ON_A_HOST = 128
 _MOST_FAILURES_OF_A_PLACE = 4
 _MOST_PLACES_TRIED_INDIRECTLY = 8
-_STEPS_PER_HOLDER = 20
+_STEPS_PER_HOLDER = 50
 
 
 class Cost(NamedTuple):
@@ -190,12 +189,39 @@ def _fewest_to_cover(short: Counter[Cell], parts: Sequence[Counter[Cell]]) -> in
     return fewest
 
 
+class Places:
+    """Where a request could be if nothing were allocated."""
+
+    def __init__(self, planner: Planner, demand: Demand, within: Mask) -> None:
+        vacant, self._needs = demand.view_of(planner.cloud.vacant()), demand.needs()
+        self._offers = Offers(vacant, demand.variants[-1], planner.budget)
+        self._trees = np.flatnonzero(self._offers.possible(within & self._offers.reachable()))
+        self._known: dict[int, list[Offer]] = {}
+        self.are_all = True
+        """No host had more than were listed."""
+
+    def hosts_by_lack(self, cloud: Scenario) -> list[int]:
+        """First those that lack the smallest share of the request."""
+        lack = np.zeros(len(self._trees))
+        for name, amount in self._needs.items():
+            capacity, free = (column.take(self._trees) for column in cloud.sums(name)[:2])
+            lack = np.maximum(lack, (amount - free) / amount * (capacity > 0))
+        return list(self._trees.take(lack.argsort(kind="stable")).tolist())
+
+    def on_host(self, tree: int) -> list[Offer]:
+        if tree not in self._known:
+            every = self._offers.every(np.array([tree]))
+            self._known[tree] = list(itertools.islice(every, _MOST_PLACES_ON_A_HOST))
+            self.are_all &= len(self._known[tree]) < _MOST_PLACES_ON_A_HOST
+        return self._known[tree]
+
+
 class Clearer:
     """Adds one place to a `Room`, as cheaply as it can find. Hosts that lack little come first."""
 
-    def __init__(self, room: Room, demand: Demand, within: Mask, evict_below: int | None) -> None:
+    def __init__(self, room: Room, places: Places, evict_below: int | None) -> None:
         self._room, self._planner, self._evict_below = room, room.planner, evict_below
-        self._demand, self._within = demand, within
+        self._places = places
         self._placer = room.planner.placer()
         self._may_fit: dict[frozenset[tuple[str, int]], bool] = {}
         self._blocked: list[tuple[Cost, _Site]] = []
@@ -204,26 +230,23 @@ class Clearer:
         self.is_complete = False
         """Every place on every host was looked at."""
 
-    def directly(self) -> Room | None:
-        """With moves into room that is free now."""
+    def directly(self, steps_to_improve: int = 0) -> Room | None:
+        """With moves into room that is free now. After one way, it looks so long for a cheaper."""
         best: tuple[Cost, Room] | None = None
         budget, reserve = self._planner.budget, 0
-
-        def is_over() -> bool:
-            return budget.spent or budget.left < reserve
 
         for sites in self._sites():
             queue = [entry for n, site in enumerate(sites) if (entry := self._enqueued(n, site))]
             heapq.heapify(queue)
-            while queue and not is_over() and (best is None or queue[0][0] < best[0]):
+            while queue and not budget.spent and (best is None or queue[0][0] < best[0]):
                 cost, _, number, way = heapq.heappop(queue)
                 if way and (room := self._attempt(sites[number], way)):
                     # To end a consumer is grave enough to look for longer.
-                    reserve = reserve or budget.left - _STEPS_TO_IMPROVE * (5 if way.evicted else 1)
+                    reserve = reserve or budget.left - steps_to_improve * (3 if way.evicted else 1)
                     best = cost, room
                 elif way := sites[number].cheapest_way(self._planner):
                     heapq.heappush(queue, (way.cost, 0, number, way))
-            if is_over() or (best and best[0] <= ONE_MOVE):
+            if budget.spent or budget.left <= reserve or (best and best[0] <= ONE_MOVE):
                 break
         return best[1] if best else None
 
@@ -245,7 +268,8 @@ class Clearer:
         if len(steps := planner.find(unit).steps) < len(unit):
             demand = planner.demands(unit)[0]
             within = planner.placer().allowed(demand) & planner.destinations
-            if not (cleared := Clearer(room, demand, within, self._evict_below).directly()):
+            clearer = Clearer(room, Places(planner, demand, within), self._evict_below)
+            if not (cleared := clearer.directly()):
                 return None
             planner = cleared.planner
             planner.cloud.free(cleared.places[-1].allocations)
@@ -257,30 +281,16 @@ class Clearer:
         return room if len(steps) == len(unit) and is_within_limit else None
 
     def _sites(self) -> Iterator[list[_Site]]:
-        planner, cloud = self._planner, self._planner.cloud
-        vacant = self._demand.view_of(cloud.vacant())
-        offers = Offers(vacant, self._demand.variants[-1], planner.budget)
-        trees = np.flatnonzero(offers.possible(self._within & offers.reachable()))
-        lack = np.zeros(len(trees))
-        for name, amount in self._demand.needs().items():
-            sums = cloud.sums(name)
-            share = (amount - sums.free.take(trees)) / amount * (sums.capacity.take(trees) > 0)
-            lack = np.maximum(lack, share)
-        left, length = trees.take(lack.argsort(kind="stable")).tolist(), _FIRST_HOSTS_READ
-        is_whole = True
+        """For ever more hosts at a time, since reading their consumers is most of the cost."""
+        planner, places = self._planner, self._places
+        left, length = places.hosts_by_lack(planner.cloud), _FIRST_HOSTS_READ
         while left:
-            some, left, length = left[:length], left[length:], _HOSTS_READ_AT_ONCE
+            some, left = left[:length], left[length:]
             planner.residents(some)
-            sites = []
-            for tree in some:
-                found = list(
-                    itertools.islice(offers.every(np.array([tree])), _MOST_PLACES_ON_A_HOST)
-                )
-                is_whole &= len(found) < _MOST_PLACES_ON_A_HOST
-                sites += [_Site(self._room, offer, self._evict_below) for offer in found]
-            self.is_complete = is_whole and not (left or planner.budget.spent)
-            yield sites
-        self.is_complete = is_whole and not planner.budget.spent
+            offers = [offer for tree in some for offer in places.on_host(tree)]
+            yield [_Site(self._room, offer, self._evict_below) for offer in offers]
+            length = min(2 * length, _MOST_HOSTS_READ_AT_ONCE)
+        self.is_complete = places.are_all and not planner.budget.spent
 
     def _enqueued(self, number: int, site: _Site) -> tuple[Cost, int, int, _Way | None] | None:
         """A site waits under a lower bound until its way is worked out, and then under that."""

@@ -15,7 +15,14 @@ from placement.engine.place.offers import Offers
 from placement.engine.place.placer import Placer
 from placement.engine.place.source import Source
 from placement.engine.plans import move_program
-from placement.engine.plans.clearing import ONE_MOVE, Clearer, Room, add_evictions, may_evict
+from placement.engine.plans.clearing import (
+    ONE_MOVE,
+    Clearer,
+    Places,
+    Room,
+    add_evictions,
+    may_evict,
+)
 from placement.engine.plans.move_program import MoveProgram, identity
 from placement.engine.plans.planner import Planner, each_once
 from placement.engine.plans.revising import replayed
@@ -25,6 +32,8 @@ from placement.model.names import DISABLED_TRAIT
 from placement.model.plan import Eviction, NoRoom, Place, PlanOptions, Residents, RoomPlan
 
 _MOST_WAVES_SOLVED = 4
+# Once there is a way to clear a place, a cheaper one is looked for only so long, in all.
+_STEPS_TO_IMPROVE = 150_000
 
 
 def plan_room(
@@ -78,7 +87,7 @@ def _place_by_place(
     planner: Planner, demand: Demand, enabled: Mask, count: int, evict_below: int | None
 ) -> tuple[Room | None, bool]:
     """A plan or None, and whether it is proven that there is none better."""
-    room = Room(planner.fork())
+    room, places = Room(planner.fork()), Places(planner, demand, enabled)
     while True:
         free = room.planner.placer().place(demand, count - len(room.places))
         for offer in free:
@@ -86,8 +95,8 @@ def _place_by_place(
         room = room._replace(places=(*room.places, *free))
         if len(room.places) == count:
             return room, room.cost <= ONE_MOVE
-        clearer = Clearer(room, demand, enabled, evict_below)
-        cleared = clearer.directly() or clearer.indirectly()
+        clearer = Clearer(room, places, evict_below)
+        cleared = clearer.directly(_STEPS_TO_IMPROVE // count) or clearer.indirectly()
         if count == 1 and clearer.is_complete and clearer.floor == (cleared and cleared.cost):
             return cleared, True
         if cleared is None:

@@ -36,7 +36,7 @@ _HOSTS_READ_AT_ONCE = 64
 _LEAST_GAIN, _ROUNDING = 1e-4, 1e-9
 # Both are less than any one loss, so that a consumer keeps what it has before it evens out hosts.
 _PENALTY_FOR_FULLNESS, _PENALTY_FOR_TOO_FULL = 0.4, 0.95
-_STEPS_PER_UNIT, _TREES_PER_STEP = 50, 100
+_STEPS_PER_UNIT, _TREES_PER_STEP = 200, 40
 
 Unit = Sequence[Workload]
 
@@ -190,12 +190,16 @@ class _Balancer:
         """By how full the fuller of the two hosts would be after the move."""
         cloud, ranked = self.planner.cloud, list[tuple[float, int, int, Unit]]()
         too_full = {name for name, share in _shares(cloud, tree).items() if share > ceiling}
+        by_size: dict[frozenset[tuple[str, int]], list[Unit]] = {}
         for unit in self._units_on(tree):
-            amounts = self._amounts(unit, tree)
-            if not too_full.isdisjoint(amounts):
-                elsewhere = self._fullness_with(amounts)[self._receiving].min(initial=np.inf)
+            if not too_full.isdisjoint(amounts := self._amounts(unit, tree)):
+                by_size.setdefault(frozenset(amounts.items()), []).append(unit)
+        for size, units in by_size.items():
+            elsewhere = self._fullness_with(dict(size)).min(where=self._receiving, initial=np.inf)
+            outcome = max(elsewhere, _fullness(cloud, tree, dict(size)))
+            for unit in units:
+                # One that has arrived here may go home, even if its home takes nobody else.
                 if elsewhere <= ceiling or unit[0].uuid in self.planner.steps:
-                    outcome = max(elsewhere, _fullness(cloud, tree, amounts))
                     ranked.append((outcome, len(unit), len(ranked), unit))
         return (unit for *_, unit in sorted(ranked) if not self._must_stop)
 
