@@ -42,7 +42,7 @@ def run(
     database: Database, mirror: Mirror, steps: int, plan: Callable[[Index, Residents, Budget], T]
 ) -> T:
     """`plan` is one of the engine's, with its own arguments bound. It may be begun again."""
-    budget = Budget(steps)
+    budget = Budget(steps, limit="max_plan_steps")
     for _ in range(_MOST_TRIES):
         try:
             # A plan may have any strategy, and what this one needs costs little beside a plan.
