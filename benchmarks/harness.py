@@ -20,11 +20,9 @@ import pytest
 
 from benchmarks import loading, worlds
 from tests.support import databases, machine
-from tests.support.environments import cached_environment
+from tests.support.environments import RELEASE, cached_environment
 from tests.support.peer import peer_scripts, peer_url
 from tests.support.services import running_server, write_config
-
-RELEASE = "bdc99465d8aa57bb262c30476d84cf277a03ede8"
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sqlalchemy as sa
@@ -107,3 +108,22 @@ def test_sql_logging_shows_the_statements_as_they_are_always_sent(cloud, caplog)
 
     (statement,) = (r.message for r in caplog.records if r.name.startswith("sqlalchemy"))
     assert "providers.uuid = $1" in statement
+
+
+@pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
+@pytest.mark.parametrize("overflow", [0, 4])
+def test_writes_that_wait_for_a_lock_leave_a_connection_for_reads(cloud, start_cloud, overflow):
+    pool = {"max_pool_size": 1, "max_overflow": overflow, "pool_timeout": 0}
+    worker = start_cloud(cloud.database_url, conf={"placement_database": pool})
+    host, other = cloud.add_host(VCPU=8), cloud.add_host(VCPU=1)
+    waiting = sa.text("SELECT count(*) FROM pg_locks WHERE NOT granted")
+
+    with ThreadPoolExecutor(8) as threads, databases.connect(cloud.database_url) as watcher:
+        with locked(cloud, host):
+            writes = [threads.submit(try_to_allocate, worker, host) for _ in range(8)]
+            eventually(lambda: watcher.scalar(waiting))
+            assert used_in_index(worker, host) == 0
+            if overflow:
+                assert try_to_allocate(worker, other).status == 204
+
+        assert [write.result().status for write in writes] == [204] * 8

@@ -13,6 +13,9 @@ from tests.support import machine
 # Found now, since tests may move HOME.
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "placement-tests")
 
+# The commit of the first release.
+RELEASE = "bdc99465d8aa57bb262c30476d84cf277a03ede8"
+
 
 def cached_environment(name: str, packages: Sequence[str]) -> Path:
     """The `bin` folder of an environment with these requirements, built on first use."""
