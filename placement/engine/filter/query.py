@@ -1,13 +1,19 @@
 """A query digested once: the providers to pick, and the rules between them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
+import numpy as np
+
+from placement.engine.arrays import Numbers
 from placement.engine.filter import constraints
 from placement.engine.filter.view import Constraint
+from placement.model.inventory import MAX_AMOUNT
 from placement.model.query import Condition, Group, Query
+
+_MOST_SUBSET_SUMS = 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +57,8 @@ class CompiledQuery:
         self.contested = {name: totals[name] for name in totals if askers[name] > 1}
         """The classes that several picks ask for, with their sums."""
 
+        self._sums: dict[str, Numbers | None] = {}
+
         self.isolate = query.isolate and sum(bool(pick.suffix) for pick in self.picks) > 1
         self.subtrees = [
             [number for number, pick in enumerate(self.picks) if pick.suffix in suffixes]
@@ -59,9 +67,30 @@ class CompiledQuery:
         ]
         """For each `same_subtree`, the numbers of its picks."""
 
+    def usable_room(self, name: str, room: Numbers) -> Numbers:
+        """The most of a contested class that some of the picks could take from each provider.
+
+        Providers that differ only in what no picks could fill then fall into one cohort.
+        """
+        if name not in self._sums:
+            self._sums[name] = _subset_sums([p.resources.get(name, 0) for p in self.picks])
+        if (sums := self._sums[name]) is None:
+            return np.minimum(room, min(self.contested[name], MAX_AMOUNT))
+        return sums.take(sums.searchsorted(room, "right") - 1)
+
     @property
     def one_of_each_kind(self) -> list[Pick]:
         return [self.picks[self.kind_of_pick.index(kind)] for kind in range(len(self.kinds))]
+
+
+def _subset_sums(amounts: Sequence[int]) -> Numbers | None:
+    """Rising, up to the most that one allocation can be. None if they are too many to list."""
+    sums = {0}
+    for amount in filter(None, amounts):
+        sums.update([each + amount for each in sums if each + amount <= MAX_AMOUNT])
+        if len(sums) > _MOST_SUBSET_SUMS:
+            return None
+    return np.array(sorted(sums))
 
 
 def _picks(group: Group) -> Iterator[Pick]:

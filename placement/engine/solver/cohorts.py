@@ -19,7 +19,7 @@ from placement.engine.scenario import Scenario
 from placement.engine.solver.packing import packings
 from placement.engine.solver.subtrees import packings_in_subtrees
 from placement.model.budget import Budget
-from placement.model.inventory import MAX_AMOUNT, MAX_STORED_CAPACITY
+from placement.model.inventory import MAX_STORED_CAPACITY
 from placement.model.packing import Item, Packing, Problem
 
 ProviderScores = Callable[[Numbers], Floats]
@@ -128,14 +128,14 @@ class CohortFinder:
             kept = possible.take(owners).nonzero()[0]
             view, owners = view.only(kept), owners.take(kept)
 
-        eligible = [view.admitted(kind) for kind in compiled.kinds]
+        eligible = []
+        for kind in compiled.kinds:
+            eligible.append(view.admitted(kind))
+            possible &= any_by_owner(eligible[-1], owners, len(trees))
+            if not possible.any():
+                return []
         joint = [view.admitted([trait]) for trait in compiled.joint_traits]
-        possible &= _served(len(trees), owners, eligible)
-        # Room beyond what the query asks for makes no difference, so it does not split cohorts.
-        rooms = [
-            np.minimum(view.inventory(name).room, min(total, MAX_AMOUNT))
-            for name, total in compiled.contested.items()
-        ]
+        rooms = [compiled.usable_room(c, view.inventory(c).room) for c in compiled.contested]
         for room, total in zip(rooms, compiled.contested.values(), strict=True):
             possible &= np.bincount(owners, room, len(trees)) >= min(total, MAX_STORED_CAPACITY)
         useful = (np.logical_or.reduce(eligible) & possible.take(owners)).nonzero()[0]
