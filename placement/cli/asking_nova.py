@@ -18,6 +18,7 @@ def asking_nova() -> Iterator[Compute]:
     if not (cloud or os.environ.get("OS_AUTH_URL")):
         raise Failure("To ask Nova, give --os-cloud, or set the OS_* variables of an openrc file.")
     try:
-        yield Compute(cloud)
+        with contextlib.closing(Compute(cloud)) as compute:
+            yield compute
     except NovaError as error:
         raise Failure(harmless(str(error))) from None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import click
 
 from placement.cli import display
+from placement.cli.migrating import carry_out
 from placement.cli.places import summed
 from placement.cli.selecting import Command, selection_of
 from placement.client import Client
@@ -26,6 +27,8 @@ _OPTIONS = [
         help="How a destination is chosen.  [default: spread, unless said above]",
     ),
     click.option("--lossless", is_flag=True, help="No move may lose a trait, aggregate or pool."),
+    click.option("--nova", is_flag=True, help="Have Nova carry the plan out, by live migration."),
+    click.option("--yes", is_flag=True, help="With --nova, do not ask first."),
 ]
 
 
@@ -39,6 +42,8 @@ class Planning(NamedTuple):
     max_parallel: int | None
     strategy: str | None
     lossless: bool
+    nova: bool
+    yes: bool
 
     @property
     def options(self) -> PlanOptions:
@@ -58,6 +63,8 @@ def with_planning(command: Command) -> Command:
     @functools.wraps(command)
     def gathered(**options: Any) -> None:
         planning = Planning(*(options.pop(name) for name in Planning._fields))
+        if planning.yes and not planning.nova:
+            raise click.UsageError("--yes is for --nova.")
         command(planning=planning, **options)
 
     decorated: Command = gathered
@@ -74,10 +81,10 @@ def finish(
     headline: str,
     show_more: Callable[[Json], None] | None = None,
 ) -> None:
-    """Every plan ends here. It is printed, and the command exits with 1 if any are stranded."""
-    if as_json:
+    """Every plan ends here. It is printed, and the command exits with 1 if any must stay."""
+    if as_json and not planning.nova:
         display.print_json(plan)
-    else:
+    elif not as_json:
         display.say(headline)
         _show_moves(plan["moves"], plan["names"])
         _show_stranded(plan["stranded"])
@@ -86,7 +93,8 @@ def finish(
         if plan["truncated"]:
             display.say()
             display.say("The plan stopped at its limit. Carry it out and plan again for the rest.")
-    if plan["stranded"]:
+    all_moved = carry_out(plan, as_json, planning.yes) if planning.nova else True
+    if plan["stranded"] or not all_moved:
         raise SystemExit(1)
 
 

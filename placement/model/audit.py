@@ -50,8 +50,8 @@ class AuditRequest(NamedTuple):
     migrations: Set[str] | None = None
     deleted: Set[str] = frozenset()
     """Servers that are known to be gone. They are judged with the rest of Nova's lists."""
-    spares_claims: bool = False
-    """Whether a claim's member is taken to be live, though it is not listed."""
+    asked_at: float | None = None
+    """When Nova itself was asked. Then neither a claim's member nor a later write is a leak."""
 
 
 class Omissions(NamedTuple):

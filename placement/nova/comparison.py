@@ -10,6 +10,7 @@ from placement.model.host_kinds import CPU_CLASSES
 from placement.model.rules import held_by_class
 from placement.nova.books import Books
 from placement.nova.records import DELETED, Migration, NovaLists, Server
+from placement.nova.sizes import is_right_size, right_size
 
 _COMPUTE_TRAIT = "COMPUTE_NODE"
 _HEAL = "`nova-manage placement heal_allocations --instance UUID`"
@@ -67,9 +68,7 @@ class _Comparison:
                 # No deletion is ever undone, so neither age nor a race matters here.
                 if consumer:
                     yield self._leak(consumer, f"Nova has deleted server {uuid}")
-            elif not (
-                server.is_changing or uuid in self._settled or self._is_newer_than_lists(uuid)
-            ):
+            elif self._can_compare(server):
                 found = self._misbooked(server, consumer) if consumer else self._missing(server)
                 if found:
                     yield self._spared_if_young(found)
@@ -101,37 +100,45 @@ class _Comparison:
         )
 
     def _ended(self, migration: Migration, consumer: Consumer) -> Difference:
-        books, server = self._books, self._servers.get(migration.server or "")
+        server = self._servers.get(migration.server or "")
         fact = f"Migration {migration.uuid} has ended as {migration.status}"
-        own = books.consumers.get(migration.server or "")
-        source, runs_on = books.roots_held(consumer), set[str]()
-        if server and server.should_hold_nothing and not server.is_changing:
+        is_used = self._is_used(migration, consumer, server) if server else None
+        if is_used is False or (server is None and migration.has_succeeded):
             return self._leak(consumer, fact)
-        if server:
-            runs_on = books.roots_of_server(server)
-        is_busy = server and (server.is_changing or server.uuid in self._settled)
-        if not (is_busy or self._is_newer_than_lists(migration.server or "")):
-            if runs_on and not runs_on & source:
-                return self._leak(consumer, fact)
-            if server and runs_on and not (own and runs_on & books.roots_held(own)):
-                return self._given_back(consumer, server, fact)
-            # The status is all that tells, as after a resize on one host.
-            if migration.has_succeeded and (own or not server):
-                return self._leak(consumer, fact)
-            if server and runs_on and own and server.resources:
-                if _is_right_size(server, held_by_class(own.allocations)):
-                    return self._leak(consumer, fact)
-                if _is_right_size(server, held_by_class(consumer.allocations)):
-                    return self._given_back(consumer, server, fact)
+        if server and is_used:
+            return self._given_back(consumer, server, fact)
         if server:
             self._settled.add(server.uuid)
         return Difference(
             Violation(FindingKind.ENDED_MIGRATION, consumer.uuid),
-            source,
+            self._books.roots_held(consumer),
             f"{fact}, and {self._holding(consumer)}.",
             "Leave it: the lists do not show which end its server uses. Audit again with --nova, "
             "or with the servers' hosts, once Nova has no work under way on the server.",
         )
+
+    def _is_used(self, migration: Migration, consumer: Consumer, server: Server) -> bool | None:
+        """Whether the server runs on what its ended migration holds. None if that is in doubt."""
+        books, own = self._books, self._books.consumers.get(server.uuid)
+        if not self._can_compare(server):
+            return None
+        runs_on = books.roots_of_server(server)
+        if server.should_hold_nothing or (runs_on and not runs_on & books.roots_held(consumer)):
+            return False
+        if runs_on and not (own and runs_on & books.roots_held(own)):
+            return True
+        # Either the server's host is not known, or both ends are on it, as in a resize.
+        if own and migration.has_succeeded:
+            return False
+        if own and runs_on and server.resources:
+            if is_right_size(server, held_by_class(own.allocations)):
+                return False
+            return is_right_size(server, held_by_class(consumer.allocations)) or None
+        return None
+
+    def _can_compare(self, server: Server) -> bool:
+        uuid = server.uuid
+        return not (server.is_changing or uuid in self._settled or self._is_newer_than_lists(uuid))
 
     def _given_back(self, migration: Consumer, server: Server, fact: str) -> Difference:
         """The server stayed on the source, so what the migration holds is the half that is used."""
@@ -185,13 +192,13 @@ class _Comparison:
             return self._on_wrong_host(server, consumer, runs_on)
         if len(held_on) > 1:
             return self._left_behind(consumer, runs_on & held_on)
-        if server.resources and not _is_right_size(server, held_by_class(consumer.allocations)):
+        if server.resources and not is_right_size(server, held_by_class(consumer.allocations)):
             return self._of_wrong_size(server, consumer)
         return None
 
     def _on_wrong_host(self, server: Server, consumer: Consumer, runs_on: set[str]) -> Difference:
         books, held_on = self._books, self._books.roots_held(consumer)
-        amounts = _right_size(server, held_by_class(consumer.allocations))
+        amounts = right_size(server, held_by_class(consumer.allocations))
         booked = len(held_on) == 1 and self._booked(runs_on, amounts, consumer.allocations)
         right, wrong = server.node or server.host, books.names(held_on)
         description = f"Move what {server.uuid} holds from {wrong} to {books.names(runs_on)}."
@@ -225,7 +232,7 @@ class _Comparison:
 
     def _of_wrong_size(self, server: Server, consumer: Consumer) -> Difference:
         held, roots = held_by_class(consumer.allocations), self._books.roots_held(consumer)
-        wanted = _right_size(server, held)
+        wanted = right_size(server, held)
         wrong = sorted(name for name in held | wanted if held.get(name) != wanted.get(name))
         changed = {name: wanted[name] for name in wrong if name in wanted}
         mend = None
@@ -304,29 +311,3 @@ def freeing(consumer: Consumer) -> Mend:
 def rewriting(consumer: Consumer, allocations: Allocations) -> ConsumerWrite:
     owner = consumer.project_id, consumer.user_id, consumer.consumer_type
     return ConsumerWrite(consumer.uuid, allocations, *owner, consumer.generation)
-
-
-def _is_right_size(server: Server, held: Mapping[str, int]) -> bool:
-    return _right_size(server, held) == held
-
-
-def _right_size(server: Server, held: Mapping[str, int]) -> dict[str, int]:
-    """What a server holds, with the amounts that contradict its flavor put right.
-
-    Ports, devices and the image add classes of their own, which are left as they are.
-    """
-    wanted = dict(server.resources or {})
-    if "DISK_GB" in wanted and held.get("DISK_GB", 0) == wanted["DISK_GB"] - server.root_gb:
-        del wanted["DISK_GB"]
-    # An image can ask for pinned CPUs, with one more for the emulator, and a pinned flavor may be
-    # given shared ones.
-    asked_kinds, held_kinds = (
-        {name for name in CPU_CLASSES if name in each} for each in (wanted, held)
-    )
-    if asked_kinds and held_kinds and asked_kinds != held_kinds:
-        asked, have = (sum(each.get(name, 0) for name in CPU_CLASSES) for each in (wanted, held))
-        wanted = {name: amount for name, amount in wanted.items() if name not in CPU_CLASSES}
-        if abs(asked - have) > 1:
-            held = {name: amount for name, amount in held.items() if name not in CPU_CLASSES}
-            wanted[min(held_kinds)] = asked
-    return {**held, **wanted}

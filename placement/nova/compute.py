@@ -31,7 +31,11 @@ class Compute:
         except ImportError:
             raise NovaError("To ask Nova, install the [keystone] extra.") from None
         with _failing_as("Cannot log in to Nova"):
-            self._api = openstack.connect(cloud=cloud).compute
+            self._connection = openstack.connect(cloud=cloud)
+            self._api = self._connection.compute
+
+    def close(self) -> None:
+        self._connection.close()
 
     def servers(self, **filters: object) -> Iterator[Json]:
         return self._paged("/servers/detail", "servers", "id", all_tenants=True, **filters)

@@ -84,7 +84,7 @@ class NovaLists(NamedTuple):
             live_consumers=live,
             migrations=None if self.migrations is None else self.migrations.keys(),
             deleted=self.servers.keys() - live,
-            spares_claims=self.asked_at is not None,
+            asked_at=self.asked_at,
         )
 
     @property

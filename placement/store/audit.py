@@ -62,7 +62,7 @@ _UNFINISHED_MOVES = (
     .join_from(t.claims, t.consumers)
     .where(t.claims.c.state == "moving", t.claims.c.created_at <= bindparam("before"))
 )
-_OWNERS = select(_C.uuid, _C.project_id, _C.consumer_type, _C.claim_uuid)
+_OWNERS = select(_C.uuid, _C.project_id, _C.consumer_type, _C.claim_uuid, _C.updated_at)
 _PENDING = select(t.claims.c.uuid).where(
     Among(t.claims.c.uuid), t.claims.c.state.in_(["held", "moving"])
 )
@@ -116,9 +116,9 @@ def _unlisted(
     live, rows = audit_request.live_consumers or set(), tx.rows(_OWNERS)
     known = {*live, *(audit_request.migrations or ()), *audit_request.deleted}
     listed = [row for row in rows if row[0] in live]
-    unlisted = [
-        row for row in rows if row[0] not in known and not (row[3] and audit_request.spares_claims)
-    ]
+    unlisted = [row for row in rows if row[0] not in known]
+    if (asked_at := audit_request.asked_at) is not None:
+        unlisted = [row for row in unlisted if row[3] is None and row[4] <= asked_at]
     projects, kinds = ({row[n] for row in unlisted} - {row[n] for row in listed} for n in (1, 2))
     leaked = {row[0]: row[2] for row in unlisted if in_scope is None or row[0] in in_scope}
     return set(leaked), Omissions(

@@ -254,3 +254,25 @@ def test_a_claims_member_is_no_leak_just_because_nova_does_not_know_it(
 )
 def test_a_bad_list_is_refused_with_its_cause(sqlite_cloud: Cloud, body: Any, cause: str) -> None:
     assert cause in sqlite_cloud.post("/ext/audit", body, status=400).detail
+
+
+def test_a_consumer_that_is_newer_than_novas_answer_is_no_leak(
+    sqlite_cloud: Cloud, hosts: list[str]
+) -> None:
+    consumer = sqlite_cloud.allocate(hosts[0], VCPU=1)
+
+    assert codes(audit(sqlite_cloud, body={"asked_ago": 60}, servers="")) == {}
+    assert codes(audit(sqlite_cloud, body={"asked_ago": 0}, servers="")) == {consumer: "leaked"}
+
+
+@pytest.mark.parametrize(("flavor", "kept"), [(2, 2), (4, 4), (8, None)])
+def test_after_a_failed_resize_on_one_host_the_flavor_tells_which_half_is_used(
+    sqlite_cloud: Cloud, hosts: list[str], flavor: int, kept: int | None
+) -> None:
+    migration, server = (sqlite_cloud.allocate(hosts[0], VCPU=amount) for amount in (2, 4))
+    listed = table("ID,Status,Host,Resources", (server, "ERROR", "cn1", f"VCPU:{flavor}"))
+
+    ended = migrations((migration, "error", server))
+    mend(sqlite_cloud, audit(sqlite_cloud, servers=listed, migrations=ended))
+
+    assert sqlite_cloud.usages(hosts[0])["VCPU"] == (kept or 2 + 4)

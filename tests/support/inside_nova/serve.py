@@ -113,6 +113,7 @@ class Controls:
         free = {"free_ram_mb": 2**18, "free_disk_gb": 2000, "disk_available_least": 2000}
         unused = dict.fromkeys(("vcpus_used", "memory_mb_used", "local_gb_used"), 0)
         ratios = {f"{kind}_allocation_ratio": 1.0 for kind in ("cpu", "ram", "disk")}
+        unused |= {"running_vms": 0, "current_workload": 0}
         hypervisor = {"hypervisor_type": "fake", "hypervisor_version": 1000, "cpu_info": "{}"}
         with context.target_cell(admin, cell) as in_cell:
             for name, node in hosts.items():
@@ -122,7 +123,12 @@ class Controls:
                 service.create()
                 identity = {"uuid": node, "host": name, "hypervisor_hostname": name}
                 figures = sizes | free | unused | ratios | hypervisor
+                figures |= {"host_ip": "127.0.0.1", "supported_hv_specs": [], "stats": {}}
                 objects.ComputeNode(in_cell, service_id=service.id, **identity, **figures).create()
+        # A running compute service keeps the scheduler's list of its servers up to date, which
+        # spares a query for each host. The list is trusted from the second report on.
+        for name in [*hosts, *hosts]:
+            self._cloud.scheduler.sync_instance_info(admin, name, [])
 
     def schedule(self, flavor):
         """Have the scheduler choose and claim a host, and say how long each part took."""
@@ -130,7 +136,7 @@ class Controls:
         flavor = objects.Flavor(flavorid="1", name="timed", ephemeral_gb=0, swap=0, **flavor)
         image = objects.ImageMeta.from_dict({"properties": {}})
         spec = objects.RequestSpec.from_components(
-            admin, server, image, flavor, None, None, {}, None, None, project_id="project"
+            admin, server, image, flavor, None, None, {}, None, None, project_id="p", user_id="u"
         )
         waits = []
 
