@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from placement.model.errors import Invalid, clipped, listed
 
@@ -69,6 +69,10 @@ class Query:
         for group in self.groups:
             amounts.update(group.resources)
         return amounts
+
+    def capped(self, most: int) -> "Query":
+        """With a limit of at most `most`, unless that is negative."""
+        return self if most < 0 else replace(self, limit=max(1, min(most, self.limit or most)))
 
     def expect_known(self, classes: Container[str], traits: Container[str]) -> None:
         _expect_known_traits(self.root_traits, traits)

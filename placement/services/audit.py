@@ -14,6 +14,7 @@ from placement.nova.comparison import Difference
 from placement.nova.records import NovaLists
 from placement.services.claimer import not_indexed
 from placement.services.mirror import Mirror
+from placement.services.outgrown import Outgrown
 from placement.store import audit as in_database
 from placement.store import consumer_lists, rules, states, workloads
 from placement.store.consumer_lists import ConsumerPage
@@ -37,6 +38,7 @@ class Report(NamedTuple):
     """The findings that come of comparing the books with Nova's lists."""
     rules: dict[str, Rules]
     """Of the page's consumers."""
+    outgrown: Outgrown | None = None
 
 
 def audit(
@@ -46,6 +48,7 @@ def audit(
     after: Violation | None,
     length: int,
     lists: NovaLists | None = None,
+    outgrown: Outgrown | None = None,
 ) -> Report:
     with mirror.current() as index:
         ruled = database.read(workloads.with_conditions).values()
@@ -54,6 +57,7 @@ def audit(
         settled = [each for each in ruled if unknown.isdisjoint(each.allocations)]
         found = engine.find_violations(index, audit_request.root_uuid, settled)
         seen = {v.provider: state for v in found if (state := index.find(v.provider))}
+    found += [Violation(FindingKind.OUTGROWN_LIMIT)] * bool(outgrown)
     report = database.read(_report, audit_request, lists, found, after, length)
     providers = dict(report.providers)
     for uuid, earlier in seen.items():
@@ -63,7 +67,7 @@ def audit(
             inventories={**later.inventories, **earlier.inventories},
             used={**later.used, **earlier.used},
         )
-    return report._replace(providers=providers)
+    return report._replace(providers=providers, outgrown=outgrown)
 
 
 def _report(

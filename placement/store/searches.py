@@ -31,6 +31,11 @@ class Match(NamedTuple):
 _S, _C, _R = t.searches.c, t.consumers.c, t.consumer_rules.c
 _INSERT = Insert(t.searches, *Search._fields)
 _LAST_ID = select(func.max(_S.id))
+_LATEST = (
+    select(_S.query)
+    .where(_S.id > _LAST_ID.correlate(None).scalar_subquery() - bindparam("count"))
+    .order_by(_S.id.desc())
+)
 _PRUNE = t.searches.delete().where(_S.id <= bindparam("last"))
 _FIND = select(*(_S[name] for name in Search._fields)).where(Among(_S.global_request_id))
 _CREATED = select(_C.uuid, _C.created_at).where(Among(_C.uuid))
@@ -42,6 +47,11 @@ def append(tx: Transaction, new: Sequence[Search]) -> None:
     ((last,),) = tx.rows(_LAST_ID)
     if last > MOST_KEPT:
         tx.run(_PRUNE, last=last - MOST_KEPT)
+
+
+def latest(tx: Transaction, count: int) -> list[str]:
+    """The queries of at most so many, newest first."""
+    return [query for (query,) in tx.rows(_LATEST, count=count)]
 
 
 def find(tx: Transaction, global_request_ids: Collection[str]) -> list[Search]:

@@ -28,11 +28,13 @@ from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.audit import DEFAULT_MIN_AGE, AuditRequest, FindingKind, Omissions, Violation
+from placement.model.candidates import ORDERS
 from placement.model.errors import Invalid, missing_key
 from placement.nova import doubts
 from placement.nova.lists import read_lists
 from placement.nova.records import Migration, NovaLists, Server
 from placement.services.audit import audit
+from placement.services.outgrown import Outgrown, outgrown_limit
 
 routes = Routes()
 
@@ -168,7 +170,15 @@ def _audited(lists: NovaLists | None, allow_omitted: bool) -> Response:
         audit_request = lists.added_to(audit_request)
     after = _suspect(query["marker"]) if "marker" in query else None
     database, mirror = service().database, service().mirror
-    report = audit(database, mirror, audit_request, after, query["limit"] + 1, lists)
+    report = audit(
+        database,
+        mirror,
+        audit_request,
+        after,
+        query["limit"] + 1,
+        lists,
+        None if host else _outgrown(),
+    )
     page, following = common.paged(report.page, query["limit"], _marker)
     trust = _shown_trust(lists, report.omissions) if lists else {}
     findings = Findings(audit_request, report, bool(trust.get("doubts")) and not allow_omitted)
@@ -184,6 +194,15 @@ def _audited(lists: NovaLists | None, allow_omitted: bool) -> Response:
             **trust,
         }
     )
+
+
+def _outgrown() -> Outgrown | None:
+    """A limit hides the same hosts every time only if searches keep the oldest."""
+    options = service().conf.placement
+    if ORDERS[options.candidate_order] or options.randomize_allocation_candidates:
+        return None
+    cap = options.max_allocation_candidates
+    return outgrown_limit(service().database, service().mirror, service().limits, cap)
 
 
 def _shown_trust(lists: NovaLists, omissions: Omissions | None) -> dict[str, object]:

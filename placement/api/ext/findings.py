@@ -37,6 +37,7 @@ class Findings:
             FindingKind.LEAKED: self._leaked,
             FindingKind.AGAINST_QUERY: self._against_rules,
             FindingKind.AGAINST_GROUP: self._against_rules,
+            FindingKind.OUTGROWN_LIMIT: self._outgrown_limit,
         }
 
     def shown(self, violation: Violation) -> dict[str, object]:
@@ -84,6 +85,18 @@ class Findings:
         return _Words(
             f"{state.provider.name} shares {', '.join(state.inventories)}, but {cause}.",
             "Put it in an aggregate with the hosts that use it, as `shares_with` does in apply.",
+        )
+
+    def _outgrown_limit(self, _: Violation) -> _Words:
+        assert self._report.outgrown
+        limit, is_assumed = self._report.outgrown
+        subject = "Nova's searches by default have" if is_assumed else "The latest searches have"
+        return _Words(
+            f"{subject} a limit of {limit:,}, and more hosts than that fit. A scheduler is shown "
+            "only the oldest, so the others stay empty until those are full.",
+            "Set [placement] candidate_order to emptiest if the scheduler spreads, or to fullest "
+            "or least_waste if it packs. Or raise the limit: in Nova, [scheduler] "
+            "max_placement_results.",
         )
 
     def _several_hosts(self, violation: Violation) -> _Words:

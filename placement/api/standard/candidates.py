@@ -1,6 +1,5 @@
 """Allocation candidates."""
 
-import dataclasses
 import functools
 from random import Random
 
@@ -18,7 +17,6 @@ from placement.api.standard import candidate_schemas
 from placement.api.standard.grammar import grammar_at
 from placement.model.author import current_author
 from placement.model.candidates import ORDERS, ReplyFormat
-from placement.model.query import Query
 from placement.model.query_parser import parse_query
 
 routes = Routes(since=Version.CANDIDATES)
@@ -37,7 +35,7 @@ def list_candidates() -> Response:
     limits, options = service().limits, service().conf.placement
     pairs = query_pairs()
     query = parse_query(pairs, limits.max_query_groups, grammar_at(version()))
-    query = _capped(query, options.max_allocation_candidates)
+    query = query.capped(options.max_allocation_candidates)
     shuffler = Random() if options.randomize_allocation_candidates else None
     strategy = ORDERS[options.candidate_order]
     with service().mirror.current(strategy) as index:
@@ -56,12 +54,6 @@ def list_candidates() -> Response:
         record = functools.partial(service().recorder.record, pairs, query, current_author.get())
         response.call_on_close(record)
     return response
-
-
-def _capped(query: Query, most: int) -> Query:
-    if most < 0:
-        return query
-    return dataclasses.replace(query, limit=max(1, min(most, query.limit or most)))
 
 
 @functools.cache

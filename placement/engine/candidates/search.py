@@ -1,7 +1,7 @@
 """The search: take candidates from the trees in turn, and stop when there are enough."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import NamedTuple
 
@@ -86,6 +86,14 @@ def search(
         shuffler.shuffle(singles)
         answer.batches = singles
     return answer
+
+
+def leaves_hosts_out(index: Index, query: Query, limits: Limits) -> bool:
+    """Whether more hosts fit the query than its limit has room for."""
+    if not query.limit or query.limit >= len(index.forest.roots):
+        return False
+    answer = search(index, replace(query, limit=query.limit + 1), limits)
+    return sum(len(batch.rows) for batch in answer.batches if batch.turn == 1) > query.limit
 
 
 def possible_trees(index: Index, compiled: CompiledQuery) -> Numbers:

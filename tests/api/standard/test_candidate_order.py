@@ -95,3 +95,57 @@ def test_randomizing_only_breaks_the_ties_of_an_order(sqlite_cloud, ordered):
     firsts = {uuid for _ in range(30) for uuid in cloud.candidates("resources=VCPU:1")[0]}
 
     assert firsts == empty
+
+
+def search_as_scheduler(cloud, query):
+    cloud.candidates(query, headers={"X-OpenStack-Request-Id": f"req-{new_uuid()}"})
+    cloud.application.service.search_join.run_round()
+
+
+def outgrown(cloud, query=""):
+    findings = cloud.get(f"/ext/audit{query}").json["findings"]
+    return [finding["message"] for finding in findings if finding["code"] == "outgrown_limit"]
+
+
+def test_the_audit_says_when_a_limit_hides_hosts_until_it_is_raised(cloud):
+    host, *_ = add_four(cloud).values()
+
+    search_as_scheduler(cloud, "resources=VCPU:1&limit=3")
+    assert "limit of 3," in outgrown(cloud)[0]
+    assert not outgrown(cloud, f"?host={host}")
+
+    search_as_scheduler(cloud, "resources=VCPU:1&limit=4")
+    assert not outgrown(cloud)
+
+
+def test_a_limit_that_cuts_only_second_candidates_hides_no_host(sqlite_cloud):
+    add_four(sqlite_cloud, parent=sqlite_cloud.add_host())
+    for _ in range(3):
+        sqlite_cloud.add_host(DISK_GB=1)
+
+    search_as_scheduler(sqlite_cloud, "resources=VCPU:1&limit=2")
+
+    assert not outgrown(sqlite_cloud)
+
+
+def test_the_audit_heeds_the_options_that_decide_which_hosts_are_shown(sqlite_cloud, ordered):
+    add_four(sqlite_cloud)
+    search_as_scheduler(sqlite_cloud, "resources=VCPU:1")
+
+    assert not outgrown(sqlite_cloud)
+    assert outgrown(ordered("oldest", max_allocation_candidates=2))
+    assert not outgrown(ordered("emptiest"))
+    assert not outgrown(ordered("oldest", randomize_allocation_candidates=True))
+
+
+def test_before_any_search_the_audit_assumes_novas_limit_for_novas_hosts(sqlite_cloud):
+    node = {"inventories": {"VCPU": 1}, "traits": ["COMPUTE_NODE"]}
+    sqlite_cloud.post(
+        "/ext/apply", {"providers": [{"name": f"cn{n}", **node} for n in range(1000)]}
+    )
+    last = sqlite_cloud.add_host(VCPU=1)
+    assert not outgrown(sqlite_cloud)
+
+    sqlite_cloud.set_traits(last, ["COMPUTE_NODE"])
+
+    assert "by default have a limit of 1,000" in outgrown(sqlite_cloud)[0]

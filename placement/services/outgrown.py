@@ -1,0 +1,50 @@
+"""Whether a cloud has more hosts that fit than its searches' limit lets a scheduler see."""
+
+import contextlib
+import dataclasses
+from typing import NamedTuple
+
+from placement import engine
+from placement.model.errors import Invalid, TooComplex
+from placement.model.limits import Limits
+from placement.model.parameters import split_query
+from placement.model.query import Query
+from placement.model.query_parser import parse_query
+from placement.services.mirror import Mirror
+from placement.store import searches
+from placement.store.db.database import Database
+
+# Until a search has been seen: Nova's default limit, on the hosts that Nova manages.
+_NOVAS_SEARCH = "resources=VCPU:1&root_required=COMPUTE_NODE,!COMPUTE_STATUS_DISABLED&limit=1000"
+_SEARCHES_READ = 50
+_SEARCHES_TRIED = 5
+
+
+class Outgrown(NamedTuple):
+    limit: int
+    is_assumed: bool
+    """No search has been seen, so the limit is Nova's default."""
+
+
+def outgrown_limit(database: Database, mirror: Mirror, limits: Limits, cap: int) -> Outgrown | None:
+    """Repeats a few of the latest searches. `cap` is `max_allocation_candidates`."""
+    seen = database.read_autocommit(searches.latest, _SEARCHES_READ)
+    queries = []
+    for text in dict.fromkeys(seen or [_NOVAS_SEARCH]):
+        with contextlib.suppress(Invalid):  # The limit on groups may have been lowered since.
+            queries.append(parse_query(split_query(text), limits.max_query_groups).capped(cap))
+    # Only the limit in force counts, so that raising it ends the finding with the next search.
+    current = [query for query in queries if query.limit == queries[0].limit]
+    # Each gets a share, so that together they cost no more than one search may.
+    share = dataclasses.replace(limits, max_search_steps=limits.max_search_steps // _SEARCHES_TRIED)
+    with mirror.current() as index:
+        for query in sorted(current, key=_size)[:_SEARCHES_TRIED]:
+            with contextlib.suppress(Invalid, TooComplex):
+                if query.limit and engine.leaves_hosts_out(index, query, share):
+                    return Outgrown(query.limit, is_assumed=not seen)
+    return None
+
+
+def _size(query: Query) -> int:
+    """The smallest requests fit the most hosts, so they are tried first."""
+    return query.amounts.total()
