@@ -211,3 +211,13 @@ def test_a_plan_can_use_it(sqlite_cloud):
     plan = sqlite_cloud.post("/ext/drain", {"host": "leaving", "strategy": "least_waste"}).json
 
     assert [move["host"]["uuid"] for move in plan["moves"]] == [hosts[1]]
+
+
+def test_a_claim_too_large_to_weigh_whole_is_packed_and_not_refused(start_cloud):
+    cloud = start_cloud(conf={"limits": {"max_search_steps": 20_000}})
+    for _ in range(2):
+        cloud.add_host(VCPU=1000)
+
+    made = place(cloud, *(f"resources=VCPU:{n}" for n in range(1, 41)))
+
+    assert len(hosts_of(made)) == 40

@@ -1,5 +1,6 @@
 """`least_waste`: the host, and its providers, that cost the likely requests the least room."""
 
+import functools
 from collections.abc import Mapping
 from typing import ClassVar
 
@@ -19,10 +20,12 @@ from placement.model.budget import Budget
 _HOSTS_COMPARED, _PROVIDERS_COMPARED = 2048, 12_000
 _HOSTS_WEIGHED, _CELLS_WEIGHED = 128, 300_000
 _FEWEST_HOSTS = 4
-# With more kinds of group than this, filtering many hosts would cost more than weighing a few.
-_MOST_SIMPLE_KINDS = 8
+# With more kinds of group and classes than this, filtering costs more than weighing a few hosts.
+_MOST_SIMPLE = 16
 # Losses within this share of the typical loss are as good as equal, and the fuller host wins.
 _NEAR_TIE = 0.02
+# Once only this share of a budget is left, it packs, so that weighing never causes a refusal.
+_BUDGET_KEPT = 0.75
 _GREATEST_LOSS = 1000
 _PROVIDERS_PER_STEP = 8
 
@@ -37,15 +40,20 @@ class LeastWaste:
     ) -> None:
         self._cloud, self._compiled, self._budget = cloud, compiled, budget
         self._pack = Pack(cloud, amounts, compiled, budget)
-        self._losses = Losses(cloud, compiled, budget)
         self._typical_loss: float | None = None
         self._chosen: Mask = np.zeros(len(cloud.forest.tree_of), dtype=np.bool_)
         self._weighed: Mask = np.zeros(len(cloud.forest.roots), dtype=np.bool_)
 
+    @functools.cached_property
+    def _losses(self) -> Losses:
+        return Losses(self._cloud, self._compiled, self._budget)
+
     def scores(self, trees: Numbers) -> Floats:
         emptiness = np.minimum(1 + self._pack.scores(trees), 1)
         losses = np.full(len(self._weighed), np.nan)
-        self._weigh(trees, emptiness, losses)
+        self._weighed[trees] = False
+        if self._budget.left > _BUDGET_KEPT * self._budget.steps:
+            self._weigh(trees, emptiness, losses)
         losses = losses.take(trees)
         if self._typical_loss is None:
             positive = np.sort(losses[(losses > 0) & (losses < np.inf)])
@@ -73,7 +81,7 @@ class LeastWaste:
         affordable = _CELLS_WEIGHED // (self._losses.cells_for(width) * (2 + width // 3))
         most = max(_FEWEST_HOSTS, min(_HOSTS_WEIGHED + more, affordable))
         most_compared = min(max(_HOSTS_COMPARED, more), _PROVIDERS_COMPARED // width)
-        is_simple = len(self._compiled.kinds) <= _MOST_SIMPLE_KINDS
+        is_simple = len(self._compiled.kinds) + len(self._compiled.query.amounts) <= _MOST_SIMPLE
         compared = _shortlist(emptiness, most_compared if is_simple else most)
         grid, fitting, keys = self._compare(trees.take(compared))
         few_fit = len(fitting) < min(most, len(compared) // 8)

@@ -44,11 +44,12 @@ class Losses:
         self._cloud, self._compiled, self._budget = cloud, compiled, budget
         self.likely = rivals_of(compiled, cloud.index.mix)
         names = sorted({*self.likely.classes, *compiled.query.amounts})
-        columns = {name: cloud.inventory(name) for name in names}
-        totals = {name: (c.used.sum(), c.capacity.sum()) for name, c in columns.items()}
-        self.classes = sorted(names, key=lambda name: -totals[name][0] / max(totals[name][1], 1))
+        free = {name: cloud.sums(name).free.sum() for name in names}
+        self.classes = sorted(
+            names, key=lambda n: (free[n] + 1) / (cloud.sums(n).capacity.sum() + 1)
+        )
         """The scarcest first."""
-        self._free_in_all = np.array([max(totals[n][1] - totals[n][0], 0) for n in self.classes])
+        self._free_in_all = np.array([free[name] for name in self.classes])
         self._weights: Amounts = np.zeros(0, dtype=np.float32)
         """By request, its count over the room that the cloud has for it. `on` finds them once."""
 
@@ -59,7 +60,6 @@ class Losses:
 
     def on(self, trees: Numbers) -> Outcome:
         """Each kind of group takes its best providers in turn, so this is an estimate."""
-        compiled, hosts = self._compiled, np.arange(len(trees))
         # The sample shares the grid, since setting one up costs more than a few hosts do.
         sample = np.zeros(0, dtype=np.int64) if len(self._weights) else self._sample()
         grid = Grid(self._cloud, np.concatenate([trees, sample]), self.classes)
@@ -70,12 +70,16 @@ class Losses:
             supply = sampled.sum(axis=1) * (len(self._cloud.forest.roots) / max(len(sample), 1))
             supply += room.sizes + _LEAST_SUPPLY * self._free_in_all.take(room.measures)
             self._weights = (self.likely.counts / supply).astype(np.float32)
+        return self._taking(grid, room, before)
 
-        free = grid.free[:, :, : len(trees)].copy()
+    def _taking(self, grid: Grid, room: Room, before: Amounts) -> Outcome:
+        """For the first hosts of the grid, whose room is `before`."""
+        compiled, hosts = self._compiled, np.arange(before.shape[1])
+        free = grid.free[:, :, : len(hosts)].copy()
         chosen, isolated = np.zeros((2, *free.shape[1:]), dtype=np.bool_)
-        fits = np.ones(len(trees), dtype=np.bool_)
+        fits = np.ones(len(hosts), dtype=np.bool_)
         picks = (pick for pick in compiled.one_of_each_kind if pick.resources)
-        kinds = [(pick, grid.serving(pick)[:, : len(trees)]) for pick in picks]
+        kinds = [(pick, grid.serving(pick)[:, : len(hosts)]) for pick in picks]
         # Groups that have no choice go first, so that the others are weighed with them in place.
         kinds.sort(key=lambda kind: np.count_nonzero(kind[1]))
         for number, (pick, admitted) in enumerate(kinds):
