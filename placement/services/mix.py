@@ -6,16 +6,18 @@ from typing import NamedTuple
 from placement.model.mix import Mix, mix_of, request_like
 from placement.store import sample, workloads
 from placement.store.db.database import Database
+from placement.store.db.transaction import Transaction
 
 
 class _Learnt(NamedTuple):
     classes: Collection[str]
+    digest: Hashable
     stamps: Mapping[str, Hashable]
     requests: Mapping[str, str | None]
     mix: Mix
 
 
-_NOTHING = _Learnt((), {}, {}, ())
+_NOTHING = _Learnt((), None, {}, {}, ())
 
 
 class MixReader:
@@ -31,12 +33,15 @@ class MixReader:
     def current(self, classes: Collection[str]) -> Mix:
         """`classes` are all that exist. Renaming one changes allocations, but not their stamps."""
         old = self._learnt if self._learnt.classes == classes else _NOTHING
-        stamps = self._database.read_autocommit(sample.stamps)
-        if stamps == old.stamps:
+        if self._database.read_autocommit(sample.digest) == old.digest:
             return old.mix
-        requests = {u: old.requests.get(u) for u in stamps if stamps[u] == old.stamps.get(u)}
-        if changed := stamps.keys() - requests.keys():
-            found = self._database.read(workloads.find, changed)
-            requests |= {uuid: request_like(consumer) for uuid, consumer in found.items()}
-        self._learnt = learnt = _Learnt(classes, stamps, requests, mix_of(requests.values()))
+        self._learnt = learnt = self._database.read(_learn, old._replace(classes=classes))
         return learnt.mix
+
+
+def _learn(tx: Transaction, old: _Learnt) -> _Learnt:
+    stamps = sample.stamps(tx)
+    requests = {u: old.requests[u] for u in old.requests if stamps.get(u) == old.stamps[u]}
+    changed = workloads.find(tx, stamps.keys() - requests.keys())
+    requests |= {uuid: request_like(consumer) for uuid, consumer in changed.items()}
+    return _Learnt(old.classes, sample.digest(tx), stamps, requests, mix_of(requests.values()))
