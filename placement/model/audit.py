@@ -25,6 +25,7 @@ class FindingKind(IntEnum):
     HOST_GONE = 12
     AGAINST_QUERY = 13
     AGAINST_GROUP = 14
+    OUTGROWN_LIMIT = 15
 
     @property
     def code(self) -> str:
