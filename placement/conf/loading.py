@@ -154,7 +154,9 @@ def start_logging(conf: Configuration) -> None:
 def start_command_logging(conf: Configuration) -> None:
     """Standard output is for results, so warnings go to standard error, as well as to any log."""
     conf.set_override("use_stderr", True)
-    doubts, conf.doubts = conf.doubts, ()
+    remarks = _do_without_missing_handlers(conf)
+    doubts = [*conf.doubts, *(remark for level, remark in remarks if level >= logging.WARNING)]
+    conf.doubts = ()
     problem = None
     try:
         start_logging(conf)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import pytest
 
 from placement.conf.loading import load, start_logging
-from tests.support.managing import logging_restored
+from tests.support.managing import logging_restored, manage
 
 LOG = logging.getLogger("placement.test")
 
@@ -27,6 +27,10 @@ def test_use_journal_without_its_package_logs_to_standard_error(configure, monke
     remark, line = capsys.readouterr().err.splitlines()
     assert "systemd-python is not installed" in remark
     assert line.endswith("Serving")
+
+
+def test_a_command_says_nothing_of_the_journal(configure) -> None:
+    assert manage(configure(conf={"DEFAULT": {"use_journal": True}}), "db", "version").err == ""
 
 
 @pytest.mark.parametrize(
