@@ -14,7 +14,7 @@ from placement.client.leases import Leases
 from placement.client.plans import Plans
 from placement.client.quotas import Quotas
 from placement.client.standard import Standard
-from placement.client.transport import RETRIES, TIMEOUT_SECONDS
+from placement.client.transport import RETRIES, TIMEOUT_SECONDS, Json
 
 
 class Client(
@@ -33,6 +33,10 @@ class Client(
     Standard,
 ):
     """A method for every route under `/ext`, and for the common standard calls."""
+
+    def routes(self) -> list[Json]:
+        """What this server offers under `/ext`: each route's `method`, `path` and `summary`."""
+        return list(self.get("/ext")["routes"])
 
 
 def connect(

@@ -54,7 +54,7 @@ def test_every_route_under_ext_has_a_method() -> None:
     offered = {
         (route.method, re.sub("<.*?>", "*", route.path))
         for route in catalog.operations()
-        if route.path.startswith("/ext/")
+        if route.path.startswith("/ext")
     }
     asked_by_post_instead = {("GET", "/ext/explain"), ("GET", "/ext/fit")}
 

@@ -15,6 +15,9 @@ from placement.model.errors import listed
 from placement.model.text import decoded
 
 _LARGEST_LIST = 256 * 2**20
+# By default the server takes no larger body.
+_LARGEST_UNPADDED = 64 * 2**20
+_PADDING = re.compile(rb" (?<!  ) ++\|")
 _FILE: Mapping[str, Any] = {"type": click.File("rb"), "metavar": "FILE"}
 
 
@@ -136,11 +139,16 @@ def _against_files(
 
 
 def _read(file: IO[bytes]) -> str:
-    data = file.read(_LARGEST_LIST + 1)
-    if len(data) > _LARGEST_LIST:
-        raise Failure(f"{_name(file)}: it is larger than {_LARGEST_LIST >> 20} MiB.")
-    # A table is mostly padding, and the server limits the size of a body.
-    return re.sub(r"(?<! ) ++\|", " |", decoded(data, _name(file), strict=False))
+    """A table is mostly padding, which is dropped part by part to keep the memory small."""
+    data, size = bytearray(), 0
+    while part := file.read(2**20):
+        # Only UTF-16 and UTF-32 have NUL, and there two bytes may be one character.
+        data += part if b"\0" in part else _PADDING.sub(b" |", part)
+        size += len(part)
+        if size > _LARGEST_LIST or len(data) > _LARGEST_UNPADDED:
+            most = f"{_LARGEST_LIST >> 20} MiB, or {_LARGEST_UNPADDED >> 20} MiB without padding"
+            raise Failure(f"{_name(file)}: it is larger than {most}.")
+    return decoded(bytes(data), _name(file), strict=False)
 
 
 def _name(file: IO[bytes]) -> str:

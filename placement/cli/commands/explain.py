@@ -47,6 +47,8 @@ def command(
     """
     if bool(text or request.given) + bool(request_id) + refusals > 1:
         raise click.UsageError("Give a request, or --request-id, or --refusals: only one of them.")
+    if provider and refusals:
+        raise click.UsageError("--provider is for a request, and does not narrow --refusals.")
     if limit is not None and not refusals:
         raise click.UsageError("--limit is for --refusals.")
     if refusals:
