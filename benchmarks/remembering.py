@@ -75,11 +75,11 @@ def main():
         url = harness.our_database(engine, world)
         with harness.serve(url) as searcher, harness.serve(url) as writer:
             servers, results = (searcher, writer), {False: [], True: []}
-            schedule(servers, world, rng, options, with_id=False)
+            warming_up, _, _ = schedule(servers, world, rng, options, with_id=True)
             for number in range(2 * options.rounds):
                 with_id = number % 4 in (1, 2)  # Each goes first as often as the other.
                 results[with_id].append(schedule(servers, world, rng, options, with_id))
-        written = sum(count for count, _, _ in results[True])
+        written = warming_up + sum(count for count, _, _ in results[True])
         learnt, kept = count_rows(url, "consumer_rules"), count_rows(url, "searches")
         print(f"{options.hosts:,} hosts, {options.database}, limit={options.limit}")
         costs = []

@@ -40,3 +40,10 @@ def summed(allocations: Mapping[str, Any]) -> str:
     for allocation in allocations.values():
         amounts.update(allocation["resources"])
     return ", ".join(f"{name} {amount(name, count)}" for name, count in sorted(amounts.items()))
+
+
+def described_losses(loses: Mapping[str, Sequence[str]], names: Mapping[str, str]) -> str:
+    """`CUSTOM_GEN5, aggregate fast, pool ceph-a`"""
+    aggregates = [f"aggregate {names.get(uuid, uuid)}" for uuid in loses["aggregates"]]
+    pools = [f"pool {names.get(uuid, uuid)}" for uuid in loses["pools"]]
+    return ", ".join([*loses["traits"], *aggregates, *pools])

@@ -24,6 +24,7 @@ class ClaimOptions(TypedDict, total=False):
     affinity: str | Mapping[str, Any] | None
     from_claim: str | None
     strict: bool | None
+    lossless: bool | None
     min_members: int | None
     priority: int | None
     labels: Mapping[str, str] | None

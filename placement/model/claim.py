@@ -9,7 +9,6 @@ from placement.model.claim_details import Details
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
 from placement.model.query import Query
-from placement.model.rules import Affinity as Affinity
 from placement.model.rules import ConsumerGroup
 
 MOST_MEMBERS = 1000
@@ -50,17 +49,11 @@ class Member(NamedTuple):
     avoid_hosts: tuple[str, ...] = ()
     migration: str | None = None
     allow_same_host: bool = False
+    allocations: Allocations | None = None
+    """Of a move: the very place that a plan gave it."""
+    lossless: bool = False
     reserve: Allocations | None = None
     """In place of a request: the very place that it is to gather, as that becomes free."""
-
-
-class Arrangement(NamedTuple):
-    """How members are to lie among the hosts."""
-
-    strategy: Strategy = Strategy.SPREAD
-    affinity: Affinity = Affinity.ANY
-    aggregates: tuple[str, ...] = ()
-    """Those among which an affinity of aggregates chooses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +62,7 @@ class ClaimRequest:
     digest: str
     """Equal for requests that mean the same."""
     members: Sequence[Member]
-    arrangement: Arrangement
+    strategy: Strategy
     project_id: str | None
     """A move may leave out its owner."""
     user_id: str | None

@@ -31,3 +31,5 @@ class Details(NamedTuple):
     """The place that a member of a reservation is to hold, of which it may still lack a part."""
     consumer_type: str | None = None
     """For members in `reserved` that hold nothing yet, and so are not yet consumers."""
+    concessions: Mapping[str, Mapping[str, Any]] = {}
+    """What a member's move `loses` and `breaks`, as the API shows them."""

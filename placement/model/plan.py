@@ -44,6 +44,13 @@ class Losses(NamedTuple):
     def __bool__(self) -> bool:
         return any(self)
 
+    def as_json(self) -> dict[str, list[str]]:
+        return {
+            "traits": list(self.traits),
+            "aggregates": [each.uuid for each in self.aggregates],
+            "pools": [each.uuid for each in self.pools],
+        }
+
 
 class Concessions(NamedTuple):
     """What a member of a move claim gave up."""
@@ -52,6 +59,10 @@ class Concessions(NamedTuple):
     """None for a move with a request, which says all that is wanted."""
     breaks: tuple[str, ...]
     """Of `query`, `group`, `pinned` and `zone`, the rules that it overrode."""
+
+    def as_json(self) -> dict[str, object]:
+        loses = {} if self.loses is None else {"loses": self.loses.as_json()}
+        return {**loses, "breaks": list(self.breaks)}
 
 
 class Residents(Protocol):

@@ -1,5 +1,6 @@
 """Claims: memory proposes, the database decides, and a proposal that loses is made afresh."""
 
+import contextlib
 import dataclasses
 import itertools
 import time
@@ -7,12 +8,13 @@ from collections.abc import Callable, Iterable, Mapping
 
 from placement import engine
 from placement.model.budget import Budget
-from placement.model.claim import ClaimRequest, Leeway, Placed, State, Strategy
+from placement.model.claim import ClaimRequest, Leeway, State, Strategy
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid, PlacementError, TooComplex, Unavailable
 from placement.model.explanation import Unplaced
 from placement.model.limits import Limits
 from placement.model.names import SHARING_TRAIT
+from placement.model.proposal import Proposal
 from placement.model.provider import ProviderState
 from placement.model.rules import held_by_class
 from placement.services.mirror import Mirror
@@ -41,7 +43,9 @@ class Claimer:
         # Spare hosts for each member. Threads may lose an update of it, which does no harm.
         self._crowding = 0.0
 
-    def claim(self, request: ClaimRequest, *, dry_run: bool = False) -> Made | Unplaced:
+    def claim(
+        self, request: ClaimRequest, *, dry_run: bool = False, explain: bool = True
+    ) -> Made | Unplaced:
         if request.members[0].reserve:
             run = self._database.dry_run if dry_run else self._database.write
             made = run(creation.reserve, request)
@@ -54,9 +58,9 @@ class Claimer:
         while not inputs.made:
             if time.monotonic() > deadline or (losses and budget.spent):
                 raise too_busy()
-            proposal, states = self._propose(request, inputs, budget, losses)
+            proposal, states = self._propose(request, inputs, budget, losses, explain)
             refusal: BaseException | None = None
-            if isinstance(proposal, list):
+            if isinstance(proposal, Proposal):
                 try:
                     return self._write(request, proposal, inputs, states, dry_run)
                 except StaleProposal as stale:
@@ -86,45 +90,46 @@ class Claimer:
         return run(creation.inputs, request)
 
     def _propose(
-        self, request: ClaimRequest, inputs: ClaimInputs, budget: Budget, losses: int
-    ) -> tuple[list[Placed] | Unplaced | PlacementError | None, States]:
+        self, request: ClaimRequest, inputs: ClaimInputs, budget: Budget, losses: int, explain: bool
+    ) -> tuple[Proposal | Unplaced | PlacementError | None, States]:
         """The engine's answer, and the providers that it rests on. None if they are out of date."""
-        sources = {uuid: mover.allocations for uuid, mover in inputs.movers.items()}
+        workloads = inputs.workloads
+        held = [inputs.reserved, *(each.allocations for each in workloads.values())]
         reserved = inputs.reserved if inputs.reservation else None
-        spreads = request.arrangement.strategy is Strategy.SPREAD
+        spreads = request.strategy is Strategy.SPREAD
         spare = int(self._crowding) * len(request.members) * spreads
         leeway = Leeway(2 ** min(losses, 10) - 1, spare)
-        with self._mirror.current() as index:
-            if missing := not_indexed(index, [inputs.reserved, *sources.values()]):
+        with self._mirror.current(request.strategy) as index:
+            if missing := not_indexed(index, held):
                 return None, {uuid: index.find(uuid) for uuid in missing}
 
-            def place(count: int) -> list[Placed] | Unplaced:
+            def place(count: int, explain: bool) -> Proposal | Unplaced:
                 first = dataclasses.replace(request, members=request.members[:count])
                 return engine.place_claim(
-                    index, first, sources, reserved, self._limits, budget, leeway
+                    index, first, workloads, reserved, self._limits, budget, leeway, explain=explain
                 )
 
             try:
                 most = len(request.members)
-                proposal = _as_many_as_fit(place, request.min_members or most, most)
+                proposal = _as_many_as_fit(place, request.min_members or most, most, explain)
             except (Invalid, TooComplex) as error:
                 return error, {}
-            members = proposal if isinstance(proposal, list) else []
+            members = proposal.members if isinstance(proposal, Proposal) else []
             uuids = {uuid for member in members for uuid in member.allocations}
             return proposal, {uuid: index.find(uuid) for uuid in uuids}
 
     def _write(
         self,
         request: ClaimRequest,
-        members: list[Placed],
+        proposal: Proposal,
         inputs: ClaimInputs,
         states: States,
         dry_run: bool,
     ) -> Made:
         if dry_run:
-            draft = self._database.read_autocommit(creation.dry_run, request, members, inputs)
+            draft = self._database.read_autocommit(creation.dry_run, request, proposal, inputs)
             return Made(draft, is_new=False)
-        made = self._database.write(creation.create, request, members, inputs)
+        made = self._database.write(creation.create, request, proposal, inputs)
         hosts = [s.provider for s in states.values() if s and SHARING_TRAIT not in s.traits]
         met = sum(made.versions.get(host.uuid, 0) > host.version + 1 for host in hosts)
         if 2 * met > len(hosts):
@@ -139,35 +144,31 @@ class Claimer:
 
 
 def _as_many_as_fit(
-    place: Callable[[int], list[Placed] | Unplaced], least: int, most: int
-) -> list[Placed] | Unplaced:
+    place: Callable[[int, bool], Proposal | Unplaced], least: int, most: int, explain: bool
+) -> Proposal | Unplaced:
     """Bisect for the longest run of members that fits. `place` tries the first so many."""
-    answer = place(most)
-    if isinstance(answer, list):
+    answer = place(most, explain and least == most)
+    if isinstance(answer, Proposal) or least == most:
         return answer
     # For like members, the number that was placed before one got stuck is usually the answer.
     guesses = answer.placed_before, answer.placed_before + 1
-    fits, fails = least - 1, most
-    while fails - fits > 1:
-        count = next((n for n in guesses if fits < n < fails), (fits + fails) // 2)
-        try:
-            tried = place(count)
-        except TooComplex:
-            if isinstance(answer, list):
-                break
-            raise
-        if isinstance(tried, list):
-            fits, answer = count, tried
-        else:
-            fails, answer = count, answer if isinstance(answer, list) else tried
+    answer, fits, fails = place(least, explain), least, most
+    # If the bound on work is reached, the most that were found to fit will do.
+    with contextlib.suppress(TooComplex):
+        while isinstance(answer, Proposal) and fails - fits > 1:
+            count = next((n for n in guesses if fits < n < fails), (fits + fails) // 2)
+            if isinstance(tried := place(count, False), Proposal):
+                fits, answer = count, tried
+            else:
+                fails = count
     return answer
 
 
 def _within_quota(
-    request: ClaimRequest, placed: list[Placed], error: quotas.OverQuota
+    request: ClaimRequest, proposal: Proposal, error: quotas.OverQuota
 ) -> ClaimRequest:
     """The request with only those members that the quota has room for, if they are enough."""
-    totals = itertools.accumulate(held_by_class(member.allocations) for member in placed)
+    totals = itertools.accumulate(held_by_class(member.allocations) for member in proposal.members)
     count = sum(all(n <= error.quota.left(name) for name, n in each.items()) for each in totals)
     if not request.min_members or count < request.min_members:
         raise error

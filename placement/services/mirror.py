@@ -6,7 +6,8 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 
 from placement.engine import Index
 from placement.model.claim import Strategy
@@ -43,6 +44,8 @@ class Mirror:
         self._names = Names({}, {})
         # None while the index is being changed, so that a failure midway leads to a rebuild.
         self._position: Position | None = None
+        self._frees: Counter[str] = Counter()
+        self._other_changes = 0
 
     @contextlib.contextmanager
     def current(self, strategy: Strategy | None = None) -> Iterator[Index]:
@@ -66,6 +69,15 @@ class Mirror:
             with self._lock:
                 found = self._read(reading), self._position
             yield found
+
+    def catch_up(self) -> Position | None:
+        """Follow the journal, and return how far that has come."""
+        with self.current():
+            return self._position
+
+    def openings(self, classes: Iterable[str]) -> int:
+        """A count that rises with each change which could make room for these classes."""
+        return self._other_changes + sum(self._frees[name] for name in classes)
 
     def reload(self, uuids: Collection[str]) -> None:
         """Read providers afresh. The journal knows nothing of an edit that was made in SQL."""
@@ -93,6 +105,8 @@ class Mirror:
                 return False
             index = self._begin_changing()
             for uuid, update in changes.usage.items():
+                if state := index.find(uuid):
+                    self._frees.update(n for n, used in state.used.items() if update.used[n] < used)
                 index.update_usage(uuid, update)
             self._position = position
         return True
@@ -100,6 +114,7 @@ class Mirror:
     def _follow_all(self, tx: Transaction, suspect: Collection[str] = ()) -> None:
         # The journal is read again, since what is loaded must be as of this very snapshot.
         changes = Changes(everything=True)
+        self._other_changes += 1
         if self._position is not None:
             position, changes = journal.follow(tx, self._position)
         if changes.everything:

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Sequence
 from random import Random
+from typing import NamedTuple
 from unittest.mock import patch
 
 import pytest
@@ -15,17 +16,24 @@ from placement.engine.place.demand import AffinityGroup, Demand, Variant
 from placement.engine.place.placer import Placer
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
-from placement.model.claim import Affinity, Arrangement, Request, Strategy
+from placement.model.claim import Request, Strategy
 from placement.model.inventory import Inventory
 from placement.model.limits import Limits
 from placement.model.parameters import split_query
 from placement.model.query_parser import parse_query
+from placement.model.rules import Affinity
 from tests.support import oracle
 from tests.support.cloud import SHARING
 from tests.support.worlds import AGGREGATES, World, random_ask, random_world
 
 # A host's UUID, and a candidate under it.
 Option = tuple[str, oracle.Candidate]
+
+
+class Arrangement(NamedTuple):
+    strategy: Strategy = Strategy.SPREAD
+    affinity: Affinity = Affinity.ANY
+    aggregates: tuple[str, ...] = ()
 
 
 def demands_for(index, texts, arrangement=None, **more) -> list[Demand]:

@@ -14,7 +14,7 @@ from typing import Any
 
 import pytest
 
-from tests.support.claims import claim, claim_body, pass_time, path_of
+from tests.support.claims import claim, claim_body, mover, pass_time, path_of
 from tests.support.cloud import Cloud, Reply, allocation_body, new_uuid
 from tests.support.galera import running_cluster
 from tests.support.racing import race, statuses
@@ -126,11 +126,36 @@ def a_reservation_is_never_free_to_an_outsider(fleet: Fleet) -> None:
     assert fleet.usages(host) == {"VCPU": 6}
 
 
+def a_quota_is_never_passed_and_never_falsely_refused(fleet: Fleet) -> None:
+    project, rack = new_uuid(), new_uuid()
+    hosts = [fleet.add_host(VCPU=16, aggregates=[rack]) for _ in range(4)]
+    fleet.put(f"/ext/quotas/{project}", {"resources": {"VCPU": 8}})
+    # Moves add nothing, so as they begin and end they must neither make room nor take any.
+    restless = [fleet.allocate(host, project_id=project, VCPU=1) for host in hosts[:2]]
+
+    def take(host: str) -> Reply:
+        member = {"query": ONE, "hosts": [host]}
+        return claim(fleet, member, project_id=project, status=(200, 201, 409))
+
+    def move_about(consumer: str) -> None:
+        for ending in ("confirm", "revert"):
+            move = claim(fleet, mover(consumer, hosts=hosts), status=(200, 201))
+            fleet.post(f"{path_of(move)}/{ending}")
+
+    takers = [partial(take, host) for host in hosts * 3]
+    replies = fleet.race(*takers, *(partial(move_about, each) for each in restless))[:12]
+
+    refusals = [reply.error["resources"] for reply in replies if reply.status == 409]
+    assert refusals == [{"VCPU": {"limit": 8, "used": 8, "requested": 1}}] * 6
+    assert sum(fleet.usages(host)["VCPU"] for host in hosts) == 8
+
+
 RACES = [
     as_many_clients_as_places_all_succeed,
     one_claim_sent_many_times_is_placed_once,
     confirm_against_expiry_has_one_winner,
     a_reservation_is_never_free_to_an_outsider,
+    a_quota_is_never_passed_and_never_falsely_refused,
 ]
 
 

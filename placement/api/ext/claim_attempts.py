@@ -1,26 +1,34 @@
 """Trying a claim, for as long as it may wait, and keeping a record of its refusal."""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from placement.api import waiting
 from placement.api.call import service
 from placement.model.author import current_author
-from placement.model.claim import ClaimRequest
+from placement.model.claim import ClaimRequest, State
 from placement.model.errors import Conflict
 from placement.model.explanation import Unplaced
 from placement.store import consumers
 from placement.store.claims import lifecycle
 from placement.store.claims.creation import Made
+from placement.store.db.transaction import Transaction
 from placement.store.quotas import OverQuota
+
+# A quota also gets room when a consumer passes to another project, which frees nothing.
+_LONGEST_SLEEP_SECONDS = 30
 
 
 def claim_or_wait(
     wanted: ClaimRequest, body: Mapping[str, Any], no_fit: Callable[[Unplaced], Conflict]
 ) -> Made:
     """`no_fit` words the error for a member that has no place."""
+    seconds = body.get("wait", 0)
     attempts = _Attempts(wanted, bool(body.get("dry_run")))
-    made = service().waiters.wait_for(attempts.next, body.get("wait", 0))
+    made = service().waiters.wait_for(attempts.next_if_hopeful, seconds, _catch_up)
+    if made is None and attempts.has_waited and not waiting.client_is_gone():
+        made = attempts.next(explain=True)
     if (refusal := attempts.refusal) is None:
         assert made is not None
     elif made is None:
@@ -34,15 +42,36 @@ def claim_or_wait(
     return made
 
 
+def _catch_up(_: Transaction) -> object:
+    """The one look at the database that all waiting claims share."""
+    return service().mirror.catch_up()
+
+
 class _Attempts:
     def __init__(self, wanted: ClaimRequest, dry_run: bool) -> None:
         self.wanted, self.dry_run = wanted, dry_run
         self.refusal: Unplaced | OverQuota | None = None
         """The latest."""
+        self.has_waited = False
+        self._openings, self._tried_at = 0, 0.0
+        queries = {m.request.text: m.request.query for m in wanted.members if m.request}
+        self._classes = {name for query in queries.values() for name in query.amounts}
 
-    def next(self) -> Made | None:
+    def next_if_hopeful(self) -> Made | None:
+        """Most writes only take capacity, or free other classes, and cannot help a new claim."""
+        self.has_waited = self.refusal is not None
+        openings, now = service().mirror.openings(self._classes), time.monotonic()
+        is_plain = not self.wanted.from_claim and self.wanted.state is not State.MOVING
+        is_recent = now < self._tried_at + _LONGEST_SLEEP_SECONDS
+        if self.has_waited and is_plain and is_recent and openings == self._openings:
+            return None
+        self._openings, self._tried_at = openings, now
+        # Explaining is most of the cost of a refusal, so it is for the first and the last.
+        return self.next(explain=not self.has_waited)
+
+    def next(self, *, explain: bool) -> Made | None:
         try:
-            answer = service().claimer.claim(self.wanted, dry_run=self.dry_run)
+            answer = service().claimer.claim(self.wanted, dry_run=self.dry_run, explain=explain)
         except OverQuota as error:
             self.refusal = error
             return None

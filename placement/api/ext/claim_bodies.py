@@ -27,8 +27,6 @@ from placement.model.aggregates import AggregateNames
 from placement.model.claim import (
     LONGEST_TTL,
     MOST_MEMBERS,
-    Affinity,
-    Arrangement,
     Claim,
     ClaimRequest,
     Member,
@@ -44,7 +42,7 @@ from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
 from placement.model.inventory import MAX_AMOUNT
 from placement.model.names import LONGEST_NAME, LONGEST_PROVIDER_NAME, NAME_PATTERN
-from placement.model.rules import ConsumerGroup
+from placement.model.rules import Affinity, ConsumerGroup
 
 LONGEST_WAIT = 3600
 _MOST_HOSTS = 10_000
@@ -70,8 +68,12 @@ def _hosts(fewest: int, doc: str) -> Array:
     return Array(Text(1, LONGEST_PROVIDER_NAME), fewest, _MOST_HOSTS, doc=doc)
 
 
-class ReservedAmounts(Schema):
+class WantedAmounts(Schema):
     resources = Map(Integer(1, MAX_AMOUNT), NAME_PATTERN, non_empty=True, required=True)
+
+
+def _place_field(doc: str) -> Map:
+    return Map(Object(WantedAmounts), keys=Uuid(), non_empty=True, doc=doc)
 
 
 class WantedMember(RequestFields):
@@ -80,10 +82,11 @@ class WantedMember(RequestFields):
     avoid_hosts = _hosts(0, "It takes nothing from these hosts.")
     migration = Uuid(doc="Makes this a move: a new consumer, to hold what the member leaves.")
     allow_same_host = Boolean(doc="A move may end on the host where it began.")
-    reserve = Map(
-        Object(ReservedAmounts),
-        keys=Uuid(),
-        non_empty=True,
+    lossless = Boolean(doc="Refuse a move that would have anything in `loses`.")
+    allocations = _place_field(
+        doc="Of a move: the very place that a plan gave it. It is checked as any other is."
+    )
+    reserve = _place_field(
         doc="In place of a request, in a claim with a `ttl`: amounts by provider UUID. It takes "
         "what is free of them now, and more at each renewal and each confirm `into` this claim.",
     )
@@ -109,6 +112,7 @@ class WantedClaim(Schema):
         doc="If there is no room or no quota, try again for up to so many seconds as capacity is "
         "freed. A server that has too many requests waiting answers sooner.",
     )
+    lossless = Boolean(doc="As on a member, for all of them.")
     strict = Boolean(doc="As on a member, for all of them.")
     dry_run = Boolean(doc="Show what would be claimed, and write nothing.")
 
@@ -121,9 +125,20 @@ class Place(Schema):
     source = allocations_field(doc="Of a move: what the consumer held before.")
 
 
+class Losses(Schema):
+    traits = Array(Text(), required=True, doc="Those that its new providers lack.")
+    aggregates = Array(Uuid(), required=True, doc="Those without a kind that it leaves.")
+    pools = Array(Uuid(), required=True, doc="The sharing providers that it gives up.")
+
+
 class ClaimMember(Place):
     migration = Uuid(doc="Of a move: the consumer that holds the source meanwhile.")
     detached = Boolean(doc="Present once another write has taken the consumer from this claim.")
+    loses = Object(Losses, doc="Of a move without a request: what it had, and now lacks.")
+    breaks = Array(
+        Text(choices=["query", "group", "pinned", "zone"]),
+        doc="Of a move: the rules that its `hosts` or its request overrode.",
+    )
     outcome = Text(
         choices=[outcome.value for outcome in Outcome],
         doc="Of a move that is finished in parts: present once this member's part has ended.",
@@ -153,21 +168,20 @@ def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, lis
     """With its members' distinct requests."""
     _expect_coherent(body)
     requests: dict[object, ParsedRequest] = {}
-    members = []
+    members, for_all = [], {key: body.get(key) for key in ("strict", "lossless")}
     for number, given in enumerate(body["members"]):
         try:
-            members.append(_member({"strict": body.get("strict"), **given}, requests))
+            members.append(_member({**for_all, **given}, requests))
         except Invalid as error:
             raise about_member(number, error) from None
-    group, aggregates = _group(uuid, body["affinity"])
-    arrangement = Arrangement(Strategy(body["strategy"]), group.affinity, aggregates)
+    group = _group(uuid, body["affinity"])
     meant = {key: value for key, value in body.items() if value and key not in ("dry_run", "wait")}
     meant["affinity"] = rule_fields.shown_affinity(group)
     request = ClaimRequest(
         uuid,
         hashlib.sha256(_canonical(meant)).hexdigest(),
         members,
-        arrangement,
+        Strategy(body["strategy"]),
         body.get("project_id"),
         body.get("user_id"),
         body["consumer_type"],
@@ -181,15 +195,12 @@ def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, lis
     return request, list(requests.values())
 
 
-def _group(uuid: str, affinity: str | Mapping[str, Any]) -> tuple[ConsumerGroup, tuple[str, ...]]:
-    """With the aggregates that it chooses among now."""
+def _group(uuid: str, affinity: str | Mapping[str, Any]) -> ConsumerGroup:
     names = AggregateNames()
     if not isinstance(affinity, str):
         with service().mirror.current() as index:
             names = index.aggregate_names
-    group = rule_fields.loaded_group(uuid, affinity, names)
-    of_kind = names.of_kind(group.kind) if group.kind else ()
-    return group, group.aggregates or tuple(aggregate.uuid for aggregate in of_kind)
+    return rule_fields.loaded_group(uuid, affinity, names)
 
 
 def _expect_coherent_reserve(body: Mapping[str, Any]) -> None:
@@ -209,6 +220,8 @@ def _expect_coherent(body: Mapping[str, Any]) -> None:
     is_move = any("migration" in member for member in body["members"])
     if is_move and body.get("ttl"):
         raise Invalid("ttl: a move does not expire. Confirm it, or release it.")
+    if body.get("lossless") and not is_move:
+        raise Invalid("lossless: only a move can lose anything.")
     if is_move and "min_members" in body:
         raise Invalid("min_members: all members of a move are moved, or none.")
     if body.get("min_members", 0) > len(body["members"]):
@@ -222,8 +235,9 @@ def _expect_coherent(body: Mapping[str, Any]) -> None:
     for number, member in enumerate(body["members"]):
         if is_move and "migration" not in member:
             raise Invalid(f"members[{number}]: in a move, every member needs a 'migration'.")
-        if not is_move and member.get("allow_same_host"):
-            raise Invalid(f"members[{number}]: 'allow_same_host' needs a 'migration'.")
+        for key in () if is_move else ("allow_same_host", "allocations", "lossless"):
+            if member.get(key):
+                raise Invalid(f"members[{number}]: '{key}' needs a 'migration'.")
         for key in ("consumer", "migration") if is_move else ("consumer",):
             if member[key] in named:
                 raise Invalid(f"members[{number}]: the {key} {member[key]} is named twice.")
@@ -232,8 +246,7 @@ def _expect_coherent(body: Mapping[str, Any]) -> None:
 
 def _member(given: Mapping[str, Any], requests: dict[object, ParsedRequest]) -> Member:
     if "reserve" in given:
-        place = {uuid: held["resources"] for uuid, held in given["reserve"].items()}
-        return Member(given["consumer"], reserve=place)
+        return Member(given["consumer"], reserve=_loaded_place(given["reserve"]))
     request = None
     if has_request(given) or "migration" not in given:
         flavor = "flavor" in given and (_canonical(given["flavor"]), given["strict"])
@@ -247,7 +260,13 @@ def _member(given: Mapping[str, Any], requests: dict[object, ParsedRequest]) -> 
         tuple(given.get("avoid_hosts", ())),
         given.get("migration"),
         given.get("allow_same_host", False),
+        _loaded_place(given["allocations"]) if "allocations" in given else None,
+        bool(given["lossless"]),
     )
+
+
+def _loaded_place(given: Mapping[str, Any]) -> Allocations:
+    return {uuid: held["resources"] for uuid, held in given.items()}
 
 
 def _canonical(data: object) -> bytes:
@@ -259,6 +278,7 @@ def shown_claim(claim: Claim) -> dict[str, Any]:
     for member, shown in zip(claim.members, members, strict=True):
         if member.migration:
             shown["migration"] = member.migration
+            shown |= claim.details.concessions.get(member.consumer, {})
         if member.consumer in claim.present:
             shown["allocations"] = shown_allocations(claim.present[member.consumer])
         if member.consumer in claim.detached:

@@ -258,10 +258,12 @@ def _no_fit(
     given = {
         "hosts": member.hosts,
         "avoid_hosts": member.avoid_hosts,
-        "the lack of allow_same_host": member.migration and not member.allow_same_host,
+        "allocations": member.allocations,
     }
     if rules := [*why.ruled_out_by, *(rule for rule in given if given[rule])]:
         reason += f" Hosts were ruled out by {' and '.join(rules)}."
+    if member.migration and not (member.allow_same_host or member.allocations):
+        where += " on another host"
     return Conflict(
         f"Nothing was claimed: members[{number}] ({member.consumer}) does not fit{where}. {reason}",
         "claim.no_fit",

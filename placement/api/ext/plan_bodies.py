@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from placement.api.ext.claim_bodies import Place, allocations_field, shown_allocations
+from placement.api.ext.claim_bodies import Losses, Place, allocations_field, shown_allocations
 from placement.api.ext.common import ProviderName
 from placement.api.ext.explanations import Explanation, shown_no_fit
 from placement.api.ext.selections import SelectionField
@@ -33,12 +33,6 @@ class WantedPlan(Schema):
         "a consolidation.",
     )
     lossless = Boolean(doc="Make no move that would have anything in `loses`.")
-
-
-class Losses(Schema):
-    traits = Array(Text(), required=True, doc="Those that its new providers lack.")
-    aggregates = Array(Uuid(), required=True, doc="Those without a kind that it leaves.")
-    pools = Array(Uuid(), required=True, doc="The sharing providers that it gives up.")
 
 
 class PlannedMove(Place):
@@ -106,21 +100,13 @@ def shown_resident(resident: plan.Move | plan.Stranded | plan.Eviction) -> dict[
     }
 
 
-def shown_losses(loses: plan.Losses) -> dict[str, Any]:
-    return {
-        "traits": loses.traits,
-        "aggregates": [each.uuid for each in loses.aggregates],
-        "pools": [each.uuid for each in loses.pools],
-    }
-
-
 def _shown_move(move: plan.Move) -> dict[str, Any]:
     return {
         **shown_resident(move),
         **shown_planned_place(move.place),
         "query": move.query,
         "wave": move.wave,
-        "loses": shown_losses(move.loses),
+        "loses": move.loses.as_json(),
     }
 
 

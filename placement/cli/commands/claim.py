@@ -1,8 +1,9 @@
 """`placement claim`"""
 
+import contextlib
 import uuid
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
@@ -13,7 +14,7 @@ from placement.cli.display import at_terminal, counted, note, print_json, say, t
 from placement.cli.durations import whole_period
 from placement.cli.explaining import show_explanation
 from placement.cli.failure import Failure
-from placement.cli.places import show_places, strategy_option
+from placement.cli.places import described_losses, show_places, strategy_option
 from placement.cli.requesting import RequestOptions, with_request
 from placement.client import Client, Refusal, Unreachable
 from placement.client.claims import NO_ROOM
@@ -50,6 +51,9 @@ def command() -> None:
 @click.option("--consumer", type=click.UUID, multiple=True, help="A member, in place of --count.")
 @click.option("--move", type=click.UUID, multiple=True, help="A consumer to move or resize.")
 @click.option("--allow-same-host", is_flag=True, help="A move may end where it began.")
+@click.option(
+    "--lossless", is_flag=True, help="Refuse a move that loses a trait, aggregate or pool."
+)
 @click.option("--host", multiple=True, metavar="HOST", help="Use only these hosts.")
 @click.option("--avoid-host", multiple=True, metavar="HOST", help="Use none of these.")
 @strategy_option
@@ -94,6 +98,8 @@ def create(client: Client, as_json: bool, claim: uuid.UUID | None, **options: An
         _show_misfit(refusal, as_json)
         raise SystemExit(1) from None
     _show(made, as_json)
+    if not as_json:
+        _show_concessions(client, made["members"])
     if len(made["members"]) < len(body["members"]):
         note(f"Only {len(made['members'])} of the {len(body['members'])} members fit.")
 
@@ -264,7 +270,7 @@ def _body(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> dict[
         "affinity": rule_options.affinity(client, options),
         "ttl": options["ttl"],
         "from_claim": options["from_claim"] and str(options["from_claim"]),
-        **{key: options[key] for key in ("min_members", "labels", "wait", "dry_run")},
+        **{key: options[key] for key in ("min_members", "labels", "wait", "lossless", "dry_run")},
     }
     return {key: value for key, value in body.items() if value} | {"priority": options["priority"]}
 
@@ -310,6 +316,22 @@ def _show(claim: Mapping[str, Any], as_json: bool) -> None:
     show_places(claim["members"])
     for hint in claim.get("hints", ()):
         say(f"Hint: {hint['message']}")
+
+
+def _show_concessions(client: Client, members: Sequence[Mapping[str, Any]]) -> None:
+    losing = {m["consumer"]: m["loses"] for m in members if any(m.get("loses", {}).values())}
+    names = (
+        {each.uuid: each.label for each in rule_options.aggregate_names(client)} if losing else {}
+    )
+    # Policy may hide providers from someone who is allowed to claim.
+    with contextlib.suppress(Refusal):
+        pools = {uuid for loses in losing.values() for uuid in loses["pools"]}
+        names |= {uuid: client.provider(uuid)["name"] for uuid in pools}
+    for member in members:
+        if loses := losing.get(member["consumer"]):
+            say(f"{member['consumer']} loses {described_losses(loses, names)}.")
+        if breaks := member.get("breaks"):
+            say(f"Warning: the move of {member['consumer']} breaks its rules: {', '.join(breaks)}.")
 
 
 def _show_misfit(refusal: Refusal, as_json: bool) -> None:

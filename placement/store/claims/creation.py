@@ -1,13 +1,14 @@
 """Making a claim. Memory has proposed the places, and here the database decides."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from placement.model.claim import Claim, ClaimRequest, Member, Placed, State, excess, total
 from placement.model.claim_details import Details
 from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 from placement.model.errors import Conflict, Invalid
+from placement.model.proposal import Proposal
 from placement.model.rules import NO_RULES, Rules, Source, Workload, held_by_class
 from placement.store import allocations, consumers, quotas, rules
 from placement.store.claims import abandoned, moves, records, reservations
@@ -36,6 +37,12 @@ class ClaimInputs(NamedTuple):
     def reserved(self) -> Allocations:
         return total(*(donor.allocations for donor in self.donors.values()))
 
+    @property
+    def workloads(self) -> dict[str, Workload]:
+        """The movers and their siblings."""
+        movers = {uuid: _workload(each, self.rules) for uuid, each in self.movers.items()}
+        return movers | dict(self.siblings)
+
 
 class Made(NamedTuple):
     claim: Claim
@@ -59,13 +66,14 @@ def inputs(tx: Transaction, request: ClaimRequest) -> ClaimInputs:
 
 
 def create(
-    tx: Transaction, request: ClaimRequest, members: Sequence[Placed], proposed_on: ClaimInputs
+    tx: Transaction, request: ClaimRequest, proposal: Proposal, proposed_on: ClaimInputs
 ) -> Made:
+    members = proposal.members
     found = records.lock_all(tx, _claims_named(request))
     if made := _made_already(request, found):
         return Made(made, is_new=False)
     reservation = _reservation(request, found)
-    claim = _drafted(tx, request, members, proposed_on)
+    claim = _drafted(tx, request, proposal, proposed_on)
     abandoned.sweep_sometimes(tx)
     records.insert(tx, claim)
 
@@ -103,7 +111,7 @@ def reserve(tx: Transaction, request: ClaimRequest) -> Made:
         Placed(member.consumer, *host, {}, {})
         for member, host in zip(request.members, reservations.hosts_of(tx, places), strict=True)
     ]
-    claim = dry_run(tx, request, members, ClaimInputs())
+    claim = dry_run(tx, request, Proposal(members), ClaimInputs())
     records.insert(tx, claim)
     reservations.receive(tx, claim, {})
     reservations.expect_inventories(tx, places)
@@ -111,10 +119,10 @@ def reserve(tx: Transaction, request: ClaimRequest) -> Made:
 
 
 def dry_run(
-    tx: Transaction, request: ClaimRequest, members: Sequence[Placed], proposed_on: ClaimInputs
+    tx: Transaction, request: ClaimRequest, proposal: Proposal, proposed_on: ClaimInputs
 ) -> Claim:
     """The claim as it would be stored, unless a quota would refuse it. It locks nothing."""
-    claim = _drafted(tx, request, members, proposed_on)
+    claim = _drafted(tx, request, proposal, proposed_on)
     for project_id, added in _growth(claim, proposed_on).items():
         if quota := quotas.find(tx, project_id):
             quotas.expect_room(quota, added)
@@ -122,7 +130,7 @@ def dry_run(
 
 
 def _drafted(
-    tx: Transaction, request: ClaimRequest, members: Sequence[Placed], proposed_on: ClaimInputs
+    tx: Transaction, request: ClaimRequest, proposal: Proposal, proposed_on: ClaimInputs
 ) -> Claim:
     owner = _owner(request, proposed_on.movers)
     expires_at = records.deadline(tx, request.ttl) if request.ttl else None
@@ -134,8 +142,8 @@ def _drafted(
         expires_at,
         tx.now,
         None,
-        members,
-        _details(request, proposed_on),
+        proposal.members,
+        _details(request, proposal, proposed_on),
     )
 
 
@@ -144,7 +152,7 @@ def unfinished_moves(tx: Transaction, held: Collection[Consumer]) -> dict[str, s
     return moves.under_way(tx, [(consumer.uuid, consumer.claim_uuid) for consumer in held])
 
 
-def _details(request: ClaimRequest, proposed_on: ClaimInputs) -> Details:
+def _details(request: ClaimRequest, proposal: Proposal, proposed_on: ClaimInputs) -> Details:
     earlier_rules = {}
     for member in request.members if request.state is State.MOVING else ():
         old = proposed_on.rules.get(member.consumer, NO_RULES)
@@ -159,6 +167,7 @@ def _details(request: ClaimRequest, proposed_on: ClaimInputs) -> Details:
         earlier_rules,
         reserved=reserved,
         consumer_type=request.consumer_type if reserved else None,
+        concessions={uuid: each.as_json() for uuid, each in proposal.concessions.items()},
     )
 
 
@@ -201,11 +210,14 @@ def _siblings(tx: Transaction, known: Mapping[str, Rules]) -> set[str]:
 
 def _as_workloads(tx: Transaction, found: Mapping[str, Consumer]) -> dict[str, Workload]:
     known = rules.find(tx, found)
-    return {
-        uuid: Workload(uuid, c.project_id, c.consumer_type, c.allocations, known[uuid])
-        for uuid, c in found.items()
-        if uuid in known
-    }
+    return {uuid: _workload(consumer, known) for uuid, consumer in found.items()}
+
+
+def _workload(consumer: Consumer, known: Mapping[str, Rules]) -> Workload:
+    uuid, project_id, _, consumer_type = consumer[:4]
+    return Workload(
+        uuid, project_id, consumer_type, consumer.allocations, known.get(uuid, NO_RULES)
+    )
 
 
 def _expect_same_rules(tx: Transaction, proposed_on: ClaimInputs) -> None:

@@ -1,11 +1,8 @@
 """Quotas."""
 
-from functools import partial
-
 import pytest
 
 from tests.support.claims import claim, consumers_of, mover, pass_time, path_of
-from tests.support.racing import race
 from tests.support.reading import every, placement, recorded_statements
 
 OVER = "placement.claim.over_quota"
@@ -113,20 +110,6 @@ def test_a_reservation_counts_when_it_is_made_or_grows_and_not_when_it_is_used(s
     assert (used(cloud), cloud.usages(old)) == ({"VCPU": 6}, {"VCPU": 1})
 
 
-def test_claims_that_race_on_different_hosts_fill_the_quota_exactly(cloud, second_worker):
-    hosts = [cloud.add_host(PGPU=8) for _ in range(6)]
-    limit(cloud, PGPU=16)
-    racers = [
-        partial(claim, worker, {"query": "resources=PGPU:8", "hosts": [host]}, status=(201, 409))
-        for worker, host in zip([cloud, second_worker] * 3, hosts, strict=True)
-    ]
-
-    replies = race(*racers)
-
-    assert [reply.error_code for reply in replies if reply.status == 409] == [OVER] * 4
-    assert used(cloud) == {"PGPU": 16}
-
-
 def test_a_project_without_a_quota_is_neither_locked_nor_added_up(sqlite_cloud):
     sqlite_cloud.add_host(VCPU=8)
     limit(sqlite_cloud, "limited", VCPU=4)
@@ -134,7 +117,7 @@ def test_a_project_without_a_quota_is_neither_locked_nor_added_up(sqlite_cloud):
     def work(project):
         with recorded_statements() as statements:
             claim(sqlite_cloud, "resources=VCPU:1", project_id=project)
-        return [text for text in statements if "UPDATE quotas" in text or "sum(" in text]
+        return [text for text in statements if "UPDATE quotas" in text or "sum(allocations" in text]
 
     assert (len(work("limited")), work("free")) == (2, [])
 

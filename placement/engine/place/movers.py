@@ -1,0 +1,156 @@
+"""The members of a move claim: what each demands, and what its new place gives up."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from placement.engine.filter.constraints import IsProvider
+from placement.engine.filter.query import CompiledQuery
+from placement.engine.place import requests
+from placement.engine.place.compliance import QueryCheck, out_of_place
+from placement.engine.place.demand import Demand, HostFilter, Variant
+from placement.engine.place.moves import GroupRules, MoveRules, group_rules, with_group
+from placement.engine.place.offers import Offer
+from placement.engine.place.source import Source
+from placement.engine.scenario import Scenario
+from placement.model.budget import Budget
+from placement.model.claim import Member
+from placement.model.consumer import Allocations
+from placement.model.errors import Invalid, clipped
+from placement.model.plan import Concessions
+from placement.model.rules import NO_RULES, ConsumerGroup, Workload, held_by_class
+
+# More than the traits and aggregates that a host can lack: a rule matters more than all of them.
+_RULE_WEIGHT = 1024
+
+
+class Movers:
+    """A member that gives `hosts`, or a request, overrides its rules. It still prefers them."""
+
+    def __init__(
+        self,
+        cloud: Scenario,
+        members: Sequence[Member],
+        workloads: Mapping[str, Workload],
+        budget: Budget,
+    ) -> None:
+        """`workloads` has the movers, and the other members of their groups."""
+        self._cloud, self._workloads, self._check = cloud, workloads, QueryCheck(cloud, budget)
+        self._rules = {each: MoveRules(cloud, lossless=each) for each in (False, True)}
+        self._sources = {uuid: Source(cloud, each.allocations) for uuid, each in workloads.items()}
+        self._groups: dict[ConsumerGroup, dict[str, int]] = {}
+        for uuid, workload in workloads.items():
+            if group := workload.rules.group:
+                self._groups.setdefault(group, {})[uuid] = self._sources[uuid].hosts[0]
+        self._of_groups: dict[str, GroupRules] = {}
+        for group, hosts in self._groups.items():
+            moving = [member.consumer for member in members if member.consumer in hosts]
+            self._of_groups |= group_rules(cloud, group, hosts, moving)
+
+    def demand(
+        self, member: Member, hosts: frozenset[int] | None, avoided: frozenset[int]
+    ) -> Demand:
+        workload, source = self._workloads[member.consumer], self._sources[member.consumer]
+        if not (member.allow_same_host or member.allocations):
+            avoided = avoided.union(source.hosts)
+        rules = self._rules[member.lossless]
+        demand = rules.demand(workload, source, avoided, source.zones())
+        demand = with_group(demand, self._of_groups.get(member.consumer))
+        if member.request:
+            demand = self._overriding(demand, (Variant(member.request),), penalty=False)
+        elif hosts is not None:
+            unruled = rules.demand(workload._replace(rules=NO_RULES), source, avoided, frozenset())
+            more = unruled.variants if workload.rules.query else ()
+            demand = self._overriding(demand, (*demand.variants, *more), penalty=True)
+        elif workload.rules.pinned:
+            demand = self._closed(demand, "its being pinned")
+        demand = dataclasses.replace(demand, hosts=hosts)
+        return (
+            self._as_planned(member, demand, member.allocations) if member.allocations else demand
+        )
+
+    def outcomes(
+        self, members: Sequence[Member], offers: Mapping[int, Offer]
+    ) -> tuple[list[Mapping[str, Sequence[str]]], dict[str, Concessions]]:
+        """Each member's mappings, and what it gives up."""
+        new_hosts = {member.consumer: offers[n].tree for n, member in enumerate(members)}
+        astray = set[str]()
+        for group, hosts in self._groups.items():
+            astray |= out_of_place(
+                self._cloud, group, {u: new_hosts.get(u, hosts[u]) for u in hosts}
+            )
+        mappings: list[Mapping[str, Sequence[str]]] = []
+        concessions = {}
+        for number, member in enumerate(members):
+            uuid, offer, rules = member.consumer, offers[number], self._rules[False]
+            workload, source = self._workloads[uuid], self._sources[uuid]
+            numbered, loses = rules.outcome(workload, source, offer)
+            mappings.append(offer.mappings if member.request else numbered)
+            is_free = member.hosts is not None or member.request is not None
+            zone = rules.zone_filter(source.zones()) if is_free else None
+            broken = {
+                "query": is_free
+                and not member.request
+                and not self._obeys(uuid, offer.allocations),
+                "group": is_free and uuid in astray,
+                "pinned": workload.rules.pinned,
+                "zone": zone is not None and not zone.allows[offer.tree],
+            }
+            breaks = tuple(rule for rule, is_broken in broken.items() if is_broken)
+            concessions[uuid] = Concessions(None if member.request else loses, breaks)
+        return mappings, concessions
+
+    def _overriding(
+        self, demand: Demand, variants: tuple[Variant, ...], *, penalty: bool
+    ) -> Demand:
+        """Its zone and its group only put other hosts last. What it would lose still binds."""
+        soft = [each for each in demand.filters if not each.is_preference]
+        weights = demand.penalty if penalty else None
+        for each in soft:
+            weights = _RULE_WEIGHT * (~each.allows).astype(np.float64) + (
+                0 if weights is None else weights
+            )
+        filters = tuple(each for each in demand.filters if each.is_preference and penalty)
+        return dataclasses.replace(
+            demand, variants=variants, filters=filters, groups=(), penalty=weights
+        )
+
+    def _closed(self, demand: Demand, rule: str) -> Demand:
+        nowhere = HostFilter(rule, np.zeros(len(self._cloud.forest.roots), dtype=np.bool_))
+        return dataclasses.replace(demand, filters=(nowhere,), groups=())
+
+    def _obeys(self, uuid: str, allocations: Allocations) -> bool:
+        request = self._rules[False].remembered(self._workloads[uuid], self._sources[uuid])
+        return request is None or self._check.passes(request, Source(self._cloud, allocations))
+
+    def _as_planned(self, member: Member, demand: Demand, planned: Allocations) -> Demand:
+        """Just these providers. They are checked like any others, as a plan can grow stale."""
+        index, held = self._cloud.index, self._workloads[member.consumer].allocations
+        for uuid, resources in planned.items():
+            if uuid not in index.row_of:
+                raise Invalid(
+                    f"allocations: no provider has the UUID {uuid}.", "resource_provider.not_found"
+                )
+            for name in resources.keys() - index.known_classes:
+                raise Invalid(f"allocations: no such resource class {clipped(name)}.")
+        expected = member.request.query.amounts if member.request else held_by_class(held)
+        if held_by_class(planned) != expected:
+            what = "its request asks for" if member.request else "the consumer holds"
+            raise Invalid(f"allocations: they do not add up to what {what}.")
+        target = Source(self._cloud, planned)
+        if member.request and not self._check.passes(member.request, target):
+            return self._closed(demand, "its request, which its allocations do not meet")
+        if not (
+            member.request or member.hosts is not None or self._obeys(member.consumer, planned)
+        ):
+            return self._closed(demand, "its remembered query, which its allocations do not meet")
+        request = requests.same_shape(target)
+        picks = CompiledQuery(request.query).picks
+        rows = [target.parts[int(pick.suffix) - 1].row for pick in picks]
+        pools = tuple(part.row for part in target.parts if part.is_pool)
+        variant = Variant(request, {n: (IsProvider(row),) for n, row in enumerate(rows)}, pools)
+        hosts = demand.hosts
+        if len(pools) < len(rows):
+            hosts = frozenset(t for t in target.hosts if hosts is None or t in hosts)
+        return dataclasses.replace(demand, variants=(variant,), hosts=hosts)
