@@ -3,8 +3,8 @@
     python -m benchmarks.stalls [--hosts 10000] [--database postgresql]
 
 The same server is timed when it is quiet, and then with 200 stalled clients, 50 writes that wait
-for one lock and an overdue lease on the locked host, all at once. The last part adds 200 requests
-that wait on purpose. The server runs with its defaults.
+for one lock and an overdue lease on the locked host, all at once. The last part has 200 requests
+that wait for events or for room instead. The server runs with its defaults.
 """
 
 import argparse
@@ -57,50 +57,59 @@ def lock(connection, host):
     connection.execute(providers.update().where(providers.c.uuid == host).values(name="locked"))
 
 
+def send_all(stack, server, requests):
+    return [stack.enter_context(serving.send_and_stall(server.url, data)) for data in requests]
+
+
+def unanswered(clients):
+    return sum(not serving.has_reply(client) for client in clients)
+
+
+def measure_in_trouble(server, host, seconds):
+    """The samples, and how much of the trouble lasted to their end."""
+    claim(server, {"query": "resources=VCPU:1", "hosts": [host]}, ttl=3600)
+    kinds = [serving.HALF_A_LINE, serving.half_a_body(), raw_request("GET", SEARCH)]
+    body = json.dumps(allocation_body({host: {"VCPU": 1}}))
+    puts = [raw_request("PUT", f"/allocations/{new_uuid()}", body) for _ in range(WRITES)]
+    with contextlib.ExitStack() as stack:
+        stalled = send_all(stack, server, [kinds[n % 3] for n in range(STALLED)])
+        eventually(lambda: not unanswered(stalled[2::3]))
+        with databases.connect(server.database_url) as rival:
+            # The lease falls due only once its host is locked, or it would be ended at once.
+            pass_time(server.database_url, 3599)
+            lock(rival, host)
+            writes = send_all(stack, server, puts)
+            time.sleep(1.5)
+            samples = measure(server, seconds)
+            held, blocked = STALLED - sum(map(serving.is_dropped, stalled)), unanswered(writes)
+            rival.rollback()
+        eventually(lambda: not unanswered(writes))
+    return samples, f"{held} clients were still stalled, and {blocked} writes blocked"
+
+
 def run(server, world, seconds, waiters):
     host = max(world.hosts, key=lambda host: host.room("VCPU")).uuid
-    claim(server, {"query": "resources=VCPU:1", "hosts": [host]}, ttl=3600)
     measure(server, 1)
     quiet = measure(server, seconds)
     report("Quiet:", quiet, quiet)
 
+    samples, lasted = measure_in_trouble(server, host, seconds)
+    title = f"With {STALLED} stalled clients, {WRITES} blocked writes and an overdue lease:"
+    report(title, samples, quiet)
+    print(f"  At the end {lasted}.")
+
+    too_large = json.dumps(claim_body("resources=VCPU:100000", wait=30))
+    requests = [
+        raw_request("GET", "/ext/events?wait=30")
+        if number % 2
+        else raw_request("PUT", f"/ext/claims/{new_uuid()}", too_large)
+        for number in range(waiters)
+    ]
     with contextlib.ExitStack() as stack:
-
-        def send(data):
-            return stack.enter_context(serving.send_and_stall(server.url, data))
-
-        kinds = [serving.HALF_A_LINE, serving.half_a_body(), raw_request("GET", SEARCH)]
-        stalled = [send(kinds[n % 3]) for n in range(STALLED)]
-        eventually(lambda: all(map(serving.has_reply, stalled[2::3])))
-        pass_time(server.database_url, 7200)
-        rival = stack.enter_context(databases.connect(server.database_url))
-        lock(rival, host)
-        body = json.dumps(allocation_body({host: {"VCPU": 1}}))
-        writes = [
-            send(raw_request("PUT", f"/allocations/{new_uuid()}", body)) for _ in range(WRITES)
-        ]
-
-        def report_busy(title, waiting=()):
-            time.sleep(1)  # The requests have to reach the place where they wait.
-            report(title, measure(server, seconds), quiet)
-            held = sum(not serving.is_dropped(client) for client in stalled)
-            blocked = sum(not serving.has_reply(client) for client in writes)
-            asleep = sum(not serving.has_reply(client) for client in waiting)
-            print(f"  At the end {held} were stalled, {blocked} blocked and {asleep} waiting.")
-
-        report_busy(
-            f"With {STALLED} stalled clients, {WRITES} blocked writes and an overdue lease:"
-        )
-        if waiters:
-            too_large = json.dumps(claim_body("resources=VCPU:100000", wait=30))
-            waiting = [
-                send(raw_request("GET", "/ext/events?wait=30"))
-                if n % 2
-                else send(raw_request("PUT", f"/ext/claims/{new_uuid()}", too_large))
-                for n in range(waiters)
-            ]
-            report_busy(f"With {waiters} requests that wait for events or for room too:", waiting)
-        rival.rollback()
+        waiting = send_all(stack, server, requests)
+        time.sleep(5)  # Each claim is tried once before it waits, which is work like any other.
+        report(f"With {waiters} requests that wait:", measure(server, seconds), quiet)
+        print(f"  At the end {unanswered(waiting)} were still waiting.")
 
 
 def main():

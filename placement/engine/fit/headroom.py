@@ -4,6 +4,7 @@ Each count supposes that nothing else is placed. Counting 30 flavors in 400 rack
 take 12,000 runs, so aggregates that have no provider in common are counted in one.
 """
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -39,6 +40,8 @@ class _Batch:
     """By aggregate."""
     outsiders: list[Numbers] = field(default_factory=list)
     """Providers that those trees hold or reach, but that are not in their aggregate."""
+    views: dict[tuple[int, int], TreeView] = field(default_factory=dict)
+    """By window. They are kept, since gathering their columns is half the work of a proof."""
 
 
 def count_headroom(
@@ -143,25 +146,19 @@ def _count(
     bounds: Floats = np.add.reduceat(filler.upper_bounds.take(listed), starts)
     exact = (bounds <= counts) | ((counts == 0) & (not truncated))
     # If no more fit in all the aggregates together, then no more fit in any of them.
-    if (
-        prove
-        and not (exact.all() or truncated)
-        and _is_full(cloud, compiled, filler, trees, budget)
-    ):
-        exact[:] = True
+    if prove and not (exact.all() or truncated):
+        with contextlib.suppress(TooComplex):
+            windows = TreeView.in_windows(cloud, trees, compiled, budget)
+            kept = [(w, batch.views.setdefault((w.start, w.stop), view)) for w, view in windows]
+            exact |= _most_copies(kept, compiled, filler, trees) <= filler.copies
     exact &= counts < LARGEST_EXACT_FLOAT
     for aggregate, count, sure in zip(batch.trees, counts.tolist(), exact.tolist(), strict=True):
         yield aggregate, Headroom(count, sure, truncated and not sure)
 
 
-def _is_full(
-    cloud: Scenario, compiled: CompiledQuery, filler: Filler, trees: Numbers, budget: Budget
-) -> bool:
-    try:
-        windows = TreeView.in_windows(cloud, trees, compiled, budget)
-    except TooComplex:
-        return False
+def _most_copies(
+    windows: list[tuple[slice, TreeView]], compiled: CompiledQuery, filler: Filler, trees: Numbers
+) -> float:
     room = {name: filler.cloud.inventory(name).free.clip(0) for name in compiled.query.amounts}
     by_tree = filler.upper_bounds.take(trees)
-    most = sum(upper_bound(view, compiled, by_tree[window], room) for window, view in windows)
-    return most <= filler.copies
+    return sum(upper_bound(view, compiled, by_tree[window], room) for window, view in windows)
