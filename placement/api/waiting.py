@@ -7,6 +7,7 @@ A waiting request sleeps on its own thread, and holds no lock and no database co
 
 import contextlib
 import math
+import os
 import socket
 import threading
 import time
@@ -22,13 +23,14 @@ from placement.store.db.transaction import Transaction
 
 T = TypeVar("T")
 Watch = Callable[[Transaction], object]
-"""A cheap read whose result changes when another attempt might succeed."""
+"""A cheap read whose result changes when another attempt might succeed.
+
+Time needs no watching: any read has overdue leases ended, and that is a write.
+"""
 
 _POLL_SECONDS = 0.1
 # How often a sleeping request looks whether its client has gone, or the server is stopping.
 _CHECK_SECONDS = 1.0
-# Time alone can change the outcome, as when a lease ends.
-_RETRY_SECONDS = 5.0
 # One write may wake hundreds of requests. Their attempts get at most this share of a core.
 _CPU_SHARE = 0.25
 
@@ -59,20 +61,18 @@ class Waiters:
         seen = watcher.read(self._database, watch)
         if result := attempt():
             return result
-        retry_at = time.monotonic() + _RETRY_SECONDS
         with self._admitted() as admitted:
             while admitted and not result and (left := deadline - time.monotonic()) > 0:
                 latest = watcher.wait(self._database, watch, seen, min(left, _CHECK_SECONDS))
                 if self._stopped or client_is_gone():
                     break
-                if latest == seen and time.monotonic() < retry_at:
+                if latest == seen:
                     continue
                 with watcher.turn(deadline) as has_turn:
                     if not has_turn or self._stopped or client_is_gone():
                         break
                     seen = watcher.read(self._database, watch)
                     result = attempt()
-                retry_at = time.monotonic() + _RETRY_SECONDS
         return result
 
     def stop(self) -> None:
@@ -156,13 +156,15 @@ def client_is_gone() -> bool:
     if "uwsgi.version" in request.environ:
         import uwsgi
 
-        return not uwsgi.is_connected(uwsgi.connection_fd())
-    if (connection := request.environ.get("gunicorn.socket")) is None:
+        descriptor = uwsgi.connection_fd()
+    elif "gunicorn.socket" in request.environ:
+        descriptor = request.environ["gunicorn.socket"].fileno()
+    else:
         return False
     try:
-        # The base class's method, since a TLS socket refuses flags.
-        return not socket.socket.recv(connection, 1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
-    except BlockingIOError:
-        return False
-    except OSError:
+        with socket.socket(fileno=os.dup(descriptor)) as connection:
+            return not connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+    except ConnectionError:
         return True
+    except OSError:  # Usually it is connected, and has sent nothing more.
+        return False

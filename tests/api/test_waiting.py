@@ -46,8 +46,7 @@ def start_waiting(waiters):
     pool.shutdown(wait=False)
 
 
-def test_a_write_wakes_every_waiter(sqlite_cloud, waiters, start_waiting, monkeypatch):
-    monkeypatch.setattr("placement.api.waiting._RETRY_SECONDS", FOR_EVER)
+def test_a_write_wakes_every_waiter(sqlite_cloud, waiters, start_waiting):
     waiters.most = 3
     waits = [start_waiting(sqlite_cloud.providers) for _ in range(3)]
 

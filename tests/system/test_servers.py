@@ -18,6 +18,7 @@ import sqlalchemy as sa
 
 from placement.store import tables
 from tests.support import databases, machine
+from tests.support.claims import claim_body
 from tests.support.cloud import new_uuid
 from tests.support.databases import Engine
 from tests.support.environments import cached_environment
@@ -25,6 +26,7 @@ from tests.support.faults import eventually, expect_outage, try_to_allocate, use
 from tests.support.metrics import scrape
 from tests.support.racing import race, statuses
 from tests.support.services import RemoteCloud, Server
+from tests.support.serving import has_reply, raw_request, send_and_stall
 
 pytestmark = pytest.mark.system
 
@@ -37,6 +39,7 @@ class Running(NamedTuple):
     database_url: str
     pid: int
     wait: Callable[[float], int]
+    log: Path
 
 
 def command_for(kind: str, config_file: Path, port: int) -> list[object]:
@@ -68,13 +71,15 @@ def running(
     places = dict.fromkeys(("OS_PLACEMENT_CONFIG_DIR", "HOME", "XDG_RUNTIME_DIR"), str(folder))
     command, env = command_for(kind, config_file, port), {**os.environ, **places}
     with machine.daemon(command, folder / "log", cloud.answers, cwd=folder, env=env) as process:
-        yield Running(cloud, url, process.pid, process.wait)
+        yield Running(cloud, url, process.pid, process.wait, folder / "log")
 
 
 def test_a_server_races_counts_and_stops_as_it_should(running: Running) -> None:
     """In one test, since a server takes seconds to start."""
     keeps_its_prefix_and_takes_long_lines(running.cloud)
     never_over_commits_and_counts_across_workers(running.cloud)
+    claims_nothing_for_a_waiter_that_has_gone(running)
+    lets_no_waiters_take_every_thread(running.cloud)
     finishes_requests_in_flight_on_sigterm(running)
 
 
@@ -106,6 +111,31 @@ def never_over_commits_and_counts_across_workers(cloud: RemoteCloud) -> None:
 
     eventually(lambda: counted() == (100, 8))  # A request is counted after its reply.
     assert set(race(*[counted] * 12)) == {(100, 8)}
+
+
+def claims_nothing_for_a_waiter_that_has_gone(running: Running) -> None:
+    cloud, host = running.cloud, running.cloud.add_host()
+    path = f"{urlsplit(cloud.url).path}/ext/claims/{new_uuid()}"
+    body = json.dumps(claim_body("resources=PGPU:1", wait=30))
+    send_and_stall(cloud.url, raw_request("PUT", path, body)).close()
+
+    cloud.set_inventories(host, PGPU=1)
+
+    eventually(lambda: path in running.log.read_text())
+    assert cloud.usages(host) == {"PGPU": 0}
+
+
+def lets_no_waiters_take_every_thread(cloud: RemoteCloud) -> None:
+    cursor = cloud.get("/ext/events").json["cursor"]
+    request = raw_request("GET", f"{urlsplit(cloud.url).path}/ext/events?after={cursor}&wait=30")
+    with contextlib.ExitStack() as stack:
+        followers = [stack.enter_context(send_and_stall(cloud.url, request)) for _ in range(60)]
+
+        assert cloud.candidates("resources=PGPU:1")
+        assert not all(map(has_reply, followers))
+
+        cloud.add_host()
+        assert {follower.recv(12)[-3:] for follower in followers} == {b"200"}
 
 
 def finishes_requests_in_flight_on_sigterm(running: Running) -> None:

@@ -83,6 +83,11 @@ def test_a_client_is_dropped_wherever_it_stalls_and_the_log_stays_clean(configur
         assert sorted(server.providers()) == sorted(hosts)
         refuses_what_is_too_long_with_a_reply(server)
 
+        follower = send_and_stall(server.url, raw_request("GET", "/ext/events?wait=30"))
+        server.get("/healthcheck")  # Connections are accepted in order, so it has the follower.
+
+    with follower:
+        assert follower.recv(12) == b"HTTP/1.1 200", "a wait is answered when the server stops"
     assert "Traceback" not in server.log.read_text()
 
 

@@ -108,7 +108,6 @@ def patient(start_cloud, monkeypatch):
 
     monkeypatch.setattr(Claimer, "claim", attempt)
     monkeypatch.setattr(waiting, "_POLL_SECONDS", 0.01)
-    monkeypatch.setattr(waiting, "_RETRY_SECONDS", machine.PATIENCE_SECONDS)
     return cloud
 
 
