@@ -44,6 +44,7 @@ _TASKS = {
         "make-room": "Plan the fewest moves after which a request fits.",
         "consolidate": "Plan emptying hosts, to power them off.",
         "rebalance": "Plan mending over-commits and evening out hosts.",
+        "start-wave": "Claim the moves of one wave of a saved plan.",
         "survival": "Say whether a host, rack or zone could be lost.",
         "rules": "Say what consumers need, for plans to obey.",
         "audit": "Find over-commits, leaks and other trouble.",

@@ -8,7 +8,7 @@ import click
 
 from placement.cli import display
 from placement.cli.migrating import carry_out
-from placement.cli.places import summed
+from placement.cli.places import described_losses, summed
 from placement.cli.selecting import Command, selection_of
 from placement.client import Client
 from placement.client.plans import PlanOptions
@@ -90,7 +90,8 @@ def finish(
         _show_stranded(plan["stranded"])
         if show_more:
             show_more(plan)
-        if plan["truncated"]:
+        # A plan to make room is whole or absent, and its headline says if a shorter may exist.
+        if plan["truncated"] and "places" not in plan:
             display.say()
             display.say("The plan stopped at its limit. Carry it out and plan again for the rest.")
     all_moved = carry_out(plan, as_json, planning.yes) if planning.nova else True
@@ -108,7 +109,8 @@ def moves_in_waves(plan: Json) -> str:
 def _show_moves(moves: Sequence[Json], names: Mapping[str, str]) -> None:
     if not moves:
         return
-    losses = [_losses(move["loses"], names) for move in moves]
+    moves = sorted(moves, key=lambda move: (move["wave"], move["source_host"]["name"]))
+    losses = [described_losses(move["loses"], names) for move in moves]
     columns = [">Wave", "From", "Consumer", "To", "Resources", *["Loses"] * any(losses)]
     rows = (
         (
@@ -126,13 +128,6 @@ def _show_moves(moves: Sequence[Json], names: Mapping[str, str]) -> None:
     if lossy := sum(map(bool, losses)):
         display.say()
         display.say(f"{lossy:,} of the moves would lose something. --lossless forbids that.")
-
-
-def _losses(loses: Mapping[str, Sequence[str]], names: Mapping[str, str]) -> str:
-    """`CUSTOM_GEN5, aggregate fast, pool ceph-a`"""
-    aggregates = [f"aggregate {names.get(uuid, uuid)}" for uuid in loses["aggregates"]]
-    pools = [f"pool {names.get(uuid, uuid)}" for uuid in loses["pools"]]
-    return ", ".join([*loses["traits"], *aggregates, *pools])
 
 
 def _show_stranded(stranded: Sequence[Json]) -> None:

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
+from uuid import UUID, uuid4, uuid5
 
-from placement.client.transport import Json, Transport
+from placement.client.claims import Claims
+from placement.client.transport import Json
 
 Selection = Mapping[str, Sequence[str]]
 """Any of `hosts`, `member_of` and `traits`: `{"member_of": ["rack3"]}`."""
@@ -17,7 +19,7 @@ class PlanOptions(TypedDict, total=False):
     lossless: bool | None
 
 
-class Plans(Transport):
+class Plans(Claims):
     def drain(self, hosts: str | Selection, **options: Unpack[PlanOptions]) -> Json:
         """A move for every consumer on one host, or on a selection of them."""
         return self._ask(
@@ -58,3 +60,19 @@ class Plans(Transport):
     def survival(self, each: str = "host", *, member_of: Sequence[str] = ()) -> Json:
         """Whether the consumers of each host, or each aggregate of a kind, would fit elsewhere."""
         return self._object("GET", "/ext/survival", query={"each": each, "member_of": member_of})
+
+    def start_wave(self, plan: Json, wave: int, *, uuid: UUID | str | None = None) -> Json:
+        """Claim the new places of one wave, as one move. `confirm` it once its workloads moved."""
+        claim = UUID(str(uuid)) if uuid else uuid4()
+        members = [
+            {
+                "consumer": move["consumer"],
+                "migration": str(uuid5(claim, str(move["consumer"]))),
+                "allocations": move["allocations"],
+            }
+            for move in plan["moves"]
+            if move["wave"] == wave
+        ]
+        if not members:
+            raise ValueError(f"The plan has no wave {wave}.")
+        return self.claim(members, uuid=claim)

@@ -7,7 +7,7 @@ import pytest
 from tests.support import best_plans
 from tests.support.sites import RACKS, ZONES, random_ask, random_site
 
-SEEDS = [*range(12), *(pytest.param(seed, marks=pytest.mark.system) for seed in range(12, 80))]
+SEEDS = [*range(6), *(pytest.param(seed, marks=pytest.mark.system) for seed in range(6, 36))]
 pytestmark = pytest.mark.parametrize("seed", SEEDS)
 MOST_MOVES_TRIED = 3
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.claims import claim
 from tests.support.plans import carry_out, give_rules, host_with, named_aggregate
 from tests.support.reading import placement
@@ -74,3 +76,28 @@ def test_the_other_plans_begin_with_their_outcome(sqlite_cloud):
     assert lines(cloud, "survival")[0].startswith("3 of 3 hosts could be lost")
     host_with(cloud, "huge", 64, 32)
     assert lines(cloud, "survival", status=1)[2:] == ["huge no 1 1 VCPU"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_saved_plan_is_carried_out_a_wave_at_a_time(sqlite_cloud, tmp_path, encoding):
+    cloud, file = sqlite_cloud, tmp_path / "plan.json"
+    host_with(cloud, "old", 8, 1, 1)
+    new = cloud.add_host("nëw", VCPU=2)
+    saved = placement(cloud, "drain", "old", "--max-parallel", "1", "--json").stdout
+    file.write_text(saved, encoding, newline="\r\n")
+
+    moving = json.loads(placement(cloud, "start-wave", file, 1, "--json").stdout)
+
+    assert (moving["state"], cloud.usages(new)) == ("moving", {"VCPU": 1})
+    cloud.allocate(new, VCPU=1)
+    assert "plan again" in placement(cloud, "start-wave", file, 2, status=1).stdout
+    assert "no wave 3" in placement(cloud, "start-wave", file, 3, status=2).stderr
+
+
+@pytest.mark.parametrize("text", ["", "old: 2 can move", "[]", '{"moves": [1]}', '{"moves": [{}]}'])
+def test_a_file_that_is_no_plan_is_named(sqlite_cloud, tmp_path, text):
+    (file := tmp_path / "plan.json").write_text(text)
+
+    assert (
+        "plan.json is not a plan" in placement(sqlite_cloud, "start-wave", file, 1, status=2).stderr
+    )

@@ -2,6 +2,7 @@
 
 import pytest
 
+from placement.engine.plans import drain
 from tests.support.claims import claim, consumers_of
 from tests.support.cloud import SHARING, holdings_of, new_uuid
 from tests.support.plans import (
@@ -144,3 +145,10 @@ def test_a_bad_selection_or_option_is_named(sqlite_cloud, body, named):
     sqlite_cloud.add_host("cn1", VCPU=1, aggregates=[named_aggregate(sqlite_cloud, "rack3")])
 
     assert named in plan(sqlite_cloud, "drain", 400, **body).detail
+
+
+def test_a_drain_of_too_many_consumers_is_refused(sqlite_cloud, monkeypatch):
+    monkeypatch.setattr(drain, "_MOST_CONSUMERS", 2)
+    host_with(sqlite_cloud, "cn1", 8, 1, 1, 1)
+
+    assert "Drain fewer hosts" in plan(sqlite_cloud, "drain", 422, host="cn1").detail

@@ -23,7 +23,7 @@ def waves(made):
 
 
 def make_wave(cloud, wave, **confirmation):
-    moving = claim(cloud, *(mover(m["consumer"], hosts=[m["host"]["uuid"]]) for m in wave))
+    moving = claim(cloud, *(mover(m["consumer"], allocations=m["allocations"]) for m in wave))
     cloud.post(f"{path_of(moving)}/confirm", confirmation or None)
 
 

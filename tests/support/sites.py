@@ -154,7 +154,9 @@ class Site:
         for wave in waves:
             assert len(wave) <= (max_parallel or len(wave))
             plans.make_wave(cloud, wave)
-            arriving = sum((flattened(holdings_of(move)) for move in wave), Counter())
+            # What a consumer keeps, such as its disk in a pool, is held only once.
+            growths = (flattened(holdings_of(m)) - self.vms[m["consumer"]].held for m in wave)
+            arriving = sum(growths, Counter())
             assert self.has_room(arriving), "The wave does not fit while its sources are held."
             for move in wave:
                 self._make(move)
@@ -171,18 +173,18 @@ class Site:
         assert move["source_host"]["uuid"] == vm.host.uuid
         assert (host, amounts) in self.destinations(vm)
         assert set(move["loses"]["pools"]) == self._pools(vm.held) - self._pools(amounts)
-        if not vm.remembered:
-            assert (GOLD in move["loses"]["traits"]) == self._loses_gold(vm.held, amounts)
+        if self._golden(vm.held) - self._golden(amounts) - {"DISK_GB"}:
+            assert GOLD in move["loses"]["traits"]
+        if move["loses"]["traits"] == [GOLD]:
+            assert self._golden(vm.held) or GOLD in vm.host.traits
         self.put(vm, host, amounts)
 
     def _pools(self, amounts):
         return {uuid for uuid, _ in amounts if SHARING in self.world.nodes[uuid].traits}
 
-    def _loses_gold(self, old, new):
-        def golden(amounts):
-            return {name for uuid, name in amounts if GOLD in self.world.nodes[uuid].traits}
-
-        return bool(golden(old) - golden(new))
+    def _golden(self, amounts):
+        """The classes that come from providers with the trait."""
+        return {name for uuid, name in amounts if GOLD in self.world.nodes[uuid].traits}
 
 
 def random_ask(rng, *, largest=4, remembered=True, disk=True):

@@ -193,7 +193,7 @@ class Places:
     """Where a request could be if nothing were allocated."""
 
     def __init__(self, planner: Planner, demand: Demand, within: Mask) -> None:
-        vacant, self._needs = demand.view_of(planner.cloud.vacant()), demand.needs()
+        vacant, self._needs = demand.view_of(planner.cloud.vacant()), +demand.needs()
         self._offers = Offers(vacant, demand.variants[-1], planner.budget)
         self._trees = np.flatnonzero(self._offers.possible(within & self._offers.reachable()))
         self._known: dict[int, list[Offer]] = {}
