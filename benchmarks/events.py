@@ -9,10 +9,12 @@ requests wait, in turns with and without them. Writes go through the other.
 import argparse
 import contextlib
 import json
+import os
 import random
 import select
 import statistics
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -27,7 +29,37 @@ from tests.support.services import write_config
 from tests.support.serving import raw_request
 
 SEARCH = "/allocation_candidates?resources=VCPU:1,MEMORY_MB:2048,DISK_GB:20&limit=100"
-TURNS = 3
+TURNS, WRITES_A_SECOND = 3, 10
+
+
+def cpu_seconds(server):
+    (pid,) = harness.worker_pids(server)
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def settle(server):
+    """Wait until the worker has done what it was sent."""
+    before = -1
+    while (now := cpu_seconds(server)) - before > 0.03:
+        before = now
+        time.sleep(0.5)
+
+
+@contextlib.contextmanager
+def steady_writes(writer):
+    def write():
+        while not done.wait(1 / WRITES_A_SECOND):
+            writer.post("/resource_providers", {"name": new_uuid()})
+
+    done = threading.Event()
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(write)
+        try:
+            yield
+        finally:
+            done.set()
+        writing.result()
 
 
 @contextlib.contextmanager
@@ -39,19 +71,21 @@ def waiting(server, followers, claims):
     requests += [raw_request("PUT", f"/ext/claims/{new_uuid()}", too_large) for _ in range(claims)]
     with contextlib.ExitStack() as stack:
         clients = [stack.enter_context(serving.send_and_stall(server.url, r)) for r in requests]
-        time.sleep(1.5)
+        settle(server)
         if any(map(serving.has_reply, clients)):
             raise SystemExit("A request that should be waiting was answered.")
         yield clients[:followers]
-    time.sleep(1.5)  # The server notices within a second that they have gone.
+    time.sleep(1)  # The server notices within a second that they have gone.
+    settle(server)
 
 
-def searches_a_second(server, seconds):
-    began, count = time.perf_counter(), 0
+def time_searches(server, seconds):
+    """The seconds that each takes: on the clock, and of the worker's processor."""
+    began, cpu, count = time.perf_counter(), cpu_seconds(server), 0
     while (taken := time.perf_counter() - began) < seconds:
         server.get(SEARCH)
         count += 1
-    return count / taken
+    return taken / count, (cpu_seconds(server) - cpu) / count
 
 
 def delays(writer, followers):
@@ -76,22 +110,33 @@ def delays(writer, followers):
 
 
 def run(server, writer, waiters, seconds):
-    searches_a_second(server, 1)
-    quiet, busy, heard = [], [], []
+    time_searches(server, 1)
+    half, quiet, busy, heard = waiters // 2, [], [], []
     for _ in range(TURNS):
-        quiet.append(searches_a_second(server, seconds))
-        with waiting(server, waiters // 2, waiters // 2) as followers:
-            busy.append(searches_a_second(server, seconds))
+        quiet.append(time_searches(server, seconds))
+        with waiting(server, half, half) as followers:
+            busy.append(time_searches(server, seconds))
             heard += delays(writer, followers)
-    cost = 1 - statistics.mean(busy) / statistics.mean(quiet)
-    print(f"Searches a second: {statistics.mean(quiet):.0f} alone, {statistics.mean(busy):.0f}")
-    print(f"  beside {waiters} waiters, half of them claims: {cost:.1%} (wanted: under 10%)")
-    report(f"{waiters // 2} followers among them", heard)
+    report_cost(f"{half} followers and {half} claims that wait", quiet, busy)
+    report(f"Those {half} followers", heard)
+
     alone = []
     for _ in range(TURNS):
         with waiting(server, 1, 0) as followers:
             alone += delays(writer, followers)
     report("A follower alone", alone)
+
+    with steady_writes(writer):
+        quiet = [time_searches(server, 2 * seconds)]
+    with waiting(server, 0, waiters), steady_writes(writer):
+        time.sleep(2)  # Their first retries spend what they had saved of their share of a core.
+        busy = [time_searches(server, 2 * seconds)]
+    report_cost(f"{waiters} claims, woken by {WRITES_A_SECOND} writes a second,", quiet, busy)
+
+
+def report_cost(who, quiet, busy):
+    clock, cpu = (sum(t[n] for t in busy) / sum(t[n] for t in quiet) - 1 for n in (0, 1))
+    print(f"{who} add {clock:.1%} to a search's time (wanted: under 10%), {cpu:.1%} to its CPU")
 
 
 def report(who, seconds):
@@ -103,7 +148,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql", choices=databases.KINDS)
-    parser.add_argument("--seconds", type=float, default=5, help="how long to time each turn")
+    parser.add_argument("--seconds", type=float, default=3, help="how long to time each turn")
     parser.add_argument("--waiters", type=int, default=200)
     options = parser.parse_args()
     with harness.database(options.database) as engine, contextlib.ExitStack() as stack:
