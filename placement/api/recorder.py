@@ -37,7 +37,7 @@ _ALWAYS_EXPLAINED_PER_MINUTE = 10
 _SHARE_OF_TIME, _SECONDS_AT_ONCE = 0.005, 0.03
 _SHARE_OF_STEPS = 10
 _MOST_REASONS = 30
-_FLUSH_SECONDS = 2.0
+_FLUSH_SECONDS = 1.0
 
 
 class _TokenBucket:
@@ -85,6 +85,7 @@ class Recorder:
         self._writer = ThreadPoolExecutor(1, "refusals")
         self._writing_time = _TokenBucket(_SHARE_OF_TIME, _SECONDS_AT_ONCE)
         self._hurry = threading.Event()
+        self._writing_since: float | None = None
 
     def record(self, pairs: Pairs, query: Query, author: Author) -> None:
         """Call it once the reply has been sent. It raises nothing."""
@@ -129,10 +130,14 @@ class Recorder:
             LOG.exception("A refusal was not recorded")
 
     def flush(self) -> None:
-        """Write what is waiting now, unless the database keeps us waiting too."""
+        """Write what is waiting now, unless the database keeps us waiting too.
+
+        The time counts from when a write began, so that one that is stuck delays no later reader.
+        """
+        began = self._writing_since or time.monotonic()
         self._hurry.set()
         with contextlib.suppress(TimeoutError):
-            self._writer.submit(self._hurry.clear).result(_FLUSH_SECONDS)
+            self._writer.submit(self._hurry.clear).result(began + _FLUSH_SECONDS - time.monotonic())
 
     def close(self) -> None:
         self._hurry.set()
@@ -165,10 +170,12 @@ class Recorder:
         began = time.thread_time()
         with self._lock:
             batch, self._waiting = self._waiting, []
+        self._writing_since = time.monotonic()
         try:
             self._database.write(refusals.append, batch)
         except Exception as error:
             LOG.warning("%d refusals were not recorded: %s", len(batch), error)
+        self._writing_since = None
         self._writing_time.spend(time.thread_time() - began)
 
 

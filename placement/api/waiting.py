@@ -31,8 +31,9 @@ Time needs no watching: any read has overdue leases ended, and that is a write.
 _POLL_SECONDS = 0.1
 # How often a sleeping request looks whether its client has gone, or the server is stopping.
 _CHECK_SECONDS = 1.0
-# One write may wake hundreds of requests. Their attempts get at most this share of a core.
-_CPU_SHARE = 0.25
+# Each write wakes hundreds of requests, and a busy cloud is written to all the time. So their
+# attempts get only this share of a core, though they may save it up for a while.
+_CPU_SHARE, _SAVED_FOR_SECONDS = 0.06, 10.0
 
 
 class Waiters:
@@ -137,7 +138,7 @@ class _Watcher:
 
     @contextlib.contextmanager
     def turn(self, deadline: float) -> Iterator[bool]:
-        """Attempts run one at a time, with a rest between. False if `deadline` comes first."""
+        """Attempts run one at a time, within their share. False if `deadline` comes first."""
         if not self._turn.acquire(timeout=max(0, deadline - time.monotonic())):
             yield False
             return
@@ -145,8 +146,8 @@ class _Watcher:
             time.sleep(max(0, min(self._next_turn_at, deadline) - time.monotonic()))
             began = time.thread_time()
             yield True
-            rest = (time.thread_time() - began) * (1 / _CPU_SHARE - 1)
-            self._next_turn_at = time.monotonic() + rest
+            paid_until = max(self._next_turn_at, time.monotonic() - _SAVED_FOR_SECONDS)
+            self._next_turn_at = paid_until + (time.thread_time() - began) / _CPU_SHARE
         finally:
             self._turn.release()
 

@@ -2,15 +2,18 @@
 
 import contextlib
 import logging
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sqlalchemy as sa
 
+from placement.api import catalog
 from placement.store import tables as t
 from tests.support import databases
 from tests.support.claims import claim, pass_time, path_of
 from tests.support.faults import eventually, expect_outage, try_to_allocate, used_in_index
+from tests.support.machine import PATIENCE_SECONDS
 
 ONE = "resources=VCPU:1"
 
@@ -87,6 +90,23 @@ def test_a_database_that_fails_every_write_is_read_with_its_leases_held(start_cl
         expect_reads_to_count_it_as_held(cloud, host, lease)
     finally:
         sa.event.remove(sa.Pool, "checkout", forbid_writes)
+
+
+def test_every_route_that_reads_answers_while_nothing_can_be_written(start_cloud):
+    patient = {"placement_database": {"request_timeout": 10 * PATIENCE_SECONDS}}
+    cloud = start_cloud(conf=patient)
+    host, _ = leased_host(cloud)
+    pass_time(cloud.database_url, 600)
+    paths = [
+        re.sub("<.*?>", host, operation.path)
+        for operation in catalog.operations()
+        if operation.method == "GET" and "openapi" not in operation.path
+    ]
+
+    with ThreadPoolExecutor() as threads, locked(cloud, host):
+        assert cloud.candidates("resources=VCPU:99") == []  # Its record is a write, and is stuck.
+        for path in paths:
+            threads.submit(cloud.get, path, status=range(200, 500)).result(PATIENCE_SECONDS)
 
 
 def test_a_store_function_that_knows_nothing_of_leases_sees_them_ended(cloud):

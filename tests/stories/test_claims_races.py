@@ -1,60 +1,20 @@
 """Schedulers that compete through two servers, whose workers are killed as they go."""
 
-import contextlib
-import http.client
-import itertools
-import os
-import signal
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 import pytest
 
 from tests.support.claims import claim, claim_body, mover, pass_time, path_of
-from tests.support.cloud import Cloud, Reply, allocation_body, new_uuid
+from tests.support.cloud import Reply, allocation_body, new_uuid
+from tests.support.fleet import Fleet
 from tests.support.galera import running_cluster
-from tests.support.racing import race, statuses
+from tests.support.racing import statuses
 from tests.support.services import LocalCloud, Server
 
 ONE = "resources=VCPU:1"
-_REQUESTS_PER_KILL = 9
-
-
-class Fleet(Cloud):
-    """Takes its members in turn, and repeats a request whose answer was lost."""
-
-    def __init__(self, members: Sequence[Cloud], database_url: str) -> None:
-        super().__init__()
-        self.database_url, self._members, self._sent = database_url, members, itertools.count(1)
-        self.killing, self.kills = False, 0
-
-    def send(self, method: str, path: str, headers: dict[str, str], body: bytes | None) -> Reply:
-        while True:
-            number = next(self._sent)
-            member = self._members[number % len(self._members)]
-            if self.killing and isinstance(member, Server) and number % _REQUESTS_PER_KILL == 0:
-                self._kill_a_worker(member)
-            with contextlib.suppress(
-                ConnectionResetError, BrokenPipeError, http.client.HTTPException
-            ):
-                return member.send(method, path, headers, body)
-
-    def race(self, *calls: Callable[[], Any]) -> list[Any]:
-        self.killing = True
-        try:
-            return race(*calls)
-        finally:
-            self.killing = False
-
-    def _kill_a_worker(self, server: Server) -> None:
-        workers = Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split()
-        with contextlib.suppress(ProcessLookupError, IndexError):
-            os.kill(int(workers[0]), signal.SIGKILL)
-            self.kills += 1
 
 
 def as_many_clients_as_places_all_succeed(fleet: Fleet) -> None:

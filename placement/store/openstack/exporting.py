@@ -32,6 +32,14 @@ from placement.store.openstack.contents import (
 # VCPU has the id 0, which MySQL would otherwise take for "choose one".
 MYSQL_SQL_MODE = "TRADITIONAL,NO_AUTO_VALUE_ON_ZERO"
 
+# What an operator has set, and OpenStack Placement has no place for.
+_LEFT_OUT = {
+    "Names of aggregates": t.aggregate_names.c.name,
+    "Groups of consumers": t.consumer_groups.c.name,
+    "Quotas of projects": t.quotas.c.project_id,
+    "Saved flavors": t.flavors.c.name,
+}
+
 
 def read(tx: Transaction) -> tuple[Contents, Report]:
     """Call within one snapshot."""
@@ -76,6 +84,9 @@ def read(tx: Transaction) -> tuple[Contents, Report]:
     ):
         if uuid in contents.consumers:
             contents.allocations[uuid, uuids[key], classes[class_id]] = amount
+    for what, key in _LEFT_OUT.items():
+        for (subject,) in rows(key.table, key.name):
+            report.note(f"{what}: left out", subject)
     return contents, report
 
 

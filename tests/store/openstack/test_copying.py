@@ -312,6 +312,20 @@ def test_what_cannot_be_copied_is_refused_in_one_line(
     assert "not empty" in refusal("import", peer.url)
 
 
+def test_an_export_names_what_it_leaves_out(sqlite_cloud: LocalCloud, engine_of: EngineOf) -> None:
+    sqlite_cloud.add_host(VCPU=4, aggregates=[RACK])
+    sqlite_cloud.put(f"/ext/aggregates/{RACK}", {"name": "rack1"})
+    sqlite_cloud.put("/ext/quotas/project", {"resources": {"VCPU": 2}})
+    claim(sqlite_cloud, "resources=VCPU:1", labels={"job": "17"}, priority=1)
+
+    outcome = manage(
+        sqlite_cloud.config_file, "db", "export", engine_of("sqlite").create_database()
+    )
+
+    assert "Names of aggregates: left out (1)\n  rack1\n" in outcome.out
+    assert "Quotas of projects: left out (1)\n  project\n" in outcome.out
+
+
 def test_an_export_keeps_live_leases_for_good_and_leaves_out_expired_ones(
     sqlite_cloud: LocalCloud, engine_of: EngineOf
 ) -> None:
