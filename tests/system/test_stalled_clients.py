@@ -93,7 +93,7 @@ def test_a_client_is_dropped_wherever_it_stalls_and_the_log_stays_clean(configur
 
 def refuses_what_is_too_long_with_a_reply(server):
     assert server.get("/traits?name=" + "x" * 300_000, status=414).error_code
-    server.get("/traits?name=" + "x" * 2_000_000, status=414)
+    server.get("/traits?name=" + "x" * 2_000_000, status=(400, 414))  # gunicorn 23 says 400.
     with contextlib.closing(http.client.HTTPConnection(urlsplit(server.url).netloc)) as link:
         link.request("POST", "/resource_providers", b"x" * 2**24)
         assert link.getresponse().status == 401
