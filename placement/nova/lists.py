@@ -18,11 +18,16 @@ _UUID_COLUMNS = ("uuid", "id")
 _NODE_COLUMNS = ("hypervisorhostname", "node")
 # How the command's formats spell a missing value.
 _NOTHING = ("", "none", "null", "-")
+# Parsing takes memory for each line and value. The command has no other requests to serve, and
+# takes enough for 150,000 servers in the wordiest format.
+_MOST_VALUES, _MOST_VALUES_CONDENSED = 2_500_000, 6_000_000
 _MOST_HYPERVISOR_NAMES = 1_000_000
 _AMOUNTS = re.compile(r"([A-Z0-9_]+):([0-9]{1,10})\b")
 
 
-def read_lists(texts: Mapping[str, str], asked_at: float | None = None) -> NovaLists:
+def read_lists(
+    texts: Mapping[str, str], asked_at: float | None = None, most: int = _MOST_VALUES
+) -> NovaLists:
     """`texts` has any of `servers`, `deleted_servers`, `migrations` and `hypervisors`."""
 
     def read(name: str, reader: Callable[[str], T]) -> T | None:
@@ -32,7 +37,7 @@ def read_lists(texts: Mapping[str, str], asked_at: float | None = None) -> NovaL
             detail = f"The list of {name.replace('_', ' ')} cannot be read: {error.detail}"
             raise Invalid(detail, "audit.unreadable_list", list=name) from None
 
-    expect_readable_size(texts.values())
+    expect_readable_size(texts.values(), most)
     servers = read("servers", read_servers)
     if servers is not None:
         # A resize to another cell leaves a deleted copy of a server that lives on.
@@ -69,6 +74,18 @@ def read_hypervisors(text: str) -> set[str]:
         if len(names) > _MOST_HYPERVISOR_NAMES:
             raise Invalid(f"it has more than {_MOST_HYPERVISOR_NAMES:,} names.")
     return {canonical_uuid(name) or name for name in names if name}
+
+
+def condensed(texts: Mapping[str, str]) -> dict[str, str]:
+    """The same lists, with only the columns that count."""
+    lists, short = read_lists(texts, most=_MOST_VALUES_CONDENSED), {}
+    if lists.servers is not None:
+        short["servers"] = servers_text(lists.servers.values())
+    if lists.migrations is not None:
+        short["migrations"] = migrations_text(lists.migrations.values())
+    if lists.hypervisors is not None:
+        short["hypervisors"] = _csv(["name"], ([name] for name in lists.hypervisors))
+    return short
 
 
 def servers_text(servers: Iterable[Server]) -> str:

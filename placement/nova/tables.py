@@ -16,8 +16,6 @@ from placement.model.errors import Invalid
 from placement.model.names import canonical_uuid
 from placement.model.text import decoded, one_line
 
-# Parsing takes memory for each line and value. 200,000 rows of 10 columns are within this.
-_MOST_SEPARATORS = 2_500_000
 _LONGEST_LINE = 2**20
 _MOST_COLUMNS = 200
 _LONGEST_CELL = 1000
@@ -51,11 +49,11 @@ class Line(NamedTuple):
     words: list[str]
 
 
-def expect_readable_size(texts: Iterable[str]) -> None:
+def expect_readable_size(texts: Iterable[str], most: int) -> None:
     marks = ("\n", "\r", ",", "[", "{", "- ", "-\t")
     count = sum(sum(map(text.count, marks)) - text.count("\r\n") for text in texts)
-    if count > _MOST_SEPARATORS:
-        detail = f"The lists have more than {_MOST_SEPARATORS:,} lines and values."
+    if count > most:
+        detail = f"The lists have more than {most:,} lines and values."
         raise Invalid(detail, "limit.exceeded")
 
 

@@ -192,3 +192,20 @@ def test_explain_says_that_nodes_in_use_or_being_cleaned_are_reserved(
     shown = placement(sqlite_cloud, "explain", "resources=CUSTOM_BM:1", status=1).stdout
 
     assert "All the CUSTOM_BM of node0 and 2 more is reserved (2 in use, 1 empty)" in shown
+
+
+def test_large_lists_are_condensed_and_give_the_same_findings(
+    leaky: Leaky, monkeypatch: pytest.MonkeyPatch, tmp_path: Path
+) -> None:
+    leaky.cloud.add_host("cn2", VCPU=8)
+    leaky.servers.write_text(f"ID,Status,Host\n{leaky.young},ACTIVE,cn2\n{new_uuid()},ACTIVE,cn1")
+    (hypervisors := tmp_path / "hypervisors").write_text("cn1\n")
+
+    def counts() -> dict[str, int]:
+        arguments = ["audit", *leaky.lists, "--hypervisors", hypervisors, "--json"]
+        return json.loads(placement(leaky.cloud, *arguments).stdout)["counts"]
+
+    whole = counts()
+    monkeypatch.setattr(audit, "_LARGEST_SENT_WHOLE", 0)
+
+    assert counts() == whole == {"leaked": 2, "wrong_host": 1, "missing": 1, "host_gone": 1}

@@ -11,13 +11,14 @@ from placement.cli.connecting import with_client
 from placement.cli.durations import duration
 from placement.cli.failure import Failure
 from placement.client import Client, Json, Refusal
-from placement.model.errors import listed
+from placement.model.errors import Invalid, listed
 from placement.model.text import decoded
 
 _LARGEST_LIST = 256 * 2**20
-# By default the server takes no larger body.
 _LARGEST_UNPADDED = 64 * 2**20
 _PADDING = re.compile(rb" (?<!  ) ++\|")
+# Above this, lists are condensed before they are sent, since the server limits a body's size.
+_LARGEST_SENT_WHOLE = 8 * 2**20
 _FILE: Mapping[str, Any] = {"type": click.File("rb"), "metavar": "FILE"}
 
 
@@ -131,11 +132,17 @@ def _against_files(
         return client.audit(**scope)
     texts = {name: _read(file) for name, file in files.items()}
     try:
+        if sum(map(len, texts.values())) > _LARGEST_SENT_WHOLE:
+            from placement.nova.lists import condensed
+
+            texts = condensed(texts)
         return client.audit(**scope, lists=texts, allow_omitted=allow_omitted)
+    except Invalid as error:
+        name, problem = error.extra.get("list"), error.detail
     except Refusal as refusal:
-        if file := files.get(refusal.error.get("list", "")):
-            raise Failure(display.harmless(f"{_name(file)}: {refusal.message}")) from None
-        raise
+        name, problem = refusal.error.get("list"), refusal.message
+    file = files.get(str(name))
+    raise Failure(display.harmless(f"{_name(file)}: {problem}" if file else problem))
 
 
 def _read(file: IO[bytes]) -> str:

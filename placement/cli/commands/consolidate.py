@@ -17,7 +17,7 @@ from placement.model.selection import Selection
 @with_planning
 @with_client
 def command(client: Client, as_json: bool, selection: Selection | None, planning: Planning) -> None:
-    """Plan emptying as many hosts as possible, to power them off. Nothing is written.
+    """Plan emptying as many hosts as possible, to power them off. Only --nova writes.
 
     Consumers move among the selected hosts, which are all by default, unless --to says where.
     The default strategy is pack.

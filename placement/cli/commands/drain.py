@@ -14,7 +14,7 @@ from placement.model.selection import Selection
 @with_planning
 @with_client
 def command(client: Client, as_json: bool, selection: Selection | None, planning: Planning) -> None:
-    """Plan moving everything off some hosts. Nothing is written.
+    """Plan moving everything off some hosts. Only --nova writes.
 
     A HOST is a name, a UUID or a pattern such as 'r03-*'. Nothing lands on a host that is being
     drained. Exits with 1 if some consumer has nowhere to go.

@@ -27,7 +27,7 @@ def command(
     min_gain: float | None,
     planning: Planning,
 ) -> None:
-    """Plan mending over-commits, and then lowering the fullest hosts. Nothing is written.
+    """Plan mending over-commits, and then lowering the fullest hosts. Only --nova writes.
 
     Consumers move among the selected hosts, which are all by default, unless --to says where.
     Exits with 1 if an over-commit would be left.
