@@ -1,53 +1,55 @@
-"""Start instances, all or none. Any number of these can run at once.
+"""A batch scheduler. Start one for each job: any number can share a cloud, and keep no state.
 
-PLACEMENT_URL=... PLACEMENT_TOKEN=... python example_scheduler.py 3 resources=VCPU:2
+python example_scheduler.py NAME PRIORITY WORKERS QUERY COMMAND...
 """
 
-import os
+import subprocess
 import sys
 import time
-from uuid import uuid4
+from contextlib import suppress
 
-import requests
+from placement.client import LeaseLost, Refusal, connect
 
-
-def call(method, path, body=None):
-    """Every call to a claim is safe to repeat, so a lost answer is simply asked for again."""
-    url, token = os.environ["PLACEMENT_URL"] + path, os.environ["PLACEMENT_TOKEN"]
-    for pause in (0, 1, 2, 4):
-        time.sleep(pause)
-        try:
-            reply = requests.request(
-                method, url, json=body, headers={"X-Auth-Token": token}, timeout=30
-            )
-        except requests.RequestException:
-            continue
-        if reply.ok:
-            return reply.json()
-        if reply.status_code == 401:  # Its body has Keystone's shape, not the API's.
-            sys.exit("PLACEMENT_TOKEN is not valid.")
-        if reply.status_code < 500:
-            sys.exit(reply.json()["errors"][0]["detail"])
-    sys.exit("Placement does not answer.")
+name, priority, size, query, *command = sys.argv[1:]
+priority, size, client = int(priority), int(size), connect()
+job = {"project_id": "batch", "user_id": "batch", "priority": priority, "labels": {"job": name}}
 
 
-def start(member):
-    print(f"starting {member['consumer']} on {member['host']['name']}")
+def run(lease):
+    """Start the command once for each member, and stop them all if the lease is lost."""
+    workers = [subprocess.Popen([*command, member["host"]["name"]]) for member in lease.members]
+    while not lease.lost and any(worker.poll() is None for worker in workers):
+        time.sleep(0.2)
+    for worker in workers:
+        worker.terminate()
+    return max(abs(worker.wait()) for worker in workers)
 
 
-def schedule(count, query):
-    path = f"/ext/claims/{uuid4()}"
-    wanted = {
-        "project_id": "demo",
-        "user_id": "demo",
-        "members": [{"consumer": str(uuid4()), "query": query} for _ in range(count)],
-        "affinity": "different_hosts",
-        "ttl": 60,  # If this process dies before it confirms, the capacity frees itself.
-    }
-    for member in call("PUT", path, wanted)["members"]:
-        start(member)
-    call("POST", f"{path}/confirm")
+def evict():
+    """End jobs of lower priority, in the rack where the lowest and the fewest are enough."""
+    choices = []
+    for rack in client.aggregates(kind="rack"):
+        with suppress(Refusal):
+            in_rack = f"{query}&member_of={rack['uuid']}"
+            plan = client.make_room(in_rack, count=size, evict_below=priority, max_moves=0)
+            ended = [c for e in plan["evictions"] for c in client.consumers(consumer=e["consumer"])]
+            if all(c["claim"] and "job" in c["rules"]["labels"] for c in ended):
+                choices.append({c["claim"]: c["rules"]["priority"] for c in ended})
+    for claim in min(choices, key=lambda jobs: sorted(jobs.values(), reverse=True), default={}):
+        client.release(claim)
 
 
-if __name__ == "__main__":
-    schedule(int(sys.argv[1]), sys.argv[2])
+wait = 0
+while True:
+    try:
+        gang = {"affinity": {"same_aggregate": "rack"}, "wait": wait, **job}
+        with client.lease([query] * size, ttl=10, **gang) as lease:
+            status = run(lease)
+        sys.exit(status)
+    except LeaseLost:
+        print(f"{name} was evicted, and will start again.", file=sys.stderr)
+    except Refusal as refusal:
+        if refusal.code != "placement.claim.no_fit":
+            sys.exit(refusal.message)
+        evict()
+    wait = 30

@@ -4,6 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from placement.cli.display import bar, say, table
+from placement.cli.rule_options import aggregate_names
+from placement.client import Client
+from placement.model.aggregates import AggregateNames
+from placement.model.parameters import split_query
+from placement.model.query_writer import joined
 
 _VERDICTS = {
     "fits": "There is room for it now.",
@@ -12,8 +17,21 @@ _VERDICTS = {
 }
 
 
-def show_explanation(explanation: Mapping[str, Any]) -> None:
-    say(f"Query: {explanation['query']}")
+def names_for(client: Client, query: str) -> AggregateNames:
+    """The server is asked only if the query has an aggregate."""
+    return aggregate_names(client) if "member_of" in query else AggregateNames()
+
+
+def readable_query(names: AggregateNames, query: str) -> str:
+    """With aggregates' names in place of their UUIDs. The commands take it back in that form."""
+    pairs = split_query(query) if "member_of" in query else []
+    labelled = names.label_query(pairs)
+    return query if labelled == pairs else joined(labelled)
+
+
+def show_explanation(client: Client, explanation: Mapping[str, Any]) -> None:
+    names = names_for(client, explanation["query"])
+    say(f"Query: {readable_query(names, explanation['query'])}")
     verdict = explanation["verdict"]
     meaning = _VERDICTS[verdict]
     if verdict == "never" and any(hint["code"] == "reserved" for hint in explanation["hints"]):
@@ -21,7 +39,7 @@ def show_explanation(explanation: Mapping[str, Any]) -> None:
     say(f"Verdict: {verdict}. {meaning}")
     say(explanation["summary"])
     if explanation["reasons"] and explanation["hosts"] > 1:
-        show_reasons(explanation["reasons"], explanation["hosts"])
+        show_reasons(explanation["reasons"], explanation["hosts"], names)
     if explanation["nearest"] and explanation["verdict"] != "fits":
         say()
         table(
@@ -35,21 +53,21 @@ def show_explanation(explanation: Mapping[str, Any]) -> None:
     for suggestion in explanation["suggestions"]:
         say()
         say(f"Would fit on {hosts(suggestion['matching_hosts'])}: {suggestion['message']}")
-        say(f"  {suggestion['query']}")
+        say(f"  {readable_query(names, suggestion['query'])}")
     show_hints(explanation["hints"])
     if "next_step" in explanation:
         say()
         say(explanation["next_step"])
 
 
-def show_reasons(reasons: Sequence[Mapping[str, Any]], whole: int) -> None:
+def show_reasons(reasons: Sequence[Mapping[str, Any]], whole: int, names: AggregateNames) -> None:
+    def subject(reason: Mapping[str, Any]) -> str:
+        return ",".join(map(names.label, (reason["subject"] or "").split(",")))
+
     say()
     table(
         [">Hosts", "Share", "Reason", "Subject", "Group"],
-        (
-            (r["hosts"], bar(r["hosts"], whole), r["code"], r["subject"], r["group"])
-            for r in reasons
-        ),
+        ((r["hosts"], bar(r["hosts"], whole), r["code"], subject(r), r["group"]) for r in reasons),
     )
 
 

@@ -1,11 +1,6 @@
-"""`placement claim`, `placement drain`, and the manual's example scheduler."""
+"""`placement claim`, `placement drain`."""
 
 import json
-import os
-import subprocess
-import sys
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from click.testing import CliRunner
@@ -13,10 +8,8 @@ from click.testing import CliRunner
 from placement.cli.main import main
 from tests.support import machine
 from tests.support.cloud import new_uuid
-from tests.support.reading import placement, serving
-from tests.support.services import LocalCloud, Server
-
-EXAMPLE = Path(__file__).parents[2] / "docs/example_scheduler.py"
+from tests.support.reading import placement
+from tests.support.services import LocalCloud
 
 
 def created(cloud: LocalCloud, *arguments: object) -> Any:
@@ -95,31 +88,3 @@ def test_drain_prints_the_plan_and_exits_with_1_if_some_are_stranded(
     assert said.startswith("cn1: 1 can move, 1 cannot.")
     assert f"{large}  VCPU 3     0 of 1 host" in said
     placement(sqlite_cloud, "drain", "nope", status=2)
-
-
-def test_the_example_scheduler_starts_all_or_none(start_server: Callable[..., Server]) -> None:
-    server = start_server()
-    hosts = [server.add_host(f"cn{number}", VCPU=2) for number in range(3)]
-    env = {**os.environ, "PLACEMENT_URL": server.url, "PLACEMENT_TOKEN": "admin", "no_proxy": "*"}
-    command = [sys.executable, EXAMPLE, "2", "resources=VCPU:2"]
-
-    first, second = (subprocess.run(command, env=env, capture_output=True) for _ in range(2))
-
-    assert (first.returncode, first.stdout.count(b"starting")) == (0, 2)
-    assert (second.returncode, second.stdout) == (1, b"")
-    assert b"does not fit" in second.stderr
-    assert sorted(server.usages(host)["VCPU"] for host in hosts) == [0, 2, 2]
-    assert [claim["state"] for claim in server.get("/ext/claims").json["claims"]] == ["confirmed"]
-
-
-def test_the_example_scheduler_names_a_bad_token(
-    start_cloud: Callable[..., LocalCloud], tmp_path: Path
-) -> None:
-    (tmp_path / "token").write_text(new_uuid())
-    cloud = start_cloud(conf={"api": {"auth_strategy": "token", "token_file": tmp_path / "token"}})
-    command = [sys.executable, EXAMPLE, "1", "resources=VCPU:1"]
-
-    with serving(cloud) as env:
-        done = subprocess.run(command, env=os.environ | env, capture_output=True)
-
-    assert (done.returncode, done.stderr) == (1, b"PLACEMENT_TOKEN is not valid.\n")

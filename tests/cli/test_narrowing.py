@@ -1,6 +1,7 @@
 """Narrowing capacity, hosts and consumers by aggregates' names and by traits."""
 
 import json
+import re
 from functools import partial
 
 import pytest
@@ -94,3 +95,11 @@ def test_inventory_in_use_is_reported_for_every_tree_at_once(cloud) -> None:
 
     assert all(f"VCPU on {name} is in use" in refused.detail for name in ("busy", "old"))
     assert len(refused.error["consumers"]) == 2
+
+
+def test_a_query_is_printed_with_names_and_can_be_given_back(placement) -> None:
+    said = placement("explain", "--resource", "VCPU=8", "--in", "east", status=1).stdout
+
+    assert said.startswith("Query: resources=VCPU:8&member_of=east\n")
+    assert not re.search("[0-9a-f]{8}-", said)
+    assert "3 more fit" in placement("fit", "resources=VCPU:8&member_of=rack1").stdout

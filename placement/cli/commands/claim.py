@@ -95,7 +95,7 @@ def create(client: Client, as_json: bool, claim: uuid.UUID | None, **options: An
     except Refusal as refusal:
         if refusal.code not in NO_ROOM:
             raise
-        _show_misfit(refusal, as_json)
+        _show_misfit(client, refusal, as_json)
         raise SystemExit(1) from None
     _show(made, as_json)
     if not as_json:
@@ -334,11 +334,11 @@ def _show_concessions(client: Client, members: Sequence[Mapping[str, Any]]) -> N
             say(f"Warning: the move of {member['consumer']} breaks its rules: {', '.join(breaks)}.")
 
 
-def _show_misfit(refusal: Refusal, as_json: bool) -> None:
+def _show_misfit(client: Client, refusal: Refusal, as_json: bool) -> None:
     if as_json:
         print_json({"errors": [refusal.error]})
         return
     say(refusal.message)
     if (explanation := refusal.explanation) and explanation["hosts"]:
         say()
-        show_explanation(explanation)
+        show_explanation(client, explanation)

@@ -58,7 +58,10 @@ def command(
         sys.exit(1)
     else:
         answer = client.explain(**request.body(client, text), provider=provider)
-        (print_json if as_json else show_explanation)(answer)
+        if as_json:
+            print_json(answer)
+        else:
+            show_explanation(client, answer)
         if not (answer["hosts"] or provider or as_json):
             note("There are no hosts yet. `placement apply --help` shows how to add some.")
         sys.exit(0 if answer["verdict"] == "fits" else 1)
@@ -92,4 +95,4 @@ def _explain_refusal(client: Client, as_json: bool, request_id: str, provider: s
         print_json({**refusal, "now": now})
     elif now:
         say("As things are now:")
-        show_explanation(now)
+        show_explanation(client, now)

@@ -8,7 +8,7 @@ import click
 
 from placement.cli.connecting import with_client
 from placement.cli.display import bar, print_json, say, table
-from placement.cli.explaining import show_hints
+from placement.cli.explaining import names_for, readable_query, show_hints
 from placement.cli.refusals import find_refusal, query_of
 from placement.cli.requesting import RequestOptions, with_request
 from placement.client import Client
@@ -38,13 +38,16 @@ def command(
             raise click.UsageError("Give a request or --request-id, and not both.")
         text = query_of(find_refusal(client, request_id))
     answer = client.fit(**request.body(client, text))
-    (print_json if as_json else _show)(answer)
+    if as_json:
+        print_json(answer)
+    else:
+        _show(client, answer)
     sys.exit(0 if answer["count"] else 1)
 
 
-def _show(answer: Mapping[str, Any]) -> None:
+def _show(client: Client, answer: Mapping[str, Any]) -> None:
     count, limits = answer["count"], answer["limited_by"]
-    say(f"Query: {answer['query']}")
+    say(f"Query: {readable_query(names_for(client, answer['query']), answer['query'])}")
     if any(hint["code"] == "unknown_devices" for hint in answer["hints"]) and count:
         say(f"Without the flavor's devices, {count} more would fit. With them, it may be fewer.")
     elif count:
