@@ -15,10 +15,11 @@ from random import Random
 
 from benchmarks import harness, searches
 from benchmarks.checks import check_candidates
-from benchmarks.worlds import KINDS, World, new_uuid
+from benchmarks.worlds import KINDS, World
 from placement.model.candidates import ORDERS
 from tests.support import databases
 from tests.support.claims import claim_body
+from tests.support.cloud import new_uuid
 
 MOST_RATIO = 2
 TURNS_TO_WARM_UP = 3
@@ -42,7 +43,7 @@ def time_claims(server, world, turns, members):
     for _ in range(turns):
         query = SEARCHES[world.kind](world, rng).path.partition("?")[2].partition("&limit")[0]
         for strategy in ("pack", "least_waste"):
-            path = f"/ext/claims/{new_uuid(rng)}"
+            path = f"/ext/claims/{new_uuid()}"
             body = claim_body(*[query] * members, strategy=strategy)
             times[strategy].append(timed(server.put, path, body)[0])
             server.delete(path)
