@@ -76,6 +76,7 @@ def test_it_is_refused_when_no_moves_would_do(sqlite_cloud):
 
     assert {refusal.error_code for refusal in refusals} == {"placement.plan.no_fit"}
     assert "even if" in refusals[0].detail
+    assert "max_moves" in refusals[2].detail
 
 
 def test_evictions_are_of_the_lowest_priority_and_then_the_fewest(sqlite_cloud):
@@ -119,3 +120,23 @@ def test_a_search_that_reaches_its_bound_does_not_say_that_nothing_would_do(star
     host_with(cloud, "cn2", 8, 2)
 
     assert room(cloud, 8, 422).error_code == "placement.search.too_complex"
+
+
+def test_in_a_large_cloud_a_low_priority_may_end_to_let_a_high_one_move(sqlite_cloud):
+    cloud = sqlite_cloud
+    others = {"names": "tiny[01-30]", "inventories": {"VCPU": 1}}
+    cloud.post("/ext/apply", {"providers": [others]})
+    (high,) = host_with(cloud, "big", 8, 4)
+    (low,) = host_with(cloud, "middle", 4, 3)
+    give_rules(cloud, high, priority=9)
+
+    made = room(cloud, 8, evict_below=5)
+
+    assert (evicted(made), destinations(made)) == ({low}, {high: "middle"})
+    assert "No plan was found" in room(cloud, 8, 409).detail
+
+
+def test_a_request_too_large_for_any_number_is_refused_like_another(sqlite_cloud):
+    host_with(sqlite_cloud, "cn1", 8, 1)
+
+    assert "even if" in room(sqlite_cloud, 10**400, 409).detail

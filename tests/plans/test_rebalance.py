@@ -64,3 +64,12 @@ def test_a_pool_is_not_given_up_for_balance_while_it_could_be_kept(sqlite_cloud)
     cloud.add_host("roomy", VCPU=64, aggregates=far)
 
     assert plan(cloud, "rebalance")["moves"] == []
+
+
+def test_a_cloud_with_no_hosts_or_no_inventory_has_empty_plans(sqlite_cloud):
+    for _ in range(2):
+        assert plan(sqlite_cloud, "rebalance")["after"] == 0
+        assert plan(sqlite_cloud, "consolidate")["emptied"] == []
+        assert not sqlite_cloud.get("/ext/survival").json["truncated"]
+        plan(sqlite_cloud, "make_room", 409, query="resources=VCPU:1")
+        sqlite_cloud.add_host()

@@ -43,10 +43,11 @@ routes = Routes()
 _SHARE_IF_URGENT = 0.2
 _AMONG = "The hosts to look at, all by default. Without `to`, moves stay among them."
 _WHY_NO_ROOM = {
-    NoRoom.NEVER: "It would not fit even if every enabled host were empty.",
-    NoRoom.TOO_LITTLE_FREE: "The whole cloud has too little free, and moves free nothing.",
-    NoRoom.NO_MOVES: "Those who are in its way may not move, or have nowhere to go.",
-    NoRoom.NOT_FOUND: "Those who are in its way have nowhere to go, even if others make way.",
+    NoRoom.NEVER: "No plan makes room. It would not fit even if every enabled host were empty.",
+    NoRoom.TOO_LITTLE_FREE: "No plan makes room. The whole cloud has too little free, and moves "
+    "free nothing.",
+    NoRoom.NO_MOVES: "No plan makes room. Those in its way may not move, or have nowhere to go.",
+    NoRoom.NOT_FOUND: "No plan was found. On every host, those in its way have nowhere to go.",
 }
 
 
@@ -149,7 +150,10 @@ def plan_room() -> Response:
         options=plan_options(body),
     )
     if isinstance(plan, NoRoom):
-        raise Conflict(f"No plan makes room. {_WHY_NO_ROOM[plan]}", "plan.no_fit")
+        limits = [f"'{key}'" for key in ("max_moves", "to", "lossless") if key in body]
+        is_limited = limits and plan in (NoRoom.NO_MOVES, NoRoom.NOT_FOUND)
+        advice = f" Without {' and '.join(limits)} there may be a plan." if is_limited else ""
+        raise Conflict(_WHY_NO_ROOM[plan] + advice, "plan.no_fit")
     return replies.json(
         {
             **shown_plan(plan),

@@ -190,7 +190,7 @@ class _Balancer:
         """By how full the fuller of the two hosts would be after the move."""
         cloud, ranked = self.planner.cloud, list[tuple[float, int, int, Unit]]()
         too_full = {name for name, share in _shares(cloud, tree).items() if share > ceiling}
-        by_size: dict[frozenset[tuple[str, int]], list[Unit]] = {}
+        by_size: dict[frozenset[tuple[str, int]], list[list[Workload]]] = {}
         for unit in self._units_on(tree):
             if not too_full.isdisjoint(amounts := self._amounts(unit, tree)):
                 by_size.setdefault(frozenset(amounts.items()), []).append(unit)
