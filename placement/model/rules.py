@@ -9,6 +9,7 @@ from placement.model.consumer import Allocations
 from placement.model.query import Query
 
 MOST_CONSUMERS_GIVEN = 10_000
+MOST_LABELS = 64
 
 
 class Source(StrEnum):

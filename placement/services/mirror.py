@@ -45,7 +45,8 @@ class Mirror:
         # None while the index is being changed, so that a failure midway leads to a rebuild.
         self._position: Position | None = None
         self._frees: Counter[str] = Counter()
-        self._other_changes = 0
+        """By class, how often some of it has been freed."""
+        self._other_changes, self._is_behind = 0, False
 
     @contextlib.contextmanager
     def current(self, strategy: Strategy | None = None) -> Iterator[Index]:
@@ -55,8 +56,7 @@ class Mirror:
         """
         with contextlib.ExitStack() as reading:
             with self._lock:
-                if not self._database.read_autocommit(self._follow_usage):
-                    self._database.read(self._follow_all)
+                self._catch_up()
                 index = self._read(reading)
             if strategy is Strategy.LEAST_WASTE:
                 index = index.with_mix(self._mix.current(index.known_classes))
@@ -70,19 +70,32 @@ class Mirror:
                 found = self._read(reading), self._position
             yield found
 
-    def catch_up(self) -> Position | None:
-        """Follow the journal, and return how far that has come."""
-        with self.current():
-            return self._position
+    def watch(self, tx: Transaction) -> Position:
+        """The one look at the database that all waiting claims share."""
+        position = journal.position(tx)
+        if position != self._position:
+            self._is_behind = True
+        return position
 
     def openings(self, classes: Iterable[str]) -> int:
-        """A count that rises with each change which could make room for these classes."""
-        return self._other_changes + sum(self._frees[name] for name in classes)
+        """A count that rises with each change which could make room for these classes.
+
+        It is at least as new as the last `watch`.
+        """
+        with self._lock:
+            if self._is_behind:
+                self._is_behind = False
+                self._catch_up()
+            return self._other_changes + sum(self._frees[name] for name in classes)
 
     def reload(self, uuids: Collection[str]) -> None:
         """Read providers afresh. The journal knows nothing of an edit that was made in SQL."""
         with self._lock:
             self._database.read(self._follow_all, uuids)
+
+    def _catch_up(self) -> None:
+        if not self._database.read_autocommit(self._follow_usage):
+            self._database.read(self._follow_all)
 
     def _read(self, until: contextlib.ExitStack) -> Index:
         self._readers.add(until)

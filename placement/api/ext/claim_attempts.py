@@ -13,7 +13,6 @@ from placement.model.explanation import Unplaced
 from placement.store import consumers
 from placement.store.claims import lifecycle
 from placement.store.claims.creation import Made
-from placement.store.db.transaction import Transaction
 from placement.store.quotas import OverQuota
 
 # A quota also gets room when a consumer passes to another project, which frees nothing.
@@ -26,7 +25,7 @@ def claim_or_wait(
     """`no_fit` words the error for a member that has no place."""
     seconds = body.get("wait", 0)
     attempts = _Attempts(wanted, bool(body.get("dry_run")))
-    made = service().waiters.wait_for(attempts.next_if_hopeful, seconds, _catch_up)
+    made = service().waiters.wait_for(attempts.next_if_hopeful, seconds, service().mirror.watch)
     if made is None and attempts.has_waited and not waiting.client_is_gone():
         made = attempts.next(explain=True)
     if (refusal := attempts.refusal) is None:
@@ -40,11 +39,6 @@ def claim_or_wait(
         # It left during the last attempt, and would never learn that it holds something.
         service().database.write(lifecycle.release, wanted.uuid, made.claim.state)
     return made
-
-
-def _catch_up(_: Transaction) -> object:
-    """The one look at the database that all waiting claims share."""
-    return service().mirror.catch_up()
 
 
 class _Attempts:

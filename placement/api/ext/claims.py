@@ -26,7 +26,6 @@ from placement.api.ext.common import (
 )
 from placement.api.ext.explanations import shown_no_fit
 from placement.api.ext.requests import ParsedRequest
-from placement.api.ext.rule_fields import MOST_LABELS
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body, parse_query, query_pairs, validate
 from placement.api.routes import Routes
@@ -35,6 +34,7 @@ from placement.model.claim import MOST_MEMBERS, ClaimRequest, State
 from placement.model.errors import Conflict, Invalid, bad_query, quoted
 from placement.model.explanation import Unplaced
 from placement.model.names import LONGEST_NAME, canonical_uuid
+from placement.model.rules import MOST_LABELS
 from placement.store.claims import lifecycle, records
 
 routes = Routes()

@@ -9,9 +9,8 @@ from placement.api.fields import Array, Boolean, Integer, Map, Object, OneOf, Sc
 from placement.model.aggregates import AggregateNames
 from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME
-from placement.model.rules import NO_RULES, Affinity, ConsumerGroup, Rules, Source
+from placement.model.rules import MOST_LABELS, NO_RULES, Affinity, ConsumerGroup, Rules, Source
 
-MOST_LABELS = 64
 _MOST_AGGREGATES = 10_000
 _HIGHEST_PRIORITY = 2**31 - 1
 _PLAIN_AFFINITIES = (Affinity.ANY, Affinity.SAME_HOST, Affinity.DIFFERENT_HOSTS)

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from placement.model.claim import Claim, ClaimRequest, Member, Placed, State, excess, total
+from placement.model.claim import Claim, ClaimRequest, Placed, State, excess, total
 from placement.model.claim_details import Details
 from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 from placement.model.errors import Conflict, Invalid
 from placement.model.proposal import Proposal
-from placement.model.rules import NO_RULES, Rules, Source, Workload, held_by_class
+from placement.model.rules import Rules, Workload, held_by_class
 from placement.store import allocations, consumers, quotas, rules
-from placement.store.claims import abandoned, moves, records, reservations
+from placement.store.claims import abandoned, member_rules, moves, records, reservations
 from placement.store.db.transaction import Transaction
 
 
@@ -40,8 +40,7 @@ class ClaimInputs(NamedTuple):
     @property
     def workloads(self) -> dict[str, Workload]:
         """The movers and their siblings."""
-        movers = {uuid: _workload(each, self.rules) for uuid, each in self.movers.items()}
-        return movers | dict(self.siblings)
+        return member_rules.as_workloads(self.movers, self.rules) | dict(self.siblings)
 
 
 class Made(NamedTuple):
@@ -61,7 +60,7 @@ def inputs(tx: Transaction, request: ClaimRequest) -> ClaimInputs:
     reservation = _reservation(request, found)
     donors = consumers.find(tx, records.attached(reservation)) if reservation else {}
     known = rules.find(tx, current)
-    siblings = _as_workloads(tx, consumers.find(tx, _siblings(tx, known)))
+    siblings = member_rules.siblings(tx, known)
     return _checked(tx, request, ClaimInputs(None, current, reservation, donors, known, siblings))
 
 
@@ -96,7 +95,7 @@ def create(
         allocations.apply(tx, writes, current, granted=granted, recheck_unchanged=False)
     except (Conflict, Invalid) as error:
         raise StaleProposal from error
-    _save_rules(tx, request, len(members), proposed_on.rules)
+    member_rules.save(tx, request, len(members), proposed_on.rules)
     quotas.enforce(tx, _growth(claim, proposed_on))
     return Made(claim, True, {uuid: provider.version for uuid, provider in tx.locked.items()})
 
@@ -153,43 +152,15 @@ def unfinished_moves(tx: Transaction, held: Collection[Consumer]) -> dict[str, s
 
 
 def _details(request: ClaimRequest, proposal: Proposal, proposed_on: ClaimInputs) -> Details:
-    earlier_rules = {}
-    for member in request.members if request.state is State.MOVING else ():
-        old = proposed_on.rules.get(member.consumer, NO_RULES)
-        new = _rules(request, member, old)
-        if replaced := {k: v for k, v in old._asdict().items() if v != getattr(new, k)}:
-            earlier_rules[member.consumer] = replaced
     reserved = {member.consumer: member.reserve for member in request.members if member.reserve}
     return Details(
         request.priority,
         request.labels,
         {uuid: mover.claim_uuid for uuid, mover in proposed_on.movers.items() if mover.claim_uuid},
-        earlier_rules,
+        member_rules.replaced(request, proposed_on.rules),
         reserved=reserved,
         consumer_type=request.consumer_type if reserved else None,
         concessions={uuid: each.as_json() for uuid, each in proposal.concessions.items()},
-    )
-
-
-def _rules(request: ClaimRequest, member: Member, old: Rules) -> Rules:
-    """A move's own affinity holds for that move alone: its members keep their groups."""
-    new = old._replace(labels={**old.labels, **request.labels})
-    if member.request:
-        new = new._replace(query=member.request.text, source=Source.CLAIM)
-    if request.priority is not None:
-        new = new._replace(priority=request.priority)
-    return new if member.migration else new._replace(group=request.group)
-
-
-def _save_rules(
-    tx: Transaction, request: ClaimRequest, placed: int, old: Mapping[str, Rules]
-) -> None:
-    new = {
-        m.consumer: _rules(request, m, old.get(m.consumer, NO_RULES))
-        for m in request.members[:placed]
-    }
-    rules.save(
-        tx, {uuid: each for uuid, each in new.items() if each != old.get(uuid, NO_RULES)}, old
     )
 
 
@@ -203,29 +174,11 @@ def _growth(claim: Claim, proposed_on: ClaimInputs) -> dict[str, Counter[str]]:
     return growth
 
 
-def _siblings(tx: Transaction, known: Mapping[str, Rules]) -> set[str]:
-    groups = {each.group.name for each in known.values() if each.group}
-    return rules.members(tx, groups) - known.keys()
-
-
-def _as_workloads(tx: Transaction, found: Mapping[str, Consumer]) -> dict[str, Workload]:
-    known = rules.find(tx, found)
-    return {uuid: _workload(consumer, known) for uuid, consumer in found.items()}
-
-
-def _workload(consumer: Consumer, known: Mapping[str, Rules]) -> Workload:
-    uuid, project_id, _, consumer_type = consumer[:4]
-    return Workload(
-        uuid, project_id, consumer_type, consumer.allocations, known.get(uuid, NO_RULES)
-    )
-
-
 def _expect_same_rules(tx: Transaction, proposed_on: ClaimInputs) -> None:
     """Two members of a group that move at once could each take a place that looks legal."""
-    locked = consumers.lock(tx, {*proposed_on.movers, *proposed_on.siblings})
+    consumers.lock(tx, {*proposed_on.movers, *proposed_on.siblings})
     known = rules.find(tx, proposed_on.movers)
-    siblings = {uuid: locked[uuid] for uuid in _siblings(tx, known) if uuid in locked}
-    if (known, _as_workloads(tx, siblings)) != (proposed_on.rules, proposed_on.siblings):
+    if (known, member_rules.siblings(tx, known)) != (proposed_on.rules, proposed_on.siblings):
         raise StaleProposal
 
 

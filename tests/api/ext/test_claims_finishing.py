@@ -1,7 +1,10 @@
 """Finishing a move in parts or into a reservation, and claims that outlive other changes."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from placement.store import consumers as stored_consumers
 from tests.support.claims import OWNER, claim, consumers_of, hosts_of, mover, pass_time, path_of
 from tests.support.cloud import holdings_of, new_uuid
 from tests.support.reading import placement, run_sql
@@ -208,6 +211,29 @@ def test_claims_rules_and_quotas_follow_a_renamed_class_and_host(cloud):
     assert cloud.allocations(member) == {host: {"CUSTOM_NEW": 4}}
     assert rules_of(cloud, member)["query"] == "resources=CUSTOM_NEW:4&required=CUSTOM_OLD"
     assert cloud.get("/ext/quotas/project").json["used"] == {"CUSTOM_NEW": 4}
+
+
+@pytest.mark.parametrize("engine", ["postgresql", "mariadb"], indirect=True)
+def test_a_reshape_that_races_a_rename_is_run_again(cloud, monkeypatch):
+    host, pool = cloud.add_host("cn1", VGPU=4), cloud.add_host(CUSTOM_OLD=4)
+    member = cloud.allocate({host: {"VGPU": 1}, pool: {"CUSTOM_OLD": 1}})
+    lock, renames = stored_consumers.lock, [{"name": "CUSTOM_NEW"}]
+
+    def lock_and_then_rename(tx, uuids):
+        found = lock(tx, uuids)
+        if found and renames:
+            with ThreadPoolExecutor() as other:
+                path = "/resource_classes/CUSTOM_OLD"
+                other.submit(cloud.put, path, renames.pop(), version="1.6").result()
+        return found
+
+    monkeypatch.setattr(stored_consumers, "lock", lock_and_then_rename)
+    card = {"name": "card", "uuid": new_uuid(), "inventories": {"VGPU": 4}}
+    split = {"name": "cn1", "inventories": {"VGPU": None}, "children": [card]}
+
+    cloud.post("/ext/apply", {"providers": [split]})
+
+    assert cloud.allocations(member) == {card["uuid"]: {"VGPU": 1}, pool: {"CUSTOM_NEW": 1}}
 
 
 @pytest.mark.parametrize("card_size", [4, 2])

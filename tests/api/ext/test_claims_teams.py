@@ -8,11 +8,12 @@ import pytest
 
 from placement.api import waiting
 from placement.services.claimer import Claimer
-from tests.support import machine
+from tests.support import machine, serving
 from tests.support.claims import claim, claim_body, consumers_of, hosts_of, mover, path_of
 from tests.support.cloud import new_uuid
+from tests.support.faults import eventually
 from tests.support.reading import every, placement
-from tests.support.rules import rules_of
+from tests.support.rules import give, rules_of
 
 GPU = "resources=PGPU:1"
 
@@ -130,6 +131,52 @@ def test_a_claim_waits_until_there_is_room(patient, freed):
             cloud.delete(f"/allocations/{holder}")
 
     assert waiter.result().json["state"] == "confirmed"
+
+
+def test_a_waiting_claim_sleeps_through_writes_that_cannot_help_it(patient, monkeypatch):
+    host, mirror = patient.add_host(PGPU=1, VCPU=8), patient.application.service.mirror
+    holder, seen, looked = patient.allocate(host, PGPU=1), threading.Event(), mirror.openings
+    patient.candidates("resources=VCPU:1")
+
+    with ThreadPoolExecutor() as pool:
+        waiter = pool.submit(claim, patient, GPU, wait=20)
+        assert patient.refused.wait(machine.PATIENCE_SECONDS)
+        patient.refused.clear()
+        monkeypatch.setattr(mirror, "openings", lambda classes: seen.set() or looked(classes))
+        for _ in range(2):  # Once it has woken for the second, it is done with the first.
+            seen.clear()
+            patient.delete(f"/allocations/{patient.allocate(host, VCPU=1)}")
+            assert seen.wait(machine.PATIENCE_SECONDS)
+        assert not patient.refused.is_set()
+        patient.delete(f"/allocations/{holder}")
+
+    assert waiter.result().status == 201
+
+
+@pytest.mark.system
+def test_a_client_that_hangs_up_while_it_waits_is_given_nothing(configure):
+    with serving.placement_serve(configure(), "--workers=1") as server:
+        holder = server.allocate(server.add_host(PGPU=1), PGPU=1)
+        body = json.dumps(claim_body(GPU, wait=60))
+        request = serving.raw_request("PUT", f"/ext/claims/{new_uuid()}", body)
+        serving.send_and_stall(server.url, request).close()
+        # Its refusal is recorded when the wait ends, long before its 60 seconds are up.
+        eventually(lambda: server.get("/ext/refusals").json["refusals"])
+
+        server.delete(f"/allocations/{holder}")
+
+        assert server.get("/ext/claims").json["claims"] == []
+
+
+def test_a_claim_cannot_take_over_a_group_by_choosing_its_uuid(sqlite_cloud):
+    cloud, name = sqlite_cloud, new_uuid()
+    other = cloud.allocate(cloud.add_host(PGPU=2), PGPU=1, project_id="other")
+    give(cloud, other, group={"name": name, "affinity": "different_hosts"})
+
+    made = cloud.put(f"/ext/claims/{name}", claim_body(GPU, affinity="same_host"))
+
+    assert rules_of(cloud, other)["group"]["affinity"] == "different_hosts"
+    assert rules_of(cloud, consumers_of(made)[0])["group"]["name"].startswith(f"{name}/")
 
 
 def test_a_wait_that_ends_is_a_refusal_and_is_no_part_of_the_claim(patient):
