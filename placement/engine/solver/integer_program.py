@@ -10,6 +10,9 @@ import numpy as np
 from placement.model.budget import Budget
 
 _STEPS_PER_SECOND = 1_000_000
+# The solver is stopped by its CPU time, so that a busy machine gives no worse an answer. Its own
+# limit goes by the wall clock, and is only there for the phases that it cannot be stopped in.
+_WALL_CLOCK_ALLOWANCE = 20
 
 
 class Solution(NamedTuple):
@@ -56,9 +59,12 @@ class IntegerProgram:
         import highspy  # Few requests need it, and loading it costs every worker 10 MB.
 
         began, solver = time.thread_time(), highspy.Highs()  # type: ignore[no-untyped-call]
+        seconds = budget.left / _STEPS_PER_SECOND
         options = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0}
-        for name, value in {**options, "time_limit": budget.left / _STEPS_PER_SECOND}.items():
+        for name, value in {**options, "time_limit": seconds * _WALL_CLOCK_ALLOWANCE}.items():
             solver.setOptionValue(name, value)
+        interrupts = solver.cbMipInterrupt if whole else solver.cbSimplexInterrupt
+        interrupts.subscribe(lambda event: event.interrupt(time.thread_time() > began + seconds))
         count, columns = len(self._most), np.arange(len(self._most), dtype=np.int32)
         solver.addVars(count, np.zeros(count), np.array(self._most, dtype=np.float64))
         solver.changeColsCost(count, columns, -np.array(self._gains, dtype=np.float64))
