@@ -5,7 +5,8 @@ import re
 from placement.model.errors import Invalid, clipped
 from placement.model.parameters import Pairs
 
-_REPEATED = re.compile(r"(\w+):([0-9]{1,18})x([0-9]{1,18})")
+# Without the word boundary, searching a long name would take time that grows with its square.
+_REPEATED = re.compile(r"\b(\w+):([0-9]{1,18})x([0-9]{1,18})")
 
 
 def spelt_out(pairs: Pairs, most_groups: int) -> Pairs:
