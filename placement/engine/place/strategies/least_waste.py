@@ -15,10 +15,12 @@ from placement.engine.place.waste.losses import Losses
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 
-# One ranking tells apart so many hosts, and weighs so many that differ. A search's limit
-# raises the first figure of each line, and the second figure bounds it where hosts are large.
-_HOSTS_COMPARED, _PROVIDERS_COMPARED = 2048, 12_000
+# One ranking tells apart so many hosts, and weighs so many that differ. The second figure of each
+# line bounds the work, and so lowers the first where hosts are large or requests varied.
+_HOSTS_COMPARED, _CELLS_COMPARED = 2048, 36_000
 _HOSTS_WEIGHED, _CELLS_WEIGHED = 128, 300_000
+# A search weighs as many more as its limit, as far as this allows.
+_CELLS_FOR_LIMIT = 150_000
 _FEWEST_HOSTS = 4
 # With more kinds of group and classes than this, filtering costs more than weighing a few hosts.
 _MOST_SIMPLE = 16
@@ -77,10 +79,14 @@ class LeastWaste:
             return
         trees, emptiness = trees[usual], emptiness[usual]
         width = int(self._cloud.forest.reach_size.take(trees).max())
-        more = 2 * (self._compiled.query.limit or 0)
-        affordable = _CELLS_WEIGHED // (self._losses.cells_for(width) * (2 + width // 3))
-        most = max(_FEWEST_HOSTS, min(_HOSTS_WEIGHED + more, affordable))
-        most_compared = min(max(_HOSTS_COMPARED, more), _PROVIDERS_COMPARED // width)
+        cells = self._losses.cells_for(width) * (2 + width // 3)
+        most = max(
+            _FEWEST_HOSTS,
+            min(_HOSTS_WEIGHED, _CELLS_WEIGHED // cells),
+            min(_HOSTS_WEIGHED + (self._compiled.query.limit or 0), _CELLS_FOR_LIMIT // cells),
+        )
+        affordable = _CELLS_COMPARED // (width * len(self._losses.classes))
+        most_compared = max(most, min(_HOSTS_COMPARED, affordable))
         is_simple = len(self._compiled.kinds) + len(self._compiled.query.amounts) <= _MOST_SIMPLE
         compared = _shortlist(emptiness, most_compared if is_simple else most)
         grid, fitting, keys = self._compare(trees.take(compared))
