@@ -41,7 +41,9 @@ def test_an_unknown_field_or_parameter_is_named_with_the_nearest_real_one(
 
     assert len(objects) > 10
     for schema, op in objects.items():
-        real = max((k for k, f in schema.members.items() if not isinstance(f, Map)), key=len)
+        # A map in a query stands for its keys, and its own name is never sent.
+        keys = (k for k, f in schema.members.items() if op.body or not isinstance(f, Map))
+        real = max(keys, key=len)
         wrong = real[0] + real
         path, body = (path_of(op), {wrong: 1}) if op.body else (f"{path_of(op)}?{wrong}=1", None)
 
