@@ -1,5 +1,6 @@
 """`PGPU:8x1`: a short way to ask for eight groups of one, wherever `/ext` takes a query."""
 
+import itertools
 import re
 
 from placement.model.errors import Invalid, clipped
@@ -18,6 +19,8 @@ def spelt_out(pairs: Pairs, most_groups: int) -> Pairs:
         return pairs
     spelt: list[tuple[str, str]] = []
     successors: dict[str, list[str]] = {}
+    given = dict(pairs)
+    used = {key.removeprefix("resources") for key in given if key.startswith("resources")}
     for key, value in pairs:
         if not key.startswith("resources"):
             spelt.append((key, value))
@@ -33,11 +36,26 @@ def spelt_out(pairs: Pairs, most_groups: int) -> Pairs:
                     f"{clipped(name)}:{count}x{amount} must ask for at least one group, and the "
                     "query for no more than [limits] max_query_groups."
                 )
-            new = [f"{suffix}_{name}_{number}" for number in range(1, int(count) + 1)]
+            numbered = (f"{suffix}_{name}_{number}" for number in itertools.count(1))
+            new = list(
+                itertools.islice((each for each in numbered if each not in used), int(count))
+            )
+            used.update(new)
+            if not (suffix or successors[suffix]) and "member_of" in given:
+                # Only the unsuffixed group's `member_of` looks at the host, so it must not vanish.
+                _expect_not_isolated(given)
+                new[0] = ""
             spelt += [(f"resources{each}", f"{name}:{amount}") for each in new]
             successors[suffix] += new
     spelt = [pair for key, value in spelt for pair in _for_successors(key, value, successors)]
     return spelt if "group_policy" in dict(spelt) else [*spelt, ("group_policy", "none")]
+
+
+def _expect_not_isolated(given: dict[str, str]) -> None:
+    if given.get("group_policy") == "isolate":
+        raise Invalid(
+            "To isolate repeats and use member_of, add a class that is not repeated to `resources`."
+        )
 
 
 def _for_successors(key: str, value: str, successors: dict[str, list[str]]) -> Pairs:

@@ -62,6 +62,8 @@ class Workload(NamedTuple):
     rules: Rules = NO_RULES
     move: str | None = None
     """The claim of the unfinished move that it is on either side of."""
+    leaving: Allocations | None = None
+    """Where that move began, and would end if it were undone. Only read for a group's members."""
 
 
 def adds_up(query: Query, allocations: Allocations) -> bool:

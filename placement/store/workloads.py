@@ -69,7 +69,7 @@ def with_conditions(tx: Transaction) -> dict[str, Workload]:
 
 def in_groups(tx: Transaction, names: Collection[str]) -> dict[str, Workload]:
     """The members of these groups."""
-    return find(tx, rules.members(tx, names))
+    return moves.with_old_places(tx, find(tx, rules.members(tx, names)))
 
 
 def _assembled(

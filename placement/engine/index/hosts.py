@@ -44,6 +44,14 @@ def trees_meeting(index: Index, labels: Labels, condition: Condition) -> Mask:
     return met
 
 
+def hosts_in(index: Index, aggregate: str) -> Mask:
+    """By tree, whether it stands in a zone or rack. A pool is also in those that it only serves."""
+    forest = index.forest
+    rows = forest.rows[index.aggregates.having_any([aggregate], forest.rows)]
+    is_root = forest.roots.take(forest.tree_of.take(rows)) == rows
+    return forest.holding(rows[is_root | ~forest.sharing.take(rows)])
+
+
 def select_hosts(index: Index, selection: Selection, field: str = "select") -> list[Provider]:
     """The roots, oldest first. A selection that matches no host is an error that names `field`."""
     roots = index.forest.roots[selected(index, selection, field)]

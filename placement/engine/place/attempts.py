@@ -21,8 +21,8 @@ _MOST_TIGHT_TRIES = 3
 def place_all(placer: Placer, demands: Sequence[Demand]) -> Outcome:
     """All members, or one that has no place. `placer` is left as it is.
 
-    If the budget runs out in the first attempt, it raises `TooComplex`: a member must not be
-    called stuck for want of steps.
+    If the budget runs out, it raises `TooComplex`: a member must not be called stuck for want of
+    steps.
     """
     first = in_turn(placer, demands)
     if first.stuck is not None and placer.budget.spent:
@@ -36,6 +36,8 @@ def place_all(placer: Placer, demands: Sequence[Demand]) -> Outcome:
     for attempt in (_tightly, _as_counted, _exactly):
         if outcome := attempt(placer, demands, first.stuck):
             return outcome
+    if placer.budget.spent:
+        raise placer.budget.refusal()
     return first
 
 

@@ -10,7 +10,7 @@ from placement.engine.filter.query import CompiledQuery
 from placement.engine.place import requests
 from placement.engine.place.compliance import QueryCheck, out_of_place
 from placement.engine.place.demand import Demand, HostFilter, Variant
-from placement.engine.place.moves import GroupRules, MoveRules, group_rules, with_group
+from placement.engine.place.moves import GroupPlaces, GroupRules, MoveRules, group_rules, with_group
 from placement.engine.place.offers import Offer
 from placement.engine.place.source import Source
 from placement.engine.scenario import Scenario
@@ -39,14 +39,14 @@ class Movers:
         self._cloud, self._workloads, self._check = cloud, workloads, QueryCheck(cloud, budget)
         self._rules = {each: MoveRules(cloud, lossless=each) for each in (False, True)}
         self._sources = {uuid: Source(cloud, each.allocations) for uuid, each in workloads.items()}
-        self._groups: dict[ConsumerGroup, dict[str, int]] = {}
-        for uuid, workload in workloads.items():
+        self._groups: dict[ConsumerGroup, GroupPlaces] = {}
+        for workload in workloads.values():
             if group := workload.rules.group:
-                self._groups.setdefault(group, {})[uuid] = self._sources[uuid].hosts[0]
+                self._groups.setdefault(group, GroupPlaces({}, [])).add(cloud, workload)
         self._of_groups: dict[str, GroupRules] = {}
-        for group, hosts in self._groups.items():
-            moving = [member.consumer for member in members if member.consumer in hosts]
-            self._of_groups |= group_rules(cloud, group, hosts, moving)
+        for group, places in self._groups.items():
+            moving = [member.consumer for member in members if member.consumer in places.hosts]
+            self._of_groups |= group_rules(cloud, group, places, moving)
 
     def demand(
         self, member: Member, hosts: frozenset[int] | None, avoided: frozenset[int]
@@ -76,7 +76,7 @@ class Movers:
         """Each member's mappings, and what it gives up."""
         new_hosts = {member.consumer: offers[n].tree for n, member in enumerate(members)}
         astray = set[str]()
-        for group, hosts in self._groups.items():
+        for group, (hosts, _) in self._groups.items():
             astray |= out_of_place(
                 self._cloud, group, {u: new_hosts.get(u, hosts[u]) for u in hosts}
             )

@@ -2,7 +2,8 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from placement.engine.arrays import Floats
 from placement.engine.filter.constraints import HasAll, IsProvider
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.filter.view import Constraint
-from placement.engine.index.hosts import trees_meeting
+from placement.engine.index.hosts import hosts_in
 from placement.engine.place import requests
 from placement.engine.place.affinities import filter_for
 from placement.engine.place.demand import AffinityGroup, Demand, HostFilter, Variant
@@ -19,7 +20,6 @@ from placement.engine.place.source import Part, Source, properties
 from placement.engine.scenario import Scenario
 from placement.model.claim import Request
 from placement.model.plan import Losses
-from placement.model.query import Condition
 from placement.model.rules import ConsumerGroup, Workload, adds_up
 from placement.model.rules import Source as Origin
 
@@ -150,27 +150,45 @@ class MoveRules:
 
     def zone_filter(self, zones: frozenset[str]) -> HostFilter:
         if zones not in self._zones:
-            index, each = self._cloud.index, Condition(tuple(frozenset([zone]) for zone in zones))
-            self._zones[zones] = HostFilter(
-                "its zone", trees_meeting(index, index.aggregates, each)
+            each = [hosts_in(self._cloud.index, zone) for zone in zones]
+            allows = np.logical_and.reduce(
+                [np.ones(len(self._cloud.forest.roots), np.bool_), *each]
             )
+            self._zones[zones] = HostFilter("its zone", allows)
         return self._zones[zones]
 
 
+class GroupPlaces(NamedTuple):
+    """Where a group is. A member that holds only pools is nowhere."""
+
+    hosts: dict[str, int]
+    """The tree of each member."""
+    others: list[int]
+    """Further trees that a member is on, or would go back to if its move were undone."""
+
+    def add(self, cloud: Scenario, member: Workload) -> None:
+        if (source := Source(cloud, member.allocations)).is_on_a_host:
+            self.hosts[member.uuid] = source.hosts[0]
+            rows = (cloud.index.row_of.get(uuid) for uuid in member.leaving or ())
+            old = (row for row in rows if row is not None and not cloud.forest.sharing[row])
+            trees = {*source.hosts, *(int(cloud.forest.tree_of[row]) for row in old)}
+            self.others.extend(trees - {source.hosts[0]})
+
+
 def group_rules(
-    cloud: Scenario, group: ConsumerGroup, hosts: Mapping[str, int], movers: Iterable[str]
+    cloud: Scenario, group: ConsumerGroup, places: GroupPlaces, movers: Iterable[str]
 ) -> dict[str, GroupRules]:
     """What a group asks of each of its members that move at the same time.
 
-    `hosts` has the tree of every member that is anywhere. A mover holds its old place until its
-    move ends, so members that must lie apart keep away from each other's old places too.
+    A mover holds its old place until its move ends, so members that must lie apart keep away from
+    each other's old places too.
     """
     affinity, moving = filter_for(cloud, group), list(movers)
     if affinity is None:
         return dict.fromkeys(moving, ((), ()))
     name = "its group"
     among_movers = (AffinityGroup(name, affinity),) if len(moving) > 1 else ()
-    domains = {uuid: frozenset(affinity.domains(tree)) for uuid, tree in hosts.items()}
+    domains = {uuid: frozenset(affinity.domains(tree)) for uuid, tree in places.hosts.items()}
     if affinity.together:
         allows = affinity.eligible()
         if staying := [domains[uuid] for uuid in domains.keys() - moving]:
@@ -180,12 +198,16 @@ def group_rules(
             among_movers = among_movers if len(common) > 1 else ()
         return dict.fromkeys(moving, ((HostFilter(name, allows),), among_movers))
     users = Counter(domain for each in domains.values() for domain in each)
+    users.update(domain for tree in places.others for domain in affinity.domains(tree))
+    unused = affinity.eligible() & ~affinity.within(users.keys())
     filters: dict[frozenset[Hashable], HostFilter] = {}
     rules: dict[str, GroupRules] = {}
     for uuid in moving:
         alone_in = frozenset(domain for domain in domains.get(uuid, ()) if users[domain] == 1)
         if alone_in not in filters:
-            allows = affinity.eligible() & ~affinity.within(users.keys() - alone_in)
+            # Aggregates can overlap, so a host in its own may be in another member's too.
+            others = () if affinity.domain_is_host else users.keys() - alone_in
+            allows = unused | (affinity.within(alone_in) & ~affinity.within(others))
             filters[alone_in] = HostFilter(name, allows)
         rules[uuid] = (filters[alone_in],), among_movers
     return rules

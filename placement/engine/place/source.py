@@ -44,6 +44,10 @@ class Source:
         """The trees that it is on, nearly always one. Pools count only if it holds nothing else."""
 
     @property
+    def is_on_a_host(self) -> bool:
+        return not all(part.is_pool for part in self.parts)
+
+    @property
     def root(self) -> int:
         return int(self._cloud.forest.roots.item(self.hosts[0]))
 

@@ -196,7 +196,7 @@ class Places:
         vacant, self._needs = demand.view_of(planner.cloud.vacant()), +demand.needs()
         self._offers = Offers(vacant, demand.variants[-1], planner.budget)
         self._trees = np.flatnonzero(self._offers.possible(within & self._offers.reachable()))
-        self._known: dict[int, list[Offer]] = {}
+        self._growth, self._known = demand.growth, dict[int, list[Offer]]()
         self.are_all = True
         """No host had more than were listed."""
 
@@ -209,9 +209,13 @@ class Places:
         return list(self._trees.take(lack.argsort(kind="stable")).tolist())
 
     def on_host(self, tree: int) -> list[Offer]:
+        """Without what a mover holds already, which needs no clearing."""
         if tree not in self._known:
             every = self._offers.every(np.array([tree]))
-            self._known[tree] = list(itertools.islice(every, _MOST_PLACES_ON_A_HOST))
+            self._known[tree] = [
+                offer._replace(allocations=self._growth(offer.allocations))
+                for offer in itertools.islice(every, _MOST_PLACES_ON_A_HOST)
+            ]
             self.are_all &= len(self._known[tree]) < _MOST_PLACES_ON_A_HOST
         return self._known[tree]
 
@@ -288,7 +292,8 @@ class Clearer:
             some, left = left[:length], left[length:]
             planner.residents(some)
             offers = [offer for tree in some for offer in places.on_host(tree)]
-            yield [_Site(self._room, offer, self._evict_below) for offer in offers]
+            affordable = itertools.takewhile(lambda _: not planner.budget.spent, offers)
+            yield [_Site(self._room, offer, self._evict_below) for offer in affordable]
             length = min(2 * length, _MOST_HOSTS_READ_AT_ONCE)
         self.is_complete = places.are_all and not planner.budget.spent
 

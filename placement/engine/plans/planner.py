@@ -11,7 +11,7 @@ from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_most
 from placement.engine.place.demand import Demand, HostFilter
 from placement.engine.place.greedy import in_turn
-from placement.engine.place.moves import GroupRules, MoveRules, group_rules, with_group
+from placement.engine.place.moves import GroupPlaces, GroupRules, MoveRules, group_rules, with_group
 from placement.engine.place.placer import Placer
 from placement.engine.place.source import Source
 from placement.engine.plans.waves import Step, in_waves
@@ -49,7 +49,7 @@ class Planner:
         self.destinations &= ~index.traits.having_any([DISABLED_TRAIT], index.forest.roots)
         self._reader = residents
         self._residents: dict[int, list[Workload]] = {}
-        self._groups: dict[str, dict[str, int]] = {}
+        self._groups: dict[str, GroupPlaces] = {}
 
     def fork(self) -> "Planner":
         twin = copy.copy(self)
@@ -112,26 +112,26 @@ class Planner:
             hosts = self.group_hosts(group)
             for uuid in uuids if are_lost else ():
                 hosts.pop(uuid, None)
+            places = self._groups[group.name]._replace(hosts=hosts)
+            self.budget.spend(len(hosts))
             # Members that must lie together go in one wave, or else one by one.
             fit_a_wave = len(uuids) <= (self.options.max_parallel or len(uuids))
             together = group.affinity.startswith("same_")
             for some in [[uuid] for uuid in uuids] if together and not fit_a_wave else [uuids]:
-                found |= group_rules(self.cloud, group, hosts, some)
+                found |= group_rules(self.cloud, group, places, some)
         return found
 
     def group_hosts(self, group: ConsumerGroup) -> dict[str, int]:
         """The tree of each member, as planned so far."""
         self.read_groups([group.name])
-        hosts = self._groups[group.name]
+        hosts = self._groups[group.name].hosts
         return {u: self.steps[u].tree if u in self.steps else hosts[u] for u in hosts}
 
     def read_groups(self, names: Iterable[str]) -> None:
-        if new := {name: dict[str, int]() for name in names if name not in self._groups}:
-            for uuid, member in self._reader.in_groups(new).items():
+        if new := {name: GroupPlaces({}, []) for name in names if name not in self._groups}:
+            for member in self._reader.in_groups(new).values():
                 if member.rules.group and member.rules.group.name in new:
-                    new[member.rules.group.name][uuid] = Source(
-                        self.cloud, member.allocations
-                    ).hosts[0]
+                    new[member.rules.group.name].add(self.cloud, member)
             self._groups |= new
 
     def find(

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from placement.engine.arrays import Mask
-from placement.engine.index.hosts import is_host, selected, trees_meeting
+from placement.engine.index.hosts import hosts_in, is_host, selected
 from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_most
 from placement.engine.place.demand import Demand
@@ -18,12 +18,13 @@ from placement.model.aggregates import ZONE
 from placement.model.budget import Budget
 from placement.model.consumer import MIGRATION_TYPE
 from placement.model.plan import Domain, Named, PlanOptions, Residents, Survival
-from placement.model.query import Condition
 from placement.model.rules import Workload
 from placement.model.selection import Selection
 
 _STEPS_PER_CONSUMER = 30
 _SPARE_PLACES_TRIED = 200
+# Each sort's search keeps several columns as long as the cloud.
+_MOST_SORTS_KEPT = 400
 
 
 def plan_survival(
@@ -59,7 +60,7 @@ def _domains(
         return
     hosts = is_host(index)
     for aggregate in index.aggregate_names.expect_kind(each):
-        trees = trees_meeting(index, index.aggregates, Condition((frozenset([aggregate.uuid]),)))
+        trees = hosts_in(index, aggregate.uuid)
         # A pool is put in the aggregates of all whom it serves, and is not lost with one of them.
         if ((trees := trees & hosts) & wanted).any():
             yield Named(aggregate.uuid, aggregate.name), frozenset(trees.nonzero()[0].tolist())
@@ -83,7 +84,7 @@ class _Places:
         self._more = self._find(placer, demand)
 
     def has(self, number: int) -> bool:
-        if number == len(self.known) and (place := next(self._more, None)):
+        while number >= len(self.known) and (place := next(self._more, None)):
             self.known.append(place)
         return number < len(self.known)
 
@@ -156,6 +157,8 @@ class _Tester:
 
     def _places_for(self, sort: Demand) -> _Places:
         if sort not in self._places:
+            if len(self._places) == _MOST_SORTS_KEPT:
+                del self._places[next(iter(self._places))]
             self._places[sort] = _Places(self._placer, sort)
         return self._places[sort]
 
@@ -172,7 +175,7 @@ class _Tester:
         full: Counter[Demand] = Counter()
         open_to: dict[Hashable, Mask] = {}
         for sort, rules in consumers:
-            places, (filters, groups) = self._places[sort], rules or ((), ())
+            places, (filters, groups) = self._places_for(sort), rules or ((), ())
             for number in range(full[sort], full[sort] + _SPARE_PLACES_TRIED + len(lost)):
                 if not places.has(number):
                     return False

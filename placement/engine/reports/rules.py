@@ -31,7 +31,7 @@ def against_rules(
     usable: dict[object, bool] = {}
     for workload in workloads:
         source, rules = Source(cloud, workload.allocations), workload.rules
-        if rules.group:
+        if rules.group and source.is_on_a_host:
             groups.setdefault(rules.group, {})[workload.uuid] = source.hosts[0]
         if rules.query and only in (None, *source.hosts) and (request := request_of(rules.query)):
             if (key := (rules.query, *[part.amounts for part in source.parts])) not in usable:

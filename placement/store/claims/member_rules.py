@@ -9,6 +9,7 @@ from placement.model.consumer import Consumer
 from placement.model.errors import Invalid
 from placement.model.rules import MOST_LABELS, NO_RULES, Rules, Source, Workload
 from placement.store import consumers, rules
+from placement.store.claims import moves
 from placement.store.db.transaction import Transaction
 
 
@@ -42,7 +43,11 @@ def siblings(tx: Transaction, movers: Mapping[str, Rules]) -> dict[str, Workload
     """The other members of the movers' groups. It needs no snapshot."""
     groups = {each.group.name for each in movers.values() if each.group}
     found = consumers.find(tx, rules.members(tx, groups) - movers.keys())
-    return as_workloads(found, rules.find(tx, found))
+    moving = moves.under_way(tx, [(uuid, each.claim_uuid) for uuid, each in found.items()])
+    members = as_workloads(found, rules.find(tx, found))
+    return moves.with_old_places(
+        tx, {u: w._replace(move=moving.get(u)) for u, w in members.items()}
+    )
 
 
 def as_workloads(found: Mapping[str, Consumer], known: Mapping[str, Rules]) -> dict[str, Workload]:

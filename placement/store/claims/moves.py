@@ -1,10 +1,11 @@
 """What is known of unfinished moves. `lifecycle` finishes them, and `undo` takes them back."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from sqlalchemy import select
 
 from placement.model.claim import Claim, Placed, State
+from placement.model.rules import Workload
 from placement.store import tables as t
 from placement.store.claims import records
 from placement.store.db.sql import Among
@@ -22,6 +23,15 @@ def unfinished(claim: Claim) -> list[Placed]:
 
 def both_sides(members: Iterable[Placed]) -> list[str]:
     return [uuid for member in members for uuid in (member.consumer, member.migration) if uuid]
+
+
+def with_old_places(tx: Transaction, members: Mapping[str, Workload]) -> dict[str, Workload]:
+    """The same consumers, with `leaving` filled in for those that have a `move`."""
+    claims = records.find(tx, {member.move for member in members.values() if member.move})
+    sources = {
+        each.consumer: each.source for claim in claims.values() for each in unfinished(claim)
+    }
+    return {uuid: member._replace(leaving=sources.get(uuid)) for uuid, member in members.items()}
 
 
 def under_way(tx: Transaction, owners: Collection[tuple[str, str | None]]) -> dict[str, str]:

@@ -89,6 +89,26 @@ def test_repeats_keep_the_traits_of_their_group(sqlite_cloud):
     assert verdicts == ["fits", "never"]
 
 
+def test_repeats_never_take_each_others_or_the_users_groups(sqlite_cloud):
+    sqlite_cloud.add_host(PGPU=100)
+
+    made = claim(sqlite_cloud, "resources=PGPU:2x1,PGPU:2x2&resources_PGPU_1=PGPU:10")
+
+    (held,) = made.json["members"][0]["allocations"].values()
+    assert held == {"resources": {"PGPU": 16}}
+
+
+@pytest.mark.parametrize(("member_of", "verdict"), [("east", "fits"), ("!east", "never")])
+def test_member_of_beside_nothing_but_repeats_is_still_of_the_host(
+    sqlite_cloud, member_of, verdict
+):
+    host = sqlite_cloud.add_host(aggregates=[named(sqlite_cloud, "east")])
+    for _ in range(2):
+        sqlite_cloud.add_host(parent=host, PGPU=1)
+
+    assert explain(sqlite_cloud, f"resources=PGPU:2x1&member_of={member_of}")["verdict"] == verdict
+
+
 @pytest.mark.parametrize("count", [0, 257, 10**17])
 def test_too_many_repeats_or_none_are_refused(sqlite_cloud, count):
     refused = sqlite_cloud.post("/ext/fit", {"query": f"resources=PGPU:{count}x1"}, status=400)
