@@ -4,8 +4,9 @@ import { here, href } from "./lib/address.js";
 import { ApiError } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { adoptLinkedToken, signOut, token } from "./lib/session.js";
-import { capitalised } from "./lib/format.js";
-import { blank, button, tick } from "./parts/basics.js";
+import { capitalised, isExact, setExact } from "./lib/format.js";
+import { blank, button, notice, tick } from "./parts/basics.js";
+import { toast } from "./parts/confirm.js";
 import { icon } from "./parts/icons.js";
 import { failure, reloadAll } from "./parts/region.js";
 
@@ -15,10 +16,14 @@ import { failure, reloadAll } from "./parts/region.js";
 const SECTIONS = [
   "overview",
   "hosts",
+  "headroom",
+  "survival",
+  "plans",
   "explain",
   "refusals",
   "consumers",
   "claims",
+  "quotas",
   "audit",
   "history",
 ];
@@ -35,6 +40,7 @@ const sidebar = h(
   h(
     "div.tools",
     tool("refresh", "Refresh", reloadAll),
+    exactTool(),
     tool("theme", "Light or dark", switchTheme),
     tool("leave", "Sign out", () => signOut()),
   ),
@@ -43,6 +49,16 @@ const sidebar = h(
 /** @param {IconName} picture @param {string} title @param {() => void} onclick */
 function tool(picture, title, onclick) {
   return h("button", { title, onclick }, icon(picture), h("span", title));
+}
+
+function exactTool() {
+  const element = tool("exact", "Exact figures", () => {
+    setExact(!isExact());
+    element.ariaPressed = String(isExact());
+    reloadAll();
+  });
+  element.ariaPressed = String(isExact());
+  return element;
 }
 
 function applyTheme() {
@@ -64,11 +80,21 @@ function switchTheme() {
  * @param {string[]} rest
  * @returns {Promise<(argument?: string) => Child>}
  */
-async function viewAt(section, [host, part]) {
+async function viewAt(section, [subject, part]) {
   if (!token()) return imported("sign-in");
-  if (section === "hosts" && host) {
-    const view = await imported(part === "drain" ? "drain" : "host");
-    return () => view(unescaped(host));
+  if (section === "hosts" && part === "drain") {
+    history.replaceState(
+      null,
+      "",
+      href("plans/drain", { ...here().query, host: unescaped(subject) }),
+    );
+    section = "plans";
+    subject = "drain";
+  }
+  const page = { hosts: "host", consumers: "consumer", plans: "plans" }[section];
+  if (page && subject) {
+    const view = await imported(page);
+    return () => view(unescaped(subject));
   }
   if (SECTIONS.some((path) => path === section)) return imported(section);
   return () => blank("empty", "No such page", h("a", { href: href("") }, "Go to the overview"));
@@ -80,8 +106,9 @@ async function imported(name) {
     return (await import(`./views/${name}.js`)).default;
   } catch {
     // A browser does not try a failed import again until the page is reloaded.
-    return () =>
-      failure(new ApiError(0, "This view could not be fetched."), () => location.reload());
+    const again = () => location.reload();
+    const error = new ApiError(0, "This view could not be fetched.");
+    return () => h("div.region", { onreload: again }, failure(error, again));
   }
 }
 
@@ -97,6 +124,7 @@ function unescaped(segment) {
 /** @param {Event} [cause] */
 async function show(cause) {
   const turn = ++latest;
+  dispatchEvent(new Event("view"));
   adoptLinkedToken();
   document.querySelector("dialog")?.close();
   const [section, ...rest] = (here().path || "overview").split("/");
@@ -116,7 +144,9 @@ async function show(cause) {
   main.ariaBusy = "true";
   const view = await viewAt(section, rest);
   if (turn !== latest) return;
-  fill(main, view(cause instanceof CustomEvent ? cause.detail : undefined));
+  const reason = cause instanceof CustomEvent ? cause.detail : undefined;
+  if (reason && token()) toast(notice("warn", reason));
+  fill(main, view(token() ? undefined : reason));
   main.ariaBusy = "false";
   scrollTo(0, 0);
   if (!token()) main.querySelector("input")?.focus();

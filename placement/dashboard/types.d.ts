@@ -8,7 +8,7 @@ declare namespace Api {
   type Named = { uuid: string; name: string };
   type Page = { next: string | null; total?: number };
   type Amounts = Record<string, number>;
-  type Holdings = Record<string, { resources: Amounts }>;
+  type Allocations = Record<string, { resources: Amounts }>;
   type Usage = { capacity: number; used: number };
 
   type Inventory = Usage & { total: number; reserved: number; allocation_ratio: number };
@@ -26,11 +26,29 @@ declare namespace Api {
     providers: Provider[];
     pools: Pool[];
   };
-  type Shares = Named & { fullness: number; resources: Amounts };
+  type Shares = Named & {
+    fullness: number;
+    resources: Amounts;
+    over_committed?: string[];
+    withheld?: string[];
+    aggregate?: string | null;
+  };
+  type Aggregate = { uuid: string; name?: string | null; kind?: string | null };
 
   type ClassSums = Usage & { total: number; reserved: number; free: number; largest_free: number };
   type Sums = { hosts: number; resources: Record<string, ClassSums> };
-  type Capacity = Sums & { aggregates: Record<string, Sums> };
+  type Capacity = Sums & {
+    enabled?: Sums;
+    aggregates: Record<string, Sums & Omit<Aggregate, "uuid">>;
+  };
+  type Headroom = {
+    flavor: string;
+    aggregate: Named | null;
+    count: number;
+    exact: boolean;
+    unknown_devices: boolean;
+  };
+  type Quota = { project_id: string; resources: Amounts; used: Amounts };
   type Fit = { count: number; exact: boolean; limited_by: Amounts };
 
   type Reason = { subject: string; message: string };
@@ -51,6 +69,7 @@ declare namespace Api {
     time: string;
     request_id: string;
     global_request_id: string | null;
+    project_id: string | null;
     query: string;
     summary: string;
     reasons: CountedReason[];
@@ -64,15 +83,25 @@ declare namespace Api {
     generation: number;
     claim: string | null;
     created_at: string;
-    allocations: Record<string, { root: Named; resources: Amounts }>;
+    allocations: Record<string, { name: string; root: Named; resources: Amounts }>;
   };
+  type Affinity = string | Record<string, string | string[]>;
+  type Rules = {
+    query: string | null;
+    source: "claim" | "search" | "given" | null;
+    group: { name: string; affinity: Affinity } | null;
+    pinned: boolean;
+    priority: number;
+    labels: Record<string, string>;
+  };
+  type RuledConsumer = Consumer & { rules: Rules };
   type ProjectUsage = {
     project_id: string;
     consumer_type: string;
     consumers: number;
     resources: Amounts;
   };
-  type Place = { consumer: string; host: Named; allocations: Holdings };
+  type Place = { consumer: string; host: Named; allocations: Allocations };
   type Claim = {
     uuid: string;
     state: "held" | "confirmed" | "moving" | "expired" | "released";
@@ -81,13 +110,31 @@ declare namespace Api {
     created_at: string;
     members: (Place & { detached?: boolean })[];
   };
-  type Stranded = {
-    consumer: string;
-    source: Holdings;
-    reason: string;
-    explanation: Explanation | null;
+  type Resident = { consumer: string; source_host: Named; source: Allocations };
+  type Move = Resident &
+    Place & { wave: number; loses: Record<"traits" | "aggregates" | "pools", string[]> };
+  type Stranded = Resident & { reason: string };
+  type Eviction = Resident & { priority: number };
+  type Plan = {
+    moves: Move[];
+    stranded: Stranded[];
+    truncated: boolean;
+    names: Record<string, string>;
+    hosts?: Named[];
+    places?: { host: Named }[];
+    evictions?: Eviction[];
+    minimal?: boolean;
+    emptied?: Named[];
+    before?: number;
+    after?: number;
   };
-  type Drain = { host: Named; moves: Place[]; stranded: Stranded[] };
+  type Domain = Named & {
+    survives: boolean;
+    exact: boolean;
+    consumers: number;
+    stranded: number;
+    limited_by: string[];
+  };
 
   type Event = {
     time: string;
@@ -118,7 +165,8 @@ declare namespace Api {
   type Audit = Page & {
     findings: Finding[];
     total: number;
-    omitted_projects?: string[];
-    omitted_consumer_types?: string[];
+    doubts?: string[];
+    warnings?: string[];
+    cell_down?: boolean;
   };
 }

@@ -70,5 +70,15 @@ class Tree(NamedTuple):
     """The sharing providers of other trees that it can use."""
 
 
-HostFullness = tuple[str, str, float, dict[str, float]]
-"""A host's UUID, name, fullness, and share in use of each class."""
+class HostFullness(NamedTuple):
+    uuid: str
+    name: str
+    fullness: float
+    resources: dict[str, float]
+    """The share in use of each class."""
+    over_committed: list[str]
+    """The classes of which some provider has less than is in use, whatever the host's sum."""
+    withheld: list[str]
+    """Those that are in use on a provider which has reserved all of them."""
+    aggregates: tuple[str, ...]
+    """Of its root."""

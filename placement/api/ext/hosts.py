@@ -20,7 +20,7 @@ from placement.model.aggregates import AggregateNames
 from placement.model.errors import NotFound
 from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
-from placement.model.reports import TREE_KINDS, Tree, TreeFilter, TreeMarker
+from placement.model.reports import TREE_KINDS, HostFullness, Tree, TreeFilter, TreeMarker
 
 routes = Routes()
 
@@ -88,6 +88,15 @@ class Hosts(Page):
 class HostShares(ProviderName):
     fullness = Number(required=True, doc=_FULLNESS)
     resources = Map(Number(), required=True, doc="The share in use, by resource class.")
+    over_committed = Array(Text(), doc="If any, the classes that are so on one of its providers.")
+    withheld = Array(Text(), doc="If any, the classes that are in use though wholly reserved.")
+    aggregate = Text(
+        allow_none=True, doc="With `by`: the name of its root's aggregate of that kind."
+    )
+
+
+class FullnessQuery(HostFilters):
+    by = Text(1, doc="A kind of aggregate, such as `rack`. It adds `aggregate` to each host.")
 
 
 class Fullness(Schema):
@@ -137,19 +146,34 @@ def show_host(provider: str) -> Response:
     "GET",
     "/ext/fullness",
     ext_reading("fullness"),
-    query=Object(HostFilters),
+    query=Object(FullnessQuery),
     replies={200: Object(Fullness)},
 )
 def show_fullness() -> Response:
     """Show how full every host is, in one reply."""
     query = parse_query()
     with service().mirror.current() as index:
-        shares = engine.list_fullness(index, _filter(index, query))
-    hosts = [
-        {"uuid": uuid, "name": name, "fullness": fullness, "resources": resources}
-        for uuid, name, fullness, resources in shares
-    ]
-    return replies.json({"hosts": hosts})
+        kin = index.aggregate_names.expect_kind(query["by"]) if "by" in query else []
+        hosts = engine.list_fullness(index, _filter(index, query))
+    names = {aggregate.uuid: aggregate.label for aggregate in kin}
+    return replies.json({"hosts": [_shown_shares(host, names) for host in hosts]})
+
+
+def _shown_shares(host: HostFullness, names: Mapping[str, str]) -> dict[str, object]:
+    uuid, name, fullness, resources, over_committed, withheld, aggregates = host
+    shown: dict[str, object] = {
+        "uuid": uuid,
+        "name": name,
+        "fullness": fullness,
+        "resources": resources,
+    }
+    if over_committed:
+        shown["over_committed"] = over_committed
+    if withheld:
+        shown["withheld"] = withheld
+    if names:
+        shown["aggregate"] = min((names[a] for a in aggregates if a in names), default=None)
+    return shown
 
 
 def _filter(index: engine.Index, query: Mapping[str, Any]) -> TreeFilter:

@@ -23,6 +23,24 @@ export function asked(...keys) {
   return Object.fromEntries(keys.filter((key) => query[key]).map((key) => [key, query[key]]));
 }
 
+/** Whether any of these filters is set. @param {string[]} keys */
+export function isFiltered(...keys) {
+  return Object.keys(asked(...keys)).length > 0;
+}
+
+/**
+ * How many items of a list were shown. The browser's history keeps it, for Back and for Refresh.
+ * @param {string} list
+ */
+export function lengthShown(list) {
+  return Number(history.state?.[list] ?? 0);
+}
+
+/** @param {string} list @param {number} length */
+export function noteLengthShown(list, length) {
+  history.replaceState({ ...history.state, [list]: length }, "");
+}
+
 /** Note a view's settings in its address, without leaving it. @param {Query} changes */
 export function remember(changes) {
   const { path, query } = here();

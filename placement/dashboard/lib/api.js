@@ -1,10 +1,10 @@
 // Calls to the public API, which is wherever the dashboard's folder is.
 
 import { queryString } from "./address.js";
-import { signOut, token } from "./session.js";
+import { dropToken, token } from "./session.js";
 
 const ROOT = new URL("../..", import.meta.url).href.replace(/\/$/, "");
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 let clockSkew = 0;
 
 export class ApiError extends Error {
@@ -22,18 +22,24 @@ export function now() {
   return Date.now() + clockSkew;
 }
 
-/** @param {string} path @param {Query} [query] */
-export function get(path, query = {}) {
-  return send("GET", path + queryString(query));
+/** @param {string} path @param {Query} [query] @param {AbortSignal} [signal] */
+export function get(path, query = {}, signal = undefined) {
+  return send("GET", path + queryString(query), undefined, undefined, signal);
+}
+
+/** Where the next page starts, or null. @param {Api.Page} page */
+export function markerOf({ next }) {
+  return next && new URLSearchParams(next.split("?")[1]).get("marker");
 }
 
 /**
  * @param {string} method
  * @param {string} path
  * @param {object} [body]
+ * @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
-export async function send(method, path, body, microversion = "1.39") {
+export async function send(method, path, body, microversion = "1.39", signal = undefined) {
   const sentToken = token() ?? "";
   let response, text;
   try {
@@ -48,7 +54,7 @@ export async function send(method, path, body, microversion = "1.39") {
       body: body && JSON.stringify(body),
       cache: "no-store",
       redirect: "error", // The token would go along.
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
     });
     noteClock(response);
     text = await response.text();
@@ -56,9 +62,7 @@ export async function send(method, path, body, microversion = "1.39") {
     throw new ApiError(0, "No answer came from the server.");
   }
   if (response.ok) return text ? JSON.parse(text) : null;
-  if (response.status === 401 && sentToken === token()) {
-    signOut("The service did not accept that token. It may have expired.");
-  }
+  if (response.status === 401 && sentToken === (token() ?? "")) dropToken();
   throw refusal(response.status, text);
 }
 

@@ -25,6 +25,19 @@ const SPANS = [
   ["s", 1],
 ];
 
+const EXACT = "placement-exact";
+let exact = sessionStorage.getItem(EXACT) === "true";
+
+/** Whether sizes are given in the API's own units, and not rounded. */
+export function isExact() {
+  return exact;
+}
+
+/** @param {boolean} wanted */
+export function setExact(wanted) {
+  sessionStorage.setItem(EXACT, String((exact = wanted)));
+}
+
 /** @param {number} value */
 export function number(value) {
   return WHOLE.format(value);
@@ -45,6 +58,12 @@ export function label(resourceClass) {
   return LABELS.get(resourceClass) ?? resourceClass;
 }
 
+/** The class that a person means, as by `memory` or `vgpu`. @param {string} text */
+export function classCalled(text) {
+  const typed = text.toUpperCase();
+  return [...LABELS].find(([, shown]) => shown.toUpperCase() === typed)?.[0] ?? typed;
+}
+
 /** The familiar classes first, then the others by name. @param {Iterable<string>} classes */
 export function ordered(classes) {
   const all = new Set(classes);
@@ -55,22 +74,36 @@ export function ordered(classes) {
 /** `768 GiB`, or a plain count. @param {string} resourceClass @param {number} count */
 export function amount(resourceClass, count) {
   let step = SIZES.indexOf(UNITS.get(resourceClass) ?? "");
-  if (step < 0) return number(count);
+  if (step < 0 || exact) return exactAmount(resourceClass, count);
   for (; Math.abs(count) >= 1024 && step < SIZES.length - 1; step++) count /= 1024;
   return `${TENTHS.format(count)} ${SIZES[step]}`;
+}
+
+/** `786,432 MiB` @param {string} resourceClass @param {number} count */
+export function exactAmount(resourceClass, count) {
+  return [number(count), UNITS.get(resourceClass)].filter(Boolean).join(" ");
+}
+
+/** `8 GiB` or `3,066 GiB`: the largest unit that loses nothing. @param {string} resourceClass @param {number} count */
+function unrounded(resourceClass, count) {
+  let step = SIZES.indexOf(UNITS.get(resourceClass) ?? "");
+  for (; !exact && count && count % 1024 === 0 && step < SIZES.length - 1; step++) count /= 1024;
+  return `${number(count)} ${SIZES[step]}`;
 }
 
 /** Two amounts, exactly if rounding would make them look alike. @param {string} resourceClass @param {number[]} counts */
 export function contrasted(resourceClass, ...counts) {
   const [one, other] = counts.map((count) => amount(resourceClass, count));
   const unit = UNITS.get(resourceClass);
-  return one === other && unit ? counts.map((count) => `${number(count)} ${unit}`) : [one, other];
+  return one === other && unit
+    ? counts.map((count) => exactAmount(resourceClass, count))
+    : [one, other];
 }
 
 /** `8 GiB memory`, `4 vCPU` @param {string} resourceClass @param {number} count */
-export function quantity(resourceClass, count) {
+export function quantity(resourceClass, count, shown = amount) {
   const name = label(resourceClass).replace(/^(Memory|Disk)$/, (word) => word.toLowerCase());
-  return `${amount(resourceClass, count)} ${name}`.replaceAll(" ", NO_BREAK);
+  return `${shown(resourceClass, count)} ${name}`.replaceAll(" ", NO_BREAK);
 }
 
 /** `96 of 248 GiB` @param {string} resourceClass @param {Api.Usage} usage */
@@ -92,12 +125,13 @@ export function held(allocations) {
     .join(" · ");
 }
 
-/** One of the server's sentences, with `6144 MEMORY_MB` as `6 GiB memory`. @param {string} text */
+/** One of the server's sentences, with `6144 MEMORY_MB` as `6 GiB memory`. Nothing is rounded. @param {string} text */
 export function withUnits(text) {
   return text.replace(
     /(?<= )(\d+) (MEMORY_MB|DISK_GB)\b(?:( in use, and a capacity of )(\d+))?/g,
     (_, count, name, between, capacity) =>
-      quantity(name, Number(count)) + (between ? between + amount(name, Number(capacity)) : ""),
+      quantity(name, Number(count), unrounded) +
+      (between ? between + unrounded(name, Number(capacity)) : ""),
   );
 }
 

@@ -1,10 +1,10 @@
 // What an operator can change. Each write carries the generation or state that was shown.
 
-import { send } from "../lib/api.js";
+import { get, send } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { UNITS, amount, counted, held, label } from "../lib/format.js";
 import { meter, notice } from "./basics.js";
-import { confirmAction } from "./confirm.js";
+import { changed, confirmAction } from "./confirm.js";
 import { field } from "./forms.js";
 
 export const DISABLED = "COMPUTE_STATUS_DISABLED";
@@ -35,6 +35,30 @@ function apply({ uuid, generation }, edit) {
   return send("POST", "/ext/apply", { providers: [{ uuid, generation, ...edit }] });
 }
 
+/** @param {Api.Provider} provider @returns {Promise<Api.Provider | undefined>} */
+async function providerNow({ uuid }) {
+  /** @type {Api.Host} */
+  const { providers } = await get(`/ext/hosts/${uuid}`);
+  return providers.find((each) => each.uuid === uuid);
+}
+
+/** @param {Api.Consumer} consumer @returns {Promise<Api.Consumer | undefined>} */
+async function consumerNow({ uuid }) {
+  return (await get("/ext/consumers", { consumer: uuid })).consumers[0];
+}
+
+/**
+ * A generation is not enough: it begins again if a consumer is deleted and made anew.
+ * @param {Api.Consumer} shown
+ */
+async function expectUnchanged(shown) {
+  const now = await consumerNow(shown);
+  if (!now) throw changed("It holds nothing any more");
+  const facts = (/** @type {Api.Consumer} */ each) =>
+    JSON.stringify([each.generation, each.created_at, each.project_id, each.allocations]);
+  if (facts(now) !== facts(shown)) throw changed();
+}
+
 /** @param {Api.Host} host */
 export function toggleHost(host) {
   const enabling = isDisabled(host);
@@ -48,6 +72,8 @@ export function toggleHost(host) {
     body: [h("p", effect), novaWarning(host, "To make it last, use ", h("code", command), ".")],
     verb,
     write: () => apply(host.providers[0], { traits: [enabling ? `!${DISABLED}` : DISABLED] }),
+    isDone: async () =>
+      (await providerNow(host.providers[0]))?.traits.includes(DISABLED) !== enabling,
     done: `${verb}d ${host.name}.`,
   });
 }
@@ -89,6 +115,11 @@ export function editInventory(host, provider, resourceClass) {
     return apply(provider, { inventories: { [resourceClass]: edit } });
   }
 
+  async function isDone() {
+    const now = (await providerNow(provider))?.inventories[resourceClass];
+    return now?.reserved === reserved.valueAsNumber && now.allocation_ratio === ratio.valueAsNumber;
+  }
+
   preview();
   confirmAction({
     title: `${label(resourceClass)} on ${provider.name}`,
@@ -103,12 +134,15 @@ export function editInventory(host, provider, resourceClass) {
     ],
     verb: "Save",
     write,
+    isDone,
     done: `Changed ${label(resourceClass)} on ${provider.name}.`,
   });
 }
 
 /** @param {Api.Claim} claim */
 export function releaseClaim({ uuid, state, members }) {
+  /** @type {() => Promise<Api.Claim>} */
+  const read = () => get(`/ext/claims/${uuid}`);
   const owned = members.filter((member) => !member.detached);
   const holdings = held(owned.flatMap((member) => Object.values(member.allocations)));
   const effect =
@@ -120,13 +154,26 @@ export function releaseClaim({ uuid, state, members }) {
     body: [h("code", uuid), h("p", effect), state === "confirmed" && inUseWarning()],
     verb: "Release",
     destroys: true,
-    write: () => send("DELETE", `/ext/claims/${uuid}?state=${state}`),
-    done: "Released the claim.",
+    async write() {
+      // The server takes the release of a claim that has ended, or lost members, for a success.
+      const now = await read();
+      if (now.state === "expired") throw changed("It has expired meanwhile");
+      if (now.state !== state || JSON.stringify(now.members) !== JSON.stringify(members))
+        throw changed();
+      await send("DELETE", `/ext/claims/${uuid}?state=${state}`);
+      if ((await read()).state === "expired") throw changed("It has expired meanwhile");
+    },
+    isDone: async () => (await read()).state === "released",
+    done:
+      state === "moving"
+        ? "Undid the move."
+        : `Released the claim, which freed ${holdings || "nothing"}.`,
   });
 }
 
 /** @param {Api.Consumer} consumer */
-export function releaseConsumer({ uuid, generation, project_id, user_id, allocations }) {
+export function releaseConsumer(consumer) {
+  const { uuid, generation, project_id, user_id, allocations } = consumer;
   const body = { allocations: {}, consumer_generation: generation, project_id, user_id };
   const hosts = new Set(Object.values(allocations).map(({ root }) => root.name));
   const effect = `This frees ${held(Object.values(allocations))} on ${[...hosts].join(" and ")}.`;
@@ -135,20 +182,39 @@ export function releaseConsumer({ uuid, generation, project_id, user_id, allocat
     body: [h("code", uuid), h("p", effect), inUseWarning()],
     verb: "Release",
     destroys: true,
-    write: () => send("PUT", `/allocations/${uuid}`, body, BEFORE_CONSUMER_TYPES),
+    async write() {
+      await expectUnchanged(consumer);
+      await send("PUT", `/allocations/${uuid}`, body, BEFORE_CONSUMER_TYPES);
+    },
+    isDone: async () => !(await consumerNow(consumer)),
     done: "Released the consumer.",
   });
 }
 
-/** @param {Api.Fix} fix */
-export function applyFix({ description, method, path, body, microversion }) {
+/** Whether it only frees, and does not rewrite or remove something else. @param {Api.Finding} finding @param {Api.Fix} fix */
+export function isRelease({ code }, { host }) {
+  return code === "leaked" || Boolean(host);
+}
+
+/** @param {Api.Finding} finding @param {Api.Fix} fix @param {string[]} warnings */
+export function applyFix(finding, fix, warnings) {
+  const { consumer, code } = finding;
+  const releases = isRelease(finding, fix);
   confirmAction({
-    title: "Release this allocation?",
-    body: [h("p", description), inUseWarning()],
-    verb: "Release",
+    title: releases ? "Release this allocation?" : "Mend this?",
+    body: [
+      h("p", fix.description),
+      warnings.map((text) => notice("warn", text)),
+      releases && inUseWarning(),
+    ],
+    verb: releases ? "Release" : "Mend",
     destroys: true,
-    write: () => send(method, path, body, microversion),
-    done: "Released the allocation.",
+    async write() {
+      if (consumer) await expectUnchanged(consumer);
+      await send(fix.method, fix.path, fix.body, fix.microversion);
+    },
+    isDone: async () => code === "leaked" && consumer !== null && !(await consumerNow(consumer)),
+    done: releases ? "Released the allocation." : "Mended it.",
   });
 }
 

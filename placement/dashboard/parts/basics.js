@@ -4,6 +4,7 @@ import { href } from "../lib/address.js";
 import { now } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { duration, label, percent, share, usedOf } from "../lib/format.js";
+import { shortId } from "../lib/names.js";
 import { icon } from "./icons.js";
 
 /** @typedef {"good" | "warn" | "bad" | "info" | "plain"} Tone */
@@ -69,12 +70,23 @@ export function hostLinks(hosts, most = 3) {
 
 /** The start of a UUID, as a link. @param {string} uuid @param {string} address */
 export function shortLink(uuid, address) {
-  return h("a.id", { href: address, title: uuid }, uuid.slice(0, 8));
+  return h("a.id", { href: address, title: uuid }, shortId(uuid));
 }
 
 /** @param {string} uuid */
 export function consumerLink(uuid) {
-  return shortLink(uuid, href("consumers", { consumer: uuid }));
+  return shortLink(uuid, href(`consumers/${uuid}`));
+}
+
+/** To its hosts. @param {Api.Aggregate} aggregate */
+export function aggregateLink({ uuid, name }) {
+  const address = href("hosts", { member_of: name ?? uuid });
+  return name ? h("a.name", { href: address, title: uuid }, name) : shortLink(uuid, address);
+}
+
+/** A long class name wraps after an underscore, and not within a word. @param {string} name */
+export function breakable(name) {
+  return name.split(/(?<=_)/).map((word) => [word, h("wbr")]);
 }
 
 /** @param {number} fraction @returns {Tone} */

@@ -3,16 +3,16 @@ import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { held } from "../lib/format.js";
 import { releaseConsumer } from "./actions.js";
-import { ago, blank, button, hostLinks, shortLink } from "./basics.js";
+import { ago, blank, button, consumerLink, hostLinks, shortLink } from "./basics.js";
 import { paged, table } from "./lists.js";
 
-/** @type {import("./lists.js").Column<Api.Consumer>[]} */
+/** @type {import("./lists.js").Column<Api.RuledConsumer>[]} */
 const COLUMNS = [
   {
     title: "Consumer",
     kind: "lead",
-    cell: ({ uuid, claim }) => [
-      shortLink(uuid, href("history", { consumer: uuid })),
+    cell: ({ uuid, claim, rules }) => [
+      h("span.row", consumerLink(uuid), h("span.name.brief", rules.labels.name)),
       claim && h("small", "claim ", shortLink(claim, href("claims", { claim }))),
     ],
   },
@@ -46,7 +46,7 @@ export function consumerTable(query, ifEmpty, limit) {
     {
       fetch: (page) => get("/ext/consumers", { ...query, ...page }),
       key: "consumers",
-      show: (/** @type {Api.Consumer[]} */ consumers) => table(COLUMNS, consumers),
+      show: (/** @type {Api.RuledConsumer[]} */ consumers) => table(COLUMNS, consumers),
       empty: blank("consumers", "No consumers", ifEmpty),
     },
     limit,

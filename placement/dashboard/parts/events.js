@@ -4,8 +4,11 @@ import { href } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { amount, contrasted, held, label, ordered } from "../lib/format.js";
+import { learnNames, shortId, withNames } from "../lib/names.js";
 import { ago, blank, consumerLink, hostLink, shortLink } from "./basics.js";
 import { paged, table } from "./lists.js";
+
+const NAMED = { aggregate_name: "Aggregate name", flavor: "Flavor", quotas: "Quota of" };
 
 /** @type {import("./lists.js").Column<Api.Event>[]} */
 const COLUMNS = [
@@ -24,22 +27,23 @@ const COLUMNS = [
     title: "Request",
     cell: ({ request_id }) =>
       request_id &&
-      h(
-        "a.id",
-        { href: href("history", { request_id }), title: request_id },
-        request_id.slice(0, 12),
-      ),
+      h("a.id", { href: href("history", { request_id }), title: request_id }, shortId(request_id)),
   },
 ];
 
 /** @param {Query} query @param {number} [limit] */
-export function eventTable(query, limit) {
+export function eventTable(query, limit, ifEmpty = "Nothing is on record.") {
   return paged(
     {
-      fetch: (page) => get("/ext/history", { ...query, ...page }),
+      async fetch(page) {
+        /** @type {{ events: Api.Event[] }} */
+        const reply = await get("/ext/history", { ...query, ...page });
+        if (reply.events.some(({ action }) => action.startsWith("aggregates"))) await learnNames();
+        return reply;
+      },
       key: "events",
       show: (/** @type {Api.Event[]} */ events) => table(COLUMNS, events),
-      empty: blank("history", "No changes", "None that match are on record."),
+      empty: blank("history", "No changes", ifEmpty),
     },
     limit,
   );
@@ -48,15 +52,20 @@ export function eventTable(query, limit) {
 /** @param {Api.Event} event @returns {Child} */
 function change({ action, consumer, before, after }) {
   const [subject, verb] = action.split(".");
-  if (subject === "allocations" && consumer) {
-    const words = !before ? "took" : after ? `went from ${held([before])} to` : "freed";
-    return [consumerLink(consumer), ` ${words} ${held([after ?? before])}`];
+  if (subject === "allocations" && consumer)
+    return [consumerLink(consumer), " ", allocationChange(before, after)];
+  if (subject === "rules" && consumer)
+    return [consumerLink(consumer), ` got new rules: ${edits(before, after)}`];
+  if (Object.hasOwn(NAMED, subject)) {
+    const { name, project_id, uuid } = after ?? before;
+    const said = `${NAMED[/** @type {keyof NAMED} */ (subject)]} ${name ?? project_id ?? uuid} ${verb}d`;
+    return before && after ? `${said}: ${edits(before, after)}` : said;
   }
   if (subject === "claims") {
     return [
       "Claim ",
       shortLink(after.claim, href("claims", { claim: after.claim })),
-      ` ${verb === "renew" ? "renewed" : after.state}`,
+      ` ${after.members ? `${verb}ed in part` : verb === "renew" ? "renewed" : after.state}`,
     ];
   }
   if (subject === "inventories") {
@@ -70,24 +79,57 @@ function change({ action, consumer, before, after }) {
       ? "Given another parent"
       : `Renamed from ${before.name} to ${after.name}`;
   }
-  if (Array.isArray(after)) return setChange(subject, before, after);
+  if (Array.isArray(after)) return setChange(subject, before.map(withNames), after.map(withNames));
   if (typeof (after ?? before) === "string") {
     return `Custom ${subject.replace("_", " ")} ${[before, after].filter(Boolean).join(" → ")} ${verb}d`;
   }
   return [`${action} `, h("code", JSON.stringify(after ?? before))];
 }
 
+/** @param {any} before @param {any} after */
+function allocationChange(before, after) {
+  if (!before || !after) return `${after ? "took" : "freed"} ${held([after ?? before])}`;
+  const resized = ordered(Object.keys({ ...before.resources, ...after.resources }))
+    .map(
+      (name) =>
+        /** @type {const} */ ([name, before.resources[name] ?? 0, after.resources[name] ?? 0]),
+    )
+    .filter(([, from, to]) => from !== to)
+    .map(([name, from, to]) => `${label(name)} ${contrasted(name, from, to).join(" → ")}`);
+  const owner = edits({ ...before, resources: null }, { ...after, resources: null });
+  return `changed ${[...resized, owner].filter(Boolean).join(", ")}`;
+}
+
+/** The fields that differ. @param {any} before @param {any} after */
+function edits(before, after) {
+  const shown = (/** @type {unknown} */ value) =>
+    value === null || value === undefined
+      ? "none"
+      : typeof value === "object"
+        ? JSON.stringify(value)
+        : String(value);
+  return Object.keys({ ...before, ...after })
+    .map((key) => [
+      key.replace(/_id$/, "").replace("_", " "),
+      shown(before?.[key]),
+      shown(after?.[key]),
+    ])
+    .filter(([, from, to]) => from !== to)
+    .map(([key, from, to]) => `${key} ${from} → ${to}`)
+    .join(", ");
+}
+
 /** @param {string} name @param {Api.Amounts | undefined} before @param {Api.Amounts | undefined} after */
 function inventoryChange(name, before, after) {
   if (!after) return `${label(name)} removed`;
   if (!before) return `${label(name)} added, ${amount(name, after.total)}`;
-  const edits = Object.keys(after)
+  const fields = Object.keys(after)
     .filter((key) => before[key] !== after[key])
     .map((key) => {
       const values = [before[key], after[key]];
       return `${key} ${(key === "allocation_ratio" ? values : contrasted(name, ...values)).join(" → ")}`;
     });
-  return `${label(name)} ${edits.join(", ")}`;
+  return `${label(name)} ${fields.join(", ")}`;
 }
 
 /** @param {string} plural @param {string[]} before @param {string[]} after */

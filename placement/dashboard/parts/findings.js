@@ -1,12 +1,19 @@
 import { h } from "../lib/dom.js";
-import { withUnits } from "../lib/format.js";
-import { applyFix } from "./actions.js";
+import { held, withUnits } from "../lib/format.js";
+import { applyFix, isRelease } from "./actions.js";
 import { badge, blank, button, consumerLink, hostLink } from "./basics.js";
 
-/** @param {Api.Finding[]} findings @param {{ remedies: boolean }} options */
-export function findingList(findings, { remedies }) {
-  const items = findings.map(({ code, message, remedy, fixes, provider, consumer }) =>
-    h(
+/** @param {Api.Finding[]} findings @param {{ remedies: boolean, warnings?: string[] }} options */
+export function findingList(findings, { remedies, warnings = [] }) {
+  const items = findings.map((finding) => {
+    const { code, message, remedy, fixes, provider, consumer } = finding;
+    /** @param {Api.Fix} fix */
+    const fixButton = (fix) => {
+      const verb = isRelease(finding, fix) ? "Release" : "Mend";
+      const text = fix.host ? `Release its part on ${fix.host.name}` : verb;
+      return button(text, () => applyFix(finding, fix, warnings), "small");
+    };
+    return h(
       "li",
       h(
         "div.row",
@@ -16,28 +23,26 @@ export function findingList(findings, { remedies }) {
       ),
       h("p", withUnits(message)),
       remedies && [
+        consumer &&
+          h(
+            "p",
+            "Project ",
+            h("span.name", consumer.project_id),
+            ` · ${held(Object.values(consumer.allocations))}`,
+          ),
         h("p.muted", withCode(withUnits(remedy))),
         fixes.length > 0 && h("div.row", fixes.map(fixButton)),
       ],
-    ),
-  );
+    );
+  });
   return h("ul.items", items);
 }
 
 export function noFindings() {
-  return blank("check", "No findings", "Nothing is over-committed or left behind.");
+  return blank("check", "No findings", "The books look sound. Only Nova's lists can show a leak.");
 }
 
 /** @param {string} text */
 function withCode(text) {
   return text.split("`").map((part, at) => (at % 2 ? h("code", part) : part));
-}
-
-/** @param {Api.Fix} fix */
-function fixButton(fix) {
-  return button(
-    fix.host ? `Release its part on ${fix.host.name}` : "Release",
-    () => applyFix(fix),
-    "small",
-  );
 }

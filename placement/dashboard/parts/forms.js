@@ -2,6 +2,7 @@
 
 import { here, remember } from "../lib/address.js";
 import { h } from "../lib/dom.js";
+import { wholeId } from "../lib/names.js";
 import { reload } from "./region.js";
 
 const TYPING_PAUSE_MS = 200;
@@ -21,8 +22,8 @@ export function textField(name, title, placeholder, attributes = {}) {
 }
 
 /** @param {string} name @param {string} title @param {[value: string, text: string][]} choices */
-export function choiceField(name, title, choices) {
-  const chosen = here().query[name];
+export function choiceField(name, title, choices, usual = "") {
+  const chosen = here().query[name] ?? usual;
   // An address may hold a value that the list does not offer.
   const all =
     !chosen || choices.some(([value]) => value === chosen)
@@ -44,7 +45,7 @@ export function filters(fields, ...regions) {
   const form = h("form.filters", fields, h("button", { hidden: true }));
   const values = () =>
     Object.fromEntries(
-      [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]),
+      [...new FormData(form)].map(([name, value]) => [name, wholeId(String(value).trim())]),
     );
   let applied = JSON.stringify(values());
   let timer = 0;

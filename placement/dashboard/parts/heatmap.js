@@ -5,9 +5,11 @@ import { fill, h, svg } from "../lib/dom.js";
 import { counted, label, number, ordered, percent } from "../lib/format.js";
 import { NEARLY_FULL, hostLink } from "./basics.js";
 
-/** @typedef {{ host: Api.Shares, share: number }} Cell */
+/** @typedef {{ host: Api.Shares, share: number, over?: string, withheld?: string }} Cell */
 
 const MOST_TILES = 48;
+const MOST_WIDE_GROUPS = 8;
+const BY_NAME = new Intl.Collator("en", { numeric: true });
 const HEIGHT = 340;
 const SMALLEST_CELL = 3;
 const LARGEST_CELL = 28;
@@ -21,30 +23,68 @@ const BANDS = [
   { text: "over capacity", below: Infinity, shape: diamond },
 ];
 
-/** @param {Cell[]} cells */
-export function heatMap(cells) {
-  return h(
-    "div.padded.stack",
-    cells.length > MOST_TILES ? grid(cells) : tiles(cells),
-    legend(cells),
+/** @param {Cell[]} cells @param {string} [kind] The kind of aggregate that they are grouped by. */
+export function heatMap(cells, kind) {
+  /** @type {Map<string | null | undefined, Cell[]>} */
+  const byName = new Map();
+  for (const cell of cells) {
+    const group = byName.get(cell.host.aggregate) ?? [];
+    byName.set(cell.host.aggregate, group);
+    group.push(cell);
+  }
+  const groups = [...byName].sort(
+    ([a], [b]) => Number(!a) - Number(!b) || BY_NAME.compare(a ?? "", b ?? ""),
   );
+  const readout = h(
+    "div.readout",
+    { "aria-live": "polite" },
+    "Point at a host, or use the arrow keys.",
+  );
+  const isLarge = cells.length > MOST_TILES;
+  const area = h("div.groups", {
+    class: `groups ${isLarge && groups.length > MOST_WIDE_GROUPS ? "many" : ""}`,
+  });
+  const drawn = groups.map(([name, members]) => {
+    const title = name
+      ? h("a.name", { href: href("hosts", { member_of: name }) }, name)
+      : `In no ${kind}`;
+    return h(
+      "div",
+      { role: "group", "aria-label": name ?? undefined },
+      kind && h("h3", title, h("small", ` ${counted(members.length, "host")}`)),
+      isLarge ? grid(members, cells.length, area, readout) : tiles(members),
+    );
+  });
+  fill(area, drawn);
+  return h("div.padded.stack", area, isLarge && readout, legend(cells));
 }
 
 /** @param {Cell} cell */
-function bandOf({ share }) {
-  return BANDS.findIndex(({ below }) => share < below);
+function bandOf({ share, over }) {
+  return over ? BANDS.length - 1 : BANDS.findIndex(({ below }) => Math.min(share, 1) < below);
+}
+
+/** A host's sum can hide a provider that is over-committed, or has no capacity. @param {Cell} cell */
+function reading({ share, over, withheld }) {
+  if (over && share <= 1) return "Over";
+  return withheld && !over && share >= 1 ? "Reserved" : percent(share);
 }
 
 /** @param {Api.Shares} host */
-function details({ resources }) {
+function details({ resources, over_committed = [] }) {
   return ordered(Object.keys(resources))
-    .map((name) => `${label(name)} ${percent(resources[name])}`)
+    .map(
+      (name) =>
+        `${label(name)} ${over_committed.includes(name) && resources[name] <= 1 ? "over capacity" : percent(resources[name])}`,
+    )
     .join(" · ");
 }
 
 /** The class that a cell's share is of. @param {Cell} cell */
-function cause({ host: { resources }, share }) {
-  return label(ordered(Object.keys(resources)).find((name) => resources[name] === share) ?? "");
+function cause({ host: { resources }, share, over }) {
+  return label(
+    over ?? ordered(Object.keys(resources)).find((name) => resources[name] === share) ?? "",
+  );
 }
 
 /** A few hosts have room for their names. @param {Cell[]} cells */
@@ -54,7 +94,7 @@ function tiles(cells) {
       `a.tile.band-${bandOf(cell)}`,
       { href: href(`hosts/${cell.host.uuid}`), title: `${cell.host.name}\n${details(cell.host)}` },
       h("span", cell.host.name),
-      h("b", percent(cell.share), " ", h("small", cause(cell))),
+      h("b", reading(cell), " ", h("small", cause(cell))),
     );
   return h("div.tiles", cells.map(tile));
 }
@@ -74,21 +114,21 @@ function legend(cells) {
   return h("ul.legend", { "aria-label": "Hosts in each band" }, keys);
 }
 
-/** @param {Cell[]} cells */
-function grid(cells) {
+/**
+ * @param {Cell[]} cells
+ * @param {number} all How many there are in all groups, which share one size of cell.
+ * @param {HTMLElement} area
+ * @param {HTMLElement} readout
+ */
+function grid(cells, all, area, readout) {
   const cursor = svg("rect", { class: "cursor" });
   const picture = svg("svg", {
     class: "heat",
-    height: HEIGHT,
+    height: Math.ceil((HEIGHT * cells.length) / all),
     tabindex: 0,
     role: "application",
     "aria-label": `Heat map of ${counted(cells.length, "host")}. Arrow keys move, and Enter opens a host.`,
   });
-  const readout = h(
-    "div.readout",
-    { "aria-live": "polite" },
-    "Point at a host, or use the arrow keys.",
-  );
   let [pitch, columns, chosen] = [1, 1, -1];
   const corner = (/** @type {number} */ at) => ({
     x: (at % columns) * pitch,
@@ -99,7 +139,7 @@ function grid(cells) {
   function draw(width) {
     pitch = Math.max(
       SMALLEST_CELL,
-      Math.min(LARGEST_CELL, Math.round(Math.sqrt((width * HEIGHT) / cells.length))),
+      Math.min(LARGEST_CELL, Math.round(Math.sqrt((area.clientWidth * HEIGHT) / all))),
     );
     columns = Math.max(1, Math.floor(width / pitch));
     const size = pitch > SMALLEST_CELL ? pitch - Math.ceil(pitch / 10) : pitch;
@@ -152,7 +192,7 @@ function grid(cells) {
   new ResizeObserver(([{ contentRect }]) => contentRect.width && draw(contentRect.width)).observe(
     ruler,
   );
-  return h("div", ruler, picture, readout);
+  return h("div", ruler, picture);
 }
 
 /** @param {number} x @param {number} y @param {number} size */

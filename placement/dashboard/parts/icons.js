@@ -4,6 +4,12 @@ import { svg } from "../lib/dom.js";
 const PATHS = {
   overview: "M3 3h6v8H3zM12 3h5v4h-5zM12 10h5v7h-5zM3 14h6v3H3z",
   hosts: "M3 3.5h14v5H3zM3 11.5h14v5H3zM6 6h.01M6 14h.01",
+  headroom: "M3 17V11M8 17V7M13 17V9M17.5 17V3",
+  survival:
+    "M10 3a7 7 0 100 14 7 7 0 000-14zM10 7a3 3 0 100 6 3 3 0 000-6zM5 5l3 3M15 5l-3 3M5 15l3-3M15 15l-3-3",
+  plans: "M3 6.5h12M12 3.5l3 3-3 3M17 13.5H5M8 10.5l-3 3 3 3",
+  quotas: "M10 3a7 7 0 107 7h-7zM12.5 3.3v4.2h4.2a7 7 0 00-4.2-4.2z",
+  exact: "M7.5 3L6 17M14 3l-1.5 14M3.5 7.5H17M3 12.5h13.5",
   explain: "M3 4h14l-5.5 6.5V16l-3 1.5v-7z",
   refusals: "M10 3a7 7 0 100 14 7 7 0 000-14zM5 5l10 10",
   consumers: "M10 2.5l6.5 3.7v7.6L10 17.5l-6.5-3.7V6.2zM3.5 6.2L10 10l6.5-3.8M10 10v7.5",

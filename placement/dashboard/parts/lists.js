@@ -1,5 +1,7 @@
 // Tables, and lists that come a page at a time.
 
+import { lengthShown, noteLengthShown } from "../lib/address.js";
+import { markerOf } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { label, number, ordered, share } from "../lib/format.js";
 import { button, meter } from "./basics.js";
@@ -82,25 +84,27 @@ function progress(shown, total) {
 }
 
 /**
- * The first page, with a button that adds the next.
+ * The first page, or as many as were shown before, with a button that adds the next.
  * @template Item
  * @param {object} list
  * @param {(page: Query) => Promise<any>} list.fetch
  * @param {string} list.key The reply's key for the items.
  * @param {(items: Item[], reply: any) => Child} list.show
- * @param {Child} list.empty
+ * @param {Child | ((reply: any) => Child)} list.empty
  */
 export async function paged({ fetch, key, show, empty }, limit = PAGE) {
   /** @type {Item[]} */
   const items = [];
   const [body, footer] = [h("div"), h("footer.more", { tabindex: -1 })];
 
-  /** @param {string | null} marker */
+  /** @param {string | null} marker @returns {Promise<unknown>} The last reply. */
   async function add(marker) {
     const reply = await fetch({ limit, marker });
     const { next, total } = /** @type {Api.Page} */ (reply);
     items.push(...reply[key]);
-    const following = next && new URLSearchParams(next.split("?")[1]).get("marker");
+    const following = markerOf(reply);
+    if (following && items.length < lengthShown(key)) return add(following);
+    if (marker) noteLengthShown(key, items.length);
 
     fill(body, show(items, reply));
     fill(
@@ -108,6 +112,7 @@ export async function paged({ fetch, key, show, empty }, limit = PAGE) {
       progress(items.length, next ? total : items.length),
       following && button("Show more", () => more(following)),
     );
+    return reply;
   }
 
   /** @param {string} marker */
@@ -122,8 +127,9 @@ export async function paged({ fetch, key, show, empty }, limit = PAGE) {
     );
   }
 
-  await add(null);
-  return items.length ? [body, footer] : empty;
+  const reply = await add(null);
+  if (items.length) return [body, footer];
+  return typeof empty === "function" ? empty(reply) : empty;
 }
 
 /**
@@ -131,18 +137,20 @@ export async function paged({ fetch, key, show, empty }, limit = PAGE) {
  * @template Item
  * @param {Item[]} items
  * @param {(items: Item[]) => Child} show
+ * @param {string} [key] Under which the address's history keeps how many were shown.
  */
-export function abridged(items, show, first = 8) {
+export function abridged(items, show, first = 8, key = `of ${items.length}`) {
   const element = h("div", { tabindex: -1 });
   /** @param {number} count */
   function showFirst(count) {
     const more = button("Show more", () => {
       element.focus({ preventScroll: true });
+      noteLengthShown(key, count + PAGE);
       showFirst(count + PAGE);
     });
     const footer = h("footer.more", progress(count, items.length), more);
     fill(element, show(items.slice(0, count)), count < items.length && footer);
   }
-  showFirst(first);
+  showFirst(Math.max(first, lengthShown(key)));
   return element;
 }

@@ -9,10 +9,14 @@ export function region(load) {
   const element = h("div.region", h("div.skeleton", { role: "status", "aria-label": "Loading" }));
   let latest = 0;
 
-  async function run() {
+  /** @param {Event} [cause] */
+  async function run(cause) {
     const turn = ++latest;
-    element.ariaBusy = "true";
-    const content = await load().catch((error) => failure(error, run));
+    // An update that nobody asked for does not dim the page.
+    if (!(cause instanceof CustomEvent)) element.ariaBusy = "true";
+    const loading = load().catch((error) => failure(error, () => run()));
+    if (cause instanceof CustomEvent) cause.detail.push(loading);
+    const content = await loading;
     if (turn !== latest) return;
     const focused = element.contains(document.activeElement) && document.activeElement;
     // The regions inside start small, and the page must not jump meanwhile.
@@ -33,7 +37,19 @@ export function reload(...regions) {
 }
 
 export function reloadAll() {
-  reload(...document.querySelectorAll(".region:not(.region .region)"));
+  reload(...outermost());
+}
+
+/** The same, for changes that others made. It ends when all has been loaded. */
+export function reloadQuietly() {
+  /** @type {Promise<unknown>[]} */
+  const detail = [];
+  for (const element of outermost()) element.dispatchEvent(new CustomEvent("reload", { detail }));
+  return Promise.all(detail);
+}
+
+function outermost() {
+  return [...document.querySelectorAll(".region:not(.region .region)")];
 }
 
 /** Keep the keyboard's place. @param {HTMLElement} element @param {string} id */

@@ -15,25 +15,27 @@ const SIZE = [
   { key: "disk", title: "Disk, GiB", resourceClass: "DISK_GB", usual: "80", scale: 1 },
 ];
 
-export function roomCard() {
-  const answer = region(count);
+/** @param {() => Promise<unknown>} ready Nothing is asked before this. */
+export function roomCard(ready) {
   const fields = SIZE.map(({ key, title, usual, scale }) =>
     textField(key, title, "", {
       type: "number",
       min: 0,
       step: scale > 1 ? "any" : 1,
-      required: true,
       value: here().query[key] ?? usual,
       "data-live": true,
     }),
   );
+  // The fields are read, and not the address, which cannot tell a blank from one never filled in.
+  const sizes = () => fields.map((each) => each.querySelector("input")?.value);
+  const answer = region(() => ready().then(() => count(sizes())));
   return card("Room for more", h("div.room", filters(fields, answer), answer));
 }
 
-async function count() {
-  const wanted = here().query;
-  const resources = SIZE.flatMap(({ key, resourceClass, usual, scale }) => {
-    const units = Math.ceil(Number(wanted[key] ?? usual) * scale);
+/** @param {(string | undefined)[]} sizes As in `SIZE`. A blank asks for none. */
+async function count(sizes) {
+  const resources = SIZE.flatMap(({ resourceClass, scale }, at) => {
+    const units = Math.ceil(Number(sizes[at]) * scale);
     return units > 0 ? [`${resourceClass}:${units}`] : [];
   });
   if (!resources.length) return h("p.padded.muted", "Give a size.");

@@ -1,41 +1,80 @@
-// What has gone wrong, and which consumers have leaked.
+// What has gone wrong, and where the books differ from Nova. The server reads and judges the lists.
 
 import { queryString } from "../lib/address.js";
-import { ApiError, get, send } from "../lib/api.js";
+import { get, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { card, heading, notice } from "../parts/basics.js";
+import { blank, button, card, heading, notice } from "../parts/basics.js";
 import { findingList, noFindings } from "../parts/findings.js";
 import { field } from "../parts/forms.js";
 import { paged } from "../parts/lists.js";
 import { region, reload } from "../parts/region.js";
 
-const UUID = /\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/g;
+const LISTS = {
+  servers: ["Live consumers", "server list --all-projects --long"],
+  deleted_servers: ["Deleted servers", "server list --all-projects --deleted"],
+  migrations: ["Migrations", "--os-compute-api-version 2.59 server migration list"],
+  hypervisors: ["Hypervisors", "hypervisor list"],
+};
+
+/**
+ * What was last compared. It outlasts the view, so that a finding can be followed and come back from.
+ * @type {{ lists: Record<string, string>, min_age: number, allow_omitted: boolean } | undefined}
+ */
+let compared;
+addEventListener("session", () => (compared = undefined));
 
 export default function audit() {
-  const [live, migrations] = [
-    h("textarea", { rows: 4, required: true }),
-    h("textarea", { rows: 2 }),
-  ];
-  const noMigrations = h("input", { type: "checkbox" });
-  const minimumAge = h("input", { type: "number", min: 0, value: 24, required: true });
-  /** @type {(page: Query) => Promise<Api.Audit>} */
-  let fetch = (page) => get("/ext/audit", page);
-  const list = region(() => paged({ fetch, key: "findings", show, empty: noFindings() }));
+  const areas = Object.keys(LISTS).map((name) =>
+    h(
+      "textarea",
+      { name, rows: name === "servers" ? 4 : 2, required: name === "servers" },
+      compared?.lists[name],
+    ),
+  );
+  const noMigrations = h("input", { type: "checkbox", checked: compared?.lists.migrations === "" });
+  const hours = compared ? compared.min_age / 3600 : 24;
+  const minimumAge = h("input", { type: "number", min: 0, value: hours, required: true });
+  const list = region(() => paged({ fetch, key: "findings", show, empty }));
 
   /** @param {Event} event */
   function onsubmit(event) {
     event.preventDefault();
-    const moving = uuidsIn(migrations);
+    const given = areas.filter(({ value }) => value.trim()).map(({ name, value }) => [name, value]);
     // A box left empty does not say that there are none, and a migration looks just like a leak.
-    const known = moving.length > 0 || noMigrations.checked;
-    const body = { live_consumers: uuidsIn(live), migrations: known ? moving : undefined };
-    const min_age = minimumAge.valueAsNumber * 3600;
-    fetch = async (page) => {
-      if (!body.live_consumers.length)
-        throw new ApiError(400, "There is no UUID among the live consumers.");
-      return send("POST", `/ext/audit${queryString({ ...page, min_age })}`, body);
-    };
+    const lists = { ...(noMigrations.checked && { migrations: "" }), ...Object.fromEntries(given) };
+    compared = { lists, min_age: minimumAge.valueAsNumber * 3600, allow_omitted: false };
     reload(list);
+  }
+
+  /** @param {Api.Audit} reply */
+  function doubts({ doubts = [], cell_down }) {
+    const insist = () => {
+      if (compared) compared.allow_omitted = true;
+      reload(list);
+    };
+    const mayInsist = !cell_down && !compared?.allow_omitted;
+    return (
+      doubts.length > 0 &&
+      h(
+        "div.padded",
+        notice(
+          "warn",
+          doubts.map((doubt) => h("p", doubt)),
+          mayInsist && h("p", button("The lists are whole", insist, "small")),
+        ),
+      )
+    );
+  }
+
+  /** @param {Api.Finding[]} findings @param {Api.Audit} reply */
+  function show(findings, reply) {
+    return [doubts(reply), findingList(findings, { remedies: true, warnings: reply.warnings })];
+  }
+
+  /** @param {Api.Audit} reply */
+  function empty(reply) {
+    if (!compared) return noFindings();
+    return [doubts(reply), blank("check", "No findings", "The books agree with these lists.")];
   }
 
   const form = h(
@@ -43,34 +82,24 @@ export default function audit() {
     { onsubmit },
     h(
       "p.muted",
-      "Placement cannot tell which servers still exist. Paste them, and every other consumer is listed.",
+      "Placement cannot tell which servers still exist. Paste what Nova lists, in any format.",
     ),
-    field("Live consumers", live, h("code", "openstack server list --all-projects -f value -c ID")),
-    field("Migrations under way", migrations, "Their UUIDs. They are consumers too."),
+    Object.values(LISTS).map(([title, command], at) =>
+      field(title, areas[at], h("code", `openstack ${command}`)),
+    ),
     h("label.row", noMigrations, "No migration is under way"),
     field("Spare those written in the last (hours)", minimumAge),
     h("div", h("button.button.primary", "Find leaks")),
   );
   return [
     heading("Audit", "What looks wrong, and how to mend it"),
-    h("div.columns", card("Findings", list), card("Leaked consumers", form)),
+    h("div.columns", card("Findings", list), card("Compare with Nova", form)),
   ];
 }
 
-/** Whatever surrounds them: lines, a table or JSON. @param {HTMLTextAreaElement} area */
-function uuidsIn(area) {
-  return [...new Set(area.value.toLowerCase().match(UUID))];
-}
-
-/** @param {Api.Finding[]} findings @param {Api.Audit} reply */
-function show(findings, { omitted_projects = [], omitted_consumer_types = [] }) {
-  const omitted = [
-    ...omitted_projects.map((name) => `project ${name}`),
-    ...omitted_consumer_types.map((name) => `type ${name}`),
-  ];
-  const doubt = notice(
-    "warn",
-    `Is the list whole? It has no consumer of ${omitted.slice(0, 5).join(", ")}${omitted.length > 5 ? " and others" : ""}.`,
-  );
-  return [omitted.length > 0 && h("div.padded", doubt), findingList(findings, { remedies: true })];
+/** @param {Query} page @returns {Promise<Api.Audit>} */
+function fetch(page) {
+  if (!compared) return get("/ext/audit", page);
+  const { min_age, ...body } = compared;
+  return send("POST", `/ext/audit${queryString({ ...page, min_age })}`, body);
 }

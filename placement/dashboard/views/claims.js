@@ -1,6 +1,6 @@
 // Claims, with their time left.
 
-import { asked, href } from "../lib/address.js";
+import { asked, href, isFiltered } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted, held } from "../lib/format.js";
@@ -83,7 +83,8 @@ export default function claims() {
       key: "claims",
       show: (/** @type {Api.Claim[]} */ found) => table(CLAIMS, found),
       empty: blank("claims", "No claims", [
-        "None match. Make one with ",
+        isFiltered("state", "project_id") ? "None match. " : "None has been made. ",
+        "Make one with ",
         h("code", "placement claim"),
         ".",
       ]),

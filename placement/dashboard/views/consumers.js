@@ -1,6 +1,6 @@
 // Who holds what?
 
-import { asked } from "../lib/address.js";
+import { asked, isFiltered } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { amount, label, number, ordered } from "../lib/format.js";
@@ -14,7 +14,7 @@ const FILTERS = ["project_id", "consumer_type", "host", "consumer", "older_than"
 
 export default function consumers() {
   const sums = region(byProject);
-  const list = region(() => consumerTable(asked(...FILTERS, "sort"), "None match."));
+  const list = region(() => consumerTable(asked(...FILTERS, "sort"), none()));
   const fields = [
     textField("project_id", "Project", "Any"),
     textField("consumer_type", "Type", "INSTANCE"),
@@ -40,10 +40,14 @@ export default function consumers() {
   ];
 }
 
+function none() {
+  return isFiltered(...FILTERS) ? "None match." : "Nothing is allocated yet.";
+}
+
 async function byProject() {
   /** @type {{ usages: Api.ProjectUsage[] }} */
   const { usages } = await get("/ext/consumers/summary", asked(...FILTERS));
-  if (!usages.length) return blank("empty", "Nothing is held", "No consumer matches.");
+  if (!usages.length) return blank("empty", "Nothing is held", none());
   usages.sort((a, b) => b.consumers - a.consumers);
   /** @type {import("../parts/lists.js").Column<Api.ProjectUsage>[]} */
   const columns = [

@@ -1,9 +1,11 @@
 // Why does this request fit, or not?
 
 import { asked, href } from "../lib/address.js";
-import { ApiError, send } from "../lib/api.js";
+import { send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { capitalised, contrasted, counted, number, withUnits } from "../lib/format.js";
+import { learnNames, withNames } from "../lib/names.js";
+import { parsedRequest } from "../lib/request.js";
 import { blank, card, heading, hostLink, notice } from "../parts/basics.js";
 import { field, textField } from "../parts/forms.js";
 import { funnel } from "../parts/funnel.js";
@@ -31,7 +33,7 @@ export default function explain() {
     asked("request").request,
   );
   const help = [
-    "The query of /allocation_candidates, or what ",
+    "The query of /allocation_candidates, a saved flavor's name, or what ",
     h("code", "openstack flavor show -f json"),
     " prints.",
   ];
@@ -76,18 +78,10 @@ async function answered() {
       h("div.row", links),
     );
   }
-  return shown(await send("POST", "/ext/explain", { ...parsed(request.trim()), provider }));
-}
-
-/** A query may come as a whole URL, or broken over lines. @param {string} text */
-function parsed(text) {
-  if (!text.startsWith("{"))
-    return { query: text.replace(/^[^?=]*\?/, "").replace(/\s*\n\s*/g, "") };
-  try {
-    return { flavor: JSON.parse(text) };
-  } catch (error) {
-    throw new ApiError(400, `The flavor is not valid JSON. ${error}`);
-  }
+  /** @type {Api.Explanation} */
+  const explanation = await send("POST", "/ext/explain", { ...parsedRequest(request), provider });
+  if (explanation.query.includes("member_of")) await learnNames();
+  return shown(explanation);
 }
 
 /** @param {Api.Explanation} explanation */
@@ -110,14 +104,14 @@ function shown(explanation) {
     hints.map(({ message }) => notice("warn", message)),
     card("Where the hosts fall away", [
       funnel(reasons, matching_hosts),
-      h("footer.more", h("code", explanation.query)),
+      h("footer.more", h("code", withNames(explanation.query))),
     ]),
     sides.some(Boolean) && h("div.columns.even", sides),
   );
 }
 
 /** @param {Api.Explanation} explanation */
-function verdict({ verdict, hosts, matching_hosts }) {
+function verdict({ verdict, hosts, matching_hosts, query }) {
   if (verdict === "fits")
     return notice(
       "good",
@@ -125,7 +119,12 @@ function verdict({ verdict, hosts, matching_hosts }) {
       `${number(matching_hosts)} of ${counted(hosts, "host")} can take it.`,
     );
   if (verdict === "not_now")
-    return notice("bad", h("strong", "It does not fit now. "), "It would if less were allocated.");
+    return notice(
+      "bad",
+      h("strong", "It does not fit now. "),
+      "It would if less were allocated. ",
+      h("a.button.small", { href: href("plans/make_room", { request: query }) }, "Make room"),
+    );
   return notice("bad", h("strong", "It can never fit. "), "Freeing capacity would not help.");
 }
 

@@ -1,16 +1,25 @@
 // Who changed what?
 
-import { asked } from "../lib/address.js";
+import { asked, isFiltered } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { heading } from "../parts/basics.js";
 import { eventTable } from "../parts/events.js";
 import { choiceField, filters, textField } from "../parts/forms.js";
 import { region } from "../parts/region.js";
 
+const FILTERS = ["provider", "consumer", "request_id", "user_id", "action"];
+
+function none() {
+  if (isFiltered("request_id")) {
+    return "That request changed nothing, or its history has been pruned. If it found no host, look under Refusals.";
+  }
+  return isFiltered(...FILTERS)
+    ? "None that match are on record."
+    : "Nothing has been written yet.";
+}
+
 export default function changes() {
-  const list = region(() =>
-    eventTable(asked("provider", "consumer", "request_id", "user_id", "action")),
-  );
+  const list = region(() => eventTable(asked(...FILTERS), undefined, none()));
   const fields = [
     textField("provider", "Provider", "Name or UUID"),
     textField("consumer", "Consumer", "UUID"),
@@ -24,6 +33,8 @@ export default function changes() {
       ["aggregates", "Aggregates"],
       ["provider", "Providers"],
       ["claims", "Claims"],
+      ["rules", "Rules"],
+      ["quotas", "Quotas"],
     ]),
   ];
   return [

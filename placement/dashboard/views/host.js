@@ -4,8 +4,9 @@ import { href } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { amount, counted, label, ordered } from "../lib/format.js";
+import { aggregate, learnNames } from "../lib/names.js";
 import { editInventory, isDisabled, isNovas, toggleHost } from "../parts/actions.js";
-import { badge, button, card, heading, hostLink, meter } from "../parts/basics.js";
+import { badge, breakable, button, card, heading, hostLink, meter } from "../parts/basics.js";
 import { consumerTable } from "../parts/consumers.js";
 import { eventTable } from "../parts/events.js";
 import { region } from "../parts/region.js";
@@ -16,8 +17,11 @@ const TRAITS_IN_VIEW = 6;
 /** @param {string} provider A name or UUID. */
 export default function host(provider) {
   return region(async () => {
-    /** @type {Api.Host<Api.Provider>} */
-    const found = await get(`/ext/hosts/${encodeURIComponent(provider)}`);
+    /** @type {[Api.Host<Api.Provider>, void]} */
+    const [found] = await Promise.all([
+      get(`/ext/hosts/${encodeURIComponent(provider)}`),
+      learnNames(),
+    ]);
     const [root] = found.providers;
     const pools = found.pools.map((pool) =>
       h("div.provider", h("header", hostLink(pool)), inventories(pool)),
@@ -70,7 +74,7 @@ function title(found) {
     facts,
     !isPool && [
       h("a.button", { href: href("explain", { provider: found.name }) }, "Why not here?"),
-      h("a.button", { href: href(`hosts/${found.uuid}/drain`) }, "Plan a drain"),
+      h("a.button", { href: href("plans/drain", { host: found.name }) }, "Plan a drain"),
       toggle,
     ],
   );
@@ -117,7 +121,11 @@ function inventories(provider, edit) {
     };
     return h(
       "div.inventory",
-      h("div", h("span", label(name)), h("small", terms.filter(Boolean).join(" · "))),
+      h(
+        "div",
+        h("span.class-name", breakable(label(name))),
+        h("small", terms.filter(Boolean).join(" · ")),
+      ),
       meter(name, inventory),
       edit && h("button.button.small", { ...naming, onclick: () => edit(name) }, "Edit"),
     );
@@ -146,9 +154,16 @@ function aggregates(provider) {
     provider.aggregates.length > 0 &&
     h(
       "div.chips",
-      provider.aggregates.map((uuid) =>
-        h("a.id", { href: href("hosts", { member_of: uuid }) }, uuid),
-      ),
+      provider.aggregates
+        .map(aggregate)
+        .map(({ uuid, name, kind }) =>
+          h(
+            "a.id",
+            { href: href("hosts", { member_of: name ?? uuid }), title: uuid },
+            kind && `${kind} `,
+            name ?? uuid,
+          ),
+        ),
     )
   );
 }

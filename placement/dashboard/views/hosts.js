@@ -1,9 +1,9 @@
 // The host list.
 
-import { asked, remember } from "../lib/address.js";
+import { asked, isFiltered, remember } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted, label, percent } from "../lib/format.js";
+import { classCalled, counted, label, percent } from "../lib/format.js";
 import { isDisabled } from "../parts/actions.js";
 import { badge, blank, heading, hostLink, hostLinks, toneOf } from "../parts/basics.js";
 import { choiceField, filters, textField } from "../parts/forms.js";
@@ -19,14 +19,16 @@ export default function hosts() {
       empty: blank(
         "hosts",
         "No hosts",
-        "None match. A search takes part of a host's name, or a provider's whole name or UUID.",
+        isFiltered("name", "required", "member_of", "resource_class", "kind")
+          ? "None match. A search takes part of a host's name, or a provider's whole name or UUID."
+          : "There are none yet. Point Nova at this service, or use placement apply.",
       ),
     }),
   );
   const fields = [
     textField("name", "Search", "Name or UUID", { "data-live": true }),
     textField("required", "Traits", "TRAIT,!OTHER"),
-    textField("member_of", "Aggregate", "UUID"),
+    textField("member_of", "Aggregate", "Name or UUID"),
     textField("resource_class", "Resource class", "VGPU"),
     choiceField("kind", "Kind", [
       ["", "All"],
@@ -47,7 +49,7 @@ function query() {
   return {
     ...asked("name", "member_of", "kind", "sort"),
     required: required?.toUpperCase().replace(/^IN:/, "in:"),
-    resource_class: resource_class?.toUpperCase(),
+    resource_class: resource_class && classCalled(resource_class),
   };
 }
 
@@ -60,10 +62,20 @@ function columns(found) {
     {
       title: chosen ? `${label(chosen)} in use` : "Fullness",
       sort: sorting("-fullness", "fullness"),
-      cell: ({ kind, fullness }) => kind !== "empty" && badge(toneOf(fullness), percent(fullness)),
+      cell: (host) => host.kind !== "empty" && fullnessBadge(host, chosen),
     },
   ];
   return [...own, ...meterColumns(found)];
+}
+
+/** A host's sums can hide a provider that is over-committed. @param {Api.Host} host @param {string} [chosen] */
+function fullnessBadge({ fullness, providers }, chosen) {
+  const beyond = providers
+    .flatMap(({ inventories }) => Object.entries(inventories))
+    .filter(([name, { used, capacity }]) => used > capacity && (!chosen || name === chosen));
+  if (!beyond.length || fullness > 1) return badge(toneOf(fullness), percent(fullness));
+  const isWithheld = beyond.every(([, { reserved, total }]) => reserved >= total);
+  return isWithheld ? badge("plain", "reserved") : badge("bad", "over capacity");
 }
 
 /** @param {string} first The order at the first click. @param {string} second */

@@ -1,133 +1,105 @@
-// How full are we?
+// How full are we? It keeps itself current while it is open.
 
 import { asked, href } from "../lib/address.js";
 import { get } from "../lib/api.js";
-import { fill, h, svg } from "../lib/dom.js";
-import { amount, counted, label, number, ordered, percent, share, usedOf } from "../lib/format.js";
-import { blank, card, heading, meter, shortLink, toneOf } from "../parts/basics.js";
+import { fill, h } from "../lib/dom.js";
+import { followEvents } from "../lib/events.js";
+import { counted, label, number, ordered, share } from "../lib/format.js";
+import { aggregateLink, blank, card, heading } from "../parts/basics.js";
+import { byClass } from "../parts/classes.js";
 import { findingList, noFindings } from "../parts/findings.js";
 import { choiceField, filters } from "../parts/forms.js";
 import { heatMap } from "../parts/heatmap.js";
 import { abridged, meterColumns, table } from "../parts/lists.js";
-import { region } from "../parts/region.js";
+import { region, reloadQuietly } from "../parts/region.js";
 import { roomCard } from "../parts/room.js";
 
 const FINDINGS_SHOWN = 2;
-const CLASS_CARDS = 4;
-/** @type {[title: string, key: keyof Api.ClassSums][]} */
-const FACTS = [
-  ["Free", "free"],
-  ["Largest free", "largest_free"],
-  ["Reserved", "reserved"],
-];
+const UNGROUPED = "-";
 
 export default function overview() {
   const summary = h("span", "How full the cloud is");
-  /** @type {Promise<Api.Capacity>} One call serves two regions, which always load together. */
-  let capacity;
+  const capacity = shared(() => get("/ext/capacity", { by: "aggregate" }));
   const classes = region(async () => {
-    const { hosts, resources, aggregates } = await (capacity = get("/ext/capacity", {
-      by: "aggregate",
-    }));
-    fill(
-      summary,
-      `${counted(hosts, "host")} · ${counted(Object.keys(aggregates).length, "aggregate")}`,
-    );
-    return byClass(resources);
+    const found = await capacity();
+    const disabled = found.hosts - (found.enabled ?? found).hosts;
+    const parts = [
+      counted(found.hosts, "host") + (disabled ? `, ${number(disabled)} disabled` : ""),
+      counted(Object.keys(found.aggregates).length, "aggregate"),
+    ];
+    fill(summary, parts.join(" · "));
+    return byClass(found);
   });
-  const byAggregate = region(async () => aggregateTable(await capacity));
-  const audit = card("Audit", region(findings), h("a", { href: href("audit") }, "Open the audit"));
+  // The first figures must not wait for the other calls, which one worker would take in turns.
+  const afterwards = () => capacity().catch(() => undefined);
+  const audit = region(() => afterwards().then(findings));
+  followEvents(reloadQuietly);
   return [
     heading("Overview", summary),
     classes,
-    h("div.columns.level", heatCard(), h("div.stack", roomCard(), audit)),
-    card("By aggregate", byAggregate),
-  ];
-}
-
-/** Cards for the first few, and a table for the rest. @param {Api.Sums["resources"]} resources */
-function byClass(resources) {
-  const names = ordered(Object.keys(resources));
-  const rest = names.splice(CLASS_CARDS);
-  /** @type {import("../parts/lists.js").Column<string>[]} */
-  const columns = [
-    { title: "Class", kind: "lead", cell: classLink },
-    { title: "In use", kind: "gauge", cell: (name) => meter(name, resources[name]) },
-  ];
-  for (const [title, key] of FACTS) {
-    columns.push({ title, kind: "figure", cell: (name) => amount(name, resources[name][key]) });
-  }
-  return h(
-    "div.stack",
     h(
-      "div.classes",
-      names.map((name) => classCard(name, resources[name])),
-    ),
-    rest.length > 0 &&
+      "div.columns.level",
+      heatCard(capacity),
       h(
-        "div.card",
-        abridged(rest, (rows) => table(columns, rows), CLASS_CARDS),
+        "div.stack",
+        roomCard(afterwards),
+        card("Audit", audit, h("a", { href: href("audit") }, "Open the audit")),
       ),
-  );
-}
-
-/** @param {string} name */
-function classLink(name) {
-  const address = href("hosts", { resource_class: name, sort: "-fullness" });
-  return h("a", { href: address, title: name }, label(name));
-}
-
-/** @param {string} name @param {Api.ClassSums} sums */
-function classCard(name, sums) {
-  const fraction = share(sums);
-  const circle = { cx: 32, cy: 32, r: 28, pathLength: 100 };
-  const arc = svg("circle", {
-    ...circle,
-    class: "arc",
-    "stroke-dasharray": `${Math.min(1, fraction) * 100} 100`,
-  });
-  const ring = svg(
-    "svg",
-    { viewBox: "0 0 64 64", "aria-hidden": "true" },
-    svg("circle", circle),
-    arc,
-  );
-  return h(
-    "section.card.class",
-    { "aria-label": label(name) },
-    h(`div.ring.${toneOf(fraction)}`, ring, h("b", sums.capacity ? percent(fraction) : "–")),
-    h("div", h("h2", classLink(name)), h("p.muted", usedOf(name, sums))),
-    h(
-      "dl",
-      FACTS.map(([title, key]) => [h("dt", title), h("dd", amount(name, sums[key]))]),
     ),
-  );
+    card(
+      "By aggregate",
+      region(async () => aggregateTable(await capacity())),
+    ),
+  ];
 }
 
-function heatCard() {
+/**
+ * Regions that load at the same time share one call.
+ * @param {() => Promise<Api.Capacity>} call
+ */
+function shared(call) {
+  /** @type {Promise<Api.Capacity> | undefined} */
+  let pending;
+  return () => (pending ??= call().finally(() => (pending = undefined)));
+}
+
+/** @param {() => Promise<Api.Capacity>} capacity */
+function heatCard(capacity) {
   const tools = h("div");
+  let offered = "";
   const map = region(async () => {
+    const { aggregates, resources } = await capacity();
+    const kinds = [...new Set(Object.values(aggregates).flatMap(({ kind }) => kind ?? []))].sort();
+    const usual = kinds.includes("zone") ? "zone" : UNGROUPED;
+    const { group = usual } = asked("group");
     /** @type {{ hosts: Api.Shares[] }} */
-    const { hosts } = await get("/ext/fullness");
+    const { hosts } = await get("/ext/fullness", { by: group === UNGROUPED ? "" : group });
     if (!hosts.length) {
-      fill(tools);
       return blank("hosts", "No hosts yet", [
         "Point Nova at this service, or declare some with ",
         h("code", "placement apply"),
         ".",
       ]);
     }
-    const classes = ordered(hosts.flatMap((host) => Object.keys(host.resources)));
-    const drawn = region(async () => heatMap(cells(hosts)));
-    const fields = [
-      choiceField("class", "Colour by", [["", "Fullest class"], ...classes.map(classChoice)]),
-      choiceField("order", "Order", [
-        ["", "Fullest first"],
-        ["name", "By name"],
-      ]),
-    ];
-    fill(tools, filters(fields, drawn));
-    return drawn;
+    const classes = ordered(Object.keys(resources));
+    // A form that is in use must not be replaced by an update.
+    if (offered !== (offered = String([classes, kinds]))) {
+      /** @type {[string, string][]} */
+      const groups = [
+        [UNGROUPED, "nothing"],
+        ...kinds.map((kind) => /** @type {[string, string]} */ ([kind, kind])),
+      ];
+      const fields = [
+        kinds.length > 0 && choiceField("group", "Group by", groups, usual),
+        choiceField("class", "Colour by", [["", "Fullest class"], ...classes.map(classChoice)]),
+        choiceField("order", "Order", [
+          ["", "Fullest first"],
+          ["name", "By name"],
+        ]),
+      ];
+      fill(tools, filters(fields, map));
+    }
+    return heatMap(cells(hosts), group === UNGROUPED ? undefined : group);
   });
   return card("Hosts by fullness", map, tools);
 }
@@ -140,9 +112,15 @@ function classChoice(name) {
 /** @param {Api.Shares[]} hosts They come by name. */
 function cells(hosts) {
   const { class: name, order } = asked("class", "order");
-  const all = hosts.map((host) => ({ host, share: name ? host.resources[name] : host.fullness }));
+  const all = hosts.map((host) => {
+    const among = (/** @type {string[]} */ classes = []) =>
+      classes.find((each) => !name || each === name);
+    const share = name ? host.resources[name] : host.fullness;
+    return { host, share, over: among(host.over_committed), withheld: among(host.withheld) };
+  });
   const measured = all.filter((cell) => typeof cell.share === "number");
-  return order === "name" ? measured : measured.sort((a, b) => b.share - a.share);
+  if (order === "name") return measured;
+  return measured.sort((a, b) => Number(!a.over) - Number(!b.over) || b.share - a.share);
 }
 
 async function findings() {
@@ -159,18 +137,22 @@ async function findings() {
 function aggregateTable({ aggregates }) {
   const fullest = (/** @type {Api.Sums} */ sums) =>
     Math.max(0, ...Object.values(sums.resources).map(share));
-  const rows = Object.entries(aggregates).map(([uuid, sums]) => ({ uuid, ...sums }));
+  const rows = Object.entries(aggregates).map(([uuid, sums]) => ({ ...sums, uuid }));
   if (!rows.length) return blank("empty", "No aggregates", "No provider is in an aggregate.");
   rows.sort((a, b) => b.hosts - a.hosts || fullest(b) - fullest(a));
-  /** @typedef {import("../parts/lists.js").Column<(typeof rows)[0]>} Column */
-  /** @type {Column[]} */
+  /** @type {import("../parts/lists.js").Column<(typeof rows)[0]>[]} */
   const columns = [
     {
       title: "Aggregate",
       kind: "lead",
-      cell: ({ uuid }) => shortLink(uuid, href("hosts", { member_of: uuid })),
+      cell: (row) => h("span.row", aggregateLink(row), h("small", row.kind)),
     },
     { title: "Hosts", kind: "figure", cell: ({ hosts }) => number(hosts) },
   ];
-  return abridged(rows, (shown) => table([...columns, ...meterColumns(shown)], shown));
+  return abridged(
+    rows,
+    (shown) => table([...columns, ...meterColumns(shown)], shown),
+    undefined,
+    "aggregates",
+  );
 }

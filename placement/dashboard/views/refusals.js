@@ -19,26 +19,38 @@ export default function refusals() {
           "ul.items",
           found.map((each) => refusal(each, found.length === 1)),
         ),
-      empty: blank(
-        "check",
-        "No refusals",
-        asked("request_id").request_id
-          ? "None on record has that request id."
-          : "No recent search for candidates came back empty.",
-      ),
+      empty: none(asked("request_id").request_id),
     }),
   );
   const search = textField("request_id", "Request id", "req-…, from Nova's log or from ours", {
     "data-live": true,
   });
   return [
-    heading("Refusals", "Recent searches that found no host, and why, as of then"),
+    heading("Refusals", "Recent searches and claims that found no host, and why, as of then"),
     h("div.card", filters(search, list), list),
   ];
 }
 
+/** @param {string | undefined} request_id */
+function none(request_id) {
+  if (!request_id) return blank("check", "No refusals", "No recent search or claim was refused.");
+  return blank(
+    "refusals",
+    "That request id is not on record",
+    "Its search may have found hosts, which Nova's own filters then ruled out: see the scheduler's log. Or the record is gone, as only the latest are kept.",
+    h(
+      "div.row",
+      h("a.button", { href: href("explain") }, "Explain its flavor"),
+      h("a.button", { href: href("history", { request_id }) }, "See what it wrote"),
+    ),
+  );
+}
+
 /** @param {Api.Refusal} refusal @param {boolean} open */
-function refusal({ time, request_id, global_request_id, query, summary, reasons }, open) {
+function refusal(
+  { time, request_id, global_request_id, project_id, query, summary, reasons },
+  open,
+) {
   const isWhole = !query.endsWith("...");
   return h(
     "li",
@@ -51,6 +63,7 @@ function refusal({ time, request_id, global_request_id, query, summary, reasons 
     h(
       "small.row",
       ago(time),
+      project_id && h("span.name", project_id),
       h("span.id", request_id),
       global_request_id && h("span", "for ", h("span.id", global_request_id)),
     ),

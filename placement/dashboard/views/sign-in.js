@@ -1,5 +1,5 @@
 import { fill, h } from "../lib/dom.js";
-import { isToken, signIn } from "../lib/session.js";
+import { isToken, signIn, tokenIn } from "../lib/session.js";
 import { notice } from "../parts/basics.js";
 import { field } from "../parts/forms.js";
 
@@ -12,7 +12,7 @@ export default function signInForm(reason) {
   /** @param {Event} event */
   function onsubmit(event) {
     event.preventDefault();
-    const given = token.value.trim();
+    const given = tokenIn(token.value.trim());
     if (isToken(given)) signIn(given, keep.checked);
     else fill(problem, notice("bad", "That is not a token: a token is plain ASCII on one line."));
   }

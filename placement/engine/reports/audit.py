@@ -19,10 +19,9 @@ def find_violations(
     inventories, forest = Inventories.of(index), index.forest
     if root_uuid:
         inventories = inventories.only(inventories.trees == index.tree_with(root_uuid))
-    over = inventories.only(inventories.columns.free < 0)
     found = list(against_rules(index, workloads, root_uuid))
-    for row, number in zip(over.rows.tolist(), over.classes.tolist(), strict=True):
-        state, name = index.state(row), inventories.names[number]
+    for row, name in inventories.beyond_capacity():
+        state = index.state(row)
         if state.inventories[name].is_over_committed(state.used[name]):
             found.append(Violation(FindingKind.OVER_COMMITTED, "", state.provider.uuid, name))
     hosts, aggregates = is_host(index), index.aggregates

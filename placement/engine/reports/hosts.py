@@ -54,9 +54,30 @@ def list_fullness(index: Index, wanted: TreeFilter) -> list[HostFullness]:
     found = _Matches(index, wanted)
     hosts, usage = found.trees[is_host(index).take(found.trees)], found.usage
     shares = list(zip(usage.names.tolist(), usage.shares.tolist(), strict=True))
-    uuids = map(bytes.decode, index.uuids.take(index.forest.roots.take(hosts)).tolist())
-    columns = found.names.names.take(hosts).tolist(), found.fullness.take(hosts).tolist()
-    return list(zip(uuids, *columns, [dict(shares[s]) for s in usage.spans(hosts)], strict=True))
+    roots = index.forest.roots.take(hosts)
+    over: dict[tuple[int, bool], set[str]] = {}
+    for row, name in found.inventories.beyond_capacity():
+        state = index.state(row)
+        is_fault = state.inventories[name].is_over_committed(state.used[name])
+        over.setdefault((int(index.forest.tree_of[row]), is_fault), set()).add(name)
+    return [
+        HostFullness(
+            state.provider.uuid,
+            state.provider.name,
+            fullness,
+            dict(shares[span]),
+            sorted(over.get((tree, True), ())),
+            sorted(over.get((tree, False), ())),
+            state.aggregates,
+        )
+        for tree, state, fullness, span in zip(
+            hosts.tolist(),
+            map(index.state, roots.tolist()),
+            found.fullness.take(hosts).tolist(),
+            usage.spans(hosts),
+            strict=True,
+        )
+    ]
 
 
 def _kinds(index: Index, usage: TreeUsage) -> Numbers:
@@ -85,7 +106,7 @@ class _Matches:
 
     def __init__(self, index: Index, wanted: TreeFilter) -> None:
         Group(traits=wanted.traits).expect_known(index.known_classes, index.known_traits)
-        inventories = Inventories.of(index)
+        self.inventories = inventories = Inventories.of(index)
         self.names = _NAMES.get(index.forest) or _NAMES.setdefault(index.forest, _Names(index))
         self.usage = measured = TreeUsage(inventories)
         chosen = trees_meeting(index, index.traits, wanted.traits)
@@ -112,7 +133,6 @@ class _Names:
     def __init__(self, index: Index) -> None:
         names = [index.state(row).provider.name for row in index.forest.roots.tolist()]
         self._sorted = sorted(names)
-        self.names = np.array(names, dtype=np.object_)
         self.folded = np.array([name.casefold() for name in names], dtype=np.dtypes.StringDType())
         self.trees: Numbers = np.array(sorted(range(len(names)), key=names.__getitem__), np.int64)
         """In the order of their names."""

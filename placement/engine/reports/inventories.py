@@ -70,6 +70,11 @@ class Inventories:
         """Totals, and reserved amounts."""
         return self.figures[len(InventoryColumns._fields) :]
 
+    def beyond_capacity(self) -> Iterator[tuple[int, str]]:
+        """The row and class of each inventory that has more in use than its capacity."""
+        over = self.only(self.columns.free < 0)
+        return zip(over.rows.tolist(), [self.names[n] for n in over.classes.tolist()], strict=True)
+
     def exact_capacity(self) -> Amounts:
         """Safe to add up, and without the index's clamp."""
         capacity = self.columns.capacity
