@@ -12,14 +12,19 @@ from playwright.sync_api import sync_playwright
 from benchmarks import harness, worlds
 from tests.support.browser import CHROMIUM_FLAGS
 
-VIEWS = {"overview": ("", ".heat path"), "host list": ("hosts", "tbody tr")}
+# The address, what must have been drawn, and what must not be loading any more.
+VIEWS = {
+    "overview, its first figures": ("", ".class", ".class [aria-busy=true]"),
+    "overview, all of it": ("", ".heat path", "[aria-busy=true]"),
+    "host list": ("hosts", "tbody tr", "[aria-busy=true]"),
+}
 
 # Notes the time of the first frame after the view has drawn, and nothing is loading.
 STOPWATCH = """
 sessionStorage.setItem("placement-token:/dashboard/", "admin");
 window.shown = new Promise((resolve) => {
   new MutationObserver((_, observer) => {
-    if (!document.querySelector(%r) || document.querySelector("[aria-busy=true]")) return;
+    if (!document.querySelector(%r) || document.querySelector(%r)) return;
     observer.disconnect();
     requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
   }).observe(document, { subtree: true, childList: true, attributes: true });
@@ -30,11 +35,11 @@ CALLS = """performance.getEntriesByType("resource")
   .map((entry) => [new URL(entry.name).pathname, entry.duration, entry.encodedBodySize])"""
 
 
-def visit(browser, url, path, drawn):
+def visit(browser, url, path, drawn, busy):
     """Milliseconds from the start of navigation, and each API call's path, time and size."""
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         page = context.new_page()
-        page.add_init_script(STOPWATCH % drawn)
+        page.add_init_script(STOPWATCH % (drawn, busy))
         page.goto(f"{url}/dashboard/#/{path}", wait_until="commit")
         page.wait_for_selector(drawn, state="attached", timeout=120_000)
         milliseconds = page.evaluate("shown")
@@ -63,15 +68,15 @@ def main():
     print(f"{options.hosts:,} hosts and {len(world.consumers):,} consumers on {options.db}")
     with (
         harness.database(options.db) as engine,
-        harness.ours(engine, world, workers=2, threads=4) as server,  # As `placement serve` runs.
+        harness.ours(engine, world, workers=2, threads=16) as server,
         sync_playwright() as playwright,
         playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
         ) as browser,
     ):
-        for title, (path, drawn) in VIEWS.items():
+        for title, view in VIEWS.items():
             # The first two warm the workers and the browser.
-            visits = [visit(browser, server.url, path, drawn) for _ in range(2 + options.visits)]
+            visits = [visit(browser, server.url, *view) for _ in range(2 + options.visits)]
             report(title, visits[2:])
 
 

@@ -8,7 +8,20 @@ from tests.support.browser import Tab
 from tests.support.claims import claim
 from tests.support.services import Server
 
-VIEWS = ("", "hosts", "explain", "refusals", "consumers", "claims", "audit", "history")
+EMPTY_VIEWS = {
+    "": "No hosts yet",
+    "hosts": "There are none yet",
+    "headroom": "No saved flavors",
+    "survival": "Nothing to lose",
+    "plans": "Fill in the form",
+    "explain": "Ask about",
+    "refusals": "No refusals",
+    "consumers": "Nothing is allocated yet",
+    "claims": "None has been made",
+    "quotas": "No quotas",
+    "audit": "No findings",
+    "history": "Nothing has been written yet",
+}
 MARKUP = "<img src=x onerror=alert(1)>\"'&amp;/../?#%"
 
 
@@ -87,8 +100,7 @@ def test_a_view_that_could_not_be_fetched_is_tried_again(tab: Tab) -> None:
 
 
 def test_every_view_of_an_empty_cloud_says_so(tab: Tab) -> None:
-    words = ("No hosts yet", "No hosts", "Ask about", "No refusals", "No consumers", "No claims")
-    for view, said in zip(VIEWS, (*words, "No findings", "No changes"), strict=True):
+    for view, said in EMPTY_VIEWS.items():
         tab.open(view)
         expect(tab.main).to_contain_text(said)
         expect(tab.main.get_by_role("alert")).to_have_count(0)

@@ -48,7 +48,8 @@ def test_every_class_is_shown_however_many_there_are(tab: Tab, server: Server) -
     server.allocate(host, CUSTOM_E=7)
 
     tab.open()
-    expect(tab.main.get_by_role("row", name="CUSTOM_E")).to_contain_text("7 of 1070%")
+    expect(tab.card("CUSTOM_E")).to_contain_text("7 of 10")
+    expect(tab.main.get_by_role("row", name="CUSTOM_D")).to_contain_text("0 of 100%")
     tab.open("hosts")
     expect(tab.rows()).to_contain_text(["CUSTOM_E and 2 more7 of 1070%"])
 
@@ -207,6 +208,6 @@ def test_a_drain_plan_shows_moves_and_the_stranded(tab: Tab, server: Server) -> 
 
     tab.follow("Plan a drain")
 
-    expect(tab.rows("Moves")).to_have_text([f"{small[:8]}2 vCPUcn2"])
+    expect(tab.rows("Wave 1")).to_have_text([f"{small[:8]}2 vCPUcn1cn2"])
     expect(tab.rows("Stranded")).to_have_text([re.compile(f"{large[:8]}.*too little free VCPU")])
     assert server.snapshot() == before

@@ -67,7 +67,9 @@ class Tab:
         self.dialog.get_by_role("button", name=button, exact=True).click()
 
     def api_calls(self) -> list[str]:
-        return [request.url for request in self._requests if request.resource_type == "fetch"]
+        """Apart from those that follow events."""
+        fetches = (request.url for request in self._requests if request.resource_type == "fetch")
+        return [url for url in fetches if "/ext/events" not in url]
 
     def expect_refusal(self, cause: int | str) -> None:
         """Chromium itself logs every failed call, with its status or its network error."""

@@ -87,8 +87,8 @@ export default function plans(route = "") {
     const asked = here().query;
     const body = kind.body(asked);
     if (!body) return blank("plans", kind.purpose, "Fill in the form, and press Plan.");
-    const { strategy, max_moves, lossless } = asked;
-    const options = { strategy, max_moves: figure(max_moves), lossless: Boolean(lossless) };
+    const { strategy, max_moves, max_parallel, lossless } = asked;
+    const options = { strategy, max_moves: figure(max_moves), max_parallel: figure(max_parallel), lossless: Boolean(lossless) };
     /** @type {Api.Plan} */
     const found = await send("POST", `/ext/${route}`, { ...body, ...options });
     return planView(found, kind.verdict(found));
@@ -106,6 +106,7 @@ export default function plans(route = "") {
       ["", "Allow"],
       ["true", "Forbid"],
     ]),
+    textField("max_parallel", "Moves at once", "Any", { type: "number", min: 1 }),
     textField("max_moves", "Most moves", "Any", { type: "number", min: 0 }),
     h("button.button.primary", "Plan"),
   );
