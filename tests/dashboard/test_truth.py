@@ -53,7 +53,7 @@ def test_a_server_in_a_table_of_migrations_is_still_a_leak_and_the_list_is_kept(
     expect(tab.card("Holds")).to_be_visible()
     tab.page.go_back()
 
-    expect(tab.field("Live consumers")).to_have_value(live)
+    expect(tab.main.get_by_role("textbox", name="Live consumers")).to_have_value(live)
     tab.press("Release")
     expect(tab.dialog).to_contain_text("soft-deleted")
 

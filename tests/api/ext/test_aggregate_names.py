@@ -71,7 +71,9 @@ def test_of_rivals_for_a_name_one_gets_it(cloud):
     assert len(listed(cloud)) == 1
 
 
-@pytest.mark.parametrize("text", ["", "a,b", "!a", "in:a", " a", "a\n", "a\0", BARE, "x" * 256])
+@pytest.mark.parametrize(
+    "text", ["", "a,b", "!a", "in:a", " a", "a\n", "a\0", BARE, "x" * 256], ids=range(9)
+)
 def test_a_name_that_a_query_could_not_hold_is_refused(sqlite_cloud, text):
     assert "name" in name(sqlite_cloud, RACK, text, status=400).detail
     assert listed(sqlite_cloud) == []
