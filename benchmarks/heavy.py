@@ -65,7 +65,7 @@ def heavy_requests(world):
 
 
 def send(server, method, path, body):
-    return server.request(method, path, body, status=None)
+    return server.request(method, path, body, status=range(200, 500))
 
 
 def cpu_seconds(pid):

@@ -16,8 +16,8 @@ limit_option = click.option(
     help="Show at most this many; 0 is all.  [default: 100 on a terminal, else all]",
 )
 member_of_option = click.option(
-    "--in",
     "--member-of",
+    "--in",
     "member_of",
     multiple=True,
     metavar="AGGREGATE",

@@ -44,8 +44,8 @@ _OPTIONS = [
     click.option("--trait", multiple=True, metavar="TRAIT", help="Required; !TRAIT is forbidden."),
     click.option("--root-trait", multiple=True, metavar="TRAIT", help="The same, of the root."),
     click.option(
-        "--in",
         "--member-of",
+        "--in",
         "member_of",
         multiple=True,
         metavar="AGGREGATE",

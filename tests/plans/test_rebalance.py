@@ -38,6 +38,17 @@ def test_an_over_commit_within_a_host_is_mended_before_a_fuller_host_is_lowered(
     assert (destinations(made), made["truncated"]) == ({over: "idle"}, True)
 
 
+def test_what_is_held_of_a_wholly_reserved_inventory_is_no_over_commit(sqlite_cloud):
+    cloud = sqlite_cloud
+    host = cloud.add_host(VCPU=8)
+    cloud.allocate(host, VCPU=8)
+    cloud.set_inventories(host, VCPU={"total": 8, "reserved": 8})
+
+    made = plan(cloud, "rebalance")
+
+    assert (made["moves"], made["stranded"]) == ([], [])
+
+
 def test_an_over_commit_that_is_left_says_who_holds_it_and_why(sqlite_cloud):
     cloud = sqlite_cloud
     host = cloud.add_host(VCPU=8)

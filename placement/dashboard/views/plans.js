@@ -88,7 +88,12 @@ export default function plans(route = "") {
     const body = kind.body(asked);
     if (!body) return blank("plans", kind.purpose, "Fill in the form, and press Plan.");
     const { strategy, max_moves, max_parallel, lossless } = asked;
-    const options = { strategy, max_moves: figure(max_moves), max_parallel: figure(max_parallel), lossless: Boolean(lossless) };
+    const options = {
+      strategy,
+      max_moves: figure(max_moves),
+      max_parallel: figure(max_parallel),
+      lossless: Boolean(lossless),
+    };
     /** @type {Api.Plan} */
     const found = await send("POST", `/ext/${route}`, { ...body, ...options });
     return planView(found, kind.verdict(found));

@@ -91,13 +91,13 @@ def _over_committed(inventories: Inventories, hosts: Mask) -> dict[Cell, int]:
     columns, trees = inventories.columns, inventories.trees
     entries = np.flatnonzero((columns.used > np.maximum(columns.capacity, 0)) & hosts.take(trees))
     shares = columns.used.take(entries) / np.maximum(columns.capacity.take(entries), 1)
-    return {
-        Cell(
-            inventories.index.state(inventories.rows[entry]).provider.uuid,
-            inventories.names[inventories.classes[entry]],
-        ): int(trees[entry])
-        for entry in entries.take((-shares).argsort(kind="stable"))
-    }
+    over = {}
+    for entry in entries.take((-shares).argsort(kind="stable")):
+        state = inventories.index.state(inventories.rows[entry])
+        name = inventories.names[inventories.classes[entry]]
+        if state.inventories[name].is_over_committed(state.used[name]):
+            over[Cell(state.provider.uuid, name)] = int(trees[entry])
+    return over
 
 
 def _shares(cloud: Scenario, tree: int, without: Mapping[str, int] = {}) -> dict[str, float]:
