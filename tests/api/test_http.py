@@ -236,7 +236,7 @@ def test_an_error_has_a_code_from_1_23(sqlite_cloud: Cloud) -> None:
 def test_an_unexpected_failure_is_logged_and_not_shown(
     sqlite_cloud: LocalCloud, monkeypatch: pytest.MonkeyPatch, caplog: pytest.LogCaptureFixture
 ) -> None:
-    def fail() -> None:
+    def fail(*_: object, **__: object) -> None:
         raise RuntimeError("SELECT secret")
 
     monkeypatch.setattr(sqlite_cloud.application.service.mirror, "current", fail)

@@ -80,8 +80,10 @@ def test_a_schema_of_another_release_is_refused(
     manage(config_file, "db", "sync")
     known = schema.revisions()
 
-    monkeypatch.setattr(schema, "revisions", lambda: ["next", *known])
-    assert "older revision" in manage(config_file, "db", *words.split(), status=1).error
+    # An import upgrades an older schema that is empty, as one that was killed may have left it.
+    if not words.startswith("import"):
+        monkeypatch.setattr(schema, "revisions", lambda: ["next", *known])
+        assert "older revision" in manage(config_file, "db", *words.split(), status=1).error
     monkeypatch.setattr(schema, "revisions", lambda: ["earlier"])
     assert "upgrade the package" in manage(config_file, "db", *words.split(), status=1).error
 

@@ -19,8 +19,8 @@ def test_each_way_of_reading_gives_the_same_workloads(cloud, monkeypatch):
     everyone = database.read(workloads.everywhere)
 
     assert everyone == {
-        ruled: (ruled, "project", "INSTANCE", held, given, None),
-        plain: (plain, "project", "INSTANCE", {there: {"VCPU": 2}}, NO_RULES, None),
+        ruled: (ruled, "project", "INSTANCE", held, given, None, None),
+        plain: (plain, "project", "INSTANCE", {there: {"VCPU": 2}}, NO_RULES, None, None),
     }
     assert database.read(workloads.find, [ruled, plain, new_uuid()]) == everyone
     assert database.read(workloads.in_groups, ["db", "other"]) == {ruled: everyone[ruled]}

@@ -33,6 +33,8 @@ class Claim:
     """The consumer, its migration, and its source."""
     needs: list[str] = field(default_factory=list)
     """The consumers that it must still own for its move to be undone."""
+    earlier: "Claim | None" = None
+    """The claim that owned the consumer before its move."""
 
 
 class Story:
@@ -60,6 +62,7 @@ class Story:
     def step(self) -> None:
         steps = [self.claim] * 3 + [self.take_over, self.move, self.release] * 2
         self.rng.choice([*steps, self.confirm, self.renew, self.wait, self.write, self.delete])()
+        self._end_deserted_moves()
 
     def claim(self) -> None:
         self._claim(self.free)
@@ -95,7 +98,7 @@ class Story:
             target = self._expect_place(reply.json["members"][0], vcpus, hosts)
             self._set(consumer, target, made)
             self._set(member["migration"], source - target, made)
-            made.needs = self._owned_by(made)
+            made.needs, made.earlier = self._owned_by(made), owner
             self.claims.append(made)
 
     def confirm(self) -> None:
@@ -121,7 +124,10 @@ class Story:
         undone = made.moved if made.state == "moving" else None
         self._end(made, "released")
         if undone:
-            self._set(undone[0], undone[2])
+            home = made.earlier
+            state = home.state if home else "released"
+            source = Counter() if state == "expired" else undone[2]
+            self._set(undone[0], source, None if state == "released" else home)
             self.seen["revert"] += 1
 
     def wait(self) -> None:
@@ -147,6 +153,13 @@ class Story:
             consumer = self.rng.choice(list(self.held))
             self.cloud.delete(f"/allocations/{consumer}")
             self._set(consumer, Counter())
+
+    def _end_deserted_moves(self) -> None:
+        """Some have ended by themselves, and a sweep would find the others at a random time."""
+        for made in self.claims:
+            if made.state == "moving" and not self.held.keys() & made.moved[:2]:
+                self.cloud.delete(made.path, status=204)
+                made.state = "released"
 
     def check(self) -> None:
         stored: dict[str, Amounts] = {}

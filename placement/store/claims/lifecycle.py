@@ -11,7 +11,9 @@ from placement.store.claims import moves, records, reservations
 from placement.store.claims.undo import undo
 from placement.store.db.transaction import Event, Transaction
 
-_NOT_MOVING = "claim.not_moving"
+
+class NotMoving(Conflict):
+    default_code = "claim.not_moving"
 
 
 def renew(tx: Transaction, uuid: str, ttl: int) -> Claim:
@@ -52,7 +54,7 @@ def revert(tx: Transaction, uuid: str, members: Collection[str] | None = None) -
     claim = records.lock(tx, uuid)
     _expect_move(claim)
     if claim.state is State.CONFIRMED and Outcome.REVERTED not in claim.details.outcomes.values():
-        raise Conflict(f"The move {claim.uuid} is confirmed, and cannot be undone.", _NOT_MOVING)
+        raise NotMoving(f"The move {claim.uuid} is confirmed, and cannot be undone.")
     if not (finishing := _chosen(claim, members, Outcome.REVERTED)):
         return claim
     undo(tx, claim, finishing)
@@ -81,7 +83,7 @@ def release(tx: Transaction, uuid: str, only_while: str | None = None) -> None:
 def _expect_move(claim: Claim) -> None:
     if not claim.members[0].migration:
         detail = f"Claim {claim.uuid} is not a move: it can only be confirmed or released whole."
-        raise Conflict(detail, _NOT_MOVING)
+        raise NotMoving(detail)
 
 
 def _chosen(claim: Claim, members: Collection[str] | None, outcome: Outcome) -> list[Placed]:
@@ -94,7 +96,7 @@ def _chosen(claim: Claim, members: Collection[str] | None, outcome: Outcome) -> 
     for uuid in sorted(wanted):
         if (ended := claim.details.outcomes.get(uuid, outcome)) not in (outcome, Outcome.DELETED):
             detail = f"The move of consumer {uuid} is {ended} already."
-            raise Conflict(detail, _NOT_MOVING, member=uuid)
+            raise NotMoving(detail, member=uuid)
     return [member for member in moves.unfinished(claim) if member.consumer in wanted]
 
 

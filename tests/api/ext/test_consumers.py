@@ -29,6 +29,7 @@ def test_a_consumer_comes_with_its_owner_age_and_named_providers(cloud: LocalClo
 
     assert DAY <= shown.pop("age") < DAY + HOUR
     assert shown.pop("created_at") <= shown.pop("updated_at")
+    assert shown.pop("rules")["query"] is None
     host = {"uuid": root, "name": "cn1"}
     assert shown == {
         "uuid": uuid,

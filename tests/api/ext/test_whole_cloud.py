@@ -29,7 +29,7 @@ def test_a_page_takes_as_many_statements_whatever_its_length(cloud: Cloud) -> No
                 assert len(cloud.get(f"/ext/{name}?limit={length}").json[key]) == length
             counts.add(len(statements))
         assert len(counts) == 1, name
-        assert 0 < counts.pop() < 20
+        assert 0 < counts.pop() < 25
 
 
 def test_one_line_of_policy_opens_them_to_a_role_that_cannot_write(

@@ -97,7 +97,7 @@ PAGES = (
     Page(
         "claims",
         "Claims",
-        "claims",
+        "claims quotas",
         "A claim chooses hosts and allocates on them in one transaction. Its members are ordinary "
         "consumers, and show in the standard API. With a `ttl` it is `held`, and expires unless "
         "it is renewed or confirmed. With a `migration` for each member it is `moving`.",
@@ -105,7 +105,7 @@ PAGES = (
     Page(
         "plans",
         "Plans",
-        "plans",
+        "plans consumer_rules",
         "A plan is a list of moves, in waves, that obey each consumer's rules. Making one writes "
         "nothing and holds nothing. Carry it out with move claims, a wave at a time.",
     ),
@@ -119,7 +119,7 @@ PAGES = (
     Page(
         "cloud",
         "Reading a whole cloud",
-        "hosts capacity consumers history events audit",
+        "hosts capacity headroom consumers history events audit",
         "Each of these reads many providers or consumers as of one moment. A list comes in pages: "
         "follow `next` until it is null.",
     ),
