@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from placement.model.errors import Invalid, Unavailable
+from placement.model.errors import Invalid
 from placement.store import tables
 from placement.store.db.transaction import Transaction
 from tests.support import databases
@@ -134,8 +134,8 @@ def test_the_locks_of_a_worker_that_hangs_are_freed(
     monkeypatch.setattr("placement.store.db.serving._idle_seconds", lambda _: 1)
     hanging = start_cloud(cloud.database_url)
 
-    with pytest.raises(Unavailable):
-        hanging.application.service.database.write(lock_and_hang)
+    # It loses its connection before it commits, and so its write is run again.
+    hanging.application.service.database.write(lock_and_hang)
 
     assert outcomes == [204]
 

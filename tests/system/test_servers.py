@@ -7,6 +7,7 @@ import os
 import resource
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -117,7 +118,8 @@ def claims_nothing_for_a_waiter_that_has_gone(running: Running) -> None:
     cloud, host = running.cloud, running.cloud.add_host()
     path = f"{urlsplit(cloud.url).path}/ext/claims/{new_uuid()}"
     body = json.dumps(claim_body("resources=PGPU:1", wait=30))
-    send_and_stall(cloud.url, raw_request("PUT", path, body)).close()
+    with send_and_stall(cloud.url, raw_request("PUT", path, body)):
+        time.sleep(2)  # It has to be refused once, or it never waits.
 
     cloud.set_inventories(host, PGPU=1)
 
