@@ -58,7 +58,15 @@ class World:
         self._provider = _random.choice(self.providers)
         return self._provider
 
-    def in_path(self, collection: str) -> str:
+    def in_path(self, collection: str, route: str) -> str:
+        if collection == "flavors":
+            _cloud.put(f"/ext/flavors/{self.custom}", {"query": _QUERIES[0]})
+            return self.custom
+        if collection == "aggregates":
+            _cloud.put(f"/ext/aggregates/{self.rack}", {"name": f"rack-{self.rack}"})
+            return self.rack
+        if route.endswith("/revert"):
+            return self._move()
         if collection in ("traits", "resource_classes"):
             _cloud.put(f"/{collection}/{self.custom}")
             return self.custom
@@ -74,6 +82,12 @@ class World:
         body = {"project_id": "p", "user_id": "u", "ttl": 600, "members": [member]}
         _cloud.put(f"/ext/claims/{self.claim}", {**body, "consumer_type": "A"}, status=ANY_STATUS)
         return self.claim
+
+    def _move(self) -> str:
+        member = {"consumer": self.consumer, "migration": new_uuid()}
+        uuid = new_uuid()
+        _cloud.put(f"/ext/claims/{uuid}", {"members": [member]}, status=ANY_STATUS)
+        return uuid
 
     def grounded(self, value, key=""):
         """`value`, found under `key`, with real things in place of made-up ones."""
@@ -131,6 +145,8 @@ def _complete(case) -> None:
         if case.method.upper() == "GET":
             case.query = {"resources": "", **(case.query or {})}
         requests = [body]
+    elif case.path.endswith("/revert") and _random.random() < 0.5:
+        case.body = {}  # The members that are drawn are seldom the claim's.
     elif isinstance(body.get("members"), list):
         body.update({"project_id": "p", "user_id": "u", **body})
         requests = [member for member in body["members"] if isinstance(member, dict)]
@@ -169,7 +185,8 @@ def before_call(context, case, kwargs):
     segments = case.path.split("/")
     for name in case.path_parameters or ():
         if _mostly():
-            case.path_parameters[name] = world.in_path(segments[segments.index(f"{{{name}}}") - 1])
+            collection = segments[segments.index(f"{{{name}}}") - 1]
+            case.path_parameters[name] = world.in_path(collection, case.path)
     if _mostly():
         _complete(case)
     case.query = world.grounded(case.query)

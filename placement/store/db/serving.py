@@ -107,9 +107,11 @@ def _guard_mysql(engine: Engine, timeout: float) -> None:
 
     @event.listens_for(engine, "handle_error")
     def leave_a_cut_off_node(context: ExceptionContext) -> None:
-        # Its failed wait for the other nodes has the code of a wait for a lock.
-        if context.connection and classify(context.original_exception, "mysql") is Failure.WAITED:
-            context.is_disconnect = _is_cut_off(context.connection.connection.dbapi_connection)
+        # Its failed wait for the other nodes has the code of a wait for a lock, which cannot be
+        # the cause while connecting.
+        if classify(context.original_exception, "mysql") is Failure.WAITED:
+            link = context.connection
+            context.is_disconnect = not link or _is_cut_off(link.connection.dbapi_connection)
 
     @event.listens_for(engine, "handle_error")
     def refuse_what_is_too_large(context: ExceptionContext) -> Exception | None:
