@@ -1,13 +1,10 @@
 """Declaring providers, and letting the server find the steps."""
 
-import contextlib
-import gc
-from collections.abc import Iterator
-
 from flask import Response, request
 
 from placement.api import replies
 from placement.api.call import current_call, service
+from placement.api.collector import collector_paused
 from placement.api.ext import apply_body
 from placement.api.ext.aggregates import NamedAggregate
 from placement.api.ext.common import ProviderName
@@ -127,7 +124,7 @@ def apply() -> Response:
     It is one transaction, and touches only what it names. The same again changes nothing.
     """
     mistakes, caller = Mistakes(), current_call.get().caller
-    with _collector_paused((request.content_length or 0) > _LARGE_BODY_BYTES):
+    with collector_paused((request.content_length or 0) > _LARGE_BODY_BYTES):
         declaration, dry_run = apply_body.read(
             read_json(), mistakes, service().limits.max_apply_size
         )
@@ -146,18 +143,6 @@ def apply() -> Response:
 def _authorize_naming(naming: Naming) -> None:
     for verb in {"update" if aggregate.name else "delete" for aggregate in naming.changed}:
         service().policy.authorize(ext_writing(f"aggregates:{verb}"), current_call.get().caller)
-
-
-@contextlib.contextmanager
-def _collector_paused(worthwhile: bool) -> Iterator[None]:
-    """A large apply keeps millions of objects, and walking them would be a third of its time."""
-    if worthwhile:
-        gc.disable()
-    try:
-        yield
-    finally:
-        if worthwhile:
-            gc.enable()
 
 
 def _shown(done: Survey) -> dict[str, object]:

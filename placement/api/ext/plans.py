@@ -9,6 +9,7 @@ from flask import Response
 from placement import engine
 from placement.api import replies
 from placement.api.call import service
+from placement.api.collector import collector_paused
 from placement.api.ext import common
 from placement.api.ext.aggregates import AggregateName
 from placement.api.ext.claim_bodies import allocations_field
@@ -263,7 +264,8 @@ def show_survival() -> Response:
     but for `pinned`, and for the zone where a whole zone is lost.
     """
     each = parse_query()["each"]
-    found = _run(engine.plan_survival, each=each, member_of=common.wanted_selection().member_of)
+    with collector_paused():
+        found = _run(engine.plan_survival, each=each, member_of=common.wanted_selection().member_of)
     domains = [{**domain._asdict(), "survives": domain.survives} for domain in found.domains]
     return replies.json({"domains": domains, "truncated": found.truncated})
 

@@ -21,7 +21,7 @@ from placement.model.plan import Domain, Named, PlanOptions, Residents, Survival
 from placement.model.rules import Workload
 from placement.model.selection import Selection
 
-_STEPS_PER_CONSUMER = 30
+_STEPS_PER_CONSUMER, _STEPS_GRANTED_PER_CONSUMER = 30, 10
 _SPARE_PLACES_TRIED = 200
 # Each sort's search keeps several columns as long as the cloud.
 _MOST_SORTS_KEPT = 400
@@ -37,6 +37,8 @@ def plan_survival(
     planner.read_groups(
         {w.rules.group.name for ws in on_tree.values() for w in ws if w.rules.group}
     )
+    # Reading and sorting the consumers is no hard work, and takes much of the time.
+    budget.grant(_STEPS_GRANTED_PER_CONSUMER * sum(map(len, on_tree.values())))
     tester, found = _Tester(planner), []
     for domain, trees in domains:
         lost = each_once({tree: on_tree[tree] for tree in trees})
