@@ -49,7 +49,7 @@ def waiting_claims(server, count):
     queries = (f"resources=CUSTOM_TAKEN:1,VCPU:1,MEMORY_MB:{1024 + n}" for n in range(count))
     with contextlib.ExitStack() as stack:
         clients = [stack.enter_context(send_claim(server, query)) for query in queries]
-        time.sleep(1 + count / 50)  # Each has to be refused once.
+        time.sleep(1 + count / 20)  # Each has to be refused once.
         yield
         assert not any(map(serving.has_reply, clients)), "some claims did not wait"
     time.sleep(0.5)

@@ -25,8 +25,11 @@ def claim_or_wait(
     """`no_fit` words the error for a member that has no place."""
     seconds = body.get("wait", 0)
     attempts = _Attempts(wanted, bool(body.get("dry_run")))
-    made = service().waiters.wait_for(attempts.next_if_hopeful, seconds, service().mirror.watch)
-    if made is None and attempts.has_waited and not waiting.client_is_gone():
+    made, waiters = None, service().waiters
+    if seconds:
+        made = waiters.wait_for(attempts.next_if_hopeful, seconds, service().mirror.watch)
+    # Explaining is most of the cost of a refusal, so only the last attempt does it.
+    if made is None and not (seconds and waiting.client_is_gone()):
         made = attempts.next(explain=True)
     if (refusal := attempts.refusal) is None:
         assert made is not None
@@ -46,22 +49,19 @@ class _Attempts:
         self.wanted, self.dry_run = wanted, dry_run
         self.refusal: Unplaced | OverQuota | None = None
         """The latest."""
-        self.has_waited = False
         self._openings, self._tried_at = 0, 0.0
         queries = {m.request.text: m.request.query for m in wanted.members if m.request}
         self._classes = {name for query in queries.values() for name in query.amounts}
 
     def next_if_hopeful(self) -> Made | None:
         """Most writes only take capacity, or free other classes, and cannot help a new claim."""
-        self.has_waited = self.refusal is not None
         openings, now = service().mirror.openings(self._classes), time.monotonic()
         is_plain = not self.wanted.from_claim and self.wanted.state is not State.MOVING
         is_recent = now < self._tried_at + _LONGEST_SLEEP_SECONDS
-        if self.has_waited and is_plain and is_recent and openings == self._openings:
+        if self.refusal is not None and is_plain and is_recent and openings == self._openings:
             return None
         self._openings, self._tried_at = openings, now
-        # Explaining is most of the cost of a refusal, so it is for the first and the last.
-        return self.next(explain=not self.has_waited)
+        return self.next(explain=False)
 
     def next(self, *, explain: bool) -> Made | None:
         try:
