@@ -9,15 +9,18 @@ Then they run in a loop, with a writer, while a scheduler searches.
 import argparse
 import os
 import statistics
+import tempfile
 import threading
 import time
 from pathlib import Path
 
 import os_resource_classes
 
-from benchmarks.harness import database, ours, worker_pids
+from benchmarks.harness import database, our_database, worker_pids
 from benchmarks.worlds import DISABLED, World
 from tests.support.cloud import new_uuid
+from tests.support.services import write_config
+from tests.support.serving import placement_serve
 
 SEARCH = "/allocation_candidates?resources=VCPU:2,MEMORY_MB:4096,DISK_GB:40"
 SEARCH += f"&root_required=!{DISABLED}&limit=1000"
@@ -79,7 +82,7 @@ def alone(server, requests):
         began = cpu_seconds(pid)
         reply = send(server, *request)
         seconds = cpu_seconds(pid) - began
-        found = reply.json.get("allocation_requests")
+        found = reply.json.get("allocation_requests") if reply.status == 200 else None
         remark = "" if found is None else f"{len(found)} candidates"
         print(f"  {name:46} {seconds:5.2f} s  {reply.status}  {remark}", flush=True)
         slowest = max(slowest, seconds)
@@ -132,10 +135,12 @@ def main():
     parser.add_argument("--database", default="postgresql")
     options = parser.parse_args()
     world = World("nested", options.hosts)
-    with database(options.database) as engine, ours(engine, world, threads=4) as server:
-        requests = heavy_requests(world)
-        alone(server, requests)
-        beside(server, world, requests, options.seconds)
+    with database(options.database) as engine, tempfile.TemporaryDirectory() as folder:
+        config_file = write_config(Path(folder), our_database(engine, world))
+        with placement_serve(config_file, "--workers=1") as server:
+            requests = heavy_requests(world)
+            alone(server, requests)
+            beside(server, world, requests, options.seconds)
 
 
 if __name__ == "__main__":
