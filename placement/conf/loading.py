@@ -135,6 +135,8 @@ def _absolute(path: str) -> str:
 def start_logging(conf: Configuration) -> None:
     logging.getLogger("alembic").setLevel(logging.WARNING)  # `default_log_levels` may raise it.
     remarks = list(_do_without_missing_handlers(conf))
+    if "watch_log_file" in conf:  # oslo.log 7 refuses it, and later releases ignore it.
+        conf.set_override("watch_log_file", False)
     try:
         log.setup(conf, "placement")
     except Exception as error:  # It opens files, and imports whatever the options name.

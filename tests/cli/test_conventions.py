@@ -101,7 +101,7 @@ def test_a_period_is_seconds_or_has_a_unit() -> None:
     [
         (["exlpain"], "Did you mean explain?"),
         (["tree", "--url", ""], "It is empty."),
-        (["fit", "resources=VCPU:1", "--member-of", ""], "'--member-of': It is empty."),
+        (["fit", "resources=VCPU:1", "--member-of", ""], "'--in': It is empty."),
         (["claims"], "Did you mean claim?"),
         (["tree", "--url", "placement.invalid:8778"], "must begin with http://"),
         (
