@@ -62,6 +62,9 @@ class World:
         if collection == "flavors":
             _cloud.put(f"/ext/flavors/{self.custom}", {"query": _QUERIES[0]})
             return self.custom
+        if collection == "quotas":
+            _cloud.put(f"/ext/quotas/{self.custom}", {"resources": {"VCPU": 8}})
+            return self.custom
         if collection == "aggregates":
             _cloud.put(f"/ext/aggregates/{self.rack}", {"name": f"rack-{self.rack}"})
             return self.rack
