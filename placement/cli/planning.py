@@ -8,8 +8,8 @@ import click
 
 from placement.cli import display
 from placement.cli.migrating import carry_out
+from placement.cli.options.selection import Command, selection_of
 from placement.cli.places import described_losses, summed
-from placement.cli.selecting import Command, selection_of
 from placement.client import Client
 from placement.client.plans import PlanOptions
 from placement.client.transport import Json

@@ -14,8 +14,8 @@ import click
 import pytest
 from click.testing import CliRunner, Result
 
-from placement.cli.connecting import with_client
 from placement.cli.main import main
+from placement.cli.options.connection import with_client
 from placement.client import Client, Error, Refusal, Unreachable, connect, local
 from tests.support import machine
 from tests.support.services import LocalCloud
@@ -216,7 +216,7 @@ def test_an_unknown_command_is_a_usage_error() -> None:
 
 
 def test_the_command_line_does_not_load_the_server() -> None:
-    script = "import sys, placement.cli.main, placement.cli.connecting; print(*sys.modules)"
+    script = "import sys, placement.cli.main, placement.cli.options.connection; print(*sys.modules)"
 
     loaded = machine.run([sys.executable, "-c", script]).split()
 

@@ -11,8 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 from placement.api import catalog
-from placement.cli.durations import whole_period
 from placement.cli.main import main
+from placement.cli.options.durations import whole_period
 from placement.client import Client
 from tests.support import machine
 from tests.support.claims import claim

@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 import webtest
 
-from placement.cli import standalone
+from placement.cli.serving import standalone
 from placement.store.db import schema
 from tests.support.managing import check, logging_restored, manage
 from tests.tools.released_database import FOLDER

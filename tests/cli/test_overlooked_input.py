@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from placement.cli.commands import claim as claim_command
 from placement.cli.main import main
-from placement.cli.repeats import check_repeats
+from placement.cli.options.repeated import check_repeats
 from tests.support.claims import claim, mover, path_of
 from tests.support.reading import placement
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from placement.cli import demo_cloud
 from placement.cli.main import main
+from placement.cli.serving import demo_cloud
 from tests.docs.test_first_steps import blocks, reads_as
 from tests.support.reading import serving
 

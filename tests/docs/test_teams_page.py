@@ -5,7 +5,7 @@ import shlex
 
 import yaml
 
-from placement.cli import demo_cloud
+from placement.cli.serving import demo_cloud
 from tests.docs.test_first_steps import blocks, reads_as
 from tests.support.claims import claim
 from tests.support.reading import placement

@@ -2,8 +2,9 @@
 
 import click
 
-from placement.cli import display, listing
-from placement.cli.connecting import with_client
+from placement.cli import display
+from placement.cli.options import listing
+from placement.cli.options.connection import with_client
 from placement.client import Client
 from placement.model.names import canonical_uuid
 

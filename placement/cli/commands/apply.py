@@ -10,10 +10,11 @@ from typing import Any
 
 import click
 
-from placement.cli import apply_diff, display, reports
-from placement.cli.connecting import with_client
-from placement.cli.durations import period
+from placement.cli import display
+from placement.cli.applying import apply_diff, sources
 from placement.cli.failure import Failure
+from placement.cli.options.connection import with_client
+from placement.cli.options.durations import period
 from placement.client import Client, Error, Refusal
 
 Reply = Mapping[str, Any]
@@ -74,10 +75,10 @@ def command(
     """
     if file is not None and script is None:
         source = "standard input" if file == "-" else file
-        read = functools.partial(reports.from_file, file, source)
+        read = functools.partial(sources.from_file, file, source)
     elif script is not None and file is None:
         source = "the command's output"
-        read = functools.partial(reports.from_command, script, source, timeout)
+        read = functools.partial(sources.from_command, script, source, timeout)
     else:
         raise click.UsageError("Give either FILE or --exec.")
     if every and file == "-":
@@ -96,7 +97,7 @@ def command(
 
 
 def _send(client: Client, text: str, source: str, dry_run: bool) -> Reply:
-    from placement.cli.apply_file import ApplyFile
+    from placement.cli.applying.apply_file import ApplyFile
 
     file = ApplyFile(text, source)
     # With mistakes of its own the file is still sent, so that the server adds those that it sees.

@@ -7,9 +7,9 @@ from typing import IO, Any
 import click
 
 from placement.cli import display
-from placement.cli.connecting import with_client
-from placement.cli.durations import duration
 from placement.cli.failure import Failure
+from placement.cli.options.connection import with_client
+from placement.cli.options.durations import duration
 from placement.client import Client, Json, Refusal
 from placement.model.errors import Invalid, listed
 from placement.model.text import decoded

@@ -8,14 +8,20 @@ from typing import Any
 
 import click
 
-from placement.cli import listing, rule_options
-from placement.cli.connecting import with_client
 from placement.cli.display import at_terminal, counted, note, print_json, say, table
-from placement.cli.durations import whole_period
-from placement.cli.explaining import show_explanation
+from placement.cli.explanations import show_explanation
 from placement.cli.failure import Failure
+from placement.cli.options import listing
+from placement.cli.options.connection import with_client
+from placement.cli.options.durations import whole_period
+from placement.cli.options.request import RequestOptions, with_request
+from placement.cli.options.rules import (
+    affinity_of,
+    aggregate_names,
+    described_labels,
+    with_rule_options,
+)
 from placement.cli.places import described_losses, show_places, strategy_option
-from placement.cli.requesting import RequestOptions, with_request
 from placement.client import Client, Refusal, Unreachable
 from placement.client.claims import NO_ROOM
 from placement.model.claim import MOST_MEMBERS, State
@@ -57,7 +63,7 @@ def command() -> None:
 @click.option("--host", multiple=True, metavar="HOST", help="Use only these hosts.")
 @click.option("--avoid-host", multiple=True, metavar="HOST", help="Use none of these.")
 @strategy_option
-@rule_options.with_rule_options
+@with_rule_options
 @click.option(
     "--min-members", type=click.IntRange(1), help="Place as many as fit, but at least so many."
 )
@@ -152,7 +158,7 @@ def list_claims(
             c["project_id"],
             c["created_at"],
             c["expires_at"],
-            rule_options.described_labels(c["labels"]),
+            described_labels(c["labels"]),
         ]
         for c in claims
     ]
@@ -267,7 +273,7 @@ def _body(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> dict[
         "consumer_type": options["kind"].upper(),
         "members": _members(client, claim, options),
         "strategy": options["strategy"],
-        "affinity": rule_options.affinity(client, options),
+        "affinity": affinity_of(client, options),
         "ttl": options["ttl"],
         "from_claim": options["from_claim"] and str(options["from_claim"]),
         **{key: options[key] for key in ("min_members", "labels", "wait", "lossless", "dry_run")},
@@ -312,7 +318,7 @@ def _show(claim: Mapping[str, Any], as_json: bool) -> None:
     if claim["priority"]:
         say(f"Priority: {claim['priority']}")
     if claim["labels"]:
-        say(f"Labels: {rule_options.described_labels(claim['labels'])}")
+        say(f"Labels: {described_labels(claim['labels'])}")
     show_places(claim["members"])
     for hint in claim.get("hints", ()):
         say(f"Hint: {hint['message']}")
@@ -320,9 +326,7 @@ def _show(claim: Mapping[str, Any], as_json: bool) -> None:
 
 def _show_concessions(client: Client, members: Sequence[Mapping[str, Any]]) -> None:
     losing = {m["consumer"]: m["loses"] for m in members if any(m.get("loses", {}).values())}
-    names = (
-        {each.uuid: each.label for each in rule_options.aggregate_names(client)} if losing else {}
-    )
+    names = {each.uuid: each.label for each in aggregate_names(client)} if losing else {}
     # Policy may hide providers from someone who is allowed to claim.
     with contextlib.suppress(Refusal):
         pools = {uuid for loses in losing.values() for uuid in loses["pools"]}

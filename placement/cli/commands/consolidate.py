@@ -4,8 +4,9 @@ from collections import Counter
 
 import click
 
-from placement.cli import display, selecting
-from placement.cli.connecting import with_client
+from placement.cli import display
+from placement.cli.options.connection import with_client
+from placement.cli.options.selection import with_selection
 from placement.cli.planning import Planning, finish, moves_in_waves, with_planning
 from placement.client import Client
 from placement.client.transport import Json
@@ -13,7 +14,7 @@ from placement.model.selection import Selection
 
 
 @click.command()
-@selecting.with_selection
+@with_selection
 @with_planning
 @with_client
 def command(client: Client, as_json: bool, selection: Selection | None, planning: Planning) -> None:

@@ -5,9 +5,11 @@ from typing import Any
 
 import click
 
-from placement.cli import display, listing, rule_options
-from placement.cli.connecting import with_client
-from placement.cli.durations import duration
+from placement.cli import display
+from placement.cli.options import listing
+from placement.cli.options.connection import with_client
+from placement.cli.options.durations import duration
+from placement.cli.options.rules import aggregate_names, described_labels, described_rules
 from placement.client import Client
 from placement.model.durations import shown_duration
 
@@ -62,8 +64,8 @@ def _show_consumers(client: Client, found: Sequence[Mapping[str, Any]], in_full:
     elif in_full:
         display.table(columns, rows)
         display.say()
-        names = rule_options.aggregate_names(client)
-        display.table(["Rule", "Value"], rule_options.described(found[0]["rules"], names))
+        names = aggregate_names(client)
+        display.table(["Rule", "Value"], described_rules(found[0]["rules"], names))
     else:
         briefs = (_brief_rules(consumer["rules"]) for consumer in found)
         ruled = ([*row, brief] for row, brief in zip(rows, briefs, strict=True))
@@ -74,7 +76,7 @@ def _brief_rules(rules: Mapping[str, Any]) -> str:
     """Queries and groups are too long for a column, so it only says that they are there."""
     present = [key for key in ("query", "group", "pinned") if rules[key]]
     priority = rules["priority"] and f"priority {rules['priority']}"
-    labels = rule_options.described_labels(rules["labels"])
+    labels = described_labels(rules["labels"])
     return ", ".join(filter(None, [*present, priority, labels]))
 
 

@@ -2,15 +2,16 @@
 
 import click
 
-from placement.cli import display, selecting
-from placement.cli.connecting import with_client
+from placement.cli import display
+from placement.cli.options.connection import with_client
+from placement.cli.options.selection import require_selection, with_selection
 from placement.cli.planning import Planning, finish, with_planning
 from placement.client import Client
 from placement.model.selection import Selection
 
 
 @click.command()
-@selecting.with_selection
+@with_selection
 @with_planning
 @with_client
 def command(client: Client, as_json: bool, selection: Selection | None, planning: Planning) -> None:
@@ -26,7 +27,7 @@ def command(client: Client, as_json: bool, selection: Selection | None, planning
       placement drain 'old-*' --to 'new-*' --lossless
     """
     with display.progress("Planning the drain"):
-        plan = client.drain(_wanted(selecting.required(selection)), **planning.options)
+        plan = client.drain(_wanted(require_selection(selection)), **planning.options)
     hosts, moves, stranded = plan["hosts"], plan["moves"], plan["stranded"]
     drained = hosts[0]["name"] if len(hosts) == 1 else display.counted(len(hosts), "host")
     headline = f"{drained}: {len(moves)} can move, {len(stranded)} cannot."

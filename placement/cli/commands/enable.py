@@ -2,15 +2,15 @@
 
 import click
 
-from placement.cli import selecting
-from placement.cli.connecting import with_client
 from placement.cli.disabling import set_disabled
+from placement.cli.options.connection import with_client
+from placement.cli.options.selection import require_selection, with_selection
 from placement.client import Client
 from placement.model.selection import Selection
 
 
 @click.command()
-@selecting.with_selection
+@with_selection
 @click.option("--dry-run", is_flag=True, help="Show which hosts would change, and stop.")
 @with_client
 def command(client: Client, as_json: bool, selection: Selection | None, dry_run: bool) -> None:
@@ -21,4 +21,4 @@ def command(client: Client, as_json: bool, selection: Selection | None, dry_run:
       placement enable cn1
       placement enable --in rack3
     """
-    set_disabled(client, selecting.required(selection), False, dry_run, as_json)
+    set_disabled(client, require_selection(selection), False, dry_run, as_json)

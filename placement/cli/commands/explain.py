@@ -4,13 +4,13 @@ import sys
 
 import click
 
-from placement.cli import listing
-from placement.cli.connecting import with_client
 from placement.cli.display import note, print_json, say, table
-from placement.cli.explaining import show_explanation
+from placement.cli.explanations import show_explanation
 from placement.cli.failure import Failure
+from placement.cli.options import listing
+from placement.cli.options.connection import with_client
+from placement.cli.options.request import RequestOptions, with_request
 from placement.cli.refusals import find_refusal, query_of
-from placement.cli.requesting import RequestOptions, with_request
 from placement.client import Client, Error
 
 

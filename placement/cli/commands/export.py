@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from placement.cli import display
-from placement.cli.apply_diff import unusual_fields
-from placement.cli.connecting import with_client
+from placement.cli.applying.apply_diff import unusual_fields
+from placement.cli.options.connection import with_client
 from placement.client import Client
 from placement.model.inventory import Inventory
 

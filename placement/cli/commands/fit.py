@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from placement.cli.connecting import with_client
 from placement.cli.display import bar, print_json, say, table
-from placement.cli.explaining import names_for, readable_query, show_hints
+from placement.cli.explanations import names_for, readable_query, show_hints
+from placement.cli.options.connection import with_client
+from placement.cli.options.request import RequestOptions, with_request
 from placement.cli.refusals import find_refusal, query_of
-from placement.cli.requesting import RequestOptions, with_request
 from placement.client import Client
 
 

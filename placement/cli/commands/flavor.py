@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from placement.cli import display, listing
-from placement.cli.connecting import with_client
-from placement.cli.explaining import show_hints
-from placement.cli.requesting import RequestOptions, with_request
+from placement.cli import display
+from placement.cli.explanations import show_hints
+from placement.cli.options import listing
+from placement.cli.options.connection import with_client
+from placement.cli.options.request import RequestOptions, with_request
 from placement.client import Client
 
 

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 import click
 
 from placement.cli import display
-from placement.cli.connecting import with_client
 from placement.cli.failure import Failure
+from placement.cli.options.connection import with_client
 from placement.client import Client, Json
 from placement.model.errors import quoted
 from placement.model.text import did_you_mean, nearest

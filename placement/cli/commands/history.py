@@ -8,9 +8,10 @@ from typing import Any
 
 import click
 
-from placement.cli import display, listing
-from placement.cli.connecting import with_client
-from placement.cli.durations import duration
+from placement.cli import display
+from placement.cli.options import listing
+from placement.cli.options.connection import with_client
+from placement.cli.options.durations import duration
 from placement.client import Client
 from placement.client.transport import RETRIES
 from placement.model.inventory import Inventory

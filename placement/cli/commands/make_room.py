@@ -5,11 +5,11 @@ from typing import Any
 import click
 
 from placement.cli import display
-from placement.cli.connecting import with_client
-from placement.cli.durations import whole_period
+from placement.cli.options.connection import with_client
+from placement.cli.options.durations import whole_period
+from placement.cli.options.request import RequestOptions, with_request
 from placement.cli.places import summed
 from placement.cli.planning import Planning, finish, moves_in_waves, with_planning
-from placement.cli.requesting import RequestOptions, with_request
 from placement.client import Client, Refusal
 from placement.client.transport import Json
 from placement.model.claim import MOST_MEMBERS

@@ -8,9 +8,9 @@ import click
 
 from placement.cli import display
 from placement.cli.asking_nova import asking_nova
-from placement.cli.connecting import with_client
-from placement.cli.durations import period
 from placement.cli.failure import Failure
+from placement.cli.options.connection import with_client
+from placement.cli.options.durations import period
 from placement.client import Client, Error, Json, Refusal
 from placement.model.errors import listed
 from placement.model.rules import MOST_CONSUMERS_GIVEN

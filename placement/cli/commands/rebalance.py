@@ -2,8 +2,9 @@
 
 import click
 
-from placement.cli import display, selecting
-from placement.cli.connecting import with_client
+from placement.cli import display
+from placement.cli.options.connection import with_client
+from placement.cli.options.selection import with_selection
 from placement.cli.planning import Planning, finish, moves_in_waves, with_planning
 from placement.client import Client
 from placement.model.plan import DEFAULT_MIN_GAIN
@@ -11,7 +12,7 @@ from placement.model.selection import Selection
 
 
 @click.command()
-@selecting.with_selection
+@with_selection
 @click.option(
     "--min-gain",
     type=click.FloatRange(0, 1),

@@ -5,8 +5,9 @@ from uuid import UUID
 
 import click
 
-from placement.cli import display, rule_options
-from placement.cli.connecting import with_client
+from placement.cli import display
+from placement.cli.options.connection import with_client
+from placement.cli.options.rules import affinity_of, with_rule_options
 from placement.client import Client
 
 _CLEARED: dict[str, Any] = {"query": None, "group": None, "labels": {}}
@@ -16,7 +17,7 @@ _CLEARED: dict[str, Any] = {"query": None, "group": None, "labels": {}}
 @click.argument("consumers", metavar="CONSUMER...", type=click.UUID, nargs=-1, required=True)
 @click.option("--query", metavar="QUERY", help="What they need, as for /allocation_candidates.")
 @click.option("--group", metavar="NAME", help="Put them in this group, which needs an affinity.")
-@rule_options.with_rule_options
+@with_rule_options
 @click.option("--pin/--unpin", "pinned", default=None, help="Whether plans must leave them be.")
 @click.option("--clear", type=click.Choice(list(_CLEARED)), multiple=True, help="Remove this rule.")
 @with_client
@@ -45,7 +46,7 @@ def command(client: Client, as_json: bool, consumers: tuple[UUID, ...], **option
 
 
 def _rules(client: Client, options: dict[str, Any]) -> dict[str, Any]:
-    affinity = rule_options.affinity(client, options)
+    affinity = affinity_of(client, options)
     if bool(affinity) != bool(options["group"]):
         raise click.UsageError("--group goes with one of --affinity, --within and --across.")
     given = {

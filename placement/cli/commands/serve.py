@@ -71,7 +71,7 @@ def command(
       placement serve --data-dir /srv/placement --port 8780
       placement serve --config-file /etc/placement/placement.conf --host 0.0.0.0 --workers 4
     """
-    from placement.cli import demo_cloud, standalone
+    from placement.cli.serving import demo_cloud, standalone
     from placement.wsgi import server
 
     try:

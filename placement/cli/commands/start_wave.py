@@ -7,8 +7,8 @@ from typing import IO
 import click
 
 from placement.cli import display
-from placement.cli.connecting import with_client
 from placement.cli.failure import Failure
+from placement.cli.options.connection import with_client
 from placement.cli.places import show_places
 from placement.client import Client, Refusal
 from placement.client.claims import NO_ROOM

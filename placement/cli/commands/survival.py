@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import click
 
 from placement.cli import display
-from placement.cli.connecting import with_client
-from placement.cli.selecting import as_member_of
+from placement.cli.options.connection import with_client
+from placement.cli.options.selection import as_member_of
 from placement.client import Client
 from placement.client.transport import Json
 

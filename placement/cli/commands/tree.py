@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from placement.cli import display, listing
-from placement.cli.connecting import with_client
+from placement.cli import display
+from placement.cli.options import listing
+from placement.cli.options.connection import with_client
 from placement.client import Client
 from placement.model.errors import listed
 from placement.model.inventory import Inventory

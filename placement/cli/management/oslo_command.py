@@ -13,8 +13,8 @@ from typing import Any
 
 from oslo_config import cfg
 
-from placement.cli import data_folder
 from placement.cli.display import harmless
+from placement.cli.serving import data_folder
 from placement.conf import loading
 from placement.model.errors import PlacementError, SetupError
 from placement.model.text import one_line

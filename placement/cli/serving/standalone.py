@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from placement.api.app import Application, create_app
 from placement.api.middleware import workers
-from placement.cli import data_folder
+from placement.cli.serving import data_folder
 from placement.client.local import LocalServer
 from placement.conf import loading
 

@@ -11,7 +11,7 @@ import click
 
 from placement.cli import units
 from placement.cli.failure import Failure
-from placement.cli.selecting import as_member_of
+from placement.cli.options.selection import as_member_of
 from placement.client import Client
 from placement.model.names import canonical_uuid
 from placement.model.query_texts import query_in

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import click
 
 from placement.cli import display
-from placement.cli.selecting import as_member_of, as_required
+from placement.cli.options.selection import as_member_of, as_required
 from placement.client import Json
 
 limit_option = click.option(

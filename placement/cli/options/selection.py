@@ -50,7 +50,7 @@ def selection_of(
     return Selection(hosts, tuple(map(as_member_of, member_of)), tuple(map(as_required, traits)))
 
 
-def required(selection: Selection | None) -> Selection:
+def require_selection(selection: Selection | None) -> Selection:
     if selection is None:
         raise click.UsageError("Say which hosts: give HOST, --in or --trait.")
     return selection

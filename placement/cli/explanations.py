@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from placement.cli.display import bar, say, table
-from placement.cli.rule_options import aggregate_names
+from placement.cli.options.rules import aggregate_names
 from placement.client import Client
 from placement.model.aggregates import AggregateNames
 from placement.model.parameters import split_query

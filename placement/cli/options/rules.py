@@ -53,7 +53,7 @@ def with_rule_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def affinity(client: Client, options: Mapping[str, Any]) -> str | dict[str, Any] | None:
+def affinity_of(client: Client, options: Mapping[str, Any]) -> str | dict[str, Any] | None:
     """As the API takes it."""
     if sum(bool(options[name]) for name in ("affinity", "within", "across")) > 1:
         raise click.UsageError("Give only one of --affinity, --within and --across.")
@@ -83,7 +83,7 @@ def aggregate_names(client: Client) -> AggregateNames:
     return AggregateNames(Aggregate(a["uuid"], a["name"], a["kind"]) for a in listed if a["name"])
 
 
-def described(rules: Mapping[str, Any], names: AggregateNames) -> Iterator[tuple[str, str]]:
+def described_rules(rules: Mapping[str, Any], names: AggregateNames) -> Iterator[tuple[str, str]]:
     """Each rule that is set, with its value in words."""
     if rules["query"]:
         query = joined(names.label_query(split_query(rules["query"])))
