@@ -64,11 +64,14 @@ def show_reasons(reasons: Sequence[Mapping[str, Any]], whole: int, names: Aggreg
     def subject(reason: Mapping[str, Any]) -> str:
         return ",".join(map(names.label, (reason["subject"] or "").split(",")))
 
-    say()
-    table(
-        [">Hosts", "Share", "Reason", "Subject", "Group"],
-        ((r["hosts"], bar(r["hosts"], whole), r["code"], subject(r), r["group"]) for r in reasons),
+    columns = [">Hosts", "Share", "Reason", "Subject"]
+    if any(reason["group"] for reason in reasons):
+        columns.append("Group")
+    rows = (
+        (r["hosts"], bar(r["hosts"], whole), r["code"], subject(r), r["group"]) for r in reasons
     )
+    say()
+    table(columns, (row[: len(columns)] for row in rows))
 
 
 def show_hints(hints: Sequence[Mapping[str, Any]]) -> None:

@@ -33,6 +33,14 @@ def test_explain_shows_reasons_near_hosts_and_what_would_fit(placement: Run) -> 
     assert "[red]cn2\\x1b[2J" in result.output
 
 
+def test_the_reasons_have_a_column_for_groups_only_if_one_is_named(placement: Run) -> None:
+    plain = placement("explain", "resources=VCPU:8", status=1)
+    grouped = placement("explain", "resources_CPU=VCPU:8", status=1)
+
+    assert "Subject\n" in plain.output
+    assert "Subject  Group\n" in grouped.output
+
+
 @pytest.mark.parametrize(
     ("arguments", "hosts"),
     [

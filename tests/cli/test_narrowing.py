@@ -41,7 +41,9 @@ def test_capacity_tells_apart_what_is_free_on_disabled_hosts(cloud, placement) -
 
     assert (free(sums), free(sums["enabled"])) == ((58, 32), (26, 24))
     assert lines[0] == "3 hosts, 1 disabled"
-    assert lines[-1].endswith("have 32 of the 58 free VCPU; Nova can have at most 24 at once.")
+    assert lines[-1].endswith(
+        "have 32 of the 58 free VCPU; Nova can get at most 24 in one allocation."
+    )
 
 
 def test_a_trait_leaves_hosts_out_of_capacity_and_of_the_list(cloud, placement) -> None:

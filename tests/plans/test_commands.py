@@ -57,7 +57,7 @@ def test_make_room_lists_evictions_and_exits_with_1_if_nothing_would_do(sqlite_c
     placement(sqlite_cloud, *wanted, status=1)
 
     assert lines(sqlite_cloud, *wanted, "--evict-below", "1") == [
-        "It fits after 1 eviction. No plan needs less.",
+        "It fits after 1 eviction. No smaller plan exists.",
         "On To end first Priority Resources",
         f"cn1 {vm} 0 VCPU 3",
         "Room on Resources",

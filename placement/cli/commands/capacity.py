@@ -85,5 +85,5 @@ def _remark_on_disabled(name: str, every: Mapping[str, int], enabled: Mapping[st
         part, whole, largest = (display.amount(name, figure) for figure in figures)
         display.say(
             f"Disabled hosts have {part} of the {whole} free {name}; "
-            f"Nova can have at most {largest} at once."
+            f"Nova can get at most {largest} in one allocation."
         )

@@ -78,7 +78,7 @@ def _headline(plan: Json) -> str:
     steps += [moves_in_waves(plan)] * bool(plan["moves"])
     if not steps:
         return "It fits now. Nothing needs to move."
-    proof = "No plan needs less." if plan["minimal"] else "A plan that needs less may exist."
+    proof = "No smaller plan exists." if plan["minimal"] else "A smaller plan may exist."
     return f"It fits after {' and '.join(steps)}. {proof}"
 
 
