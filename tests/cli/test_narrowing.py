@@ -62,7 +62,7 @@ def test_capacity_is_shown_for_each_aggregate_of_a_kind_by_name(placement) -> No
 
     titles = [line for line in lines if line.startswith(("Rack", "Zone"))]
     assert titles == ["Rack rack1: 2 hosts", "Rack rack2: 1 host, 1 disabled"]
-    assert lines[-1].endswith("at most 0 at once.")
+    assert lines[-1].endswith("at most 0 in one allocation.")
 
 
 def test_hosts_and_consumers_are_found_and_shown_by_the_names_of_aggregates(placement) -> None:
