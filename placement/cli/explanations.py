@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from placement.cli.display import bar, say, table
+from placement.cli.display import bar, counted, say, table
 from placement.cli.options.rules import aggregate_names
 from placement.client import Client
 from placement.model.aggregates import AggregateNames
@@ -51,8 +51,9 @@ def show_explanation(client: Client, explanation: Mapping[str, Any]) -> None:
             ),
         )
     for suggestion in explanation["suggestions"]:
+        hosts = counted(suggestion["matching_hosts"], "host")
         say()
-        say(f"Would fit on {hosts(suggestion['matching_hosts'])}: {suggestion['message']}")
+        say(f"Would fit on {hosts}: {suggestion['message']}")
         say(f"  {readable_query(names, suggestion['query'])}")
     show_hints(explanation["hints"])
     if "next_step" in explanation:
@@ -79,7 +80,3 @@ def show_hints(hints: Sequence[Mapping[str, Any]]) -> None:
         say()
     for hint in hints:
         say(f"Hint: {hint['message']}")
-
-
-def hosts(count: int) -> str:
-    return f"{count} host{'s' * (count != 1)}"

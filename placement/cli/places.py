@@ -6,16 +6,34 @@ from typing import Any
 
 import click
 
-from placement.cli.display import amount, table
+from placement.cli.display import amounts, table
+from placement.cli.options import Option
 from placement.model.claim import Strategy
 
-strategy_option = click.option(
-    "--strategy",
-    type=click.Choice([strategy.value for strategy in Strategy]),
-    default=Strategy.SPREAD.value,
-    show_default=True,
-    help="Take the emptiest hosts, the fullest that fit, or those that waste the least.",
+DEFAULT_OWNER = "admin"
+
+project_option = click.option(
+    "--project",
+    envvar="OS_PROJECT_ID",
+    metavar="ID",
+    help=f"The project that holds it.  [default: {DEFAULT_OWNER}]",
 )
+user_option = click.option(
+    "--user",
+    envvar="OS_USER_ID",
+    metavar="ID",
+    help=f"The user that holds it.  [default: {DEFAULT_OWNER}]",
+)
+
+
+def strategy_option(default: Strategy = Strategy.SPREAD) -> Option:
+    return click.option(
+        "--strategy",
+        type=click.Choice([strategy.value for strategy in Strategy]),
+        default=default.value,
+        show_default=True,
+        help="Take the emptiest hosts, the fullest that fit, or those that waste the least.",
+    )
 
 
 def show_places(places: Sequence[Mapping[str, Any]]) -> None:
@@ -36,10 +54,10 @@ def _held(place: Mapping[str, Any]) -> str:
 
 def summed(allocations: Mapping[str, Any]) -> str:
     """`MEMORY_MB 4 GiB, VCPU 2`, over all providers."""
-    amounts: Counter[str] = Counter()
+    total: Counter[str] = Counter()
     for allocation in allocations.values():
-        amounts.update(allocation["resources"])
-    return ", ".join(f"{name} {amount(name, count)}" for name, count in sorted(amounts.items()))
+        total.update(allocation["resources"])
+    return amounts(total)
 
 
 def described_losses(loses: Mapping[str, Sequence[str]], names: Mapping[str, str]) -> str:

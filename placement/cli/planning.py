@@ -8,27 +8,26 @@ import click
 
 from placement.cli import display
 from placement.cli.migrating import carry_out
-from placement.cli.options.selection import Command, selection_of
-from placement.cli.places import described_losses, summed
-from placement.client import Client
+from placement.cli.options import Command, Option, add_options
+from placement.cli.options.selection import selection_of
+from placement.cli.places import described_losses, strategy_option, summed
+from placement.client import Json
 from placement.client.plans import PlanOptions
-from placement.client.transport import Json
 from placement.model.claim import Strategy
 
 _OPTIONS = [
     click.option("--to", multiple=True, metavar="HOST", help="Move only to these hosts."),
-    click.option("--to-in", multiple=True, metavar="AGGREGATE", help="Only to hosts in this."),
-    click.option("--to-trait", multiple=True, metavar="TRAIT", help="Only to hosts with this."),
+    click.option(
+        "--to-in", multiple=True, metavar="AGGREGATE", help="Only to hosts in this aggregate."
+    ),
+    click.option(
+        "--to-trait", multiple=True, metavar="TRAIT", help="Only to hosts with this trait."
+    ),
     click.option("--max-moves", type=click.IntRange(0), metavar="N", help="The most moves in all."),
     click.option("--max-parallel", type=click.IntRange(1), metavar="N", help="The most in a wave."),
-    click.option(
-        "--strategy",
-        type=click.Choice([strategy.value for strategy in Strategy]),
-        help="How a destination is chosen.  [default: spread, unless said above]",
-    ),
     click.option("--lossless", is_flag=True, help="No move may lose a trait, aggregate or pool."),
     click.option("--nova", is_flag=True, help="Have Nova carry the plan out, by live migration."),
-    click.option("--yes", is_flag=True, help="With --nova, do not ask first."),
+    click.option("--yes", is_flag=True, help="Do not ask first. In a script, --nova needs it."),
 ]
 
 
@@ -40,7 +39,7 @@ class Planning(NamedTuple):
     to_trait: tuple[str, ...]
     max_moves: int | None
     max_parallel: int | None
-    strategy: str | None
+    strategy: str
     lossless: bool
     nova: bool
     yes: bool
@@ -57,24 +56,23 @@ class Planning(NamedTuple):
         }
 
 
-def with_planning(command: Command) -> Command:
-    """Adds the options. The command is called with `planning`."""
+def with_planning(strategy: Strategy = Strategy.SPREAD) -> Option:
+    """Adds the options. The command is called with `planning`. `strategy` is its default."""
 
-    @functools.wraps(command)
-    def gathered(**options: Any) -> None:
-        planning = Planning(*(options.pop(name) for name in Planning._fields))
-        if planning.yes and not planning.nova:
-            raise click.UsageError("--yes is for --nova.")
-        command(planning=planning, **options)
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def gathered(**options: Any) -> None:
+            planning = Planning(*(options.pop(name) for name in Planning._fields))
+            if planning.yes and not planning.nova:
+                raise click.UsageError("--yes is for --nova.")
+            command(planning=planning, **options)
 
-    decorated: Command = gathered
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+        return add_options([strategy_option(strategy), *_OPTIONS], gathered)
+
+    return decorate
 
 
 def finish(
-    client: Client,
     as_json: bool,
     planning: Planning,
     plan: Json,

@@ -6,6 +6,7 @@
 ...     hosts = [member["host"]["name"] for member in lease.members]
 """
 
+from placement.client.claims import NO_ROOM
 from placement.client.client import Client, connect
 from placement.client.errors import (
     Error,
@@ -21,6 +22,7 @@ from placement.client.queries import Group, build_query
 from placement.client.transport import Json
 
 __all__ = [
+    "NO_ROOM",
     "Client",
     "Error",
     "EventStream",

@@ -7,6 +7,9 @@ from placement.client.transport import Json, Transport, segment
 
 _DISABLED = "COMPUTE_STATUS_DISABLED"
 
+Selection = Mapping[str, Sequence[str]]
+"""Any of `hosts`, `member_of` and `traits`: `{"member_of": ["rack3"]}`."""
+
 
 class HostFilters(TypedDict, total=False):
     name: str | None
@@ -48,12 +51,12 @@ class Hosts(Transport):
         # A second apply would report no change, or be refused for a generation that the first used.
         return self._object("POST", "/ext/apply", body, repeatable=dry_run)
 
-    def disable(self, selection: Mapping[str, Sequence[str]], *, dry_run: bool = False) -> Json:
+    def disable(self, selection: Selection, *, dry_run: bool = False) -> Json:
         """Mark the hosts of a selection, such as `{"member_of": ["rack3"]}`, as disabled."""
         entry = {"select": dict(selection), "traits": [_DISABLED]}
         return self.apply({"providers": [entry]}, dry_run=dry_run)
 
-    def enable(self, selection: Mapping[str, Sequence[str]], *, dry_run: bool = False) -> Json:
+    def enable(self, selection: Selection, *, dry_run: bool = False) -> Json:
         """Undo `disable`."""
         entry = {"select": dict(selection), "traits": [f"!{_DISABLED}"]}
         return self.apply({"providers": [entry]}, dry_run=dry_run)

@@ -1,14 +1,13 @@
 """Plans of moves. Making one writes nothing."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict, Unpack
+from collections.abc import Sequence
+from typing import TypedDict, Unpack
 from uuid import UUID, uuid4, uuid5
 
 from placement.client.claims import Claims
+from placement.client.explaining import FlavorRequest
+from placement.client.hosts import Selection
 from placement.client.transport import Json
-
-Selection = Mapping[str, Sequence[str]]
-"""Any of `hosts`, `member_of` and `traits`: `{"member_of": ["rack3"]}`."""
 
 
 class PlanOptions(TypedDict, total=False):
@@ -17,6 +16,10 @@ class PlanOptions(TypedDict, total=False):
     max_parallel: int | None
     strategy: str | None
     lossless: bool | None
+
+
+class RoomOptions(FlavorRequest, PlanOptions, total=False):
+    pass
 
 
 class Plans(Claims):
@@ -30,18 +33,16 @@ class Plans(Claims):
         self,
         query: str | None = None,
         *,
-        flavor: Mapping[str, Any] | str | None = None,
-        strict: bool | None = None,
         count: int | None = None,
         evict_below: int | None = None,
-        **options: Unpack[PlanOptions],
+        **options: Unpack[RoomOptions],
     ) -> Json:
         """The fewest moves after which a request fits.
 
         If there are none, it raises a `Refusal` with the code `placement.plan.no_fit`.
         """
-        request = {"query": query, "flavor": flavor, "strict": strict, "count": count}
-        return self._ask("/ext/make_room", {**request, "evict_below": evict_below, **options})
+        wanted = {"query": query, "count": count, "evict_below": evict_below}
+        return self._ask("/ext/make_room", {**wanted, **options})
 
     def consolidate(self, among: Selection | None = None, **options: Unpack[PlanOptions]) -> Json:
         """Moves that empty as many hosts as possible."""

@@ -23,6 +23,11 @@ class Aggregate(NamedTuple):
         return self.name or self.uuid
 
 
+def is_misspelt_zone(kind: str | None) -> bool:
+    """A kind is free text, so `Zone` is allowed, but it keeps no move inside."""
+    return kind is not None and kind != ZONE and nearest(kind, [ZONE]) is not None
+
+
 def name_flaw(name: str) -> str | None:
     """Why no aggregate may be called this. A name must be unambiguous in a `member_of`."""
     if canonical_uuid(name):

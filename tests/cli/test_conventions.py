@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Iterator
 
 import click
 import pytest
@@ -17,7 +16,7 @@ from placement.client import Client
 from tests.support import machine
 from tests.support.claims import claim
 from tests.support.cloud import new_uuid
-from tests.support.reading import placement, serving
+from tests.support.reading import commands, placement, serving
 from tests.support.services import LocalCloud
 
 LISTS = {
@@ -29,19 +28,27 @@ LISTS = {
 }
 
 
-def commands(command: click.Command, name: str) -> Iterator[tuple[str, click.Command]]:
-    yield name, command
-    if isinstance(command, click.Group):
-        context = click.Context(command)
-        for word in command.list_commands(context):
-            yield from commands(command.get_command(context, word), f"{name} {word}")
-
-
 def test_every_command_has_an_example_of_itself_and_describes_its_options() -> None:
-    for name, command in commands(main, "placement"):
+    for words, command in commands():
+        name = " ".join(["placement", *words])
         assert name in command.help.partition("Examples:")[2], name
         options = [option for option in command.params if isinstance(option, click.Option)]
         assert [option.name for option in options if not option.help] == [], name
+
+
+def test_an_option_is_spelt_alike_wherever_it_is() -> None:
+    for name, command in commands():
+        spellings = {spelling for parameter in command.params for spelling in parameter.opts}
+        assert ("--in" in spellings) == ("--member-of" in spellings), name
+        assert ("--flavor" in spellings) == ("text" in spellings), name
+
+
+def test_a_kind_that_is_nearly_zone_gets_a_warning(sqlite_cloud: LocalCloud) -> None:
+    def said(kind: str) -> str:
+        return placement(sqlite_cloud, "aggregate", "name", new_uuid(), kind, "--kind", kind).stderr
+
+    assert "exactly `zone`" in said("Zone")
+    assert said("zone") == said("rack") == ""
 
 
 @pytest.mark.parametrize("key", LISTS)

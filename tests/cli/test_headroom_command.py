@@ -25,6 +25,12 @@ def test_it_is_a_table_of_flavors_by_zone(zoned):
     ]
 
 
+def test_a_flavor_is_saved_from_a_query_and_options(zoned):
+    placement(zoned, "flavor", "save", "wide", "resources=VCPU:3", "--in", "b")
+
+    assert placement(zoned, "headroom", "wide").stdout.split()[-2:] == ["wide", "2"]
+
+
 def test_many_aggregates_are_rows(zoned):
     named(zoned, "zone", "c", "d", "e")
 
@@ -41,4 +47,4 @@ def test_a_pattern_picks_flavors_and_a_misspelt_one_is_an_error(zoned):
 
 
 def test_without_flavors_it_says_how_to_save_one(sqlite_cloud):
-    assert "placement flavor" in placement(sqlite_cloud, "headroom").stdout
+    assert "placement flavor" in placement(sqlite_cloud, "headroom").stderr

@@ -130,6 +130,8 @@ def test_with_every_a_round_that_fails_does_not_end_the_loop(
 
     assert "Error: " in result.stderr
     assert result.stdout == "Saved 1 flavor: a.\n"
+    printed = placement(sqlite_cloud, "nova", "sync", "--every", "10m", "--json", status=130).stdout
+    assert [json.loads(line)["saved_flavors"] for line in printed.splitlines()] == [[]]
 
 
 @pytest.mark.parametrize("most_asked_singly", [0, 1000])

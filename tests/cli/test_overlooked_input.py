@@ -8,20 +8,13 @@ from placement.cli.commands import claim as claim_command
 from placement.cli.main import main
 from placement.cli.options.repeated import check_repeats
 from tests.support.claims import claim, mover, path_of
-from tests.support.reading import placement
-
-
-def lines_of(command, words=()):
-    if not isinstance(command, click.Group):
-        yield words, command
-        return
-    context = click.Context(command)
-    for word in command.list_commands(context):
-        yield from lines_of(command.get_command(context, word), (*words, word))
+from tests.support.reading import commands, placement
 
 
 def test_no_option_of_any_command_drops_a_value_in_silence(capsys) -> None:
-    for words, command in lines_of(main):
+    for words, command in commands():
+        if isinstance(command, click.Group):
+            continue
         for option in command.params:
             if isinstance(option, click.Option) and not (option.is_flag or option.multiple):
                 first, last = option.opts[0], option.opts[-1]

@@ -94,10 +94,69 @@ def test_a_saved_plan_is_carried_out_a_wave_at_a_time(sqlite_cloud, tmp_path, en
     assert "no wave 3" in placement(cloud, "start-wave", file, 3, status=2).stderr
 
 
-@pytest.mark.parametrize("text", ["", "old: 2 can move", "[]", '{"moves": [1]}', '{"moves": [{}]}'])
-def test_a_file_that_is_no_plan_is_named(sqlite_cloud, tmp_path, text):
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is not JSON"),
+        ('{"moves": [\n{},\n]}', "line 3"),
+        ("[]", "it has no `moves`"),
+        ('{"moves": [1]}', "move 1 needs"),
+        ('{"moves": [{}]}', "move 1 needs"),
+    ],
+)
+def test_a_file_that_is_no_plan_is_named_with_the_cause(sqlite_cloud, tmp_path, text, cause):
     (file := tmp_path / "plan.json").write_text(text)
 
-    assert (
-        "plan.json is not a plan" in placement(sqlite_cloud, "start-wave", file, 1, status=2).stderr
-    )
+    said = placement(sqlite_cloud, "start-wave", file, 1, status=2).stderr
+
+    assert f"{file} is not " in said
+    assert cause in said
+
+
+@pytest.mark.parametrize("wave", ["1", None, 0, 1.5])
+def test_a_move_whose_wave_was_edited_badly_is_not_left_behind(sqlite_cloud, wave):
+    host_with(sqlite_cloud, "old", 8, 1, 1)
+    new = sqlite_cloud.add_host(VCPU=8)
+    plan = json.loads(placement(sqlite_cloud, "drain", "old", "--json").stdout)
+    plan["moves"][1]["wave"] = wave
+
+    refused = placement(sqlite_cloud, "start-wave", "-", 1, stdin=json.dumps(plan), status=2)
+
+    assert "move 2 needs" in refused.stderr
+    assert sqlite_cloud.usages(new) == {"VCPU": 0}
+
+
+def test_a_wave_that_makes_room_says_how_to_keep_it(sqlite_cloud):
+    host_with(sqlite_cloud, "big", 8, 3)
+    host_with(sqlite_cloud, "small", 3)
+    plan = placement(sqlite_cloud, "make-room", "resources=VCPU:8", "--hold", "1h", "--json").stdout
+
+    said = placement(sqlite_cloud, "start-wave", "-", 1, stdin=plan).stdout
+
+    placement(sqlite_cloud, *said.splitlines()[0].partition("done: placement ")[2].split())
+    claim(sqlite_cloud, "resources=VCPU:1", status=409)
+
+
+def test_no_room_is_printed_alike_by_every_command(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "old", 8, 1)
+    new = cloud.add_host(VCPU=1)
+    plan = placement(cloud, "drain", "old", "--json").stdout
+    cloud.allocate(new, VCPU=1)
+    cloud.put("/ext/quotas/web", {"resources": {"VCPU": 0}})
+
+    def code(*arguments):
+        printed = placement(cloud, *arguments, "--json", stdin=plan, status=1).stdout
+        return json.loads(printed)["errors"][0]["code"].removeprefix("placement.")
+
+    assert code("claim", "create", "resources=VCPU:9") == "claim.no_fit"
+    assert code("start-wave", "-", 1) == "claim.no_fit"
+    assert code("make-room", "resources=VCPU:9") == "plan.no_fit"
+    held = ("--hold", "1h", "--project", "web")
+    assert code("make-room", "resources=VCPU:1", *held) == "claim.over_quota"
+
+
+def test_an_owner_without_a_hold_is_refused(sqlite_cloud):
+    refused = placement(sqlite_cloud, "make-room", "resources=VCPU:1", "--project", "web", status=2)
+
+    assert "--project is for --hold" in refused.stderr

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 from wsgiref.simple_server import WSGIRequestHandler, make_server
 
+import click
 import sqlalchemy as sa
 from click.testing import CliRunner, Result
 
@@ -77,6 +78,17 @@ def serving(cloud: LocalCloud) -> Iterator[dict[str, str]]:
             yield {"PLACEMENT_URL": url, "PLACEMENT_TOKEN": "admin", "no_proxy": "127.0.0.1"}
         finally:
             server.shutdown()
+
+
+def commands(
+    command: click.Command = main, words: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], click.Command]]:
+    """Every command and group, with the words that follow `placement`."""
+    yield words, command
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for word in command.list_commands(context):
+            yield from commands(command.get_command(context, word), (*words, word))
 
 
 def placement(

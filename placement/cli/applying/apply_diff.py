@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from placement.cli.display import counted
-from placement.model.aggregates import ZONE
+from placement.model.aggregates import ZONE, is_misspelt_zone
 from placement.model.inventory import Inventory
-from placement.model.text import nearest
 
 Record = Mapping[str, Any]
 
@@ -37,7 +36,7 @@ def _aggregate(before: Record | None, after: Record | None) -> str:
         f"{each['name']} ({each['kind']})" if each and each["kind"] else each and each["name"]
         for each in (before, after)
     )
-    if after and after["kind"] not in (None, ZONE) and nearest(after["kind"], [ZONE]):
+    if after and is_misspelt_zone(after["kind"]):
         new = f"{new}, which plans do not take for a zone: that kind is exactly `{ZONE}`"
     if old and new:
         return f"~ aggregate {old} -> {new}"

@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from placement.cli import units
 from placement.cli.applying import documents
 from placement.cli.applying.documents import Pairs
 from placement.cli.display import harmless
 from placement.cli.failure import Failure
+from placement.cli.options import units
 from placement.cli.options.selection import as_required
 from placement.model.declaration import MOST_PROVIDERS
 from placement.model.errors import quoted

@@ -6,6 +6,7 @@ from placement.cli import display
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
 from placement.client import Client
+from placement.model.aggregates import ZONE, is_misspelt_zone
 from placement.model.names import canonical_uuid
 
 
@@ -24,7 +25,7 @@ def command() -> None:
 
 
 @command.command("list")
-@click.option("--kind", help="Only aggregates of this kind.")
+@click.option("--kind", metavar="KIND", help="Only aggregates of this kind.")
 @listing.limit_option
 @with_client
 def list_aggregates(client: Client, as_json: bool, kind: str | None, limit: int | None) -> None:
@@ -47,7 +48,11 @@ def list_aggregates(client: Client, as_json: bool, kind: str | None, limit: int 
 @command.command("name")
 @click.argument("aggregate")
 @click.argument("name")
-@click.option("--kind", help="Such as rack. No planned move leaves a zone.  [default: as it is]")
+@click.option(
+    "--kind",
+    metavar="KIND",
+    help="Such as rack. No planned move leaves a zone.  [default: as it is]",
+)
 @click.option("--no-kind", is_flag=True, help="Take its kind away.")
 @with_client
 def name_aggregate(
@@ -70,6 +75,8 @@ def name_aggregate(
         display.print_json(named)
     else:
         display.say(f"{named['uuid']} is now the {kind or 'aggregate'} {name}.")
+    if is_misspelt_zone(kind):
+        display.note(f"Warning: plans do not take it for a zone. That kind is exactly `{ZONE}`.")
 
 
 @command.command("forget")

@@ -10,6 +10,7 @@ from placement.cli import display
 from placement.cli.failure import Failure
 from placement.cli.options.connection import with_client
 from placement.cli.options.durations import duration
+from placement.cli.options.json_files import name_of
 from placement.client import Client, Json, Refusal
 from placement.model.errors import Invalid, listed
 from placement.model.text import decoded
@@ -142,7 +143,7 @@ def _against_files(
     except Refusal as refusal:
         name, problem = refusal.error.get("list"), refusal.message
     file = files.get(str(name))
-    raise Failure(display.harmless(f"{_name(file)}: {problem}" if file else problem))
+    raise Failure(display.harmless(f"{name_of(file)}: {problem}" if file else problem))
 
 
 def _read(file: IO[bytes]) -> str:
@@ -154,12 +155,8 @@ def _read(file: IO[bytes]) -> str:
         size += len(part)
         if size > _LARGEST_LIST or len(data) > _LARGEST_UNPADDED:
             most = f"{_LARGEST_LIST >> 20} MiB, or {_LARGEST_UNPADDED >> 20} MiB without padding"
-            raise Failure(f"{_name(file)}: it is larger than {most}.")
-    return decoded(bytes(data), _name(file), strict=False)
-
-
-def _name(file: IO[bytes]) -> str:
-    return getattr(file, "name", "<stdin>")
+            raise Failure(f"{name_of(file)}: it is larger than {most}.")
+    return decoded(bytes(data), name_of(file), strict=False)
 
 
 def _against_nova(client: Client, scope: Json, allow_omitted: bool) -> Json:

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from placement.cli import display
-from placement.cli.options import listing
 from placement.cli.options.connection import with_client
+from placement.cli.options.selection import member_of_option, trait_option
 from placement.client import Client
 
 _FIGURES = {
@@ -22,8 +22,8 @@ _NONE_FREE = {"free": 0, "largest_free": 0}
 
 
 @click.command()
-@listing.member_of_option
-@listing.trait_option
+@member_of_option
+@trait_option
 @click.option("--by", metavar="KIND", help="Add a table for each aggregate of this kind.")
 @click.option("--by-aggregate", is_flag=True, help="Add a table for every aggregate.")
 @with_client

@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from placement.cli.display import at_terminal, counted, note, print_json, say, table
-from placement.cli.explanations import show_explanation
 from placement.cli.failure import Failure
+from placement.cli.no_room import exit_if_no_room
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
 from placement.cli.options.durations import whole_period
@@ -21,12 +21,17 @@ from placement.cli.options.rules import (
     described_labels,
     with_rule_options,
 )
-from placement.cli.places import described_losses, show_places, strategy_option
+from placement.cli.places import (
+    DEFAULT_OWNER,
+    described_losses,
+    project_option,
+    show_places,
+    strategy_option,
+    user_option,
+)
 from placement.client import Client, Refusal, Unreachable
-from placement.client.claims import NO_ROOM
 from placement.model.claim import MOST_MEMBERS, State
 
-_DEFAULT_OWNER = "admin"
 _claim_argument = click.argument("claim", type=click.UUID)
 _member_option = click.option(
     "--member",
@@ -51,9 +56,10 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("text", metavar="[QUERY]", required=False)
 @with_request
-@click.option("--count", type=click.IntRange(1, MOST_MEMBERS), help="Members.  [default: 1]")
+@click.option(
+    "--count", type=click.IntRange(1, MOST_MEMBERS), metavar="N", help="Members.  [default: 1]"
+)
 @click.option("--consumer", type=click.UUID, multiple=True, help="A member, in place of --count.")
 @click.option("--move", type=click.UUID, multiple=True, help="A consumer to move or resize.")
 @click.option("--allow-same-host", is_flag=True, help="A move may end where it began.")
@@ -62,20 +68,21 @@ def command() -> None:
 )
 @click.option("--host", multiple=True, metavar="HOST", help="Use only these hosts.")
 @click.option("--avoid-host", multiple=True, metavar="HOST", help="Use none of these.")
-@strategy_option
+@strategy_option()
 @with_rule_options
 @click.option(
-    "--min-members", type=click.IntRange(1), help="Place as many as fit, but at least so many."
+    "--min-members",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Place as many as fit, but at least so many.",
 )
 @click.option("--wait", type=whole_period, metavar="DURATION", help="Keep trying for so long.")
 @click.option(
     "--ttl", type=whole_period, metavar="DURATION", help="Hold it only so long: 600, or 10m."
 )
 @click.option("--from-claim", type=click.UUID, help="Take the capacity from this held claim.")
-@click.option(
-    "--project", envvar="OS_PROJECT_ID", help=f"Their project.  [default: {_DEFAULT_OWNER}]"
-)
-@click.option("--user", envvar="OS_USER_ID", help=f"Their user.  [default: {_DEFAULT_OWNER}]")
+@project_option
+@user_option
 @click.option("--type", "kind", default="INSTANCE", show_default=True, help="The consumer type.")
 @click.option("--uuid", "claim", type=click.UUID, help="Makes the command safe to repeat.")
 @click.option("--dry-run", is_flag=True, help="Show where they would go, and take nothing.")
@@ -94,18 +101,14 @@ def create(client: Client, as_json: bool, claim: uuid.UUID | None, **options: An
     claim = claim or uuid.uuid4()
     body = _body(client, claim, options)
     try:
-        made = client.claim(uuid=claim, **body)
+        with exit_if_no_room(client, as_json):
+            made = client.claim(uuid=claim, **body)
     except Unreachable as error:
         advice = f"It may have been claimed: repeat the command with --uuid {claim}"
         raise Unreachable(f"{error.message.rstrip('.')}. {advice}") from None
-    except Refusal as refusal:
-        if refusal.code not in NO_ROOM:
-            raise
-        _show_misfit(client, refusal, as_json)
-        raise SystemExit(1) from None
     _show(made, as_json)
     if not as_json:
-        _show_concessions(client, made["members"])
+        _show_losses(client, made["members"])
     if len(made["members"]) < len(body["members"]):
         note(f"Only {len(made['members'])} of the {len(body['members'])} members fit.")
 
@@ -266,7 +269,7 @@ def _body(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> dict[
     if options["from_claim"] and not project:
         project = client.get_claim(options["from_claim"])["project_id"]
     if not options["move"]:
-        project, user = project or _DEFAULT_OWNER, user or _DEFAULT_OWNER
+        project, user = project or DEFAULT_OWNER, user or DEFAULT_OWNER
     body = {
         "project_id": project,
         "user_id": user,
@@ -292,8 +295,8 @@ def _members(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> li
         "allow_same_host": options["allow_same_host"],
     }
     common = {key: value for key, value in common.items() if value}
-    if request.given or options["text"] or not options["move"]:
-        common |= request.body(client, options["text"])
+    if request.given or not options["move"]:
+        common |= request.body(client)
     if options["move"]:
         return [
             {"consumer": str(consumer), "migration": str(uuid.uuid5(claim, consumer.hex)), **common}
@@ -324,7 +327,7 @@ def _show(claim: Mapping[str, Any], as_json: bool) -> None:
         say(f"Hint: {hint['message']}")
 
 
-def _show_concessions(client: Client, members: Sequence[Mapping[str, Any]]) -> None:
+def _show_losses(client: Client, members: Sequence[Mapping[str, Any]]) -> None:
     losing = {m["consumer"]: m["loses"] for m in members if any(m.get("loses", {}).values())}
     names = {each.uuid: each.label for each in aggregate_names(client)} if losing else {}
     # Policy may hide providers from someone who is allowed to claim.
@@ -336,13 +339,3 @@ def _show_concessions(client: Client, members: Sequence[Mapping[str, Any]]) -> N
             say(f"{member['consumer']} loses {described_losses(loses, names)}.")
         if breaks := member.get("breaks"):
             say(f"Warning: the move of {member['consumer']} breaks its rules: {', '.join(breaks)}.")
-
-
-def _show_misfit(client: Client, refusal: Refusal, as_json: bool) -> None:
-    if as_json:
-        print_json({"errors": [refusal.error]})
-        return
-    say(refusal.message)
-    if (explanation := refusal.explanation) and explanation["hosts"]:
-        say()
-        show_explanation(client, explanation)

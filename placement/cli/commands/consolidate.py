@@ -8,20 +8,19 @@ from placement.cli import display
 from placement.cli.options.connection import with_client
 from placement.cli.options.selection import with_selection
 from placement.cli.planning import Planning, finish, moves_in_waves, with_planning
-from placement.client import Client
-from placement.client.transport import Json
+from placement.client import Client, Json
+from placement.model.claim import Strategy
 from placement.model.selection import Selection
 
 
 @click.command()
 @with_selection
-@with_planning
+@with_planning(Strategy.PACK)
 @with_client
 def command(client: Client, as_json: bool, selection: Selection | None, planning: Planning) -> None:
     """Plan emptying as many hosts as possible, to power them off. Only --nova writes.
 
     Consumers move among the selected hosts, which are all by default, unless --to says where.
-    The default strategy is pack.
 
     \b
     Examples:
@@ -34,7 +33,7 @@ def command(client: Client, as_json: bool, selection: Selection | None, planning
     headline = f"{emptied} can be emptied by {moves_in_waves(plan)}."
     if not plan["emptied"]:
         headline = "No host can be emptied."
-    finish(client, as_json, planning, plan, headline, _show_emptied)
+    finish(as_json, planning, plan, headline, _show_emptied)
 
 
 def _show_emptied(plan: Json) -> None:

@@ -10,6 +10,7 @@ from placement.cli.options import listing
 from placement.cli.options.connection import with_client
 from placement.cli.options.durations import duration
 from placement.cli.options.rules import aggregate_names, described_labels, described_rules
+from placement.cli.options.selection import member_of_option, trait_option
 from placement.client import Client
 from placement.model.durations import shown_duration
 
@@ -21,8 +22,8 @@ from placement.model.durations import shown_duration
 @click.option("--type", "consumer_type", metavar="TYPE", help="Such as INSTANCE, or unknown.")
 @click.option("--host", metavar="PROVIDER", help="Only those anywhere in this provider's tree.")
 @click.option("--provider", metavar="PROVIDER", help="Only those on this very provider.")
-@listing.member_of_option
-@listing.trait_option
+@member_of_option
+@trait_option
 @click.option("--older-than", type=duration, help="Such as 30m, 24h or 7d.")
 @click.option("--newer-than", type=duration, help="Likewise.")
 @click.option("--newest", is_flag=True, help="The newest first, rather than the oldest.")

@@ -12,7 +12,7 @@ from placement.model.selection import Selection
 
 @click.command()
 @with_selection
-@with_planning
+@with_planning()
 @with_client
 def command(client: Client, as_json: bool, selection: Selection | None, planning: Planning) -> None:
     """Plan moving everything off some hosts. Only --nova writes.
@@ -31,7 +31,7 @@ def command(client: Client, as_json: bool, selection: Selection | None, planning
     hosts, moves, stranded = plan["hosts"], plan["moves"], plan["stranded"]
     drained = hosts[0]["name"] if len(hosts) == 1 else display.counted(len(hosts), "host")
     headline = f"{drained}: {len(moves)} can move, {len(stranded)} cannot."
-    finish(client, as_json, planning, plan, headline)
+    finish(as_json, planning, plan, headline)
 
 
 def _wanted(selection: Selection) -> str | dict[str, list[str]]:

@@ -15,7 +15,6 @@ from placement.client import Client, Error
 
 
 @click.command("explain")
-@click.argument("text", metavar="[QUERY]", required=False)
 @with_request
 @click.option("--provider", "--host", metavar="PROVIDER", help="Ask about one host only.")
 @click.option("--request-id", metavar="ID", help="A search that came back empty, by either id.")
@@ -25,7 +24,6 @@ from placement.client import Client, Error
 def command(
     client: Client,
     as_json: bool,
-    text: str | None,
     request: RequestOptions,
     provider: str | None,
     request_id: str | None,
@@ -45,7 +43,7 @@ def command(
       placement explain --request-id req-6f1c2a34-5b7d-4e89-a012-3456789abcde
       placement explain --refusals
     """
-    if bool(text or request.given) + bool(request_id) + refusals > 1:
+    if request.given + bool(request_id) + refusals > 1:
         raise click.UsageError("Give a request, or --request-id, or --refusals: only one of them.")
     if provider and refusals:
         raise click.UsageError("--provider is for a request, and does not narrow --refusals.")
@@ -57,7 +55,7 @@ def command(
         _explain_refusal(client, as_json, request_id, provider)
         sys.exit(1)
     else:
-        answer = client.explain(**request.body(client, text), provider=provider)
+        answer = client.explain(**request.body(client), provider=provider)
         if as_json:
             print_json(answer)
         else:

@@ -15,13 +15,10 @@ from placement.client import Client
 
 
 @click.command("fit")
-@click.argument("text", metavar="[QUERY]", required=False)
 @with_request
 @click.option("--request-id", metavar="ID", help="The query of a search that came back empty.")
 @with_client
-def command(
-    client: Client, as_json: bool, text: str | None, request: RequestOptions, request_id: str | None
-) -> None:
+def command(client: Client, as_json: bool, request: RequestOptions, request_id: str | None) -> None:
     """Count how many more of a request fit.
 
     Exit status: 0 if at least one fits, 1 if none does, 2 for an error.
@@ -34,10 +31,10 @@ def command(
       openstack flavor show -f json m1.large | placement fit --flavor -
     """
     if request_id:
-        if text or request.given:
+        if request.given:
             raise click.UsageError("Give a request or --request-id, and not both.")
-        text = query_of(find_refusal(client, request_id))
-    answer = client.fit(**request.body(client, text))
+        request = request._replace(query=query_of(find_refusal(client, request_id)))
+    answer = client.fit(**request.body(client))
     if as_json:
         print_json(answer)
     else:

@@ -69,6 +69,7 @@ def save_flavor(client: Client, as_json: bool, name: str, request: RequestOption
     \b
     Examples:
       placement flavor save trainer --resource VCPU=16 --resource PGPU=2
+      placement flavor save small resources=VCPU:2,MEMORY_MB:4096
       openstack flavor show -f json m1.large | placement flavor save m1.large --flavor -
     """
     saved = client.save_flavor(name, **request.body(client))
@@ -79,7 +80,7 @@ def save_flavor(client: Client, as_json: bool, name: str, request: RequestOption
 @click.argument("name")
 @with_client
 def delete_flavor(client: Client, as_json: bool, name: str) -> None:
-    """Forget a flavor.
+    """Delete a saved flavor.
 
     \b
     Examples:

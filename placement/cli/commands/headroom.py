@@ -39,7 +39,7 @@ def command(client: Client, as_json: bool, patterns: Sequence[str], by: str | No
         display.print_json({**reply, "rows": rows})
         return
     if not rows:
-        display.say("No flavors are saved. `placement flavor --help` says how to save one.")
+        display.note("No flavors. `placement flavor save` and `placement nova sync` add some.")
         return
     _show(rows, by)
     for mark in sorted({_mark(row) for row in rows} - {""}):

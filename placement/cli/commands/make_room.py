@@ -3,22 +3,24 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from placement.cli import display
+from placement.cli.no_room import exit_if_no_room
 from placement.cli.options.connection import with_client
 from placement.cli.options.durations import whole_period
 from placement.cli.options.request import RequestOptions, with_request
-from placement.cli.places import summed
+from placement.cli.places import DEFAULT_OWNER, project_option, summed, user_option
 from placement.cli.planning import Planning, finish, moves_in_waves, with_planning
-from placement.client import Client, Refusal
-from placement.client.transport import Json
+from placement.client import Client, Json
 from placement.model.claim import MOST_MEMBERS
 
 
 @click.command()
-@click.argument("text", metavar="[QUERY]", required=False)
 @with_request
-@click.option("--count", type=click.IntRange(1, MOST_MEMBERS), help="How many.  [default: 1]")
+@click.option(
+    "--count", type=click.IntRange(1, MOST_MEMBERS), metavar="N", help="How many.  [default: 1]"
+)
 @click.option(
     "--evict-below",
     type=int,
@@ -28,22 +30,21 @@ from placement.model.claim import MOST_MEMBERS
 @click.option(
     "--hold", type=whole_period, metavar="DURATION", help="Reserve the room for so long: 1h."
 )
-@click.option("--project", envvar="OS_PROJECT_ID", default="admin", help="Whom it is held for.")
-@click.option("--user", envvar="OS_USER_ID", default="admin", help="Their user.")
-@with_planning
+@project_option
+@user_option
+@with_planning()
 @with_client
 def command(
     client: Client,
     as_json: bool,
-    text: str | None,
     request: RequestOptions,
     planning: Planning,
     **options: Any,
 ) -> None:
     """Plan the fewest moves after which a request fits.
 
-    Nothing is written, except the reservation that --hold makes. Exits with 1 if no plan would
-    make room.
+    Only --hold and --nova write. Exits with 1 if no plan would make room, or if the room cannot
+    be held.
 
     \b
     Examples:
@@ -51,26 +52,23 @@ def command(
       placement make-room --flavor gpu.large.json --count 2 --hold 1h
       placement make-room resources=PGPU:8 --evict-below 10
     """
+    context = click.get_current_context()
+    for name in ("project", "user"):
+        is_typed = context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+        if is_typed and not options["hold"]:
+            raise click.UsageError(f"--{name} is for --hold.")
     wanted = {"count": options["count"], "evict_below": options["evict_below"]}
-    try:
+    with exit_if_no_room(client, as_json):
         with display.progress("Looking for the fewest moves"):
-            plan = client.make_room(**request.body(client, text), **wanted, **planning.options)
-    except Refusal as refusal:
-        if refusal.code != "placement.plan.no_fit":
-            raise
-        if as_json:
-            display.print_json(refusal.error)
-        else:
-            display.say(refusal.message)
-        raise SystemExit(1) from None
-    if options["hold"]:
-        plan["reservation"] = client.claim(
-            [{"reserve": place["allocations"]} for place in plan["places"]],
-            ttl=options["hold"],
-            project_id=options["project"],
-            user_id=options["user"],
-        )
-    finish(client, as_json, planning, plan, _headline(plan), _show_room)
+            plan = client.make_room(**request.body(client), **wanted, **planning.options)
+        if options["hold"]:
+            plan["reservation"] = client.claim(
+                [{"reserve": place["allocations"]} for place in plan["places"]],
+                ttl=options["hold"],
+                project_id=options["project"] or DEFAULT_OWNER,
+                user_id=options["user"] or DEFAULT_OWNER,
+            )
+    finish(as_json, planning, plan, _headline(plan), _show_room)
 
 
 def _headline(plan: Json) -> str:

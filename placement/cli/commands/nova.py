@@ -1,6 +1,7 @@
 """`placement nova`"""
 
 import itertools
+import json
 from time import monotonic, sleep
 from typing import Any
 
@@ -29,14 +30,15 @@ def command() -> None:
 
 
 @command.command("sync")
-@click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
-@click.option("--every", type=period, metavar="TIME", help="Repeat at this interval, such as 10m.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
+@click.option("--every", type=period, metavar="DURATION", help="Repeat until stopped: 600, or 10m.")
 @with_client
 def sync_command(client: Client, as_json: bool, dry_run: bool, every: float | None) -> None:
     """Name aggregates and zones, save flavors, and give servers their rules.
 
     It only reads from Nova, changes no allocation, never asks a question, and prints nothing if
-    nothing has changed. With --every, a round that fails is reported and the next one is tried.
+    nothing has changed. With --every, a round that fails is reported and the next one is tried,
+    and --json gives one round a line.
 
     \b
     Examples:
@@ -48,7 +50,9 @@ def sync_command(client: Client, as_json: bool, dry_run: bool, every: float | No
         try:
             with asking_nova() as compute:
                 changes = _sync(client, compute, dry_run)
-            if as_json:
+            if as_json and every:
+                click.echo(json.dumps(changes))
+            elif as_json:
                 display.print_json(changes)
             else:
                 _show(changes)

@@ -1,13 +1,12 @@
 """`placement quota`"""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
 from placement.cli import display
-from placement.cli.options import listing
+from placement.cli.options import amounts, listing
 from placement.cli.options.connection import with_client
 from placement.client import Client, Refusal
 
@@ -64,7 +63,7 @@ def set_quota(client: Client, as_json: bool, project: str, limits: tuple[str, ..
 
     \b
     Examples:
-      placement quota set vision PGPU=16 VCPU=512
+      placement quota set vision PGPU=16 VCPU=512 MEMORY_MB=2TiB
       placement quota set vision VCPU=none
     """
     changes = _parsed(limits)
@@ -94,15 +93,10 @@ def delete(client: Client, as_json: bool, project: str) -> None:
 
 
 def _parsed(limits: Sequence[str]) -> dict[str, int | None]:
-    parsed: dict[str, int | None] = {}
-    for item in (item for limit in limits for item in limit.split(",")):
-        match = re.fullmatch(r"\s*(\w+)\s*[=:]\s*(?:([0-9]{1,18})|NONE)\s*", item.upper())
-        if not match:
-            raise click.BadParameter(f"{item!r} is not CLASS=N, or CLASS=none.")
-        if match[1] in parsed:
-            raise click.BadParameter(f"{match[1]} is given twice.")
-        parsed[match[1]] = int(match[2]) if match[2] else None
-    return parsed
+    return {
+        name: None if text.lower() == "none" else amounts.amount(name, text, "CLASS=N")
+        for name, text in amounts.by_class(limits, "CLASS=N").items()
+    }
 
 
 def _present_limits(client: Client, project: str) -> dict[str, int]:
@@ -126,8 +120,8 @@ def _show(quotas: Sequence[Mapping[str, Any]]) -> None:
     for quota in quotas:
         project, used = quota["project_id"], quota["used"]
         for name, most in quota["resources"].items():
-            amounts = display.amount(name, used[name]), display.amount(name, most)
-            rows.append((project, name, *amounts, display.bar(used[name], most)))
+            figures = display.amount(name, used[name]), display.amount(name, most)
+            rows.append((project, name, *figures, display.bar(used[name], most)))
         if not used:
             rows.append((project, "no limits", "", "", ""))
     display.table(["Project", "Class", ">Used", ">Limit", ""], rows)

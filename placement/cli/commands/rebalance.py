@@ -19,7 +19,7 @@ from placement.model.selection import Selection
     metavar="SHARE",
     help=f"Lower no host by less than this share.  [default: {DEFAULT_MIN_GAIN}]",
 )
-@with_planning
+@with_planning()
 @with_client
 def command(
     client: Client,
@@ -46,4 +46,4 @@ def command(
         headline += f", and at {plan['after']:.0%} after {moves_in_waves(plan)}."
     else:
         headline += ". No move was found that would help."
-    finish(client, as_json, planning, plan, headline)
+    finish(as_json, planning, plan, headline)

@@ -1,6 +1,5 @@
 """`placement start-wave`"""
 
-import json
 import uuid
 from typing import IO
 
@@ -8,12 +7,11 @@ import click
 
 from placement.cli import display
 from placement.cli.failure import Failure
+from placement.cli.no_room import exit_if_no_room
 from placement.cli.options.connection import with_client
+from placement.cli.options.json_files import name_of, read_json
 from placement.cli.places import show_places
-from placement.client import Client, Refusal
-from placement.client.claims import NO_ROOM
-from placement.client.transport import Json
-from placement.model.text import decoded
+from placement.client import Client, Json
 
 _LARGEST_PLAN = 64 * 2**20
 
@@ -39,32 +37,33 @@ def command(
     """
     plan = _read(file)
     try:
-        moving = client.start_wave(plan, wave, uuid=claim)
+        with exit_if_no_room(client, as_json, "Finish the earlier waves, or else plan again."):
+            moving = client.start_wave(plan, wave, uuid=claim)
     except ValueError as error:
-        raise Failure(f"{file.name}: {error}") from None
-    except Refusal as refusal:
-        if refusal.code not in NO_ROOM:
-            raise
-        if as_json:
-            display.print_json(refusal.error)
-        else:
-            display.say(f"{refusal.message} Finish the earlier waves, or else plan again.")
-        raise SystemExit(1) from None
+        raise Failure(f"{name_of(file)}: {error}") from None
     if as_json:
         display.print_json(moving)
         return
-    display.say(f"Wave {wave} is moving. When it is done: placement claim confirm {moving['uuid']}")
+    confirm = f"placement claim confirm {moving['uuid']}"
+    # Without --into, the room that the wave frees would be anybody's.
+    match plan:
+        case {"reservation": {"uuid": reservation}}:
+            confirm += f" --into {reservation}"
+    display.say(f"Wave {wave} is moving. When it is done: {confirm}")
     show_places(moving["members"])
 
 
 def _read(file: IO[bytes]) -> Json:
-    content = file.read(_LARGEST_PLAN + 1)
-    if len(content) > _LARGEST_PLAN:
-        raise Failure(f"{file.name} is over {_LARGEST_PLAN // 2**20} MiB, which no plan is.")
-    try:
-        plan: Json = json.loads(decoded(content, file.name, strict=False))
-        if all({"consumer", "allocations", "wave"} <= move.keys() for move in plan["moves"]):
-            return plan
-    except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
-        pass
-    raise Failure(f"{file.name} is not a plan. Save one with --json.")
+    plan: Json = read_json(file, _LARGEST_PLAN, "a plan's command with --json")
+    if not (isinstance(plan, dict) and isinstance(plan.get("moves"), list)):
+        raise Failure(f"{name_of(file)} is not a plan: it has no `moves`. Save one with --json.")
+    for number, move in enumerate(plan["moves"], 1):
+        match move:
+            case {"consumer": str(), "allocations": dict(), "wave": int(wave)} if wave >= 1:
+                continue
+        # Such a move would otherwise be in no wave, and stay behind without a word.
+        raise Failure(
+            f"{name_of(file)} is not a plan: move {number} needs a `consumer`, `allocations`, "
+            "and a `wave` that is a number from 1."
+        )
+    return plan

@@ -7,9 +7,8 @@ import click
 
 from placement.cli import display
 from placement.cli.options.connection import with_client
-from placement.cli.options.selection import as_member_of
-from placement.client import Client
-from placement.client.transport import Json
+from placement.cli.options.selection import member_of_option
+from placement.client import Client, Json
 
 
 @click.command()
@@ -20,9 +19,7 @@ from placement.client.transport import Json
     metavar="KIND",
     help="What might be lost: a host, or an aggregate of this kind, such as rack.",
 )
-@click.option(
-    "--in", "member_of", multiple=True, metavar="AGGREGATE", help="Only those in this aggregate."
-)
+@member_of_option
 @click.option("--all", "show_all", is_flag=True, help="Also list those that can be lost.")
 @with_client
 def command(
@@ -39,7 +36,7 @@ def command(
       placement survival --each rack --in zone-a --all
     """
     with display.progress(f"Trying the loss of each {each}"):
-        answer = client.survival(each, member_of=[as_member_of(value) for value in member_of])
+        answer = client.survival(each, member_of=member_of)
     failures = [domain for domain in answer["domains"] if not domain["survives"]]
     if as_json:
         display.print_json(answer)

@@ -8,6 +8,7 @@ import click
 from placement.cli import display
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
+from placement.cli.options.selection import member_of_option, trait_option
 from placement.client import Client
 from placement.model.errors import listed
 from placement.model.inventory import Inventory
@@ -19,8 +20,8 @@ Shown = Mapping[str, Any]
 @click.command()
 @click.argument("host", required=False)
 @click.option("--name", help="Only hosts with this in their name.")
-@listing.trait_option
-@listing.member_of_option
+@trait_option
+@member_of_option
 @click.option("--class", "resource_class", metavar="CLASS", help="Only hosts that have this.")
 @click.option("--fullest", is_flag=True, help="The fullest first, rather than by name.")
 @listing.limit_option

@@ -1,13 +1,13 @@
 """The options that every operator command has, and finding the server from them."""
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import click
 
 from placement.cli.display import harmless
 from placement.cli.failure import Failure
+from placement.cli.options import Command, add_options
 from placement.client import Error, NoServer, Unauthenticated, connect
 
 _ADVICE: dict[type[Error], str] = {
@@ -22,7 +22,7 @@ _OPTIONS = [
 ]
 
 
-def with_client(command: Callable[..., None]) -> Callable[..., None]:
+def with_client(command: Command) -> Command:
     """Adds the common options. The command is called with `client` and `as_json`.
 
     An error of the client that the command does not catch ends it with exit status 2.
@@ -38,10 +38,7 @@ def with_client(command: Callable[..., None]) -> Callable[..., None]:
         except Error as error:
             raise Failure(harmless(error.message) + _ADVICE.get(type(error), "")) from None
 
-    decorated: Callable[..., None] = connected
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return add_options(_OPTIONS, connected)
 
 
 def _refuse_empty_values(context: click.Context) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 import click
 
 from placement.cli import display
-from placement.cli.options.selection import as_member_of, as_required
 from placement.client import Json
 
 limit_option = click.option(
@@ -14,22 +13,6 @@ limit_option = click.option(
     type=click.IntRange(0, 10**9),
     metavar="N",
     help="Show at most this many; 0 is all.  [default: 100 on a terminal, else all]",
-)
-member_of_option = click.option(
-    "--member-of",
-    "--in",
-    "member_of",
-    multiple=True,
-    metavar="AGGREGATE",
-    callback=lambda context, option, values: tuple(map(as_member_of, values)),
-    help="Only hosts in this aggregate. A,B is either, and !A is not.",
-)
-trait_option = click.option(
-    "--trait",
-    multiple=True,
-    metavar="TRAIT",
-    callback=lambda context, option, values: tuple(map(as_required, values)),
-    help="Only hosts with this trait; !TRAIT is without.",
 )
 
 

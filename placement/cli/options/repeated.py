@@ -8,9 +8,10 @@ from placement.cli.display import note
 
 # These say how a command works, and not what it works on. A wrapper script may set them and
 # let its caller override them, so the last one counts.
-_SETTINGS = frozenset(
-    ("url", "token", "os_cloud", "limit", "strategy", "ttl", "timeout", "every", "min_age")
-)
+_SETTINGS = {
+    *("url", "token", "os_cloud", "limit", "strategy"),
+    *("ttl", "hold", "wait", "timeout", "every", "min_age"),
+}
 
 
 def check_repeats(command: click.Command, arguments: Sequence[str]) -> None:

@@ -1,22 +1,21 @@
 """The options that make a request: a query, a flavor file, or its parts one by one."""
 
 import functools
-import json
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import IO, Any, NamedTuple
 
 import click
 
-from placement.cli import units
 from placement.cli.failure import Failure
-from placement.cli.options.selection import as_member_of
+from placement.cli.options import Command, add_options, amounts
+from placement.cli.options.json_files import name_of, read_json
+from placement.cli.options.selection import as_member_of, as_required
 from placement.client import Client
 from placement.model.names import canonical_uuid
 from placement.model.query_texts import query_in
 from placement.model.query_writer import joined
-from placement.model.text import decoded
 
 _LARGEST_FLAVOR = 2**20
 
@@ -30,6 +29,7 @@ class _FileOrName(click.File):
 
 
 _OPTIONS = [
+    click.argument("text", metavar="[QUERY]", required=False),
     click.option("--query", metavar="QUERY", help="A query string of /allocation_candidates."),
     click.option(
         "--flavor",
@@ -56,6 +56,8 @@ _OPTIONS = [
 
 
 class RequestOptions(NamedTuple):
+    text: str | None
+    """The query, given as an argument."""
     query: str | None
     flavor: IO[bytes] | str | None
     strict: bool
@@ -69,11 +71,11 @@ class RequestOptions(NamedTuple):
     def given(self) -> bool:
         return any(self)
 
-    def body(self, client: Client, query: str | None = None) -> dict[str, Any]:
-        """The request's keys for the API. `query` is one that was given as an argument."""
-        if query and self.query:
+    def body(self, client: Client) -> dict[str, Any]:
+        """The request's keys for the API."""
+        if self.text and self.query:
             raise click.UsageError("Give the query once.")
-        query = query_in(query or self.query or "")
+        query = query_in(self.text or self.query or "")
         query = "&".join(filter(None, [query, joined(self._parameters(client))]))
         if self.flavor:
             flavor = self.flavor if isinstance(self.flavor, str) else _read_flavor(self.flavor)
@@ -87,47 +89,32 @@ class RequestOptions(NamedTuple):
     def _parameters(self, client: Client) -> list[tuple[str, str]]:
         pairs = [
             ("resources", _amounts(self.resource)),
-            *(("required", _upper(trait)) for trait in self.trait),
-            ("root_required", ",".join(map(_upper, self.root_trait))),
+            *(("required", as_required(trait)) for trait in self.trait),
+            ("root_required", ",".join(map(as_required, self.root_trait))),
             *(("member_of", as_member_of(aggregate)) for aggregate in self.member_of),
             ("in_tree", _uuid_of(client, self.in_tree) if self.in_tree else ""),
         ]
         return [(key, value) for key, value in pairs if value]
 
 
-def with_request(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options. The command is called with `request`, their `RequestOptions`."""
+def with_request(command: Command) -> Command:
+    """Adds `[QUERY]` and the options. The command is called with `request`."""
 
     @functools.wraps(command)
     def gathered(**options: Any) -> None:
         request = RequestOptions(*(options.pop(name) for name in RequestOptions._fields))
         command(request=request, **options)
 
-    decorated: Callable[..., None] = gathered
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return add_options(_OPTIONS, gathered)
 
 
 def _amounts(options: Sequence[str]) -> str:
-    amounts: dict[str, str] = {}
-    for item in (item for option in options for item in option.split(",")):
-        match = re.fullmatch(
-            r"\s*(\w+)\s*[=:]\s*((?:[0-9]+x)?)([0-9][0-9.]* *[A-Za-z/]+|[0-9]+)\s*", item
-        )
-        if not match:
-            raise click.BadParameter(f"{item!r} is not CLASS=N.", param_hint="--resource")
-        if match[1].upper() in amounts:
-            raise click.BadParameter(f"{match[1]} is given twice.", param_hint="--resource")
-        try:
-            amounts[match[1].upper()] = match[2] + str(units.amount(match[1].upper(), match[3]))
-        except ValueError as error:
-            raise click.BadParameter(f"{match[3]!r} {error}", param_hint="--resource") from None
-    return ",".join(f"{name}:{amount}" for name, amount in amounts.items())
-
-
-def _upper(traits: str) -> str:
-    return re.sub("^IN:", "in:", traits.upper())
+    items = []
+    for name, text in amounts.by_class(options, "--resource").items():
+        groups = match[0] if (match := re.match("[0-9]+x(?=[0-9])", text)) else ""
+        size = amounts.amount(name, text.removeprefix(groups), "--resource")
+        items.append(f"{name}:{groups}{size}")
+    return ",".join(items)
 
 
 def _uuid_of(client: Client, provider: str) -> str:
@@ -140,17 +127,7 @@ def _uuid_of(client: Client, provider: str) -> str:
 
 
 def _read_flavor(file: IO[bytes]) -> dict[str, Any]:
-    name, content = getattr(file, "name", "The flavor"), file.read(_LARGEST_FLAVOR + 1)
-    if len(content) > _LARGEST_FLAVOR:
-        raise Failure(f"{name} is over {_LARGEST_FLAVOR} bytes, which no flavor is.")
-    try:
-        # Only a name or a description can be in a legacy encoding.
-        flavor = json.loads(decoded(content, name, strict=False))
-        json.dumps(flavor, allow_nan=False)
-    except (ValueError, RecursionError) as error:
-        raise Failure(
-            f"{name} is not JSON (use `openstack flavor show -f json`): {error}"
-        ) from None
-    if not isinstance(flavor, dict):
-        raise Failure(f"{name} must hold one flavor, as `openstack flavor show -f json` prints it.")
+    printed_by = "`openstack flavor show -f json`"
+    if not isinstance(flavor := read_json(file, _LARGEST_FLAVOR, printed_by), dict):
+        raise Failure(f"{name_of(file)} must hold one flavor, as {printed_by} prints it.")
     return flavor

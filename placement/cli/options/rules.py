@@ -1,10 +1,11 @@
 """The options and the wording that `claim`, `rules` and `consumers` share for consumers' rules."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import click
 
+from placement.cli.options import Command, add_options
 from placement.client import Client, Refusal
 from placement.model.aggregates import Aggregate, AggregateNames
 from placement.model.parameters import split_query
@@ -34,8 +35,18 @@ _OPTIONS = [
     click.option(
         "--within", multiple=True, metavar="KIND", help=f"All in one aggregate. {_AGGREGATES}"
     ),
-    click.option("--across", multiple=True, metavar="KIND", help="Each in another. Likewise."),
-    click.option("--priority", type=int, help="make-room may evict the lower for the higher."),
+    click.option(
+        "--across",
+        multiple=True,
+        metavar="KIND",
+        help="Each in a different aggregate. Give it as for --within.",
+    ),
+    click.option(
+        "--priority",
+        type=int,
+        metavar="N",
+        help="make-room --evict-below may end those that have a low one.",
+    ),
     click.option(
         "--label",
         "labels",
@@ -47,10 +58,8 @@ _OPTIONS = [
 ]
 
 
-def with_rule_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+def with_rule_options(command: Command) -> Command:
+    return add_options(_OPTIONS, command)
 
 
 def affinity_of(client: Client, options: Mapping[str, Any]) -> str | dict[str, Any] | None:

@@ -2,14 +2,29 @@
 
 import functools
 import re
-from collections.abc import Callable
 from typing import Any
 
 import click
 
+from placement.cli.options import Command
 from placement.model.selection import Selection
 
-Command = Callable[..., None]
+member_of_option = click.option(
+    "--member-of",
+    "--in",
+    "member_of",
+    multiple=True,
+    metavar="AGGREGATE",
+    callback=lambda context, option, values: tuple(map(as_member_of, values)),
+    help="Only hosts in this aggregate. A,B is either, and !A is not.",
+)
+trait_option = click.option(
+    "--trait",
+    multiple=True,
+    metavar="TRAIT",
+    callback=lambda context, option, values: tuple(map(as_required, values)),
+    help="Only hosts with this trait; !TRAIT is without.",
+)
 
 
 def with_selection(command: Command) -> Command:
@@ -19,25 +34,13 @@ def with_selection(command: Command) -> Command:
     """
 
     @click.argument("hosts", metavar="[HOST]...", nargs=-1)
-    @click.option(
-        "--in",
-        "member_of",
-        multiple=True,
-        metavar="AGGREGATE",
-        help="Only hosts in this aggregate. A,B is either, and !A is not.",
-    )
-    @click.option(
-        "--trait",
-        "traits",
-        multiple=True,
-        metavar="TRAIT",
-        help="Only hosts with this trait; !TRAIT is without.",
-    )
+    @member_of_option
+    @trait_option
     @functools.wraps(command)
     def selecting(
-        hosts: tuple[str, ...], member_of: tuple[str, ...], traits: tuple[str, ...], **options: Any
+        hosts: tuple[str, ...], member_of: tuple[str, ...], trait: tuple[str, ...], **options: Any
     ) -> None:
-        command(selection=selection_of(hosts, member_of, traits), **options)
+        command(selection=selection_of(hosts, member_of, trait), **options)
 
     return selecting
 

@@ -127,7 +127,7 @@ def test_the_command_changes_some_limits_and_keeps_the_rest(sqlite_cloud):
     cloud.allocate(cloud.add_host(VCPU=8), VCPU=4)
     assert "holds more VCPU" in placement(cloud, "quota", "set", "project", "vcpu=2,PGPU=1").stderr
 
-    placement(cloud, "quota", "set", "project", "MEMORY_MB=2048", "PGPU=none", "VCPU=8")
+    placement(cloud, "quota", "set", "project", "MEMORY_MB=2GiB", "PGPU=none", "VCPU=8")
 
     assert placement(cloud, "quota", "list").stdout.splitlines() == [
         "Project  Class       Used  Limit",
