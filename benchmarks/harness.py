@@ -7,7 +7,9 @@
 A server is the tests' `Server`, so it has `get`, `put`, `post`, `delete` and `database_url`.
 """
 
+import compileall
 import contextlib
+import functools
 import re
 import signal
 import statistics
@@ -56,6 +58,11 @@ def peer(engine, world, workers=1):
     return serve(peer_database(engine, world), workers, scripts=peer_scripts())
 
 
+def quickly_loaded(engine, world, scripts, workers=1):
+    """One of `sides`, on a new `quick_database`."""
+    return serve(quick_database(engine, world, scripts), workers, scripts=scripts)
+
+
 def our_database(engine, world):
     url = engine.create_database()
     loading.load_ours(world, url)
@@ -70,6 +77,43 @@ def peer_database(engine, world):
     return peer_url(url)
 
 
+def quick_database(engine, world, scripts=machine.SCRIPTS, times=1):
+    """A database of this checkout or the release that holds `world`, or many `times` its providers.
+
+    It loads far sooner than `our_database`, but has no history.
+    """
+    url = engine.create_database()
+    with serve(url, scripts=scripts) as server:
+        server.put(f"/traits/{worlds.FAST}")
+    loading.load_rows(world, url)
+    if times > 1:
+        loading.multiply_providers(url, times)
+    loading.analyze(url)
+    return url
+
+
+def add_against(parser, *others):
+    """Add `--against`, whose default is the first of `others`, or else nothing."""
+    choices = [*others, "nothing", "release"]
+    parser.add_argument("--against", choices=choices, default=choices[0])
+
+
+def sides(options):
+    """The `bin` folder of this checkout, and with `--against release` that of the release."""
+    rival = {"release": release_scripts()} if options.against == "release" else {}
+    return {"ours": machine.SCRIPTS, **rival}
+
+
+def print_ratio(label, seconds, target):
+    """`seconds` is by side, for the same work. Returns whether the target was missed."""
+    if "release" not in seconds:
+        return False
+    ratio = seconds["release"] / seconds["ours"]
+    verdict = "met" if ratio >= target else "MISSED"
+    print(f"{label}: {ratio:.2f} times as fast as the release; {target:g} is {verdict}", flush=True)
+    return ratio < target
+
+
 def release_database(engine, our_url):
     """A database with the release's schema, and the contents of one of ours."""
     url = engine.create_database()
@@ -79,10 +123,14 @@ def release_database(engine, our_url):
     return url
 
 
+@functools.cache
 def release_scripts():
     """The `bin` folder of the release, which is installed from this clone on first use."""
     source = f"git+{Path(__file__).parents[1].as_uri()}@{RELEASE}"
-    return cached_environment("release", [f"placement-service[postgresql,mysql] @ {source}"])
+    scripts = cached_environment("release", [f"placement-service[postgresql,mysql] @ {source}"])
+    # As pip would have done. Otherwise each start might compile every module again.
+    compileall.compile_dir(scripts.parent / "lib", quiet=2)
+    return scripts
 
 
 def median_seconds(call, times=9):

@@ -1,7 +1,9 @@
 """Put a world in a database, many times as fast as over HTTP."""
 
-import dataclasses
+import contextlib
 import itertools
+import operator
+import time
 
 import sqlalchemy as sa
 
@@ -17,6 +19,7 @@ from placement.store.vocabulary import TRAITS, add_standard_names
 from tests.support.databases import connect
 
 _BATCH = 5000
+_FIELDS = operator.attrgetter(*Inventory._fields)
 _INSERT_PROVIDERS = Insert(
     tables.providers,
     *("uuid", "name", "parent_uuid", "root_uuid"),
@@ -43,8 +46,7 @@ def _add_providers(tx, batch):
     _INSERT_PROVIDERS(tx, [(*row, 1, 0, tx.now, tx.now) for row in rows])
     providers.lock_all(tx, [p.uuid for p in batch])
     by_provider = {
-        p.uuid: {name: Inventory(*dataclasses.astuple(i)) for name, i in p.inventories.items()}
-        for p in batch
+        p.uuid: {name: Inventory(*_FIELDS(i)) for name, i in p.inventories.items()} for p in batch
     }
     inventories.put(tx, by_provider)
     traits.put(tx, {p.uuid: p.traits for p in batch})
@@ -56,16 +58,116 @@ def _add_consumers(tx, batch):
     allocations.replace(tx, writes)
 
 
+def load_rows(world, url):
+    """Write `world` without history, into the empty tables of this checkout or of the release."""
+    providers, consumers = world.providers.values(), world.consumers.values()
+    ids, now = _numbered(world.providers), time.time()
+    with connect(url) as connection:
+        _skip_foreign_keys(connection)
+        trait_ids, class_ids = _ids_of_names(connection)
+
+        def insert(table, columns, rows):
+            _insert(connection, table, columns.split(), rows)
+
+        insert(
+            "providers",
+            "id uuid name parent_uuid root_uuid generation version created_at updated_at",
+            (
+                (n, p.uuid, p.name, p.parent and p.parent.uuid, p.root.uuid, 1, 1, now, now)
+                for n, p in enumerate(providers, 1)
+            ),
+        )
+        insert(
+            "inventories",
+            f"provider_id class_id {' '.join(Inventory._fields)} used created_at updated_at",
+            (
+                (ids[p.uuid], class_ids[name], *_FIELDS(inventory), p.used[name], now, now)
+                for p in providers
+                for name, inventory in p.inventories.items()
+            ),
+        )
+        insert(
+            "provider_traits",
+            "provider_id trait_id",
+            ((ids[p.uuid], key) for p in providers for key in sorted(map(trait_ids.get, p.traits))),
+        )
+        insert(
+            "provider_aggregates",
+            "provider_id aggregate_uuid",
+            ((ids[p.uuid], uuid) for p in providers for uuid in p.aggregates),
+        )
+        insert(
+            "consumers",
+            "uuid project_id user_id consumer_type generation version created_at updated_at",
+            ((c.uuid, c.project, c.project, "INSTANCE", 1, 1, now, now) for c in consumers),
+        )
+        insert(
+            "allocations",
+            "consumer_uuid provider_id class_id amount",
+            (
+                (c.uuid, ids[uuid], class_ids[name], amount)
+                for c in consumers
+                for uuid, resources in c.allocations.items()
+                for name, amount in resources.items()
+            ),
+        )
+
+
+def multiply_providers(url, times):
+    """Repeat the providers within PostgreSQL. The copies have their usage, but no consumers."""
+    with connect(url) as connection:
+        _skip_foreign_keys(connection)
+        count = connection.scalar(sa.text("SELECT max(id) FROM providers"))
+        uuids = ("uuid", "parent_uuid", "root_uuid")
+        changed = {
+            **{name: f"{name} + n * {count}" for name in ("id", "provider_id")},
+            **{name: f"left({name}, 30) || lpad(n::text, 6, '0')" for name in uuids},
+            "name": "name || '-' || n",
+        }
+        for table in ("providers", "inventories", "provider_traits", "provider_aggregates"):
+            columns = [column["name"] for column in sa.inspect(connection).get_columns(table)]
+            values = ", ".join(changed.get(name, name) for name in columns)
+            with _unindexed(connection, table):
+                connection.exec_driver_sql(
+                    f"INSERT INTO {table} SELECT {values}"
+                    f" FROM generate_series(1, {times - 1}) AS n, LATERAL"
+                    f" (SELECT * FROM {table} WHERE n > 0 OFFSET 0) AS original"
+                )
+        _advance_sequence(connection, "providers")
+
+
+def _skip_foreign_keys(connection):
+    """Checking them would be most of the loading time."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("SET session_replication_role = replica")
+    elif connection.dialect.name == "mysql":
+        connection.exec_driver_sql("SET foreign_key_checks = 0")
+
+
+@contextlib.contextmanager
+def _unindexed(connection, name):
+    """Building an index afterwards is several times as fast as adding to it row by row."""
+    table = sa.Table(name, sa.MetaData(), autoload_with=connection)
+    keys = [] if name in ("providers", "inventories") else [table.primary_key]  # Referred to.
+    for each in keys:
+        connection.execute(sa.schema.DropConstraint(each))
+    for index in table.indexes:
+        index.drop(connection)
+    yield
+    connection.exec_driver_sql("SET maintenance_work_mem = '1GB'")
+    for each in keys:
+        connection.execute(sa.schema.AddConstraint(each))
+    for index in table.indexes:
+        index.create(connection)
+
+
 def load_peer(world, url):
     """Write `world` into the tables of a peer that has started, and knows the custom trait."""
     providers, consumers = world.providers.values(), world.consumers.values()
     ids, projects = _numbered(world.providers), _numbered(world.projects)
     groups = _numbered(dict.fromkeys(uuid for p in providers for uuid in p.aggregates))
     with connect(url) as connection:
-        trait_ids, class_ids = (
-            dict(connection.exec_driver_sql(f"SELECT name, id FROM {table}").all())
-            for table in ("traits", "resource_classes")
-        )
+        trait_ids, class_ids = _ids_of_names(connection)
 
         def insert(table, columns, rows):
             dated = ((*row, "2025-01-01 00:00:00") for row in rows)
@@ -88,7 +190,7 @@ def load_peer(world, url):
             "resource_provider_id resource_class_id"
             " total reserved min_unit max_unit step_size allocation_ratio",
             (
-                (ids[p.uuid], class_ids[name], *dataclasses.astuple(inventory))
+                (ids[p.uuid], class_ids[name], *_FIELDS(inventory))
                 for p in providers
                 for name, inventory in p.inventories.items()
             ),
@@ -156,9 +258,20 @@ def _insert(connection, table, columns, rows):
         for row in rows:
             copy.write_row(row)
     if "id" in columns:
-        cursor.execute(
-            f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"
-        )
+        _advance_sequence(connection, table)
+
+
+def _advance_sequence(connection, table):
+    connection.exec_driver_sql(
+        f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}"
+    )
+
+
+def _ids_of_names(connection):
+    return (
+        dict(connection.exec_driver_sql(f"SELECT name, id FROM {table}").all())
+        for table in ("traits", "resource_classes")
+    )
 
 
 def _numbered(keys):
