@@ -107,7 +107,9 @@ def _report(
 def _differences(
     tx: Transaction, audit_request: AuditRequest, lists: NovaLists
 ) -> dict[Violation, Difference]:
-    books = Books(states.every(tx, states.names(tx)), consumer_lists.every(tx).consumers)
+    consumers = consumer_lists.every(tx).consumers
+    with states.every(tx, states.names(tx)) as providers:
+        books = Books(providers, consumers)
     root = audit_request.root_uuid
     return {
         difference.violation: difference

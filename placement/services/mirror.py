@@ -157,8 +157,8 @@ class Mirror:
         began = time.monotonic()
         self._position, self._index, self._readers = None, Index(), set()
         self._learn(states.names(tx))
-        with _kept_from_the_collector():
-            self._index.update(states.every(tx, self._names))
+        with _kept_from_the_collector(), states.every(tx, self._names) as every:
+            self._index.update(every)
         LOG.info("Indexed %d providers in %.2f s", len(self._index), time.monotonic() - began)
 
     def _learn(self, names: Names) -> None:

@@ -1,7 +1,10 @@
 """Loading providers whole, for the index. Call within one snapshot."""
 
+import contextlib
 import functools
+import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Label, String, bindparam, cast, func, select
@@ -16,7 +19,7 @@ from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
 from placement.store.vocabulary import CLASSES, TRAITS
 
-_PAGE = 5000
+PAGE = 5000
 
 
 class Names(NamedTuple):
@@ -41,13 +44,21 @@ _PROVIDERS = select(
 )
 _SOME = _PROVIDERS.where(Among(t.providers.c.uuid))
 _NEXT_PAGE = (
-    _PROVIDERS.where(t.providers.c.id > bindparam("after")).order_by(t.providers.c.id).limit(_PAGE)
+    _PROVIDERS.where(t.providers.c.id > bindparam("after"))
+    .order_by(t.providers.c.id)
+    .limit(bindparam("most"))
 )
-_INVENTORIES = (
-    select(*(t.inventories.c[n] for n in ("provider_id", "class_id", "used", *Inventory._fields)))
-    .where(Among(t.inventories.c.provider_id))
-    .order_by(t.inventories.c.provider_id, t.inventories.c.class_id)
+_I = t.inventories.c
+_INVENTORIES = select(
+    _I.provider_id, _I.class_id, _I.used, *(_I[name] for name in Inventory._fields)
+).order_by(_I.provider_id, _I.class_id)
+_INVENTORIES_OF_SOME = _INVENTORIES.where(Among(_I.provider_id))
+_INVENTORIES_OF_PAGE = _INVENTORIES.where(
+    _I.provider_id.between(bindparam("first"), bindparam("last"))
 )
+
+_Rows = tuple[Sequence[Any], Sequence[Any]]
+"""Of some providers, and of their inventories."""
 
 
 def names(tx: Transaction) -> Names:
@@ -57,14 +68,33 @@ def names(tx: Transaction) -> Names:
 
 def some(tx: Transaction, uuids: Collection[str], known: Names) -> list[ProviderState]:
     """Those that exist."""
-    return _Assembler(known).assemble(tx, tx.rows_among(_SOME, uuids))
+    rows = tx.rows_among(_SOME, uuids)
+    inventories = tx.rows_among(_INVENTORIES_OF_SOME, [row.id for row in rows])
+    return _Assembler(known).assemble((rows, inventories))
 
 
-def every(tx: Transaction, known: Names) -> Iterator[ProviderState]:
-    assembler, after = _Assembler(known), -1
-    while rows := tx.rows(_NEXT_PAGE, after=after):
-        yield from assembler.assemble(tx, rows)
-        after = rows[-1].id
+@contextlib.contextmanager
+def every(tx: Transaction, known: Names) -> Iterator[Iterator[ProviderState]]:
+    """Do not use `tx` within the block: a thread reads each page while the last is taken in.
+
+    The database needs about as long for a page as we do, so this nearly halves a worker's start.
+    """
+
+    def pages() -> Iterator[_Rows]:
+        page = _page(tx, -1)
+        while len(page[0]) == PAGE:
+            following = reader.submit(_page, tx, page[0][-1].id)
+            yield page
+            page = following.result()
+        yield page
+
+    with ThreadPoolExecutor(1) as reader:
+        yield itertools.chain.from_iterable(map(_Assembler(known).assemble, pages()))
+
+
+def _page(tx: Transaction, after: int) -> _Rows:
+    rows = tx.rows(_NEXT_PAGE, after=after, most=PAGE)
+    return rows, rows and tx.rows(_INVENTORIES_OF_PAGE, first=rows[0].id, last=rows[-1].id)
 
 
 class _Assembler:
@@ -72,27 +102,28 @@ class _Assembler:
 
     def __init__(self, known: Names) -> None:
         self._classes = known.classes
-        self._inventory = functools.cache(Inventory)
+        self._inventory = functools.cache(Inventory._make)
         self._aggregates = functools.cache(lambda text: tuple(sorted(_split(text))))
         self._traits = functools.cache(
             lambda text: standard_first([known.traits[int(key)] for key in _split(text)])
         )
 
-    def assemble(self, tx: Transaction, rows: Sequence[Any]) -> list[ProviderState]:
-        inventories: dict[int, dict[str, Inventory]] = {row[0]: {} for row in rows}
+    def assemble(self, rows: _Rows) -> list[ProviderState]:
+        provider_rows, inventory_rows = rows
+        inventories: dict[int, dict[str, Inventory]] = {row[0]: {} for row in provider_rows}
         used: dict[int, dict[str, int]] = {key: {} for key in inventories}
-        for key, class_id, amount, *fields in tx.rows_among(_INVENTORIES, inventories):
-            name = self._classes[class_id]
-            inventories[key][name], used[key][name] = self._inventory(*fields), amount
+        for row in inventory_rows:
+            key, name = row[0], self._classes[row[1]]
+            used[key][name], inventories[key][name] = row[2], self._inventory(row[3:])
         return [
             ProviderState(
-                Provider(key, *fields),
-                inventories[key],
-                used[key],
-                self._traits(traits),
-                self._aggregates(aggregates),
+                Provider._make(row[:-2]),
+                inventories[row[0]],
+                used[row[0]],
+                self._traits(row[-2]),
+                self._aggregates(row[-1]),
             )
-            for key, *fields, traits, aggregates in rows
+            for row in provider_rows
         ]
 
 

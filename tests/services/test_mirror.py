@@ -231,3 +231,22 @@ def test_every_worker_gives_the_same_bytes_however_it_learnt_the_state(
 
     for path in (f"{random_ask(rng, world, most_groups=2).path}&limit=3" for _ in range(30)):
         assert len({worker.get(path).body for worker in workers}) == 1, path
+
+
+@pytest.mark.parametrize("hosts", [3, 4])
+def test_a_worker_that_starts_reads_every_page_of_providers(
+    cloud: LocalCloud,
+    start_cloud: Callable[..., Cloud],
+    monkeypatch: pytest.MonkeyPatch,
+    hosts: int,
+) -> None:
+    monkeypatch.setattr("placement.store.states.PAGE", 2)
+    roots = [cloud.add_host(traits=[f"CUSTOM_{n}"], VCPU=n + 1) for n in range(hosts)]
+    child, last = cloud.add_host(VGPU=2), cloud.add_host(VCPU=9)
+    cloud.put(f"/resource_providers/{child}", {"name": "early", "parent_provider_uuid": last})
+    cloud.allocate(roots[-1], VCPU=1)
+
+    found = summaries(start_cloud(cloud.database_url))
+
+    assert found.keys() == {*roots, child, last}
+    assert found == summaries(cloud)

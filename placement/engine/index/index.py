@@ -108,18 +108,16 @@ class Index:
             self._copy_structure()
         self._sums = {}
         moved = [self._remove(uuid) for uuid in removed if uuid in self.row_of]
-        rows = []
+        put: dict[int, ProviderState] = {}
         for state in states:
             row = self.row_of.get(state.provider.uuid)
             is_in_place = row is not None and _structure(self.state(row)) == _structure(state)
-            rows.append(self._put(state))
+            row = self._put(state, row)
+            put[row] = state
             if not is_in_place:
-                moved.append(rows[-1])
-        for row in rows:
-            provider = self.state(row).provider
-            self._parents[row] = self.row_of[provider.parent_uuid] if provider.parent_uuid else -1
-            self._forget_summary(provider)
-        if len(rows) == len(self):
+                moved.append(row)
+        self._write_columns(as_numbers(put), put.values())
+        if len(put) == len(self):
             self.inventory.prepare()
         if moved:
             columns = self._ids, self._parents, self.traits, self.aggregates
@@ -146,28 +144,32 @@ class Index:
         self.inventory.stop_sharing()
         self._shares_structure = False
 
-    def _put(self, state: ProviderState) -> int:
-        provider = state.provider
-        row = self.row_of.get(provider.uuid)
+    def _put(self, state: ProviderState, row: int | None) -> int:
         if row is None:
-            row = self.row_of[provider.uuid] = self._take_row()
-            self.uuids[row] = provider.uuid.encode()
+            row = self.row_of[state.provider.uuid] = self._take_row()
         else:
             self._clear(row)
         self._states[row] = state
-        self._ids[row] = provider.id
-        self.row_named[provider.name] = row
+        self.row_named[state.provider.name] = row
         self.inventory.add(row, state)
-        self.traits.assign(row, state.traits)
-        self.aggregates.assign(row, state.aggregates)
         return row
+
+    def _write_columns(self, rows: Numbers, states: Collection[ProviderState]) -> None:
+        """For all rows at once, since NumPy is slow to set one element."""
+        providers, row_of = [state.provider for state in states], self.row_of
+        self.uuids[rows] = [provider.uuid for provider in providers]
+        self._ids[rows] = [provider.id for provider in providers]
+        self._parents[rows] = [row_of[p.parent_uuid] if p.parent_uuid else -1 for p in providers]
+        self.traits.assign(rows, [state.traits for state in states])
+        self.aggregates.assign(rows, [state.aggregates for state in states])
+        self.summarised[[row_of[p.root_uuid] for p in providers if p.root_uuid in row_of]] = False
 
     def _remove(self, uuid: str) -> int:
         self._clear(self.row_of[uuid])
         row = self.row_of.pop(uuid)
         self._states[row], self._ids[row] = None, -1
-        self.traits.assign(row, ())
-        self.aggregates.assign(row, ())
+        self.traits.assign([row], [()])
+        self.aggregates.assign([row], [()])
         self._unused_rows.append(row)
         return row
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from placement.engine.arrays import Mask, Numbers, as_numbers, widened
+from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
 
 # A cloud may have a custom class for every host, and a column is as long as the cloud.
@@ -82,8 +83,14 @@ class InventoryTable:
         """`figures_of` for some holders of a class, as one column for each."""
         if name in self._columns:
             return np.array([column.take(rows) for column in self._all_columns(name)])
-        states = filter(None, map(self._states.__getitem__, rows.tolist()))
-        return np.array([figures_of(state, name) for state in states], dtype=np.int64).T
+        states = list(filter(None, map(self._states.__getitem__, rows.tolist())))
+        # Inventories are much alike, so each distinct one is converted once.
+        distinct: dict[Inventory, int] = {}
+        numbers = [distinct.setdefault(each.inventories[name], len(distinct)) for each in states]
+        figures = np.array([_figures(each, 0) for each in distinct], dtype=np.int64)
+        block = figures.reshape(-1, len(_ABSENT))[numbers].T
+        block[0] = [each.used[name] for each in states]
+        return block
 
     def prepare(self) -> None:
         """Build the columns of the commonest classes, so that no request waits for them."""
@@ -143,6 +150,9 @@ class InventoryTable:
 
 def figures_of(state: ProviderState, name: str) -> tuple[int, ...]:
     """The fields of `InventoryColumns`, then total and reserved."""
-    have = state.inventories[name]
+    return _figures(state.inventories[name], state.used[name])
+
+
+def _figures(have: Inventory, used: int) -> tuple[int, ...]:
     units = have.min_unit, have.max_unit, have.step_size
-    return state.used[name], have.stored_capacity, *units, have.total, have.reserved
+    return used, have.stored_capacity, *units, have.total, have.reserved

@@ -36,10 +36,10 @@ class Labels:
     def widen(self, rows: int) -> None:
         self.set_of_row = widened(self.set_of_row, rows, 0)
 
-    def assign(self, row: int, labels: tuple[str, ...]) -> None:
+    def assign(self, rows: Numbers | list[int], labels: Iterable[tuple[str, ...]]) -> None:
         if len(self.sets) > 2 * len(self.set_of_row) + _SPARE_SETS:
             self._drop_unused_sets()
-        self.set_of_row[row] = self._number(labels)
+        self.set_of_row[rows] = [self._number(each) for each in labels]
 
     def having_any(self, labels: Iterable[str], rows: Numbers) -> Mask:
         sets = np.zeros(len(self.sets), dtype=np.bool_)
