@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Integer, Select, bindparam, func, or_, select
 
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
+from placement.store import sums
 from placement.store import tables as t
 from placement.store.db.scans import aged, allow_scans
 from placement.store.db.sql import Among
@@ -125,17 +126,8 @@ def by_project_and_type(
     owner = _C.project_id, _C.consumer_type
     conditions = [*_conditions(selection, tx.now), *_among(_holdings(tx, selection))]
     counts = tx.rows(select(*owner, func.count()).where(*conditions).group_by(*owner))
-    sums = tx.rows(
-        select(*owner, _A.class_id, func.sum(_A.amount))
-        .join_from(t.consumers, t.allocations)
-        .where(*conditions)
-        .group_by(*owner, _A.class_id)
-    )
-    names = dict(tx.rows_among(_CLASS_NAMES, {row.class_id for row in sums}))
-    usages = {(project, kind): Usage(count, {}) for project, kind, count in counts}
-    for project, kind, class_id, amount in sums:
-        usages[project, kind].resources[names[class_id]] = int(amount)  # Sums come as decimals.
-    return usages
+    held = sums.by_owner(tx, owner, conditions)
+    return {(p, kind): Usage(count, held.get((p, kind), {})) for p, kind, count in counts}
 
 
 def _holdings(tx: Transaction, selection: Selection) -> list[Select[Any]]:

@@ -67,13 +67,17 @@ _DELETE_LIMITS = t.quota_limits.delete().where(Among(_L.project_id))
 _MOVE = t.claims.c.uuid
 _MOVER = case((_MOVE.is_not(None), _C.uuid))
 # One statement, because a move may begin or end between two. Moving consumers stay apart.
-_HELD = (
-    select(_MOVE, _MOVER, _CLASS.name, func.sum(_A.amount))
+_SUMS = (
+    select(_MOVE, _MOVER.label("mover"), _A.class_id, func.sum(_A.amount).label("amount"))
     .join_from(t.consumers, t.allocations)
-    .join(t.resource_classes, _CLASS.id == _A.class_id)
     .outerjoin(t.claims, (_C.claim_uuid == _MOVE) & (t.claims.c.state == State.MOVING.value))
     .where(_C.project_id == bindparam("project"))
-    .group_by(_MOVE, _MOVER, _CLASS.name)
+    .group_by(_MOVE, _MOVER, _A.class_id)
+    .subquery()
+)
+# The names are joined afterwards, as MariaDB is slow to group by a long text.
+_HELD = select(_SUMS.c.uuid, _SUMS.c.mover, _CLASS.name, _SUMS.c.amount).join_from(
+    _SUMS, t.resource_classes, _CLASS.id == _SUMS.c.class_id
 )
 
 

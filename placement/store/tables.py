@@ -127,6 +127,7 @@ consumers = Table(
     Column("created_at", TIME, nullable=False),
     Column("updated_at", TIME, nullable=False),
     Index(None, "project_id", "user_id"),
+    Index("ix_consumers_project_and_type", "project_id", "consumer_type"),
     Index(None, "created_at", "uuid"),
 )
 

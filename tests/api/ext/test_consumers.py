@@ -116,6 +116,25 @@ def test_the_summary_adds_up_by_project_and_type(cloud: Cloud) -> None:
 
 
 @pytest.mark.parametrize(
+    "stock", [{"VGPU": 4}, {"VGPU": 4, "VCPU": 4}, {"VCPU": 4, "DISK_GB": 4, "CUSTOM_A": 4}]
+)
+def test_the_summary_adds_up_rare_classes_as_it_does_common_ones(
+    cloud: Cloud, stock: dict[str, int]
+) -> None:
+    host, expected = cloud.add_host(**stock), {}
+    for name in stock:
+        for amount in (1, 2):
+            cloud.allocate({host: {name: amount}}, project_id=name)
+        expected[name] = {name: 3}
+    cloud.allocate({host: dict.fromkeys(stock, 1)}, project_id="all")
+
+    usages = cloud.get("/ext/consumers/summary").json["usages"]
+
+    found = {usage["project_id"]: usage["resources"] for usage in usages}
+    assert found == {**expected, "all": dict.fromkeys(stock, 1)}
+
+
+@pytest.mark.parametrize(
     ("query", "cause"),
     [
         ("marker=1:%C3%A9", "marker"),
