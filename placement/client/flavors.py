@@ -29,5 +29,5 @@ class Flavors(Transport):
         return self._object("PUT", f"/ext/flavors/{segment(name)}", body, repeatable=True)
 
     def delete_flavor(self, name: str) -> None:
-        """Forget a saved flavor."""
+        """Delete a saved flavor."""
         self.call("DELETE", f"/ext/flavors/{segment(name)}")

@@ -80,7 +80,8 @@ class AggregateNames:
         if uuid := self.find(name_or_uuid):
             return uuid
         advice = did_you_mean(nearest(name_or_uuid, self._uuid_by_name, likeness=0.65))
-        raise error(f"No aggregate has the name or UUID {quoted(name_or_uuid)}.{advice}")
+        detail = f"No aggregate has the name or UUID {quoted(name_or_uuid)}.{advice}"
+        raise error(detail, "aggregate.not_found")
 
     def resolve_member_of(self, value: str) -> str:
         """A value of `member_of`, such as `!in:rack1,rack2`, with UUIDs in place of names."""

@@ -22,6 +22,7 @@ from placement.store import aggregate_names
 routes = Routes()
 
 _ONE = "/ext/aggregates/<path:aggregate>"
+_UNKNOWN = "`placement.aggregate.not_found`: no aggregate has the name in the path."
 
 
 def name_field(**options: Any) -> Text:
@@ -98,7 +99,7 @@ def list_named_aggregates() -> Response:
     body=Object(WantedAggregateName),
     replies={200: Object(NamedAggregate)},
     refusals={
-        404: "The path has neither a UUID nor the name of an aggregate.",
+        404: _UNKNOWN,
         409: "`placement.duplicate_name`: another aggregate has this name.",
     },
 )
@@ -118,7 +119,7 @@ def name_aggregate(aggregate: str) -> Response:
     _ONE,
     ext_writing("aggregates:delete"),
     replies={204: None},
-    refusals={404: "No aggregate has this name, or the one with this UUID has none."},
+    refusals={404: f"{_UNKNOWN} Or the one with this UUID has no name."},
 )
 def forget_aggregate_name(aggregate: str) -> Response:
     """Forget an aggregate's name and kind. Its members stay in it."""

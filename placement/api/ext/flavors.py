@@ -15,7 +15,7 @@ from placement.api.ext.requests import (
     RequestFields,
     loaded,
     parsed_request,
-    spelt_out,
+    with_saved_flavor,
     with_uuids,
 )
 from placement.api.fields import Anything, Array, Object, Schema, Text
@@ -94,14 +94,16 @@ def save_flavor(name: str) -> Response:
             "characters, no control character, and no space at either end."
         )
     body = parse_body()
-    saved = SavedFlavor(name, _stored(spelt_out(body), parsed_request(body)), body["source"])
+    saved = SavedFlavor(
+        name, _stored(with_saved_flavor(body), parsed_request(body)), body["source"]
+    )
     service().database.write(flavors.put, saved)
     return replies.json(_shown(saved))
 
 
 @routes("DELETE", _ONE, ext_writing("flavors:delete"), replies={204: None}, refusals=_UNKNOWN)
 def delete_flavor(name: str) -> Response:
-    """Forget a saved flavor. What was claimed with it is not touched."""
+    """Delete a saved flavor. What was claimed with it is not touched."""
     service().database.write(flavors.delete, name)
     return replies.empty()
 

@@ -66,7 +66,7 @@ def parsed_request(body: Mapping[str, Any]) -> ParsedRequest:
     """`body` was loaded by `RequestFields`, or by a schema derived from it."""
     if ("query" in body) == ("flavor" in body):
         raise Invalid("A request needs either 'query' or 'flavor', and not both.")
-    body = spelt_out(body)
+    body = with_saved_flavor(body)
     if "query" in body:
         return _parsed(query_in(body["query"]), body.get("plus"))
     flavor, translation = body["flavor"], translate(body["flavor"])
@@ -82,7 +82,7 @@ def parsed_request(body: Mapping[str, Any]) -> ParsedRequest:
     return request._replace(hints=hints, flavor=flavor)
 
 
-def spelt_out(body: Mapping[str, Any]) -> Mapping[str, Any]:
+def with_saved_flavor(body: Mapping[str, Any]) -> Mapping[str, Any]:
     """The same request, with what is saved under a flavor's name in place of the name."""
     if not isinstance(name := body.get("flavor"), str):
         return body

@@ -9,7 +9,7 @@ from placement.model.aggregates import ZONE, Aggregate
 from placement.model.author import Author, current_author
 from placement.model.consumer import ConsumerWrite
 from placement.model.inventory import Inventory
-from placement.model.names import SHARING_TRAIT
+from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT
 from placement.model.rules import Affinity, ConsumerGroup, Rules, Source
 from placement.store import (
     aggregate_names,
@@ -81,7 +81,7 @@ class _Builder:
         self, name: str, groups: list[str], pool: str | None = None, disabled: bool = False
     ) -> None:
         stock = self._compute(64, 256) | ({} if pool else {"DISK_GB": Inventory(3600, 100)})
-        marks = [*_USUAL_TRAITS, *["COMPUTE_STATUS_DISABLED"] * disabled]
+        marks = [*_USUAL_TRAITS, *[DISABLED_TRAIT] * disabled]
         self._provider(name, None, stock, marks, groups)
         self._occupy(name, pool or name, 256, [])
 

@@ -31,10 +31,12 @@ export default function changes() {
       ["inventories", "Inventories"],
       ["traits", "Traits"],
       ["aggregates", "Aggregates"],
+      ["aggregate_name", "Aggregates' names"],
       ["provider", "Providers"],
       ["claims", "Claims"],
       ["rules", "Rules"],
       ["quotas", "Quotas"],
+      ["flavor", "Saved flavors"],
     ]),
   ];
   return [

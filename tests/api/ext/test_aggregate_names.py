@@ -82,7 +82,10 @@ def test_a_name_that_a_query_could_not_hold_is_refused(sqlite_cloud, text):
 def test_an_unknown_name_is_met_with_the_nearest(sqlite_cloud):
     name(sqlite_cloud, RACK, "rack3")
 
-    assert "Did you mean rack3?" in name(sqlite_cloud, "rakc3", "new", status=404).detail
+    unknown = name(sqlite_cloud, "rakc3", "new", status=404)
+    assert "Did you mean rack3?" in unknown.detail
+    in_a_query = sqlite_cloud.get("/ext/hosts?member_of=rakc3", status=400)
+    assert unknown.error_code == in_a_query.error_code == "placement.aggregate.not_found"
 
 
 def test_each_change_of_a_name_is_in_the_history(sqlite_cloud):

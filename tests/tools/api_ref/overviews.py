@@ -79,6 +79,7 @@ CODES = {
     "database.unstorable_text": ("400", "The database's encoding lacks a character of the text."),
     "events.bad_cursor": ("400", "`after` is not a cursor from a reply."),
     "events.cursor_lost": ("410", "The events after the cursor are gone. Read everything again."),
+    "aggregate.not_found": ("400, 404", "No aggregate has the name."),
     "flavor.not_found": ("400, 404", "No saved flavor has the name."),
     "plan.no_fit": ("409", "No plan was found that makes room for the request."),
     "quota.not_found": ("404", "The project has no quota."),
