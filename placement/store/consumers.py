@@ -90,9 +90,11 @@ def lock(tx: Transaction, uuids: Collection[str]) -> dict[str, Consumer]:
 def lock_for(tx: Transaction, writes: Sequence[ConsumerWrite]) -> dict[str, Consumer]:
     """Lock the consumers that exist, and return them. The rest are created, to lock them too.
 
-    Of two first writes for one consumer, one loses the unique key and is rerun.
+    A write that loses the unique key is rerun. That settles a race between two first writes, and
+    lets one that expects a new consumer save a round trip by not looking for it the first time.
     """
-    current = lock(tx, [write.uuid for write in writes])
+    all_new = not tx.is_rerun and all(write.generation is None for write in writes)
+    current = {} if all_new else lock(tx, [write.uuid for write in writes])
     rows = [
         (w.uuid, w.project_id, w.user_id, w.consumer_type, 1, w.claim_uuid, tx.now, tx.now, 0)
         for w in writes

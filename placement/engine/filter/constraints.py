@@ -4,6 +4,7 @@ One object both filters and explains, so the two cannot drift: `parts` gives the
 demands that a constraint is made of, each with the reason for which a host fails it.
 """
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
@@ -12,6 +13,7 @@ import numpy as np
 
 from placement.engine.arrays import Mask, Numbers
 from placement.engine.filter.view import Constraint, Parts, View
+from placement.engine.index.inventory import InventoryColumns
 from placement.model.inventory import MAX_STORED_CAPACITY
 from placement.model.query import Condition, Group
 from placement.model.reasons import Code, Reason
@@ -126,8 +128,12 @@ class AmountConstraint:
     amount: int
     code: ClassVar[Code]
 
-    def admits(self, view: View) -> Mask:
+    @staticmethod
+    def passes(have: InventoryColumns, amount: int) -> Mask:
         raise NotImplementedError
+
+    def admits(self, view: View) -> Mask:
+        return self.passes(view.inventory(self.resource_class), self.amount)
 
     def figures(self, view: View) -> Numbers:
         """What the amount is compared with."""
@@ -141,40 +147,44 @@ class AmountConstraint:
 class HasInventory(AmountConstraint):
     code = Code.NO_INVENTORY
 
-    def admits(self, view: View) -> Mask:
-        return view.inventory(self.resource_class).present
+    @staticmethod
+    def passes(have: InventoryColumns, amount: int) -> Mask:
+        return have.present
 
 
 class AboveMinUnit(AmountConstraint):
     code = Code.MIN_UNIT
 
-    def admits(self, view: View) -> Mask:
-        return view.inventory(self.resource_class).min_unit <= self.amount
+    @staticmethod
+    def passes(have: InventoryColumns, amount: int) -> Mask:
+        return have.min_unit <= amount
 
 
 class BelowMaxUnit(AmountConstraint):
     code = Code.MAX_UNIT
 
-    def admits(self, view: View) -> Mask:
-        return view.inventory(self.resource_class).max_unit >= self.amount
+    @staticmethod
+    def passes(have: InventoryColumns, amount: int) -> Mask:
+        return have.max_unit >= amount
 
 
 class OnStep(AmountConstraint):
     code = Code.STEP_SIZE
 
-    def admits(self, view: View) -> Mask:
-        steps = view.inventory(self.resource_class).step_size
-        admitted: Mask = steps == 1
-        if not admitted.all():  # Division is slow, and few inventories have steps.
-            admitted = min(self.amount, MAX_STORED_CAPACITY) % steps == 0
+    @staticmethod
+    def passes(have: InventoryColumns, amount: int) -> Mask:
+        admitted: Mask = have.step_size == 1
+        if np.count_nonzero(admitted) < len(admitted):  # Division is slow, and steps are rare.
+            admitted = min(amount, MAX_STORED_CAPACITY) % have.step_size == 0
         return admitted
 
 
 class EnoughFree(AmountConstraint):
     code = Code.INSUFFICIENT_CAPACITY
 
-    def admits(self, view: View) -> Mask:
-        return view.inventory(self.resource_class).free >= self.amount
+    @staticmethod
+    def passes(have: InventoryColumns, amount: int) -> Mask:
+        return have.free >= amount
 
     def figures(self, view: View) -> Numbers:
         # An over-committed provider has less than nothing free.
@@ -203,10 +213,8 @@ class Supplies:
             yield from check.parts()
 
     def _passing(self, view: View) -> Mask:
-        first, *rest = (c.admits(view) for c in on_amount(self.resource_class, self.amount))
-        for mask in rest:
-            first &= mask
-        return first
+        have = view.inventory(self.resource_class)
+        return functools.reduce(np.logical_and, [c.passes(have, self.amount) for c in _ON_AMOUNT])
 
 
 _ON_AMOUNT = (HasInventory, AboveMinUnit, BelowMaxUnit, OnStep, EnoughFree)

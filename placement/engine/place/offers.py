@@ -12,7 +12,8 @@ from placement.engine.arrays import Mask, Numbers
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.place.demand import Variant
 from placement.engine.scenario import Scenario
-from placement.engine.solver.cohorts import Cohort, CohortFinder, ProviderScores, Shape
+from placement.engine.solver.cohorts import Cohort, CohortFinder, ProviderScores
+from placement.engine.solver.shapes import Shape
 from placement.model.budget import Budget
 from placement.model.claim import Request
 from placement.model.consumer import Allocations

@@ -16,11 +16,9 @@ from placement.engine.arrays import Floats, Mask, Numbers, any_by_owner, run_sta
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.filter.view import View
 from placement.engine.scenario import Scenario
-from placement.engine.solver.packing import packings
-from placement.engine.solver.subtrees import packings_in_subtrees
+from placement.engine.solver.shapes import Facts, Outline, Shape
 from placement.model.budget import Budget
 from placement.model.inventory import MAX_STORED_CAPACITY
-from placement.model.packing import Item, Packing, Problem
 
 ProviderScores = Callable[[Numbers], Floats]
 """From rows to their scores."""
@@ -33,32 +31,6 @@ _MARGIN = 1.25
 # More than any two providers' scores differ by.
 _SCORE_SPAN = 8
 _FACTS_PER_WINDOW = 4_000_000
-
-
-class Shape:
-    """The solutions for one shape, found as they are asked for. Its providers are the bins."""
-
-    def __init__(self, solver: Iterator[Packing | None], sharing: Sequence[int]) -> None:
-        self._solver = solver
-        self._sharing = sharing if any(sharing) else None
-        self._solutions: list[Packing] = []
-        self.exhausted = False
-
-    def solution(self, number: int) -> Packing | None:
-        """Ask in order. None if there is no more (see `exhausted`), or if it needs more turns."""
-        if number == len(self._solutions):
-            try:
-                packing = next(self._solver)
-            except StopIteration:
-                self.exhausted = True
-                return None
-            if packing is None:
-                return None
-            self._solutions.append(packing)
-        return self._solutions[number]
-
-    def uses_only_sharing_providers(self, packing: Packing) -> bool:
-        return self._sharing is not None and all(map(self._sharing.__getitem__, packing))
 
 
 @dataclass(slots=True)
@@ -84,7 +56,7 @@ class CohortFinder:
         shuffler: Random | None = None,
     ) -> None:
         self._cloud, self._compiled, self._budget = cloud, compiled, budget
-        self._shuffler = shuffler
+        self._outline, self._shuffler = Outline.of(compiled), shuffler
         self.provider_scores: ProviderScores | None = None
         """If set, a tree's first solution takes its providers of the lowest scores."""
         self.examined = 0
@@ -143,7 +115,7 @@ class CohortFinder:
             return []
 
         order = self._preferred_order(view.rows, owners, eligible, useful)
-        if order is not None and not self._bins_form_trees:
+        if order is not None and not self._outline.bins_form_trees:
             # Trees that differ only in which of their providers is the best then share a shape.
             useful, order = useful.take(order), None
         facts = self._facts(view, [*eligible, *joint, *rooms], useful, owners.take(useful), order)
@@ -158,15 +130,12 @@ class CohortFinder:
         for key, alike in _alike(facts, starts, widths).items():
             start, width = starts[alike[0]], widths[alike[0]]
             if key not in self._shapes:
-                self._shapes[key] = self._shape(facts[start : start + width].copy())
+                self._budget.spend(_STEPS_PER_SHAPE)
+                own = facts[start : start + width].copy()
+                self._shapes[key] = Shape(self._outline, own, self._budget, self._shuffler)
             bins = starts.take(alike)[:, np.newaxis] + np.arange(width)
             cohorts.append(Cohort(self._shapes[key], positions.take(alike), rows.take(bins)))
         return cohorts
-
-    @property
-    def _bins_form_trees(self) -> bool:
-        """Whether the solver must have each provider followed by its descendants."""
-        return bool(self._compiled.subtrees) or self._compiled.query.one_provider_per_tree
 
     def _preferred_order(
         self, rows: Numbers, owners: Numbers, eligible: Sequence[Mask], useful: Numbers
@@ -191,12 +160,12 @@ class CohortFinder:
         useful: Numbers,
         owners: Numbers,
         order: Numbers | None,
-    ) -> NDArray[np.int32]:
-        """All that the solutions depend on, by provider. `_solutions` reads them in this order."""
+    ) -> Facts:
+        """All that the solutions depend on, by provider."""
         forest, rows = self._cloud.forest, view.rows.take(useful)
         columns = [column.take(useful) for column in known]
         columns.append(forest.sharing.take(rows))
-        if self._bins_form_trees:
+        if self._outline.bins_form_trees:
             # These keys rise, so counting providers between two places is a subtraction.
             base, here = owners * len(forest.rows), np.arange(len(rows))
             keys = base + forest.place.take(rows)
@@ -209,50 +178,6 @@ class CohortFinder:
             facts[:, number] = column
         return facts
 
-    def _shape(self, facts: NDArray[np.int32]) -> Shape:
-        compiled = self._compiled
-        self._budget.spend(_STEPS_PER_SHAPE)
-        sharing = facts[
-            :, len(compiled.kinds) + len(compiled.joint_traits) + len(compiled.contested)
-        ]
-        return Shape(self._solutions(facts), sharing.tolist())
-
-    def _solutions(self, facts: NDArray[np.int32]) -> Iterator[Packing | None]:
-        """A generator, so that a shape costs little until it is asked for a solution."""
-        compiled, columns = self._compiled, iter(facts.T.tolist())
-        self._budget.spend(3 * len(compiled.picks) + facts.size // 16)
-        bins = facts[:, -1].tolist() if self._bins_form_trees else list(range(len(facts)))
-        if self._shuffler:
-            self._shuffler.shuffle(bins)
-        options = [tuple(filter(next(columns).__getitem__, bins)) for _ in compiled.kinds]
-        covers = dict.fromkeys(bins, 0)
-        for bit in range(len(compiled.joint_traits)):
-            for target in filter(next(columns).__getitem__, bins):
-                covers[target] |= 1 << bit
-        room = [next(columns) for _ in compiled.contested]
-        next(columns)  # Which of the bins are pools does not matter here.
-        spans, earlier_in_tree = next(columns, list[int]()), next(columns, list[int]())
-
-        dimensions = {name: number for number, name in enumerate(compiled.contested)}
-        items = []
-        for pick, kind in zip(compiled.picks, compiled.kind_of_pick, strict=True):
-            sizes = [(dimensions[n], size) for n, size in pick.resources.items() if n in dimensions]
-            # Isolation is one more dimension, in which each bin has room for one item.
-            if compiled.isolate and pick.suffix:
-                sizes.append((len(dimensions), 1))
-            items.append(Item(options[kind], tuple(sizes), {} if pick.suffix else covers))
-        if compiled.isolate:
-            room.append([1] * len(bins))
-        families = []
-        if compiled.query.one_provider_per_tree and any(earlier_in_tree):
-            families = [target - earlier for target, earlier in enumerate(earlier_in_tree)]
-
-        problem = Problem(items, room, (1 << len(compiled.joint_traits)) - 1, families)
-        if compiled.subtrees:
-            yield from packings_in_subtrees(problem, compiled.subtrees, spans, self._budget)
-        else:
-            yield from packings(problem, self._budget)
-
 
 def _served(trees: int, owners: Numbers, masks: Iterable[Mask]) -> Mask:
     """By tree, whether each mask holds for some provider of it."""
@@ -262,7 +187,7 @@ def _served(trees: int, owners: Numbers, masks: Iterable[Mask]) -> Mask:
     return by_all
 
 
-def _alike(facts: NDArray[np.int32], starts: Numbers, widths: Numbers) -> dict[bytes, Numbers]:
+def _alike(facts: Facts, starts: Numbers, widths: Numbers) -> dict[bytes, Numbers]:
     """Group the trees, by their position in `starts`, whose runs of facts are equal."""
     blob, record = facts.tobytes(), facts.strides[0]
     first = blob[: widths[0] * record]

@@ -48,6 +48,8 @@ def sweep_sometimes(tx: Transaction) -> None:
 
 def end_deleted_moves(tx: Transaction, claims: Collection[str]) -> None:
     """Of these claims, end each move that has no consumer left on either side."""
+    if not claims:
+        return
     moving = records.find(tx, [uuid for (uuid,) in tx.rows_among(_MOVES, claims)])
     deserted = [uuid for uuid, claim in moving.items() if _is_deserted(tx, claim)]
     for claim in records.lock_all(tx, deserted).values():

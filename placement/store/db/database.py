@@ -125,7 +125,8 @@ class Database:
         while True:
             try:
                 with self._slot(mode, failed, began), self.engine.connect() as connection:
-                    return self._attempt(mode, work, Transaction(connection, on_status))
+                    tx = Transaction(connection, on_status, is_rerun=bool(failed))
+                    return self._attempt(mode, work, tx)
             except _LeaseOverdue as overdue:
                 self._reaper.wait(overdue.ticket, grace)
                 # Once is enough: a lease that runs out from now on does so after this request.

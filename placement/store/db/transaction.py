@@ -47,11 +47,14 @@ class Event(NamedTuple):
 
 class Transaction:
     def __init__(
-        self, connection: Connection, on_status: Callable[[Status], None] | None = None
+        self,
+        connection: Connection,
+        on_status: Callable[[Status], None] | None = None,
+        is_rerun: bool = False,
     ) -> None:
         """`on_status` is called at most once, if the status is anything but sound."""
         self._connection = connection
-        self.dialect = connection.dialect
+        self.dialect, self.is_rerun = connection.dialect, is_rerun
         self.now = clock.now(connection)
         # Not from `random`, which some servers do not reseed when they fork.
         self.token = os.urandom(8).hex()
