@@ -84,22 +84,21 @@ def reads_as(shown: str, printed: str) -> bool:
     return doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS)
 
 
-def test_the_readme_starts_a_demo_in_which_one_request_fits_and_one_does_not(
-    tmp_path: Path,
-) -> None:
+def test_the_readme_starts_a_demo_that_prints_what_it_shows(tmp_path: Path) -> None:
     (tmp_path / ".venv").mkdir()
     (tmp_path / ".venv/bin").symlink_to(machine.SCRIPTS)
-    commands = [c for block in blocks("README.rst") for c in re.findall(_COMMAND, block.text)]
-    installing = [command for command in commands if "pip install" in command]
+    example, run, _test, curl = blocks("README.rst")
+    _, *parts = re.split(rf"^\$ {_COMMAND}", example.text, flags=re.MULTILINE)
     terminal = Terminal(tmp_path)
 
-    with terminal.serving(installing[0].split("&&")[-1]):
-        candidates, explanation = terminal.run([c for c in commands if c not in installing])
+    with terminal.serving(run.text.split("&&")[-1]):
+        explanation, plan, candidates = terminal.run([*parts[::2], curl.text])
 
     assert f"http://127.0.0.1:{terminal.port}/dashboard/" in terminal.log.read_text()
-    assert (candidates.status, explanation.status) == (0, 1)
+    assert (explanation.status, plan.status, candidates.status) == (1, 0, 0)
+    for shown, outcome in zip(parts[1::2], (explanation, plan), strict=True):
+        assert reads_as(shown, outcome.output), outcome.output
     assert len(json.loads(candidates.output)["allocation_requests"]) == 1
-    assert reads_as("...\n0 of ... hosts fit: ...\nWould fit on ...", explanation.output)
 
 
 def test_the_tutorial_prints_what_it_shows(tmp_path: Path) -> None:

@@ -1,9 +1,10 @@
-"""The commands of the manual's page on maintenance, on the demo cloud."""
+"""The commands of the manual's pages on capacity and maintenance, on the demo cloud."""
 
 import re
 import shlex
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from placement.cli.main import main
@@ -12,12 +13,13 @@ from tests.docs.test_first_steps import blocks, reads_as
 from tests.support.reading import serving
 
 
-def test_its_commands_print_what_it_shows(sqlite_cloud, monkeypatch, tmp_path):
+@pytest.mark.parametrize("page", ["docs/capacity.rst", "docs/maintenance.rst"])
+def test_its_commands_print_what_it_shows(page, sqlite_cloud, monkeypatch, tmp_path):
     demo_cloud.fill(sqlite_cloud.application.service)
     monkeypatch.chdir(tmp_path)
-    text = "".join(b.text for b in blocks("docs/maintenance.rst") if b.language == "console")
+    text = "".join(b.text for b in blocks(page) if b.language == "console")
     _, *parts = re.split(r"^\$ placement (.*)\n", text, flags=re.MULTILINE)
-    assert len(parts) == 2 * text.count("$ ") > 20
+    assert len(parts) == 2 * text.count("$ ") > 0
 
     with serving(sqlite_cloud) as env:
         for line, shown in zip(parts[::2], parts[1::2], strict=True):
