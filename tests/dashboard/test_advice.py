@@ -75,7 +75,7 @@ def test_headroom_is_a_table_of_flavors_by_zone(tab, server):
 def test_survival_names_what_could_not_be_lost_and_leads_to_its_drain(tab):
     tab.open("survival")
 
-    expect(tab.main).to_contain_text("1 of 3 hosts could not be lost.")
+    expect(tab.main).to_contain_text("For 1 of 3 hosts, a failure would strand consumers.")
     expect(tab.rows().first).to_contain_text("b11 stranded")
     tab.field("Lose each").select_option("rack")
     expect(tab.rows()).to_contain_text(["r1survives"])

@@ -234,6 +234,22 @@ def test_back_and_refresh_keep_the_pages_that_were_shown(tab, server):
     expect(tab.rows()).to_have_count(61)
 
 
+@pytest.mark.parametrize("width", [768, 800, 1024, 1200])
+def test_the_usual_four_classes_fit_side_by_side_on_a_tablet(tab, server, width):
+    host = server.add_host("cn1", VCPU=128, MEMORY_MB=253_952, DISK_GB=3500, VGPU=16)
+    server.allocate(host, VCPU=50, MEMORY_MB=200_704, DISK_GB=1000, VGPU=12)
+    tab.page.set_viewport_size({"width": width, "height": 700})
+
+    tab.open("")
+    cards = tab.main.locator(".class")
+    expect(cards).to_have_count(4)
+    assert len(set(cards.evaluate_all("cards => cards.map(card => card.offsetTop)"))) == 1
+
+    tab.open("hosts")
+    expect(tab.rows()).to_have_count(1)
+    assert tab.main.locator(".table").evaluate("table => table.scrollWidth <= table.clientWidth")
+
+
 @pytest.mark.parametrize("width", [768, 900, 1100])
 def test_the_figures_of_the_host_list_do_not_overlap(tab, server, width):
     sizes = {"VCPU": 12_000, "MEMORY_MB": 1_500_000, "DISK_GB": 900_000, "CUSTOM_LONG_NAME": 12_000}

@@ -122,7 +122,7 @@ export function held(allocations) {
   }
   return ordered(Object.keys(sums))
     .map((name) => quantity(name, sums[name]))
-    .join(" · ");
+    .join(`${NO_BREAK}· `);
 }
 
 /** One of the server's sentences, with `6144 MEMORY_MB` as `6 GiB memory`. Nothing is rounded. @param {string} text */

@@ -39,7 +39,7 @@ export function findingList(findings, { remedies, warnings = [] }) {
 }
 
 export function noFindings() {
-  return blank("check", "No findings", "The books look sound. Only Nova's lists can show a leak.");
+  return blank("check", "No findings", "To find leaks too, compare with Nova's lists.");
 }
 
 /** @param {string} text */

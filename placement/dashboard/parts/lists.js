@@ -3,7 +3,7 @@
 import { lengthShown, noteLengthShown } from "../lib/address.js";
 import { markerOf } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { label, number, ordered, share } from "../lib/format.js";
+import { counted, label, number, ordered, share } from "../lib/format.js";
 import { button, meter } from "./basics.js";
 import { failure } from "./region.js";
 
@@ -77,10 +77,11 @@ export function meterColumns(rows) {
     : columns;
 }
 
-/** @param {number} shown @param {number | undefined} total */
-function progress(shown, total) {
-  if (shown === total) return h("span", `${number(total)} in all`);
-  return h("span", `Showing ${number(shown)}`, total && ` of ${number(total)}`);
+/** @param {number} shown @param {number | undefined} total @param {string} [noun] */
+function progress(shown, total, noun) {
+  const figure = (/** @type {number} */ count) => (noun ? counted(count, noun) : number(count));
+  if (shown === total) return h("span", `${figure(total)} in all`);
+  return h("span", `Showing ${total ? `${number(shown)} of ${figure(total)}` : figure(shown)}`);
 }
 
 /**
@@ -91,8 +92,9 @@ function progress(shown, total) {
  * @param {string} list.key The reply's key for the items.
  * @param {(items: Item[], reply: any) => Child} list.show
  * @param {Child | ((reply: any) => Child)} list.empty
+ * @param {string} [list.noun] What the footer counts, if an item is not one row.
  */
-export async function paged({ fetch, key, show, empty }, limit = PAGE) {
+export async function paged({ fetch, key, show, empty, noun }, limit = PAGE) {
   /** @type {Item[]} */
   const items = [];
   const [body, footer] = [h("div"), h("footer.more", { tabindex: -1 })];
@@ -109,7 +111,7 @@ export async function paged({ fetch, key, show, empty }, limit = PAGE) {
     fill(body, show(items, reply));
     fill(
       footer,
-      progress(items.length, next ? total : items.length),
+      progress(items.length, next ? total : items.length, noun),
       following && button("Show more", () => more(following)),
     );
     return reply;

@@ -32,7 +32,8 @@ export function planView(plan, verdict) {
     "div.stack",
     h("div", { role: "status" }, verdict),
     plan.truncated && notice("warn", "The plan stopped at a limit. It is legal as far as it goes."),
-    lossy > 0 && notice("warn", `${counted(lossy, "move")} would lose something.`),
+    lossy > 0 &&
+      notice("warn", `${counted(lossy, "move")} would lose a trait, an aggregate or a pool.`),
     stranded.length > 0 && card("Stranded", listed([...RESIDENT, why], stranded)),
     evictions.length > 0 && card("To be ended first", listed([...RESIDENT, priority], evictions)),
     moves.length > 0 && waves(plan),

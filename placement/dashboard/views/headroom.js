@@ -20,6 +20,7 @@ export default function headroom() {
       paged({
         fetch: (page) => get("/ext/headroom", { by: by() === WHOLE_CLOUD ? "" : by(), ...page }),
         key: "rows",
+        noun: "figure",
         show,
         empty: blank("headroom", "No saved flavors", [
           "Save some with ",

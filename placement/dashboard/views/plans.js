@@ -102,7 +102,7 @@ export default function plans(route = "") {
     "form.filters",
     kind.fields(),
     choiceField("strategy", "Strategy", [
-      ["", "The usual"],
+      ["", "Default"],
       ["spread", "Spread"],
       ["pack", "Pack"],
       ["least_waste", "Least waste"],
@@ -112,7 +112,7 @@ export default function plans(route = "") {
       ["true", "Forbid"],
     ]),
     textField("max_parallel", "Moves at once", "Any", { type: "number", min: 1 }),
-    textField("max_moves", "Most moves", "Any", { type: "number", min: 0 }),
+    textField("max_moves", "Moves in all", "Any", { type: "number", min: 0 }),
     h("button.button.primary", "Plan"),
   );
   form.addEventListener("submit", (event) => {

@@ -1,4 +1,4 @@
-// Which hosts and racks could not be lost?
+// The loss of which hosts and racks would strand consumers?
 
 import { asked, href } from "../lib/address.js";
 import { get } from "../lib/api.js";
@@ -23,7 +23,7 @@ export default function survival() {
     return [filters(fields, list), list];
   });
   return [
-    heading("Survival", "If it were lost, could all its consumers start elsewhere?"),
+    heading("Survival", "If a host, rack or zone failed, could all its consumers start elsewhere?"),
     h("div.card", content),
   ];
 }
@@ -38,9 +38,9 @@ async function tested() {
   const all = counted(domains.length, each);
   const verdict = notice(
     failing ? "bad" : unknown ? "warn" : "good",
-    failing > 0 && `${number(failing)} of ${all} could not be lost. `,
+    failing > 0 && `For ${number(failing)} of ${all}, a failure would strand consumers.   `,
     unknown > 0 && `For ${number(unknown)} the search reached its bound before it found places.`,
-    !failing && !unknown && `Any one of ${all} could be lost.`,
+    !failing && !unknown && `The cloud survives the loss of any one of ${all}.`,
   );
   /** @type {import("../parts/lists.js").Column<Api.Domain>[]} */
   const columns = [
