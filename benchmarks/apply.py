@@ -1,6 +1,7 @@
 """Applying 10,000 hosts in one transaction: first, again unchanged, and with one host changed.
 
     python -m benchmarks.apply [--hosts N] [--database sqlite|postgresql|mariadb]
+    python -m benchmarks.apply --against release     only the first apply of nested hosts
 
 The first three figures are of `POST /ext/apply`. The last two are of the whole commands, on the
 YAML that `placement export` prints.
@@ -13,6 +14,8 @@ import time
 
 from benchmarks import harness, worlds
 from tests.support.machine import SCRIPTS
+
+TARGET = 3
 
 
 def declared(provider):
@@ -45,9 +48,22 @@ def run(url, *arguments, given=None):
     return time.perf_counter() - began, printed
 
 
+def declared_world(kind, count):
+    world = worlds.World(kind, count, seed=1)
+    return [declared(host) for host in world.hosts], world.providers
+
+
+def compare(engine, sides, count):
+    (hosts, providers), seconds = declared_world("nested", count), {}
+    for name, scripts in sides.items():
+        with harness.serve(engine.create_database(), scripts=scripts) as server:
+            seconds[name], _ = post(server, hosts, len(providers))
+        print(f"{name:8}{seconds[name]:7.1f}", flush=True)
+    return harness.print_ratio("apply", seconds, TARGET)
+
+
 def measure(engine, kind, count):
-    providers = worlds.World(kind, count, seed=1).providers.values()
-    hosts = [declared(provider) for provider in providers if not provider.parent]
+    hosts, providers = declared_world(kind, count)
     with harness.ours(engine, worlds.World(kind, 0, seed=1)) as server:
         first, size = post(server, hosts, len(providers))
         again, _ = post(server, hosts, 0)
@@ -67,13 +83,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql")
+    harness.add_against(parser)
     options = parser.parse_args()
     print(f"{options.hosts:,} hosts on {options.database}, in seconds")
-    print("kind    providers body MiB   first unchanged one changed  export apply of that")
     with harness.database(options.database) as engine:
+        if options.against == "release":
+            return compare(engine, harness.sides(options), options.hosts)
+        print("kind    providers body MiB   first unchanged one changed  export apply of that")
         for kind in ("flat", "nested"):
             measure(engine, kind, options.hosts)
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())

@@ -1,10 +1,13 @@
 """Placements a second: our claims against the peer's candidates-then-claim.
 
 Four schedulers share two workers and PostgreSQL. The peer runs the `schedule` workload of
-`compare`, and our schedulers ask for the same random sizes in the same cloud.
+`compare`, and our schedulers ask for the same random sizes in the same cloud. With
+`--against release`, the release and this checkout take turns at claims of 100.
 """
 
 import argparse
+import contextlib
+import gc
 import itertools
 import statistics
 import time
@@ -17,6 +20,7 @@ from benchmarks.workloads import SCHEDULERS
 
 WORKERS = 2
 LEAST_RATIO, LEAST_INSTANCES = 100, 2000
+TARGET, TURNS = 1.5, 3
 HOSTS_READ_BACK = 300
 
 
@@ -72,12 +76,35 @@ def peer_rate(engine, world):
         return len(side.times) / side.busy
 
 
+def compare(engine, sides, hosts, seconds):
+    with contextlib.ExitStack() as stack:
+        clouds, rates = {}, {name: [] for name in sides}
+        for name, scripts in sides.items():
+            world = worlds.World("flat", hosts, seed=1)
+            server = stack.enter_context(harness.quickly_loaded(engine, world, scripts, WORKERS))
+            clouds[name] = server, world
+            gc.freeze()  # Otherwise collections, which walk the whole world, would be timed.
+            schedule(server, world, 1, size=100)
+        for _ in range(TURNS):
+            for name, cloud in clouds.items():
+                rates[name].append(schedule(*cloud, seconds / TURNS, size=100)[0])
+    for name, each in rates.items():
+        print(f"{name:8}", *(f"{rate:8,.0f}" for rate in each), "instances/s")
+    each_instance = {name: 1 / statistics.median(each) for name, each in rates.items()}
+    return harness.print_ratio("claims of 100", each_instance, TARGET)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--seconds", type=float, default=6, help="for each of our workloads")
-    parser.add_argument("--no-peer", action="store_true")
+    harness.add_against(parser, "peer")
+    parser.add_argument("--no-peer", action="store_const", dest="against", const="nothing")
     options = parser.parse_args()
+    print(f"{options.hosts:,} hosts, PostgreSQL, {SCHEDULERS} schedulers, {WORKERS} workers")
+    if options.against == "release":
+        with harness.database("postgresql") as engine:
+            return compare(engine, harness.sides(options), options.hosts, options.seconds)
     kinds = {
         "claims of 1": {},
         "claims of 100": {"size": 100},
@@ -86,9 +113,8 @@ def main():
         "claims of 100, in 10 sizes": {"size": 100, "sizes": 10},
     }
     world, rates = worlds.World("flat", options.hosts, seed=1), {}
-    print(f"{options.hosts:,} hosts, PostgreSQL, {SCHEDULERS} schedulers, {WORKERS} workers")
     with harness.database("postgresql") as engine:
-        peer = None if options.no_peer else peer_rate(engine, world)
+        peer = peer_rate(engine, world) if options.against == "peer" else None
         with harness.ours(engine, world, WORKERS) as server:
             schedule(server, world, 1)
             for name, fields in kinds.items():
