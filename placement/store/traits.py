@@ -54,7 +54,7 @@ def put(tx: Transaction, wanted: Mapping[str, Collection[str]]) -> list[str]:
             deletes += [(provider_id, current[name].id) for name in current.keys() - new]
             tx.events.append(Event("traits.update", sorted(current), sorted(new), uuid))
     _DELETE(tx, deletes)
-    _INSERT(tx, inserts)
+    _INSERT(tx, sorted(inserts))
     return changed
 
 

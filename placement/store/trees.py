@@ -111,11 +111,13 @@ def arrange(
     new: Sequence[Place] = (),
     changed: Sequence[Place] = (),
     leaving: Collection[str] = (),
+    bumped: Collection[str] = (),
 ) -> None:
     """Create, rename and move providers. Only the end state has to be sound.
 
     The caller has locked the changed ones, and the roots of the trees that any leaves or joins.
     Those `leaving` are locked too, and give up their names: the caller goes on to `remove` them.
+    New ones among `bumped` begin at generation 1, which spares rewriting their rows.
     """
     places = {place.uuid: place for place in (*new, *changed)}
     owners = providers.named(tx, {place.name for place in places.values()})
@@ -134,7 +136,8 @@ def arrange(
     _free_names(tx, places, owners, leaving)
     existing = [place for uuid, place in places.items() if uuid in tx.locked]
     fresh.sort(key=lambda uuid: where[uuid].depth)
-    _INSERT(tx, [(*places[u], where[u].root_uuid, 0, 1, tx.now, tx.now) for u in fresh])
+    rows = [(*places[u], where[u].root_uuid, int(u in bumped), 1, tx.now, tx.now) for u in fresh]
+    _INSERT(tx, rows)
     tx.locked.update(providers.find(tx, fresh))
     tx.changes.reload.update(fresh)
     tx.events += (Event("provider.create", None, _identity(places[u]), u) for u in fresh)

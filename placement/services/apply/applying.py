@@ -2,7 +2,7 @@
 
 It is first worked out on a snapshot, with no locks, which is all that an apply that changes
 nothing ever does. Then only the trees that have to change are locked, and those are worked out
-again: the snapshot says what to lock, and never what to write.
+again: the snapshot says what to lock, and never what to write to a provider that exists.
 """
 
 import time
@@ -105,8 +105,10 @@ class _Write:
         self._attempts += 1
         locked = self._lock_likely_movers(tx)
         members = self._lock_trees(tx, {uuid for c in locked.values() for uuid in c.allocations})
-        plan = surveying.change_set(tx, members, self._desired, self._survey.pins, Mistakes())
-        outcome = surveying.work_out(tx, plan, self._survey.pins, self._limits)
+        outcome, pins = self._survey.outcome, self._survey.pins
+        if outcome.plan.states:  # Otherwise all is new, and follows from the declaration alone.
+            plan = surveying.change_set(tx, members, self._desired, pins, Mistakes())
+            outcome = surveying.work_out(tx, plan, pins, self._limits)
         if outcome.moves:
             self._authorize_moves()
         if late := {move.allocation.consumer for move in outcome.moves} - locked.keys():
@@ -166,6 +168,10 @@ def _store(
     }
     marked = {new.uuid: new.traits for old, new in pairs if old.traits != new.traits}
     grouped = {new.uuid: new.aggregates for old, new in pairs if old.aggregates != new.aggregates}
+    bumped = {*stocked, *marked, *grouped}
+    bumped.update(
+        uuid for move in outcome.moves for uuid in (move.allocation.provider, move.target)
+    )
 
     new_classes = CLASSES.ensure(tx, sorted(set[str]().union(*stocked.values())))
     new_traits = TRAITS.ensure(tx, sorted(set[str]().union(*marked.values())))
@@ -175,6 +181,7 @@ def _store(
         new=[trees.Place(*new[:3]) for old, new in pairs if old is NOTHING],
         changed=[trees.Place(*n[:3]) for o, n in pairs if o is not NOTHING and o[:3] != n[:3]],
         leaving=leaving,
+        bumped=bumped,
     )
     inventories.put(tx, stocked)
     traits.put(tx, marked)
@@ -184,10 +191,6 @@ def _store(
         tx, {n.uuid: n.inventories for o, n in pairs if o.inventories.keys() - n.inventories.keys()}
     )
     trees.remove(tx, leaving)
-    bumped = {*stocked, *marked, *grouped}
-    bumped.update(
-        uuid for move in outcome.moves for uuid in (move.allocation.provider, move.target)
-    )
-    providers.bump_generations(tx, bumped - leaving.keys())
+    providers.bump_generations(tx, (bumped & plan.before.keys()) - leaving.keys())
     tx.changes.reload.update(bumped)
     return outcome._replace(new_classes=new_classes, new_traits=new_traits)

@@ -1,7 +1,7 @@
 """What some trees will be once they are as desired. Nothing here reads or writes."""
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from placement.model import lineage
 from placement.model.declaration import NOTHING, Outline, Pin
@@ -11,6 +11,8 @@ from placement.model.lineage import Keep
 from placement.model.mistakes import Mistakes, Path
 from placement.model.provider import ProviderState
 from placement.services.apply.resolve import Desired
+
+_EMPTY = Inventory(0)
 
 
 class ChangeSet:
@@ -24,7 +26,9 @@ class ChangeSet:
         """`states` are whole trees. Any mistake, found here or earlier, is refused."""
         self.states = {state.provider.uuid: state for state in states}
         self._mistakes = mistakes
-        as_set = functools.cache(frozenset[str])  # Providers are much alike.
+        # Providers are much alike, so equal values are made once.
+        as_set = functools.cache(frozenset[str])
+        self._edited_inventory: Callable[..., Inventory] = functools.cache(Inventory._replace)
         self.before = {
             uuid: Outline(uuid, p.name, p.parent_uuid, stock, as_set(traits), as_set(aggregates))
             for uuid, (p, stock, _, traits, aggregates) in self.states.items()
@@ -69,7 +73,7 @@ class ChangeSet:
             elif name not in inventories and "total" not in fields:
                 self._mistakes.add_unless_explained(path, "A new inventory needs a total.")
             else:
-                new = inventories.get(name, Inventory(0))._replace(**fields)  # type: ignore[arg-type]
+                new = self._edited_inventory(inventories.get(name, _EMPTY), **fields)
                 if new != inventories.get(name) and (flaw := new.flaw()):
                     self._mistakes.add_unless_explained(path, f"{flaw}.")
                 inventories[name] = new

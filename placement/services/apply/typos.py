@@ -37,7 +37,7 @@ def _warnings(plan: ChangeSet, new: Sequence[str], others: Sequence[str]) -> Ite
     advised = 0
     for uuid in new:
         name = plan.name(uuid)
-        if like := _lookalike(name, by_gist, by_short_name):
+        if like := others and _lookalike(name, by_gist, by_short_name):
             message = f"{name} is created, although {like} exists. Did you mean that one?"
             yield ApplyWarning("similar_name", uuid, message)
         elif _RANGE.search(name):

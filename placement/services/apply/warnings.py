@@ -1,7 +1,7 @@
 """What an apply does that is allowed, but that its author should know."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from placement.model.declaration import Allocation, ApplyWarning, Move, Pin
 from placement.model.errors import listed
@@ -16,7 +16,7 @@ def with_new_units(plan: ChangeSet) -> set[str]:
     """Providers whose allocations must be known, since their sizes may no longer be allowed."""
     return {
         uuid
-        for uuid, name, old, new in _edits(plan)
+        for uuid, name, old, new in _edits(plan, plan.before.keys() & plan.changed)
         if old and plan.used(uuid, name) and _units(old) != _units(new)
     }
 
@@ -32,7 +32,7 @@ def find(
     for allocation in sorted(set(held).difference(move.allocation for move in moves)):
         staying[allocation.provider, allocation.resource_class].append(allocation)
 
-    for uuid, name, old, new in _edits(plan):
+    for uuid, name, old, new in _edits(plan, plan.changed):
         subject = f"{name} on {plan.name(uuid)}"
         if not old:
             if is_custom(name) and _NOVAS_ROOT in plan.after[uuid].traits:
@@ -78,8 +78,10 @@ def _undone_by_nova(plan: ChangeSet) -> Iterator[ApplyWarning]:
         yield ApplyWarning("nova_owns_root", hosts[0], message)
 
 
-def _edits(plan: ChangeSet) -> Iterator[tuple[str, str, Inventory | None, Inventory]]:
-    for uuid in plan.changed:
+def _edits(
+    plan: ChangeSet, uuids: Iterable[str]
+) -> Iterator[tuple[str, str, Inventory | None, Inventory]]:
+    for uuid in uuids:
         for name in plan.after[uuid].inventories if uuid in plan.after else ():
             old, new = plan.inventories(uuid, name)
             if new and new != old:
