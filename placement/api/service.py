@@ -32,7 +32,7 @@ class Service:
         self.recorder = Recorder(self.database, self.mirror, self.limits)
         self.search_join = SearchJoin(self.database, self.limits)
         self.event_feed = EventFeed(self.database)
-        self.waiters = Waiters(self.database, conf.api.max_waiting_requests)
+        self.waiters = Waiters(self.mirror.news, conf.api.max_waiting_requests)
         with self.mirror.current():
             # The server may fork now, and processes must not share a connection.
             self.database.disconnect()

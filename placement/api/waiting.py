@@ -1,79 +1,76 @@
 """Requests that wait on purpose, for an event or for room.
 
-    found = service().waiters.wait_for(lambda: look_for_events(cursor), seconds=30)
+    found = service().waiters.wait_for(look_for_room, lambda news: news.any_write, seconds=30)
 
-A waiting request sleeps on its own thread, and holds no lock and no database connection.
+A waiting request sleeps on its own thread, and holds no lock and no database connection. Each
+thread that wakes delays a search, so one poller watches the database and the clients for all of
+them, and wakes only those that have a reason to try again.
 """
 
 import contextlib
 import math
-import os
-import socket
+import select
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from flask import request
 
-from placement.store.db import journal
-from placement.store.db.database import Database
-from placement.store.db.transaction import Transaction
+from placement.services.news import News
 
 T = TypeVar("T")
-Watch = Callable[[Transaction], object]
-"""A cheap read whose result changes when another attempt might succeed.
-
-Time needs no watching: any read has overdue leases ended, and that is a write.
-"""
 
 _POLL_SECONDS = 0.1
-# How often a sleeping request looks whether its client has gone, or the server is stopping.
-_CHECK_SECONDS = 1.0
-# Each write wakes hundreds of requests, and a busy cloud is written to all the time. So their
-# attempts get only this share of a core, though they may save it up for a while.
-_CPU_SHARE, _SAVED_FOR_SECONDS = 0.06, 10.0
+# One write can still wake hundreds of requests, and a busy cloud is written to all the time. So
+# their attempts get only this share of a core, though they may save it up for a while.
+_CPU_SHARE, _SAVED_FOR_SECONDS = 0.05, 5.0
+
+
+@dataclass(eq=False, slots=True)
+class _Waiter:
+    is_hopeful: Callable[[News], bool]
+    descriptor: int | None
+    woken: threading.Event = field(default_factory=threading.Event)
 
 
 class Waiters:
     """The waiting requests of one process."""
 
-    def __init__(self, database: Database, most: int | None) -> None:
+    def __init__(self, read_news: Callable[[], News], most: int | None) -> None:
         """With no `most`, one request may wait if the server has threads, and otherwise none."""
-        self._database, self.most = database, most
-        self._count, self._count_lock = 0, threading.Lock()
-        self._watchers: defaultdict[Watch, _Watcher] = defaultdict(_Watcher)
-        self._stopped = False
+        self._read_news, self.most = read_news, most
+        self._lock = threading.Lock()
+        self._listening: set[_Waiter] = set()
+        self._admitted_count, self._has_poller, self._stopped = 0, False, False
+        # Each kind of request has its own share, so that claims cannot hold up events.
+        self._shares: dict[str | None, _CpuShare] = {}
 
     def wait_for(
-        self, attempt: Callable[[], T], seconds: float, watch: Watch = journal.position
+        self, attempt: Callable[[], T], is_hopeful: Callable[[News], bool], seconds: float
     ) -> T:
         """Call `attempt` until its result is true, and return its last result.
 
-        It is called at once, and again whenever the result of `watch` changes. The wait ends
-        early if the client goes away, if the server is stopping, or if too many wait already.
+        It is called at once, and again after each piece of news for which `is_hopeful`, which runs
+        on another thread. The wait ends early if the client goes away, if the server is stopping,
+        or if too many wait already.
         """
         if seconds <= 0:
             return attempt()
-        deadline = time.monotonic() + seconds
-        watcher = self._watchers[watch]
-        # Read before the attempt, so that a write between the two is noticed.
-        seen = watcher.read(self._database, watch)
-        if result := attempt():
-            return result
-        with self._admitted() as admitted:
-            while admitted and not result and (left := deadline - time.monotonic()) > 0:
-                latest = watcher.wait(self._database, watch, seen, min(left, _CHECK_SECONDS))
-                if self._stopped or client_is_gone():
-                    break
-                if latest == seen:
-                    continue
-                with watcher.turn(deadline) as has_turn:
-                    if not has_turn or self._stopped or client_is_gone():
-                        break
-                    seen = watcher.read(self._database, watch)
-                    result = attempt()
+        deadline, waiter = time.monotonic() + seconds, _Waiter(is_hopeful, _client_descriptor())
+        share = self._shares.setdefault(request.endpoint, _CpuShare())
+        # It listens before the first attempt, so that a write just after that is noticed.
+        with self._listen(waiter):
+            if result := attempt():
+                return result
+            with self._admit() as admitted:
+                while admitted and not result and waiter.woken.wait(deadline - time.monotonic()):
+                    with share.turn(deadline) as has_turn:
+                        waiter.woken.clear()
+                        if not has_turn or self._stopped or client_is_gone():
+                            break
+                        result = attempt()
         return result
 
     def stop(self) -> None:
@@ -81,91 +78,91 @@ class Waiters:
         self._stopped = True
 
     @contextlib.contextmanager
-    def _admitted(self) -> Iterator[bool]:
+    def _listen(self, waiter: _Waiter) -> Iterator[None]:
+        with self._lock:
+            self._listening.add(waiter)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._listening.remove(waiter)
+
+    @contextlib.contextmanager
+    def _admit(self) -> Iterator[bool]:
         # WSGI says whether the server has several threads, but not how many.
         most = int(request.is_multithread) if self.most is None else self.most
-        with self._count_lock:
-            admitted = self._count < most
-            self._count += admitted
+        with self._lock:
+            admitted = self._admitted_count < most
+            if admitted and not self._has_poller:
+                threading.Thread(target=self._poll, name="waiters", daemon=True).start()
+                self._has_poller = True
+            self._admitted_count += admitted
         try:
             yield admitted
         finally:
-            with self._count_lock:
-                self._count -= admitted
+            with self._lock:
+                self._admitted_count -= admitted
+
+    def _poll(self) -> None:
+        """Time needs no watching: any read has overdue leases ended, and that is a write."""
+        while True:
+            time.sleep(_POLL_SECONDS)
+            with self._lock:
+                if not self._admitted_count:
+                    self._has_poller = False
+                    return
+            try:
+                news = self._read_news()
+                gone = _hung_up([each.descriptor for each in self._listeners()])
+                due = [w for w in self._listeners() if w.descriptor in gone or w.is_hopeful(news)]
+            except Exception:  # Each then tries again, meets the failure, and reports it.
+                due = self._listeners()
+            for each in self._listeners() if self._stopped else due:
+                each.woken.set()
+
+    def _listeners(self) -> list[_Waiter]:
+        with self._lock:
+            return list(self._listening)
 
 
-class _Watcher:
-    """What the requests that wait for one kind of change share."""
-
+class _CpuShare:
     def __init__(self) -> None:
-        self._value: object = None
-        self._read_at = self._next_turn_at = -math.inf
-        self._turn = threading.Lock()
-        self._changed = threading.Condition()
-        self._has_poller = False
-
-    def read(self, database: Database, watch: Watch) -> object:
-        """The value of `watch`, which may be as old as one poll."""
-        if (now := time.monotonic()) - self._read_at >= _POLL_SECONDS:
-            self._read_at = now
-            value = database.read_autocommit(watch)
-            with self._changed:
-                if value != self._value:
-                    self._value = value
-                    self._changed.notify_all()
-        return self._value
-
-    def wait(self, database: Database, watch: Watch, seen: object, seconds: float) -> object:
-        """The value of `watch`, once it is not `seen` or the time is up.
-
-        One of the waiting requests polls the database. The others sleep until it wakes them.
-        """
-        deadline = time.monotonic() + seconds
-        with self._changed:
-            self._changed.wait_for(lambda: self._value != seen or not self._has_poller, seconds)
-            if self._has_poller or self._value != seen:
-                return self._value
-            self._has_poller = True
-        try:
-            while self._value == seen and (now := time.monotonic()) < deadline:
-                time.sleep(max(0, min(self._read_at + _POLL_SECONDS, deadline) - now))
-                self.read(database, watch)
-            return self._value
-        finally:
-            with self._changed:
-                self._has_poller = False
-                self._changed.notify()
+        self._lock = threading.Lock()
+        self._next_turn_at = -math.inf
 
     @contextlib.contextmanager
     def turn(self, deadline: float) -> Iterator[bool]:
         """Attempts run one at a time, within their share. False if `deadline` comes first."""
-        if not self._turn.acquire(timeout=max(0, deadline - time.monotonic())):
+        if not self._lock.acquire(timeout=max(0, deadline - time.monotonic())):
             yield False
             return
         try:
-            time.sleep(max(0, min(self._next_turn_at, deadline) - time.monotonic()))
             began = time.thread_time()
-            yield True
+            time.sleep(max(0, min(self._next_turn_at, deadline) - time.monotonic()))
+            yield time.monotonic() < deadline
             paid_until = max(self._next_turn_at, time.monotonic() - _SAVED_FOR_SECONDS)
             self._next_turn_at = paid_until + (time.thread_time() - began) / _CPU_SHARE
         finally:
-            self._turn.release()
+            self._lock.release()
 
 
 def client_is_gone() -> bool:
     """Whether the client has closed its connection. Only gunicorn and uWSGI can tell."""
+    return bool(_hung_up([_client_descriptor()]))
+
+
+def _client_descriptor() -> int | None:
     if "uwsgi.version" in request.environ:
         import uwsgi
 
-        descriptor = uwsgi.connection_fd()
-    elif "gunicorn.socket" in request.environ:
-        descriptor = request.environ["gunicorn.socket"].fileno()
-    else:
-        return False
-    try:
-        with socket.socket(fileno=os.dup(descriptor)) as connection:
-            return not connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
-    except ConnectionError:
-        return True
-    except OSError:  # Usually it is connected, and has sent nothing more.
-        return False
+        return int(uwsgi.connection_fd())
+    connection = request.environ.get("gunicorn.socket")
+    return connection.fileno() if connection else None
+
+
+def _hung_up(descriptors: Collection[int | None]) -> set[int]:
+    poller = select.poll()
+    for descriptor in descriptors:
+        if descriptor is not None:
+            poller.register(descriptor, select.POLLRDHUP)
+    return {descriptor for descriptor, _ in poller.poll(0)}

@@ -23,6 +23,7 @@ from placement.engine.reports.audit import find_violations
 from placement.engine.reports.capacity import report_capacity
 from placement.engine.reports.host_kinds import report_host_kinds
 from placement.engine.reports.hosts import list_fullness, list_trees, show_tree
+from placement.engine.reports.openings import report_openings
 from placement.engine.solver.one_packing import find_packing
 
 __all__ = [
@@ -46,6 +47,7 @@ __all__ = [
     "plan_survival",
     "report_capacity",
     "report_host_kinds",
+    "report_openings",
     "select_hosts",
     "show_tree",
 ]

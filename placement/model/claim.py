@@ -82,6 +82,11 @@ class ClaimRequest:
             return State.MOVING
         return State.HELD if self.ttl else State.CONFIRMED
 
+    @property
+    def is_plain(self) -> bool:
+        """Neither a move nor drawn from a reservation, so its places depend on the index alone."""
+        return not self.from_claim and self.state is not State.MOVING
+
 
 class Leeway(NamedTuple):
     """How many hosts beyond the very best a proposal may choose among, to avoid other claims."""

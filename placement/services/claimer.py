@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from placement import engine
 from placement.model.budget import Budget
-from placement.model.claim import ClaimRequest, Leeway, State, Strategy
+from placement.model.claim import ClaimRequest, Leeway, Strategy
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid, PlacementError, TooComplex, Unavailable
 from placement.model.explanation import Unplaced
@@ -53,8 +53,7 @@ class Claimer:
         budget = Budget(self._limits.max_search_steps)
         deadline, losses, unexplained = time.monotonic() + _TIMEOUT_SECONDS, 0, 0
         # A plain claim is nearly always new, and the write finds out if it is not.
-        is_plain = not (dry_run or request.from_claim or request.state is State.MOVING)
-        inputs = ClaimInputs() if is_plain else self._inputs(request)
+        inputs = ClaimInputs() if request.is_plain and not dry_run else self._inputs(request)
         while not inputs.made:
             if time.monotonic() > deadline or (losses and budget.spent):
                 raise too_busy()

@@ -4,10 +4,12 @@ import threading
 import time
 from typing import NamedTuple
 
+from placement.services.news import News
 from placement.store import events
 from placement.store.db.database import Database
+from placement.store.db.journal import Position
 from placement.store.events import Batch, Cursor
-from placement.store.history_lists import Selection
+from placement.store.history_lists import Entry, Selection
 
 _BATCHES_KEPT = 8
 
@@ -17,13 +19,23 @@ class _Read(NamedTuple):
     batch: Batch
 
 
+class _Stretch(NamedTuple):
+    """The events of one piece of news."""
+
+    start: Cursor
+    end: Cursor
+    events: list[Entry]
+
+
 class EventFeed:
-    """One write wakes every follower, and most have the same cursor. They share one read."""
+    """Most followers have the same cursor, so they share their reads."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
         self._recent: dict[tuple[Cursor, Selection], _Read] = {}
+        self._news: News | None = None
+        self._stretch: _Stretch | None = None
 
     def after(self, cursor: Cursor, selection: Selection, asked_at: float) -> Batch:
         """A read that began before `asked_at`, by the monotonic clock, might be stale."""
@@ -38,3 +50,50 @@ class EventFeed:
                 if len(self._recent) > _BATCHES_KEPT:
                     del self._recent[next(iter(self._recent))]
         return batch
+
+    def stretch_of(self, news: News) -> _Stretch | None:
+        """None unless all its events are known. Only the waiters' poller calls this."""
+        if news is not self._news:
+            self._news, self._stretch = news, None
+            if news.earlier:
+                self._stretch = self._read_stretch(news.earlier, news.position)
+        return self._stretch
+
+    def _read_stretch(self, start: Position, end: Position) -> _Stretch | None:
+        found = [] if start == end else self._database.read_autocommit(events.between, start, end)
+        return None if found is None else _Stretch(Cursor.at(start), Cursor.at(end), found)
+
+
+class Follower:
+    """One request's way through the events."""
+
+    def __init__(self, feed: EventFeed, cursor: Cursor, selection: Selection) -> None:
+        self._feed, self._selection, self._asked_at = feed, selection, time.monotonic()
+        # Two threads set it, but only ever to a place before which no selected event was missed.
+        self._cursor = cursor
+        self._found: Batch | None = None
+
+    @property
+    def batch(self) -> Batch:
+        return self._found or Batch([], {}, self._cursor)
+
+    def read(self) -> bool:
+        """Whether there are events to give."""
+        batch = self._feed.after(self._cursor, self._selection, self._asked_at)
+        if batch.events:
+            self._found = batch
+        else:
+            self._cursor = batch.cursor
+        return bool(batch.events)
+
+    def is_hopeful(self, news: News) -> bool:
+        """Or else it moves on past the news, without its thread having to wake."""
+        stretch, cursor = self._feed.stretch_of(news), self._cursor
+        if stretch is None or not cursor.has_reached(stretch.start):
+            return True
+        if cursor.has_reached(stretch.end):
+            return False
+        if any(events.may_select(self._selection, event) for event in stretch.events):
+            return True
+        self._cursor = stretch.end
+        return False

@@ -6,12 +6,12 @@ import logging
 import sys
 import threading
 import time
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
-from placement.engine import Index
+from placement.engine import Index, report_openings
 from placement.model.claim import Strategy
 from placement.services.mix import MixReader
+from placement.services.news import News
 from placement.store import states
 from placement.store.db import journal
 from placement.store.db.database import Database
@@ -24,6 +24,7 @@ LOG = logging.getLogger(__name__)
 # A search gives up the interpreter at each large array operation and each read of a socket. Beside
 # a thread that computes, it waits this long to get it back: Python's 5 ms make 2 ms into 180.
 _SWITCH_SECONDS = 0.0001
+_MOST_OPENINGS = 100
 
 
 class Mirror:
@@ -44,9 +45,9 @@ class Mirror:
         self._names = Names({}, {})
         # None while the index is being changed, so that a failure midway leads to a rebuild.
         self._position: Position | None = None
-        self._frees: Counter[str] = Counter()
-        """By class, how often some of it has been freed."""
-        self._other_changes, self._is_behind = 0, False
+        self._told: Position | None = None
+        self._opened: set[str] | None = None
+        """The providers that may have more to offer than at the last `news`. None if any may."""
 
     @contextlib.contextmanager
     def current(self, strategy: Strategy | None = None) -> Iterator[Index]:
@@ -70,23 +71,15 @@ class Mirror:
                 found = self._read(reading), self._position
             yield found
 
-    def watch(self, tx: Transaction) -> Position:
-        """The one look at the database that all waiting claims share."""
-        position = journal.position(tx)
-        if position != self._position:
-            self._is_behind = True
-        return position
-
-    def openings(self, classes: Iterable[str]) -> int:
-        """A count that rises with each change which could make room for these classes.
-
-        It is at least as new as the last `watch`.
-        """
+    def news(self) -> News:
+        """What has been written since the last call, by anyone."""
         with self._lock:
-            if self._is_behind:
-                self._is_behind = False
-                self._catch_up()
-            return self._other_changes + sum(self._frees[name] for name in classes)
+            self._catch_up()
+            assert self._position is not None
+            earlier, self._told = self._told, self._position
+            opened, self._opened = self._opened, set()
+            openings = None if opened is None else report_openings(self._index, opened)
+            return News(earlier, self._position, openings)
 
     def reload(self, uuids: Collection[str]) -> None:
         """Read providers afresh. The journal knows nothing of an edit that was made in SQL."""
@@ -116,10 +109,9 @@ class Mirror:
         if position != self._position:
             if changes.beyond_usage or self._outdated_by(changes):
                 return False
+            self._note_openings(changes)
             index = self._begin_changing()
             for uuid, update in changes.usage.items():
-                if state := index.find(uuid):
-                    self._frees.update(n for n, used in state.used.items() if update.used[n] < used)
                 index.update_usage(uuid, update)
             self._position = position
         return True
@@ -127,9 +119,9 @@ class Mirror:
     def _follow_all(self, tx: Transaction, suspect: Collection[str] = ()) -> None:
         # The journal is read again, since what is loaded must be as of this very snapshot.
         changes = Changes(everything=True)
-        self._other_changes += 1
         if self._position is not None:
             position, changes = journal.follow(tx, self._position)
+        self._note_openings(changes, suspect)
         if changes.everything:
             position = journal.position(tx)
             self._rebuild(tx)
@@ -144,6 +136,18 @@ class Mirror:
             for uuid in changes.usage.keys() - reloaded:
                 index.update_usage(uuid, changes.usage[uuid])
         self._position = position
+
+    def _note_openings(self, changes: Changes, suspect: Collection[str] = ()) -> None:
+        """Call it before the index takes the changes."""
+        if self._opened is None:
+            return
+        self._opened.update(changes.reload, suspect)
+        for uuid, update in changes.usage.items():
+            state = self._index.find(uuid)
+            if not state or any(update.used.get(n, 0) < used for n, used in state.used.items()):
+                self._opened.add(uuid)
+        if changes.names or changes.everything or len(self._opened) > _MOST_OPENINGS:
+            self._opened = None
 
     def _outdated_by(self, changes: Changes) -> set[str]:
         """Providers whose usage names other classes than ours, as after a racing rename."""

@@ -9,6 +9,7 @@ Entries and events never change, so none of this needs a snapshot.
 """
 
 import hashlib
+import operator
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -63,6 +64,9 @@ class Cursor(NamedTuple):
         *seqs, digest = text.split(".")
         return cls(tuple(int(seq, 16) for seq in seqs), digest)
 
+    def has_reached(self, other: "Cursor") -> bool:
+        return all(map(operator.ge, self.seqs, other.seqs))
+
     def __str__(self) -> str:
         return "".join(f"{seq:x}." for seq in self.seqs) + self.digest
 
@@ -85,6 +89,15 @@ def after(tx: Transaction, cursor: Cursor, selection: Selection) -> Batch:
         commits, cursor = _next_commits(tx, cursor, latest)
         events = _selected(tx, _events_of(tx, commits), selection)
     return Batch(events, history_lists.provider_names(tx, events), cursor)
+
+
+def between(tx: Transaction, earlier: Position, later: Position) -> list[Entry] | None:
+    """None if they are more than one batch, or cannot be told."""
+    try:
+        commits, cursor = _next_commits(tx, Cursor.at(earlier), later)
+        return _events_of(tx, commits) if cursor == Cursor.at(later) else None
+    except CursorLost:
+        return None
 
 
 def _next_commits(tx: Transaction, cursor: Cursor, latest: Position) -> tuple[list[Any], Cursor]:
@@ -136,15 +149,18 @@ def _selected(tx: Transaction, events: list[Entry], selection: Selection) -> lis
     if events and selection.root_uuid:
         tree = {uuid for (uuid,) in tx.rows(_TREE, root=selection.root_uuid)}
         events = [event for event in events if event.provider_uuid in tree]
-    return [
-        event
-        for event in events
-        if selection.provider_uuid in (None, event.provider_uuid)
+    return [event for event in events if may_select(selection, event)]
+
+
+def may_select(selection: Selection, event: Entry) -> bool:
+    """All of the test but `root_uuid`, which takes a query."""
+    return (
+        selection.provider_uuid in (None, event.provider_uuid)
         and selection.consumer_uuid in (None, event.consumer_uuid)
         and selection.user_id in (None, event.user_id)
         and selection.request_id in (None, event.request_id, event.global_request_id)
         and selection.action in (None, event.action, event.action.partition(".")[0])
-    ]
+    )
 
 
 def _digest(tokens: Iterable[str]) -> str:

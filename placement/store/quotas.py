@@ -180,8 +180,6 @@ def _record(
         for each in (old, new)
     )
     verb = "update" if before and after else "create" if after else "delete"
-    # Waiting claims sleep through writes that free nothing, and this one must wake them.
-    tx.changes.names = True
     tx.events.append(Event(f"quotas.{verb}", before, after))
 
 

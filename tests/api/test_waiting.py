@@ -16,7 +16,8 @@ THREADED = {"wsgi.multithread": True}
 
 @pytest.fixture
 def waiters(sqlite_cloud):
-    waiters = Waiters(sqlite_cloud.application.service.database, None)
+    sqlite_cloud.application.service.mirror.news()  # The first tells of the start.
+    waiters = Waiters(sqlite_cloud.application.service.mirror.news, None)
     yield waiters
     waiters.stop()
 
@@ -36,7 +37,7 @@ def start_waiting(waiters):
 
         def wait():
             with Flask(__name__).test_request_context(environ_overrides=environ):
-                return waiters.wait_for(noted, seconds)
+                return waiters.wait_for(noted, lambda news: news.any_write, seconds)
 
         future = pool.submit(wait)
         assert tried.wait(PATIENCE_SECONDS)

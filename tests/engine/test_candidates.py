@@ -10,6 +10,7 @@ from placement.engine.candidates.render import render
 from placement.engine.candidates.search import Answer
 from placement.engine.candidates.search import search as find_candidates
 from placement.engine.index.index import Index
+from placement.engine.solver import shapes
 from placement.model.candidates import ReplyFormat
 from placement.model.errors import TooComplex
 from placement.model.inventory import Inventory
@@ -286,3 +287,25 @@ def test_work_does_not_follow_the_combinations_of_like_subtrees(pairs: int, foun
     answer = find(world.index(), ask, limit=1, limits=Limits(max_search_steps=100_000))
 
     assert (answer.count, answer.truncated) == (found, False)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_answer_does_not_depend_on_what_was_asked_before(seed, monkeypatch):
+    """Not even where the bound cuts it short, so remembered solutions must cost their steps."""
+    world = random_world(rng := Random(seed))
+    index = world.index()
+
+    def outcome(ask, limit, steps):
+        try:
+            answer = find(index, ask, limit, limits=Limits(max_search_steps=steps))
+        except TooComplex:
+            return None
+        return answer.truncated, shown(index, ask, answer)
+
+    for _ in range(20):
+        ask = random_ask(rng, world, rng.choice(CANDIDATE_VERSIONS))
+        cases = [(ask, rng.choice([1, 3, 20, None]), rng.randrange(50, 1500)) for _ in range(6)]
+        one_after_another = [outcome(*case) for case in cases]
+        for case, expected in zip(cases, one_after_another, strict=True):
+            monkeypatch.setattr(shapes, "_remembered", {})
+            assert outcome(*case) == expected

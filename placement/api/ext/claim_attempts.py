@@ -1,22 +1,19 @@
 """Trying a claim, for as long as it may wait, and keeping a record of its refusal."""
 
-import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from placement.api import waiting
 from placement.api.call import service
 from placement.model.author import current_author
-from placement.model.claim import ClaimRequest, State
+from placement.model.claim import ClaimRequest
 from placement.model.errors import Conflict
 from placement.model.explanation import Unplaced
+from placement.services.news import News
 from placement.store import consumers
 from placement.store.claims import lifecycle
 from placement.store.claims.creation import Made
 from placement.store.quotas import OverQuota
-
-# A quota also gets room when a consumer passes to another project, which frees nothing.
-_LONGEST_SLEEP_SECONDS = 30
 
 
 def claim_or_wait(
@@ -27,7 +24,7 @@ def claim_or_wait(
     attempts = _Attempts(wanted, bool(body.get("dry_run")))
     made, waiters = None, service().waiters
     if seconds:
-        made = waiters.wait_for(attempts.next_if_hopeful, seconds, service().mirror.watch)
+        made = waiters.wait_for(attempts.next, attempts.is_hopeful, seconds)
     # Explaining is most of the cost of a refusal, so only the last attempt does it.
     if made is None and not (seconds and waiting.client_is_gone()):
         made = attempts.next(explain=True)
@@ -49,21 +46,21 @@ class _Attempts:
         self.wanted, self.dry_run = wanted, dry_run
         self.refusal: Unplaced | OverQuota | None = None
         """The latest."""
-        self._openings, self._tried_at = 0, 0.0
+        self._lacks_only_room = False
         queries = {m.request.text: m.request.query for m in wanted.members if m.request}
-        self._classes = {name for query in queries.values() for name in query.amounts}
+        self._amounts = [query.amounts for query in queries.values()]
 
-    def next_if_hopeful(self) -> Made | None:
-        """Most writes only take capacity, or free other classes, and cannot help a new claim."""
-        openings, now = service().mirror.openings(self._classes), time.monotonic()
-        is_plain = not self.wanted.from_claim and self.wanted.state is not State.MOVING
-        is_recent = now < self._tried_at + _LONGEST_SLEEP_SECONDS
-        if self.refusal is not None and is_plain and is_recent and openings == self._openings:
-            return None
-        self._openings, self._tried_at = openings, now
-        return self.next(explain=False)
+    def is_hopeful(self, news: News) -> bool:
+        """Most writes only take capacity, or free too little, and cannot help a new claim.
 
-    def next(self, *, explain: bool) -> Made | None:
+        A quota, a reservation or a move depends on more than room, so any write may help those.
+        """
+        if self._lacks_only_room:
+            return any(map(news.may_make_room_for, self._amounts))
+        return news.any_write
+
+    def next(self, *, explain: bool = False) -> Made | None:
+        self._lacks_only_room = False
         try:
             answer = service().claimer.claim(self.wanted, dry_run=self.dry_run, explain=explain)
         except OverQuota as error:
@@ -71,6 +68,7 @@ class _Attempts:
             return None
         if isinstance(answer, Unplaced):
             self.refusal = answer
+            self._lacks_only_room = self.wanted.is_plain
             return None
         return answer
 

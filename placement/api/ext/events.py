@@ -1,7 +1,5 @@
 """Following the history as it is written."""
 
-import time
-
 from flask import Response
 
 from placement.api import replies
@@ -13,8 +11,9 @@ from placement.api.fields import Array, Object, Schema, Text
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import Rule
+from placement.services.following import Follower
 from placement.store import events
-from placement.store.events import EVENTS_PER_BATCH, Batch, Cursor, CursorLost
+from placement.store.events import EVENTS_PER_BATCH, Cursor, CursorLost
 
 routes = Routes()
 
@@ -56,23 +55,18 @@ def follow_events() -> Response:
     together, and those of one provider or consumer in their order. A busy server may end the
     wait early, so pause for a second if an empty reply comes sooner than you asked.
     """
-    query, asked_at = parse_query(), time.monotonic()
+    query = parse_query()
     selection = selection_of(query)
     if "after" in query:
         start = Cursor.parse(query["after"])
     else:
         start = service().database.read_autocommit(events.now)
-    batch = Batch([], {}, start)
-
-    def attempt() -> bool:
-        nonlocal batch
-        batch = service().event_feed.after(batch.cursor, selection, asked_at)
-        return bool(batch.events)
-
+    follower = Follower(service().event_feed, start, selection)
     try:
-        service().waiters.wait_for(attempt, query["wait"], watch=events.now)
+        service().waiters.wait_for(follower.read, follower.is_hopeful, query["wait"])
     except CursorLost as lost:
         advice = "Read what you need afresh, and follow from a new cursor."
         raise HttpError(410, f"{lost} {advice}", "events.cursor_lost") from None
+    batch = follower.batch
     shown = [shown_event(event, batch.names) for event in batch.events]
     return replies.json({"events": shown, "cursor": str(batch.cursor)})

@@ -8,9 +8,10 @@ import pytest
 
 from placement.api import waiting
 from placement.services.claimer import Claimer
+from placement.services.news import News
 from tests.support import machine, serving
 from tests.support.claims import claim, claim_body, consumers_of, hosts_of, mover, path_of
-from tests.support.cloud import new_uuid
+from tests.support.cloud import SHARING, new_uuid
 from tests.support.faults import eventually
 from tests.support.reading import every, placement
 from tests.support.rules import give, rules_of
@@ -134,23 +135,50 @@ def test_a_claim_waits_until_there_is_room(patient, freed):
 
 
 def test_a_waiting_claim_sleeps_through_writes_that_cannot_help_it(patient, monkeypatch):
-    host, mirror = patient.add_host(PGPU=1, VCPU=8), patient.application.service.mirror
-    holder, seen, looked = patient.allocate(host, PGPU=1), threading.Event(), mirror.openings
-    patient.candidates("resources=VCPU:1")
+    host, seen = patient.add_host(PGPU=1, VCPU=8), threading.Event()
+    holder, may_make_room_for = patient.allocate(host, PGPU=1), News.may_make_room_for
+    patient.application.service.mirror.news()
 
+    def noted(news, amounts):
+        if news.openings:
+            seen.set()
+        return may_make_room_for(news, amounts)
+
+    monkeypatch.setattr(News, "may_make_room_for", noted)
     with ThreadPoolExecutor() as pool:
-        waiter = pool.submit(claim, patient, GPU, wait=20)
+        waiter = pool.submit(claim, patient, f"{GPU},VCPU:1", wait=20)
         assert patient.refused.wait(machine.PATIENCE_SECONDS)
         patient.refused.clear()
-        monkeypatch.setattr(mirror, "openings", lambda classes: seen.set() or looked(classes))
-        for _ in range(2):  # Once it has woken for the second, it is done with the first.
+        for _ in range(3):  # Had one of them woken it, it would have tried before the next.
             seen.clear()
-            patient.delete(f"/allocations/{patient.allocate(host, VCPU=1)}")
+            patient.add_host(VCPU=8)
             assert seen.wait(machine.PATIENCE_SECONDS)
         assert not patient.refused.is_set()
         patient.delete(f"/allocations/{holder}")
 
     assert waiter.result().status == 201
+
+
+@pytest.mark.parametrize("last_freed", ["host", "device", "pool"])
+def test_a_claim_wakes_for_the_last_part_that_it_lacks(patient, last_freed):
+    cloud, storage = patient, new_uuid()
+    host = cloud.add_host(VCPU=1, aggregates=[storage])
+    parts = {
+        "host": (host, {"VCPU": 1}),
+        "device": (cloud.add_host(PGPU=1, parent=host), {"PGPU": 1}),
+        "pool": (cloud.add_host(DISK_GB=1, traits=[SHARING], aggregates=[storage]), {"DISK_GB": 1}),
+    }
+    holder = cloud.allocate(parts[last_freed][0], **parts[last_freed][1])
+    cloud.application.service.mirror.news()
+
+    with ThreadPoolExecutor() as pool:
+        waiter = pool.submit(claim, cloud, f"{GPU},VCPU:1,DISK_GB:1", wait=3600)
+        assert cloud.refused.wait(machine.PATIENCE_SECONDS)
+        cloud.delete(f"/allocations/{holder}")
+        try:
+            assert waiter.result(machine.PATIENCE_SECONDS).status == 201
+        finally:
+            cloud.application.service.waiters.stop()
 
 
 @pytest.mark.system

@@ -9,6 +9,7 @@ import pytest
 
 from placement.client import Refusal, connect
 from placement.client.events import EventStream
+from placement.services.following import Follower
 from placement.store import events, history
 from placement.store import tables as t
 from placement.store.db import journal
@@ -16,6 +17,7 @@ from placement.store.db.transaction import Event
 from tests.support import databases
 from tests.support.claims import claim, pass_time, path_of
 from tests.support.cloud import allocation_body, new_uuid
+from tests.support.faults import eventually
 from tests.support.following import catch_up, cursor_of, expect_order, replayed_allocations
 from tests.support.machine import PATIENCE_SECONDS
 from tests.support.reading import placement, serving
@@ -169,6 +171,44 @@ def test_a_follower_that_waits_hears_of_a_lease_that_nobody_else_notices(
         pass_time(sqlite_cloud.database_url, 600)
 
     assert actions(reply.result().json["events"]) == ["allocations.delete", "claims.expire"]
+
+
+@pytest.mark.parametrize("ending", ["its event", "the server stops"])
+def test_a_follower_sleeps_through_the_events_of_others(start_cloud, monkeypatch, ending):
+    cloud, reads, polled = start_cloud(conf=MAY_WAIT), [], threading.Event()
+    host, mine, service = cloud.add_host(VCPU=8), new_uuid(), cloud.application.service
+    service.mirror.news()  # The first tells of the start, and wakes everyone.
+    after, is_hopeful = events.after, Follower.is_hopeful
+
+    def noted(follower, news):
+        hopeful = is_hopeful(follower, news)
+        if news.any_write:
+            polled.set()
+        return hopeful
+
+    monkeypatch.setattr(events, "after", lambda *given: reads.append(1) or after(*given))
+    monkeypatch.setattr(Follower, "is_hopeful", noted)
+    path = f"/ext/events?after={cursor_of(cloud)}&consumer={mine}&wait=300"
+    reads.clear()
+
+    with ThreadPoolExecutor() as pool:
+        reply = pool.submit(cloud.get, path)
+        try:
+            eventually(lambda: reads)
+            for _ in range(3):
+                polled.clear()
+                cloud.allocate(host, VCPU=1)
+                assert polled.wait(PATIENCE_SECONDS)
+            assert len(reads) == 1
+            if ending == "its event":
+                cloud.put(f"/allocations/{mine}", allocation_body({host: {"VCPU": 1}}))
+                assert actions(reply.result(PATIENCE_SECONDS).json["events"]) == [
+                    "allocations.create"
+                ]
+        finally:
+            service.waiters.stop()
+
+    assert reply.result().json["cursor"] == cursor_of(cloud)
 
 
 def test_closing_the_history_closes_the_events(start_cloud):
