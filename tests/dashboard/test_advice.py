@@ -6,22 +6,19 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.claims import claim, consumers_of
-from tests.support.cloud import new_uuid
 from tests.support.rules import give
 
 pytestmark = pytest.mark.system
 
 
-def named(server, name, kind=None):
-    uuid = new_uuid()
-    server.put(f"/ext/aggregates/{uuid}", {"name": name, "kind": kind})
-    return uuid
-
-
 @pytest.fixture
 def zones(server):
     """Zone a has two hosts, each half full. Zone b has one, which is full."""
-    a, b, rack = named(server, "a", "zone"), named(server, "b", "zone"), named(server, "r1", "rack")
+    a, b, rack = (
+        server.add_aggregate("a", "zone"),
+        server.add_aggregate("b", "zone"),
+        server.add_aggregate("r1", "rack"),
+    )
     for name, aggregates, used in (("a1", [a, rack], 4), ("a2", [a], 4), ("b1", [b], 8)):
         server.allocate(server.add_host(name, VCPU=8, aggregates=aggregates), VCPU=used)
 
@@ -127,7 +124,7 @@ def test_consolidation_and_balance_are_planned_when_asked(tab, server):
 
 
 def test_a_consumers_page_has_its_rules_exact_amounts_and_history(tab, server):
-    zone = named(server, "east", "zone")
+    zone = server.add_aggregate("east", "zone")
     host = server.add_host("cn1", MEMORY_MB=8192, aggregates=[zone])
     (consumer,) = consumers_of(claim(server, "resources=MEMORY_MB:3073&member_of=east"))
     give(server, consumer, pinned=True, labels={"name": "db-1"})

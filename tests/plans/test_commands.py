@@ -5,8 +5,9 @@ import json
 import pytest
 
 from tests.support.claims import claim
-from tests.support.plans import carry_out, give_rules, host_with, named_aggregate
+from tests.support.plans import carry_out, host_with
 from tests.support.reading import placement
+from tests.support.rules import give
 
 
 def lines(cloud, *arguments, status=0):
@@ -17,11 +18,11 @@ def lines(cloud, *arguments, status=0):
 
 def test_a_drain_is_printed_with_names_units_and_losses(sqlite_cloud):
     cloud = sqlite_cloud
-    groups = [named_aggregate(cloud, "fast"), named_aggregate(cloud, "rack3", "rack")]
+    groups = [cloud.add_aggregate("fast"), cloud.add_aggregate("rack3", "rack")]
     first = cloud.add_host("r1", MEMORY_MB=8192, traits=["CUSTOM_GEN5"], aggregates=groups)
     vm = cloud.allocate(first, MEMORY_MB=4096)
     (pinned,) = host_with(cloud, "r2", 4, 1, aggregates=groups)
-    give_rules(cloud, pinned, pinned=True)
+    give(cloud, pinned, pinned=True)
     cloud.add_host("other", MEMORY_MB=8192)
 
     assert lines(cloud, "drain", "--in", "rack3", status=1) == [

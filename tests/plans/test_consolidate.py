@@ -7,7 +7,8 @@ import pytest
 
 from tests.support.claims import claim
 from tests.support.cloud import allocation_body, new_uuid
-from tests.support.plans import carry_out, destinations, give_rules, host_with, plan
+from tests.support.plans import carry_out, destinations, host_with, plan
+from tests.support.rules import give
 
 CORES, GIBIBYTES = 64, 256
 FLAVORS = [(2, 4), (2, 8), (4, 8), (4, 16), (4, 32), (8, 16), (8, 32), (8, 64), (16, 16), (16, 32)]
@@ -35,7 +36,7 @@ def test_nothing_leaves_a_host_that_cannot_be_emptied(sqlite_cloud):
     cloud = sqlite_cloud
     for name in ("cn1", "cn2"):
         pinned, _ = host_with(cloud, name, 8, 1, 1)
-        give_rules(cloud, pinned, pinned=True)
+        give(cloud, pinned, pinned=True)
 
     assert plan(cloud, "consolidate")["moves"] == []
 
@@ -59,7 +60,7 @@ def test_a_group_that_shares_a_host_leaves_it_together(sqlite_cloud):
     cloud.add_host("pair", VCPU=4)
     claim(cloud, *["resources=VCPU:2"] * 2, affinity="same_host")
     for name, total in (("small", 7), ("large", 9)):
-        give_rules(cloud, *host_with(cloud, name, total, 5), pinned=True)
+        give(cloud, *host_with(cloud, name, total, 5), pinned=True)
 
     assert list(destinations(plan(cloud, "consolidate")).values()) == ["large", "large"]
 

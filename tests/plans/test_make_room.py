@@ -2,7 +2,8 @@
 
 from tests.support.claims import claim
 from tests.support.cloud import SHARING, holdings_of, new_uuid
-from tests.support.plans import carry_out, destinations, give_rules, host_with, plan
+from tests.support.plans import carry_out, destinations, host_with, plan
+from tests.support.rules import give
 
 
 def room(cloud, vcpus, status=200, **body):
@@ -69,7 +70,7 @@ def test_it_is_refused_when_no_moves_would_do(sqlite_cloud):
     host_with(cloud, "cn1", 8, 5)
     (pinned,) = host_with(cloud, "cn2", 8, 1)
     host_with(cloud, "off", 64, traits=["COMPUTE_STATUS_DISABLED"])
-    give_rules(cloud, pinned, pinned=True)
+    give(cloud, pinned, pinned=True)
     assert len(room(cloud, 8)["moves"]) == 1
 
     refusals = [room(cloud, 9, 409), room(cloud, 8, 409, count=2), room(cloud, 8, 409, max_moves=0)]
@@ -81,9 +82,9 @@ def test_it_is_refused_when_no_moves_would_do(sqlite_cloud):
 
 def test_evictions_are_of_the_lowest_priority_and_then_the_fewest(sqlite_cloud):
     cloud = sqlite_cloud
-    give_rules(cloud, *host_with(cloud, "one_high", 4, 4), priority=5)
-    give_rules(cloud, *host_with(cloud, "many_low", 4, 1, 1, 1, 1), priority=1)
-    give_rules(cloud, *(few := host_with(cloud, "few_low", 4, 2, 2)), priority=1)
+    give(cloud, *host_with(cloud, "one_high", 4, 4), priority=5)
+    give(cloud, *host_with(cloud, "many_low", 4, 1, 1, 1, 1), priority=1)
+    give(cloud, *(few := host_with(cloud, "few_low", 4, 2, 2)), priority=1)
 
     made = room(cloud, 4, evict_below=10)
 
@@ -128,7 +129,7 @@ def test_in_a_large_cloud_a_low_priority_may_end_to_let_a_high_one_move(sqlite_c
     cloud.post("/ext/apply", {"providers": [others]})
     (high,) = host_with(cloud, "big", 8, 4)
     (low,) = host_with(cloud, "middle", 4, 3)
-    give_rules(cloud, high, priority=9)
+    give(cloud, high, priority=9)
 
     made = room(cloud, 8, evict_below=5)
 

@@ -1,7 +1,8 @@
 """`POST /ext/rebalance`"""
 
 from tests.support.cloud import SHARING, new_uuid
-from tests.support.plans import carry_out, destinations, give_rules, host_with, plan
+from tests.support.plans import carry_out, destinations, host_with, plan
+from tests.support.rules import give
 
 
 def test_the_fullest_host_is_lowered_and_planning_again_moves_nothing(sqlite_cloud):
@@ -53,7 +54,7 @@ def test_an_over_commit_that_is_left_says_who_holds_it_and_why(sqlite_cloud):
     cloud = sqlite_cloud
     host = cloud.add_host(VCPU=8)
     pinned, large = cloud.allocate(host, VCPU=2), cloud.allocate(host, VCPU=6)
-    give_rules(cloud, pinned, pinned=True)
+    give(cloud, pinned, pinned=True)
     cloud.set_inventories(host, VCPU=7)
     host_with(cloud, "small", 4)
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.plans import give_rules, host_with, named_aggregate
+from tests.support.plans import host_with
+from tests.support.rules import give
 
 
 def survival(cloud, query):
@@ -14,9 +15,9 @@ def survival(cloud, query):
 def racked(sqlite_cloud):
     """Either host of rack1 can be lost, but not both. The other zone has room for all."""
     cloud = sqlite_cloud
-    east, west = (named_aggregate(cloud, name, "zone") for name in ("east", "west"))
-    first, second = (named_aggregate(cloud, name, "rack") for name in ("rack1", "rack2"))
-    give_rules(cloud, *host_with(cloud, "a", 4, 3, aggregates=[east, first]), pinned=True)
+    east, west = (cloud.add_aggregate(name, "zone") for name in ("east", "west"))
+    first, second = (cloud.add_aggregate(name, "rack") for name in ("rack1", "rack2"))
+    give(cloud, *host_with(cloud, "a", 4, 3, aggregates=[east, first]), pinned=True)
     host_with(cloud, "b", 4, 3, aggregates=[east, first])
     host_with(cloud, "c", 4, aggregates=[east, second])
     host_with(cloud, "far", 64, aggregates=[west])

@@ -134,6 +134,12 @@ class Cloud:
             self.set_aggregates(provider, aggregates)
         return provider
 
+    def add_aggregate(self, name: str, kind: str | None = None) -> str:
+        """A named aggregate with no members yet."""
+        uuid = new_uuid()
+        self.put(f"/ext/aggregates/{uuid}", {"name": name, "kind": kind})
+        return uuid
+
     def set_inventories(self, provider: str, **inventories: Stock) -> None:
         self._create_custom("resource_classes", inventories)
         self._replace(provider, "inventories", inventory_records(inventories))

@@ -1,15 +1,10 @@
 """Named aggregates and saved flavors, for the tests of headroom and of the gauges."""
 
-from tests.support.cloud import new_uuid
-
 DISABLED = "COMPUTE_STATUS_DISABLED"
 
 
 def named(cloud, kind, *names):
-    uuids = [new_uuid() for _ in names]
-    for uuid, name in zip(uuids, names, strict=True):
-        cloud.put(f"/ext/aggregates/{uuid}", {"name": name, "kind": kind})
-    return uuids
+    return [cloud.add_aggregate(name, kind) for name in names]
 
 
 def save(cloud, **queries):

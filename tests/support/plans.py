@@ -3,7 +3,6 @@
 import itertools
 
 from tests.support.claims import claim, mover, path_of
-from tests.support.cloud import new_uuid
 
 
 def plan(cloud, kind, status=200, **body):
@@ -30,14 +29,6 @@ def make_wave(cloud, wave, **confirmation):
 def carry_out(cloud, made, **confirmation):
     for wave in waves(made):
         make_wave(cloud, wave, **confirmation)
-
-
-def give_rules(cloud, *consumers, **rules):
-    cloud.post("/ext/consumers/rules", {"consumers": dict.fromkeys(consumers, rules)})
-
-
-def named_aggregate(cloud, name, kind=None):
-    return cloud.put(f"/ext/aggregates/{new_uuid()}", {"name": name, "kind": kind}).json["uuid"]
 
 
 def host_with(cloud, name, total, *sizes, **fields):

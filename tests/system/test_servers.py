@@ -7,7 +7,6 @@ import os
 import resource
 import signal
 import sys
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -117,13 +116,13 @@ def never_over_commits_and_counts_across_workers(cloud: RemoteCloud) -> None:
 def claims_nothing_for_a_waiter_that_has_gone(running: Running) -> None:
     cloud, host = running.cloud, running.cloud.add_host()
     path = f"{urlsplit(cloud.url).path}/ext/claims/{new_uuid()}"
-    body = json.dumps(claim_body("resources=PGPU:1", wait=30))
-    with send_and_stall(cloud.url, raw_request("PUT", path, body)):
-        time.sleep(2)  # It has to be refused once, or it never waits.
+    body = json.dumps(claim_body("resources=PGPU:1", wait=3600))
+    send_and_stall(cloud.url, raw_request("PUT", path, body)).close()
+
+    # A request is logged when it ends, which is in an hour unless the server sees that it has gone.
+    eventually(lambda: f'{path}" status: 409' in running.log.read_text())
 
     cloud.set_inventories(host, PGPU=1)
-
-    eventually(lambda: path in running.log.read_text())
     assert cloud.usages(host) == {"PGPU": 0}
 
 

@@ -20,8 +20,7 @@ GPU = "resources=PGPU:1"
 
 
 def add_rack(cloud, name, *gpus):
-    rack = new_uuid()
-    cloud.put(f"/ext/aggregates/{rack}", {"name": name, "kind": "rack"})
+    rack = cloud.add_aggregate(name, "rack")
     return {cloud.add_host(PGPU=count, aggregates=[rack]) for count in gpus}
 
 

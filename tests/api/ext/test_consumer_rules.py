@@ -36,8 +36,7 @@ def test_only_the_keys_that_are_given_change(cloud):
 
 
 def test_a_group_has_one_affinity_which_may_name_aggregates(sqlite_cloud):
-    cloud, rack, other = sqlite_cloud, new_uuid(), new_uuid()
-    cloud.put(f"/ext/aggregates/{rack}", {"name": "rack1", "kind": "rack"})
+    cloud, rack, other = sqlite_cloud, sqlite_cloud.add_aggregate("rack1", "rack"), new_uuid()
     first, second = (cloud.allocate(cloud.add_host(VCPU=1), VCPU=1) for _ in range(2))
     listed = {"name": "db", "affinity": {"different_aggregates": ["rack1", other]}}
     give(cloud, first, group=listed)
@@ -132,8 +131,7 @@ def test_rules_outlast_each_of_novas_moves_but_not_the_server(cloud, ending):
 
 
 def test_the_commands_set_and_show_rules(sqlite_cloud):
-    cloud, rack = sqlite_cloud, new_uuid()
-    cloud.put(f"/ext/aggregates/{rack}", {"name": "rack1", "kind": "rack"})
+    cloud, rack = sqlite_cloud, sqlite_cloud.add_aggregate("rack1", "rack")
     consumer = cloud.allocate(cloud.add_host(VCPU=2), VCPU=1)
     query = ["--query", f"resources=VCPU:2&member_of={rack}"]
     rest = ["--group", "db", "--across", "rack", "--pin", "--priority", 7, "--label", "job=a=b"]

@@ -17,12 +17,6 @@ def suggested(answer):
     return [suggestion["message"] for suggestion in answer["suggestions"]]
 
 
-def named(cloud, name):
-    uuid = new_uuid()
-    cloud.put(f"/ext/aggregates/{uuid}", {"name": name})
-    return uuid
-
-
 def gpu_host(cloud, cards=8, busy=0):
     host = cloud.add_host("gpu1", VCPU=8)
     cards = [cloud.add_host(parent=host, PGPU=1) for _ in range(cards)]
@@ -48,7 +42,7 @@ def gpu_host(cloud, cards=8, busy=0):
 )
 def test_the_provider_that_is_at_fault_is_blamed(sqlite_cloud, query, said):
     cloud = sqlite_cloud
-    rack, slow, shared = named(cloud, "rack"), named(cloud, "slow"), new_uuid()
+    rack, slow, shared = cloud.add_aggregate("rack"), cloud.add_aggregate("slow"), new_uuid()
     host = cloud.add_host("cn1", VCPU=8, aggregates=[rack, shared])
     cloud.add_host(parent=host, PGPU=1)
     cloud.add_host(DISK_GB=9, traits=[SHARING, "CUSTOM_HDD"], aggregates=[shared, slow])
@@ -102,7 +96,7 @@ def test_repeats_never_take_each_others_or_the_users_groups(sqlite_cloud):
 def test_member_of_beside_nothing_but_repeats_is_still_of_the_host(
     sqlite_cloud, member_of, verdict
 ):
-    host = sqlite_cloud.add_host(aggregates=[named(sqlite_cloud, "east")])
+    host = sqlite_cloud.add_host(aggregates=[sqlite_cloud.add_aggregate("east")])
     for _ in range(2):
         sqlite_cloud.add_host(parent=host, PGPU=1)
 

@@ -46,9 +46,8 @@ def test_a_member_that_holds_only_a_pool_ties_its_group_to_no_host(sqlite_cloud)
 
 
 def test_a_host_is_not_in_the_zones_that_its_pool_serves(sqlite_cloud):
-    cloud, east, west = sqlite_cloud, new_uuid(), new_uuid()
-    for name, uuid in (("east", east), ("west", west)):
-        cloud.put(f"/ext/aggregates/{uuid}", {"name": name, "kind": "zone"})
+    cloud = sqlite_cloud
+    east, west = (cloud.add_aggregate(name, "zone") for name in ("east", "west"))
     home, other = (cloud.add_host(VCPU=8, aggregates=[zone]) for zone in (east, west))
     cloud.add_host(parent=other, DISK_GB=8, traits=[SHARING], aggregates=[east, west])
     cloud.allocate(home, VCPU=1)

@@ -15,12 +15,6 @@ NOTHING = {"traits": [], "aggregates": [], "pools": []}
 STRATEGIES = ["spread", "pack"]
 
 
-def aggregate(cloud, name, kind=None):
-    uuid = new_uuid()
-    cloud.put(f"/ext/aggregates/{uuid}", {"name": name, "kind": kind})
-    return uuid
-
-
 def tried(cloud, member, **fields):
     """The member as a dry run shows it."""
     return claim(cloud, member, dry_run=True, status=200, **fields).json["members"][0]
@@ -94,7 +88,7 @@ def test_two_members_of_a_group_that_move_at_once_do_not_meet(cloud, second_work
 
 def test_hosts_override_its_rules_and_the_reply_says_which(sqlite_cloud):
     cloud = sqlite_cloud
-    east, west = aggregate(cloud, "east", "zone"), aggregate(cloud, "west", "zone")
+    east, west = cloud.add_aggregate("east", "zone"), cloud.add_aggregate("west", "zone")
     old = cloud.add_host(VCPU=8, traits=["CUSTOM_FAST"], aggregates=[east])
     far = cloud.add_host("far", VCPU=8, aggregates=[west])
     member, sibling = cloud.allocate(old, VCPU=2), cloud.allocate(far, VCPU=2)
@@ -115,7 +109,7 @@ def test_hosts_override_its_rules_and_the_reply_says_which(sqlite_cloud):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 def test_without_a_query_it_prefers_like_for_like_and_lists_what_it_loses(sqlite_cloud, strategy):
     cloud = sqlite_cloud
-    tier, rack = aggregate(cloud, "gold"), aggregate(cloud, "rack1", "rack")
+    tier, rack = cloud.add_aggregate("gold"), cloud.add_aggregate("rack1", "rack")
     member = cloud.allocate(
         cloud.add_host(VCPU=8, traits=["CUSTOM_GEN5"], aggregates=[tier, rack]), VCPU=2
     )
