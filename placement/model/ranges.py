@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from placement.model.errors import quoted
 
 _BRACKETS = re.compile(r"\[([^\[\]]*)\]")
+_SHELL_RANGE = re.compile(r"\{\w+(?:\.\.|-)\w+\}")
+_TWO_RANGES = re.compile(r"\]\s+[^\s\[]+\[")
 _NUMBERS = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 _LETTERS = re.compile(r"([a-z])-([a-z])|([A-Z])-([A-Z])")
 
@@ -17,6 +19,10 @@ class NameRange:
 
     def __init__(self, text: str) -> None:
         """Raises a ValueError whose message is for the author."""
+        if _SHELL_RANGE.search(text):  # It would be taken for the name of one host.
+            raise ValueError(f"{quoted(text)} has a range in braces. Write it like [01-20].")
+        if _TWO_RANGES.search(text):  # Slurm takes the space to separate them.
+            raise ValueError(f"{quoted(text)} has a space between ranges. Give a list instead.")
         parts = _BRACKETS.split(text)
         self._literals = parts[::2]
         if any("[" in literal or "]" in literal for literal in self._literals):

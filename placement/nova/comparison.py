@@ -33,7 +33,7 @@ class Difference(NamedTuple):
 
 
 def differences(lists: NovaLists, books: Books, now: float, min_age: float) -> list[Difference]:
-    """Nothing is said of consumers that the lists do not have: absence proves too little."""
+    """Consumers that the lists lack are not reported here, since a list may be incomplete."""
     comparison = _Comparison(lists, books, now, min_age)
     # Migrations go first, since one that is in doubt settles what may be said of its server.
     return [*comparison.of_migrations(), *comparison.of_servers(), *comparison.of_hypervisors()]
@@ -44,7 +44,7 @@ class _Comparison:
         self._lists, self._books, self._now, self._min_age = lists, books, now, min_age
         self._servers = lists.servers or {}
         self._migrations = (lists.migrations or {}).values()
-        # Servers of which no more is to be said.
+        # Servers that get no further finding. At first, those whose migration is under way.
         self._settled = {
             migration.server
             for migration in self._migrations

@@ -280,6 +280,7 @@ def test_an_amount_may_have_a_unit(cloud, placement, resource_class, written, to
         ("- {name: a, inventories: {DISK_GB: 1500MiB}}", "must be a whole number"),
         ("- {name: a, inventories: {MEMORY_MB: 1.024GiB}}", "thousands"),
         ("- {name: a, inventories: {VCPU: 4GiB}}", "no unit"),
+        ("- {name: a, inventories: {DISK_GB: '0,5TiB'}}", "has a comma"),
         ("- select:\n    hosts: '*'\n    member_of:\n  absent: true", "value is missing"),
         ("- &a " + "x" * 100_000 + "\n" + "- *a\n" * 2000, "Aliases expand"),
         ("[" + "{}," * 3_000_000, "keys and values"),

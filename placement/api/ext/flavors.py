@@ -94,9 +94,8 @@ def save_flavor(name: str) -> Response:
             "characters, no control character, and no space at either end."
         )
     body = parse_body()
-    saved = SavedFlavor(
-        name, _stored(with_saved_flavor(body), parsed_request(body)), body["source"]
-    )
+    request = _stored(with_saved_flavor(body), parsed_request(body))
+    saved = SavedFlavor(name, request, body["source"])
     service().database.write(flavors.put, saved)
     return replies.json(_shown(saved))
 

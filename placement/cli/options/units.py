@@ -5,7 +5,7 @@ from fractions import Fraction
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,40}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
-_WITH_UNIT = re.compile(r"([0-9_.]{1,40}) *([A-Za-z/]{1,8})")
+_WITH_UNIT = re.compile(r"([0-9_.,]{1,40}) *([A-Za-z/]{1,8})")
 _SIZE = re.compile(r"([kmgtp])(i?b?)")
 _RATE = re.compile(r"([kmgt])(?:bps|bit/s|b/s|bit)")
 _SIZED_CLASS = re.compile(r".*_([KMGT])I?B")
@@ -29,6 +29,8 @@ def amount(resource_class: str, text: str) -> int:
     """A number of the class's own units, or one with a unit: `512GiB`, `10Gbps`."""
     if not (match := _WITH_UNIT.fullmatch(text.strip())):
         return whole_number(text)
+    if "," in match[1]:
+        raise ValueError("has a comma. Write it like 1536GiB or 1.5TiB.")
     _refuse_thousands(match[1])
     value = Fraction(str(number(match[1]))) * _worth(resource_class, match[2])
     if value.denominator != 1:

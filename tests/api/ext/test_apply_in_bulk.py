@@ -172,6 +172,8 @@ def test_a_selection_overrides_earlier_entries_and_can_add_children_or_retire(ra
         ({"names": "x[1-2]", "generation": 0}, "generation", "stands for many"),
         ({"names": "x[9-1]"}, "names", "backwards"),
         ({"names": "x[1-2"}, "names", "bracket"),
+        ({"names": "x{01..20}"}, "names", "braces"),
+        ({"names": "x[1-2] y[1-2]"}, "names", "a space between ranges"),
         ({"names": "x[1..2]"}, "names", "not a range"),
     ],
 )
