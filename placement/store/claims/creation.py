@@ -170,7 +170,11 @@ def _growth(claim: Claim, proposed_on: ClaimInputs) -> dict[str, Counter[str]]:
     for member in () if proposed_on.reservation else claim.members:
         owner = proposed_on.movers.get(member.consumer) or claim
         wanted = claim.details.reserved.get(member.consumer, member.allocations)
-        growth[owner.project_id] += held_by_class(wanted) - held_by_class(member.source or {})
+        if member.source:
+            growth[owner.project_id] += held_by_class(wanted) - held_by_class(member.source)
+        else:
+            for resources in wanted.values():
+                growth[owner.project_id].update(resources)
     return growth
 
 

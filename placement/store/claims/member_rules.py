@@ -20,11 +20,14 @@ def save(tx: Transaction, request: ClaimRequest, placed: int, old: Mapping[str, 
         # The client chose the claim's UUID, and must not join or change another's group by it.
         group = group._replace(name=f"{group.name}/{uuid4()}")
     new = {}
+    made: dict[str | None, Rules] = {}  # Members that had no rules and ask alike get the same.
     for member in request.members[:placed]:
         before = old.get(member.consumer, NO_RULES)
-        after = _given(request, member, before)._replace(group=group or before.group)
-        if after != before:
-            new[member.consumer] = after
+        key = member.consumer if member.consumer in old else member.request and member.request.text
+        if key not in made:
+            made[key] = _given(request, member, before)._replace(group=group or before.group)
+        if made[key] != before:
+            new[member.consumer] = made[key]
     rules.save(tx, new, old)
 
 

@@ -1,7 +1,7 @@
 """`spread`: the emptiest host first."""
 
 from collections.abc import Iterable, Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from placement.engine.filter.query import CompiledQuery
 from placement.engine.place.strategies.base import ProviderOrder
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
-
-_Column = Floats | Numbers
 
 _WORST = 2.0
 
@@ -29,16 +27,30 @@ class Spread:
 
     def scores(self, trees: Numbers) -> Floats:
         by_class = map(self._cloud.sums, self._classes)
-        return self._fullness(len(trees), ((s.capacity[trees], s.free[trees]) for s in by_class))
+        if len(trees) == 1:  # As after each member. Plain numbers are five times as quick.
+            tree = trees.item()
+            figures = ((s.capacity.item(tree), s.free.item(tree)) for s in by_class)
+            return np.array([self._fullness(0.0, figures)])
+        columns = ((s.capacity[trees], s.free[trees]) for s in by_class)
+        return self._fullness(np.zeros(len(trees)), columns)
 
     def provider_scores(self, rows: Numbers) -> Floats:
         by_class = map(self._cloud.inventory, self._classes)
         figures = ((c.capacity.take(rows), c.used.take(rows)) for c in by_class)
-        return self._fullness(len(rows), ((total, total - used) for total, used in figures))
+        return self._fullness(
+            np.zeros(len(rows)), ((total, total - used) for total, used in figures)
+        )
 
-    def _fullness(self, length: int, by_class: Iterable[tuple[_Column, _Column]]) -> Floats:
-        shares, counted = np.zeros((2, length))
+    def _fullness(self, zero: Any, by_class: Iterable[tuple[Any, Any]]) -> Floats:
+        """From capacity and what is free, as columns or as single numbers."""
+        shares = counted = zero
         for capacity, free in by_class:
-            shares += (capacity - free) / np.maximum(capacity, 1)
-            counted += capacity > 0
-        return np.where(counted, self._sign * shares / np.maximum(counted, 1), _WORST)
+            shares = shares + (capacity - free) / _at_least_one(capacity)
+            counted = counted + (capacity > 0)
+        mean = self._sign * shares / _at_least_one(counted)
+        fullness: Floats = mean * (counted > 0) + _WORST * (counted == 0)
+        return fullness
+
+
+def _at_least_one(number: Any) -> Any:
+    return np.maximum(number, 1) if isinstance(number, np.ndarray) else max(number, 1)
