@@ -5,15 +5,8 @@ import pytest
 from placement.engine.plans import drain
 from tests.support.claims import claim, consumers_of
 from tests.support.cloud import SHARING, holdings_of, new_uuid
-from tests.support.plans import (
-    carry_out,
-    destinations,
-    give_rules,
-    host_with,
-    named_aggregate,
-    plan,
-    waves,
-)
+from tests.support.plans import carry_out, destinations, host_with, plan, waves
+from tests.support.rules import give
 
 NOTHING = {"traits": [], "aggregates": [], "pools": []}
 either_strategy = pytest.mark.parametrize("strategy", ["spread", "pack"])
@@ -35,7 +28,7 @@ def test_a_consumer_goes_to_a_host_like_the_one_that_it_leaves(sqlite_cloud, str
 
 def test_a_move_to_an_unlike_host_names_what_is_lost_or_is_not_made(sqlite_cloud):
     cloud = sqlite_cloud
-    fast, rack = named_aggregate(cloud, "fast"), named_aggregate(cloud, "rack1", "rack")
+    fast, rack = cloud.add_aggregate("fast"), cloud.add_aggregate("rack1", "rack")
     (vm,) = host_with(cloud, "source", 8, 1, traits=["CUSTOM_GEN5"], aggregates=[fast, rack])
     host_with(cloud, "other", 8)
 
@@ -63,7 +56,7 @@ def test_a_member_is_stranded_before_it_breaks_its_claim(sqlite_cloud, strategy)
 
 def test_a_rack_is_drained_as_a_whole_and_within_its_zone(sqlite_cloud):
     cloud = sqlite_cloud
-    zone, rack = named_aggregate(cloud, "east", "zone"), named_aggregate(cloud, "rack3", "rack")
+    zone, rack = cloud.add_aggregate("east", "zone"), cloud.add_aggregate("rack3", "rack")
     for name in ("r1", "r2"):
         host_with(cloud, name, 16, 3, aggregates=[zone, rack])
     host_with(cloud, "near", 4, aggregates=[zone])
@@ -104,7 +97,7 @@ def test_the_pool_is_kept_wherever_a_host_with_room_reaches_it(sqlite_cloud):
 def test_options_bound_the_destinations_the_moves_and_the_waves(sqlite_cloud):
     cloud = sqlite_cloud
     pinned, *_ = host_with(cloud, "source", 8, 1, 1, 1, 1, 1)
-    give_rules(cloud, pinned, pinned=True)
+    give(cloud, pinned, pinned=True)
     host_with(cloud, "new-1", 4)
     host_with(cloud, "old-1", 64)
 
@@ -142,7 +135,7 @@ def test_members_that_must_share_a_host_move_together(sqlite_cloud):
     ],
 )
 def test_a_bad_selection_or_option_is_named(sqlite_cloud, body, named):
-    sqlite_cloud.add_host("cn1", VCPU=1, aggregates=[named_aggregate(sqlite_cloud, "rack3")])
+    sqlite_cloud.add_host("cn1", VCPU=1, aggregates=[sqlite_cloud.add_aggregate("rack3")])
 
     assert named in plan(sqlite_cloud, "drain", 400, **body).detail
 
