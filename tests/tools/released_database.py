@@ -17,7 +17,8 @@ from placement.store import tables
 from placement.store.db import schema
 from tests.support import databases
 from tests.support.claims import claim, claim_body, mover, pass_time, path_of
-from tests.support.cloud import SHARING, Cloud, new_uuid
+from tests.support.cloud import SHARING, Cloud, allocation_body, new_uuid
+from tests.support.rules import give
 from tests.support.services import LocalCloud, write_config
 
 FOLDER = Path(__file__).parents[1] / "store" / "released"
@@ -63,7 +64,25 @@ def fill(cloud: LocalCloud) -> dict[str, Any]:
     novas = {"X-Openstack-Request-Id": f"req-{new_uuid()}"}
     cloud.get("/allocation_candidates?resources=VGPU:4", headers=novas)
     cloud.get("/ext/refusals")
+    add_advice(cloud, zone, cn2, novas)
     return repeatable
+
+
+def add_advice(cloud: LocalCloud, zone: str, host: str, novas: dict[str, str]) -> None:
+    """What plans, teams and Nova's operators keep."""
+    cloud.put(f"/ext/aggregates/{zone}", {"name": "zone-ä", "kind": "zone"})
+    cloud.put("/ext/quotas/project", {"resources": {"VCPU": 100, "CUSTOM_MAGIC": 0}})
+    cloud.put("/ext/flavors/small", {"query": "resources=VCPU:1,MEMORY_MB:512"})
+    flavor = {"vcpus": 2, "ram": 1024, "disk": 0, "extra_specs": {"resources:VGPU": "1"}}
+    cloud.put("/ext/flavors/g1.small", {"flavor": flavor, "source": "nova"})
+
+    cloud.get("/allocation_candidates?resources=VCPU:1&required=!CUSTOM_FAST", headers=novas)
+    body = allocation_body({host: {"VCPU": 1}})
+    cloud.put(f"/allocations/{(server := new_uuid())}", body, headers=novas)
+    cloud.application.service.search_join.run_round()
+    give(cloud, server, pinned=True, priority=7, labels={"name": "wéb-1"})
+    cpu = "resources=VCPU:1"
+    claim(cloud, cpu, cpu, affinity="different_hosts", priority=5, labels={"job": "17"})
 
 
 def reads(cloud: Cloud) -> Iterator[str]:
@@ -80,6 +99,7 @@ def reads(cloud: Cloud) -> Iterator[str]:
     yield "/allocation_candidates?resources=MEMORY_MB:256&resources1=VGPU:1&required1=CUSTOM_FAST"
     lists = ("hosts", "capacity?by=aggregate", "fullness", "consumers", "consumers/summary")
     yield from (f"/ext/{name}" for name in (*lists, "claims", "refusals", "history?limit=1000"))
+    yield from ("/ext/aggregates", "/ext/quotas", "/ext/flavors", "/ext/claims?label=job=17")
     yield from ("/ext/history?provider=retired", f"/ext/audit?min_age={_CENTURY // 2}")
 
 
