@@ -3,16 +3,20 @@
     python -m benchmarks.explain [--hosts 10000] [--database postgresql]
 
 Each ratio is the peer's time for the cloud's usual query (limit=1000) over ours for the call.
+With `--against release` it times a query of eight unlike groups on nested hosts instead.
 """
 
 import argparse
+import functools
 import statistics
+import sys
 import time
 from random import Random
 
-from benchmarks import worlds
-from benchmarks.harness import database, median_seconds, ours, peer
+from benchmarks import harness, worlds
+from benchmarks.harness import median_seconds
 from placement.store.refusals import MOST_KEPT
+from tests.support import machine
 
 ENABLED = f"root_required=!{worlds.DISABLED}"
 QUERIES = {
@@ -23,6 +27,7 @@ QUERIES = {
 }
 USUAL_MEMORY = 4096
 FLOOD_SECONDS, TURNS = 1.0, 6
+TARGET = 5
 
 
 def too_much_memory(world):
@@ -82,22 +87,41 @@ def flood(server, world):
     print(f"  {len(kept)} recorded (of at most {MOST_KEPT}), {explained} with their reasons")
 
 
+def unlike_groups(engine, options):
+    groups = (f"resources{n}=VCPU:{n},MEMORY_MB:{512 * n}" for n in range(1, 9))
+    query, world = "&".join(groups) + "&group_policy=none", worlds.World("nested", options.hosts)
+    seconds, facts = {"explain": {}, "fit": {}}, {"explain": "matching_hosts", "fit": "count"}
+    for side, scripts in harness.sides(options).items():
+        with harness.quickly_loaded(engine, world, scripts) as server:
+            for call, key in facts.items():
+                ask = functools.partial(server.get, f"/ext/{call}?{query}")
+                seconds[call][side], answer = median_seconds(ask, times=3), ask().json
+                cut = ", truncated" * answer.get("truncated", False)
+                print(f"{side:8}{call:8}{seconds[call][side]:6.2f} s, {key} {answer[key]}{cut}")
+    return max([harness.print_ratio(call, each, TARGET) for call, each in seconds.items()])
+
+
+def beside_the_peer(engine, options):
+    for kind, query in QUERIES.items():
+        world = worlds.World(kind, options.hosts, seed=1)
+        path = f"/allocation_candidates?{query.format(memory=USUAL_MEMORY)}&limit=1000"
+        with harness.peer(engine, world) as server:
+            peers_seconds = median_seconds(lambda s=server, p=path: s.get(p), times=3)
+        with harness.quickly_loaded(engine, world, machine.SCRIPTS) as server:
+            compare(server, world, peers_seconds)
+            if kind == "flat":
+                flood(server, world)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql")
+    parser.add_argument("--against", choices=("peer", "release"), default="peer")
     options = parser.parse_args()
-    with database(options.database) as engine:
-        for kind, query in QUERIES.items():
-            world = worlds.World(kind, options.hosts, seed=1)
-            path = f"/allocation_candidates?{query.format(memory=USUAL_MEMORY)}&limit=1000"
-            with peer(engine, world) as server:
-                peers_seconds = median_seconds(lambda s=server, p=path: s.get(p), times=3)
-            with ours(engine, world) as server:
-                compare(server, world, peers_seconds)
-                if kind == "flat":
-                    flood(server, world)
+    with harness.database(options.database) as engine:
+        return (beside_the_peer if options.against == "peer" else unlike_groups)(engine, options)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
