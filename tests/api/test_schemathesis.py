@@ -39,11 +39,9 @@ def test_schemathesis_finds_no_server_error_and_no_undeclared_reply(
         if operation.since <= version and (version == LATEST or not catalog.is_extension(operation))
     ]
     command = [program, "run", f"{server.url}/openapi.json?version={version.text}"]
-    command += [f"--include-name={name}" for name in wanted]
     command += ["--header=X-Auth-Token:admin", "--header=X-Roles:admin,service"]
     command += [f"--header=OpenStack-API-Version:placement {version.text}"]
     command += [f"--checks={','.join(CHECKS)}", "--phases=coverage,fuzzing", "--no-shrink"]
-    command += [f"--seed={fuzzing.SEED}", f"--max-examples={10 * fuzzing.SCALE}"]
     command += ["--generation-database=none", "--suppress-health-check=all", "--warnings=off"]
     command += ["--continue-on-failure", f"--request-timeout={machine.PATIENCE_SECONDS}"]
     environment = {
@@ -54,9 +52,17 @@ def test_schemathesis_finds_no_server_error_and_no_undeclared_reply(
         "GROUNDING_LOG": str(log),
     }
 
-    run = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
-
-    print(run.stdout, run.stderr)
-    assert run.returncode == 0, f"The server's log is {server.log}"
-    succeeded = {line[4:] for line in log.read_text().splitlines() if line.startswith("2")}
-    assert succeeded == set(wanted), "Every route should be reached with a request that it takes."
+    # Whether a drawn request is a valid one is partly chance, so a route that took none gets more.
+    left = set(wanted)
+    for number, examples in enumerate((10, 50, 250)):
+        more = [f"--seed={fuzzing.SEED + number}", f"--max-examples={examples * fuzzing.SCALE}"]
+        more += [f"--include-name={name}" for name in sorted(left)]
+        run = subprocess.run(
+            command + more, env=environment, cwd=tmp_path, capture_output=True, text=True
+        )
+        print(run.stdout, run.stderr)
+        assert run.returncode == 0, f"The server's log is {server.log}"
+        left -= {line[4:] for line in log.read_text().splitlines() if line.startswith("2")}
+        if not left:
+            break
+    assert not left, "Every route should be reached with a request that it takes."
