@@ -52,7 +52,7 @@ def forget(tx: Transaction, name_or_uuid: str) -> None:
     stored = read(tx)
     uuid = stored.resolve(name_or_uuid, NotFound)
     if not stored.get(uuid).name:
-        raise NotFound(f"The aggregate {uuid} has no name.")
+        raise NotFound(f"The aggregate {uuid} has no name.", "aggregate.not_found")
     put(tx, [Aggregate(uuid)])
 
 

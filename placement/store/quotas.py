@@ -180,7 +180,7 @@ def _record(
         for each in (old, new)
     )
     verb = "update" if before and after else "create" if after else "delete"
-    tx.events.append(Event(f"quotas.{verb}", before, after))
+    tx.events.append(Event(f"quota.{verb}", before, after))
 
 
 def _no_quota(project_id: str) -> NotFound:

@@ -121,7 +121,11 @@ def named_provider(
 ) -> Provider:
     """For a provider that a path, body or query names."""
     if (state := index.find(uuid_or_name)) is None:
-        raise no_provider_called(uuid_or_name, kind)
+        error = no_provider_called(uuid_or_name, kind)
+        if any(each.name == uuid_or_name for each in index.aggregate_names):
+            advice = "That is an aggregate: select its hosts with `--in`, or `member_of`."
+            raise kind(f"{error.detail} {advice}", error.code)
+        raise error
     return state.provider
 
 

@@ -47,8 +47,10 @@ _WHY_NO_ROOM = {
     NoRoom.NEVER: "No plan makes room. It would not fit even if every enabled host were empty.",
     NoRoom.TOO_LITTLE_FREE: "No plan makes room. The whole cloud has too little free, and moves "
     "free nothing.",
-    NoRoom.NO_MOVES: "No plan makes room. Those in its way may not move, or have nowhere to go.",
-    NoRoom.NOT_FOUND: "No plan was found. On every host, those in its way have nowhere to go.",
+    NoRoom.NO_MOVES: "No plan makes room. The consumers that would have to move either may not, "
+    "or fit on no other host.",
+    NoRoom.NOT_FOUND: "No plan was found. On each host that was tried, the consumers that would "
+    "have to move fit nowhere else.",
 }
 
 

@@ -15,6 +15,7 @@ from placement.store import (
     aggregate_names,
     aggregates,
     allocations,
+    flavors,
     inventories,
     rules,
     traits,
@@ -35,6 +36,10 @@ _DATABASE_NODES = ("cn-a1", "cn-a2", "cn-a4")
 _PINNED_NODE = "gpu-b1_numa0"
 # Cores, GiB of memory, GB of disk.
 _FLAVORS = ((2, 4, 40), (4, 8, 80), (4, 16, 80), (8, 32, 160), (16, 64, 320))
+_SAVED_FLAVORS = {
+    "large": "resources=VCPU:32,MEMORY_MB:204800",
+    "small": "resources=VCPU:2,MEMORY_MB:4096",
+}
 
 
 def fill(service: Service) -> bool:
@@ -76,6 +81,8 @@ class _Builder:
         rules.save(self._tx, self._rules, {})
         named = [Aggregate(_uuid(n), n, _KINDS[n.split("-")[0]]) for n in sorted(self._aggregates)]
         aggregate_names.put(self._tx, named)
+        for name, query in _SAVED_FLAVORS.items():
+            flavors.put(self._tx, flavors.SavedFlavor(name, {"query": query}, "given"))
 
     def _plain_host(
         self, name: str, groups: list[str], pool: str | None = None, disabled: bool = False
@@ -122,8 +129,8 @@ class _Builder:
         """Fill a random share of the node's memory. The first instances take `devices`."""
         left = (memory - 8) * self._random.uniform(0.3, 1.0)
         is_first = True
-        while flavors := [flavor for flavor in _FLAVORS if flavor[1] <= left]:
-            cores, gibibytes, gigabytes = self._random.choice(flavors)
+        while fitting := [flavor for flavor in _FLAVORS if flavor[1] <= left]:
+            cores, gibibytes, gigabytes = self._random.choice(fitting)
             left -= gibibytes
             held = {_uuid(node): {"VCPU": cores, "MEMORY_MB": gibibytes * _GIB}}
             held.setdefault(_uuid(disk), {})["DISK_GB"] = gigabytes

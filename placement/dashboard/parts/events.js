@@ -8,7 +8,7 @@ import { learnNames, shortId, withNames } from "../lib/names.js";
 import { ago, blank, consumerLink, hostLink, shortLink } from "./basics.js";
 import { paged, table } from "./lists.js";
 
-const NAMED = { aggregate_name: "Aggregate name", flavor: "Flavor", quotas: "Quota of" };
+const NAMED = { aggregate_name: "Aggregate name", flavor: "Flavor", quota: "Quota of" };
 
 /** @type {import("./lists.js").Column<Api.Event>[]} */
 const COLUMNS = [

@@ -35,7 +35,7 @@ export default function changes() {
       ["provider", "Providers"],
       ["claims", "Claims"],
       ["rules", "Rules"],
-      ["quotas", "Quotas"],
+      ["quota", "Quotas"],
       ["flavor", "Saved flavors"],
     ]),
   ];

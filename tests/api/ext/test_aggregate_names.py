@@ -58,7 +58,8 @@ def test_forgetting_a_name_leaves_the_members(sqlite_cloud):
 
     assert sqlite_cloud.aggregates(host) == {RACK}
     assert listed(sqlite_cloud) == [(RACK, None, None, 1)]
-    sqlite_cloud.delete(f"/ext/aggregates/{RACK}", status=404)
+    refused = sqlite_cloud.delete(f"/ext/aggregates/{RACK}", status=404)
+    assert refused.error_code == "placement.aggregate.not_found"
 
 
 def test_of_rivals_for_a_name_one_gets_it(cloud):

@@ -257,3 +257,12 @@ def test_a_drain_that_reaches_its_bound_strands_the_rest(start_cloud: Any) -> No
     plan = cloud.post("/ext/drain", {"host": host}).json
 
     assert 0 < len(plan["moves"]) == 30 - len(plan["stranded"]) < 30
+
+
+def test_a_rack_given_as_a_host_is_pointed_to_its_selection(sqlite_cloud):
+    sqlite_cloud.put(f"/ext/aggregates/{new_uuid()}", {"name": "rack1"})
+
+    refused = sqlite_cloud.post("/ext/drain", {"host": "rack1"}, status=400)
+
+    assert refused.error_code == "placement.resource_provider.not_found"
+    assert "`--in`, or `member_of`" in refused.detail

@@ -30,8 +30,8 @@ def test_a_quota_is_set_listed_and_removed(cloud):
     for method in ("GET", "DELETE"):
         refused = cloud.request(method, "/ext/quotas/project", status=404)
         assert refused.error_code == "placement.quota.not_found"
-    actions = [e["action"] for e in cloud.get("/ext/history?action=quotas").json["events"]]
-    assert actions == ["quotas.delete", "quotas.update", "quotas.create", "quotas.create"]
+    actions = [e["action"] for e in cloud.get("/ext/history?action=quota").json["events"]]
+    assert actions == ["quota.delete", "quota.update", "quota.create", "quota.create"]
 
 
 @pytest.mark.parametrize(
