@@ -127,12 +127,13 @@ def multiply_providers(url, times):
         for table in ("providers", "inventories", "provider_traits", "provider_aggregates"):
             columns = [column["name"] for column in sa.inspect(connection).get_columns(table)]
             values = ", ".join(changed.get(name, name) for name in columns)
+            connection.exec_driver_sql(f"CREATE TEMPORARY TABLE original AS TABLE {table}")
             with _unindexed(connection, table):
-                connection.exec_driver_sql(
-                    f"INSERT INTO {table} SELECT {values}"
-                    f" FROM generate_series(1, {times - 1}) AS n, LATERAL"
-                    f" (SELECT * FROM {table} WHERE n > 0 OFFSET 0) AS original"
-                )
+                for n in range(1, times):
+                    connection.exec_driver_sql(
+                        f"INSERT INTO {table} SELECT {values} FROM original, (SELECT {n} AS n) AS _"
+                    )
+            connection.exec_driver_sql("DROP TABLE original")
         _advance_sequence(connection, "providers")
 
 

@@ -114,7 +114,9 @@ class InventoryTable:
 
     def add(self, row: int, state: ProviderState) -> None:
         for name in state.inventories:
-            self._holders.setdefault(name, set()).add(row)
+            if name not in self._holders:
+                self._holders[name] = set()
+            self._holders[name].add(row)
             if name in self._columns:
                 self._write(name, row, figures_of(state, name))
 
