@@ -66,6 +66,7 @@ _MYSQL = {
 }
 _SQLITE = {
     Failure.WAITED: [sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL],
+    Failure.KEY_TAKEN: [sqlite3.SQLITE_CONSTRAINT_PRIMARYKEY, sqlite3.SQLITE_CONSTRAINT_UNIQUE],
     # Closing every connection would remove the log's index, which a full disk cannot make again.
     Failure.FULL: [sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR],
     Failure.AWAY: [
@@ -82,8 +83,8 @@ def classify(error: BaseException | None, dialect: str) -> Failure:
     if dialect == "sqlite":
         if str(error).startswith("no such table"):  # It has no code of its own.
             return Failure.AWAY
-        # The low byte of an extended code is its primary one.
-        return _among(_SQLITE, getattr(error, "sqlite_errorcode", 0) & 0xFF)
+        code = getattr(error, "sqlite_errorcode", 0)
+        return _among(_SQLITE, code, code & 0xFF)  # The low byte is the code's class.
     if dialect == "postgresql":
         if state := getattr(error, "sqlstate", None):
             return _among(_POSTGRESQL, state, state[:2])
