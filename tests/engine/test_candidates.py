@@ -309,3 +309,26 @@ def test_an_answer_does_not_depend_on_what_was_asked_before(seed, monkeypatch):
         for case, expected in zip(cases, one_after_another, strict=True):
             monkeypatch.setattr(shapes, "_remembered", {})
             assert outcome(*case) == expected
+
+
+def test_remembered_solutions_do_not_carry_a_search_past_its_bound(monkeypatch):
+    """Only the second cell has room for both groups, and the bound may fall between the cells."""
+    world = World()
+    root = world.add()
+    for size in (1, 2):
+        world.add(root, inventories={"VCPU": Inventory(size)})
+    ask = Ask([AskedGroup(suffix, {"VCPU": 1}) for suffix in "12"], group_policy="none")
+    ask.same_subtrees.append(["1", "2"])
+    index = world.index()
+
+    def found(steps, remembered):
+        monkeypatch.setattr(shapes, "_remembered", remembered)
+        try:
+            return find(index, ask, 1, limits=Limits(max_search_steps=steps)).count
+        except TooComplex:
+            return None
+
+    assert found(1000, warm := {}) == 1
+
+    bounds = range(1, 200)
+    assert [found(steps, dict(warm)) for steps in bounds] == [found(steps, {}) for steps in bounds]

@@ -152,8 +152,12 @@ def _remembering(
 ) -> Iterator[Packing | None]:
     """What `solver` yields. It is started only if no request has got so far before."""
     known = _remembered.get(key, ())
-    for steps, packing in known:
+    for number, (steps, packing) in enumerate(known):
         budget.spend(steps)
+        if budget.spent:  # The solver may pause at the bound, so only it can say what comes next.
+            budget.spend(-steps)
+            known = known[:number]
+            break
         if packing is None:
             return
         yield packing
