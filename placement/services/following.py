@@ -71,6 +71,7 @@ class Follower:
         self._feed, self._selection, self._asked_at = feed, selection, time.monotonic()
         # Two threads set it, but only ever to a place before which no selected event was missed.
         self._cursor = cursor
+        self._has_read = False
         self._found: Batch | None = None
 
     @property
@@ -83,11 +84,16 @@ class Follower:
         if batch.events:
             self._found = batch
         else:
-            self._cursor = batch.cursor
+            self._cursor, self._has_read = batch.cursor, True
         return bool(batch.events)
 
     def is_hopeful(self, news: News) -> bool:
-        """Or else it moves on past the news, without its thread having to wake."""
+        """Whether to read again. If not, the cursor moves past the news while its thread sleeps.
+
+        News that it misses is not lost: its cursor is then behind the next, and that wakes it.
+        """
+        if not self._has_read:  # The cursor is still the client's, and only a read checks it.
+            return False
         stretch, cursor = self._feed.stretch_of(news), self._cursor
         if stretch is None or not cursor.has_reached(stretch.start):
             return True
