@@ -1,5 +1,6 @@
 """Trying a claim, for as long as it may wait, and keeping a record of its refusal."""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -14,6 +15,9 @@ from placement.store import consumers
 from placement.store.claims import lifecycle
 from placement.store.claims.creation import Made
 from placement.store.quotas import OverQuota
+
+# A repeat of the request may take the room and make the claim between two polls, unseen.
+_LONGEST_SLEEP_SECONDS = 30
 
 
 def claim_or_wait(
@@ -46,7 +50,7 @@ class _Attempts:
         self.wanted, self.dry_run = wanted, dry_run
         self.refusal: Unplaced | OverQuota | None = None
         """The latest."""
-        self._lacks_only_room = False
+        self._lacks_only_room, self._tried_at = False, time.monotonic()
         queries = {m.request.text: m.request.query for m in wanted.members if m.request}
         self._amounts = [query.amounts for query in queries.values()]
 
@@ -55,12 +59,13 @@ class _Attempts:
 
         A quota, a reservation or a move depends on more than room, so any write may help those.
         """
-        if self._lacks_only_room:
-            return any(map(news.may_make_room_for, self._amounts))
-        return news.any_write
+        if not self._lacks_only_room:
+            return news.any_write
+        has_slept_long = time.monotonic() > self._tried_at + _LONGEST_SLEEP_SECONDS
+        return has_slept_long or any(map(news.may_make_room_for, self._amounts))
 
     def next(self, *, explain: bool = False) -> Made | None:
-        self._lacks_only_room = False
+        self._lacks_only_room, self._tried_at = False, time.monotonic()
         try:
             answer = service().claimer.claim(self.wanted, dry_run=self.dry_run, explain=explain)
         except OverQuota as error:
