@@ -15,17 +15,11 @@ from placement.engine.place.offers import Offers
 from placement.engine.place.placer import Placer
 from placement.engine.place.source import Source
 from placement.engine.plans import move_program
-from placement.engine.plans.clearing import (
-    ONE_MOVE,
-    Clearer,
-    Places,
-    Room,
-    add_evictions,
-    may_evict,
-)
+from placement.engine.plans.clearing import Clearer, Places
 from placement.engine.plans.move_program import MoveProgram, identity
 from placement.engine.plans.planner import Planner, each_once
 from placement.engine.plans.revising import replayed
+from placement.engine.plans.room import ONE_MOVE, Room, add_evictions, may_evict
 from placement.model.budget import Budget
 from placement.model.claim import Request
 from placement.model.names import DISABLED_TRAIT

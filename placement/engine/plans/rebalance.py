@@ -1,8 +1,8 @@
-"""Mend over-commits, and then lower the fullest hosts.
+"""Relieve over-committed providers, and then make the fullest hosts less full.
 
-A host is lowered by `min_gain` at a time, and no host is raised to within that of where it was.
-A consumer that has arrived may be sent elsewhere or home again. So a plan ends only where no
-such step is left, and planning again after it finds nothing to undo.
+Each step lowers one host's fullness by at least `min_gain`, and leaves the hosts that receive its
+consumers no fuller than that new level. A later step may send a moved consumer elsewhere, or back
+home. The plan ends when no such step is left, so planning again after it finds nothing to undo.
 """
 
 import copy
@@ -34,11 +34,12 @@ from placement.model.selection import Selection
 _HOSTS_READ_AT_ONCE = 64
 # Fullness is shown to four places.
 _LEAST_GAIN, _ROUNDING = 1e-4, 1e-9
-# Both are less than any one loss, so that a consumer keeps what it has before it evens out hosts.
+# Both are less than the penalty for losing a trait, aggregate or pool, which matters more.
 _PENALTY_FOR_FULLNESS, _PENALTY_FOR_TOO_FULL = 0.4, 0.95
 _STEPS_PER_UNIT, _TREES_PER_STEP = 200, 40
 
 Unit = Sequence[Workload]
+"""Consumers that must share a host, and so move together. Most units are one consumer."""
 
 
 def plan_rebalance(
@@ -56,14 +57,14 @@ def plan_rebalance(
     over, fullness = _over_committed(inventories, chosen), TreeUsage(inventories).fullness()
     balancer = _Balancer(start.fork(), fullness.copy(), chosen, max(min_gain, _LEAST_GAIN))
 
-    balancer.mend(over)
-    # Lowering one host can make room for another, or for mending.
+    balancer.relieve(over)
+    # Lowering one host can make room for another, or for relieving an over-commit.
     while balancer.lower_each():
-        balancer.mend(over)
+        balancer.relieve(over)
 
-    cause = (
-        Obstacle.MAX_MOVES if balancer.is_cut else Obstacle.BOUND if start.budget.spent else None
-    )
+    cause = Obstacle.BOUND if start.budget.spent else None
+    if balancer.hit_max_moves:
+        cause = Obstacle.MAX_MOVES
     planner = replayed(start, balancer.planner.steps.values())
     planner.budget, after = budget, fullness.copy()
     for step in planner.steps.values():
@@ -118,24 +119,20 @@ def _fullness(cloud: Scenario, tree: int, without: Mapping[str, int] = {}) -> fl
 
 class _Balancer:
     def __init__(self, planner: Planner, fullness: Floats, hosts: Mask, min_gain: float) -> None:
-        self.planner, self._fullness, self._hosts, self._min_gain = (
-            planner,
-            fullness,
-            hosts,
-            min_gain,
-        )
+        self.planner, self._fullness = planner, fullness
+        self._hosts, self._min_gain = hosts, min_gain
         self._receiving = planner.destinations & (True if planner.options.to else hosts)
-        self.is_cut = False
-        """It stopped at `max_moves`."""
+        self.hit_max_moves = False
         self._arrivals: dict[int, dict[str, Workload]] = {}
         """All that were ever sent to each host, even in an attempt that was given up."""
         self._unread = hosts.copy()
 
     @property
     def _must_stop(self) -> bool:
-        return self.is_cut or self.planner.budget.spent
+        return self.hit_max_moves or self.planner.budget.spent
 
-    def mend(self, over: Mapping[Cell, int]) -> None:
+    def relieve(self, over: Mapping[Cell, int]) -> None:
+        """Move consumers off each over-committed inventory until it is within its capacity."""
         self.planner.residents(over.values())
         for cell, tree in over.items():
             stuck: list[Unit] = []
@@ -154,7 +151,7 @@ class _Balancer:
                     stuck.append(unit)
 
     def lower_each(self) -> bool:
-        """Lower the fullest host that can be, until all have failed. Says whether any was."""
+        """Keep lowering the fullest host that has not failed yet. True if any was lowered."""
         untried, progress = self._hosts.copy(), False
         while untried.any() and not self._must_stop:
             tree = int(np.where(untried, self._fullness, -1).argmax())
@@ -167,9 +164,9 @@ class _Balancer:
                 self._unread[fullest] = False
             trial = self._fork()
             # What fits within `max_moves` is kept, and the next plan goes on from there.
-            if trial._lower(tree, ceiling) or trial.is_cut:
+            if trial._lower(tree, ceiling) or trial.hit_max_moves:
                 self.planner, self._fullness = trial.planner, trial._fullness
-                self.is_cut, progress = trial.is_cut, True
+                self.hit_max_moves, progress = trial.hit_max_moves, True
             else:
                 untried[tree] = False
         return progress
@@ -219,7 +216,7 @@ class _Balancer:
                 return False
             most = trial.options.max_moves
             if most is not None and len(trial.steps) > most:
-                self.is_cut = True
+                self.hit_max_moves = True
                 return False
             touched.add(steps[0].tree)
             self._arrivals.setdefault(steps[0].tree, {}).update((w.uuid, w) for w in unit)
