@@ -1,7 +1,6 @@
 """Where the books differ from what Nova says, and what would mend that."""
 
-from collections.abc import Iterator, Mapping, Set
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
 
 from placement.model.audit import FindingKind, Violation
 from placement.model.consumer import Allocations, Consumer, ConsumerWrite
@@ -9,6 +8,7 @@ from placement.model.durations import shown_duration
 from placement.model.host_kinds import CPU_CLASSES
 from placement.model.rules import held_by_class
 from placement.nova.books import Books
+from placement.nova.differences import Difference, Mend, freeing, rewriting, too_young
 from placement.nova.records import DELETED, Migration, NovaLists, Server
 from placement.nova.sizes import is_right_size, right_size
 
@@ -16,26 +16,10 @@ _COMPUTE_TRAIT = "COMPUTE_NODE"
 _HEAL = "`nova-manage placement heal_allocations --instance UUID`"
 
 
-class Mend(NamedTuple):
-    description: str
-    writes: tuple[ConsumerWrite, ...] = ()
-    """To be made together. Each expects the generation that the audit saw."""
-    removed_provider: str | None = None
-
-
-class Difference(NamedTuple):
-    violation: Violation
-    roots: Set[str]
-    """The hosts that it concerns."""
-    message: str
-    remedy: str
-    mend: Mend | None = None
-
-
 def differences(lists: NovaLists, books: Books, now: float, min_age: float) -> list[Difference]:
     """Consumers that the lists lack are not reported here, since a list may be incomplete."""
     comparison = _Comparison(lists, books, now, min_age)
-    # Migrations go first, since one that is in doubt settles what may be said of its server.
+    # Migrations go first, since a finding about one can rule out findings about its server.
     return [*comparison.of_migrations(), *comparison.of_servers(), *comparison.of_hypervisors()]
 
 
@@ -45,7 +29,7 @@ class _Comparison:
         self._servers = lists.servers or {}
         self._migrations = (lists.migrations or {}).values()
         # Servers that get no further finding. At first, those whose migration is under way.
-        self._settled = {
+        self._skipped = {
             migration.server
             for migration in self._migrations
             if migration.uuid in books.consumers and not migration.has_ended
@@ -57,9 +41,9 @@ class _Comparison:
             if consumer is None or self._is_newer_than_lists(consumer.uuid):
                 continue
             if migration.has_ended:
-                yield self._spared_if_young(self._ended(migration, consumer))
+                yield self._without_mend_if_young(self._ended_migration(migration, consumer))
             elif migration.status and not self._is_young(consumer.uuid):
-                yield self._old(migration, consumer)
+                yield self._old_migration(migration, consumer)
 
     def of_servers(self) -> Iterator[Difference]:
         for uuid, server in self._servers.items():
@@ -71,7 +55,7 @@ class _Comparison:
             elif self._can_compare(server):
                 found = self._misbooked(server, consumer) if consumer else self._missing(server)
                 if found:
-                    yield self._spared_if_young(found)
+                    yield self._without_mend_if_young(found)
 
     def of_hypervisors(self) -> Iterator[Difference]:
         if self._lists.hypervisors is None or self._lists.has_cell_down:
@@ -86,9 +70,9 @@ class _Comparison:
             if any(name in state.inventories for state in tree for name in CPU_CLASSES)
         }
         for root in (marked if marked & listed else marked | with_cpus) - listed:
-            yield self._gone(root, may_remove=root in marked and bool(listed))
+            yield self._host_gone(root, may_remove=root in marked and bool(listed))
 
-    def _old(self, migration: Migration, consumer: Consumer) -> Difference:
+    def _old_migration(self, migration: Migration, consumer: Consumer) -> Difference:
         """Nova gives its consumers no type, so only its list tells which are migrations."""
         age = shown_duration(self._now - consumer.created_at)
         return Difference(
@@ -99,16 +83,16 @@ class _Comparison:
             "Confirm or revert it in Nova, or abort it there.",
         )
 
-    def _ended(self, migration: Migration, consumer: Consumer) -> Difference:
+    def _ended_migration(self, migration: Migration, consumer: Consumer) -> Difference:
         server = self._servers.get(migration.server or "")
         fact = f"Migration {migration.uuid} has ended as {migration.status}"
-        is_used = self._is_used(migration, consumer, server) if server else None
+        is_used = self._server_uses_migration(migration, consumer, server) if server else None
         if is_used is False or (server is None and migration.has_succeeded):
             return self._leak(consumer, fact)
         if server and is_used:
-            return self._given_back(consumer, server, fact)
+            return self._server_on_source(consumer, server, fact)
         if server:
-            self._settled.add(server.uuid)
+            self._skipped.add(server.uuid)
         return Difference(
             Violation(FindingKind.ENDED_MIGRATION, consumer.uuid),
             self._books.roots_held(consumer),
@@ -117,7 +101,9 @@ class _Comparison:
             "or with the servers' hosts, once Nova has no work under way on the server.",
         )
 
-    def _is_used(self, migration: Migration, consumer: Consumer, server: Server) -> bool | None:
+    def _server_uses_migration(
+        self, migration: Migration, consumer: Consumer, server: Server
+    ) -> bool | None:
         """Whether the server runs on what its ended migration holds. None if that is in doubt."""
         books, own = self._books, self._books.consumers.get(server.uuid)
         if not self._can_compare(server):
@@ -138,12 +124,12 @@ class _Comparison:
 
     def _can_compare(self, server: Server) -> bool:
         uuid = server.uuid
-        return not (server.is_changing or uuid in self._settled or self._is_newer_than_lists(uuid))
+        return not (server.is_changing or uuid in self._skipped or self._is_newer_than_lists(uuid))
 
-    def _given_back(self, migration: Consumer, server: Server, fact: str) -> Difference:
+    def _server_on_source(self, migration: Consumer, server: Server, fact: str) -> Difference:
         """The server stayed on the source, so what the migration holds is the half that is used."""
         books, own = self._books, self._books.consumers.get(server.uuid)
-        self._settled.add(server.uuid)
+        self._skipped.add(server.uuid)
         source, destination = books.roots_held(migration), books.roots_held(own) if own else set()
         taken = rewriting(own or migration, migration.allocations)
         if not own:
@@ -166,7 +152,7 @@ class _Comparison:
         if not server.should_hold_something:
             return None
         roots, mend = self._books.roots_of_server(server), None
-        booked = server.is_plain and self._booked(roots, server.resources or {}, {})
+        booked = server.is_plain and self._booking(roots, server.resources or {}, {})
         if booked and server.project_id and server.user_id:
             write = ConsumerWrite(
                 server.uuid, booked, server.project_id, server.user_id, None, None
@@ -191,7 +177,7 @@ class _Comparison:
         if runs_on and held_on and not runs_on & held_on:
             return self._on_wrong_host(server, consumer, runs_on)
         if len(held_on) > 1:
-            return self._left_behind(consumer, runs_on & held_on)
+            return self._on_several_hosts(consumer, runs_on & held_on)
         if server.resources and not is_right_size(server, held_by_class(consumer.allocations)):
             return self._of_wrong_size(server, consumer)
         return None
@@ -199,7 +185,7 @@ class _Comparison:
     def _on_wrong_host(self, server: Server, consumer: Consumer, runs_on: set[str]) -> Difference:
         books, held_on = self._books, self._books.roots_held(consumer)
         amounts = right_size(server, held_by_class(consumer.allocations))
-        booked = len(held_on) == 1 and self._booked(runs_on, amounts, consumer.allocations)
+        booked = len(held_on) == 1 and self._booking(runs_on, amounts, consumer.allocations)
         right, wrong = server.node or server.host, books.names(held_on)
         description = f"Move what {server.uuid} holds from {wrong} to {books.names(runs_on)}."
         return Difference(
@@ -212,8 +198,8 @@ class _Comparison:
             Mend(description, (rewriting(consumer, booked),)) if booked else None,
         )
 
-    def _left_behind(self, consumer: Consumer, runs_on: set[str]) -> Difference | None:
-        """Without this, the audit reports the same consumer and offers a fix for each host."""
+    def _on_several_hosts(self, consumer: Consumer, runs_on: set[str]) -> Difference | None:
+        """The audit finds this without Nova too, but only Nova can say which host to keep."""
         if len(runs_on) != 1 or self._is_young(consumer.uuid):
             return None
         books, (root,) = self._books, runs_on
@@ -236,7 +222,7 @@ class _Comparison:
         wrong = sorted(name for name in held | wanted if held.get(name) != wanted.get(name))
         changed = {name: wanted[name] for name in wrong if name in wanted}
         mend = None
-        if (booked := self._booked(roots, changed, consumer.allocations)) is not None:
+        if (booked := self._booking(roots, changed, consumer.allocations)) is not None:
             resized = {uuid: dict(amounts) for uuid, amounts in booked.items()}
             for uuid, amounts in consumer.allocations.items():
                 if kept := {name: n for name, n in amounts.items() if name not in wrong}:
@@ -251,7 +237,7 @@ class _Comparison:
             mend,
         )
 
-    def _gone(self, root: str, may_remove: bool) -> Difference:
+    def _host_gone(self, root: str, may_remove: bool) -> Difference:
         name, tree = self._books.name(root), self._books.trees[root]
         remedy = "If the host has gone for good, remove it with `absent: true` in apply."
         written, mend = max(state.provider.updated_at for state in tree), None
@@ -273,7 +259,7 @@ class _Comparison:
             freeing(consumer),
         )
 
-    def _booked(
+    def _booking(
         self, roots: set[str], amounts: Mapping[str, int], held: Allocations
     ) -> Allocations | None:
         return self._books.booked_on(min(roots), amounts, held) if len(roots) == 1 else None
@@ -282,7 +268,7 @@ class _Comparison:
         hosts = self._books.roots_held(consumer) or consumer.allocations
         return f"still holds resources on {self._books.names(hosts)}"
 
-    def _spared_if_young(self, found: Difference) -> Difference:
+    def _without_mend_if_young(self, found: Difference) -> Difference:
         """A list may be older than a consumer's last change, or Nova may be about to mend it."""
         if found.mend and any(self._is_young(write.uuid) for write in found.mend.writes):
             return found._replace(remedy=too_young(self._min_age), mend=None)
@@ -298,16 +284,3 @@ class _Comparison:
     def _is_written_since(self, uuid: str, time: float) -> bool:
         consumer = self._books.consumers.get(uuid)
         return consumer is not None and consumer.updated_at > time
-
-
-def too_young(min_age: float) -> str:
-    return f"Leave it: it was written less than {shown_duration(min_age)} ago."
-
-
-def freeing(consumer: Consumer) -> Mend:
-    return Mend(f"Free all that {consumer.uuid} holds.", (rewriting(consumer, {}),))
-
-
-def rewriting(consumer: Consumer, allocations: Allocations) -> ConsumerWrite:
-    owner = consumer.project_id, consumer.user_id, consumer.consumer_type
-    return ConsumerWrite(consumer.uuid, allocations, *owner, consumer.generation)

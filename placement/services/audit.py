@@ -10,7 +10,7 @@ from placement.model.provider import ProviderState
 from placement.model.rules import Rules
 from placement.nova import comparison
 from placement.nova.books import Books
-from placement.nova.comparison import Difference
+from placement.nova.differences import Difference
 from placement.nova.records import NovaLists
 from placement.services.claimer import not_indexed
 from placement.services.mirror import Mirror

@@ -11,7 +11,7 @@ from placement.model.consumer import Consumer, ConsumerWrite
 from placement.model.durations import shown_duration
 from placement.model.errors import clipped
 from placement.model.names import SHARING_TRAIT
-from placement.nova.comparison import Difference, Mend, freeing, rewriting, too_young
+from placement.nova.differences import Difference, Mend, freeing, rewriting, too_young
 from placement.services.audit import Report
 
 
