@@ -9,14 +9,8 @@ from placement.api import replies, targets
 from placement.api.call import service
 from placement.api.ext import owners
 from placement.api.ext.claim_attempts import claim_or_wait
-from placement.api.ext.claim_bodies import (
-    MadeClaim,
-    ShownClaim,
-    WantedClaim,
-    claim_request,
-    shown_claim,
-    ttl_field,
-)
+from placement.api.ext.claim_bodies import WantedClaim, claim_request, ttl_field
+from placement.api.ext.claim_replies import MadeClaim, ShownClaim, shown_claim
 from placement.api.ext.common import (
     Page,
     PageQuery,

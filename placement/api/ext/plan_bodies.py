@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from placement.api.ext.claim_bodies import Losses, Place, allocations_field, shown_allocations
+from placement.api.ext.claim_replies import Losses, Place, allocations_field, shown_allocations
 from placement.api.ext.common import ProviderName
 from placement.api.ext.explanations import Explanation, shown_no_fit
 from placement.api.ext.selections import SelectionField

@@ -12,7 +12,7 @@ from placement.api.call import service
 from placement.api.collector import collector_paused
 from placement.api.ext import common
 from placement.api.ext.aggregates import AggregateName
-from placement.api.ext.claim_bodies import allocations_field
+from placement.api.ext.claim_replies import allocations_field
 from placement.api.ext.common import ProviderName
 from placement.api.ext.plan_bodies import (
     Resident,

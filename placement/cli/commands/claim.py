@@ -1,13 +1,12 @@
 """`placement claim`"""
 
-import contextlib
 import uuid
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import click
 
+from placement.cli.claims import show_claim, show_losses
 from placement.cli.display import at_terminal, counted, note, print_json, say, table
 from placement.cli.failure import Failure
 from placement.cli.no_room import exit_if_no_room
@@ -17,19 +16,16 @@ from placement.cli.options.durations import whole_period
 from placement.cli.options.request import RequestOptions, with_request
 from placement.cli.options.rules import (
     affinity_of,
-    aggregate_names,
     described_labels,
     with_rule_options,
 )
 from placement.cli.places import (
     DEFAULT_OWNER,
-    described_losses,
     project_option,
-    show_places,
     strategy_option,
     user_option,
 )
-from placement.client import Client, Refusal, Unreachable
+from placement.client import Client, Unreachable
 from placement.model.claim import MOST_MEMBERS, State
 
 _claim_argument = click.argument("claim", type=click.UUID)
@@ -106,9 +102,9 @@ def create(client: Client, as_json: bool, claim: uuid.UUID | None, **options: An
     except Unreachable as error:
         advice = f"It may have been claimed: repeat the command with --uuid {claim}"
         raise Unreachable(f"{error.message.rstrip('.')}. {advice}") from None
-    _show(made, as_json)
+    show_claim(made, as_json)
     if not as_json:
-        _show_losses(client, made["members"])
+        show_losses(client, made["members"])
     if len(made["members"]) < len(body["members"]):
         note(f"Only {len(made['members'])} of the {len(body['members'])} members fit.")
 
@@ -124,7 +120,7 @@ def show(client: Client, as_json: bool, claim: uuid.UUID) -> None:
       placement claim show CLAIM
       placement claim show CLAIM --json
     """
-    _show(client.get_claim(claim), as_json)
+    show_claim(client.get_claim(claim), as_json)
 
 
 @command.command("list")
@@ -191,7 +187,7 @@ def confirm(
       placement claim confirm CLAIM
       placement claim confirm CLAIM --member CONSUMER --into CLAIM
     """
-    _show(client.confirm(claim, members=members or None, into=into), as_json)
+    show_claim(client.confirm(claim, members=members or None, into=into), as_json)
 
 
 @command.command()
@@ -206,7 +202,7 @@ def revert(client: Client, as_json: bool, claim: uuid.UUID, members: tuple[uuid.
       placement claim revert CLAIM
       placement claim revert CLAIM --member CONSUMER
     """
-    _show(client.revert(claim, members=members or None), as_json)
+    show_claim(client.revert(claim, members=members or None), as_json)
 
 
 @command.command()
@@ -220,7 +216,7 @@ def renew(client: Client, as_json: bool, claim: uuid.UUID, ttl: int) -> None:
     Examples:
       placement claim renew CLAIM --ttl 10m
     """
-    _show(client.renew(claim, ttl), as_json)
+    show_claim(client.renew(claim, ttl), as_json)
 
 
 @command.command()
@@ -239,8 +235,9 @@ def release(client: Client, as_json: bool, claim: uuid.UUID, yes: bool) -> None:
     """
     before = client.get_claim(claim)
     state = State(before["state"])
-    left_alone = "outcome" if state is State.MOVING else "detached"
-    members = counted(sum(left_alone not in m for m in before["members"]), "consumer")
+    # A release does not touch a member whose move has ended, or that has left the claim.
+    untouched = "outcome" if state is State.MOVING else "detached"
+    members = counted(sum(untouched not in m for m in before["members"]), "consumer")
     if state is State.CONFIRMED:
         _warn_of_release(before, members, ask=not yes and at_terminal())
     if not state.ended:
@@ -304,38 +301,3 @@ def _members(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> li
         ]
     named = [{"consumer": str(consumer), **common} for consumer in options["consumer"]]
     return named or [common] * (options["count"] or 1)
-
-
-def _show(claim: Mapping[str, Any], as_json: bool) -> None:
-    if as_json:
-        print_json(claim)
-        return
-    if claim.get("dry_run"):
-        say("It fits. This was a dry run, so nothing was taken.")
-    else:
-        until = f" until {claim['expires_at']}" if claim["expires_at"] else ""
-        say(f"Claim {claim['uuid']} is {claim['state']}{until}.")
-    if any("outcome" in member for member in claim["members"]):
-        outcomes = Counter(member.get("outcome", "still moving") for member in claim["members"])
-        say(f"Its members: {', '.join(f'{n} {how}' for how, n in sorted(outcomes.items()))}.")
-    if claim["priority"]:
-        say(f"Priority: {claim['priority']}")
-    if claim["labels"]:
-        say(f"Labels: {described_labels(claim['labels'])}")
-    show_places(claim["members"])
-    for hint in claim.get("hints", ()):
-        say(f"Hint: {hint['message']}")
-
-
-def _show_losses(client: Client, members: Sequence[Mapping[str, Any]]) -> None:
-    losing = {m["consumer"]: m["loses"] for m in members if any(m.get("loses", {}).values())}
-    names = {each.uuid: each.label for each in aggregate_names(client)} if losing else {}
-    # Policy may hide providers from someone who is allowed to claim.
-    with contextlib.suppress(Refusal):
-        pools = {uuid for loses in losing.values() for uuid in loses["pools"]}
-        names |= {uuid: client.provider(uuid)["name"] for uuid in pools}
-    for member in members:
-        if loses := losing.get(member["consumer"]):
-            say(f"{member['consumer']} loses {described_losses(loses, names)}.")
-        if breaks := member.get("breaks"):
-            say(f"Warning: the move of {member['consumer']} breaks its rules: {', '.join(breaks)}.")
