@@ -7,8 +7,9 @@ import pytest
 import sqlalchemy as sa
 
 from placement.engine.index.index import Index
-from placement.store import tables
+from placement.store import states, tables
 from placement.store.db import journal
+from placement.store.db.transaction import Transaction
 from tests.support import databases
 from tests.support.cloud import SHARING, Cloud, allocation_body, new_uuid
 from tests.support.racing import race
@@ -250,3 +251,23 @@ def test_a_worker_that_starts_reads_every_page_of_providers(
 
     assert found.keys() == {*roots, child, last}
     assert found == summaries(cloud)
+
+
+def test_a_rebuild_starts_again_if_a_later_page_loses_its_connection(
+    cloud: LocalCloud, start_cloud: Callable[..., Cloud], monkeypatch: pytest.MonkeyPatch
+) -> None:
+    """Later pages are read on another thread, which must hand its failure back."""
+    hosts, read_page, losses = {cloud.add_host(VCPU=1) for _ in range(5)}, states._page, [1]
+
+    def unreliable(tx: Transaction, after: int) -> object:
+        if after > 0 and losses:
+            losses.pop()
+            tx.connection.invalidate()
+            raise sa.exc.OperationalError(None, None, OSError(), connection_invalidated=True)
+        return read_page(tx, after)
+
+    monkeypatch.setattr(states, "PAGE", 2)
+    monkeypatch.setattr(states, "_page", unreliable)
+
+    assert summaries(start_cloud(cloud.database_url)).keys() == hosts
+    assert not losses

@@ -252,6 +252,25 @@ def test_what_a_rival_writes_after_the_survey_is_kept(cloud: Cloud, monkeypatch)
     assert cloud.usages(uuid_of(cloud, "cn2")) == {"VCPU": 0}
 
 
+@pytest.mark.parametrize("shared", ["name", "uuid"])
+def test_an_apply_of_only_new_providers_keeps_what_a_rival_gave_one(
+    cloud: Cloud, monkeypatch, shared: str
+) -> None:
+    host = new_uuid()
+
+    def rival() -> None:
+        if not cloud.providers():
+            cloud.add_host("cn1" if shared == "name" else "old", uuid=host, DISK_GB=5)
+
+    before_each_attempt(monkeypatch, "__init__", rival)
+    entry = {"name": "cn1", "inventories": {"VCPU": 1}}
+
+    apply(cloud, entry | ({"uuid": host} if shared == "uuid" else {}))
+
+    assert cloud.providers() == [uuid_of(cloud, "cn1")] == [host]
+    assert cloud.usages(host) == {"VCPU": 0, "DISK_GB": 0}
+
+
 def test_reporters_that_start_together_make_one_provider(cloud: Cloud) -> None:
     cloud.add_host("cn1")
     entry = {"name": "magic", "inventories": {"CUSTOM_MAGIC": 9}, "shares_with": ["cn1"]}
