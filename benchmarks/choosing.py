@@ -53,6 +53,9 @@ def time_claims(server, world, turns, members):
 def time_searches(servers, world, turns):
     """By order, the seconds of each search. A write comes before each, and the last is checked."""
     rng, times, writer = Random(1), defaultdict(list), servers["oldest"]
+    # A host's summary is written when it is first shown, and a ranking shows many hosts in time.
+    for server in servers.values():
+        server.get("/allocation_candidates?resources=DISK_GB:1")
     for turn in range(turns):
         search = SEARCHES[world.kind](world, rng)
         for order, server in servers.items():
@@ -78,7 +81,7 @@ def report(title, times, bound=MOST_RATIO):
 
 
 def measure(engine, world, turns):
-    url = harness.our_database(engine, world)
+    url = harness.quick_database(engine, world)
     with contextlib.ExitStack() as stack:
         confs = {order: {"placement": {"candidate_order": order}} for order in ORDERS}
         servers = {o: stack.enter_context(harness.serve(url, conf=c)) for o, c in confs.items()}
@@ -91,7 +94,7 @@ def measure(engine, world, turns):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--world", nargs="+", choices=KINDS, default=["nested"])
+    parser.add_argument("--world", nargs="+", choices=KINDS, default=["nested", "flat"])
     parser.add_argument("--database", choices=databases.KINDS, default="postgresql")
     parser.add_argument("--turns", type=int, default=40)
     options = parser.parse_args()

@@ -19,8 +19,9 @@ from placement.model.budget import Budget
 # line bounds the work, and so lowers the first where hosts are large or requests varied.
 _HOSTS_COMPARED, _CELLS_COMPARED = 2048, 36_000
 _HOSTS_WEIGHED, _CELLS_WEIGHED = 128, 300_000
-# A search weighs as many more as its limit, as far as this allows.
-_CELLS_FOR_LIMIT = 150_000
+# A search only draws up a list for a scheduler to choose from, and has a long reply to write. So
+# it compares this share of those hosts, and does this share of that work.
+_SHARE_OF_SEARCH = 0.25
 _FEWEST_HOSTS = 4
 # With more kinds of group and classes than this, filtering costs more than weighing a few hosts.
 _MOST_SIMPLE = 16
@@ -80,13 +81,10 @@ class LeastWaste:
         trees, emptiness = trees[usual], emptiness[usual]
         width = int(self._cloud.forest.reach_size.take(trees).max())
         cells = self._losses.cells_for(width) * (2 + width // 3)
-        most = max(
-            _FEWEST_HOSTS,
-            min(_HOSTS_WEIGHED, _CELLS_WEIGHED // cells),
-            min(_HOSTS_WEIGHED + (self._compiled.query.limit or 0), _CELLS_FOR_LIMIT // cells),
-        )
-        affordable = _CELLS_COMPARED // (width * len(self._losses.classes))
-        most_compared = max(most, min(_HOSTS_COMPARED, affordable))
+        share = _SHARE_OF_SEARCH if self._compiled.query.limit else 1
+        most = max(_FEWEST_HOSTS, min(_HOSTS_WEIGHED, int(share * _CELLS_WEIGHED / cells)))
+        affordable = _CELLS_COMPARED / (width * len(self._losses.classes))
+        most_compared = max(most, int(share * min(_HOSTS_COMPARED, affordable)))
         is_simple = len(self._compiled.kinds) + len(self._compiled.query.amounts) <= _MOST_SIMPLE
         compared = _shortlist(emptiness, most_compared if is_simple else most)
         grid, fitting, keys = self._compare(trees.take(compared))

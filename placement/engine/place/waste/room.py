@@ -77,13 +77,12 @@ class _FamilyOnGrid:
         np.floor(slots, out=slots)
         if self._admitted is not None:
             slots *= self._admitted.take(hosts, axis=2)
-        total = slots.sum(axis=1)
+        total, suitable = slots.sum(axis=1), np.minimum(slots, 1)
         count = total / family.copies
         if family.apart:
             # However much the roomiest provider has, the others must supply the other copies.
             others = total - slots.max(axis=1, initial=0)
             np.minimum(count, others / (family.copies - 1), out=count)
-            count *= np.count_nonzero(slots, axis=1) >= family.copies
-        np.minimum(slots, 1, out=slots)
-        slots *= frees[self._classes.index(min(self._classes))]
-        return np.floor(count, out=count), slots.sum(axis=1)
+            count *= suitable.sum(axis=1) >= family.copies
+        suitable *= frees[self._classes.index(min(self._classes))]
+        return np.floor(count, out=count), suitable.sum(axis=1)
