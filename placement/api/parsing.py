@@ -130,5 +130,7 @@ def _worded(path: Path, message: str | fields.UnknownKey) -> str:
         message, path = errors.unexpected_key(message.key), path[:-1]
     elif message == fields.MISSING_KEY:
         message, path = errors.missing_key(path[-1]), path[:-1]
+    elif not message.endswith(errors.VIOLATION_END):
+        return f"{shown_path(path)}: {message}".removesuffix(".") + "."
     place = "['properties']" * bool(path) + "".join(f"[{quoted(key)}]" for key in path)
     return f"{message}{place}".removesuffix(".") + "."

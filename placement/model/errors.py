@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 _LONGEST_ECHO = 300
 _LONGEST_LIST = 10
+VIOLATION_END = " in schema"
 
 
 class PlacementError(Exception):
@@ -93,7 +94,7 @@ def listed(names: Iterable[str], most: int = _LONGEST_LIST) -> str:
 
 def violation(keyword: str, message: str) -> str:
     """A schema failure in JSON Schema's words, which clients match on."""
-    return f"{message}. Failed validating '{keyword}' in schema"
+    return f"{message}. Failed validating '{keyword}'{VIOLATION_END}"
 
 
 def missing_key(key: object) -> str:

@@ -66,3 +66,22 @@ def test_an_unknown_field_or_parameter_is_named_with_the_nearest_real_one(
 )
 def test_an_unknown_field_is_placed(sqlite_cloud: Cloud, body: object, words: str) -> None:
     assert words in sqlite_cloud.put(f"/ext/claims/{NOBODY}", body, status=400).detail
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "ending"),
+    [
+        ("POST", "drain", {"from": {}}, r"from: a selection needs .* give hosts \['\*'\]"),
+        ("PUT", f"aggregates/{NOBODY}", {"name": "a,b"}, "name: 'a,b' cannot be .* in member_of"),
+        (
+            "POST",
+            "consumers/rules",
+            {"consumers": {NOBODY: {"labels": {str(n): "" for n in range(65)}}}},
+            f"consumers.{NOBODY}.labels: 65 labels are too many: the most is 64",
+        ),
+    ],
+)
+def test_a_mistake_in_plain_words_follows_its_field(sqlite_cloud, method, path, body, ending):
+    detail = sqlite_cloud.request(method, f"/ext/{path}", body, status=400).detail
+
+    assert re.search(rf": {ending}\.$", detail.strip())
