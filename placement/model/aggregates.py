@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from placement.model.errors import Invalid, PlacementError, quoted
-from placement.model.names import canonical_uuid
+from placement.model.names import CANONICAL_UUID, canonical_uuid
 from placement.model.parameters import Pairs
 from placement.model.text import did_you_mean, nearest
 
@@ -90,6 +90,10 @@ class AggregateNames:
     def resolve_query(self, pairs: Pairs) -> Pairs:
         """A query as the standard API takes it: with UUIDs in every `member_of`."""
         return _with_each_member_of(pairs, self.resolve)
+
+    def label_text(self, text: str) -> str:
+        """Any text, with names in place of the UUIDs of aggregates that have one."""
+        return CANONICAL_UUID.sub(lambda found: self.label(found[0]), text)
 
     def label_query(self, pairs: Pairs) -> Pairs:
         """A query as people read it: with names in every `member_of`, where there are any."""

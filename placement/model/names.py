@@ -11,13 +11,13 @@ CUSTOM_NAME_PATTERN = "^CUSTOM_[A-Z0-9_]+$"
 LONGEST_NAME = 255
 LONGEST_PROVIDER_NAME = 200
 
-_CANONICAL_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+CANONICAL_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HEX_DIGITS = re.compile(r"[0-9a-f]{32}")
 
 
 def canonical_uuid(text: str) -> str | None:
     """The usual spelling of a UUID in any case, with any hyphens, braces or `urn:uuid:`."""
-    if _CANONICAL_UUID.fullmatch(text):
+    if CANONICAL_UUID.fullmatch(text):
         return text
     digits = text.lower().removeprefix("urn:").removeprefix("uuid:").strip("{}").replace("-", "")
     if not _HEX_DIGITS.fullmatch(digits):

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from placement import engine
+from placement.model.aggregates import AggregateNames
 from placement.model.audit import AuditRequest, FindingKind, Omissions, Violation
 from placement.model.provider import ProviderState
 from placement.model.rules import Rules
@@ -39,6 +40,7 @@ class Report(NamedTuple):
     rules: dict[str, Rules]
     """Of the page's consumers."""
     outgrown: Outgrown | None = None
+    aggregate_names: AggregateNames = AggregateNames()
 
 
 def audit(
@@ -57,6 +59,7 @@ def audit(
         settled = [each for each in ruled if unknown.isdisjoint(each.allocations)]
         found = engine.find_violations(index, audit_request.root_uuid, settled)
         seen = {v.provider: state for v in found if (state := index.find(v.provider))}
+        names = index.aggregate_names
     found += [Violation(FindingKind.OUTGROWN_LIMIT)] * bool(outgrown)
     report = database.read(_report, audit_request, lists, found, after, length)
     providers = dict(report.providers)
@@ -67,7 +70,7 @@ def audit(
             inventories={**later.inventories, **earlier.inventories},
             used={**later.used, **earlier.used},
         )
-    return report._replace(providers=providers, outgrown=outgrown)
+    return report._replace(providers=providers, outgrown=outgrown, aggregate_names=names)
 
 
 def _report(

@@ -154,7 +154,8 @@ class Findings:
         hosts = " and ".join(
             sorted({page.sources[each].root_name for each in consumer.allocations})
         )
-        broken = f"does not meet its query, {clipped(rules.query or '')}"
+        query = self._report.aggregate_names.label_text(rules.query or "")
+        broken = f"does not meet its query, {clipped(query)}"
         if violation.kind is FindingKind.AGAINST_GROUP and rules.group:
             broken = f"breaks the {rules.group.affinity} rule of its group, {rules.group.name}"
         return _Words(

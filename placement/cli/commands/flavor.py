@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from placement.cli import display
-from placement.cli.explanations import show_hints
+from placement.cli.explanations import names_for, readable_query, show_hints
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
 from placement.cli.options.request import RequestOptions, with_request
@@ -40,7 +40,12 @@ def list_flavors(client: Client, as_json: bool, limit: int | None) -> None:
     if as_json:
         display.print_json({"flavors": found})
     elif found:
-        rows = ((each["name"], each["source"], each["query"]) for each in found)
+        queries = [each["query"] or "" for each in found]
+        names = names_for(client, "&".join(queries))
+        rows = (
+            (each["name"], each["source"], readable_query(names, query))
+            for each, query in zip(found, queries, strict=True)
+        )
         display.table(["Name", "Source", "Query"], rows)
     else:
         display.note("No flavors. `placement flavor save` and `placement nova sync` add some.")
@@ -56,7 +61,7 @@ def show_flavor(client: Client, as_json: bool, name: str) -> None:
     Examples:
       placement flavor show m1.large
     """
-    (display.print_json if as_json else _show)(client.flavor(name))
+    _show(client, as_json, client.flavor(name))
 
 
 @command.command("save")
@@ -72,8 +77,7 @@ def save_flavor(client: Client, as_json: bool, name: str, request: RequestOption
       placement flavor save small resources=VCPU:2,MEMORY_MB:4096
       openstack flavor show -f json m1.large | placement flavor save m1.large --flavor -
     """
-    saved = client.save_flavor(name, **request.body(client))
-    (display.print_json if as_json else _show)(saved)
+    _show(client, as_json, client.save_flavor(name, **request.body(client)))
 
 
 @command.command("delete")
@@ -93,6 +97,10 @@ def delete_flavor(client: Client, as_json: bool, name: str) -> None:
         display.say(f"Deleted the flavor {name}.")
 
 
-def _show(flavor: Mapping[str, Any]) -> None:
-    display.say(f"{flavor['name']}: {flavor['query'] or 'it is no longer a valid request.'}")
+def _show(client: Client, as_json: bool, flavor: Mapping[str, Any]) -> None:
+    if as_json:
+        display.print_json(flavor)
+        return
+    query = flavor["query"] and readable_query(names_for(client, flavor["query"]), flavor["query"])
+    display.say(f"{flavor['name']}: {query or 'it is no longer a valid request.'}")
     show_hints(flavor["hints"])

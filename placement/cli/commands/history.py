@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import click
@@ -12,8 +12,10 @@ from placement.cli import display
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
 from placement.cli.options.durations import duration
+from placement.cli.options.rules import aggregate_names
 from placement.client import Client
 from placement.client.transport import RETRIES
+from placement.model.aggregates import AggregateNames
 from placement.model.inventory import Inventory
 
 
@@ -49,7 +51,9 @@ def command(client: Client, as_json: bool, follow: bool, limit: int | None, **fi
     if as_json:
         display.print_json({"events": events})
     elif events:
-        display.table(["Time", "User", "Action", "Provider", "Change"], map(_row, events))
+        names = _names_for(client, events)
+        rows = (_row(event, names) for event in events)
+        display.table(["Time", "User", "Action", "Provider", "Change"], rows)
     else:
         display.note("No events.")
 
@@ -75,10 +79,21 @@ def _follow(
         if as_json:
             click.echo(json.dumps(event))
         else:
-            display.say("  ".join(cell or "-" for cell in _row(event)))
+            cells = _row(event, _names_for(client, [event]))
+            display.say("  ".join(cell or "-" for cell in cells))
 
 
-def _row(event: Mapping[str, Any]) -> list[str | None]:
+def _names_for(client: Client, events: Iterable[Mapping[str, Any]]) -> AggregateNames:
+    """The server is asked only if some event mentions an aggregate."""
+    return aggregate_names(client) if any(map(_has_aggregates, events)) else AggregateNames()
+
+
+def _has_aggregates(event: Mapping[str, Any]) -> bool:
+    change = json.dumps([event["before"], event["after"]])
+    return bool(event["action"].startswith("aggregates.") or "member_of" in change)
+
+
+def _row(event: Mapping[str, Any], names: AggregateNames) -> list[str | None]:
     provider, before, after = event["provider"], event["before"], event["after"]
     if event["action"].startswith("inventories."):
         change = "; ".join(_inventory_changes(before or {}, after or {}))
@@ -87,6 +102,8 @@ def _row(event: Mapping[str, Any]) -> list[str | None]:
         change = f"{after['claim']}: {states}"
     else:
         change = ", ".join(_changes(before, after))
+    if _has_aggregates(event):
+        change = names.label_text(change)
     if event["consumer"]:
         change = f"{event['consumer']}: {change}"
     name = provider and (provider["name"] or provider["uuid"])

@@ -3,6 +3,7 @@
 import { asked, href } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { learnNames, withNames } from "../lib/names.js";
 import { ago, blank, heading } from "../parts/basics.js";
 import { filters, textField } from "../parts/forms.js";
 import { funnel } from "../parts/funnel.js";
@@ -12,7 +13,12 @@ import { region } from "../parts/region.js";
 export default function refusals() {
   const list = region(() =>
     paged({
-      fetch: (page) => get("/ext/refusals", { ...asked("request_id"), ...page }),
+      async fetch(page) {
+        /** @type {{ refusals: Api.Refusal[] }} */
+        const reply = await get("/ext/refusals", { ...asked("request_id"), ...page });
+        if (reply.refusals.some(({ query }) => query.includes("member_of"))) await learnNames();
+        return reply;
+      },
       key: "refusals",
       show: (/** @type {Api.Refusal[]} */ found) =>
         h(
@@ -59,7 +65,7 @@ function refusal(
       h("strong", summary),
       isWhole && h("a.button.small", { href: href("explain", { request: query }) }, "Explain now"),
     ),
-    h("code", readable(query)),
+    h("code", withNames(readable(query))),
     h(
       "small.row",
       ago(time),

@@ -114,3 +114,26 @@ def test_the_command_keeps_the_kind_when_it_renames(sqlite_cloud):
     assert table.split()[4:] == ["west", "zone", "0", ZONE]
     after = placement(sqlite_cloud, "aggregate", "list", "--json").stdout
     assert json.loads(after) == {"aggregates": []}
+
+
+def test_every_command_shows_an_aggregate_by_its_name(sqlite_cloud):
+    cloud, query = sqlite_cloud, "resources=VCPU:1&member_of=rack3"
+    name(cloud, RACK, "rack3")
+    host = cloud.add_host(VCPU=4, aggregates=[RACK])
+    consumer = cloud.allocate(host, VCPU=1)
+    placement(cloud, "rules", consumer, "--query", query)
+    cloud.set_aggregates(host, [])
+
+    for command in (
+        f"flavor save small {query}",
+        "flavor show small",
+        "flavor list",
+        "history --action aggregates",
+        "history --action rules",
+        f"consumers {consumer}",
+        "audit",
+    ):
+        printed = placement(cloud, *command.split()).stdout
+
+        assert ("rack3" in printed, RACK in printed) == (True, False), command
+    assert RACK in placement(cloud, "flavor", "show", "small", "--json").stdout
