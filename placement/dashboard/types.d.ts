@@ -124,6 +124,7 @@ declare namespace Api {
     places?: { host: Named }[];
     evictions?: Eviction[];
     minimal?: boolean;
+    hints?: { message: string }[];
     emptied?: Named[];
     before?: number;
     after?: number;

@@ -161,3 +161,14 @@ def test_an_owner_without_a_hold_is_refused(sqlite_cloud):
     refused = placement(sqlite_cloud, "make-room", "resources=VCPU:1", "--project", "web", status=2)
 
     assert "--project is for --hold" in refused.stderr
+
+
+def test_room_for_a_flavor_says_that_its_devices_were_not_counted(sqlite_cloud):
+    cloud, specs = sqlite_cloud, {"accel:device_profile": "small"}
+    cloud.add_host("cn1", VCPU=4, MEMORY_MB=512, traits=["COMPUTE_ACCELERATORS"])
+    cloud.put("/ext/flavors/fpga", {"flavor": {"vcpus": 4, "ram": 512, "extra_specs": specs}})
+
+    hints = cloud.post("/ext/make_room", {"flavor": "fpga"}).json["hints"]
+
+    assert [hint["code"] for hint in hints] == ["unknown_devices"]
+    assert lines(cloud, "make-room", "--flavor", "fpga")[-1] == f"Hint: {hints[0]['message']}"

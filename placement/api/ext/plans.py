@@ -14,6 +14,7 @@ from placement.api.ext import common
 from placement.api.ext.aggregates import AggregateName
 from placement.api.ext.claim_replies import allocations_field
 from placement.api.ext.common import ProviderName
+from placement.api.ext.explanations import Hint
 from placement.api.ext.plan_bodies import (
     Resident,
     ShownPlan,
@@ -124,6 +125,11 @@ class RoomPlan(ShownPlan):
     places = Array(Object(RoomPlace), required=True, doc="Where the request then fits.")
     evictions = Array(Object(Eviction), required=True, doc="These must end before the first wave.")
     minimal = Boolean(required=True, doc="It is proven that no plan needs less.")
+    hints = Array(
+        Object(Hint),
+        required=True,
+        doc="About a flavor. With `unknown_devices` among them, the room may not be enough.",
+    )
 
 
 @routes(
@@ -163,6 +169,7 @@ def plan_room() -> Response:
             "places": list(map(shown_planned_place, plan.places)),
             "evictions": [{**shown_resident(e), "priority": e.priority} for e in plan.evictions],
             "minimal": plan.minimal,
+            "hints": request.hints,
         }
     )
 

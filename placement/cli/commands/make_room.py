@@ -6,6 +6,7 @@ import click
 from click.core import ParameterSource
 
 from placement.cli import display
+from placement.cli.explanations import show_hints
 from placement.cli.no_room import exit_if_no_room
 from placement.cli.options.connection import with_client
 from placement.cli.options.durations import whole_period
@@ -91,6 +92,7 @@ def _show_room(plan: Json) -> None:
     display.say()
     places = ((place["host"]["name"], summed(place["allocations"])) for place in plan["places"])
     display.table(["Room on", "Resources"], places)
+    show_hints(plan["hints"])
     if reservation := plan.get("reservation"):
         claim = reservation["uuid"]
         display.say()

@@ -31,6 +31,7 @@ export function planView(plan, verdict) {
   return h(
     "div.stack",
     h("div", { role: "status" }, verdict),
+    plan.hints?.map(({ message }) => notice("warn", message)),
     plan.truncated && notice("warn", "The plan stopped at a limit. It is legal as far as it goes."),
     lossy > 0 &&
       notice("warn", `${counted(lossy, "move")} would lose a trait, an aggregate or a pool.`),
