@@ -27,6 +27,10 @@ class Affinity(StrEnum):
     SAME_AGGREGATE = "same_aggregate"
     DIFFERENT_AGGREGATES = "different_aggregates"
 
+    @property
+    def together(self) -> bool:
+        return self in (Affinity.SAME_HOST, Affinity.SAME_AGGREGATE)
+
 
 class ConsumerGroup(NamedTuple):
     """Consumers that must lie together or apart. A claim's group is named by the claim's UUID."""

@@ -145,3 +145,25 @@ def test_a_drain_of_too_many_consumers_is_refused(sqlite_cloud, monkeypatch):
     host_with(sqlite_cloud, "cn1", 8, 1, 1, 1)
 
     assert "Drain fewer hosts" in plan(sqlite_cloud, "drain", 422, host="cn1").detail
+
+
+def test_a_group_that_is_larger_than_a_wave_is_told_so(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host("source", VCPU=4)
+    claim(cloud, *["resources=VCPU:1"] * 3, affinity="same_host")
+    cloud.add_host("other", VCPU=4)
+
+    stranded = plan(cloud, "drain", host="source", max_parallel=2)["stranded"]
+
+    assert ["max_parallel" in entry["reason"] for entry in stranded] == [True] * 3
+    assert not plan(cloud, "drain", host="source", max_parallel=3)["stranded"]
+
+
+def test_a_pool_is_not_blamed_when_no_host_is_left(sqlite_cloud):
+    cloud, link = sqlite_cloud, new_uuid()
+    host_with(cloud, "only", 4, 1, aggregates=[link])
+    cloud.add_host(DISK_GB=9, traits=[SHARING], aggregates=[link])
+
+    (stranded,) = plan(cloud, "drain", host="only")["stranded"]
+
+    assert stranded["reason"] == "No host is open to it."

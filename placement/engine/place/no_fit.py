@@ -51,5 +51,13 @@ def _open_trees(placer: Placer, demand: Demand) -> tuple[Numbers | None, tuple[s
         *[each.name for each in demand.filters if not each.allows[others].all()],
     ]
     hosts &= allowed
-    only = None if allowed.all() else (hosts if hosts.any() else allowed).nonzero()[0]
-    return only, tuple(filter(None, dict.fromkeys(rules)))
+    if not hosts.any() and _pools_may_serve(placer, demand):
+        hosts = allowed
+    return None if allowed.all() else hosts.nonzero()[0], tuple(filter(None, dict.fromkeys(rules)))
+
+
+def _pools_may_serve(placer: Placer, demand: Demand) -> bool:
+    """Whether every class that it asks for is shared, so that it could do without a host."""
+    cloud = placer.cloud
+    pools = cloud.forest.sharing.nonzero()[0]
+    return all(cloud.inventory(n).capacity.take(pools).any() for n in demand.request.query.amounts)

@@ -116,8 +116,8 @@ class Planner:
             self.budget.spend(len(hosts))
             # Members that must lie together go in one wave, or else one by one.
             fit_a_wave = len(uuids) <= (self.options.max_parallel or len(uuids))
-            together = group.affinity.startswith("same_")
-            for some in [[uuid] for uuid in uuids] if together and not fit_a_wave else [uuids]:
+            singly = group.affinity.together and not fit_a_wave
+            for some in [[uuid] for uuid in uuids] if singly else [uuids]:
                 found |= group_rules(self.cloud, group, places, some)
         return found
 

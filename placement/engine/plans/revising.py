@@ -36,7 +36,7 @@ def replayed(start: Planner, steps: Iterable[Step]) -> Planner:
     planner, units = start.fork(), dict[Hashable, list[Step]]()
     for step in steps:
         group = step.workload.rules.group
-        is_together = group is not None and group.affinity.startswith("same_")
+        is_together = group is not None and group.affinity.together
         units.setdefault(group if is_together else step.workload.uuid, []).append(step)
     waiting = list(units.values())
     while len(left := [unit for unit in waiting if not _apply(planner, unit)]) < len(waiting):

@@ -1,5 +1,6 @@
 """Why the consumers that a plan should have moved are left."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
 from placement.engine.place.demand import HostFilter
@@ -15,6 +16,7 @@ from placement.model.rules import Workload
 
 # Each explanation is a search of its own.
 _MOST_EXPLAINED = 20
+_WAVE_TOO_SMALL = "max_parallel, as the group must move in one wave"
 
 
 def why_stranded(
@@ -27,6 +29,7 @@ def why_stranded(
 ) -> Iterator[Stranded]:
     """`cause` is what cut the plan short, if anything. `within` narrows where they might go."""
     lossy, reasons = MoveRules(planner.cloud), dict[Hashable, NoFit]()
+    group_sizes = Counter(workload.rules.group for workload in left)
     for workload in left:
         host = planner.named(Source(planner.cloud, workload.allocations).hosts[0])
         obstacle = planner.obstacle(workload) or cause or Obstacle.NO_FIT
@@ -47,5 +50,8 @@ def why_stranded(
             if (key not in reasons or workload.rules.group) and len(reasons) < _MOST_EXPLAINED:
                 key = (*key, workload.uuid) if workload.rules.group else key
                 reasons[key] = no_fit(planner.placer(), demand, limits)
-            stranded = stranded._replace(why=reasons.get(key))
+            why, group, most = reasons.get(key), workload.rules.group, planner.options.max_parallel
+            if why and group and group.affinity.together and most and group_sizes[group] > most:
+                why = why._replace(ruled_out_by=(*why.ruled_out_by, _WAVE_TOO_SMALL))
+            stranded = stranded._replace(why=why)
         yield stranded
