@@ -105,3 +105,15 @@ def test_a_query_is_printed_with_names_and_can_be_given_back(placement) -> None:
     assert said.startswith("Query: resources=VCPU:8&member_of=east\n")
     assert not re.search("[0-9a-f]{8}-", said)
     assert "3 more fit" in placement("fit", "resources=VCPU:8&member_of=rack1").stdout
+
+
+def test_disabling_a_pool_is_said_to_hold_nothing_back(cloud, placement) -> None:
+    shared = {"traits": ["MISC_SHARES_VIA_AGGREGATE"], "aggregates": ["east"]}
+    apply(cloud, {"name": "ceph", "inventories": {"DISK_GB": 100}, **shared})
+
+    warned = placement("disable", "ceph").stderr
+
+    assert "does not stop hosts from drawing on ceph" in warned
+    assert not placement("disable", "old").stderr
+    assert cloud.candidates("resources=VCPU:1,DISK_GB:100&root_required=!COMPUTE_STATUS_DISABLED")
+    assert cloud.get("/ext/capacity").json["enabled"]["resources"]["DISK_GB"]["free"] == 100

@@ -80,6 +80,7 @@ class ApplyWarning(Schema):
             "nova_owns_root",
             "similar_name",
             "empty_host",
+            "disabled_pool",
         ],
         required=True,
     )

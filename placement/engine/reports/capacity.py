@@ -51,8 +51,10 @@ def report_capacity(
 def _members(index: Index, member_of: Condition, root_traits: Condition) -> Numbers:
     cloud, group = Scenario(index), Group(aggregates=member_of)
     view = View.at_home(cloud, index.forest.rows)
-    for_root = [*constraints.on_root_location(group), *constraints.on_traits(root_traits)]
-    on_root = View.of_roots(cloud, view.trees).admitted(for_root)
+    roots = View.of_roots(cloud, view.trees)
+    # A search tests the traits of the host's root, and never those of a pool that it draws on.
+    on_root = roots.admitted(constraints.on_traits(root_traits)) | ~is_host(index).take(view.trees)
+    on_root &= roots.admitted(constraints.on_root_location(group))
     return view.rows[on_root & view.admitted(constraints.on_location(group, or_root=True))]
 
 

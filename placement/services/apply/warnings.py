@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from placement.model.declaration import Allocation, ApplyWarning, Move, Pin
+from placement.model.declaration import NOTHING, Allocation, ApplyWarning, Move, Pin
 from placement.model.errors import listed
 from placement.model.inventory import Inventory
-from placement.model.names import DISABLED_TRAIT, is_custom
+from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT, is_custom
 from placement.services.apply.changes import ChangeSet
 
 _NOVAS_ROOT = "COMPUTE_NODE"
@@ -53,6 +53,7 @@ def find(
                 yield ApplyWarning("outside_units", uuid, message, list(flaws))
 
     yield from _undone_by_nova(plan)
+    yield from _disabled_pools(plan)
     holders = {(plan.roots[a.provider], a.consumer, a.resource_class) for a in held}
     for _, consumer, name, uuid in pins:
         if (plan.roots[uuid], consumer, name) not in holders:
@@ -76,6 +77,23 @@ def _undone_by_nova(plan: ChangeSet) -> Iterator[ApplyWarning]:
             "also run `openstack compute service set` with --disable or --enable."
         )
         yield ApplyWarning("nova_owns_root", hosts[0], message)
+
+
+def _disabled_pools(plan: ChangeSet) -> Iterator[ApplyWarning]:
+    """Searches and plans look for the trait on a host's root, and not on what it draws on."""
+    disabled = {
+        uuid
+        for uuid in plan.changed
+        if DISABLED_TRAIT in plan.after.get(uuid, NOTHING).traits
+        and DISABLED_TRAIT not in plan.before.get(uuid, NOTHING).traits
+    }
+    for uuid, outline in plan.after.items() if disabled else ():
+        if SHARING_TRAIT in outline.traits and not disabled.isdisjoint([uuid, plan.roots[uuid]]):
+            message = (
+                f"{DISABLED_TRAIT} does not stop hosts from drawing on {plan.name(uuid)}, which is "
+                "shared. To stop that, set its `reserved` to its `total`."
+            )
+            yield ApplyWarning("disabled_pool", uuid, message)
 
 
 def _edits(
