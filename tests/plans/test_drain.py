@@ -3,7 +3,7 @@
 import pytest
 
 from placement.engine.plans import drain
-from tests.support.claims import claim, consumers_of
+from tests.support.claims import claim, consumers_of, mover
 from tests.support.cloud import SHARING, holdings_of, new_uuid
 from tests.support.plans import carry_out, destinations, host_with, plan, waves
 from tests.support.rules import give
@@ -167,3 +167,18 @@ def test_a_pool_is_not_blamed_when_no_host_is_left(sqlite_cloud):
     (stranded,) = plan(cloud, "drain", host="only")["stranded"]
 
     assert stranded["reason"] == "No host is open to it."
+
+
+def test_a_wave_can_be_sent_again_but_not_made_twice(sqlite_cloud):
+    cloud, path = sqlite_cloud, f"/ext/claims/{new_uuid()}"
+    (vm,) = host_with(cloud, "source", 4, 1)
+    cloud.add_host("other", VCPU=4)
+    (move,) = plan(cloud, "drain", host="source")["moves"]
+    body = {"members": [mover(vm, allocations=move["allocations"])]}
+    cloud.put(path, body, status=201)
+    cloud.put(path, body, status=200)
+    cloud.post(f"{path}/confirm")
+
+    again = claim(cloud, mover(vm, allocations=move["allocations"]), status=400)
+
+    assert "is there already" in again.detail

@@ -138,6 +138,8 @@ class Movers:
         if held_by_class(planned) != expected:
             what = "its request asks for" if member.request else "the consumer holds"
             raise Invalid(f"allocations: they do not add up to what {what}.")
+        if planned == held and not (member.request or member.allow_same_host):
+            raise Invalid("allocations: the consumer is there already. Was this move made before?")
         target = Source(self._cloud, planned)
         if member.request and not self._check.passes(member.request, target):
             return self._closed(demand, "its request, which its allocations do not meet")
