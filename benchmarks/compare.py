@@ -97,7 +97,9 @@ def ratio(ours, rival):
 
 def load(engine, world, against):
     """For each side, the `bin` folder of its service and the URL of its database."""
-    url = harness.our_database(engine, world)
+    # A claim writes history, so for a fair ratio that table must be as full as the others.
+    make = harness.quick_database if against == "nothing" else harness.our_database
+    url = make(engine, world)
     loaded = {"ours": (machine.SCRIPTS, url)}
     if against == "peer":
         loaded["peer"] = (peer_scripts(), harness.peer_database(engine, world))

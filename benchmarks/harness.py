@@ -50,7 +50,7 @@ def serve(url, workers=1, conf=None, threads=1, scripts=machine.SCRIPTS):
 
 def ours(engine, world, workers=1, conf=None, threads=1):
     """This checkout, on a new database that holds `world`."""
-    return serve(our_database(engine, world), workers, conf, threads)
+    return serve(quick_database(engine, world), workers, conf, threads)
 
 
 def peer(engine, world, workers=1):

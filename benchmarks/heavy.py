@@ -16,7 +16,7 @@ from pathlib import Path
 
 import os_resource_classes
 
-from benchmarks.harness import database, our_database, worker_pids
+from benchmarks.harness import database, quick_database, worker_pids
 from benchmarks.worlds import DISABLED, World
 from tests.support.cloud import new_uuid
 from tests.support.services import write_config
@@ -136,7 +136,7 @@ def main():
     options = parser.parse_args()
     world = World("nested", options.hosts)
     with database(options.database) as engine, tempfile.TemporaryDirectory() as folder:
-        config_file = write_config(Path(folder), our_database(engine, world))
+        config_file = write_config(Path(folder), quick_database(engine, world))
         with placement_serve(config_file, "--workers=1") as server:
             requests = heavy_requests(world)
             alone(server, requests)

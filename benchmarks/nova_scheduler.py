@@ -41,7 +41,7 @@ def measure(nova, server, specs, limit, times):
 def compare(engine, nova, world, specs, times):
     with harness.peer(engine, world) as server:
         results = {"the peer": measure(nova, server, specs, DEFAULT_LIMIT, times)}
-    url = harness.our_database(engine, world)
+    url = harness.quick_database(engine, world)
     with harness.serve(url) as server:
         results["ours"] = measure(nova, server, specs, DEFAULT_LIMIT, times)
     with harness.serve(url, conf=BEST) as server:

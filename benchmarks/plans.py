@@ -47,7 +47,7 @@ def rules_of(world):
 
 def load(engine, world):
     named = racked(world)
-    url = harness.our_database(engine, world)
+    url = harness.quick_database(engine, world)
     database = Database(DatabaseSettings(url))
     database.write(aggregate_names.put, named)
     database.write(rules.save, rules_of(world), {})

@@ -52,7 +52,7 @@ def main():
     options = parser.parse_args()
     world = World("flat", options.hosts, seed=1)
     with harness.database(options.database) as engine, tempfile.TemporaryDirectory() as folder:
-        url = harness.our_database(engine, world)
+        url = harness.quick_database(engine, world)
         config_file = write_config(Path(folder), url)
         with contextlib.closing(LocalCloud(config_file)) as cloud:
             measure_quotas(cloud, world)

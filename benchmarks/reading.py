@@ -106,7 +106,10 @@ def main():
     for kind in options.database:
         sizes = f"{len(world.providers):,} providers, {len(world.consumers):,} consumers"
         print(f"\n{kind}: {options.hosts:,} {options.world} hosts, {sizes}")
-        with harness.database(kind) as engine, harness.ours(engine, world) as server:
+        with (
+            harness.database(kind) as engine,
+            harness.serve(harness.our_database(engine, world)) as server,
+        ):
             misses += measure(server, world)
     return 1 if misses else 0
 

@@ -72,7 +72,7 @@ def main():
     options = parser.parse_args()
     world, rng = worlds.World("flat", options.hosts, seed=1), Random(1)
     with harness.database(options.database) as engine:
-        url = harness.our_database(engine, world)
+        url = harness.quick_database(engine, world)
         with harness.serve(url) as searcher, harness.serve(url) as writer:
             servers, results = (searcher, writer), {False: [], True: []}
             warming_up, _, _ = schedule(servers, world, rng, options, with_id=True)

@@ -95,7 +95,7 @@ def main():
         for kind in options.kinds:
             world = World(kind, options.hosts)
             racks = add_racks(world)
-            config_file = write_config(Path(folder), harness.our_database(engine, world))
+            config_file = write_config(Path(folder), harness.quick_database(engine, world))
             with placement_serve(config_file, "--workers=1") as server:
                 describe(server, world, racks)
                 run(server, world)

@@ -121,7 +121,7 @@ def main():
     options = parser.parse_args()
     world = World("flat", options.hosts)
     with harness.database(options.database) as engine, tempfile.TemporaryDirectory() as folder:
-        config_file = write_config(Path(folder), harness.our_database(engine, world))
+        config_file = write_config(Path(folder), harness.quick_database(engine, world))
         with serving.placement_serve(config_file) as server:
             run(server, world, options.seconds, options.waiters)
 

@@ -172,7 +172,7 @@ def main():
     world = World("flat", options.hosts)
     gc.freeze()  # Or collections, which walk the whole world, would land in timed requests.
     with harness.database(options.database) as engine, contextlib.ExitStack() as stack:
-        url, servers = harness.our_database(engine, world), []
+        url, servers = harness.quick_database(engine, world), []
         for _ in range(2):
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             serve = serving.placement_serve(write_config(folder, url), "--workers=1")
