@@ -8,7 +8,7 @@ from placement.model.claim import Claim
 from placement.model.consumer import Allocations
 from placement.model.parameters import split_query
 from placement.model.query_writer import joined
-from placement.store import consumers, providers, rules
+from placement.store import consumers, flavors, providers, rules
 from placement.store import tables as t
 from placement.store.claims import records
 from placement.store.db.transaction import Transaction
@@ -42,6 +42,9 @@ def rename(tx: Transaction, name: str, new_name: str) -> None:
     old = rules.find(tx, asking)
     new = {uuid: each._replace(query=renaming.query(each.query)) for uuid, each in old.items()}
     rules.save(tx, new, old)
+    for saved in flavors.in_order(tx):
+        if (renamed := renaming.flavor(saved)) != saved:
+            flavors.put(tx, renamed)
 
 
 class _Renaming:
@@ -65,6 +68,12 @@ class _Renaming:
             },
         )
         return claim._replace(members=members, details=details)
+
+    def flavor(self, saved: flavors.SavedFlavor) -> flavors.SavedFlavor:
+        """Extra specs stay as they are, since Nova still asks for the name that is in them."""
+        given = saved.request
+        queries = {key: self.query(given[key]) for key in ("query", "plus") if key in given}
+        return saved._replace(request={**given, **queries})
 
     def query(self, text: str | None) -> str | None:
         """A trait may have the same name, so only the `resources` parameters change."""

@@ -85,3 +85,13 @@ def test_members_of_a_claim_may_add_different_things_to_one_flavor(sqlite_cloud:
     sqlite_cloud.put(f"/ext/claims/{new_uuid()}", claim)
 
     assert sqlite_cloud.usages(host) == {"VCPU": 1 + 3}
+
+
+def test_a_saved_query_follows_a_renamed_class(cloud: Cloud) -> None:
+    cloud.add_host(VCPU=8, MEMORY_MB=1024, CUSTOM_OLD=1)
+    cloud.put("/ext/flavors/plain", {"query": "resources=CUSTOM_OLD:1"})
+    cloud.put("/ext/flavors/added", {**LARGE, "plus": "resources=CUSTOM_OLD:1"})
+
+    cloud.put("/resource_classes/CUSTOM_OLD", {"name": "CUSTOM_NEW"}, version="1.6")
+
+    assert [row["count"] for row in cloud.get("/ext/headroom").json["rows"]] == [1, 1]
