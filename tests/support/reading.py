@@ -44,7 +44,7 @@ def make_older(cloud: LocalCloud, seconds: float, *consumers: str) -> None:
 
 @contextlib.contextmanager
 def recorded_statements() -> Iterator[list[str]]:
-    """The SQL that this process sends meanwhile."""
+    """The SQL that this thread sends meanwhile. Others may still work for an earlier test."""
     statements: list[str] = []
 
     class Recorder(logging.Handler):
@@ -53,7 +53,8 @@ def recorded_statements() -> Iterator[list[str]]:
                 statements.append(record.getMessage())
 
     log, recorder = logging.getLogger("sqlalchemy.engine"), Recorder()
-    level = log.level
+    level, thread = log.level, threading.get_ident()
+    recorder.addFilter(lambda record: record.thread == thread)
     log.addHandler(recorder)
     log.setLevel(logging.INFO)
     try:
