@@ -22,6 +22,8 @@ from tests.support.real_nova import write_clouds
 
 WANTED_SECONDS = 120
 SERVERS_PER_HOST, GROUP_SIZE, ONE_DELETED_IN = 7, 3, 1000
+# Under the default order, the audit would also report that the cloud has outgrown Nova's limit.
+LARGE_CLOUD = {"placement": {"candidate_order": "emptiest"}}
 
 
 def cloud_of(count):
@@ -76,7 +78,7 @@ def main():
     print(f"{len(world.consumers)} servers on {len(world.hosts)} hosts")
     with (
         harness.database(options.database) as engine,
-        harness.ours(engine, world) as ours,
+        harness.ours(engine, world, conf=LARGE_CLOUD) as ours,
         nova.serving(),
         tempfile.TemporaryDirectory() as folder,
     ):
