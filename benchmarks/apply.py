@@ -7,7 +7,6 @@ The first three figures are of `POST /ext/apply`. The last two are of the whole 
 YAML that `placement export` prints.
 """
 
-import argparse
 import json
 import subprocess
 import time
@@ -80,7 +79,7 @@ def measure(engine, kind, count):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql")
     harness.add_against(parser)

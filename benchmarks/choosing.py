@@ -4,7 +4,6 @@ A claim with `least_waste` may take twice as long as one with `pack`, and a sear
 `candidate_order` twice as long as under `oldest`. Exits 1 if one takes longer.
 """
 
-import argparse
 import contextlib
 import gc
 import statistics
@@ -92,7 +91,7 @@ def measure(engine, world, turns):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--world", nargs="+", choices=KINDS, default=["nested", "flat"])
     parser.add_argument("--database", choices=databases.KINDS, default="postgresql")

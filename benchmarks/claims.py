@@ -5,7 +5,6 @@ Four schedulers share two workers and PostgreSQL. The peer runs the `schedule` w
 `--against release`, the release and this checkout take turns at claims of 100.
 """
 
-import argparse
 import contextlib
 import gc
 import itertools
@@ -95,7 +94,7 @@ def compare(engine, sides, hosts, seconds):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--seconds", type=float, default=6, help="for each of our workloads")
     harness.add_against(parser, "peer")

@@ -9,7 +9,6 @@ A time runs from connecting to the last byte. "ratio" is how many times as fast 
 candidates. A wrong answer of ours, or a host that we over-commit, makes the exit status 1.
 """
 
-import argparse
 import contextlib
 import gc
 import http.client
@@ -175,9 +174,7 @@ def run(engine, hosts, workloads, options):
 
 
 def main(arguments=None):
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = harness.parser(__doc__)
     parser.add_argument("--against", choices=("peer", "release", "nothing"), default="peer")
     parser.add_argument("--db", choices=databases.KINDS, default="postgresql")
     parser.add_argument("--hosts", type=int, nargs="+", default=[1000])

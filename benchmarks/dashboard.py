@@ -3,7 +3,6 @@
 Each visit is a new browser profile, so the time includes fetching and compiling the page.
 """
 
-import argparse
 import shutil
 import statistics
 
@@ -59,7 +58,7 @@ def report(title, visits):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--db", default="sqlite", choices=("sqlite", "postgresql", "mariadb"))
     parser.add_argument("--visits", type=int, default=7)

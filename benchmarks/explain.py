@@ -6,7 +6,6 @@ Each ratio is the peer's time for the cloud's usual query (limit=1000) over ours
 With `--against release` it times a query of eight unlike groups on nested hosts instead.
 """
 
-import argparse
 import functools
 import statistics
 import sys
@@ -114,7 +113,7 @@ def beside_the_peer(engine, options):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql")
     parser.add_argument("--against", choices=("peer", "release"), default="peer")

@@ -7,6 +7,7 @@
 A server is the tests' `Server`, so it has `get`, `put`, `post`, `delete` and `database_url`.
 """
 
+import argparse
 import compileall
 import contextlib
 import functools
@@ -90,6 +91,13 @@ def quick_database(engine, world, scripts=machine.SCRIPTS, times=1):
         loading.multiply_providers(url, times)
     loading.analyze(url)
     return url
+
+
+def parser(docstring):
+    """A script's `--help` is its whole docstring, since the manual sends readers there."""
+    return argparse.ArgumentParser(
+        description=docstring, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
 
 
 def add_against(parser, *others):

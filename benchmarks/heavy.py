@@ -6,7 +6,6 @@ One worker serves everything. Each heavy request is first timed alone, in the wo
 Then they run in a loop, with a writer, while a scheduler searches.
 """
 
-import argparse
 import os
 import statistics
 import tempfile
@@ -16,7 +15,7 @@ from pathlib import Path
 
 import os_resource_classes
 
-from benchmarks.harness import database, quick_database, worker_pids
+from benchmarks import harness
 from benchmarks.worlds import DISABLED, World
 from tests.support.cloud import new_uuid
 from tests.support.services import write_config
@@ -77,7 +76,7 @@ def cpu_seconds(pid):
 
 
 def alone(server, requests):
-    (pid,), slowest = worker_pids(server), 0.0
+    (pid,), slowest = harness.worker_pids(server), 0.0
     for name, request in requests.items():
         began = cpu_seconds(pid)
         reply = send(server, *request)
@@ -129,14 +128,14 @@ def beside(server, world, requests, seconds):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--database", default="postgresql")
     options = parser.parse_args()
     world = World("nested", options.hosts)
-    with database(options.database) as engine, tempfile.TemporaryDirectory() as folder:
-        config_file = write_config(Path(folder), quick_database(engine, world))
+    with harness.database(options.database) as engine, tempfile.TemporaryDirectory() as folder:
+        config_file = write_config(Path(folder), harness.quick_database(engine, world))
         with placement_serve(config_file, "--workers=1") as server:
             requests = heavy_requests(world)
             alone(server, requests)

@@ -3,7 +3,6 @@
 The source is a database of the real peer, on the same server as the target.
 """
 
-import argparse
 import os
 import subprocess
 import time
@@ -42,7 +41,7 @@ def timed_import(source, target):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--engine", choices=databases.KINDS, action="append")
     options = parser.parse_args()

@@ -7,7 +7,6 @@ our own: that of the command and of the server. One server in a thousand has bee
 being freed, so that the audit has to ask again.
 """
 
-import argparse
 import json
 import os
 import tempfile
@@ -70,7 +69,7 @@ def timed(title, nova, environment, *arguments):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = harness.parser(__doc__)
     parser.add_argument("--servers", type=int, default=80_000)
     parser.add_argument("--database", default="postgresql")
     options = parser.parse_args()

@@ -7,7 +7,6 @@ both sides alike. With our best settings it asks for 50 candidates in place of 1
 the emptiest hosts first. The peer has no such order: a low limit there gives the oldest hosts.
 """
 
-import argparse
 import statistics
 import tempfile
 from pathlib import Path
@@ -55,7 +54,7 @@ def compare(engine, nova, world, specs, times):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=1000)
     parser.add_argument("--times", type=int, default=3)
     parser.add_argument("--database", default="postgresql")

@@ -4,7 +4,6 @@ Every consumer has a remembered query, a tenth are in groups of three that must 
 every host is in a zone and in a rack.
 """
 
-import argparse
 import random
 import statistics
 import threading
@@ -122,7 +121,7 @@ def measure(server, world, only):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--kind", choices=worlds.KINDS, default="flat")
     parser.add_argument("--database", default="postgresql")

@@ -1,6 +1,5 @@
 """What the check of quotas costs a claim, in a project with a quota and in one without."""
 
-import argparse
 import contextlib
 import statistics
 import tempfile
@@ -46,7 +45,7 @@ def measure_quotas(cloud, world):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql", choices=databases.KINDS)
     options = parser.parse_args()

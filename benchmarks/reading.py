@@ -3,7 +3,6 @@
 A page must come within 100 ms, and the overview within a second. Exits 1 if one does not.
 """
 
-import argparse
 import sys
 from urllib.parse import urlencode
 
@@ -92,7 +91,7 @@ def measure(server, world):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--world", default="sharing", choices=worlds.KINDS)
     parser.add_argument(

@@ -4,7 +4,6 @@ A scheduler searches on one server and writes on another, in rounds with and wit
 The workers' CPU time includes the joins, which go on for a moment after each round.
 """
 
-import argparse
 import itertools
 import os
 import statistics
@@ -63,7 +62,7 @@ def time_bulk_read(url, world):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql")
     parser.add_argument("--limit", type=int, default=1000, help="of a search; Nova's is 1000")

@@ -6,7 +6,6 @@ random order. A refused task is dropped. The figure is the share of that class t
 traces, which are not part of this project.
 """
 
-import argparse
 import csv
 import statistics
 import time
@@ -169,7 +168,7 @@ def replay(server, options, strategy, seed):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.parser(__doc__)
     parser.add_argument("hosts", type=Path, help="a CSV file of hosts")
     parser.add_argument("tasks", type=Path, help="a CSV file of tasks")
     strategies = [strategy.value for strategy in Strategy]

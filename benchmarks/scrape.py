@@ -6,7 +6,6 @@ The cloud has three zones, a named rack for every 25 hosts, and a quota for each
 One worker serves everything, and a write comes before each scrape.
 """
 
-import argparse
 import itertools
 import statistics
 import tempfile
@@ -86,7 +85,7 @@ def run(server, world):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql", choices=databases.KINDS)
     parser.add_argument("--kinds", nargs="+", default=["flat"], choices=KINDS)

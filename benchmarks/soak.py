@@ -3,7 +3,6 @@
 Two clients claim and release through two workers, and search after every tenth claim.
 """
 
-import argparse
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -35,7 +34,7 @@ def churn(server, hosts, count, rng):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.parser(__doc__)
     parser.add_argument("--claims", type=int, default=100_000)
     each = parser.parse_args().claims // CLIENTS // ROUNDS
     world = worlds.World("flat", 1000, seed=1)

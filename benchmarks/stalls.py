@@ -7,7 +7,6 @@ for one lock and an overdue lease on the locked host, all at once. The last part
 that wait for events or for room instead. The server runs with its defaults.
 """
 
-import argparse
 import contextlib
 import json
 import statistics
@@ -113,7 +112,7 @@ def run(server, world, seconds, waiters):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql", choices=databases.KINDS)
     parser.add_argument("--seconds", type=float, default=4, help="how long to time each part")

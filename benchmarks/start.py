@@ -8,7 +8,6 @@ limit of 1,000, and "none" one that must look at every host and finds nothing. T
 of at most 10,000 hosts, repeated.
 """
 
-import argparse
 import compileall
 import math
 import statistics
@@ -36,7 +35,7 @@ def measure(url, scripts, world):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=100_000)
     parser.add_argument("--world", default="flat", choices=("flat", "nested"))
     parser.add_argument("--starts", type=int, default=3, help="of which the median is shown")

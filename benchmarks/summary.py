@@ -3,7 +3,6 @@
 python -m benchmarks.summary --against release
 """
 
-import argparse
 import contextlib
 import statistics
 import sys
@@ -16,7 +15,7 @@ TARGET, TURNS = 5, 5
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--world", default="sharing", choices=worlds.KINDS)
     parser.add_argument("--database", default="mariadb", choices=databases.KINDS)

@@ -4,7 +4,6 @@ Two API hosts of one worker each run `placement serve`. Searches are timed on th
 requests wait, in turns with and without them. Writes go through the other. Exits 1 on a miss.
 """
 
-import argparse
 import contextlib
 import gc
 import json
@@ -163,7 +162,7 @@ def measure_delays(server, writer, host, options):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--database", default="postgresql", choices=databases.KINDS)
     parser.add_argument("--seconds", type=float, default=2, help="how long to time each turn")
