@@ -1,4 +1,4 @@
-"""The commands of the manual's pages on capacity and maintenance, on the demo cloud."""
+"""The commands of the manual's pages on capacity, plans and maintenance, on the demo cloud."""
 
 import re
 import shlex
@@ -13,7 +13,7 @@ from tests.docs.test_first_steps import blocks, reads_as
 from tests.support.reading import serving
 
 
-@pytest.mark.parametrize("page", ["docs/capacity.rst", "docs/maintenance.rst"])
+@pytest.mark.parametrize("page", ["docs/capacity.rst", "docs/plans.rst", "docs/maintenance.rst"])
 def test_its_commands_print_what_it_shows(page, sqlite_cloud, monkeypatch, tmp_path):
     demo_cloud.fill(sqlite_cloud.application.service)
     monkeypatch.chdir(tmp_path)
