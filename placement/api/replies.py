@@ -12,7 +12,8 @@ from flask import Response, request
 from werkzeug.datastructures import Headers
 
 from placement.api import media
-from placement.api.call import at_least
+from placement.api.call import at_least, current_call, version
+from placement.api.fields import extended
 from placement.api.microversions import Version
 
 _STATUS_LINES = {int(status): f"{status:d} {status.phrase}" for status in HTTPStatus}
@@ -37,8 +38,23 @@ def empty(status: int = 204) -> Response:
     return _Response(None if status == 204 else b"", _STATUS_LINES[status])
 
 
+def shown(record: object = None, status: int = 200, /, **more: object) -> Response:
+    """The reply that the route declares for this status, made by its schema.
+
+    The fields take their values from the keywords, and otherwise from the record.
+    """
+    operation = current_call.get().operation
+    declared = operation and operation.replies and operation.replies[status]
+    assert declared
+    show = declared.at(version()).shower()
+    assert show
+    if record is None or isinstance(record, dict):
+        return json(show({**(record or {}), **more}), status)
+    return json(show(extended(record, **more)), status)
+
+
 def json(data: object, status: int = 200, modified: Iterable[float] = ()) -> Response:
-    """`modified` are the times of what it shows."""
+    """For the standard API, and for JSON with no schema. `modified` are the times of its parts."""
     return dated(raw(media.to_json(data), media.JSON, status), modified)
 
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace as Record
+
 import marshmallow
 import pytest
 from marshmallow import ValidationError
@@ -91,3 +93,36 @@ def test_loading_stops_after_many_mistakes_however_they_are_nested():
     _, problems = outcome(Object(Tree).deserialize, tree)
 
     assert MOST_MISTAKES <= len(list(fields.violations(problems))) < 2 * MOST_MISTAKES
+
+
+class Shelf(Schema):
+    name = Text(required=True, read="label.text")
+    size = Integer(required=True, read=lambda shelf: len(shelf.books))
+    source = Text(required=True, allow_none=True, data_key="from")
+    note = Text()
+    owner = Text(allow_none=True)
+    parts = Map(Array(Object(lambda: Shelf, allow_none=True)))
+
+
+def test_a_schema_shows_its_own_fields_of_a_record_and_no_others():
+    shelf = Record(label=Record(text="top"), books="abc", source=None, note=None, secret=1)
+    show = Object(Shelf).shower()
+
+    assert show(shelf) == {"name": "top", "size": 3, "from": None}
+    assert show(fields.extended(shelf, size=0, owner=None, parts={"left": (shelf, None)})) == {
+        "name": "top",
+        "size": 0,
+        "from": None,
+        "owner": None,
+        "parts": {"left": [{"name": "top", "size": 3, "from": None}, None]},
+    }
+
+
+def test_a_schema_shows_a_dict_by_the_names_of_its_fields():
+    show = Object(Shelf).shower()
+
+    shown = show({"name": "top", "size": 0, "source": "a", "note": "", "secret": 1})
+
+    assert shown == {"name": "top", "size": 0, "from": "a", "note": ""}
+    with pytest.raises(KeyError, match="size"):
+        show({"name": "top"})

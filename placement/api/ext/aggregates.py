@@ -10,7 +10,7 @@ from placement.api import replies
 from placement.api.call import service
 from placement.api.ext import common
 from placement.api.ext.common import Page, PageQuery
-from placement.api.fields import Array, Integer, Object, Schema, Text, Uuid
+from placement.api.fields import Array, Integer, Object, Schema, Text, Uuid, extended
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
@@ -88,8 +88,8 @@ def list_named_aggregates() -> Response:
         after = common.split_marker(query["marker"])
         found = [aggregate for aggregate in found if _position(aggregate) > after]
     page, following = common.paged(found, query["limit"], _marker)
-    shown = [{**aggregate._asdict(), "hosts": hosts.get(aggregate.uuid, 0)} for aggregate in page]
-    return replies.json({"aggregates": shown, "next": following})
+    shown = [extended(aggregate, hosts=hosts.get(aggregate.uuid, 0)) for aggregate in page]
+    return replies.shown(aggregates=shown, next=following)
 
 
 @routes(
@@ -111,7 +111,7 @@ def name_aggregate(aggregate: str) -> Response:
     body = parse_body()
     write = service().database.write
     named = write(aggregate_names.rename, aggregate, body["name"], body.get("kind"))
-    return replies.json(named._asdict())
+    return replies.shown(named)
 
 
 @routes(

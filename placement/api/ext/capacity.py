@@ -8,11 +8,10 @@ from placement import engine
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.common import SelectionQuery, wanted_selection
-from placement.api.fields import Integer, Map, Object, Schema, Text
+from placement.api.fields import Integer, Map, Object, Schema, Text, extended
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.model.aggregates import Aggregate
 from placement.model.names import DISABLED_TRAIT
 from placement.model.query import Condition
 from placement.model.reports import CapacityReport
@@ -84,29 +83,19 @@ def show_capacity() -> Response:
             by_aggregate=bool(by),
         )
         every, enabled = report(), report(root_traits=_ENABLED)
-    reply = _shown(every, enabled)
-    if by:
-        reply["aggregates"] = {
-            aggregate.uuid: _shown_aggregate(aggregate, every, enabled)
-            for aggregate in sorted(map(names.get, every.aggregates), key=lambda each: each.label)
-            if by in (_EVERY_AGGREGATE, aggregate.kind)
-        }
-    return replies.json(reply)
+    aggregates = by and {
+        uuid: _sums(every.aggregates[uuid], enabled.aggregates.get(uuid, _NOTHING), name, kind)
+        for uuid, name, kind in sorted(map(names.get, every.aggregates), key=lambda a: a.label)
+        if by in (_EVERY_AGGREGATE, kind)
+    }
+    return replies.shown(every, enabled=_if_other(enabled, every), aggregates=aggregates)
 
 
-def _shown_aggregate(
-    aggregate: Aggregate, every: CapacityReport, enabled: CapacityReport
-) -> dict[str, object]:
-    uuid, name, kind = aggregate
-    words = {key: word for key, word in (("name", name), ("kind", kind)) if word}
-    return words | _shown(every.aggregates[uuid], enabled.aggregates.get(uuid, _NOTHING))
+def _sums(
+    every: CapacityReport, enabled: CapacityReport, name: str | None, kind: str | None
+) -> object:
+    return extended(every, enabled=_if_other(enabled, every), name=name, kind=kind)
 
 
-def _shown(every: CapacityReport, enabled: CapacityReport) -> dict[str, object]:
-    has_disabled = (every.hosts, every.resources) != (enabled.hosts, enabled.resources)
-    return {**_sums(every), "enabled": _sums(enabled)} if has_disabled else _sums(every)
-
-
-def _sums(report: CapacityReport) -> dict[str, object]:
-    resources = {name: sums._asdict() for name, sums in report.resources.items()}
-    return {"hosts": report.hosts, "resources": resources}
+def _if_other(enabled: CapacityReport, every: CapacityReport) -> CapacityReport | None:
+    return enabled if (every.hosts, every.resources) != (enabled.hosts, enabled.resources) else None

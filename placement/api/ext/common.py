@@ -12,7 +12,7 @@ from flask import request
 
 from placement.api import replies
 from placement.api.call import service
-from placement.api.fields import Integer, Schema, Text, Uuid
+from placement.api.fields import Integer, Schema, Show, Text, Uuid
 from placement.api.parsing import query_pairs
 from placement.engine import Index
 from placement.model.errors import Invalid, PlacementError, bad_query, quoted
@@ -58,9 +58,14 @@ class ProviderName(Schema):
 
 
 class Time(Text):
+    """It shows seconds since the epoch."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.metadata = {**self.metadata, "format": "date-time"}
+
+    def shower(self) -> Show:
+        return shown_time
 
 
 def paged(

@@ -6,7 +6,7 @@ from placement.api import replies
 from placement.api.call import service
 from placement.api.errors import HttpError
 from placement.api.ext.common import QueryInteger
-from placement.api.ext.history import EventFilters, HistoryEvent, selection_of, shown_event
+from placement.api.ext.history import EventFilters, HistoryEvent, selection_of, with_details
 from placement.api.fields import Array, Object, Schema, Text
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
@@ -68,5 +68,5 @@ def follow_events() -> Response:
         advice = "Read what you need afresh, and follow from a new cursor."
         raise HttpError(410, f"{lost} {advice}", "events.cursor_lost") from None
     batch = follower.batch
-    shown = [shown_event(event, batch.names) for event in batch.events]
-    return replies.json({"events": shown, "cursor": str(batch.cursor)})
+    shown = [with_details(event, batch.names) for event in batch.events]
+    return replies.shown(events=shown, cursor=str(batch.cursor))

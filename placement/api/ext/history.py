@@ -10,7 +10,7 @@ from placement.api import replies
 from placement.api.call import service
 from placement.api.ext import common
 from placement.api.ext.common import Page, PageQuery, QueryInteger, Time
-from placement.api.fields import Anything, Array, Integer, Object, Schema, Text, Uuid
+from placement.api.fields import Anything, Array, Integer, Object, Schema, Text, Uuid, extended
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
@@ -42,7 +42,7 @@ class ChangedProvider(Schema):
 
 class HistoryEvent(Schema):
     id = Integer(required=True, doc="Later events have higher ones.")
-    time = Time(required=True)
+    time = Time(required=True, read="created_at")
     user_id = Text(required=True, allow_none=True, doc="Null if no user asked for it.")
     request_id = Text(required=True, allow_none=True)
     global_request_id = Text(required=True, allow_none=True)
@@ -50,7 +50,12 @@ class HistoryEvent(Schema):
     provider = Object(
         ChangedProvider, required=True, allow_none=True, doc="The one that changed, if any."
     )
-    consumer = Uuid(required=True, allow_none=True, doc="The one whose allocations changed.")
+    consumer = Uuid(
+        required=True,
+        allow_none=True,
+        read="consumer_uuid",
+        doc="The one whose allocations changed.",
+    )
     before = Anything(required=True, doc="The changed part as it was; null if it is new.")
     after = Anything(required=True, doc="The changed part as it became; null if it has gone.")
 
@@ -79,9 +84,7 @@ def list_history() -> Response:
     before_id = common.serial_marker(query["marker"]) if "marker" in query else None
     found, names = database.read(history_lists.page, selection, before_id, query["limit"] + 1)
     page, following = common.paged(found, query["limit"], lambda last: last.id)
-    return replies.json(
-        {"events": [shown_event(entry, names) for entry in page], "next": following}
-    )
+    return replies.shown(events=[with_details(entry, names) for entry in page], next=following)
 
 
 def selection_of(query: Mapping[str, Any]) -> Selection:
@@ -106,16 +109,7 @@ def _uuid_of(provider: str) -> str:
     return uuid
 
 
-def shown_event(entry: Entry, names: Mapping[str, str]) -> dict[str, object]:
+def with_details(entry: Entry, names: Mapping[str, str]) -> object:
     uuid = entry.provider_uuid
-    return {
-        "id": entry.id,
-        "time": common.shown_time(entry.created_at),
-        "user_id": entry.user_id,
-        "request_id": entry.request_id,
-        "global_request_id": entry.global_request_id,
-        "action": entry.action,
-        "provider": uuid and {"uuid": uuid, "name": names.get(uuid)},
-        "consumer": entry.consumer_uuid,
-        **orjson.loads(entry.detail),
-    }
+    provider = uuid and {"uuid": uuid, "name": names.get(uuid)}
+    return extended(entry, provider=provider, **orjson.loads(entry.detail))

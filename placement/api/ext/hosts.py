@@ -1,7 +1,7 @@
 """Every tree of providers, with all that it has."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from flask import Response
@@ -11,7 +11,7 @@ from placement.api import replies
 from placement.api.call import service
 from placement.api.ext import common
 from placement.api.ext.common import Page, PageQuery, ProviderName, SelectionQuery
-from placement.api.fields import Array, Integer, Map, Number, Object, Schema, Text, Uuid
+from placement.api.fields import Array, Integer, Map, Number, Object, Schema, Text, Uuid, extended
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
@@ -53,27 +53,54 @@ class UsedInventory(ShownInventory, Usage):
     pass
 
 
-class WholeProvider(ProviderName):
-    parent_provider_uuid = Uuid(required=True, allow_none=True)
-    generation = Integer(required=True)
-    inventories = Map(Object(UsedInventory), required=True, doc="By resource class.")
+class StateName(Schema):
+    uuid = Uuid(required=True, read="provider.uuid")
+    name = Text(required=True, read="provider.name")
+
+
+def _inventories(state: ProviderState) -> dict[str, object]:
+    return {
+        name: {**_inventory_fields(inventory), "used": state.used[name]}
+        for name, inventory in state.inventories.items()
+    }
+
+
+@functools.lru_cache(maxsize=1024)
+def _inventory_fields(inventory: Inventory) -> Mapping[str, object]:
+    return {**inventory._asdict(), "capacity": inventory.capacity}
+
+
+def _sums(tree: Tree) -> dict[str, object]:
+    return {name: {"capacity": cap, "used": used} for name, (cap, used) in tree.resources.items()}
+
+
+class WholeProvider(StateName):
+    parent_provider_uuid = Uuid(required=True, allow_none=True, read="provider.parent_uuid")
+    generation = Integer(required=True, read="provider.generation")
+    inventories = Map(
+        Object(UsedInventory), required=True, read=_inventories, doc="By resource class."
+    )
     traits = Array(Text(), required=True)
     aggregates = Array(Uuid(), required=True)
 
 
-class Host(ProviderName):
+class Host(Schema):
+    uuid = Uuid(required=True, read=lambda tree: tree.providers[0].provider.uuid)
+    name = Text(required=True, read=lambda tree: tree.providers[0].provider.name)
     kind = Text(
         choices=TREE_KINDS,
         required=True,
         doc="A `pool` shares all that it has with others; an `empty` tree has no inventory.",
     )
     fullness = Number(required=True, doc=_FULLNESS)
-    resources = Map(Object(Usage), required=True, doc="The tree's sums, by resource class.")
+    resources = Map(
+        Object(Usage), required=True, read=_sums, doc="The tree's sums, by resource class."
+    )
     providers = Array(
         Object(WholeProvider), required=True, doc="The root first, each before its descendants."
     )
     aggregate_names = Map(Text(), required=True, doc="Of those of its aggregates that have one.")
-    pools = Array(Object(ProviderName), required=True, doc="Sharing providers that it can use.")
+    pools = Array(Object(StateName), required=True, doc="Sharing providers that it can use.")
 
 
 class HostWithPools(Host):
@@ -88,8 +115,16 @@ class Hosts(Page):
 class HostShares(ProviderName):
     fullness = Number(required=True, doc=_FULLNESS)
     resources = Map(Number(), required=True, doc="The share in use, by resource class.")
-    over_committed = Array(Text(), doc="If any, the classes that are so on one of its providers.")
-    withheld = Array(Text(), doc="If any, the classes that are in use though wholly reserved.")
+    over_committed = Array(
+        Text(),
+        read=lambda host: host.over_committed or None,
+        doc="If any, the classes that are so on one of its providers.",
+    )
+    withheld = Array(
+        Text(),
+        read=lambda host: host.withheld or None,
+        doc="If any, the classes that are in use though wholly reserved.",
+    )
     aggregate = Text(
         allow_none=True, doc="With `by`: the name of its root's aggregate of that kind."
     )
@@ -120,11 +155,8 @@ def list_hosts() -> Response:
         )
         names = index.aggregate_names
     trees, following = common.paged(found, query["limit"], _marker)
-    hosts = [
-        _shown_tree(tree, names, lambda pool: common.shown_provider(pool.provider))
-        for tree in trees
-    ]
-    return replies.json({"hosts": hosts, "total": total, "next": following})
+    hosts = [extended(tree, aggregate_names=_aggregate_names(tree, names)) for tree in trees]
+    return replies.shown(hosts=hosts, total=total, next=following)
 
 
 @routes(
@@ -139,7 +171,7 @@ def show_host(provider: str) -> Response:
     with service().mirror.current() as index:
         tree = engine.show_tree(index, common.named_provider(index, provider, NotFound).uuid)
         names = index.aggregate_names
-    return replies.json(_shown_tree(tree, names, _shown_state))
+    return replies.shown(tree, aggregate_names=_aggregate_names(tree, names))
 
 
 @routes(
@@ -156,24 +188,13 @@ def show_fullness() -> Response:
         kin = index.aggregate_names.expect_kind(query["by"]) if "by" in query else []
         hosts = engine.list_fullness(index, _filter(index, query))
     names = {aggregate.uuid: aggregate.label for aggregate in kin}
-    return replies.json({"hosts": [_shown_shares(host, names) for host in hosts]})
+    if not names:
+        return replies.shown(hosts=hosts)
+    return replies.shown(hosts=[extended(h, aggregate=_first_name(h, names)) for h in hosts])
 
 
-def _shown_shares(host: HostFullness, names: Mapping[str, str]) -> dict[str, object]:
-    uuid, name, fullness, resources, over_committed, withheld, aggregates = host
-    shown: dict[str, object] = {
-        "uuid": uuid,
-        "name": name,
-        "fullness": fullness,
-        "resources": resources,
-    }
-    if over_committed:
-        shown["over_committed"] = over_committed
-    if withheld:
-        shown["withheld"] = withheld
-    if names:
-        shown["aggregate"] = min((names[a] for a in aggregates if a in names), default=None)
-    return shown
+def _first_name(host: HostFullness, names: Mapping[str, str]) -> str | None:
+    return min((names[uuid] for uuid in host.aggregates if uuid in names), default=None)
 
 
 def _filter(index: engine.Index, query: Mapping[str, Any]) -> TreeFilter:
@@ -186,40 +207,6 @@ def _marker(tree: Tree) -> str:
     return f"{tree.fullness}:{tree.providers[0].provider.name}"
 
 
-def _shown_tree(
-    tree: Tree, names: AggregateNames, shown_pool: Callable[[ProviderState], object]
-) -> dict[str, object]:
+def _aggregate_names(tree: Tree, names: AggregateNames) -> dict[str, str]:
     aggregates = (names.get(uuid) for state in tree.providers for uuid in state.aggregates)
-    return {
-        **common.shown_provider(tree.providers[0].provider),
-        "kind": tree.kind,
-        "fullness": tree.fullness,
-        "resources": {
-            name: {"capacity": capacity, "used": used}
-            for name, (capacity, used) in tree.resources.items()
-        },
-        "providers": [_shown_state(state) for state in tree.providers],
-        "aggregate_names": {each.uuid: each.name for each in aggregates if each.name},
-        "pools": [shown_pool(state) for state in tree.pools],
-    }
-
-
-def _shown_state(state: ProviderState) -> dict[str, object]:
-    provider = state.provider
-    return {
-        "uuid": provider.uuid,
-        "name": provider.name,
-        "parent_provider_uuid": provider.parent_uuid,
-        "generation": provider.generation,
-        "inventories": {
-            name: {**_shown_inventory(inventory), "used": state.used[name]}
-            for name, inventory in state.inventories.items()
-        },
-        "traits": state.traits,
-        "aggregates": state.aggregates,
-    }
-
-
-@functools.lru_cache(maxsize=1024)
-def _shown_inventory(inventory: Inventory) -> Mapping[str, object]:
-    return {**inventory._asdict(), "capacity": inventory.capacity}
+    return {each.uuid: each.name for each in aggregates if each.name}

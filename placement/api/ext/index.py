@@ -12,7 +12,7 @@ routes = Routes()
 
 class Offer(Schema):
     method = Text(required=True)
-    path = Text(required=True)
+    path = Text(required=True, read=lambda operation: replies.link(operation.path_template))
     summary = Text(required=True)
 
 
@@ -23,9 +23,4 @@ class Offers(Schema):
 @routes("GET", "/ext", ext_reading("list"), replies={200: Object(Offers)})
 def list_extensions() -> Response:
     """List the routes beyond the standard API."""
-    offers = [
-        {"method": op.method, "path": replies.link(op.path_template), "summary": op.summary}
-        for op in catalog.operations()
-        if op.path.startswith("/ext/")
-    ]
-    return replies.json({"routes": offers})
+    return replies.shown(routes=[op for op in catalog.operations() if op.path.startswith("/ext/")])

@@ -6,7 +6,7 @@ from flask import Response
 
 from placement.api import replies, targets
 from placement.api.call import service
-from placement.api.ext.common import Page, PageQuery, Time, paged, serial_marker, shown_time
+from placement.api.ext.common import Page, PageQuery, Time, paged, serial_marker
 from placement.api.ext.explanations import CountedReason
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_query
@@ -73,13 +73,7 @@ def list_refusals() -> Response:
             break
     page, following = paged(found, limit, lambda entry: entry[0])
     shown = [
-        {
-            "time": shown_time(when),
-            "request_id": own,
-            "global_request_id": callers,
-            "project_id": project,
-            **detail,
-        }
+        dict(detail, time=when, request_id=own, global_request_id=callers, project_id=project)
         for _, (when, own, callers, project, detail) in page
     ]
-    return replies.json({"refusals": shown, "next": following})
+    return replies.shown(refusals=shown, next=following)

@@ -5,7 +5,7 @@ A field's bounds are in its `metadata` under JSON Schema's names, where apispec 
 
 from marshmallow import Schema
 
-from placement.api.fields.base import MISSING_KEY, Field
+from placement.api.fields.base import MISSING_KEY, Field, Show
 from placement.api.fields.containers import (
     Array,
     Changing,
@@ -13,6 +13,7 @@ from placement.api.fields.containers import (
     Object,
     OneOf,
     UnknownKey,
+    extended,
     violations,
 )
 from placement.api.fields.scalars import Anything, Boolean, Integer, Number, Text, Uuid
@@ -30,8 +31,10 @@ __all__ = [
     "Object",
     "OneOf",
     "Schema",
+    "Show",
     "Text",
     "UnknownKey",
     "Uuid",
+    "extended",
     "violations",
 ]

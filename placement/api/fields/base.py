@@ -1,6 +1,6 @@
-"""What every field has: its microversions, its `doc`, and its way of failing."""
+"""What every field has: its microversions, its `doc`, and its ways of failing and showing."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from marshmallow import ValidationError, fields
@@ -10,13 +10,19 @@ from placement.model.errors import quoted, violation
 
 MISSING_KEY = "missing key"
 
+Show = Callable[[Any], Any]
+
 
 def fail(keyword: str, message: str) -> NoReturn:
     raise ValidationError(violation(keyword, message))
 
 
 class Field(fields.Field[Any]):
-    """Exists from microversion `since` to `until`. Other keywords are marshmallow's."""
+    """Exists from microversion `since` to `until`. Other keywords are marshmallow's.
+
+    In a reply, a field shows the record's attribute of its own name, unless `read` gives another,
+    such as "provider.uuid", or a function of the record.
+    """
 
     json_type = ""
     python_types: tuple[type, ...] = ()
@@ -28,9 +34,10 @@ class Field(fields.Field[Any]):
         since: Version = Version.FIRST,
         until: Version = LATEST,
         bounds: Mapping[str, object] | None = None,
+        read: str | Show | None = None,
         **options: Any,
     ) -> None:
-        self.since, self.until = since, until
+        self.since, self.until, self.read = since, until, read
         metadata = {**(bounds or {}), "description": doc or None}
         options["metadata"] = {key: value for key, value in metadata.items() if value is not None}
         options["error_messages"] = {"required": MISSING_KEY, "null": self._mistyped(None)}
@@ -42,6 +49,10 @@ class Field(fields.Field[Any]):
     def at(self, version: Version) -> "Field":
         """This field as it is at one microversion."""
         return self
+
+    def shower(self) -> Show | None:
+        """What turns a value other than None into JSON's types. None if it is shown as it is."""
+        return None
 
     def _mistyped(self, value: object) -> str:
         return violation("type", f"{quoted(value)} is not of type '{self.json_type}'")

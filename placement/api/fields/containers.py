@@ -7,11 +7,11 @@ import itertools
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self, cast
 
 from marshmallow import EXCLUDE, RAISE, Schema, ValidationError, missing
 
-from placement.api.fields.base import Field, fail
+from placement.api.fields.base import Field, Show, fail
 from placement.api.microversions import LATEST, Version
 from placement.model import errors
 from placement.model.errors import quoted
@@ -49,6 +49,12 @@ class _Container(Field):
         bound.inner = self.inner.at(version)
         return bound
 
+    def _item_shower(self) -> Show | None:
+        show = self.inner.shower()
+        if show and self.inner.allow_none:
+            return lambda item: None if item is None else show(item)
+        return show
+
     def _load_each(self, entries: Iterable[tuple[Any, Any]], result: Callable[..., Any]) -> Any:
         """In an error's `valid_data`, an item of which nothing could be loaded is `missing`."""
         loaded, problems, count = {}, {}, 0
@@ -85,6 +91,10 @@ class Array(_Container):
         bounds = {"minItems": fewest or None, "maxItems": most, "uniqueItems": unique or None}
         super().__init__(bounds=bounds, **options)
 
+    def shower(self) -> Show:
+        show = self._item_shower()
+        return (lambda items: list(map(show, items))) if show else list
+
     def _load(self, value: list[Any]) -> Any:
         if len(value) < self._fewest:
             fail("minItems", f"{quoted(value)} is too short")
@@ -114,6 +124,10 @@ class Map(_Container):
         self.key_pattern = re.compile(key_pattern) if key_pattern else None
         super().__init__(bounds={"minProperties": 1 if non_empty else None}, **options)
 
+    def shower(self) -> Show:
+        show = self._item_shower()
+        return (lambda items: {key: show(item) for key, item in items.items()}) if show else dict
+
     def _load(self, value: dict[str, Any]) -> Any:
         if self._non_empty and not value:
             fail("minProperties", "{} should be non-empty")
@@ -139,10 +153,67 @@ def _schema_at(schema_class: type[Schema], version: Version) -> tuple[Schema, di
     return schema, {field.data_key or name: field for name, field in fields.items()}
 
 
+class Extended(NamedTuple):
+    record: object
+    more: dict[str, object]
+
+
+def extended(record: object, /, **more: object) -> Extended:
+    """A record to show, with the values of fields that it lacks or that are to be overridden."""
+    return Extended(record, more)
+
+
+@functools.cache
+def _object_shower(schema_class: type[Schema], version: Version) -> Show:
+    """Writes the function that one would write by hand, as `dataclasses` does for `__init__`.
+
+    marshmallow's `dump` makes several calls for each field, which a list of 10,000 hosts feels.
+    """
+    scope: dict[str, Any] = {"Extended": Extended, "missing": missing}
+    bodies: dict[str, list[str]] = {"dict": [], "extended": [], "record": []}
+    for number, (key, field) in enumerate(_schema_at(schema_class, version)[1].items()):
+        name, show = field.name, field.shower()
+        scope[f"read{number}"], scope[f"show{number}"] = field.read, show
+        absent = "missing" if field.allow_none else "None"
+        if callable(field.read):
+            of_record = f"read{number}(record)"
+        elif field.read or field.required:
+            of_record = f"record.{field.read or name}"
+        else:
+            of_record = f"getattr(record, {name!r}, {absent})"
+        values = {
+            "dict": f"record[{name!r}]" if field.required else f"record.get({name!r}, {absent})",
+            "extended": f"more[{name!r}] if {name!r} in more else {of_record}",
+            "record": of_record,
+        }
+        shown = f"None if value is None else show{number}(value)" if show else "value"
+        condition = "" if field.required else f"if value is not {absent}: "
+        for kind, value in values.items():
+            bodies[kind] += [f"value = {value}", f"{condition}shown[{key!r}] = {shown}"]
+    of_dict, of_extended, of_record = ("\n        ".join(b or ["pass"]) for b in bodies.values())
+    source = f"""
+def show(record):
+    shown = {{}}
+    if type(record) is dict:
+        {of_dict}
+    elif type(record) is Extended:
+        record, more = record
+        {of_extended}
+    else:
+        {of_record}
+    return shown
+"""
+    exec(compile(source, f"<reply {schema_class.__name__}>", "exec"), scope)
+    return cast(Show, scope["show"])
+
+
 class Object(Field):
     """An object with the keys of a schema, and no others unless its `Meta.unknown` says so.
 
     For a schema that holds itself: `Object(lambda: Tree)`.
+
+    It shows a record, an `extended` record, or a dict with its fields' names. A field that is not
+    `required` is left out if its value is absent, or None where null is not allowed.
     """
 
     json_type, python_types = "object", (dict,)
@@ -163,6 +234,12 @@ class Object(Field):
         bound = copy.copy(self)
         bound._version = version
         return bound
+
+    def shower(self) -> Show:
+        if isinstance(self._source, type):
+            return _object_shower(self._source, self._version)
+        # It may hold itself, so its function is looked up only once there is something to show.
+        return lambda record: _object_shower(self.schema_class, self._version)(record)
 
     def _load(self, value: dict[str, Any]) -> Any:
         schema, known = _schema_at(self.schema_class, self._version)
