@@ -2,25 +2,37 @@
 
 import contextlib
 import functools
-from collections.abc import Iterator, Mapping
-from typing import Any
+import time
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
 
 from placement.model.text import one_line
 from placement.nova.records import UNKNOWN
 
 Json = dict[str, Any]
+Version = tuple[int, int]
+T = TypeVar("T")
 
 # The first that tells of a cell that is down. Nova has had it since Stein.
-_MICROVERSION = "2.69"
+_OLDEST: Version = (2, 69)
+# It shows a server's scheduler hints, and nothing later is of use.
+_NEWEST: Version = (2, 100)
 _SECONDS_TO_ANSWER = 300
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 10.0
 
 
 class NovaError(Exception):
     """Nova cannot be reached, or has refused. The message is one line for an operator."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, status: int | None = None, said: str = "") -> None:
         super().__init__(message)
         self.status = status
+        self.said = said or message
+        """Nova's own words, if it gave any."""
+
+
+class NoAnswer(NovaError):
+    """No reply came, or that of a server in trouble. A write may or may not have been made."""
 
 
 class Compute:
@@ -30,9 +42,12 @@ class Compute:
             import openstack
         except ImportError:
             raise NovaError("To ask Nova, install the [keystone] extra.") from None
+        self.patience = 1.5
+        """For how many seconds a read is tried again. A write is never sent again."""
         with _failing_as("Cannot log in to Nova"):
             self._connection = openstack.connect(cloud=cloud)
-            self._api = self._connection.compute
+        self.version = min(self._retrying(self._newest_version), _NEWEST)
+        """The microversion of reads."""
 
     def close(self) -> None:
         self._connection.close()
@@ -43,7 +58,7 @@ class Compute:
     def server(self, uuid: str) -> Json | None:
         """It may be soft-deleted, or in a cell that is down. None if it is deleted or unknown."""
         try:
-            found: Json = self._call("GET", f"/servers/{uuid}")["server"]
+            found: Json = self.get(f"/servers/{uuid}")["server"]
         except NovaError as error:
             if error.status == 404:
                 return None
@@ -54,66 +69,152 @@ class Compute:
         """The newest first."""
         return self._paged("/os-migrations", "migrations", "uuid", **filters)
 
+    def newest_migration(self, server: str) -> Json | None:
+        return next(iter(self.get("/os-migrations", instance_uuid=server)["migrations"]), None)
+
+    def server_actions(self, server: str) -> list[Json]:
+        """The newest first."""
+        return list(self.get(f"/servers/{server}/os-instance-actions")["instanceActions"])
+
+    def server_action(self, server: str, request_id: str) -> Json:
+        """With its events."""
+        path = f"/servers/{server}/os-instance-actions/{request_id}"
+        return dict(self.get(path)["instanceAction"])
+
     def hypervisors(self) -> Iterator[Json]:
-        return self._paged("/os-hypervisors/detail", "hypervisors", "id")
+        """From 2.88 on, Nova would call each hypervisor that it lists, for its uptime."""
+        return self._paged("/os-hypervisors/detail", "hypervisors", "id", version=_OLDEST)
+
+    def services(self, **filters: Any) -> list[Json]:
+        """The compute services. One in a cell that is down has only `host` and `status`."""
+        return list(self.get("/os-services", binary="nova-compute", **filters)["services"])
+
+    def image(self, uuid: str) -> Json | None:
+        """From Glance. None if it is gone, or Glance does not answer."""
+        with contextlib.suppress(NovaError):
+            return dict(self._retrying(lambda: self._send("GET", f"/images/{uuid}", "image")))
+        return None
 
     def flavors(self) -> Iterator[Json]:
         return self._paged("/flavors/detail", "flavors", "id", is_public="none")
 
     def aggregates(self) -> list[Json]:
-        return list(self._call("GET", "/os-aggregates")["aggregates"])
+        return list(self.get("/os-aggregates")["aggregates"])
 
     def server_groups(self) -> list[Json]:
         groups: list[Json] = []
-        fetch = functools.partial(self._call, "GET", "/os-server-groups", all_projects=True)
+        fetch = functools.partial(self.get, "/os-server-groups", all_projects=True)
         while page := fetch(offset=len(groups))["server_groups"]:
             groups += page
         return groups
 
     def hosts_in_down_cells(self) -> list[str]:
         """Nova's other lists pass over such a cell without a word."""
-        services = self._call("GET", "/os-services")["services"]
+        services = self.get("/os-services")["services"]
         return sorted({each["host"] for each in services if each["status"] == UNKNOWN})
 
     def disable(self, service: str, reason: str) -> None:
         body = {"status": "disabled", "disabled_reason": reason}
-        self._call("PUT", f"/os-services/{service}", body)
+        self._write("PUT", f"/os-services/{service}", body)
 
-    def live_migrate(self, server: str, host: str) -> None:
-        """Nova's scheduler checks the host, and writes the allocations."""
-        body = {"os-migrateLive": {"host": host, "block_migration": "auto"}}
-        self._call("POST", f"/servers/{server}/action", body)
+    def enable(self, service: str) -> None:
+        self._write("PUT", f"/os-services/{service}", {"status": "enabled"})
 
-    def _paged(self, path: str, key: str, marker: str, **filters: object) -> Iterator[Json]:
+    def live_migrate(self, server: str, host: str | None) -> None:
+        """In every kind of move Nova's scheduler checks the host, or chooses one."""
+        self._act(server, {"os-migrateLive": {"host": host, "block_migration": "auto"}})
+
+    def cold_migrate(self, server: str, host: str | None) -> None:
+        self._act(server, {"migrate": {"host": host}})
+
+    def confirm_migration(self, server: str) -> None:
+        self._act(server, {"confirmResize": None})
+
+    def evacuate(self, server: str, host: str | None, stopped: bool) -> None:
+        """Before microversion 2.95 a server that ran is started again. From there on none is."""
+        version = (2, 95) if stopped and self.version >= (2, 95) else _OLDEST
+        self._act(server, {"evacuate": {"host": host} if host else {}}, version)
+
+    def get(self, path: str, version: Version | None = None, **query: object) -> Any:
+        options: Json = {"microversion": _spelled(version or self.version), "params": query}
+        return self._retrying(lambda: self._send("GET", path, **options))
+
+    def _paged(self, path: str, key: str, marker: str, **filters: Any) -> Iterator[Json]:
         """Nova leaves out its link to the next page if it hid a row of this one, so ask anyway."""
-        while page := self._call("GET", path, None, **filters)[key]:
+        while page := self.get(path, **filters)[key]:
             yield from page
             filters["marker"] = page[-1][marker]
 
-    def _call(
-        self, method: str, path: str, body: Mapping[str, object] | None = None, **query: object
-    ) -> Any:
-        with _failing_as("Cannot reach Nova"):
-            reply = self._api.request(
-                path,
-                method,
-                json=body,
-                params=query,
-                microversion=_MICROVERSION,
-                timeout=_SECONDS_TO_ANSWER,
+    def _act(self, server: str, body: Json, version: Version = _OLDEST) -> None:
+        self._write("POST", f"/servers/{server}/action", body, version)
+
+    def _write(
+        self, method: str, path: str, body: Mapping[str, object], version: Version = _OLDEST
+    ) -> None:
+        self._send(method, path, json=body, microversion=_spelled(version))
+
+    def _newest_version(self) -> Version:
+        with _failing_as("Cannot log in to Nova"):
+            found = self._connection.compute.get_endpoint_data()
+        if not (found and found.max_microversion):
+            raise NoAnswer("Cannot reach Nova: it does not say which microversions it has.")
+        major, minor = map(int, found.max_microversion)
+        if (major, minor) < _OLDEST:
+            raise NovaError(
+                f"Nova has microversion {major}.{minor}, and {_spelled(_OLDEST)} is needed."
             )
-        with _failing_as(f"Nova answered {method} {path} with {reply.status_code}"):
-            answer = reply.json() if reply.content else {}
+        return major, minor
+
+    def _retrying(self, read: Callable[[], T]) -> T:
+        waited, pause = 0.0, _FIRST_PAUSE_SECONDS
+        while waited < self.patience:
+            with contextlib.suppress(NoAnswer):
+                return read()
+            time.sleep(pause)
+            waited, pause = waited + pause, min(2 * pause, _LONGEST_PAUSE_SECONDS)
+        return read()
+
+    def _send(self, method: str, path: str, service: str = "compute", **options: Any) -> Any:
+        """Sends once, whatever the SDK and `clouds.yaml` would do by themselves.
+
+        Only after a 401, which changed nothing, is the call repeated, with a new token.
+        """
+        once = {"connect_retries": 0, "status_code_retries": 0, "skip_cache": True}
+        with _failing_as("Cannot reach Nova"):
+            api = getattr(self._connection, service)
+            reply = api.request(path, method, timeout=_SECONDS_TO_ANSWER, **once, **options)
+        status = reply.status_code
+        try:
+            answer = reply.json() if reply.content or method == "GET" else {}
             if reply.ok:
                 return answer
             (fault,) = answer.values()
-            problem = one_line(fault["message"])
-        raise NovaError(f"Nova refused {method} {path}: {problem}", reply.status_code)
+            said = one_line(fault["message"])
+        except (ValueError, LookupError, TypeError, AttributeError):
+            said = f"{status} {reply.reason}, in a reply that is not Nova's own."
+        kind = NoAnswer if reply.ok or status == 429 or status >= 500 else NovaError
+        raise kind(f"Nova refused {method} {path}: {said}", status, said)
+
+
+def _spelled(version: Version) -> str:
+    return "{}.{}".format(*version)
 
 
 @contextlib.contextmanager
 def _failing_as(what: str) -> Iterator[None]:
+    from keystoneauth1.exceptions import ConnectionError, DiscoveryFailure, HttpServerError
+    from openstack.exceptions import NotSupported, ServiceDiscoveryException
+
+    # The SDK raises the last two if Nova does not answer when it is asked for its versions.
+    passing = (
+        ConnectionError,
+        DiscoveryFailure,
+        HttpServerError,
+        NotSupported,
+        ServiceDiscoveryException,
+    )
     try:
         yield
     except Exception as error:  # The SDK's errors have no base class in common.
-        raise NovaError(f"{what}: {one_line(str(error).partition(chr(10))[0])}") from None
+        kind = NoAnswer if isinstance(error, passing) else NovaError
+        raise kind(f"{what}: {one_line(str(error).partition(chr(10))[0])}") from None
