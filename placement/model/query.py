@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from placement.model.errors import Invalid, clipped, listed
+from placement.model.facts import NO_NEEDS, Needs
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +62,8 @@ class Query:
     same_subtrees: tuple[frozenset[str], ...] = ()
     limit: int | None = None
     one_provider_per_tree: bool = False
+    needs: Needs = NO_NEEDS
+    """Of a flavor under `/ext`. No query string says this, and a search never reads it."""
 
     @property
     def amounts(self) -> Counter[str]:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from placement.model.consumer import Allocations
+from placement.model.facts import MOBILE, NO_NEEDS, Mobility, Needs
 from placement.model.query import Query
 
 MOST_CONSUMERS_GIVEN = 10_000
@@ -41,6 +42,10 @@ class ConsumerGroup(NamedTuple):
     """The UUIDs among which `SAME_AGGREGATE` and `DIFFERENT_AGGREGATES` choose."""
     kind: str | None = None
     """In place of `aggregates`: all the aggregates of this kind."""
+    max_per_host: int = 1
+    """For `DIFFERENT_HOSTS`. Like `soft`, it is a scheduler's fact, and is not stored here."""
+    soft: bool = False
+    """It is a preference, which stops no move unless that must be lossless."""
 
 
 class Rules(NamedTuple):
@@ -68,6 +73,9 @@ class Workload(NamedTuple):
     """The claim of the unfinished move that it is on either side of."""
     leaving: Allocations | None = None
     """Where that move began, and would end if it were undone. Only read for a group's members."""
+    name: str | None = None
+    needs: Needs = NO_NEEDS
+    mobility: Mobility = MOBILE
 
 
 def adds_up(query: Query, allocations: Allocations) -> bool:

@@ -148,7 +148,9 @@ def _save_groups(tx: Transaction, groups: Collection[ConsumerGroup]) -> None:
 
 
 def _group_rows(groups: Iterable[ConsumerGroup]) -> list[tuple[str, str]]:
-    return sorted((name, orjson.dumps(affinity).decode()) for name, *affinity in groups)
+    return sorted(
+        (g.name, orjson.dumps([g.affinity, g.aggregates, g.kind]).decode()) for g in groups
+    )
 
 
 def _forget_empty_groups(tx: Transaction, names: Collection[str]) -> None:

@@ -12,6 +12,7 @@ from placement.engine.index.inventory import InventoryTable
 from placement.engine.index.labels import Labels
 from placement.engine.index.sums import TreeSums
 from placement.model.aggregates import AggregateNames
+from placement.model.facts import NO_FACTS, HostFacts
 from placement.model.mix import Mix
 from placement.model.names import SHARING_TRAIT, canonical_uuid
 from placement.model.provider import Provider, ProviderState, UsageUpdate
@@ -25,7 +26,8 @@ class Index:
 
     Any number of threads may read an index, as long as nobody updates it. To update one that
     is being read, update its `copy`. Outside the engine, use only `find`, `providers`, `len`,
-    `with_mix`, the known and aggregate names, and the three methods that copy and update.
+    `with_mix`, `with_facts`, `facts`, the known and aggregate names, and the three methods that
+    copy and update.
     """
 
     def __init__(self) -> None:
@@ -33,6 +35,7 @@ class Index:
         self.known_traits: Collection[str] = frozenset()
         self.aggregate_names = AggregateNames()
         self.mix: Mix = ()
+        self.facts = NO_FACTS
         self.row_of: dict[str, int] = {}
         self.row_named: dict[str, int] = {}
         self._states: list[ProviderState | None] = []
@@ -89,6 +92,12 @@ class Index:
         """The same index, for one reader that needs to know which requests are likely."""
         twin = copy.copy(self)
         twin.mix = mix
+        return twin
+
+    def with_facts(self, facts: HostFacts) -> "Index":
+        """The same index, for one reader that gives advice. A search does without."""
+        twin = copy.copy(self)
+        twin.facts = facts
         return twin
 
     def copy(self) -> "Index":
