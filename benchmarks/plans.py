@@ -11,7 +11,7 @@ import time
 
 from benchmarks import harness, worlds
 from placement.model.aggregates import ZONE, Aggregate
-from placement.model.rules import Affinity, ConsumerGroup, Rules, Source, held_by_class
+from placement.model.rules import Affinity, ConsumerGroup, QuerySource, Rules, held_by_class
 from placement.store import aggregate_names, rules
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.database import Database
@@ -39,7 +39,7 @@ def rules_of(world):
         group = ConsumerGroup(f"group{number % stride}", Affinity.DIFFERENT_HOSTS)
         grouped = number % stride % 10 == 0 and number < 3 * stride
         found[consumer.uuid] = Rules(
-            f"resources={amounts}", Source.SEARCH, group if grouped else None
+            f"resources={amounts}", QuerySource.SEARCH, group if grouped else None
         )
     return found
 

@@ -14,7 +14,7 @@ from random import Random
 import sqlalchemy as sa
 
 from benchmarks import harness, searches, worlds
-from placement.model.rules import Rules, Source
+from placement.model.rules import QuerySource, Rules
 from placement.store import rules, workloads
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.database import Database
@@ -55,7 +55,9 @@ def time_bulk_read(url, world):
     database, rng = Database(DatabaseSettings(url)), Random(2)
     queries = [searches.plain(world, rng).path.partition("?")[2] for _ in range(200)]
     given = zip(world.consumers, itertools.cycle(queries))
-    database.write(rules.save, {uuid: Rules(query, Source.SEARCH) for uuid, query in given}, {})
+    database.write(
+        rules.save, {uuid: Rules(query, QuerySource.SEARCH) for uuid, query in given}, {}
+    )
     seconds = harness.median_seconds(lambda: database.read(workloads.everywhere), times=3)
     print(f"reading {count_rows(url, 'consumers'):,} consumers with their rules: {seconds:.2f} s")
     database.disconnect()

@@ -13,7 +13,7 @@ MOST_CONSUMERS_GIVEN = 10_000
 MOST_LABELS = 64
 
 
-class Source(StrEnum):
+class QuerySource(StrEnum):
     """Where a consumer's query came from. Rules without a query are `GIVEN`."""
 
     CLAIM = "claim"
@@ -51,7 +51,7 @@ class ConsumerGroup(NamedTuple):
 class Rules(NamedTuple):
     query: str | None = None
     """A query string of `/allocation_candidates`. It applies only while it `adds_up`."""
-    source: Source = Source.GIVEN
+    source: QuerySource = QuerySource.GIVEN
     group: ConsumerGroup | None = None
     pinned: bool = False
     priority: int = 0

@@ -48,7 +48,7 @@ class Selection(NamedTuple):
     among_roots: Collection[str] | None = None
 
 
-class Source(NamedTuple):
+class HeldProvider(NamedTuple):
     """A provider that consumers hold from."""
 
     id: int
@@ -62,7 +62,7 @@ class ConsumerPage(NamedTuple):
     """Some consumers, with all that is needed to show them."""
 
     consumers: list[Consumer]
-    sources: dict[str, Source]
+    sources: dict[str, HeldProvider]
     """By UUID."""
     now: float
 
@@ -153,7 +153,9 @@ def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool
 def _with_holdings(tx: Transaction, rows: Sequence[Any]) -> ConsumerPage:
     allocations: dict[str, dict[str, dict[str, int]]] = {row[0]: {} for row in rows}
     amounts = tx.rows_among(_AMOUNTS, allocations)
-    sources = {row[0]: Source(*row) for row in tx.rows_among(_SOURCES, {a[1] for a in amounts})}
+    sources = {
+        row[0]: HeldProvider(*row) for row in tx.rows_among(_SOURCES, {a[1] for a in amounts})
+    }
     names = dict(tx.rows_among(_CLASS_NAMES, {amount[2] for amount in amounts}))
     for uuid, provider_id, class_id, amount in amounts:
         allocations[uuid].setdefault(sources[provider_id].uuid, {})[names[class_id]] = amount

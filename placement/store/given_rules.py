@@ -5,7 +5,7 @@ from typing import Any
 
 from placement.model.consumer import Consumer
 from placement.model.errors import Invalid, listed
-from placement.model.rules import NO_RULES, Rules, Source
+from placement.model.rules import NO_RULES, QuerySource, Rules
 from placement.store import consumers, rules
 from placement.store.db.transaction import Event, Transaction
 
@@ -23,7 +23,7 @@ def update(
         before = old.get(uuid, NO_RULES)
         after = before._replace(**given[uuid])
         if "query" in given[uuid]:
-            after = after._replace(source=Source.GIVEN)
+            after = after._replace(source=QuerySource.GIVEN)
         if after != before:
             new[uuid] = after
             changes = _differences(before, after), _differences(after, before)

@@ -13,7 +13,7 @@ import orjson
 from sqlalchemy import exists, select
 
 from placement.model.consumer import Consumer, ConsumerWrite
-from placement.model.rules import Affinity, ConsumerGroup, Rules, Source
+from placement.model.rules import Affinity, ConsumerGroup, QuerySource, Rules
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
@@ -62,7 +62,7 @@ def assembled(tx: Transaction, rows: Sequence[Any]) -> dict[str, Rules]:
             query, source, group, pinned, priority, labels = fields
             distinct[fields] = Rules(
                 query,
-                Source(source),
+                QuerySource(source),
                 groups.get(group),
                 bool(pinned),
                 priority,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select
 
-from placement.model.rules import NO_RULES, Source
+from placement.model.rules import NO_RULES, QuerySource
 from placement.store import consumers, rules
 from placement.store import tables as t
 from placement.store.db.sql import Among
@@ -64,7 +64,7 @@ def learn(tx: Transaction, matches: Mapping[str, Match]) -> None:
     ruled = consumers.lock(tx, [uuid for uuid, _ in tx.rows_among(_QUERY_SET, matches)])
     old, set_at = rules.find(tx, ruled), dict(tx.rows_among(_QUERY_SET, ruled))
     new = {
-        uuid: old.get(uuid, NO_RULES)._replace(query=matches[uuid].query, source=Source.SEARCH)
+        uuid: old.get(uuid, NO_RULES)._replace(query=matches[uuid].query, source=QuerySource.SEARCH)
         for uuid, created_at in tx.rows_among(_CREATED, matches)
         if max(created_at, set_at.get(uuid) or 0) <= matches[uuid].written_at
     }

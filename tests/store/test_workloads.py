@@ -1,6 +1,6 @@
 """The bulk reads that plans start from."""
 
-from placement.model.rules import NO_RULES, Affinity, ConsumerGroup, Rules, Source
+from placement.model.rules import NO_RULES, Affinity, ConsumerGroup, QuerySource, Rules
 from placement.store import rules, workloads
 from tests.support.claims import claim, mover
 from tests.support.cloud import new_uuid
@@ -12,7 +12,7 @@ def test_each_way_of_reading_gives_the_same_workloads(cloud, monkeypatch):
     held = {here: {"VCPU": 1}, card: {"VGPU": 1}}
     ruled, plain = cloud.allocate(held), cloud.allocate(there, VCPU=2)
     group = ConsumerGroup("db", Affinity.DIFFERENT_AGGREGATES, (new_uuid(),))
-    given = Rules("resources=VCPU:1,VGPU:1", Source.CLAIM, group, True, -3, {"job": "17"})
+    given = Rules("resources=VCPU:1,VGPU:1", QuerySource.CLAIM, group, True, -3, {"job": "17"})
     database = cloud.application.service.database
     database.write(rules.save, {ruled: given}, {})
 

@@ -9,7 +9,7 @@ from placement.api.fields import Array, Boolean, Integer, Map, Object, OneOf, Sc
 from placement.model.aggregates import AggregateNames
 from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME
-from placement.model.rules import MOST_LABELS, NO_RULES, Affinity, ConsumerGroup, Rules, Source
+from placement.model.rules import MOST_LABELS, NO_RULES, Affinity, ConsumerGroup, QuerySource, Rules
 
 _MOST_AGGREGATES = 10_000
 _HIGHEST_PRIORITY = 2**31 - 1
@@ -68,7 +68,7 @@ class ShownRules(Schema):
         doc="What it asked for. It is used only while it adds up to what the consumer holds.",
     )
     source = Text(
-        choices=[source.value for source in Source],
+        choices=[source.value for source in QuerySource],
         required=True,
         allow_none=True,
         doc="Where the query came from. Null if nothing is known of the consumer.",

@@ -10,7 +10,7 @@ from placement.model.author import Author, current_author
 from placement.model.consumer import ConsumerWrite
 from placement.model.inventory import Inventory
 from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT
-from placement.model.rules import Affinity, ConsumerGroup, Rules, Source
+from placement.model.rules import Affinity, ConsumerGroup, QuerySource, Rules
 from placement.store import (
     aggregate_names,
     aggregates,
@@ -143,7 +143,7 @@ class _Builder:
             self._instances.append(ConsumerWrite(uuid, held, project, f"{project}-bot", "INSTANCE"))
             self._rules[uuid] = Rules(
                 query,
-                Source.SEARCH,
+                QuerySource.SEARCH,
                 group=_DATABASE if is_first and node in _DATABASE_NODES else None,
                 pinned=is_first and node == _PINNED_NODE,
                 priority=_PRIORITY_OF_PROJECT[project],

@@ -9,7 +9,7 @@ from placement.engine.fit.count import Filler
 from placement.engine.place import exact
 from placement.engine.place.demand import Demand
 from placement.engine.place.exact import Choice
-from placement.engine.place.greedy import Outcome, in_turn
+from placement.engine.place.greedy import Assignment, in_turn
 from placement.engine.place.offers import Offer
 from placement.engine.place.placer import Placer
 from placement.model.claim import Strategy
@@ -18,7 +18,7 @@ from placement.model.errors import TooComplex
 _MOST_TIGHT_TRIES = 3
 
 
-def place_all(placer: Placer, demands: Sequence[Demand]) -> Outcome:
+def place_all(placer: Placer, demands: Sequence[Demand]) -> Assignment:
     """All members, or one that has no place. `placer` is left as it is.
 
     If the budget runs out, it raises `TooComplex`: a member must not be called stuck for want of
@@ -59,7 +59,7 @@ def place_most(placer: Placer, demands: Sequence[Demand]) -> Choice:
     return chosen if len(chosen.offers) > len(best) else Choice(dict(best), chosen.proven)
 
 
-def _tightly(placer: Placer, demands: Sequence[Demand], stuck: int) -> Outcome | None:
+def _tightly(placer: Placer, demands: Sequence[Demand], stuck: int) -> Assignment | None:
     """Spreading small members can leave no room for a large one. So pack, the stuck ones first."""
     urgent = [stuck]
     for _ in range(_MOST_TIGHT_TRIES if len(set(demands)) > 1 else 0):
@@ -72,7 +72,7 @@ def _tightly(placer: Placer, demands: Sequence[Demand], stuck: int) -> Outcome |
     return None
 
 
-def _as_counted(placer: Placer, demands: Sequence[Demand], stuck: int) -> Outcome | None:
+def _as_counted(placer: Placer, demands: Sequence[Demand], stuck: int) -> Assignment | None:
     """As many like members as `/ext/fit` counts can be claimed, if only in the way it found."""
     demand = demands[0]
     if len(set(demands)) > 1 or demand.groups or demand.own or len(demand.variants) > 1:
@@ -88,13 +88,13 @@ def _as_counted(placer: Placer, demands: Sequence[Demand], stuck: int) -> Outcom
                 for n in times.nonzero()[0]
                 for _ in range(times[n])
             )
-            return Outcome(dict(zip(range(len(demands)), copies, strict=False)))
+            return Assignment(dict(zip(range(len(demands)), copies, strict=False)))
     return None
 
 
-def _exactly(placer: Placer, demands: Sequence[Demand], stuck: int) -> Outcome | None:
+def _exactly(placer: Placer, demands: Sequence[Demand], stuck: int) -> Assignment | None:
     offers = exact.choose(placer, demands, all_or_none=True).offers
-    return Outcome(offers) if offers else None
+    return Assignment(offers) if offers else None
 
 
 def _packing(placer: Placer) -> Placer:

@@ -16,7 +16,7 @@ Batches = dict[Demand, list[int]]
 """The numbers of the members that share each demand."""
 
 
-class Outcome(NamedTuple):
+class Assignment(NamedTuple):
     offers: Mapping[int, Offer]
     """By the member's number."""
     stuck: int | None = None
@@ -32,7 +32,7 @@ def batches_of(demands: Sequence[Demand]) -> Batches:
 
 def in_turn(
     placer: Placer, demands: Sequence[Demand], urgent: Collection[int] = (), *, go_on: bool = False
-) -> Outcome:
+) -> Assignment:
     """It stops at the first member that finds no place, unless it is to `go_on` without it.
 
     Members that must lie together are then all left out. `placer` is left as it is.
@@ -55,7 +55,7 @@ def in_turn(
         if isinstance(key, AffinityGroup) and sum(map(len, unit.values())) > 1:
             outcome = _together(placer, unit, key)
             if outcome.stuck is not None and go_on:
-                outcome = Outcome({}, outcome.stuck)
+                outcome = Assignment({}, outcome.stuck)
             for number, offer in outcome.offers.items():
                 placer.take(demands[number], offer)
         else:
@@ -64,20 +64,20 @@ def in_turn(
         stuck = outcome.stuck if stuck is None else stuck
         if outcome.stuck is not None and (not go_on or placer.budget.spent):
             break
-    return Outcome(offers, stuck)
+    return Assignment(offers, stuck)
 
 
-def _each(placer: Placer, batches: Batches, within: Mask | None = None) -> Outcome:
+def _each(placer: Placer, batches: Batches, within: Mask | None = None) -> Assignment:
     offers: dict[int, Offer] = {}
     for demand, numbers in batches.items():
         found = placer.place(demand, len(numbers), within)
         offers.update(zip(numbers, found, strict=False))
         if len(found) < len(numbers):
-            return Outcome(offers, numbers[len(found)])
-    return Outcome(offers)
+            return Assignment(offers, numbers[len(found)])
+    return Assignment(offers)
 
 
-def _together(placer: Placer, batches: Batches, group: AffinityGroup) -> Outcome:
+def _together(placer: Placer, batches: Batches, group: AffinityGroup) -> Assignment:
     """Try the group's domains, the best first, until one takes all members."""
     needs: Counter[str] = Counter()
     for demand, numbers in batches.items():
@@ -107,7 +107,9 @@ def _together(placer: Placer, batches: Batches, group: AffinityGroup) -> Outcome
     spreading.strategy = Strategy.SPREAD
     emptiest = next(_domains(spreading, first, group, placer.eligible(first), needs), None)
     return (
-        Outcome({}, batches[first][0]) if emptiest is None else _each(spreading, batches, emptiest)
+        Assignment({}, batches[first][0])
+        if emptiest is None
+        else _each(spreading, batches, emptiest)
     )
 
 

@@ -20,8 +20,7 @@ from placement.engine.place.source import Part, Source, properties
 from placement.engine.scenario import Scenario
 from placement.model.claim import Request
 from placement.model.plan import Losses
-from placement.model.rules import ConsumerGroup, Workload, adds_up
-from placement.model.rules import Source as Origin
+from placement.model.rules import ConsumerGroup, QuerySource, Workload, adds_up
 
 # With more pools than this, a consumer keeps all of them or prefers none.
 _MOST_POOLS_KEPT_SINGLY = 3
@@ -103,7 +102,7 @@ class MoveRules:
 
     def _prefers_like(self, workload: Workload, request: Request | None) -> bool:
         """A query from a claim or a search says all that was wanted. Any other may not."""
-        return self._preferences and (request is None or workload.rules.source is Origin.GIVEN)
+        return self._preferences and (request is None or workload.rules.source is QuerySource.GIVEN)
 
     def _variants(
         self, source: Source, remembered: Request | None, pools: Sequence[Part], like: bool

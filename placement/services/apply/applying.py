@@ -15,7 +15,7 @@ from placement.model.limits import Limits
 from placement.model.mistakes import Mistakes
 from placement.services.apply import surveying
 from placement.services.apply.naming import Naming
-from placement.services.apply.surveying import Outcome, Survey
+from placement.services.apply.surveying import Consequences, Survey
 from placement.store import (
     aggregate_names,
     aggregates,
@@ -101,7 +101,7 @@ class _Write:
             if uuid in self._seen or uuid not in plan.states
         }
 
-    def __call__(self, tx: Transaction) -> Outcome:
+    def __call__(self, tx: Transaction) -> Consequences:
         self._attempts += 1
         locked = self._lock_likely_movers(tx)
         members = self._lock_trees(tx, {uuid for c in locked.values() for uuid in c.allocations})
@@ -155,8 +155,8 @@ class _Write:
 
 
 def _store(
-    tx: Transaction, outcome: Outcome, locked: Mapping[str, Consumer], max_depth: int
-) -> Outcome:
+    tx: Transaction, outcome: Consequences, locked: Mapping[str, Consumer], max_depth: int
+) -> Consequences:
     plan = outcome.plan
     after = {uuid: plan.after[uuid] for uuid in plan.changed if uuid in plan.after}
     pairs = [(plan.before.get(uuid, NOTHING), new) for uuid, new in after.items()]

@@ -16,7 +16,7 @@ from placement.store import providers, reshaper, states, trees
 from placement.store.db.transaction import Transaction
 
 
-class Outcome(NamedTuple):
+class Consequences(NamedTuple):
     plan: ChangeSet
     moves: Sequence[Move]
     warnings: Sequence[ApplyWarning]
@@ -31,7 +31,7 @@ class Survey(NamedTuple):
     selected: Mapping[str, str]
     """The names of the hosts that `select` entries mean, by UUID."""
     typos: Sequence[ApplyWarning]
-    outcome: Outcome
+    outcome: Consequences
 
     @property
     def changes_anything(self) -> bool:
@@ -64,12 +64,12 @@ def change_set(
     return ChangeSet(sorted(found, key=lambda state: state.provider.id), desired, pins, mistakes)
 
 
-def work_out(tx: Transaction, plan: ChangeSet, pins: Sequence[Pin], limits: Limits) -> Outcome:
+def work_out(tx: Transaction, plan: ChangeSet, pins: Sequence[Pin], limits: Limits) -> Consequences:
     """Add what becomes of the allocations."""
     wanted = moves.unsettled(plan, pins) | warnings.with_new_units(plan)
     held = reshaper.held_from(tx, (plan.states[uuid].provider for uuid in wanted))
     found = moves.find(plan, held, pins, limits.max_search_steps)
-    return Outcome(plan, found, list(warnings.find(plan, held, found, pins)))
+    return Consequences(plan, found, list(warnings.find(plan, held, found, pins)))
 
 
 def _selected(

@@ -7,7 +7,7 @@ from uuid import uuid4
 from placement.model.claim import ClaimRequest, Member, State
 from placement.model.consumer import Consumer
 from placement.model.errors import Invalid
-from placement.model.rules import MOST_LABELS, NO_RULES, Rules, Source, Workload
+from placement.model.rules import MOST_LABELS, NO_RULES, QuerySource, Rules, Workload
 from placement.store import consumers, rules
 from placement.store.claims import moves
 from placement.store.db.transaction import Transaction
@@ -67,5 +67,5 @@ def _given(request: ClaimRequest, member: Member, old: Rules) -> Rules:
     if len(new.labels) > MOST_LABELS:
         raise Invalid(f"labels: consumer {member.consumer} would have more than {MOST_LABELS}.")
     if member.request:
-        new = new._replace(query=member.request.text, source=Source.CLAIM)
+        new = new._replace(query=member.request.text, source=QuerySource.CLAIM)
     return new if request.priority is None else new._replace(priority=request.priority)

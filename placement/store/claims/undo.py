@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from placement.model.claim import Claim, Placed, State, excess, total
 from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 from placement.model.errors import ConcurrentUpdate
-from placement.model.rules import NO_RULES, Source
+from placement.model.rules import NO_RULES, QuerySource
 from placement.store import allocations, consumers, inventories, providers, rules
 from placement.store.claims import moves, records
 from placement.store.db.transaction import Transaction
@@ -54,7 +54,9 @@ def _restore_rules(tx: Transaction, claim: Claim, members: Sequence[Placed]) -> 
     uuids = [member.consumer for member in members if member.consumer in replaced]
     old = rules.find(tx, uuids)
     new = {uuid: old.get(uuid, NO_RULES)._replace(**replaced[uuid]) for uuid in uuids}
-    rules.save(tx, {u: each._replace(source=Source(each.source)) for u, each in new.items()}, old)
+    rules.save(
+        tx, {u: each._replace(source=QuerySource(each.source)) for u, each in new.items()}, old
+    )
 
 
 def _restored(member: Placed, owned: Mapping[str, Consumer], gatherer: "_Gatherer") -> Allocations:

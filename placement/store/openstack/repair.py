@@ -22,7 +22,7 @@ from placement.store.openstack.contents import (
     Report,
     Times,
 )
-from placement.store.openstack.source import Rows, Source, seconds
+from placement.store.openstack.source import Rows, SourceTables, seconds
 from placement.store.openstack.tables import FIRST_CUSTOM_CLASS_ID
 
 _DANGLING = "Rows that point at a missing provider, class, trait or aggregate: dropped"
@@ -36,7 +36,7 @@ class Assumptions(NamedTuple):
     now: float
 
 
-def repaired(source: Source, assumed: Assumptions) -> tuple[Contents, Report]:
+def repaired(source: SourceTables, assumed: Assumptions) -> tuple[Contents, Report]:
     repair = _Repair(source, assumed)
     repair.vocabulary()
     repair.providers()
@@ -47,7 +47,7 @@ def repaired(source: Source, assumed: Assumptions) -> tuple[Contents, Report]:
 
 
 class _Repair:
-    def __init__(self, source: Source, assumed: Assumptions) -> None:
+    def __init__(self, source: SourceTables, assumed: Assumptions) -> None:
         self.contents, self.report = Contents(), Report()
         self._source, self._assumed, self._note = source, assumed, self.report.note
         # From the source's ids to names and UUIDs.

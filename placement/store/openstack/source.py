@@ -28,7 +28,7 @@ _STOCK = ("resource_provider_id", "resource_class_id")
 Rows = Sequence[Any]
 
 
-class Source(NamedTuple):
+class SourceTables(NamedTuple):
     totals: Totals
     classes: Rows
     traits: Rows
@@ -44,7 +44,7 @@ class Source(NamedTuple):
     allocations: Rows
 
 
-def read(tx: Transaction) -> Source:
+def read(tx: Transaction) -> SourceTables:
     """Call within one snapshot."""
     inspector = inspect(tx.connection)
     present = set(inspector.get_table_names())
@@ -61,7 +61,7 @@ def read(tx: Transaction) -> Source:
         order = [table.c.id] if "id" in table.c else []
         return tx.rows(select(*wanted).select_from(table).order_by(*order))
 
-    return Source(
+    return SourceTables(
         TALLY(tx),
         rows(p.resource_classes, "id", "name", *_TIMES),
         rows(p.traits, "id", "name", *_TIMES),

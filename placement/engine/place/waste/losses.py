@@ -26,7 +26,7 @@ _STEPS_PER_PASS = 150
 _CELLS_PER_STEP = 400
 
 
-class Outcome(NamedTuple):
+class LeastLoss(NamedTuple):
     losses: Floats
     """By host. Infinite where the request was not found to fit."""
     chosen: Mask
@@ -58,7 +58,7 @@ class Losses:
         by_part = sum(family.amounts.size for family in self.likely.families)
         return by_part * (1 + width // 2) + self.likely.parts_of.size + len(self.classes) * width
 
-    def on(self, trees: Numbers) -> Outcome:
+    def on(self, trees: Numbers) -> LeastLoss:
         """Each kind of group takes its best providers in turn, so this is an estimate."""
         # The sample shares the grid, since setting one up costs more than a few hosts do.
         sample = np.zeros(0, dtype=np.int64) if len(self._weights) else self._sample()
@@ -72,7 +72,7 @@ class Losses:
             self._weights = (self.likely.counts / supply).astype(np.float32)
         return self._taking(grid, room, before)
 
-    def _taking(self, grid: Grid, room: Room, before: Amounts) -> Outcome:
+    def _taking(self, grid: Grid, room: Room, before: Amounts) -> LeastLoss:
         """For the first hosts of the grid, whose room is `before`."""
         compiled, hosts = self._compiled, np.arange(before.shape[1])
         free = grid.free[:, :, : len(hosts)].copy()
@@ -104,7 +104,7 @@ class Losses:
                 isolated |= taken & alone
                 self._budget.spend(_STEPS_PER_PASS // 10 + free.size // _CELLS_PER_STEP)
         losses = self._lost(before, self._room(room, free, hosts))
-        return Outcome(np.where(fits, losses, np.inf), chosen & fits)
+        return LeastLoss(np.where(fits, losses, np.inf), chosen & fits)
 
     def _costs(
         self,
