@@ -23,7 +23,7 @@ import pytest
 
 from benchmarks import loading, worlds
 from tests.support import databases, machine
-from tests.support.environments import RELEASE, cached_environment
+from tests.support.environments import RELEASES, cached_environment
 from tests.support.peer import peer_scripts, peer_url
 from tests.support.services import running_server, write_config
 
@@ -132,9 +132,9 @@ def release_database(engine, our_url):
 
 
 @functools.cache
-def release_scripts():
+def release_scripts(version="1.1"):
     """The `bin` folder of the release, which is installed from this clone on first use."""
-    source = f"git+{Path(__file__).parents[1].as_uri()}@{RELEASE}"
+    source = f"git+{Path(__file__).parents[1].as_uri()}@{RELEASES[version]}"
     scripts = cached_environment("release", [f"placement-service[postgresql,mysql] @ {source}"])
     # As pip would have done. Otherwise each start might compile every module again.
     compileall.compile_dir(scripts.parent / "lib", quiet=2)

@@ -225,13 +225,14 @@ def load_peer(world, url):
 
 
 def copy_to_older_schema(source_url, target_url):
-    """Copy the tables and columns that the target has. Later revisions only add to them."""
+    """Copy what the standard API shows, in the columns that the target has."""
     with connect(source_url) as source, connect(target_url) as target:
         older = sa.MetaData()
-        older.reflect(target, only=lambda name, _: name != "alembic_version")
+        names = ["allocations", "provider_traits", "provider_aggregates"]
+        older.reflect(target, only=names)  # With the tables that they refer to.
         for table in reversed(older.sorted_tables):
             target.execute(table.delete())
-        for table in older.sorted_tables:
+        for table in (each for each in older.sorted_tables if each.name != "claims"):
             rows = source.execute(table.select().order_by(*table.primary_key))
             _insert(target, table.name, table.columns.keys(), rows)
     analyze(target_url)

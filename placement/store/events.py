@@ -39,7 +39,6 @@ _TREE = select(t.providers.c.uuid).where(t.providers.c.root_uuid == bindparam("r
 _CURSOR = re.compile(rf"(?:[0-9a-f]{{1,14}}\.){{{LANES}}}[0-9a-f]{{16}}")
 _TOO_OLD = "The cursor is too old: the events that follow it are no longer kept."
 _RESTORED = "The cursor is from before a restore or a failover, or of another database."
-_OLDER_WORKER = "A worker of release 1.0 has written since the cursor, and cannot be followed."
 
 
 class CursorLost(Exception):
@@ -112,8 +111,6 @@ def _next_commits(tx: Transaction, cursor: Cursor, latest: Position) -> tuple[li
     ]
     if _digest(tokens) != cursor.digest:
         raise CursorLost(_RESTORED)
-    if any(row.commit_order is None for row in found.values()):
-        raise CursorLost(_OLDER_WORKER)
 
     seqs, commits, count = list(cursor.seqs), [], 0
     for commit in sorted(found.values(), key=lambda row: row.commit_order):

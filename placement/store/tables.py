@@ -9,6 +9,7 @@ from sqlalchemy import (
     Index,
     Integer,
     MetaData,
+    PrimaryKeyConstraint,
     Table,
 )
 
@@ -145,13 +146,15 @@ allocations = Table(
     Index(None, "provider_id", "class_id", "amount"),
 )
 
+# A dump is loaded in order of name, and this must come last: see `db/status.py`.
 lanes = Table(
-    "lanes",
+    "write_lanes",
     metadata,
-    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("id", Integer, autoincrement=False),
     Column("seq", BigInteger, nullable=False),
     Column("previous_token", TOKEN, nullable=False),
     Column("token", TOKEN, nullable=False),
+    PrimaryKeyConstraint("id", name="pk_lanes"),
 )
 
 journal = Table(
@@ -162,12 +165,11 @@ journal = Table(
     Column("previous_token", TOKEN, nullable=False),
     Column("token", TOKEN, nullable=False),
     Column("changes", LONG_TEXT, nullable=False),
-    # How many commits this one could see, itself included. These three are null in the entries
-    # that a worker of release 1.0 writes.
-    Column("commit_order", BigInteger),
+    # How many commits this one could see, itself included.
+    Column("commit_order", BigInteger, nullable=False),
     # The `created_at` of its events in `history`, whose index finds them, and their number.
-    Column("created_at", TIME),
-    Column("event_count", Integer),
+    Column("created_at", TIME, nullable=False),
+    Column("event_count", Integer, nullable=False),
 )
 
 history = Table(
@@ -184,7 +186,7 @@ history = Table(
     # JSON: {"before": ..., "after": ...}
     Column("detail", LONG_TEXT, nullable=False),
     # That of its transaction's entry in `journal`.
-    Column("token", TOKEN),
+    Column("token", TOKEN, nullable=False),
     Index(None, "provider_uuid", "id"),
     Index(None, "consumer_uuid", "id"),
     Index(None, "user_id", "id"),

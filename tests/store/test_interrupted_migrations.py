@@ -1,7 +1,6 @@
-"""`db sync` beside other users of the database, and after it was killed."""
+"""`db sync` after it was killed."""
 
 import contextlib
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sqlalchemy as sa
@@ -13,9 +12,7 @@ from placement.model.errors import SetupError
 from placement.store import tables as t
 from placement.store.db import schema
 from placement.store.db.connections import DatabaseSettings, create_engine
-from tests.support import databases
 from tests.support.cloud import new_uuid
-from tests.support.faults import eventually
 from tests.support.managing import manage
 from tests.support.peer import PeerDatabase, peer_url
 
@@ -46,14 +43,13 @@ def expect_whole(database):
 
 
 @pytest.mark.system
-@pytest.mark.parametrize("engine", ["postgresql", "mariadb"], indirect=True)
-def test_a_sync_that_is_killed_again_and_again_can_be_run_again(database):
+@on_mariadb
+def test_a_sync_that_is_killed_after_each_step_can_be_run_again(database):
     @sa.event.listens_for(database, "after_cursor_execute")
-    def die_after_some_steps(connection, cursor, statement, parameters, context, many):
-        if (context.isddl or context.isinsert) and statement not in seen:
+    def die_after_a_new_step(connection, cursor, statement, parameters, context, many):
+        if not statement.startswith(("SELECT", "SHOW", "DESCRIBE")) and statement not in seen:
             seen.add(statement)
-            if context.isinsert or len(seen) % 9 == 0:
-                raise Killed
+            raise Killed
 
     seen = set()
     while True:
@@ -89,38 +85,3 @@ def test_another_programs_table_is_not_taken_for_ours(database):
         schema.sync(database)
 
     assert sa.inspect(database).get_table_names() == ["claims"]
-
-
-@on_mariadb
-def test_a_cluster_that_refuses_named_locks_is_migrated(database):
-    @sa.event.listens_for(database, "before_cursor_execute", retval=True)
-    def refuse_as_percona_does(connection, cursor, statement, parameters, context, many):
-        if "GET_LOCK" in statement:
-            statement = "SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1105"
-            refused.append(statement)
-        return statement, parameters
-
-    refused = []
-    schema.sync(database)
-
-    assert refused
-    expect_whole(database)
-
-
-@pytest.mark.system
-@pytest.mark.parametrize("engine", ["postgresql", "mariadb"], indirect=True)
-def test_a_sync_that_meets_a_long_transaction_lets_reads_pass(database, database_url, caplog):
-    upgrade_to("0001", database)
-    read = sa.select(t.claims.c.uuid)
-
-    with ThreadPoolExecutor() as pool:
-        with databases.connect(database_url) as backup:
-            backup.execute(read)
-            syncing = pool.submit(schema.sync, database)
-            eventually(lambda: "long transaction" in caplog.text)
-            with databases.connect(database_url) as worker:
-                assert worker.execute(read).all() == []
-            assert not syncing.done()
-        syncing.result()
-
-    expect_whole(database)

@@ -13,7 +13,7 @@ from alembic.script import ScriptDirectory
 
 from placement.model.errors import SetupError
 from placement.store.db import schema
-from placement.store.tables import metadata
+from placement.store.tables import lanes, metadata
 from tests.support import databases, machine
 from tests.support.cloud import Cloud
 from tests.support.databases import Engine
@@ -40,6 +40,10 @@ def reflected(connection: sa.Connection) -> dict[str, Any]:
 
 def test_the_revisions_form_one_line() -> None:
     assert len(ScriptDirectory.from_config(schema.alembic_config()).get_heads()) == 1
+
+
+def test_the_lanes_come_last_in_a_dump() -> None:
+    assert max(metadata.tables) == lanes.name
 
 
 def test_the_migrations_build_exactly_the_tables(

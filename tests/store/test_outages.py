@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from placement.model.errors import Invalid
 from placement.store import tables
+from placement.store.db import schema
 from placement.store.db.transaction import Transaction
 from tests.support import databases
 from tests.support.cloud import Cloud, new_uuid
@@ -142,7 +143,7 @@ def test_the_locks_of_a_worker_that_hangs_are_freed(
 
 @pytest.mark.parametrize(
     "statement",
-    ["SELECT no_such_column FROM lanes", "SELECT no_such_function(1)", "SELEC 1"],
+    ["SELECT no_such_column FROM providers", "SELECT no_such_function(1)", "SELEC 1"],
 )
 def test_our_own_bad_sql_is_not_called_an_outage(cloud: LocalCloud, statement: str) -> None:
     with pytest.raises(sa.exc.DBAPIError):
@@ -161,16 +162,34 @@ def test_a_key_that_is_always_taken_is_not_called_a_race(
         cloud.application.service.database.write(repeat_a_lane)
 
 
+def test_a_worker_stops_serving_when_the_schema_is_another_releases(cloud: LocalCloud) -> None:
+    def stamp(revision: str) -> None:
+        with databases.connect(cloud.database_url) as connection:
+            connection.exec_driver_sql(f"UPDATE alembic_version SET version_num = '{revision}'")
+
+    host = cloud.add_host(VCPU=4)
+    before = cloud.snapshot()
+    stamp("later")
+    try:
+        for path in (SEARCH, f"/resource_providers/{host}", "/traits"):
+            assert "another release" in cloud.get(path, status=503).detail
+        cloud.delete(f"/resource_providers/{host}", status=503)
+    finally:
+        stamp(schema.revisions()[0])
+
+    assert cloud.snapshot() == before
+
+
 def test_a_table_that_a_restore_has_yet_to_make_is_an_outage(cloud: LocalCloud) -> None:
     def rename(old: str, new: str) -> None:
         with databases.connect(cloud.database_url) as connection:
             connection.execute(sa.text(f"ALTER TABLE {old} RENAME TO {new}"))
 
-    rename("lanes", "elsewhere")
+    rename(tables.lanes.name, "elsewhere")
     try:
         expect_outage(cloud.get(SEARCH, status=503))
     finally:
-        rename("elsewhere", "lanes")
+        rename("elsewhere", tables.lanes.name)
 
     assert cloud.get(SEARCH).status == 200
 

@@ -65,7 +65,7 @@ def empty(connection: sa.Connection) -> None:
         if table.name in ("traits", "resource_classes"):
             custom = table.c.name.startswith("CUSTOM_", autoescape=True)
             connection.execute(table.delete().where(custom))
-        elif table.name == "lanes":
+        elif table.name == "write_lanes":
             connection.execute(
                 table.update().values(seq=table.c.seq + 1, token=secrets.token_hex(8))
             )

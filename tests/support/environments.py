@@ -13,8 +13,10 @@ from tests.support import machine
 # Found now, since tests may move HOME.
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "placement-tests")
 
-# The commit of the first release.
-RELEASE = "bdc99465d8aa57bb262c30476d84cf277a03ede8"
+RELEASES = {
+    "1.0": "bdc99465d8aa57bb262c30476d84cf277a03ede8",
+    "1.1": "3ac6c80f657043be9c45658e87664864ee6a0e43",
+}
 
 
 def cached_environment(name: str, packages: Sequence[str]) -> Path:

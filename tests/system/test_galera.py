@@ -1,18 +1,27 @@
 """Three API hosts, each on its own node of a real Galera cluster."""
 
+import contextlib
 import itertools
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
 
-from tests.support import databases
+from placement.store.db import schema
+from placement.store.db.connections import DatabaseSettings, create_engine
+from placement.store.tables import metadata
+from tests.support import databases, machine
 from tests.support.cloud import ANY_STATUS, Cloud, new_uuid
 from tests.support.faults import (
     SEARCH,
+    eventually,
     expect_outage,
     try_to_allocate,
     used_in_index,
@@ -36,6 +45,43 @@ def shared_cluster() -> Iterator[Cluster]:
 @pytest.fixture
 def workers(shared_cluster: Cluster, start_cloud: Callable[..., Cloud]) -> list[Cloud]:
     return [start_cloud(url) for url in shared_cluster.create_database()]
+
+
+def test_nodes_that_migrate_at_once_take_turns(
+    shared_cluster: Cluster, configure: Callable[..., Path], start_cloud: Callable[..., Cloud]
+) -> None:
+    urls = shared_cluster.create_database()
+    manage = [machine.SCRIPTS / "placement-manage", "--config-file"]
+
+    race(*(partial(machine.run, [*manage, configure(url), "db", "sync"]) for url in urls))
+
+    with databases.connect(urls[0]) as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+    assert start_cloud(urls[1]).providers() == []
+
+
+def test_a_migration_waits_for_a_living_one_and_takes_over_from_a_dead_one(
+    shared_cluster: Cluster, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    def polls() -> int:
+        return connection.exec_driver_sql("SELECT polls FROM migration_lock").scalar_one()
+
+    monkeypatch.setattr("placement.store.db.mysql_migrations._BEAT_SECONDS", 0.03)
+    first, second, _ = (
+        create_engine(DatabaseSettings(u)) for u in shared_cluster.create_database()
+    )
+
+    with ThreadPoolExecutor() as pool, first.connect() as connection:
+        with contextlib.suppress(InterruptedError), schema.migrating(connection):
+            waiter = pool.submit(schema.sync, second)
+            eventually(lambda: polls() > 50)
+            assert sa.inspect(connection).get_table_names() == ["migration_lock"]
+            raise InterruptedError
+        waiter.result()
+
+    schema.expect_current(first)
+    first.dispose()
+    second.dispose()
 
 
 def test_a_write_on_one_node_is_read_at_once_on_the_next(workers: list[Cloud]) -> None:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from tests.support import machine
 from tests.support.cloud import Cloud
 from tests.support.databases import Engine
-from tests.support.faults import try_to_allocate, used_in_index
+from tests.support.faults import SEARCH, try_to_allocate, used_in_index
 
 pytestmark = pytest.mark.system
 
@@ -30,7 +30,7 @@ RECIPES = {
     "mariadb": (
         ("mariadb-dump", "mariadb-client"),
         'mariadb-dump --single-transaction --add-drop-database --databases "$DB" > backup.sql',
-        'mariadb < backup.sql && mariadb "$DB" -e "UPDATE lanes SET token = LEFT(MD5(RAND()), 16)"',
+        "mariadb < backup.sql",
     ),
 }
 
@@ -53,6 +53,13 @@ def test_a_worker_carries_on_from_the_backup(
     cloud.add_host(VCPU=4, traits=["CUSTOM_LATER"])
     assert used_in_index(cloud, host) == 90
 
+    if engine.kind == "mariadb":
+        dump = (tmp_path / "backup.sql").read_text()
+        all_but_the_last_table = dump[: dump.rindex("DROP TABLE")]
+        (tmp_path / "part.sql").write_text(all_but_the_last_table)
+        machine.run(["sh", "-c", "mariadb < part.sql"], cwd=tmp_path, env=env)
+        for path in (SEARCH, f"/resource_providers/{host}/usages", "/traits"):
+            cloud.get(path, status=503)
     machine.run(["sh", "-c", restore], cwd=tmp_path, env=env)
 
     assert cloud.snapshot() == before

@@ -30,6 +30,7 @@ Work = Callable[Concatenate[Transaction, P], T]
 
 _AWAY = "The database is unavailable."
 _BUSY = "The database is too busy."
+_OTHER_SCHEMA = "The database is being restored, or has the schema of another release."
 _UNSTORABLE = (
     "The database cannot store some text of this request: it is too long, or has a character "
     "that the database's encoding lacks. A database in UTF8 has them all."
@@ -158,6 +159,9 @@ class Database:
             LOG.error("%s The server is a standby, so its answers may be stale.", _AWAY)
             self.engine.dispose()  # New connections may find the primary.
             raise Unavailable(_AWAY)
+        if status is Status.OTHER_SCHEMA:
+            LOG.error(_OTHER_SCHEMA)
+            raise Unavailable(_OTHER_SCHEMA)
         if status is Status.LEASE_OVERDUE and grace is not None:
             ticket = self._reaper.ask()
             if self._reaper.seconds_to_wait(grace) > 0:

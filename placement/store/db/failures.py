@@ -93,12 +93,6 @@ def classify(error: BaseException | None, dialect: str) -> Failure:
     return _among(_MYSQL, *(error.args[:1] if error else ()))
 
 
-def already_exists(error: BaseException) -> bool:
-    """Whether the driver says so of a table, column, index or constraint that was to be made."""
-    on_postgresql = getattr(error, "sqlstate", None) in ("42P07", "42701", "42710")
-    return on_postgresql or any(code in (1050, 1060, 1061, 1826) for code in error.args[:1])
-
-
 def _among(table: Mapping[Failure, Sequence[object]], *codes: object) -> Failure:
     found = (kind for kind, known in table.items() if any(code in known for code in codes))
     return next(found, Failure.BUG)

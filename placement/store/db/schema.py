@@ -9,21 +9,17 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from alembic.util import CommandError
-from sqlalchemy import Connection, Engine, exc, inspect
+from sqlalchemy import Connection, Engine, inspect
 
 from placement.model.errors import SetupError, listed, quoted
-from placement.store.db import stepwise
+from placement.store.db import mysql_migrations
 from placement.store.tables import metadata
 
-# Workers that start together must migrate one after another.
-_POSTGRESQL_LOCK = "SELECT pg_advisory_xact_lock(8778)"
-_MYSQL_LOCK = "SELECT GET_LOCK(SHA1(CONCAT('placement ', DATABASE())), 3600)"
-# Percona XtraDB Cluster, and some versions of MariaDB with Galera, have no GET_LOCK.
-_LOCK_REFUSED = (1105, 1235)
-_IN_ONE_TRANSACTION = {
-    "sqlite": ["PRAGMA journal_mode = WAL", "BEGIN IMMEDIATE"],
-    "postgresql": ["BEGIN", _POSTGRESQL_LOCK],
+# Each takes a lock, since workers that start together must migrate one after another.
+_BEGIN = {
+    # SQLite alters a table by replacing it, which with foreign keys would delete what refers to it.
+    "sqlite": ["PRAGMA journal_mode = WAL", "PRAGMA foreign_keys = OFF", "BEGIN IMMEDIATE"],
+    "postgresql": ["BEGIN", "SELECT pg_advisory_xact_lock(8778)"],
 }
 
 
@@ -67,21 +63,13 @@ def expect_current(engine: Engine) -> None:
 
 
 def sync(engine: Engine) -> None:
-    """Workers may go on serving meanwhile. If it is killed, it can be run again."""
+    """If it is killed, it can be run again."""
     with engine.connect() as connection:
-        if (revision := known_revision(connection)) == revisions()[0]:
+        if known_revision(connection) == revisions()[0]:
             return
-        if revision is None:
-            _expect_no_strange_tables(connection)
-        try:
-            with migrating(connection, in_use=revision is not None) as config:
-                command.upgrade(config, "head")
-            return
-        except CommandError:
-            with engine.connect() as again:
-                if known_revision(again) == revision:
-                    raise
-    sync(engine)  # Another process recorded a revision first.
+        _expect_no_strange_tables(connection)
+        with migrating(connection) as config:
+            command.upgrade(config, "head")
 
 
 def stamp(engine: Engine, revision: str) -> None:
@@ -95,20 +83,16 @@ def stamp(engine: Engine, revision: str) -> None:
 
 
 @contextlib.contextmanager
-def migrating(connection: Connection, in_use: bool = False) -> Iterator[Config]:
+def migrating(connection: Connection) -> Iterator[Config]:
     """The configuration for an Alembic command. The connection is closed afterwards."""
     config = alembic_config()
     config.attributes["connection"] = connection
     try:
         if connection.dialect.name == "mysql":
-            _lock_mysql(connection)
-            with stepwise.steps(connection):
-                yield config
-        elif connection.dialect.name == "postgresql" and in_use:
-            with stepwise.steps(connection, [_POSTGRESQL_LOCK]):
+            with mysql_migrations.migrating(connection):
                 yield config
         else:
-            for statement in _IN_ONE_TRANSACTION[connection.dialect.name]:
+            for statement in _BEGIN[connection.dialect.name]:
                 connection.exec_driver_sql(statement)
             yield config
             connection.exec_driver_sql("COMMIT")
@@ -116,24 +100,15 @@ def migrating(connection: Connection, in_use: bool = False) -> Iterator[Config]:
         connection.invalidate()  # This frees the lock, and undoes what was not committed.
 
 
-def _lock_mysql(connection: Connection) -> None:
-    try:
-        connection.exec_driver_sql(_MYSQL_LOCK)
-    except exc.DBAPIError as error:
-        if not (error.orig and error.orig.args[0] in _LOCK_REFUSED):
-            raise
-
-
 def _expect_no_strange_tables(connection: Connection) -> None:
     """A table that exists is taken for the work of a run that was killed, so it must be ours."""
-    inspector = inspect(connection)
-    for name in metadata.tables.keys() & inspector.get_table_names():
-        columns = {column["name"] for column in inspector.get_columns(name)}
-        if not columns.issubset(metadata.tables[name].c.keys()):
-            raise SetupError(
-                f"The database has a table {quoted(name)} of another program, and was left as it "
-                "is. Point [placement_database] connection at an empty one."
-            )
+    tables = inspect(connection).get_table_names()
+    # A run makes Alembic's own table first.
+    if "alembic_version" not in tables and (taken := metadata.tables.keys() & tables):
+        raise SetupError(
+            f"The database has a table {quoted(min(taken))} of another program, and was left as it "
+            "is. Point [placement_database] connection at an empty one."
+        )
 
 
 def known_revision(connection: Connection) -> str | None:

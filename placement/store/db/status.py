@@ -13,14 +13,16 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
+from placement.store.db import schema
 from placement.store.db.sql import IS_OVERDUE
-from placement.store.tables import claims
+from placement.store.tables import claims, lanes
 
 
 class Status(IntEnum):
     SOUND = 0
     LEASE_OVERDUE = 1
     STANDBY = 2
+    OTHER_SCHEMA = 3
 
 
 # The earliest deadline is one step into an index, whatever the planner thinks of the table.
@@ -41,7 +43,15 @@ class _CurrentStatus(FunctionElement[int]):
 
 @compiles(_CurrentStatus)
 def _current_status(element: _CurrentStatus, compiler: SQLCompiler, **options: Any) -> str:
-    cases = f"WHEN {compiler.process(_FIRST_LEASE_IS_OVERDUE)} THEN {Status.LEASE_OVERDUE}"
+    revision = "SELECT version_num FROM alembic_version"
+    if compiler.dialect.name == "mysql":
+        # A dump is loaded table by table, and the lanes last. Until then this fails.
+        revision += f", {lanes.name} WHERE id = 0"
+    cases = (
+        f"WHEN NOT coalesce(({revision}) = '{schema.revisions()[0]}', false) "
+        f"THEN {Status.OTHER_SCHEMA} "
+        f"WHEN {compiler.process(_FIRST_LEASE_IS_OVERDUE)} THEN {Status.LEASE_OVERDUE}"
+    )
     if compiler.dialect.name == "postgresql":
         # Behind a pooler a connection outlives its server, so asking once is not enough.
         cases = f"WHEN pg_is_in_recovery() THEN {Status.STANDBY} {cases}"

@@ -125,7 +125,6 @@ LOSSES = {
     ),
     "restored": (t.lanes.update().values(seq=0), "restore"),
     "restored and written to": (t.journal.update().values(previous_token="f" * 16), "restore"),
-    "written by an older worker": (t.journal.update().values(commit_order=None), "release 1.0"),
 }
 
 
