@@ -1,6 +1,6 @@
 """Plans of moves. Making one writes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypedDict, Unpack
 from uuid import UUID, uuid4, uuid5
 
@@ -16,6 +16,10 @@ class PlanOptions(TypedDict, total=False):
     max_parallel: int | None
     strategy: str | None
     lossless: bool | None
+    allow: Sequence[str] | None
+    keep: Sequence[str] | None
+    avoid: Mapping[str, Sequence[str]] | None
+    prefer: Selection | None
 
 
 class RoomOptions(FlavorRequest, PlanOptions, total=False):

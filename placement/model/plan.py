@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 from placement.model.claim import Strategy
 from placement.model.consumer import Allocations
 from placement.model.explanation import NoFit
+from placement.model.facts import Allow, Method
 from placement.model.rules import Workload
 from placement.model.selection import Selection
 
@@ -23,8 +24,15 @@ class PlanOptions(NamedTuple):
     max_parallel: int | None = None
     """The most moves in a wave."""
     strategy: Strategy = Strategy.SPREAD
-    lossless: bool = False
-    """Leave a consumer where it is, if its move would have any `Losses`."""
+    lossless: bool | None = None
+    """Make no move that has any `Losses`. If None, that holds for moves that nothing forces."""
+    allow: frozenset[Allow] = frozenset()
+    keep: frozenset[str] = frozenset()
+    """Consumers that stay where they are."""
+    avoid: Mapping[str, Sequence[str]] = {}
+    """By consumer, hosts that it must not go to."""
+    prefer: Selection | None = None
+    """Destinations that come before others, where a consumer loses no more by them."""
 
 
 class Named(NamedTuple):
@@ -40,6 +48,10 @@ class Losses(NamedTuple):
     traits: tuple[str, ...] = ()
     aggregates: tuple[Named, ...] = ()
     pools: tuple[Named, ...] = ()
+    groups: tuple[str, ...] = ()
+    """The soft group that it no longer keeps to."""
+    preferences: tuple[str, ...] = ()
+    """The soft rules on hosts that it no longer keeps to."""
 
     def __bool__(self) -> bool:
         return any(self)
@@ -49,6 +61,8 @@ class Losses(NamedTuple):
             "traits": list(self.traits),
             "aggregates": [each.uuid for each in self.aggregates],
             "pools": [each.uuid for each in self.pools],
+            **({"groups": list(self.groups)} if self.groups else {}),
+            **({"preferences": list(self.preferences)} if self.preferences else {}),
         }
 
 
@@ -72,6 +86,8 @@ class Residents(Protocol):
 
     def in_groups(self, names: Collection[str]) -> Mapping[str, Workload]: ...
 
+    def in_claims(self, claims: Collection[str]) -> Mapping[str, Workload]: ...
+
 
 class Place(NamedTuple):
     """One way to serve a request."""
@@ -81,16 +97,28 @@ class Place(NamedTuple):
     mappings: Mapping[str, Sequence[str]]
 
 
-class Move(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Resident:
+    """A consumer, where it is before the plan."""
+
     consumer: str
+    name: str | None
     source_host: Named
     source: Allocations
-    """What it holds now."""
-    place: Place
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Move(Resident):
+    host: Named
+    allocations: Allocations
+    mappings: Mapping[str, Sequence[str]]
     query: str
     """What it was placed by: its remembered query, or else the shape that it has."""
-    loses: Losses = Losses()
-    wave: int = 1
+    loses: Losses
+    method: Method
+    unknown: Sequence[str]
+    """What it needs and cannot be checked here, so that it may be refused."""
+    wave: int
     """A wave's moves fit at once while their sources are held, if earlier waves have finished."""
 
 
@@ -99,6 +127,11 @@ class Obstacle(StrEnum):
 
     NO_FIT = "no_fit"
     PINNED = "pinned"
+    KEPT = "kept"
+    NEEDS_DOWNTIME = "needs_downtime"
+    NEEDS_EVACUATION = "needs_evacuation"
+    IMMOVABLE = "immovable"
+    """Its scheduler has no way to move it."""
     MOVING = "moving"
     """It is on either side of an unfinished move, or is the consumer of a migration in Nova."""
     LOSSY = "lossy"
@@ -108,24 +141,38 @@ class Obstacle(StrEnum):
     """The plan reached its bound on work first."""
 
 
-class Stranded(NamedTuple):
-    consumer: str
-    source_host: Named
-    source: Allocations
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Stranded(Resident):
     obstacle: Obstacle
+    method: Method | None = None
+    """How it would move, if it had a place."""
+    remedy: str = ""
+    """Where its scheduler cannot move it: why not, and what to do."""
     claim: str | None = None
     """For `MOVING`: the unfinished move."""
-    loses: Losses = Losses()
+    loses: Losses | None = None
     """For `LOSSY`: what the move would have given up."""
     why: NoFit | None = None
     """For `NO_FIT`, after all the moves. Only so many sorts of consumer are explained."""
 
 
-class Eviction(NamedTuple):
-    consumer: str
-    source_host: Named
-    source: Allocations
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Eviction(Resident):
     priority: int
+    claim: str | None
+    """The claim that it is a member of. All its members are evicted."""
+
+
+class ClassUsage(NamedTuple):
+    capacity: int
+    before: int
+    after: int
+
+
+class HostUsage(NamedTuple):
+    uuid: str
+    name: str | None
+    resources: Mapping[str, ClassUsage]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -135,6 +182,11 @@ class Plan:
     stranded: Sequence[Stranded] = ()
     truncated: bool = False
     """It reached its bound on work or `max_moves`, so more may be possible. It is still legal."""
+    usage: Sequence[HostUsage] = ()
+    """Of the hosts that it changes."""
+    unknown: Sequence[str] = ()
+    """All that it rests on and cannot be checked here."""
+    synced_at: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

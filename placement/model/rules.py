@@ -76,6 +76,10 @@ class Workload(NamedTuple):
     name: str | None = None
     needs: Needs = NO_NEEDS
     mobility: Mobility = MOBILE
+    claim: str | None = None
+    """The claim that it is a member of."""
+    is_migrating: bool = False
+    """It is on either side of a move that Nova is making through the standard API."""
 
 
 def adds_up(query: Query, allocations: Allocations) -> bool:

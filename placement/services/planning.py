@@ -32,6 +32,9 @@ class _Reader:
     def in_groups(self, names: Collection[str]) -> Mapping[str, Workload]:
         return self._checked(self._database.read(workloads.in_groups, names))
 
+    def in_claims(self, claims: Collection[str]) -> Mapping[str, Workload]:
+        return self._checked(self._database.read(workloads.in_claims, claims))
+
     def _checked(self, found: Mapping[str, Workload]) -> Mapping[str, Workload]:
         if missing := not_indexed(self._index, (each.allocations for each in found.values())):
             raise _OutOfDate(missing)

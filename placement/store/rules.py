@@ -3,7 +3,8 @@
 A row of rules is deleted by the database along with the consumer that it is `kept_by`. That is its
 own consumer, except during one of Nova's moves: Nova hands all that a server holds to a migration
 consumer, which removes the server's consumer, and then writes that anew. From then until the move
-ends, the migration consumer keeps the row.
+ends, the migration consumer keeps the row. That is how such a move is known, so a server that has
+no rules is then given an empty row.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -13,7 +14,7 @@ import orjson
 from sqlalchemy import exists, select
 
 from placement.model.consumer import Consumer, ConsumerWrite
-from placement.model.rules import Affinity, ConsumerGroup, QuerySource, Rules
+from placement.model.rules import NO_RULES, Affinity, ConsumerGroup, QuerySource, Rules
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
@@ -106,8 +107,9 @@ def follow_removals(
 ) -> None:
     """Pass on or end the rules of the consumers that these writes are about to remove."""
     removed = {write.uuid for write in writes if not write.allocations and write.uuid in current}
-    if not (rows := tx.rows_among(_OWN_OR_KEPT, removed)):
+    if not removed:
         return
+    rows = tx.rows_among(_OWN_OR_KEPT, removed)
     heirs = {_fingerprint(w): w.uuid for w in writes if w.allocations and w.uuid not in current}
     moving = [uuid for uuid, _, _ in rows if uuid not in removed]
     written_anew = {uuid for (uuid,) in tx.rows_among(_EXISTING, moving)}
@@ -119,6 +121,10 @@ def follow_removals(
             keepers[uuid] = heir
         else:
             ended[uuid] = group
+    without_rules = sorted(removed.difference(uuid for uuid, _, _ in rows)) if heirs else []
+    empty = None, NO_RULES.source.value, None, *_other_fields(NO_RULES)
+    handed = ((uuid, heirs.get(_fingerprint(current[uuid]))) for uuid in without_rules)
+    _INSERT(tx, [(uuid, heir, *empty) for uuid, heir in handed if heir])
     _SET_KEEPER(tx, sorted(keepers.items()))
     tx.run_among(_DELETE, ended)
     _forget_empty_groups(tx, {group for group in ended.values() if group is not None})

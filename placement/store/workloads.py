@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, exists, select
 
+from placement.model.consumer import MIGRATION_TYPE
 from placement.model.rules import NO_RULES, Rules, Workload
 from placement.store import rules
 from placement.store import tables as t
@@ -16,6 +17,9 @@ from placement.store.db.transaction import Transaction
 # With more trees than this, reading whole tables is quicker than fetching by key.
 _MOST_TREES_BY_KEY = 2000
 _MOST_CONSUMERS_BY_KEY = 8 * _MOST_TREES_BY_KEY
+# Nova writes a server anew within seconds of handing its place to a migration. One that is still
+# absent after this long has handed it over for good.
+_SECONDS_TO_WRITE_ANEW = 3600
 
 _C, _A, _P = t.consumers.c, t.allocations.c, t.providers.c
 _CONSUMERS = select(_C.uuid, _C.project_id, _C.consumer_type, _C.claim_uuid)
@@ -33,6 +37,19 @@ _R = t.consumer_rules.c
 _WITH_CONDITIONS = select(_R.consumer_uuid).where(
     _R.group_name.is_not(None) | _R.query.contains("&")
 )
+_SERVER = t.consumers.alias()
+_HANDED_OVER = (
+    select(_R.consumer_uuid, _R.kept_by)
+    .join(t.consumers, _C.uuid == _R.kept_by)
+    .where(
+        _R.kept_by != _R.consumer_uuid,
+        (_C.created_at > bindparam("since")) | exists().where(_SERVER.c.uuid == _R.consumer_uuid),
+    )
+)
+_SOME_HANDED_OVER = _HANDED_OVER.where(Among(_R.consumer_uuid)).union(
+    _HANDED_OVER.where(Among(_R.kept_by))
+)
+_MEMBERS_OF_CLAIMS = select(_C.uuid).where(Among(_C.claim_uuid))
 
 
 def everywhere(tx: Transaction) -> dict[str, Workload]:
@@ -68,8 +85,32 @@ def with_conditions(tx: Transaction) -> dict[str, Workload]:
 
 
 def in_groups(tx: Transaction, names: Collection[str]) -> dict[str, Workload]:
-    """The members of these groups."""
-    return moves.with_old_places(tx, find(tx, rules.members(tx, names)))
+    """The members of these groups. One that is moving is at both its ends."""
+    uuids = rules.members(tx, names)
+    members = moves.with_old_places(tx, find(tx, uuids))
+    unsettled = [uuid for uuid in uuids if uuid not in members or members[uuid].is_migrating]
+    migration_of = _migrations(tx, unsettled)
+    migrations = find(tx, migration_of.values()) if migration_of else {}
+    for uuid, known in rules.find(tx, migration_of.keys() & uuids).items():
+        migration = migrations[migration_of[uuid]]
+        if uuid in members:
+            members[uuid] = members[uuid]._replace(leaving=migration.allocations)
+        else:
+            members[uuid] = migration._replace(uuid=uuid, rules=known)
+    return members
+
+
+def in_claims(tx: Transaction, claims: Collection[str]) -> dict[str, Workload]:
+    """The members of these claims."""
+    return find(tx, [uuid for (uuid,) in tx.rows_among(_MEMBERS_OF_CLAIMS, claims)])
+
+
+def _migrations(tx: Transaction, uuids: Collection[str]) -> dict[str, str]:
+    """By server, the consumer that holds its old place. Either may be among these."""
+    since = {"since": tx.now - _SECONDS_TO_WRITE_ANEW}
+    if len(uuids) > _MOST_CONSUMERS_BY_KEY:
+        return dict(tx.rows(_HANDED_OVER, **since))
+    return dict(tx.rows_among(_SOME_HANDED_OVER, uuids, **since))
 
 
 def _assembled(
@@ -84,7 +125,17 @@ def _assembled(
     for uuid, provider_id, class_id, amount in amounts:
         held[uuid].setdefault(provider_uuids[provider_id], {})[class_names[class_id]] = amount
     moving = moves.under_way(tx, [(row[0], row[3]) for row in consumers if row[3]])
+    migrating = {uuid for pair in _migrations(tx, held).items() for uuid in pair}
     return {
-        uuid: Workload(uuid, project, kind, held[uuid], known.get(uuid, NO_RULES), moving.get(uuid))
-        for uuid, project, kind, _ in consumers
+        uuid: Workload(
+            uuid,
+            project,
+            kind,
+            held[uuid],
+            known.get(uuid, NO_RULES),
+            moving.get(uuid),
+            claim=claim,
+            is_migrating=kind == MIGRATION_TYPE or uuid in migrating,
+        )
+        for uuid, project, kind, claim in consumers
     }

@@ -4,7 +4,7 @@ import pytest
 
 from placement.engine.plans import drain
 from tests.support.claims import claim, consumers_of, mover
-from tests.support.cloud import SHARING, holdings_of, new_uuid
+from tests.support.cloud import SHARING, allocation_body, holdings_of, new_uuid
 from tests.support.plans import carry_out, destinations, host_with, plan, waves
 from tests.support.rules import give
 
@@ -182,3 +182,66 @@ def test_a_wave_can_be_sent_again_but_not_made_twice(sqlite_cloud):
     again = claim(cloud, mover(vm, allocations=move["allocations"]), status=400)
 
     assert "is there already" in again.detail
+
+
+def test_a_plan_keeps_avoids_and_prefers_as_it_is_told(sqlite_cloud):
+    cloud = sqlite_cloud
+    kept, picky, plain, hopeless = host_with(cloud, "source", 8, 1, 1, 1, 1)
+    host_with(cloud, "emptiest", 64)
+    host_with(cloud, "finished", 8, 4)
+    avoid = {picky: ["finished"], hopeless: ["finished", "emptiest"]}
+
+    made = plan(cloud, "drain", host="source", keep=[kept], avoid=avoid, prefer={"hosts": ["fin*"]})
+
+    assert destinations(made) == {picky: "emptiest", plain: "finished"}
+    assert {s["consumer"]: s["code"] for s in made["stranded"]} == {
+        kept: "kept",
+        hopeless: "no_fit",
+    }
+
+
+def hand_over(cloud, server, host):
+    """The first of the two writes with which Nova begins a migration. It gives no type."""
+    migration, held = new_uuid(), cloud.get(f"/allocations/{server}").json
+    body = {key: held[key] for key in ("project_id", "user_id", "consumer_generation")}
+    amounts = {host: {"resources": held["allocations"][host]["resources"]}}
+    writes = {
+        server: body | {"allocations": {}},
+        migration: body | {"allocations": amounts, "consumer_generation": None},
+    }
+    cloud.post("/allocations", writes, version="1.28")
+    return migration
+
+
+@pytest.mark.parametrize("has_arrived", [False, True])
+def test_both_ends_of_novas_migration_count_for_its_group(sqlite_cloud, has_arrived):
+    cloud = sqlite_cloud
+    h0, h1, h2 = (cloud.add_host(f"h{n}", VCPU=8) for n in range(3))
+    server, twin = cloud.allocate(h0, VCPU=1), cloud.allocate(h1, VCPU=1)
+    give(cloud, server, twin, group={"name": "db", "affinity": "different_hosts"})
+    hand_over(cloud, server, h0)
+    if has_arrived:
+        cloud.put(f"/allocations/{server}", allocation_body({h2: {"VCPU": 1}}))
+
+    made = plan(cloud, "drain", host="h1", strategy="pack")
+
+    assert destinations(made) == ({} if has_arrived else {twin: "h2"})
+
+
+@pytest.mark.parametrize("has_rules", [False, True])
+def test_neither_side_of_novas_migration_is_moved_until_it_ends(sqlite_cloud, has_rules):
+    cloud = sqlite_cloud
+    h0, h1, _ = (cloud.add_host(f"h{n}", VCPU=8) for n in range(3))
+    server = cloud.allocate(h0, VCPU=1)
+    if has_rules:
+        give(cloud, server, priority=1)
+    migration = hand_over(cloud, server, h0)
+    cloud.put(f"/allocations/{server}", allocation_body({h1: {"VCPU": 1}}))
+    both = {"from": {"hosts": ["h0", "h1"]}}
+
+    during = plan(cloud, "drain", **both)
+    cloud.delete(f"/allocations/{migration}")
+
+    codes = {each["consumer"]: each["code"] for each in during["stranded"]}
+    assert codes == {server: "moving", migration: "moving"}
+    assert destinations(plan(cloud, "drain", **both)) == {server: "h2"}

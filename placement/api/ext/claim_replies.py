@@ -41,6 +41,8 @@ class Losses(Schema):
     traits = Array(Text(), required=True, doc="Those that its new providers lack.")
     aggregates = Array(Uuid(), required=True, doc="Those without a kind that it leaves.")
     pools = Array(Uuid(), required=True, doc="The sharing providers that it gives up.")
+    groups = Array(Text(), doc="If any: the soft group that it no longer keeps to.")
+    preferences = Array(Text(), doc="If any: soft rules on hosts that it no longer keeps to.")
 
 
 class ClaimMember(Place):

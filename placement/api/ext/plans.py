@@ -12,21 +12,19 @@ from placement.api.call import service
 from placement.api.collector import collector_paused
 from placement.api.ext import common
 from placement.api.ext.aggregates import AggregateName
-from placement.api.ext.claim_replies import allocations_field
 from placement.api.ext.common import ProviderName
 from placement.api.ext.explanations import Hint
 from placement.api.ext.plan_bodies import (
+    PlannedPlace,
+    PlanReply,
+    PlanRequest,
     Resident,
-    ShownPlan,
-    WantedPlan,
     plan_options,
-    shown_plan,
-    shown_planned_place,
-    shown_resident,
+    plan_reply,
 )
 from placement.api.ext.requests import RequestFields, parsed_request
 from placement.api.ext.selections import SelectionField
-from placement.api.fields import Array, Boolean, Integer, Map, Number, Object, Schema, Text, Uuid
+from placement.api.fields import Array, Boolean, Integer, Number, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
@@ -55,22 +53,21 @@ _WHY_NO_ROOM = {
 }
 
 
-class WantedDrain(WantedPlan):
+class DrainRequest(PlanRequest):
     host = Text(1, LONGEST_PROVIDER_NAME, doc="A root provider's name or UUID.")
     hosts = SelectionField(data_key="from", doc="In place of `host`: the hosts to drain.")
 
 
-class DrainPlan(ShownPlan):
+class DrainReply(PlanReply):
     hosts = Array(Object(ProviderName), required=True, doc="Those being drained, by name.")
-    host = Object(ProviderName, doc="Present if there is just one.")
 
 
 @routes(
     "POST",
     "/ext/drain",
     ext_reading("drain"),
-    body=Object(WantedDrain),
-    replies={200: Object(DrainPlan)},
+    body=Object(DrainRequest),
+    replies={200: Object(DrainReply)},
     refusals={422: "`placement.search.too_complex`: there are too many consumers for one drain."},
 )
 def plan_drain() -> Response:
@@ -89,9 +86,7 @@ def plan_drain() -> Response:
         limits=service().limits,
         field="from" if "hosts" in body else "host",
     )
-    hosts = [host._asdict() for host in plan.hosts]
-    only = {"host": hosts[0]} if len(hosts) == 1 else {}
-    return replies.json({**only, "hosts": hosts, **shown_plan(plan)})
+    return plan_reply(plan)
 
 
 def _just(host: str) -> Selection:
@@ -101,7 +96,7 @@ def _just(host: str) -> Selection:
     return Selection((host,))
 
 
-class WantedRoom(RequestFields, WantedPlan):
+class RoomRequest(RequestFields, PlanRequest):
     count = Integer(1, MOST_MEMBERS, load_default=1, doc="How many of the request must fit.")
     evict_below = Integer(
         -(2**31),
@@ -111,18 +106,13 @@ class WantedRoom(RequestFields, WantedPlan):
     )
 
 
-class RoomPlace(Schema):
-    host = Object(ProviderName, required=True)
-    allocations = allocations_field(required=True, doc="By provider UUID.")
-    mappings = Map(Array(Uuid()), required=True, doc="The providers of each request group.")
-
-
 class Eviction(Resident):
     priority = Integer(required=True, doc="As in its rules.")
+    claim = Uuid(required=True, allow_none=True, doc="Its claim, all of whose members are here.")
 
 
-class RoomPlan(ShownPlan):
-    places = Array(Object(RoomPlace), required=True, doc="Where the request then fits.")
+class RoomReply(PlanReply):
+    places = Array(Object(PlannedPlace), required=True, doc="Where the request then fits.")
     evictions = Array(Object(Eviction), required=True, doc="These must end before the first wave.")
     minimal = Boolean(required=True, doc="It is proven that no plan needs less.")
     hints = Array(
@@ -136,8 +126,8 @@ class RoomPlan(ShownPlan):
     "POST",
     "/ext/make_room",
     ext_reading("make_room"),
-    body=Object(WantedRoom),
-    replies={200: Object(RoomPlan)},
+    body=Object(RoomRequest),
+    replies={200: Object(RoomReply)},
     refusals={
         409: "`placement.plan.no_fit`: no plan would make room.",
         422: "`placement.search.too_complex`: the search reached its bound with no plan.",
@@ -163,22 +153,14 @@ def plan_room() -> Response:
         is_limited = limits and plan in (NoRoom.NO_MOVES, NoRoom.NOT_FOUND)
         advice = f" Without {' and '.join(limits)} there may be a plan." if is_limited else ""
         raise Conflict(_WHY_NO_ROOM[plan] + advice, "plan.no_fit")
-    return replies.json(
-        {
-            **shown_plan(plan),
-            "places": list(map(shown_planned_place, plan.places)),
-            "evictions": [{**shown_resident(e), "priority": e.priority} for e in plan.evictions],
-            "minimal": plan.minimal,
-            "hints": request.hints,
-        }
-    )
+    return plan_reply(plan, hints=request.hints)
 
 
-class WantedConsolidation(WantedPlan):
+class ConsolidationRequest(PlanRequest):
     among = SelectionField(doc=_AMONG)
 
 
-class ConsolidationPlan(ShownPlan):
+class ConsolidationReply(PlanReply):
     emptied = Array(Object(ProviderName), required=True, doc="The hosts that it empties, by name.")
 
 
@@ -186,8 +168,8 @@ class ConsolidationPlan(ShownPlan):
     "POST",
     "/ext/consolidate",
     ext_reading("consolidate"),
-    body=Object(WantedConsolidation),
-    replies={200: Object(ConsolidationPlan)},
+    body=Object(ConsolidationRequest),
+    replies={200: Object(ConsolidationReply)},
 )
 def plan_consolidation() -> Response:
     """Plan emptying as many hosts as possible, with few moves.
@@ -197,10 +179,10 @@ def plan_consolidation() -> Response:
     body = parse_body()
     among, options = body.get("among", Selection()), plan_options(body, Strategy.PACK)
     plan = _run(engine.plan_consolidation, among=among, options=options)
-    return replies.json({**shown_plan(plan), "emptied": [host._asdict() for host in plan.emptied]})
+    return plan_reply(plan)
 
 
-class WantedRebalance(WantedPlan):
+class RebalanceRequest(PlanRequest):
     among = SelectionField(doc=_AMONG)
     min_gain = Number(
         0,
@@ -211,7 +193,7 @@ class WantedRebalance(WantedPlan):
     )
 
 
-class RebalancePlan(ShownPlan):
+class RebalanceReply(PlanReply):
     before = Number(required=True, doc="The greatest fullness of those hosts, as in `/ext/hosts`.")
     after = Number(required=True, doc="The same, once the moves are made.")
 
@@ -220,8 +202,8 @@ class RebalancePlan(ShownPlan):
     "POST",
     "/ext/rebalance",
     ext_reading("rebalance"),
-    body=Object(WantedRebalance),
-    replies={200: Object(RebalancePlan)},
+    body=Object(RebalanceRequest),
+    replies={200: Object(RebalanceReply)},
 )
 def plan_rebalance() -> Response:
     """Plan mending over-commits, and then lowering the fullest hosts.
@@ -236,7 +218,7 @@ def plan_rebalance() -> Response:
         options=plan_options(body),
         limits=service().limits,
     )
-    return replies.json({**shown_plan(plan), "before": plan.before, "after": plan.after})
+    return plan_reply(plan)
 
 
 class SurvivalQuery(Schema):
@@ -275,8 +257,7 @@ def show_survival() -> Response:
     each = parse_query()["each"]
     with collector_paused():
         found = _run(engine.plan_survival, each=each, member_of=common.wanted_selection().member_of)
-    domains = [{**domain._asdict(), "survives": domain.survives} for domain in found.domains]
-    return replies.json({"domains": domains, "truncated": found.truncated})
+    return replies.shown(found)
 
 
 def _run(plan: Callable[..., T], share: float = 1, **arguments: Any) -> T:

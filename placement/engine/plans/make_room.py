@@ -13,7 +13,6 @@ from placement.engine.place.attempts import place_all
 from placement.engine.place.demand import Demand, HostFilter, Variant
 from placement.engine.place.offers import Offers
 from placement.engine.place.placer import Placer
-from placement.engine.place.source import Source
 from placement.engine.plans import move_program
 from placement.engine.plans.clearing import Clearer, Places
 from placement.engine.plans.move_program import MoveProgram, identity
@@ -143,10 +142,8 @@ def _plan(start: Planner, room: Room, *, minimal: bool) -> RoomPlan:
     evictions = []
     for workload in room.evicted:
         cloud.free(workload.allocations)
-        host = planner.named(Source(cloud, workload.allocations).hosts[0])
-        evictions.append(
-            Eviction(workload.uuid, host, workload.allocations, workload.rules.priority)
-        )
+        resident, priority = planner.resident(workload), workload.rules.priority
+        evictions.append(Eviction(*resident, priority=priority, claim=workload.claim))
     return RoomPlan(
         moves=planner.moves(cloud),
         places=[Place(planner.named(o.tree), o.allocations, o.mappings) for o in room.places],

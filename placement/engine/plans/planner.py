@@ -5,8 +5,10 @@ import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from placement.engine.arrays import Floats, Mask
-from placement.engine.index.hosts import is_host, selected
+from placement.engine.index.hosts import is_host, selected, trees_called
 from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_most
 from placement.engine.place.demand import Demand, HostFilter
@@ -18,9 +20,10 @@ from placement.engine.plans.waves import Step, in_waves
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.claim import excess
-from placement.model.consumer import MIGRATION_TYPE
+from placement.model.consumer import Allocations
+from placement.model.facts import Method
 from placement.model.names import DISABLED_TRAIT
-from placement.model.plan import Move, Named, Obstacle, Place, PlanOptions, Residents
+from placement.model.plan import Move, Named, Obstacle, PlanOptions, Residents
 from placement.model.rules import ConsumerGroup, Workload
 
 _STEPS_PER_CONSUMER = 30
@@ -40,13 +43,15 @@ class Planner:
         self, index: Index, residents: Residents, options: PlanOptions, budget: Budget
     ) -> None:
         self.cloud, self.options, self.budget = Scenario(index), options, budget
-        self.rules = MoveRules(self.cloud.fork(), lossless=options.lossless)
+        self.rules = MoveRules(self.cloud.fork(), lossless=bool(options.lossless))
         self.steps: dict[str, Step] = {}
         """By consumer, in the order in which they were applied."""
         self._to = (HostFilter("`to`", selected(index, options.to, "to")),) if options.to else ()
         self.destinations = self._to[0].allows.copy() if self._to else is_host(index)
         """By tree: the enabled hosts that the plan may move consumers to."""
         self.destinations &= ~index.traits.having_any([DISABLED_TRAIT], index.forest.roots)
+        self._preferred = options.prefer and selected(index, options.prefer, "prefer")
+        self._avoided = {u: trees_called(index, h, "avoid") for u, h in options.avoid.items()}
         self._reader = residents
         self._residents: dict[int, list[Workload]] = {}
         self._groups: dict[str, GroupPlaces] = {}
@@ -75,8 +80,10 @@ class Planner:
 
     def obstacle(self, workload: Workload) -> Obstacle | None:
         """Why it may not be moved, wherever there is room."""
-        if workload.move or workload.consumer_type == MIGRATION_TYPE:
+        if workload.move or workload.is_migrating:
             return Obstacle.MOVING
+        if workload.uuid in self.options.keep:
+            return Obstacle.KEPT
         return Obstacle.PINNED if workload.rules.pinned else None
 
     def demands(
@@ -94,6 +101,10 @@ class Planner:
             demand = (rules or self.rules).demand(workload, source, left, source.zones())
             if self._to:
                 demand = shared.setdefault(demand, with_group(demand, (self._to, ())))
+            if trees := self._avoided.get(workload.uuid):
+                allows = np.ones_like(self.destinations)
+                allows[list(trees)] = False
+                demand = with_group(demand, ((HostFilter("`avoid`", allows),), ()))
             demands.append(with_group(demand, of_groups.get(workload.uuid)))
         self.budget.spend(_STEPS_PER_CONSUMER * len(workloads))
         return demands
@@ -154,6 +165,8 @@ class Planner:
             narrowing: GroupRules = (HostFilter("", within),), ()
             narrowed = {demand: with_group(demand, narrowing) for demand in demands}
             demands = [narrowed[demand] for demand in demands]
+        if isinstance(self._preferred, np.ndarray):
+            penalty = 0.5 * ~self._preferred + (0 if penalty is None else penalty / 2)
         if penalty is not None:
             penalised = {
                 d: dataclasses.replace(d, penalty=penalty + (0 if d.penalty is None else d.penalty))
@@ -190,11 +203,22 @@ class Planner:
         workload, offer = step.workload, step.offer
         source = Source(self.cloud, workload.allocations)
         mappings, loses = (rules or self.rules).outcome(workload, source, offer)
-        place = Place(self.named(offer.tree), offer.allocations, mappings)
-        old_host = self.named(source.hosts[0])
         return Move(
-            workload.uuid, old_host, source.allocations, place, offer.request.text, loses, wave
+            *self.resident(workload),
+            host=self.named(offer.tree),
+            allocations=offer.allocations,
+            mappings=mappings,
+            query=offer.request.text,
+            loses=loses,
+            method=Method.LIVE,
+            unknown=(),
+            wave=wave,
         )
+
+    def resident(self, workload: Workload) -> tuple[str, str | None, Named, Allocations]:
+        """The fields of a `Resident`."""
+        host = self.named(Source(self.cloud, workload.allocations).hosts[0])
+        return workload.uuid, workload.name, host, workload.allocations
 
     def named(self, tree: int) -> Named:
         host = self.cloud.host(tree)

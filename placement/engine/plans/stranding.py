@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 
 from placement.engine.place.demand import HostFilter
 from placement.engine.place.moves import MoveRules, with_group
 from placement.engine.place.no_fit import no_fit
-from placement.engine.place.source import Source
 from placement.engine.plans.planner import Planner
 from placement.engine.plans.waves import Step
 from placement.model.explanation import NoFit
@@ -31,15 +31,14 @@ def why_stranded(
     lossy, reasons = MoveRules(planner.cloud), dict[Hashable, NoFit]()
     group_sizes = Counter(workload.rules.group for workload in left)
     for workload in left:
-        host = planner.named(Source(planner.cloud, workload.allocations).hosts[0])
         obstacle = planner.obstacle(workload) or cause or Obstacle.NO_FIT
-        stranded = Stranded(workload.uuid, host, workload.allocations, obstacle, workload.move)
+        stranded = Stranded(*planner.resident(workload), obstacle=obstacle, claim=workload.move)
         if obstacle is Obstacle.NO_FIT and not planner.budget.spent:
             (demand,) = planner.demands([workload], drained, lossy)
             demand = with_group(demand, within and ((within,), ()))
             if planner.options.lossless and (offers := planner.placer().place(demand)):
                 loses = planner.move(Step(workload, demand, offers[0], 0), rules=lossy).loses
-                yield stranded._replace(obstacle=Obstacle.LOSSY, loses=loses)
+                yield replace(stranded, obstacle=Obstacle.LOSSY, loses=loses)
                 continue
             key = (
                 demand.request.text,
@@ -53,5 +52,5 @@ def why_stranded(
             why, group, most = reasons.get(key), workload.rules.group, planner.options.max_parallel
             if why and group and group.affinity.together and most and group_sizes[group] > most:
                 why = why._replace(ruled_out_by=(*why.ruled_out_by, _WAVE_TOO_SMALL))
-            stranded = stranded._replace(why=why)
+            stranded = replace(stranded, why=why)
         yield stranded
