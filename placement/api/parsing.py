@@ -74,6 +74,8 @@ def validate(schema: Field, data: Any, prefix: str = "JSON does not validate") -
         return _at(schema, version()).deserialize(data)
     except ValidationError as error:
         found = itertools.islice(fields.violations(error.messages), _MOST_VIOLATIONS)
+        if request.path.startswith(("/ext", "/metrics", "/openapi.json")):
+            raise Invalid(" ".join(_plainly_worded(*each) for each in found)) from None
         raise Invalid(" ".join(f"{prefix}: {_worded(*each)}" for each in found)) from None
 
 
@@ -123,10 +125,8 @@ def _depth(text: bytes) -> int:
 
 
 def _worded(path: Path, message: str | fields.UnknownKey) -> str:
+    """In JSON Schema's words, which the clients of the standard API match on."""
     if isinstance(message, fields.UnknownKey):
-        # Only the clients of the standard API match on JSON Schema's words.
-        if request.path.startswith(("/ext", "/metrics", "/openapi.json")):
-            return f"{shown_path(path[:-1])}: " * (len(path) > 1) + str(message)
         message, path = errors.unexpected_key(message.key), path[:-1]
     elif message == fields.MISSING_KEY:
         message, path = errors.missing_key(path[-1]), path[:-1]
@@ -134,3 +134,12 @@ def _worded(path: Path, message: str | fields.UnknownKey) -> str:
         return f"{shown_path(path)}: {message}".removesuffix(".") + "."
     place = "['properties']" * bool(path) + "".join(f"[{quoted(key)}]" for key in path)
     return f"{message}{place}".removesuffix(".") + "."
+
+
+def _plainly_worded(path: Path, message: str | fields.UnknownKey) -> str:
+    if isinstance(message, fields.UnknownKey):
+        path = path[:-1]
+    elif message == fields.MISSING_KEY:
+        message, path = f"{quoted(path[-1])} is a required property", path[:-1]
+    said = errors.without_keyword(str(message)).removesuffix(".")
+    return f"{shown_path(path)}: " * bool(path) + said + "." * (not said.endswith("?"))

@@ -91,6 +91,11 @@ class Recorder:
         """Call it once the reply has been sent. It raises nothing."""
         self._add(author, None, lambda: {"query": _shown_query(pairs), **self._reasons(query)})
 
+    def record_invalid(self, pairs: Pairs, error: PlacementError, author: Author) -> None:
+        """For a search that could not be made, which Nova also reports as "No valid host"."""
+        detail = {"summary": error.detail, "reasons": [], "code": f"placement.{error.code}"}
+        self._add(author, None, lambda: {"query": _shown_query(pairs), **detail})
+
     def record_claim(
         self, uuid: str, project_id: str | None, query: str, error: PlacementError, author: Author
     ) -> None:

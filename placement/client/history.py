@@ -16,6 +16,7 @@ class EventFilters(TypedDict, total=False):
 
 
 class HistoryFilters(EventFilters, total=False):
+    project_id: str | None
     older_than: int | None
     newer_than: int | None
 

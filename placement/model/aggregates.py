@@ -39,6 +39,14 @@ def name_flaw(name: str) -> str | None:
     return None
 
 
+def as_member_of(aggregates: str) -> str:
+    """`rack1,rack2` is short for `in:rack1,rack2`."""
+    items = aggregates.removeprefix("!")
+    if "," not in items or items.startswith("in:"):
+        return aggregates
+    return f"{'!' * aggregates.startswith('!')}in:{items}"
+
+
 class AggregateNames:
     """The aggregates that have a name. It never changes, so threads may share it."""
 
@@ -85,7 +93,7 @@ class AggregateNames:
 
     def resolve_member_of(self, value: str) -> str:
         """A value of `member_of`, such as `!in:rack1,rack2`, with UUIDs in place of names."""
-        return _with_each_aggregate(value, self.resolve)
+        return _with_each_aggregate(as_member_of(value), self.resolve)
 
     def resolve_query(self, pairs: Pairs) -> Pairs:
         """A query as the standard API takes it: with UUIDs in every `member_of`."""
@@ -110,4 +118,4 @@ def _with_each_member_of(pairs: Pairs, replace: Callable[[str], str]) -> Pairs:
 def _with_each_aggregate(value: str, replace: Callable[[str], str]) -> str:
     items = value.removeprefix("!").removeprefix("in:")
     operators = value[: len(value) - len(items)]
-    return operators + ",".join(map(replace, items.split(",")))
+    return operators + ",".join(replace(item.strip()) for item in items.split(","))

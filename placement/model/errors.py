@@ -97,6 +97,12 @@ def violation(keyword: str, message: str) -> str:
     return f"{message}. Failed validating '{keyword}'{VIOLATION_END}"
 
 
+def without_keyword(message: str) -> str:
+    """What a `violation` says to a person. Any other message stays as it is."""
+    is_violation = message.endswith(VIOLATION_END)
+    return message.rpartition(". Failed validating '")[0] if is_violation else message
+
+
 def missing_key(key: object) -> str:
     return violation("required", f"{quoted(key)} is a required property")
 

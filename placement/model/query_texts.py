@@ -1,8 +1,11 @@
-"""Query strings as people give them: within a line of a log, or in parts."""
+"""Query strings as people give them: within a line of a log, with units, or in parts."""
 
 import re
 from collections import Counter
 
+from placement.model import units
+from placement.model.aggregates import as_member_of
+from placement.model.errors import bad_query, quoted
 from placement.model.parameters import Pairs
 
 _PATH = "allocation_candidates?"
@@ -11,6 +14,7 @@ _END_IN_LINE = re.compile(r"""["']|(?<![,&=:!\s])\s(?![,&:])""")
 # What the usual access logs write after it.
 _REST_OF_LINE = re.compile(r"""(?:"| HTTP/[0-9.]+"?)(?: status:| [0-9]{3}\b|$)""")
 _AMOUNT = re.compile(r"\s*(\w+)\s*:\s*([0-9]{1,18})\s*")
+_WITH_UNIT = re.compile(r"\s*(\w+)\s*:\s*([0-9]{1,18}x(?=[0-9]))?([0-9][0-9.]* *[A-Za-z/]+)\s*")
 _GIVEN_ONCE = ("group_policy", "limit", "in_tree")
 
 
@@ -20,6 +24,27 @@ def query_in(text: str) -> str:
     if is_line:
         return _END_IN_LINE.split(rest, 1)[0]
     return _REST_OF_LINE.split(text.strip().removeprefix("?"), 1)[0]
+
+
+def in_standard_spelling(pairs: Pairs) -> Pairs:
+    """With a plain number for `DISK_GB:200GiB`, and `in:` before `member_of=rack1,rack2`."""
+
+    def standard(key: str, value: str) -> str:
+        if key.startswith("resources"):
+            return ",".join(map(_without_unit, value.split(",")))
+        return as_member_of(value) if key.startswith("member_of") else value
+
+    return [(key, standard(key, value)) for key, value in pairs]
+
+
+def _without_unit(item: str) -> str:
+    if (match := _WITH_UNIT.fullmatch(item)) is None:
+        return item
+    name, groups, size = match.groups("")
+    try:
+        return f"{name}:{groups}{units.amount(name, size)}"
+    except ValueError as error:
+        raise bad_query(f"{quoted(size)} {error}") from None
 
 
 def combined(base: Pairs, extra: Pairs) -> Pairs:

@@ -34,6 +34,7 @@ class Selection(NamedTuple):
     """Whole, as `traits.update`, or up to the dot."""
     older_than: float | None = None
     newer_than: float | None = None
+    project_id: str | None = None
 
 
 class Entry(NamedTuple):
@@ -86,6 +87,10 @@ def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool
         yield or_(_H.request_id == request, _H.global_request_id == request)
     if selection.user_id is not None:
         yield _broad(_H.user_id, selection) == selection.user_id
+    if selection.project_id is not None:
+        # A column of its own would cost every write. Unlike LIKE, REPLACE minds the letter case.
+        mention = orjson.dumps({"project_id": selection.project_id}).decode()[1:-1]
+        yield func.replace(_H.detail, mention, "") != _H.detail
     yield from aged(_H.created_at, now, selection.older_than, selection.newer_than)
 
 

@@ -105,7 +105,7 @@ def test_a_request_id_gives_the_reason_then_and_the_verdict_now(
         (["resources=VCPU:0"], None, "amount >= 1"),
         (["--resource", "VCPU=1", "--in-tree", "cn9"], None, "'cn9'"),
         (["--request-id", "req-1"], None, "No empty search is on record"),
-        (["--flavor", "-"], "+----+\n| Field |", "is not JSON"),
+        (["--flavor", "-"], "+----+\n| Field |", "cut short"),
         (["--flavor", "-"], "[]", "one flavor"),
         (["--flavor", "-"], '{"vcpus": NaN, "ram": 1}', "is not JSON"),
         (["--flavor", "-", "--strict"], json.dumps(FLAVOR), "gpu=radeon constrains nothing"),

@@ -7,11 +7,13 @@ import marshmallow
 
 from placement.api.fields import Integer, Map, Object, Schema, Text
 from placement.model.inventory import MAX_AMOUNT
-from placement.nova.flavor import Flavor
+from placement.model.names import LONGEST_NAME
+from placement.nova.flavor import Flavor, printed_fields
 
 _MOST_EXTRA_SPECS = 1000
 _LONGEST_SPEC = 255
-_PRINTED_SPEC = re.compile(r"([^=]+)='(.*?)'(?:, |$)")
+_LONGEST_PRINTED = 2**16
+_PRINTED_SPEC = re.compile(r"([^=]+)='(.*?)'(?:, ?|$)")
 
 
 class _Size(Integer):
@@ -78,3 +80,20 @@ class FlavorField(Object):
         given = super()._load(plain)
         specs = {**(given.pop("properties", None) or {}), **(given.pop("extra_specs", None) or {})}
         return Flavor(**{key: size or 0 for key, size in given.items()}, extra_specs=specs)
+
+
+class FlavorText(Text):
+    """The name of a saved flavor or, in several lines, a flavor as the command line prints it."""
+
+    _name, _flavor = Text(1, LONGEST_NAME), FlavorField(FlavorFields)
+
+    def __init__(self) -> None:
+        super().__init__(1, _LONGEST_PRINTED, stored=False)
+
+    def _load(self, value: str) -> Any:
+        if "\n" not in value and "\r" not in value:
+            return self._name.deserialize(value)
+        try:
+            return self._flavor.deserialize(printed_fields(super()._load(value)))
+        except ValueError as error:
+            raise marshmallow.ValidationError(str(error)) from None

@@ -14,7 +14,7 @@ from placement.api.fields import Anything, Array, Integer, Object, Schema, Text,
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.model.names import canonical_uuid
+from placement.model.names import LONGEST_NAME, canonical_uuid
 from placement.store import history_lists
 from placement.store.history_lists import Entry, Selection
 
@@ -31,6 +31,7 @@ class EventFilters(Schema):
 
 
 class HistoryQuery(PageQuery, EventFilters):
+    project_id = Text(1, LONGEST_NAME, doc="Changes to its allocations, claims and quota.")
     older_than = QueryInteger(0, doc="Events of at least this many seconds ago.")
     newer_than = QueryInteger(0, doc="Events of less than this many seconds ago.")
 

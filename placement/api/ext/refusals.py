@@ -32,7 +32,7 @@ class Refusal(Schema):
     global_request_id = Text(required=True, allow_none=True, doc="The id that the caller sent.")
     project_id = Text(required=True, allow_none=True, doc="Of a claim. A search names none.")
     claim = Uuid(doc="Present for a claim: the UUID that it would have had.")
-    code = Text(doc="Present for a claim: the code of its error.")
+    code = Text(doc="For a claim, or a search that was answered with an error: its code.")
     query = Text(
         required=True,
         doc="For a claim, that of the member which did not fit. "
@@ -61,7 +61,7 @@ class Refusals(Page):
     replies={200: Object(Refusals)},
 )
 def list_refusals() -> Response:
-    """List recent searches that came back empty and claims that were refused, with the reasons."""
+    """List recent searches that were empty or invalid and claims that were refused, and why."""
     asked = parse_query()
     limit = asked.pop("limit")
     before = serial_marker(asked.pop("marker")) if "marker" in asked else None

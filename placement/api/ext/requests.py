@@ -5,16 +5,15 @@ from typing import Any, NamedTuple
 
 from placement import engine
 from placement.api.call import service
-from placement.api.ext.flavor_fields import FlavorField, FlavorFields
+from placement.api.ext.flavor_fields import FlavorField, FlavorFields, FlavorText
 from placement.api.fields import Boolean, OneOf, Schema, Text
 from placement.model import repeats
 from placement.model.aggregates import AggregateNames
 from placement.model.errors import Invalid, listed
-from placement.model.names import LONGEST_NAME
 from placement.model.parameters import Pairs, split_query
 from placement.model.query import Query
 from placement.model.query_parser import parse_query
-from placement.model.query_texts import combined, query_in
+from placement.model.query_texts import combined, in_standard_spelling, query_in
 from placement.model.query_writer import joined, query_text
 from placement.model.rules import asked_by_class
 from placement.nova import advice
@@ -27,13 +26,14 @@ class RequestFields(Schema):
     query = Text(
         1,
         doc="The query string of `/allocation_candidates` at 1.39, or a line of a log that has "
-        "one. Aggregates may be given by name.",
+        "one. Aggregates may be given by name, and sizes with a unit: `DISK_GB:200GiB`.",
     )
     flavor = OneOf(
         FlavorField(FlavorFields),
-        Text(1, LONGEST_NAME),
+        FlavorText(),
         doc="In place of `query`: the name of a saved flavor, or a flavor as Nova's API or "
-        "`openstack flavor show -f json` prints it. Keys that are not listed here are passed over.",
+        "`openstack flavor show -f json` prints it. Keys that are not listed here are passed over. "
+        "Text of several lines is read as that command's table, YAML or JSON.",
     )
     plus = Text(
         1,
@@ -98,14 +98,14 @@ def loaded(stored: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def with_uuids(text: str) -> str:
-    """A query string with the UUIDs of the aggregates that it names."""
+    """A query string in the standard spelling, with the UUIDs of the aggregates that it names."""
     pairs = _split(text)
     try:
         AggregateNames().resolve_query(pairs)
     except Invalid:
         # Most queries have no name in them, and are spared this read.
         return joined(service().database.read(aggregate_names.read).resolve_query(pairs))
-    return text
+    return text if pairs == split_query(text) else joined(pairs)
 
 
 def _parsed(text: str, plus: str | None) -> ParsedRequest:
@@ -120,4 +120,4 @@ def _split(text: str) -> Pairs:
     if len(text) > (longest := service().limits.max_query_bytes):
         detail = f"The query is too long: [limits] max_query_bytes is {longest}."
         raise Invalid(detail, "limit.exceeded")
-    return split_query(text)
+    return in_standard_spelling(split_query(text))

@@ -13,8 +13,8 @@ from placement.cli.applying import documents
 from placement.cli.applying.documents import Pairs
 from placement.cli.display import harmless
 from placement.cli.failure import Failure
-from placement.cli.options import units
 from placement.cli.options.selection import as_required
+from placement.model import units
 from placement.model.declaration import MOST_PROVIDERS
 from placement.model.errors import quoted
 from placement.model.mistakes import MOST_MISTAKES, Path, shown_path

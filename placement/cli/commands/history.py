@@ -25,6 +25,7 @@ from placement.model.inventory import Inventory
 @click.option("--consumer", metavar="UUID", help="Only this consumer.")
 @click.option("--request-id", metavar="ID", help="Only this request, by its own or global id.")
 @click.option("--user", "user_id", metavar="ID", help="Only this user's changes.")
+@click.option("--project", "project_id", metavar="ID", help="Its allocations, claims and quota.")
 @click.option("--action", help="Such as inventories.update, or just inventories.")
 @click.option("--older-than", type=duration, help="Such as 30m, 24h or 7d.")
 @click.option("--newer-than", "--since", type=duration, help="Likewise.")
@@ -64,8 +65,11 @@ def _follow(
     limit: int | None,
     older_than: int | None,
     newer_than: int | None,
+    project_id: str | None,
     **filters: Any,
 ) -> None:
+    if project_id is not None:
+        raise click.UsageError("--project is for past events, so it cannot have --follow.")
     if older_than is not None:
         raise click.UsageError("--follow shows new events, so it cannot have --older-than.")
     client.retries = RETRIES  # It is left running, so it should outlast a restart of the server.

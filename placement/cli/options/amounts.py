@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import click
 
-from placement.cli.options import units
+from placement.model import units
 
 
 def by_class(given: Iterable[str], option: str) -> dict[str, str]:

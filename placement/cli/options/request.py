@@ -1,6 +1,7 @@
 """The options that make a request: a query, a flavor file, or its parts one by one."""
 
 import functools
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -10,12 +11,13 @@ import click
 
 from placement.cli.failure import Failure
 from placement.cli.options import Command, add_options, amounts
-from placement.cli.options.json_files import name_of, read_json
-from placement.cli.options.selection import as_member_of, as_required
+from placement.cli.options.selection import as_required
 from placement.client import Client
+from placement.model.aggregates import as_member_of
 from placement.model.names import canonical_uuid
 from placement.model.query_texts import query_in
 from placement.model.query_writer import joined
+from placement.model.text import decoded
 
 _LARGEST_FLAVOR = 2**20
 
@@ -35,7 +37,7 @@ _OPTIONS = [
         "--flavor",
         type=_FileOrName("rb"),
         metavar="NAME|FILE",
-        help="A saved flavor, or what `openstack flavor show -f json` prints; - is standard input.",
+        help="A saved flavor, or what `openstack flavor show` prints; - is standard input.",
     ),
     click.option("--strict", is_flag=True, help="Refuse a flavor with ignored extra specs."),
     click.option(
@@ -126,8 +128,21 @@ def _uuid_of(client: Client, provider: str) -> str:
     return str(found[0]["uuid"])
 
 
-def _read_flavor(file: IO[bytes]) -> dict[str, Any]:
-    printed_by = "`openstack flavor show -f json`"
-    if not isinstance(flavor := read_json(file, _LARGEST_FLAVOR, printed_by), dict):
-        raise Failure(f"{name_of(file)} must hold one flavor, as {printed_by} prints it.")
+def _read_flavor(file: IO[bytes]) -> dict[str, Any] | str:
+    """The server reads the command's table and YAML, which it tells from a name by their lines."""
+    name, content = getattr(file, "name", "<stdin>"), file.read(_LARGEST_FLAVOR + 1)
+    advice = "use `openstack flavor show`"
+    if len(content) > _LARGEST_FLAVOR:
+        raise Failure(f"{name} is over {_LARGEST_FLAVOR} bytes, which is too large ({advice}).")
+    # Only a name or a description can be in a legacy encoding.
+    text = decoded(content, name, strict=False).strip()
+    if text and not text.startswith(("{", "[")):
+        return f"{text}\n"
+    try:
+        flavor = json.loads(text)
+        json.dumps(flavor, allow_nan=False)
+    except (ValueError, RecursionError) as error:
+        raise Failure(f"{name} is not JSON ({advice}): {error}") from None
+    if not isinstance(flavor, dict):
+        raise Failure(f"{name} must hold one flavor ({advice}).")
     return flavor

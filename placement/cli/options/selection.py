@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from placement.cli.options import Command
+from placement.model.aggregates import as_member_of
 from placement.model.selection import Selection
 
 member_of_option = click.option(
@@ -57,14 +58,6 @@ def require_selection(selection: Selection | None) -> Selection:
     if selection is None:
         raise click.UsageError("Say which hosts: give HOST, --in or --trait.")
     return selection
-
-
-def as_member_of(aggregates: str) -> str:
-    """`rack1,rack2` is short for `in:rack1,rack2`."""
-    items = aggregates.removeprefix("!")
-    if "," not in items or items.startswith("in:"):
-        return aggregates
-    return f"{'!' * aggregates.startswith('!')}in:{items}"
 
 
 def as_required(traits: str) -> str:

@@ -72,6 +72,7 @@ def test_an_unknown_field_is_placed(sqlite_cloud: Cloud, body: object, words: st
     ("method", "path", "body", "ending"),
     [
         ("POST", "drain", {"from": {}}, r"from: a selection needs .* give hosts \['\*'\]"),
+        ("GET", "history?consumer=abc", None, "consumer: 'abc' is not a 'uuid'"),
         ("PUT", f"aggregates/{NOBODY}", {"name": "a,b"}, "name: 'a,b' cannot be .* in member_of"),
         (
             "POST",
@@ -84,4 +85,15 @@ def test_an_unknown_field_is_placed(sqlite_cloud: Cloud, body: object, words: st
 def test_a_mistake_in_plain_words_follows_its_field(sqlite_cloud, method, path, body, ending):
     detail = sqlite_cloud.request(method, f"/ext/{path}", body, status=400).detail
 
-    assert re.search(rf": {ending}\.$", detail.strip())
+    assert re.search(rf"^{ending}\.$", detail.strip())
+
+
+def test_the_list_of_routes_says_what_the_caller_may_use(start_cloud) -> None:
+    policy = {"placement:ext:list": "@", "placement:ext:read": "project_id:%(project_id)s"}
+
+    offers = start_cloud(policy=policy).as_user(project="web").get("/ext").json
+
+    access = {(each["method"], each["path"]): each["access"] for each in offers["routes"]}
+    assert offers["project_id"] == "web"
+    assert access["GET", "/ext/consumers"] == "own_project"
+    assert access["GET", "/ext/hosts"] == access["POST", "/ext/apply"] == "none"

@@ -134,7 +134,7 @@ def test_an_ignored_extra_spec_is_a_hint_or_if_strict_an_error(
         (flavor({}, ram="lots"), "'lots'"),
         (flavor({}, vcpus=-1), "minimum"),
         (flavor({}, vcpus=0, ram=0, disk=0), "asks for no resources"),
-        (flavor({"a": None}), "['a']"),
+        (flavor({"a": None}), "extra_specs.a: "),
         (flavor({}, properties="a=b"), "key='value'"),
         (flavor({str(n): "x" for n in range(1001)}), "at most 1000"),
         (flavor({"resources1:VGPU": "1", "resources2:VGPU": "1"}), "group_policy"),
@@ -231,3 +231,61 @@ def test_the_query_is_taken_out_of_a_line_of_a_log(sqlite_cloud: Cloud, line: st
     query = "limit=1000&resources=MEMORY_MB%3A512%2CVCPU%3A1"
 
     assert sqlite_cloud.post("/ext/explain", {"query": line.format(query)}).json["query"] == query
+
+
+# As the `openstack` command fits it to a narrow terminal.
+TABLE = """\
++--------------------+---------------------+
+| Field              | Value               |
++--------------------+---------------------+
+| OS-FLV-            | False               |
+| DISABLED:disabled  |                     |
+| OS-FLV-EXT-        | 5                   |
+| DATA:ephemeral     |                     |
+| disk               | 10                  |
+| properties         | hw:cpu_policy='dedi |
+|                    | cated', trait:HW_CP |
+|                    | U_X86_AVX2='require |
+|                    | d'                  |
+| ram                | 512                 |
+| swap               | 0                   |
+| vcpus              | 12                  |
++--------------------+---------------------+
+"""
+YAML = """\
+OS-FLV-EXT-DATA:ephemeral: 5
+disk: 10
+properties:
+  hw:cpu_policy: dedicated
+  trait:HW_CPU_X86_AVX2: required
+ram: 512
+vcpus: 12
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [TABLE, YAML, "\ufeff$ openstack flavor show a\r\n" + TABLE.replace("\n", "\r\n")],
+    ids=["table", "yaml", "from a terminal"],
+)
+def test_a_flavor_is_read_from_the_commands_text(sqlite_cloud: Cloud, text: str) -> None:
+    query = sqlite_cloud.post("/ext/explain", {"flavor": text}).json["query"]
+
+    assert query.startswith("resources=DISK_GB:15,MEMORY_MB:512,PCPU:12&required=HW_CPU_X86_AVX2")
+
+
+def test_a_table_that_is_cut_short_is_refused_or_whole(sqlite_cloud: Cloud) -> None:
+    for length in range(TABLE.index("| ram"), TABLE.rindex("|") + 1, 3):
+        sqlite_cloud.post("/ext/explain", {"flavor": TABLE[:length]}, status=400)
+
+
+def test_a_query_takes_units_and_lists_of_aggregates_as_commands_do(sqlite_cloud: Cloud) -> None:
+    racks = [sqlite_cloud.add_aggregate(name, "rack") for name in ("rack1", "rack2", "rack3")]
+    for rack in racks:
+        sqlite_cloud.add_host(MEMORY_MB=2048, DISK_GB=2048, aggregates=[rack])
+    query = "resources=MEMORY_MB:1.5GiB,DISK_GB:2TiB&member_of=rack1,rack2"
+
+    assert sqlite_cloud.post("/ext/fit", {"query": query}).json["count"] == 2
+    assert sqlite_cloud.get("/ext/hosts?member_of=rack1,%20rack2").json["total"] == 2
+    refused = sqlite_cloud.post("/ext/fit", {"query": "resources=VCPU:2GiB"}, status=400)
+    assert "'2GiB' has a unit, but VCPU is a count" in refused.detail

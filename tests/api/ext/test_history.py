@@ -119,3 +119,14 @@ def test_history_is_pruned_by_the_configured_age(
 @pytest.mark.parametrize("query", ["marker=x", "request_id=%C3%A9", "action=%25", "consumer=cn1"])
 def test_a_bad_query_is_told_its_cause(sqlite_cloud: Cloud, query: str) -> None:
     assert query.split("=")[0] in sqlite_cloud.get(f"/ext/history?{query}", status=400).detail
+
+
+def test_a_project_selects_just_its_own_allocations_and_quota(cloud: Cloud) -> None:
+    host = cloud.add_host(VCPU=8)
+    for project in ("b_o", "B_O", "bio", "b_o2"):
+        cloud.allocate(host, project_id=project, VCPU=1)
+        cloud.put(f"/ext/quotas/{project}", {"resources": {"VCPU": 1}})
+
+    found = events(cloud, "project_id=b_o")
+
+    assert [event["after"]["project_id"] for event in found] == ["b_o", "b_o"]
