@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 from flask import request
+from gunicorn.http.errors import ParseException
 from marshmallow import ValidationError
 
 from placement.api import fields
@@ -103,8 +104,10 @@ def _read_body() -> bytes:
             ):
                 chunks.append(chunk)
                 size += len(chunk)
+        except ParseException:
+            raise Invalid("The body's chunked encoding is malformed.") from None
         except OSError:  # Each web server has its own kind, for a client that stalls or hangs up.
-            raise Invalid("The body was cut short.") from None
+            raise Invalid("The body was cut short, or its chunks are malformed.") from None
     if size > most:
         detail = f"The body is too large: [limits] {option} is {most}."
         raise HttpError(413, detail, "limit.exceeded")

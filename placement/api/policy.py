@@ -4,14 +4,14 @@ import contextlib
 import logging
 import re
 import threading
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+import time
+from collections.abc import Iterable, Mapping
 
 from oslo_config import cfg
 from oslo_context.context import RequestContext
 from oslo_policy import policy
 
-from placement.api import policy_checks, policy_files
+from placement.api import policy_checks
 from placement.api.rules import SHARED_RULES, Rule
 from placement.model.errors import Forbidden, SetupError, listed
 from placement.model.text import one_line
@@ -20,6 +20,8 @@ LOG = logging.getLogger(__name__)
 
 _Target = Mapping[str, str | None]
 
+# Searching for the files takes a quarter as long as a small read.
+_SECONDS_BETWEEN_LOOKS = 0.1
 _DECISIONS_KEPT = 4096
 _LONGEST_QUESTION = 2000
 # What `enforce_new_defaults = false` falls back on. Existing files use this odd name.
@@ -58,11 +60,7 @@ def shared_defaults() -> list[policy.RuleDefault]:
 
 
 class _Decisions:
-    """Asks the enforcer, and remembers its answers unless a check asks another server.
-
-    Leaving the enforcer to search for its files and to decide each request anew was measured at
-    a tenth of a claim's CPU time (0.62 of 6.2 ms), and at a quarter of a small read's.
-    """
+    """Asks the enforcer, and remembers its answers unless a check asks another server."""
 
     def __init__(self, enforcer: policy.Enforcer, may_remember: bool) -> None:
         self._enforcer, self._may_remember = enforcer, may_remember
@@ -84,26 +82,16 @@ class _Decisions:
 class Policy:
     """Follows edits of the files. One that cannot be used leaves the rules as they were.
 
-    The enforcer is given its rules, and does not read the files itself, so that they can be
-    checked before they take effect.
+    oslo.policy finds, reads and watches them. Requests are decided by a copy of its rules, which
+    is checked before it takes effect.
     """
 
     def __init__(self, conf: cfg.ConfigOpts, defaults: Iterable[policy.RuleDefault]) -> None:
         self._conf, self._defaults = conf, list(defaults)
         self._lock = threading.Lock()
-        self._searches = policy_files.searches(conf)
-        self._versions = policy_files.versions(self._searches)
-        self._in_force = self._load(self._versions)
+        self._next_look, self._problem = 0.0, ""
+        self._in_force = self._load()
         _warn_if_missing(conf)
-
-    @property
-    def enforcer(self) -> policy.Enforcer:
-        """One that reads the files by itself, as oslo.policy's tools expect."""
-        enforcer = policy.Enforcer(self._conf)
-        enforcer.suppress_default_change_warnings = True
-        enforcer.register_defaults(self._defaults)
-        enforcer.load_rules()
-        return enforcer
 
     def authorize(self, rule: Rule, caller: RequestContext, target: _Target | None = None) -> None:
         """Without a `target` there is none under `/ext`, and elsewhere it is the caller's own."""
@@ -133,39 +121,47 @@ class Policy:
 
     def _current(self) -> _Decisions:
         with self._lock:
-            if (versions := policy_files.versions(self._searches)) != self._versions:
-                self._versions = versions
+            if (now := time.monotonic()) >= self._next_look:
+                self._next_look = now + _SECONDS_BETWEEN_LOOKS
                 try:
-                    self._in_force = self._load(versions)
+                    if self._has_reloaded():
+                        self._in_force, self._problem = self._load(), ""
                 except SetupError as error:
-                    LOG.error("%s The rules from before this edit still apply.", error)
+                    if str(error) != self._problem:
+                        LOG.error("%s The rules from before this edit still apply.", error)
+                    self._problem = str(error)
             return self._in_force
 
-    def _load(self, paths: Collection[str]) -> _Decisions:
-        entries = {name: e for path in paths for name, e in policy_files.read(path).items()}
-        written = {name: entry.check for name, entry in entries.items()}
-        defaults = {rule.name: self._default_check(rule, written) for rule in self._defaults}
-        fallback = self._conf.oslo_policy.policy_default_rule
-        real = {fallback, _OLD_ADMIN_RULE, *defaults}
+    def _has_reloaded(self) -> bool:
+        before = self.enforcer.rules
         try:
-            rules = policy.Rules.from_dict(defaults | written, fallback)
-            policy_checks.expect_no_hidden_opening(entries, real, rules)
-            for doubt in policy_checks.doubts(entries, real, rules):
-                LOG.warning("%s", doubt)
-        except RecursionError:
-            raise SetupError(f"{', '.join(paths)}: a check nests too deeply.") from None
-        enforcer = policy.Enforcer(self._conf, rules=rules, use_conf=False)
-        _warn_if_only_seemingly_scoped(defaults, rules)
-        return _Decisions(enforcer, all(map(policy_checks.is_self_contained, entries.values())))
+            self.enforcer.load_rules()
+        except Exception as error:  # What a file can make it raise is of every kind.
+            files = [self._conf.oslo_policy.policy_file, *self._conf.oslo_policy.policy_dirs]
+            found = " or ".join(filter(None, map(self._conf.find_file, files)))
+            raise SetupError(
+                f"{found} cannot be used: {one_line(error)}. A policy file is YAML in UTF-8, with "
+                'lines like "placement:usages": "role:admin".'
+            ) from None
+        return self.enforcer.rules is not before
 
-    def _default_check(self, rule: policy.RuleDefault, written: Mapping[str, Any]) -> Any:
-        if not (old := rule.deprecated_rule):
-            return rule.check_str
-        if written.get(old.name, old.check_str) not in (old.check_str, f"rule:{rule.name}"):
-            return written[old.name]
-        if self._conf.oslo_policy.enforce_new_defaults:
-            return rule.check_str
-        return f"{rule.check_str} or {old.check_str}"
+    def _load(self) -> _Decisions:
+        # A new one, since an enforcer looks for its file only until it has found one.
+        self.enforcer = policy.Enforcer(self._conf)
+        self.enforcer.suppress_default_change_warnings = self.enforcer.skip_undefined_check = True
+        self.enforcer.register_defaults(self._defaults)
+        self._has_reloaded()
+        fallback = self._conf.oslo_policy.policy_default_rule
+        rules = policy.Rules(self.enforcer.rules, fallback)
+        defaults = self.enforcer.registered_rules
+        entries = {name: policy_checks.entry(r) for name, r in self.enforcer.file_rules.items()}
+        real = {fallback, _OLD_ADMIN_RULE, *defaults}
+        policy_checks.expect_no_hidden_opening(entries, real, rules)
+        for doubt in policy_checks.doubts(entries, real, rules):
+            LOG.warning("%s", doubt)
+        _warn_if_only_seemingly_scoped(defaults, rules)
+        enforcer = policy.Enforcer(self._conf, rules=rules, use_conf=False)
+        return _Decisions(enforcer, all(map(policy_checks.is_self_contained, entries.values())))
 
 
 def _warn_if_only_seemingly_scoped(names: Iterable[str], rules: policy.Rules) -> None:

@@ -7,12 +7,11 @@ turns it into "everybody".
 import graphlib
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from oslo_context.context import RequestContext
 from oslo_policy import policy
 
-from placement.api.policy_files import Entry
 from placement.model.errors import SetupError, clipped, quoted
 from placement.model.text import did_you_mean, nearest
 
@@ -21,6 +20,26 @@ _LOCAL_KINDS = {"role", "rule", "system", *CREDENTIALS}
 _KINDS = {"http", "https", *_LOCAL_KINDS}
 _LITERAL = re.compile(r"['\"].*|True|False|None|\d+")
 _NOBODY = "!"
+
+
+class Entry(NamedTuple):
+    """A rule of a policy file."""
+
+    place: str
+    check: Any
+    """Text, or the old form: a list of alternatives that are lists of terms. None if neither."""
+    words: list[str]
+
+
+def entry(rule: policy.RuleDefault) -> Entry:
+    place, check = f"The policy rule {quoted(rule.name)}", rule.check_str
+    if isinstance(check, str):
+        return Entry(place, check, [word for part in check.split() if (word := part.strip("()"))])
+    if isinstance(check, list):
+        groups = (group if isinstance(group, list) else [group] for group in check)
+        return Entry(place, check, [str(term) for group in groups for term in group])
+    # To YAML a bare ! is a tag on nothing, and to oslo.policy nothing means everyone.
+    return Entry(place, None, [])
 
 
 def is_self_contained(entry: Entry) -> bool:
@@ -80,7 +99,7 @@ def doubts(
     for name, entry in entries.items():
         if name not in in_use:
             guess = did_you_mean(nearest(name, real, 0.6))
-            yield f"{entry.place}: there is no rule {quoted(name)}, so this has no effect.{guess}"
+            yield f"{entry.place}: there is no such rule, so this has no effect.{guess}"
         for problem in (*_flaws(entry, rules[name], rules), *_misspellings(entry, rules)):
             yield f"{entry.place}: {problem}"
     try:

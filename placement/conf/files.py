@@ -7,7 +7,7 @@ from pathlib import Path
 from placement.model.errors import SetupError
 from placement.model.text import decoded
 
-# Real ones have some tens of kB. Parsing YAML takes several hundred times a file's size.
+# Real ones have some tens of kB.
 MOST_BYTES = 2 * 2**20
 
 

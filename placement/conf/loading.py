@@ -41,6 +41,9 @@ class Configuration(cfg.ConfigOpts):
         paths = (os.path.join(folder, name) for folder in self.folders)
         return next(filter(os.path.exists, paths), None) or super().find_file(name)
 
+    def _validate_cli_options(self, namespace: object) -> None:
+        """It would end the process without naming the line. `checking.expect_valid` follows."""
+
 
 def load(
     config_files: Sequence[str] | None = None,
@@ -56,11 +59,6 @@ def load(
     """
     conf = Configuration()
     paths, main_files, arguments = _find_files(conf, config_files, arguments, prog)
-    # oslo.config ends the process at a bad value of an option that is also a flag. So the files
-    # are first tried where no option is one.
-    trial = cfg.ConfigOpts()
-    for section, known in checking.known_options().items():
-        trial.register_opts(list(known.values()), None if section == "DEFAULT" else section)
     for section, options in OPTIONS.items():
         conf.register_opts(options, None if section == "DEFAULT" else section)
     log.register_options(conf)
@@ -74,11 +72,10 @@ def load(
         with tempfile.TemporaryDirectory(dir=scratch_folder()) as folder:
             copies = [os.path.join(folder, str(number)) for number in range(len(files))]
             for copy, (text, _) in zip(copies, files, strict=True):
-                Path(copy).write_text(_in_ascii(text, (trial, conf)))
+                Path(copy).write_text(_in_ascii(text, conf))
             sources: Any = {"default_config_files": copies, "default_config_dirs": []}
-            for each, flags in ((trial, []), (conf, arguments)):
-                each(flags, "placement", prog, **sources, **usage)
-                checking.expect_valid(each, settings)
+            conf(arguments, "placement", prog, **sources, **usage)
+            checking.expect_valid(conf, settings)
     except (cfg.Error, OSError) as error:
         raise SetupError(f"Cannot load the configuration: {one_line(error)}") from None
     # Other files, such as the policy, are looked for beside the originals and not the copies.
@@ -113,7 +110,7 @@ def _find_files(
     return paths, [path for path, is_folder in usual + named if not is_folder], others
 
 
-def _in_ascii(text: str, confs: Sequence[cfg.ConfigOpts]) -> str:
+def _in_ascii(text: str, conf: cfg.ConfigOpts) -> str:
     """oslo.config reads in the locale's encoding, which under Apache is often ASCII.
 
     So any other text becomes a reference to an option that has it as its default.
@@ -121,8 +118,7 @@ def _in_ascii(text: str, confs: Sequence[cfg.ConfigOpts]) -> str:
 
     def reference(found: re.Match[str]) -> str:
         name = f"text_{uuid.uuid4().hex}"
-        for conf in confs:
-            conf.register_opt(cfg.StrOpt(name, default=found[0], secret=True))
+        conf.register_opt(cfg.StrOpt(name, default=found[0], secret=True))
         return f"${{{name}}}"
 
     return re.sub(r"\$*[^\x00-\x7f]+", reference, text)

@@ -89,8 +89,7 @@ class Gunicorn(BaseApplication):  # type: ignore[misc]
 
     def load_config(self) -> None:
         for name, value in self._settings.items():
-            if name in self.cfg.settings:  # Older releases have no control socket.
-                self.cfg.set(name, value)
+            self.cfg.set(name, value)
 
     def load(self) -> Application:
         return self._app

@@ -13,6 +13,7 @@ import time
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 
+from gunicorn.http.body import ChunkedReader
 from gunicorn.http.message import Request
 from gunicorn.workers.base_async import AsyncWorker
 
@@ -52,6 +53,8 @@ class ThreadPerConnection(AsyncWorker):  # type: ignore[misc]
         return _connection.get().reading_head()
 
     def handle_request(self, listener_name: object, request: Request, *rest: object) -> None:
+        if isinstance(request.body.reader, ChunkedReader):
+            request.force_close()  # After a bad chunk, nothing says where the next request starts.
         super().handle_request(listener_name, request, *rest)
         # The base class would discard an unread body of any size to reach the next request.
         if len(request.body.read(_MOST_DISCARDED_BYTES)) == _MOST_DISCARDED_BYTES:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import pytest
 
 from tests.support.cloud import ANY_STATUS, Cloud
+from tests.support.faults import eventually
 from tests.support.routes import ROUTES
 from tests.support.services import LocalCloud
 
@@ -109,4 +110,4 @@ def test_an_edit_of_the_policy_file_needs_no_restart(
     policy_file.write_text('"placement:traits:show": "@"\n')
     os.utime(policy_file, (later, later))
 
-    assert rules_passed(cloud.as_user()) == {"traits:show"}
+    eventually(lambda: rules_passed(cloud.as_user()) == {"traits:show"})

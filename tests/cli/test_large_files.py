@@ -7,7 +7,6 @@ import pytest
 
 from tests.support import machine
 from tests.support.reading import serving
-from tests.support.services import write_config
 
 pytestmark = pytest.mark.system
 
@@ -52,13 +51,3 @@ def test_a_command_refuses_it_with_status_2(sqlite_cloud, tmp_path, command, kin
         done = capped("placement", *command.split(), saved(kind, tmp_path), env=env)
 
     assert (done.returncode, done.stderr[:7]) == (2, "Error: "), done.stderr[-500:]
-
-
-@pytest.mark.parametrize(("kind", "cause"), [("endless", "larger than"), ("merges", "aliases")])
-def test_a_policy_file_stops_the_start_with_its_cause(tmp_path, kind, cause) -> None:
-    conf = {"oslo_policy": {"policy_file": saved(kind, tmp_path)}}
-    config_file = write_config(tmp_path, f"sqlite:///{tmp_path}/placement.db", conf)
-
-    done = capped("placement", "serve", "--port", 0, "--config-file", config_file)
-
-    assert (done.returncode, cause in done.stderr) == (2, True), done.stderr[-500:]

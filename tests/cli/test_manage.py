@@ -175,7 +175,7 @@ def test_a_data_migration_that_fails_or_a_bad_count_has_its_own_status(
     assert "Error in set_root_provider_ids" in manage(config_file, *migrate, status=2).err
 
 
-@pytest.mark.parametrize(("text", "details"), [("{}", "is JSON"), ("a: [", "not YAML")])
+@pytest.mark.parametrize(("text", "details"), [("{}", "is JSON"), ("a: [", "cannot be used")])
 def test_a_policy_file_that_is_json_or_broken_fails_the_check(
     configure: Configure, text: str, details: str
 ) -> None:

@@ -12,6 +12,7 @@ from placement.store import tables
 from tests.support import databases
 from tests.support.cloud import allocation_body, new_uuid
 from tests.support.faults import eventually
+from tests.support.services import write_config
 from tests.support.serving import (
     HALF_A_LINE,
     half_a_body,
@@ -28,10 +29,30 @@ LARGE_REPLY = raw_request("GET", "/allocation_candidates?resources=VCPU:1")
 CLOSE_BUT_STAY = b"GET / HTTP/1.1\r\nHost: placement\r\nConnection: close\r\n\r\n"
 
 
+@pytest.fixture(scope="module")
+def plain_server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plain")
+    with placement_serve(write_config(folder, f"sqlite:///{folder}/db"), "--workers=1") as server:
+        yield server
+
+
 def add_hosts_with_a_large_reply(server):
     traits = server.get("/traits").json["traits"]
     traits.remove("MISC_SHARES_VIA_AGGREGATE")
     return [server.add_host(traits=traits, VCPU=100) for _ in range(25)]
+
+
+@pytest.mark.parametrize("chunk", [b"zz\r\n{}", b"-2\r\n{}", b"1\r\n{}", b"2;\x00\r\n{}"])
+def test_a_bad_chunk_is_refused_and_ends_the_connection(plain_server, chunk):
+    head = raw_request("POST", "/resource_providers")
+    head = head.replace(b"Content-Length: 0", b"Transfer-Encoding: chunked")
+
+    with send_and_stall(plain_server.url, head + chunk + b"\r\n0\r\n\r\n" + LARGE_REPLY) as client:
+        received = client.makefile("rb").read()
+
+    assert received.startswith(b"HTTP/1.1 400")
+    assert b"chunk" in received
+    assert received.count(b"HTTP/1.1 ") == 1
 
 
 def test_stalled_clients_and_blocked_writes_hold_up_no_search(configure, engine_of):

@@ -100,11 +100,11 @@ def bad_marker(marker: str) -> Invalid:
 
 
 def wanted_selection() -> Selection:
-    """Every `member_of` of the query, and every `trait`, of which `required` is another name."""
+    """Every `member_of` and `trait` of the query."""
     pairs = query_pairs()
     return Selection(
         member_of=tuple(value for key, value in pairs if key == "member_of"),
-        traits=tuple(value for key, value in pairs if key in ("trait", "required")),
+        traits=tuple(value for key, value in pairs if key == "trait"),
     )
 
 

@@ -31,7 +31,6 @@ class HostFilters(SelectionQuery):
     """A tree is in an aggregate if any of its providers is."""
 
     name = Text(doc="Part of the root's name in any case, or any provider's whole name or UUID.")
-    required = Text(doc="Another name for `trait`.")
     resource_class = Text(1, doc="Only trees that have this class.")
 
 

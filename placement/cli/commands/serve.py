@@ -47,12 +47,6 @@ from placement.model.errors import SetupError
     metavar="SECONDS",
     help="Drop a client that stalls for this long in a request or a reply.",
 )
-@click.option(
-    "--threads",
-    type=click.IntRange(1),
-    expose_value=False,
-    help="Has no effect: each connection gets a thread.",
-)
 def command(
     port: int,
     host: str,

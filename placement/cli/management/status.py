@@ -93,15 +93,16 @@ def _check_data(conf: cfg.ConfigOpts) -> list[_Check]:
 
 
 def _check_policy(conf: cfg.ConfigOpts) -> _Check:
-    from placement.api import catalog, policy_files
+    from oslo_utils import fileutils
+
+    from placement.api import catalog
     from placement.api.policy import Policy
-    from placement.conf.files import read_text
 
     problem = None
     try:
         Policy(conf, catalog.policy_defaults())
         path = conf.find_file(conf.oslo_policy.policy_file)
-        if path and policy_files.is_json(read_text(path)):
+        if path and fileutils.is_json(path):
             problem = f"{path} is JSON. Convert it with oslopolicy-convert-json-to-yaml."
     except SetupError as error:
         problem = str(error)
