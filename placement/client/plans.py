@@ -1,13 +1,13 @@
-"""Plans of moves. Making one writes nothing."""
+"""Plans of moves, which write nothing, and the progress of rolls."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypedDict, Unpack
 from uuid import UUID, uuid4, uuid5
 
 from placement.client.claims import Claims
 from placement.client.explaining import FlavorRequest
 from placement.client.hosts import Selection
-from placement.client.transport import Json
+from placement.client.transport import Json, segment
 
 
 class PlanOptions(TypedDict, total=False):
@@ -81,3 +81,25 @@ class Plans(Claims):
         if not members:
             raise ValueError(f"The plan has no wave {wave}.")
         return self.claim(members, uuid=claim)
+
+    def rolls(self, limit: int | None = None) -> Iterator[Json]:
+        """Each roll, with how far it has come."""
+        return self.items("/ext/rolls", "rolls", limit)
+
+    def roll(self, name: str) -> Json:
+        """A roll, with each of its hosts."""
+        return self._object("GET", f"/ext/rolls/{segment(name)}")
+
+    def start_roll(self, name: str, runner: str, run_by: str, hosts: Sequence[Json]) -> Json:
+        """Become a roll's only runner. `runner` is a new UUID. A host is a `name` and a `uuid`."""
+        body = {"runner": runner, "run_by": run_by, "hosts": hosts}
+        return self._object("PUT", f"/ext/rolls/{segment(name)}", body, repeatable=True)
+
+    def record_roll(self, name: str, runner: str, **progress: object) -> None:
+        """Record `hosts` that changed, or a `state` and its `reason`, and renew the lease."""
+        body = {"runner": runner, **progress}
+        self.call("POST", f"/ext/rolls/{segment(name)}", body, repeatable=True)
+
+    def delete_roll(self, name: str) -> None:
+        """Forget a roll that is not running."""
+        self.call("DELETE", f"/ext/rolls/{segment(name)}")

@@ -293,3 +293,30 @@ flavors = Table(
     Column("request", LONG_TEXT, nullable=False),
     Column("source", ExactText(16, ascii_only=True), nullable=False),
 )
+
+rolls = Table(
+    "rolls",
+    metadata,
+    Column("name", NAME, primary_key=True),
+    Column("version", BigInteger, nullable=False),
+    Column("state", ExactText(16, ascii_only=True), nullable=False),
+    Column("reason", LONG_TEXT),
+    Column("runner", UUID, nullable=False),
+    Column("run_by", NAME, nullable=False),
+    Column("created_at", TIME, nullable=False),
+    # The runner's lease counts from here.
+    Column("updated_at", TIME, nullable=False),
+)
+
+roll_hosts = Table(
+    "roll_hosts",
+    metadata,
+    Column("roll", NAME, ForeignKey("rolls.name"), primary_key=True),
+    Column("name", NAME, primary_key=True),
+    Column("position", Integer, nullable=False),
+    # No foreign key: a host's maintenance may replace its provider.
+    Column("uuid", UUID, nullable=False),
+    Column("state", ExactText(16, ascii_only=True), nullable=False),
+    Column("reason", LONG_TEXT),
+    Column("moves", Integer, nullable=False),
+)

@@ -62,6 +62,10 @@ class World:
         if collection == "flavors":
             _cloud.put(f"/ext/flavors/{self.custom}", {"query": _QUERIES[0]})
             return self.custom
+        if collection == "rolls":
+            roll = {"runner": new_uuid(), "run_by": "fuzzer", "hosts": []}
+            _cloud.put(f"/ext/rolls/{self.custom}", roll, status=(200, 409))
+            return self.custom
         if collection == "quotas":
             _cloud.put(f"/ext/quotas/{self.custom}", {"resources": {"VCPU": 8}})
             return self.custom

@@ -16,8 +16,9 @@ from placement.model.names import DISABLED_TRAIT
 from placement.model.provider import ProviderState
 from placement.model.query import Condition
 from placement.model.reports import Capacity
+from placement.model.roll import Roll, RollState
 from placement.services.audit import audit
-from placement.store import flavors, project_totals
+from placement.store import flavors, project_totals, rolls
 from placement.store.project_totals import ByProject
 
 MOST_SERIES = 2000
@@ -52,6 +53,7 @@ def cloud_gauges(per_provider: bool) -> list[Metric]:
                 if per_provider:
                     _add_inventories(gauges, index.providers)
         _add_projects(gauges, *projects.result())
+        _add_rolls(gauges, database.read(rolls.in_order))
         _add_findings(gauges, findings.result().counts)
         omitted = [([name], count) for name, count in gauges.omitted.items()]
         gauges.add("placement_omitted_series", "Series left out at a limit.", ["metric"], omitted)
@@ -148,6 +150,13 @@ def _add_projects(gauges: _Gauges, used: ByProject, quotas: ByProject) -> None:
     labels = ["project_id", "resource_class"]
     gauges.add_bounded("placement_project_used", "What it holds.", labels, list(usage.items()))
     gauges.add_bounded("placement_project_quota", "What its claims may take it to.", labels, limits)
+
+
+def _add_rolls(gauges: _Gauges, found: Sequence[Roll]) -> None:
+    stopped = [([r.name], r.state is RollState.STOPPED) for r in found]
+    stopped.sort(key=lambda series: not series[1])
+    meaning = "Whether a roll has stopped before its end."
+    gauges.add_bounded("placement_roll_stopped", meaning, ["roll"], stopped)
 
 
 def _add_findings(gauges: _Gauges, counts: Counter[FindingKind]) -> None:

@@ -38,6 +38,7 @@ _LEFT_OUT = {
     "Groups of consumers": t.consumer_groups.c.name,
     "Quotas of projects": t.quotas.c.project_id,
     "Saved flavors": t.flavors.c.name,
+    "Rolls": t.rolls.c.name,
 }
 
 

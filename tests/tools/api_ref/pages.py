@@ -105,9 +105,10 @@ PAGES = (
     Page(
         "plans",
         "Plans",
-        "plans consumer_rules",
+        "plans consumer_rules rolls",
         "A plan is a list of moves, in waves, that obey each consumer's rules. Making one writes "
-        "nothing and holds nothing. Carry it out with move claims, a wave at a time.",
+        "nothing and holds nothing. Carry it out with move claims, a wave at a time. "
+        "`placement roll` keeps its progress here too.",
     ),
     Page(
         "apply",

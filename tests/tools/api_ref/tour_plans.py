@@ -22,6 +22,15 @@ def tell(show: Recorder) -> None:
     show("POST /ext/consolidate", {"among": _IN_RACK})
     show("POST /ext/rebalance", {"among": {"hosts": ["r1-a", "r1-b"]}})
     show("GET /ext/survival?each=host&member_of=rack1")
+    runner = {"runner": uuid_of("runner")}
+    hosts = [{"name": name, "uuid": uuid_of(name)} for name in _HOSTS]
+    show("PUT /ext/rolls/kernel", {**runner, "run_by": "ada@deploy1", "hosts": hosts})
+    failed = {"state": "failed", "reason": "Its program exited with 1.", "moves": 2}
+    stop = {"state": "stopped", "reason": "r1-a: Its program exited with 1."}
+    show("POST /ext/rolls/kernel", {**runner, "hosts": {"r1-a": failed}, **stop})
+    show("GET /ext/rolls")
+    show("GET /ext/rolls/kernel")
+    show("DELETE /ext/rolls/kernel")
 
     # The chapters after this one find the cloud as it was.
     for consumer in consumers:
