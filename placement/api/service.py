@@ -30,7 +30,7 @@ class Service:
         self.mirror = Mirror(self.database)
         self.claimer = Claimer(self.database, self.mirror, self.limits)
         self.recorder = Recorder(self.database, self.mirror, self.limits)
-        self.search_join = SearchJoin(self.database, self.limits)
+        self.search_join = SearchJoin(self.database, self.mirror, self.limits)
         self.event_feed = EventFeed(self.database)
         self.waiters = Waiters(self.mirror.news, conf.api.max_waiting_requests)
         with self.mirror.current():

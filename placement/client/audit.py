@@ -13,7 +13,10 @@ class NovaLists(TypedDict, total=False):
     migrations: Sequence[str]
     lists: Mapping[str, str]
     """In place of those: `servers`, `deleted_servers`, `migrations`, `hypervisors`, as text."""
+    records: Mapping[str, Sequence[Any]]
+    """Or the same lists as records."""
     allow_omitted: bool
+    """The lists are whole, so a consumer that is in none of them gets a fix."""
     asked_ago: float
 
 

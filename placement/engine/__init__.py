@@ -24,10 +24,12 @@ from placement.engine.reports.capacity import report_capacity
 from placement.engine.reports.host_kinds import report_host_kinds
 from placement.engine.reports.hosts import list_fullness, list_trees, show_tree
 from placement.engine.reports.openings import report_openings
+from placement.engine.reports.rules import against_rules
 from placement.engine.solver.one_packing import find_packing
 
 __all__ = [
     "Index",
+    "against_rules",
     "count_fitting",
     "count_headroom",
     "count_hosts",

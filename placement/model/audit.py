@@ -1,8 +1,10 @@
-"""What an audit looks for."""
+"""What an audit looks for, and what it finds."""
 
 from collections.abc import Set
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
+
+from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 
 DEFAULT_MIN_AGE = 86_400
 
@@ -47,19 +49,47 @@ class AuditRequest(NamedTuple):
     """Seconds after which a migration is old, and an unchanged consumer may be freed."""
     root_uuid: str | None = None
     """Narrows the findings to one tree."""
-    live_consumers: Set[str] | None = None
-    migrations: Set[str] | None = None
-    deleted: Set[str] = frozenset()
-    """Servers that are known to be gone. They are judged with the rest of Nova's lists."""
-    asked_at: float | None = None
-    """When Nova itself was asked. Then neither a claim's member nor a later write is a leak."""
+    allow_omitted: bool = False
+    """Whether the lists are whole, so that a consumer may be freed for being in none of them."""
 
 
-class Omissions(NamedTuple):
-    """What the list of live consumers does not have."""
+class Check(StrEnum):
+    """The parts of an audit that may have to be left out."""
 
-    consumers: int
-    projects: list[str]
-    """Those of which it has no consumer at all, which is a sign that it is not whole."""
-    consumer_types: list[str]
-    has_migration: bool
+    LEAKS = "leaks"
+    MIGRATIONS = "migrations"
+    SERVERS = "servers"
+    HOSTS = "hosts"
+    SIZES = "sizes"
+    HYPERVISORS = "hypervisors"
+    RULES = "rules"
+
+
+class SkippedCheck(NamedTuple):
+    """A check that was not made, or not of everything."""
+
+    check: Check
+    message: str
+
+
+class Fix(NamedTuple):
+    description: str
+    writes: tuple[ConsumerWrite, ...] = ()
+    """To be made together. Each expects the generation that the audit saw."""
+    removed_provider: str | None = None
+
+
+class Difference(NamedTuple):
+    """Between the books and a scheduler's lists."""
+
+    violation: Violation
+    roots: Set[str]
+    """The hosts that it concerns."""
+    message: str
+    remedy: str
+    fix: Fix | None = None
+
+
+def rewriting(consumer: Consumer, allocations: Allocations) -> ConsumerWrite:
+    owner = consumer.project_id, consumer.user_id, consumer.consumer_type
+    return ConsumerWrite(consumer.uuid, allocations, *owner, consumer.generation)

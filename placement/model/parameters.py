@@ -39,6 +39,18 @@ def split_query(text: str | bytes) -> Pairs:
         raise bad_query("the query is not valid UTF-8.") from None
 
 
+def heeded(pairs: Pairs, grammar: Grammar) -> Pairs:
+    """The pairs that mean in the whole grammar what these mean in `grammar`, for storing."""
+    if grammar.any_traits:
+        return pairs
+    last = {key: place for place, (key, _) in enumerate(pairs)}
+    return [
+        (key, value)
+        for place, (key, value) in enumerate(pairs)
+        if last[key] == place or not key.startswith("required")
+    ]
+
+
 def parse_resources(value: str) -> dict[str, int]:
     """`VCPU:2,MEMORY_MB:1024`"""
     if not value.strip():

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from placement.model.consumer import Allocations, Consumer
+from placement.model.host_kinds import CPU_CLASSES
 from placement.model.names import SHARING_TRAIT, is_custom
 from placement.model.provider import ProviderState
 from placement.model.rules import held_by_class
@@ -40,19 +41,33 @@ class Books:
         like = self._by_name.get(short) if dot else self._by_short_name.get(short)
         return self._by_name.get(name) or like or set()
 
+    def roots_of_service(self, host: str) -> set[str]:
+        """A compute service may also have another domain than its hypervisor."""
+        if roots := self.roots_called(host):
+            return roots
+        short = host.lower().partition(".")[0]
+        # The start of an IP address is no name.
+        return set() if short.isdigit() else self._by_short_name.get(short, set())
+
     def roots_of_server(self, server: Server) -> set[str]:
         """Where Nova says that it runs: usually one root, and none if the row does not tell."""
         if server.node:
             return self.roots_called(server.node)
         # The host of a bare-metal server only manages its node, and may be a hypervisor as well.
-        held = self.consumers[server.uuid].allocations if server.uuid in self.consumers else {}
-        if held and all(map(is_custom, held_by_class(held))):
+        if not server.host or self.is_bare_metal(server):
             return set()
-        return self.roots_called(server.host) if server.host else set()
+        return self.roots_of_service(server.host)
+
+    def is_bare_metal(self, server: Server) -> bool:
+        consumer = self.consumers.get(server.uuid)
+        return consumer is not None and all(map(is_custom, held_by_class(consumer.allocations)))
 
     def roots_held(self, consumer: Consumer) -> set[str]:
         own = consumer.allocations.keys() - self._pools.keys()
         return {self.providers[uuid].provider.root_uuid for uuid in own}
+
+    def cpu_classes(self, root: str) -> set[str]:
+        return {name for s in self.trees[root] for name in CPU_CLASSES if name in s.inventories}
 
     def part_on(self, root: str, allocations: Allocations) -> Allocations:
         """Without what is held on other hosts."""

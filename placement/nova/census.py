@@ -7,41 +7,41 @@ from typing import Any
 
 from placement.model.errors import Invalid
 from placement.model.rules import asked_by_class
-from placement.nova import lists
 from placement.nova.compute import Compute, Json
 from placement.nova.flavor import Flavor
+from placement.nova.lists import NovaLists
 from placement.nova.records import DELETED, Migration, Server
 from placement.nova.translation import translate
 
 # Each costs a call or two. Beyond this, listing every deleted server is the cheaper way.
 _MOST_ASKED_SINGLY = 1000
+_HOST = "OS-EXT-SRV-ATTR:host"
 
 
 class Census:
     def __init__(self, compute: Compute) -> None:
         self._compute, self._began = compute, time.monotonic()
         self._servers = {each["id"]: server_record(each) for each in compute.servers()}
-        self._migrations = [
-            Migration(each["uuid"], each["status"], each["instance_uuid"])
+        self._migrations = {
+            each["uuid"]: Migration(each["uuid"], each["status"], each["instance_uuid"])
             for each in compute.migrations()
-        ]
-        self._hypervisors = {h["id"]: h["hypervisor_hostname"] for h in compute.hypervisors()}
+        }
+        hypervisors = list(compute.hypervisors())
+        self._hypervisors = {h[key] for h in hypervisors for key in ("id", "hypervisor_hostname")}
+        # Nova hides a hypervisor until `discover_hosts` has mapped its host to a cell.
+        hosts = {each["host"] for each in compute.services() if each["binary"] == "nova-compute"}
+        self._unmapped = hosts - {h["service"]["host"] for h in hypervisors if "service" in h}
 
     @property
     def age(self) -> float:
         return time.monotonic() - self._began
 
-    def texts(self) -> dict[str, str]:
-        return {
-            "servers": lists.servers_text(self._servers.values()),
-            "migrations": lists.migrations_text(self._migrations),
-            "hypervisors": lists.hypervisors_text(self._hypervisors),
-        }
+    def lists(self) -> NovaLists:
+        return NovaLists(self._servers, self._migrations, self._hypervisors, self._unmapped)
 
     def ask_again(self, suspects: Collection[str]) -> None:
         """Find out whether those that were not listed are deleted, and refresh the others."""
-        migrations = {migration.uuid for migration in self._migrations}
-        servers = set(suspects) - migrations
+        servers = set(suspects) - self._migrations.keys()
         if len(servers) > _MOST_ASKED_SINGLY:
             unlisted = servers - self._servers.keys()
             found = self._compute.servers(deleted=True) if unlisted else ()
@@ -67,7 +67,8 @@ def server_record(server: Json) -> Server:
         server["id"],
         server["status"],
         server.get("OS-EXT-STS:task_state"),
-        server.get("OS-EXT-SRV-ATTR:host"),
+        # Only an administrator is shown the field. It is null for a server that is on no host.
+        (server[_HOST] or "") if _HOST in server else None,
         server.get("OS-EXT-SRV-ATTR:hypervisor_hostname"),
         server.get("tenant_id"),
         server.get("user_id"),

@@ -1,15 +1,12 @@
-"""Nova's lists as text: reading what people paste, and writing what its API has said."""
+"""Nova's lists, which an audit compares with the books: as records, and as people paste them."""
 
-import csv
-import io
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from typing import Any, NamedTuple, Self, TypeVar
 
 from placement.model.errors import Invalid, quoted
 from placement.model.names import canonical_uuid
-from placement.nova.records import DELETED, Migration, NovaLists, Server
-from placement.nova.tables import Line, Row, expect_readable_size, rows
+from placement.nova.records import DELETED, UNKNOWN, Migration, Server
+from placement.nova.tables import Line, Row, expect_readable_size, is_blank, rows
 
 T = TypeVar("T")
 
@@ -20,14 +17,53 @@ _NODE_COLUMNS = ("hypervisorhostname", "node")
 _NOTHING = ("", "none", "null", "-")
 # Parsing takes memory for each line and value. The command has no other requests to serve, and
 # takes enough for 150,000 servers in the wordiest format.
-_MOST_VALUES, _MOST_VALUES_CONDENSED = 2_500_000, 6_000_000
+_MOST_VALUES, MOST_VALUES_IN_COMMAND = 2_500_000, 6_000_000
 _MOST_HYPERVISOR_NAMES = 1_000_000
-_AMOUNTS = re.compile(r"([A-Z0-9_]+):([0-9]{1,10})\b")
 
 
-def read_lists(
-    texts: Mapping[str, str], asked_at: float | None = None, most: int = _MOST_VALUES
-) -> NovaLists:
+class NovaLists(NamedTuple):
+    """A list that was not given is None."""
+
+    servers: Mapping[str, Server] | None = None
+    """By UUID, with those that are deleted."""
+    migrations: Mapping[str, Migration] | None = None
+    hypervisors: Set[str] | None = None
+    """Their names and their UUIDs."""
+    unmapped_hosts: Set[str] | None = None
+    """The hosts of the compute services for which Nova lists no hypervisor."""
+    unreachable_hosts: Set[str] | None = None
+    """The hosts whose cell is down."""
+    asked_at: float | None = None
+    """When a program began to ask Nova for all of this. None for lists that a person gave."""
+
+    @classmethod
+    def from_records(cls, records: Mapping[str, Any]) -> Self:
+        lists: dict[str, Any] = {}
+        for name, given in records.items():
+            kind = {"servers": Server, "migrations": Migration}.get(name)
+            lists[name] = {row["uuid"]: kind(**row) for row in given} if kind else set(given)
+        return cls(**lists)
+
+    def records(self) -> dict[str, Any]:
+        """As `POST /ext/audit` takes them. Defaults are left out, since a body has a limit."""
+
+        def record(row: Server | Migration) -> dict[str, Any]:
+            defaults = row._field_defaults
+            return {key: v for key, v in row._asdict().items() if v != defaults.get(key)}
+
+        return {
+            name: list(map(record, held.values())) if isinstance(held, Mapping) else sorted(held)
+            for name, held in self._asdict().items()
+            if held is not None and name != "asked_at"
+        }
+
+    @property
+    def has_cell_down(self) -> bool:
+        servers = (self.servers or {}).values()
+        return bool(self.unreachable_hosts) or any(each.status == UNKNOWN for each in servers)
+
+
+def read_lists(texts: Mapping[str, str], most: int = _MOST_VALUES) -> NovaLists:
     """`texts` has any of `servers`, `deleted_servers`, `migrations` and `hypervisors`."""
 
     def read(name: str, reader: Callable[[str], T]) -> T | None:
@@ -38,12 +74,13 @@ def read_lists(
             raise Invalid(detail, "audit.unreadable_list", list=name) from None
 
     expect_readable_size(texts.values(), most)
-    servers = read("servers", read_servers)
+    # A command that fails leaves a blank file. Only for migrations is that the usual answer.
+    servers = None if is_blank(texts.get("servers", "")) else read("servers", read_servers)
     if servers is not None:
         # A resize to another cell leaves a deleted copy of a server that lives on.
         servers = (read("deleted_servers", _read_deleted) or {}) | servers
     migrations = read("migrations", read_migrations)
-    return NovaLists(servers, migrations, read("hypervisors", read_hypervisors), asked_at)
+    return NovaLists(servers, migrations, read("hypervisors", read_hypervisors) or None)
 
 
 def read_servers(text: str) -> dict[str, Server]:
@@ -76,40 +113,6 @@ def read_hypervisors(text: str) -> set[str]:
     return {canonical_uuid(name) or name for name in names if name}
 
 
-def condensed(texts: Mapping[str, str]) -> dict[str, str]:
-    """The same lists, with only the columns that count."""
-    lists, short = read_lists(texts, most=_MOST_VALUES_CONDENSED), {}
-    if lists.servers is not None:
-        short["servers"] = servers_text(lists.servers.values())
-    if lists.migrations is not None:
-        short["migrations"] = migrations_text(lists.migrations.values())
-    if lists.hypervisors is not None:
-        short["hypervisors"] = _csv(["name"], ([name] for name in lists.hypervisors))
-    return short
-
-
-def servers_text(servers: Iterable[Server]) -> str:
-    def cells(server: Server) -> Sequence[object]:
-        amounts = " ".join(f"{name}:{n}" for name, n in (server.resources or {}).items())
-        return [*server[:-3], amounts, server.root_gb, "yes" * server.is_plain]
-
-    return _csv(Server._fields, map(cells, servers))
-
-
-def migrations_text(migrations: Iterable[Migration]) -> str:
-    return _csv(Migration._fields, migrations)
-
-
-def hypervisors_text(names_by_uuid: Mapping[str, str]) -> str:
-    return _csv(["id", "name"], names_by_uuid.items())
-
-
-def _csv(headings: Sequence[str], records: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([headings, *records])
-    return text.getvalue()
-
-
 def _read_deleted(text: str) -> dict[str, Server]:
     servers = read_servers(text)
     if any(server.status is None for server in servers.values()):
@@ -118,7 +121,6 @@ def _read_deleted(text: str) -> dict[str, Server]:
 
 
 def _server(uuid: str, cells: Mapping[str, str]) -> Server:
-    root_gb = cells.get("rootgb", "")
     return Server(
         uuid,
         status=cells.get("status", "").upper() or None,
@@ -127,9 +129,6 @@ def _server(uuid: str, cells: Mapping[str, str]) -> Server:
         node=_value(cells, *_NODE_COLUMNS),
         project_id=_value(cells, "projectid", "tenantid"),
         user_id=_value(cells, "userid"),
-        resources={c: int(n) for c, n in _AMOUNTS.findall(cells.get("resources", ""))} or None,
-        root_gb=int(root_gb) if root_gb.isdecimal() else 0,
-        is_plain=cells.get("isplain") == "yes",
     )
 
 

@@ -1,9 +1,10 @@
 """What Nova says of its servers, migrations and hypervisors. What a list does not show is None."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from placement.model.audit import AuditRequest
+# What its scheduler asks by default, at the least: the hosts that Nova manages, and its limit.
+DEFAULT_SEARCH = "resources=VCPU:1&root_required=COMPUTE_NODE,!COMPUTE_STATUS_DISABLED&limit=1000"
 
 # Nova refuses to tell more of a server whose cell is down.
 UNKNOWN = "UNKNOWN"
@@ -64,42 +65,3 @@ class Migration(NamedTuple):
     @property
     def has_succeeded(self) -> bool:
         return self.status in _SUCCEEDED
-
-
-class NovaLists(NamedTuple):
-    servers: Mapping[str, Server] | None = None
-    """By UUID, with those that are deleted."""
-    migrations: Mapping[str, Migration] | None = None
-    hypervisors: Set[str] | None = None
-    """Their names and their UUIDs."""
-    asked_at: float | None = None
-    """When a program began to ask Nova for all of this. None for lists that a person gave."""
-
-    def added_to(self, audit_request: AuditRequest) -> AuditRequest:
-        """The request that also looks for consumers which none of the lists has."""
-        if self.servers is None or self.has_cell_down:
-            return audit_request
-        live = self.live_servers
-        return audit_request._replace(
-            live_consumers=live,
-            migrations=None if self.migrations is None else self.migrations.keys(),
-            deleted=self.servers.keys() - live,
-            asked_at=self.asked_at,
-        )
-
-    @property
-    def live_servers(self) -> set[str]:
-        return {uuid for uuid, server in (self.servers or {}).items() if server.status != DELETED}
-
-    @property
-    def has_cell_down(self) -> bool:
-        return any(server.status == UNKNOWN for server in (self.servers or {}).values())
-
-    @property
-    def has_details(self) -> bool:
-        """Whether they say more than which consumers exist."""
-        return (
-            self.hypervisors is not None
-            or any(s.status or s.host or s.node for s in (self.servers or {}).values())
-            or any(migration.status for migration in (self.migrations or {}).values())
-        )

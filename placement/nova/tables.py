@@ -59,12 +59,19 @@ def expect_readable_size(texts: Iterable[str], most: int) -> None:
 
 def rows(text: str, keys: Sequence[str], plural: str) -> Iterator[Row | Line]:
     """The first of `keys` that is among the headings names the column that identifies a row."""
-    text = decoded(text.encode(errors="replace"), "The list", strict=False)
-    text = _REMARK.sub("", _INVISIBLE.sub("", text))
     try:
-        yield from _rows(text, keys, plural)
+        yield from _rows(_without_remarks(text), keys, plural)
     except csv.Error as error:
         raise Invalid(f"{error}.") from None
+
+
+def is_blank(text: str) -> bool:
+    return _NOTHING.fullmatch(_without_remarks(text)) is not None
+
+
+def _without_remarks(text: str) -> str:
+    text = decoded(text.encode(errors="replace"), "The list", strict=False)
+    return _REMARK.sub("", _INVISIBLE.sub("", text))
 
 
 def _rows(text: str, keys: Sequence[str], plural: str) -> Iterator[Row | Line]:

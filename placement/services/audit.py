@@ -6,13 +6,19 @@ from typing import NamedTuple
 
 from placement import engine
 from placement.model.aggregates import AggregateNames
-from placement.model.audit import AuditRequest, FindingKind, Omissions, Violation
+from placement.model.audit import (
+    AuditRequest,
+    Check,
+    Difference,
+    FindingKind,
+    SkippedCheck,
+    Violation,
+)
 from placement.model.provider import ProviderState
 from placement.model.rules import Rules
-from placement.nova import comparison
 from placement.nova.books import Books
-from placement.nova.differences import Difference
-from placement.nova.records import NovaLists
+from placement.nova.comparison import Comparison, compare
+from placement.nova.lists import NovaLists
 from placement.services.claimer import not_indexed
 from placement.services.mirror import Mirror
 from placement.services.outgrown import Outgrown
@@ -24,11 +30,14 @@ from placement.store.db.transaction import Transaction
 
 # Nova's lists say more of such a consumer than the books can.
 _EXPLAINED_BY_NOVA = (FindingKind.SEVERAL_HOSTS, FindingKind.OLD_MIGRATION)
+_NO_LISTS = SkippedCheck(
+    Check.LEAKS, "Leaks were not looked for: that takes a list of the consumers that should exist."
+)
 
 
 class Report(NamedTuple):
     counts: Counter[FindingKind]
-    omissions: Omissions | None
+    comparison: Comparison
     page: list[Violation]
     roll: ConsumerPage
     """The page's consumers."""
@@ -36,7 +45,7 @@ class Report(NamedTuple):
     """By UUID: those that the page's findings describe."""
     pending_claims: set[str]
     differences: dict[Violation, Difference]
-    """The findings that come of comparing the books with Nova's lists."""
+    """All that `comparison` found."""
     rules: dict[str, Rules]
     """Of the page's consumers."""
     outgrown: Outgrown | None = None
@@ -81,9 +90,12 @@ def _report(
     after: Violation | None,
     length: int,
 ) -> Report:
-    found, omissions = in_database.violations(tx, audit_request)
-    differences = _differences(tx, audit_request, lists) if lists and lists.has_details else {}
-    explained = {violation.consumer for violation in differences}
+    found = in_database.violations(tx, audit_request)
+    comparison = (
+        _compared(tx, audit_request, lists) if lists else Comparison([], [], [_NO_LISTS], [])
+    )
+    differences = {each.violation: each for each in comparison.differences + comparison.unlisted}
+    explained = {each.violation.consumer for each in comparison.differences}
     found = [v for v in found if not (v.kind in _EXPLAINED_BY_NOVA and v.consumer in explained)]
     found = sorted([*known, *found, *differences])
     start = bisect.bisect(found, after) if after else 0
@@ -97,7 +109,7 @@ def _report(
     providers = states.some(tx, described, states.names(tx)) if described else []
     return Report(
         Counter(violation.kind for violation in found),
-        omissions,
+        comparison,
         page,
         roll,
         {state.provider.uuid: state for state in providers},
@@ -107,15 +119,8 @@ def _report(
     )
 
 
-def _differences(
-    tx: Transaction, audit_request: AuditRequest, lists: NovaLists
-) -> dict[Violation, Difference]:
+def _compared(tx: Transaction, audit_request: AuditRequest, lists: NovaLists) -> Comparison:
     consumers = consumer_lists.every(tx).consumers
     with states.every(tx, states.names(tx)) as providers:
         books = Books(providers, consumers)
-    root = audit_request.root_uuid
-    return {
-        difference.violation: difference
-        for difference in comparison.differences(lists, books, tx.now, audit_request.min_age)
-        if root is None or root in difference.roots
-    }
+    return compare(lists, books, audit_request, tx.now)

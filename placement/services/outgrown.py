@@ -14,8 +14,6 @@ from placement.services.mirror import Mirror
 from placement.store import searches
 from placement.store.db.database import Database
 
-# Until a search has been seen: Nova's default limit, on the hosts that Nova manages.
-_NOVAS_SEARCH = "resources=VCPU:1&root_required=COMPUTE_NODE,!COMPUTE_STATUS_DISABLED&limit=1000"
 _SEARCHES_READ = 50
 _SEARCHES_TRIED = 5
 
@@ -23,14 +21,19 @@ _SEARCHES_TRIED = 5
 class Outgrown(NamedTuple):
     limit: int
     is_assumed: bool
-    """No search has been seen, so the limit is Nova's default."""
+    """No search has been seen, so the limit is that of the assumed one."""
 
 
-def outgrown_limit(database: Database, mirror: Mirror, limits: Limits, cap: int) -> Outgrown | None:
-    """Repeats a few of the latest searches. `cap` is `max_allocation_candidates`."""
+def outgrown_limit(
+    database: Database, mirror: Mirror, limits: Limits, cap: int, assumed: str
+) -> Outgrown | None:
+    """Repeats a few of the latest searches, or else the `assumed` one.
+
+    `cap` is `max_allocation_candidates`.
+    """
     seen = database.read_autocommit(searches.latest, _SEARCHES_READ)
     queries = []
-    for text in dict.fromkeys(seen or [_NOVAS_SEARCH]):
+    for text in dict.fromkeys(seen or [assumed]):
         with contextlib.suppress(Invalid):  # The limit on groups may have been lowered since.
             queries.append(parse_query(split_query(text), limits.max_query_groups).capped(cap))
     # Only the limit in force counts, so that raising it ends the finding with the next search.

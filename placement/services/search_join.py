@@ -9,16 +9,20 @@ import functools
 import logging
 import threading
 import time
-from collections import Counter, defaultdict, deque
-from collections.abc import Sequence
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from placement.model.consumer import ConsumerWrite
+from placement import engine
+from placement.model.consumer import Allocations, ConsumerWrite
+from placement.model.errors import Invalid
 from placement.model.limits import Limits
-from placement.model.parameters import split_query
+from placement.model.parameters import Grammar, heeded, split_query
 from placement.model.query_parser import parse_query
 from placement.model.query_writer import joined
-from placement.model.rules import asked_by_class, held_by_class
+from placement.model.rules import Rules, Workload, asked_by_class, held_by_class
+from placement.services.claimer import not_indexed
+from placement.services.mirror import Mirror
 from placement.store import searches
 from placement.store.db.database import Database
 from placement.store.searches import Match, Search
@@ -32,29 +36,32 @@ MOST_WAITING = 2000
 _ROUND_SECONDS = 0.7
 # The worker that served the search may be slow to store it, so a write is looked up again.
 _ROUNDS_PER_WRITE = 6
+_MOST_TRIED = 8
 
 
 class _Write(NamedTuple):
     global_request_id: str
     written_at: float
     consumer: str
-    amounts: Counter[str]
+    allocations: Allocations
     rounds_left: int = _ROUNDS_PER_WRITE
 
 
 class SearchJoin:
-    def __init__(self, database: Database, limits: Limits) -> None:
-        self._database, self._limits = database, limits
-        self._searches: deque[tuple[str, float, bytes]] = deque(maxlen=MOST_WAITING)
+    def __init__(self, database: Database, mirror: Mirror, limits: Limits) -> None:
+        self._database, self._mirror, self._limits = database, mirror, limits
+        self._searches: deque[tuple[str, float, bytes, Grammar]] = deque(maxlen=MOST_WAITING)
         self._writes: deque[_Write] = deque(maxlen=MOST_WAITING)
         self._thread: threading.Thread | None = None
         self._starting, self._round = threading.Lock(), threading.Lock()
         self._has_work, self._closed = threading.Event(), threading.Event()
 
-    def note_search(self, global_request_id: str | None, query_string: bytes) -> None:
+    def note_search(
+        self, global_request_id: str | None, query_string: bytes, grammar: Grammar
+    ) -> None:
         """For a search that found candidates."""
         if global_request_id and len(query_string) <= LONGEST_QUERY:
-            self._searches.append((global_request_id, time.time(), query_string))
+            self._searches.append((global_request_id, time.time(), query_string, grammar))
             self._wake()
 
     def note_writes(self, global_request_id: str | None, writes: Sequence[ConsumerWrite]) -> None:
@@ -63,7 +70,7 @@ class SearchJoin:
         if global_request_id and all(write.allocations for write in writes):
             now = time.time()
             self._writes.extend(
-                _Write(global_request_id, now, w.uuid, held_by_class(w.allocations)) for w in writes
+                _Write(global_request_id, now, w.uuid, w.allocations) for w in writes
             )
             self._wake()
 
@@ -102,31 +109,65 @@ class SearchJoin:
 
     def _store_searches(self) -> None:
         if waiting := _drained(self._searches):
-            new = [Search(request, at, _readable(query)) for request, at, query in waiting]
+            new = [
+                Search(request, at, _stored(text, grammar))
+                for request, at, text, grammar in waiting
+            ]
             self._database.write(searches.append, new)
 
     def _join_writes(self) -> None:
         if not (writes := _drained(self._writes)):
             return
-        by_request = defaultdict(list)
-        wanted = {write.global_request_id for write in writes}
-        for search in self._database.read_autocommit(searches.find, wanted):
-            asked = _asked(search.query, self._limits.max_query_groups)
-            by_request[search.global_request_id, frozenset(asked.items())].append(search)
+        writes.sort(key=lambda write: write.written_at)
         matches = {}
-        for write in sorted(writes, key=lambda write: write.written_at):
-            if found := by_request.get((write.global_request_id, frozenset(write.amounts.items()))):
-                matches[write.consumer] = Match(_nearest(found, write).query, write.written_at)
+        for write, found in zip(writes, self._answered_by(writes), strict=True):
+            if found:
+                matches[write.consumer] = Match(found[0].query, write.written_at)
             elif write.rounds_left > 1:
                 self._writes.append(write._replace(rounds_left=write.rounds_left - 1))
         if matches:
             self._database.write(searches.learn, matches)
 
+    def _answered_by(self, writes: Sequence[_Write]) -> Iterator[list[Search]]:
+        """For each write, the searches of its request that could have offered what it holds."""
+        by_request = defaultdict(list)
+        wanted = {write.global_request_id for write in writes}
+        for search in self._database.read_autocommit(searches.find, wanted):
+            asked = _asked(search.query, self._limits.max_query_groups)
+            by_request[search.global_request_id, asked].append(search)
+        # Of a request's many searches, a write can only follow from one of the last few.
+        likely = [
+            _nearest_first(by_request[w.global_request_id, _amounts(w.allocations)], w)[
+                :_MOST_TRIED
+            ]
+            for w in writes
+        ]
+        unmet = self._unmet(writes, likely) if any(likely) else set()
+        for n, found in enumerate(likely):
+            yield [search for m, search in enumerate(found) if f"{n}:{m}" not in unmet]
 
-def _nearest(found: Sequence[Search], write: _Write) -> Search:
-    """The last search before the write. One that seems later may be on a clock that is ahead."""
+    def _unmet(self, writes: Sequence[_Write], likely: Sequence[Sequence[Search]]) -> set[str]:
+        """Each as `WRITE:SEARCH`, by their positions."""
+        trials = [
+            Workload(f"{n}:{m}", "", None, writes[n].allocations, Rules(search.query))
+            for n, found in enumerate(likely)
+            for m, search in enumerate(found)
+        ]
+        with self._mirror.current() as index:
+            gone = not_indexed(index, (write.allocations for write in writes))
+            settled = [each for each in trials if gone.isdisjoint(each.allocations)]
+            unmet = {found.consumer for found in engine.against_rules(index, settled, None)}
+        return unmet | {each.uuid for each in trials if not gone.isdisjoint(each.allocations)}
+
+
+def _nearest_first(found: Sequence[Search], write: _Write) -> list[Search]:
+    """From the last before the write. One that seems later may be on a clock that is ahead."""
     when = write.written_at
-    return min(found, key=lambda search: (search.created_at > when, abs(search.created_at - when)))
+    return sorted(found, key=lambda each: (each.created_at > when, abs(each.created_at - when)))
+
+
+def _amounts(allocations: Allocations) -> frozenset[tuple[str, int]]:
+    return frozenset(held_by_class(allocations).items())
 
 
 def _drained(queue: deque[T]) -> list[T]:
@@ -135,10 +176,13 @@ def _drained(queue: deque[T]) -> list[T]:
 
 # A cloud's searches are mostly for a few flavors.
 @functools.lru_cache(maxsize=256)
-def _readable(query_string: bytes) -> str:
-    return joined(split_query(query_string))
+def _stored(query_string: bytes, grammar: Grammar) -> str:
+    return joined(heeded(split_query(query_string), grammar))
 
 
 @functools.lru_cache(maxsize=256)
-def _asked(query: str, max_groups: int) -> Counter[str]:
-    return asked_by_class(parse_query(split_query(query), max_groups))
+def _asked(query: str, max_groups: int) -> frozenset[tuple[str, int]] | None:
+    try:
+        return frozenset(asked_by_class(parse_query(split_query(query), max_groups)).items())
+    except Invalid:  # The API host that stored it may have a higher limit on groups.
+        return None

@@ -1,11 +1,11 @@
 """The troubles that show in consumers and their allocations. Call within one snapshot."""
 
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Select, bindparam, func, or_, select
 
-from placement.model.audit import AuditRequest, FindingKind, Omissions, Violation
+from placement.model.audit import AuditRequest, FindingKind, Violation
 from placement.model.names import SHARING_TRAIT
 from placement.store import consumer_lists
 from placement.store import tables as t
@@ -62,24 +62,16 @@ _UNFINISHED_MOVES = (
     .join_from(t.claims, t.consumers)
     .where(t.claims.c.state == "moving", t.claims.c.created_at <= bindparam("before"))
 )
-_OWNERS = select(_C.uuid, _C.project_id, _C.consumer_type, _C.claim_uuid, _C.updated_at)
 _PENDING = select(t.claims.c.uuid).where(
     Among(t.claims.c.uuid), t.claims.c.state.in_(["held", "moving"])
 )
 
 
-def violations(
-    tx: Transaction, audit_request: AuditRequest
-) -> tuple[list[Violation], Omissions | None]:
+def violations(tx: Transaction, audit_request: AuditRequest) -> list[Violation]:
     allow_scans(tx)
     root = audit_request.root_uuid
     tenants = consumer_lists.holders(tx, "root_uuid", root) if root else None
-    found = list(_always_sought(tx, tx.now - audit_request.min_age, tenants))
-    if audit_request.live_consumers is None:
-        return found, None
-    in_scope = None if tenants is None else {uuid for (uuid,) in tx.rows(tenants)}
-    leaked, omissions = _unlisted(tx, audit_request, in_scope)
-    return found + [Violation(FindingKind.LEAKED, uuid) for uuid in leaked], omissions
+    return list(_sought(tx, tx.now - audit_request.min_age, tenants))
 
 
 def pending_claims(tx: Transaction, uuids: Collection[str]) -> set[str]:
@@ -87,9 +79,7 @@ def pending_claims(tx: Transaction, uuids: Collection[str]) -> set[str]:
     return {uuid for (uuid,) in tx.rows_among(_PENDING, uuids)}
 
 
-def _always_sought(
-    tx: Transaction, long_ago: float, tenants: Select[Any] | None
-) -> Iterator[Violation]:
+def _sought(tx: Transaction, long_ago: float, tenants: Select[Any] | None) -> Iterator[Violation]:
     def rows(query: Select[*tuple[Any, ...]]) -> Sequence[Any]:
         """Its first column is the consumer."""
         if tenants is not None:
@@ -108,22 +98,3 @@ def _always_sought(
         yield Violation(FindingKind.SEVERAL_HOSTS, uuid)
     for trouble, query in _BREACHES.items():
         yield from (Violation(trouble, *row) for row in rows(query))
-
-
-def _unlisted(
-    tx: Transaction, audit_request: AuditRequest, in_scope: Set[str] | None
-) -> tuple[set[str], Omissions]:
-    live, rows = audit_request.live_consumers or set(), tx.rows(_OWNERS)
-    known = {*live, *(audit_request.migrations or ()), *audit_request.deleted}
-    listed = [row for row in rows if row[0] in live]
-    unlisted = [row for row in rows if row[0] not in known]
-    if (asked_at := audit_request.asked_at) is not None:
-        unlisted = [row for row in unlisted if row[3] is None and row[4] <= asked_at]
-    projects, kinds = ({row[n] for row in unlisted} - {row[n] for row in listed} for n in (1, 2))
-    leaked = {row[0]: row[2] for row in unlisted if in_scope is None or row[0] in in_scope}
-    return set(leaked), Omissions(
-        consumers=len(leaked),
-        projects=sorted(projects),
-        consumer_types=sorted(kinds - {None, _MIGRATION}),
-        has_migration=_MIGRATION in leaked.values(),
-    )

@@ -1,10 +1,10 @@
 """Consumers' rules, and their groups.
 
 A row of rules is deleted by the database along with the consumer that it is `kept_by`. That is its
-own consumer, except during one of Nova's moves: Nova hands all that a server holds to a migration
-consumer, which removes the server's consumer, and then writes that anew. From then until the move
-ends, the migration consumer keeps the row. That is how such a move is known, so a server that has
-no rules is then given an empty row.
+own consumer, except after a hand-over: a write that removes a consumer and gives all that it held
+to a new one. That is how a move begins in the standard API, and the consumer is then written anew
+at its destination. Until the move ends, the one that took its place keeps the row. That is how such
+a move is known, so a consumer that has no rules is then given an empty row.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence

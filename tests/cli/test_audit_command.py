@@ -31,7 +31,7 @@ def leaky(sqlite_cloud: LocalCloud, tmp_path: Path) -> Leaky:
     servers, migrations = tmp_path / "servers", tmp_path / "migrations"
     servers.write_text(f"{live}\n")
     migrations.write_text(f"{migration}\n")
-    lists = ["--live-consumers", servers, "--migrations", migrations]
+    lists = ["--live-consumers", servers, "--migrations", migrations, "--allow-omitted"]
     return Leaky(sqlite_cloud, host, young, leaked, servers, lists)
 
 
@@ -75,37 +75,21 @@ def test_fix_needs_the_migrations_too(leaky: Leaky) -> None:
     assert leaky.left() == 15
 
 
-def test_fix_refuses_a_list_that_omits_a_whole_project_unless_that_is_meant(leaky: Leaky) -> None:
-    make_older(leaky.cloud, 3 * DAY, leaky.cloud.allocate(leaky.host, VCPU=16, project_id="other"))
+def test_fix_frees_nothing_for_being_absent_unless_the_lists_are_said_to_be_whole(leaky):
+    refusal = placement(leaky.cloud, "audit", *leaky.lists[:4], "--fix", status=2).stderr
 
-    refusal = placement(leaky.cloud, "audit", *leaky.lists, "--fix", status=2).stderr
-    assert "project other" in refusal
-    assert leaky.left() == 31
-
-    placement(leaky.cloud, "audit", *leaky.lists, "--fix", "--allow-omitted")
-    assert leaky.left() == 7
-
-
-def test_fix_refuses_an_empty_list_and_one_that_nova_has_cut_off(leaky: Leaky) -> None:
-    cut_off = leaky.servers.read_text() + "\n".join(new_uuid() for _ in range(999))
-
-    for text in ("", cut_off):
-        leaky.servers.write_text(text)
-        assert (
-            "incomplete" in placement(leaky.cloud, "audit", *leaky.lists, "--fix", status=2).stderr
-        )
+    assert "was left: 1 consumer" in refusal and "--allow-omitted" in refusal
     assert leaky.left() == 15
 
 
-def test_no_migrations_are_believed_only_if_none_holds_anything(leaky: Leaky) -> None:
-    arguments = ["audit", *leaky.lists[:3], "-", "--fix"]
-    migration = leaky.cloud.allocate(leaky.host, VCPU=16, consumer_type="MIGRATION")
+def test_a_blank_list_frees_nothing_and_is_no_clean_result(leaky):
+    leaky.servers.write_text("  \n")
 
-    assert "migrations is empty" in placement(leaky.cloud, *arguments, stdin="", status=2).stderr
+    result = placement(leaky.cloud, "audit", *leaky.lists, "--fix", status=2)
 
-    leaky.cloud.delete(f"/allocations/{migration}")
-    placement(leaky.cloud, *arguments, stdin="")
-    assert leaky.left() == 1 + 4
+    assert result.stdout == "No findings in what could be checked.\n"
+    assert "Leaks were not looked for" in result.stderr
+    assert leaky.left() == 15
 
 
 def test_a_consumer_that_changes_after_the_audit_is_left_and_the_rest_are_freed(
@@ -142,7 +126,7 @@ def test_a_part_is_dropped_only_from_the_host_named_as_evacuated(sqlite_cloud: L
 
     assert cloud.allocations(consumer) == {node8: {"VCPU": 2}}
     assert cloud.allocations(staying) == {node7: {"VCPU": 1}}
-    assert placement(cloud, "audit").stdout == "No findings.\n"
+    assert placement(cloud, "audit").stdout == "No findings in what could be checked.\n"
 
 
 def test_absence_is_warned_of_before_anything_is_freed(leaky: Leaky) -> None:
@@ -194,7 +178,7 @@ def test_explain_says_that_nodes_in_use_or_being_cleaned_are_reserved(
     assert "All the CUSTOM_BM of node0 and 2 more is reserved (2 in use, 1 empty)" in shown
 
 
-def test_large_lists_are_condensed_and_give_the_same_findings(
+def test_large_lists_are_sent_as_records_and_give_the_same_findings(
     leaky: Leaky, monkeypatch: pytest.MonkeyPatch, tmp_path: Path
 ) -> None:
     leaky.cloud.add_host("cn2", VCPU=8)

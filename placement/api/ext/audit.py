@@ -27,12 +27,12 @@ from placement.api.fields import (
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.model.audit import DEFAULT_MIN_AGE, AuditRequest, FindingKind, Omissions, Violation
+from placement.model.audit import DEFAULT_MIN_AGE, AuditRequest, Check, FindingKind, Violation
 from placement.model.candidates import ORDERS
 from placement.model.errors import Invalid, missing_key
-from placement.nova import doubts
-from placement.nova.lists import read_lists
-from placement.nova.records import Migration, NovaLists, Server
+from placement.model.inventory import MAX_AMOUNT
+from placement.nova.lists import NovaLists, read_lists
+from placement.nova.records import DEFAULT_SEARCH
 from placement.services.audit import audit
 from placement.services.outgrown import Outgrown, outgrown_limit
 
@@ -59,22 +59,66 @@ class PrintedLists(Schema):
     hypervisors = _list_field("hypervisor list")
 
 
-class LiveConsumers(Schema):
-    live_consumers = Array(Uuid(), doc="Every consumer that should exist.")
-    migrations = Array(
-        Uuid(), doc="Nova's migrations, which are consumers too. Without it no leak gets a fix."
+def _word(doc: str) -> Text:
+    return Text(0, 1000, doc=doc)
+
+
+class ServerRecord(Schema):
+    uuid = Uuid(required=True)
+    status = _word("As Nova shows it, such as `ACTIVE` or `DELETED`.")
+    task_state = _word("A server that has one is not compared.")
+    host = _word("That of its compute service. Empty if it has none.")
+    node = _word("Its hypervisor's name.")
+    project_id = _word("With `user_id`, the owner of an allocation that has to be made.")
+    user_id = _word("")
+    resources = Map(Integer(1, MAX_AMOUNT), doc="What its flavor asks for, by class.")
+    root_gb = Integer(
+        0, MAX_AMOUNT, doc="The disk that it does not take if it boots from a volume."
     )
+    is_plain = Boolean(
+        doc="Whether `resources` is all that it needs, from any of its host's providers."
+    )
+
+
+class MigrationRecord(Schema):
+    uuid = Uuid(required=True)
+    status = _word("As Nova shows it, such as `completed`.")
+    server = Uuid()
+
+
+class ListedRecords(Schema):
+    servers = Array(Object(ServerRecord), doc="With those that are known to be deleted.")
+    migrations = Array(Object(MigrationRecord))
+    hypervisors = Array(_word(""), doc="Their names or UUIDs.")
+    unmapped_hosts = Array(
+        _word(""),
+        doc="The hosts of compute services with no hypervisor. Without it no host is removed.",
+    )
+    unreachable_hosts = Array(_word(""), doc="The hosts whose cell is down.")
+
+
+class AuditLists(Schema):
+    """Give one of `lists`, `records` and `live_consumers`."""
+
     lists = Object(
         PrintedLists,
-        doc="In place of those two: Nova's lists as text, in any format of the command, or one "
-        "UUID a line. Hosts and statuses are compared too, where a list has their columns.",
+        doc="Nova's lists as text, in any format of the command, or one UUID a line. Hosts and "
+        "statuses are compared too, where a list has their columns.",
     )
-    allow_omitted = Boolean(doc="With `lists`: offer to free what they lack, despite `doubts`.")
+    records = Object(ListedRecords, doc="In place of `lists`: the same, as a program has them.")
+    live_consumers = Array(Uuid(), doc="In place of `lists`: every consumer that should exist.")
+    migrations = Array(
+        Uuid(),
+        doc="With `live_consumers`: those that are migrations. Without it no leak gets a fix.",
+    )
+    allow_omitted = Boolean(
+        doc="The lists are whole. Without it, a consumer gets no fix for being in none of them."
+    )
     asked_ago = Number(
         0,
         10**6,
-        doc="For a program that has paged through Nova's API for `lists`: the seconds since it "
-        "began. What was written since is not compared, and no claim's member is a leak.",
+        doc="For a program that has paged through Nova's API: the seconds since it began. What "
+        "was written since is not compared, and no claim's member is reported as a leak.",
     )
 
 
@@ -101,18 +145,22 @@ class AuditFinding(Schema):
     consumer = Object(ListedConsumer, required=True, allow_none=True)
 
 
+class AuditSkippedCheck(Schema):
+    check = Text(choices=[check.value for check in Check], required=True)
+    message = Text(required=True, doc="What was not looked at, and why.")
+
+
 class AuditFindings(Page):
     findings = Array(Object(AuditFinding), required=True)
     total = Integer(required=True, doc="How many there are, on all pages.")
     counts = Map(Integer(), required=True, doc="The same, by code.")
+    unchecked = Array(
+        Object(AuditSkippedCheck), required=True, doc="Where having no finding proves nothing."
+    )
 
 
 class AuditFindingsWithLeaks(AuditFindings):
-    omitted_projects = Array(
-        Text(), required=True, doc="Projects with leaks, of which `live_consumers` has nothing."
-    )
-    omitted_consumer_types = Array(Text(), required=True, doc="Likewise for types.")
-    doubts = Array(Text(), required=True, doc="The signs that a list is not whole, in sentences.")
+    omitted = Integer(required=True, doc="How many more would get a fix with `allow_omitted`.")
     warnings = Array(Text(), required=True, doc="To be shown before a fix is made.")
     cell_down = Boolean(required=True, doc="One of Nova's cells is down, so nothing has a fix.")
 
@@ -126,7 +174,7 @@ class AuditFindingsWithLeaks(AuditFindings):
 )
 def show_audit() -> Response:
     """List over-commits, unreachable pools, old migrations and other trouble."""
-    return _audited(None, allow_omitted=True)
+    return _audited(None, allow_omitted=False)
 
 
 @routes(
@@ -134,7 +182,7 @@ def show_audit() -> Response:
     "/ext/audit",
     ext_reading("audit"),
     query=Object(AuditQuery),
-    body=Object(LiveConsumers),
+    body=Object(AuditLists),
     large_body=True,
     replies={200: Object(AuditFindingsWithLeaks)},
 )
@@ -144,31 +192,35 @@ def audit_against_live_consumers() -> Response:
     It changes nothing. For the next page, post the same body to `next`.
     """
     received, body = time.time(), parse_body()
-    if "lists" not in body:
-        # A program that sends bare UUIDs weighs the doubts itself.
-        return _audited(_bare_lists(body), allow_omitted=True)
-    if body.keys() & {"live_consumers", "migrations"}:
-        raise Invalid("Give 'lists', or 'live_consumers' and 'migrations', and not both.")
-    asked_at = received - body["asked_ago"] if "asked_ago" in body else None
-    return _audited(read_lists(body["lists"], asked_at), body.get("allow_omitted", False))
+    lists = _given_lists(body)
+    if "asked_ago" in body:
+        lists = lists._replace(asked_at=received - body["asked_ago"])
+    return _audited(lists, body.get("allow_omitted", False))
 
 
-def _bare_lists(body: Mapping[str, Any]) -> NovaLists:
+def _given_lists(body: Mapping[str, Any]) -> NovaLists:
+    forms = [{"lists"}, {"records"}, {"live_consumers", "migrations"}]
+    if sum(not form.isdisjoint(body) for form in forms) > 1:
+        raise Invalid(
+            "Give only one of 'lists', 'records', and 'live_consumers' with 'migrations'."
+        )
+    if "lists" in body:
+        return read_lists(body["lists"])
+    if "records" in body:
+        return NovaLists.from_records(body["records"])
     if "live_consumers" not in body:
-        raise Invalid(f"Give 'lists', or else {missing_key('live_consumers')}")
-    servers = {uuid: Server(uuid) for uuid in body["live_consumers"]}
-    if "migrations" not in body:
-        return NovaLists(servers)
-    return NovaLists(servers, {uuid: Migration(uuid) for uuid in body["migrations"]})
+        raise Invalid(f"Give 'lists' or 'records', or else {missing_key('live_consumers')}")
+    names = {"live_consumers": "servers", "migrations": "migrations"}
+    return NovaLists.from_records(
+        {name: [{"uuid": uuid} for uuid in body[key]] for key, name in names.items() if key in body}
+    )
 
 
 def _audited(lists: NovaLists | None, allow_omitted: bool) -> Response:
     query = parse_query()
     host = common.provider_called(query.get("host"))
-    audit_request = AuditRequest(query["min_age"], host.root_uuid if host else None)
-    if lists:
-        audit_request = lists.added_to(audit_request)
-    after = _suspect(query["marker"]) if "marker" in query else None
+    audit_request = AuditRequest(query["min_age"], host.root_uuid if host else None, allow_omitted)
+    after = _violation_at(query["marker"]) if "marker" in query else None
     database, mirror = service().database, service().mirror
     report = audit(
         database,
@@ -180,20 +232,20 @@ def _audited(lists: NovaLists | None, allow_omitted: bool) -> Response:
         None if host else _outgrown(),
     )
     page, following = common.paged(report.page, query["limit"], _marker)
-    trust = _shown_trust(lists, report.omissions) if lists else {}
-    findings = Findings(audit_request, report, bool(trust.get("doubts")) and not allow_omitted)
-    shown = list(map(findings.shown, page))
-    return replies.json(
-        {
-            "findings": [each | {"fixes": []} for each in shown]
-            if trust.get("cell_down")
-            else shown,
-            "total": report.counts.total(),
-            "counts": {trouble.code: count for trouble, count in report.counts.items()},
-            "next": following,
-            **trust,
-        }
-    )
+    findings, comparison = list(map(Findings(audit_request, report).shown, page)), report.comparison
+    reply = {
+        "findings": findings,
+        "total": report.counts.total(),
+        "counts": {kind.code: count for kind, count in report.counts.items()},
+        "unchecked": [each._asdict() for each in comparison.skipped],
+        "next": following,
+    }
+    if lists:
+        reply |= {"omitted": comparison.omitted, "warnings": comparison.warnings}
+        reply["cell_down"] = lists.has_cell_down
+        if reply["cell_down"]:
+            reply["findings"] = [each | {"fixes": []} for each in findings]
+    return replies.json(reply)
 
 
 def _outgrown() -> Outgrown | None:
@@ -202,24 +254,16 @@ def _outgrown() -> Outgrown | None:
     if ORDERS[options.candidate_order] or options.randomize_allocation_candidates:
         return None
     cap = options.max_allocation_candidates
-    return outgrown_limit(service().database, service().mirror, service().limits, cap)
-
-
-def _shown_trust(lists: NovaLists, omissions: Omissions | None) -> dict[str, object]:
-    return {
-        "omitted_projects": omissions.projects if omissions else [],
-        "omitted_consumer_types": omissions.consumer_types if omissions else [],
-        "doubts": list(doubts.doubts(lists, omissions)),
-        "warnings": list(doubts.warnings(lists, omissions)),
-        "cell_down": lists.has_cell_down,
-    }
+    return outgrown_limit(
+        service().database, service().mirror, service().limits, cap, DEFAULT_SEARCH
+    )
 
 
 def _marker(violation: Violation) -> str:
     return ":".join([violation.kind.code, *violation[1:]])
 
 
-def _suspect(marker: str) -> Violation:
+def _violation_at(marker: str) -> Violation:
     code, *subject = marker.split(":")
     if code.upper() not in FindingKind.__members__ or len(subject) != len(Violation._fields) - 1:
         raise common.bad_marker(marker)

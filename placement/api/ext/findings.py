@@ -6,12 +6,11 @@ from typing import NamedTuple
 from placement.api.ext.common import shown_provider
 from placement.api.ext.consumers import shown_consumer
 from placement.api.microversions import LATEST, Version
-from placement.model.audit import AuditRequest, FindingKind, Violation
+from placement.model.audit import AuditRequest, Difference, FindingKind, Fix, Violation, rewriting
 from placement.model.consumer import Consumer, ConsumerWrite
 from placement.model.durations import shown_duration
 from placement.model.errors import clipped
 from placement.model.names import SHARING_TRAIT
-from placement.nova.differences import Difference, Mend, freeing, rewriting, too_young
 from placement.services.audit import Report
 
 
@@ -22,9 +21,8 @@ class _Words(NamedTuple):
 
 
 class Findings:
-    def __init__(self, audit_request: AuditRequest, report: Report, is_doubted: bool) -> None:
-        """`is_doubted` says that the lists look incomplete, so absence from them gets no fix."""
-        self._request, self._report, self._is_doubted = audit_request, report, is_doubted
+    def __init__(self, audit_request: AuditRequest, report: Report) -> None:
+        self._request, self._report = audit_request, report
         self._consumers = {consumer.uuid: consumer for consumer in report.roll.consumers}
         self._wording = {
             FindingKind.OVER_COMMITTED: self._over_committed,
@@ -34,7 +32,6 @@ class Findings:
             FindingKind.UNFINISHED_MOVE: self._unfinished_move,
             FindingKind.ABOVE_MAX_UNIT: self._off_unit,
             FindingKind.OFF_UNIT: self._off_unit,
-            FindingKind.LEAKED: self._leaked,
             FindingKind.AGAINST_QUERY: self._against_rules,
             FindingKind.AGAINST_GROUP: self._against_rules,
             FindingKind.OUTGROWN_LIMIT: self._outgrown_limit,
@@ -60,7 +57,10 @@ class Findings:
         consumer = self._consumers.get(difference.violation.consumer)
         if consumer and (remedy := self._left_to_its_claim(consumer)):
             return _Words(difference.message, remedy)
-        fixes = [_request(difference.mend)] if difference.mend else []
+        fixes: Sequence[dict[str, object]] = [_request(difference.fix)] if difference.fix else []
+        if not fixes and difference.violation.kind is FindingKind.SEVERAL_HOSTS:
+            # A person may still choose a part to drop, as without the lists.
+            fixes = self._several_hosts(difference.violation).fixes
         return _Words(difference.message, difference.remedy, fixes)
 
     def _left_to_its_claim(self, consumer: Consumer) -> str | None:
@@ -112,7 +112,7 @@ class Findings:
                     uuid: held for uuid, held in consumer.allocations.items() if uuid not in part
                 }
                 description = f"Drop only what {consumer.uuid} holds on {name}."
-                fix = _request(Mend(description, (rewriting(consumer, kept),)), recommended=False)
+                fix = _request(Fix(description, (rewriting(consumer, kept),)), recommended=False)
                 fixes.append(fix | {"host": {"uuid": root, "name": name}})
         return _Words(
             f"Consumer {consumer.uuid} holds resources on {' and '.join(n for _, n in parts)}.",
@@ -164,22 +164,6 @@ class Findings:
             "If the rule no longer holds, change it with `placement rules`.",
         )
 
-    def _leaked(self, violation: Violation) -> _Words:
-        consumer = self._consumers[violation.consumer]
-        message = (
-            f"Consumer {consumer.uuid} is not listed as live, and has {self._holding(consumer)}."
-        )
-        if remedy := self._left_to_its_claim(consumer):
-            return _Words(message, remedy)
-        if self._request.migrations is None:
-            return _Words(message, "It may be a migration: audit again with the list of those.")
-        if self._report.roll.now - consumer.updated_at < self._request.min_age:
-            return _Words(message, too_young(self._request.min_age))
-        if self._is_doubted:
-            return _Words(message, "Leave it: the lists look incomplete.")
-        remedy = "Free it, if the list of live consumers is whole."
-        return _Words(message, remedy, [_request(freeing(consumer))])
-
     def _holding(self, consumer: Consumer) -> str:
         roll = self._report.roll
         roots = sorted({roll.sources[uuid].root_name for uuid in consumer.allocations})
@@ -187,24 +171,24 @@ class Findings:
         return f"held resources on {' and '.join(roots)} for {age}"
 
 
-def _request(mend: Mend, *, recommended: bool = True) -> dict[str, object]:
+def _request(fix: Fix, *, recommended: bool = True) -> dict[str, object]:
     """A request that fails if a consumer has changed since the audit, or a provider is in use."""
     # Later versions would have us give a type to a consumer that has none.
-    is_typed = all(write.consumer_type for write in mend.writes)
+    is_typed = all(write.consumer_type for write in fix.writes)
     version = LATEST if is_typed else Version(Version.CONSUMER_TYPES - 1)
-    bodies = {write.uuid: _body(write, is_typed) for write in mend.writes}
+    bodies = {write.uuid: _body(write, is_typed) for write in fix.writes}
     request: tuple[str, str, object] = "POST", "/allocations", bodies
-    if mend.removed_provider:
+    if fix.removed_provider:
         request = (
             "POST",
             "/ext/apply",
-            {"providers": [{"uuid": mend.removed_provider, "absent": True}]},
+            {"providers": [{"uuid": fix.removed_provider, "absent": True}]},
         )
     elif len(bodies) == 1:
         ((uuid, body),) = bodies.items()
         request = "PUT", f"/allocations/{uuid}", body
     return {
-        "description": mend.description,
+        "description": fix.description,
         "recommended": recommended,
         **dict(zip(("method", "path", "body"), request, strict=True)),
         "microversion": version.text,

@@ -17,6 +17,7 @@ from placement.api.standard import candidate_schemas
 from placement.api.standard.grammar import grammar_at
 from placement.model.author import current_author
 from placement.model.candidates import ORDERS, ReplyFormat
+from placement.model.parameters import heeded
 from placement.model.query_parser import parse_query
 
 routes = Routes(since=Version.CANDIDATES)
@@ -33,8 +34,8 @@ routes = Routes(since=Version.CANDIDATES)
 def list_candidates() -> Response:
     """List ways in which a request can be allocated now, taken from the hosts in turn."""
     limits, options = service().limits, service().conf.placement
-    pairs = query_pairs()
-    query = parse_query(pairs, limits.max_query_groups, grammar_at(version()))
+    pairs, grammar = query_pairs(), grammar_at(version())
+    query = parse_query(pairs, limits.max_query_groups, grammar)
     query = query.capped(options.max_allocation_candidates)
     shuffler = Random() if options.randomize_allocation_candidates else None
     strategy = ORDERS[options.candidate_order]
@@ -48,9 +49,10 @@ def list_candidates() -> Response:
         note(Event.TRUNCATED_SEARCHES)
     if answer.found:
         request_id = current_author.get().global_request_id
-        service().search_join.note_search(request_id, request.query_string)
+        service().search_join.note_search(request_id, request.query_string, grammar)
     else:
         note(Event.EMPTY_SEARCHES)
+        pairs = heeded(pairs, grammar)
         record = functools.partial(service().recorder.record, pairs, query, current_author.get())
         response.call_on_close(record)
     return response

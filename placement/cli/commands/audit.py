@@ -12,13 +12,13 @@ from placement.cli.options.connection import with_client
 from placement.cli.options.durations import duration
 from placement.cli.options.json_files import name_of
 from placement.client import Client, Json, Refusal
-from placement.model.errors import Invalid, listed
+from placement.model.errors import Invalid
 from placement.model.text import decoded
 
 _LARGEST_LIST = 256 * 2**20
 _LARGEST_UNPADDED = 64 * 2**20
 _PADDING = re.compile(rb" (?<!  ) ++\|")
-# Above this, lists are condensed before they are sent, since the server limits a body's size.
+# Above this, lists are read here and sent as records, since the server limits a body's size.
 _LARGEST_SENT_WHOLE = 8 * 2**20
 _FILE: Mapping[str, Any] = {"type": click.File("rb"), "metavar": "FILE"}
 
@@ -51,7 +51,11 @@ _FILE: Mapping[str, Any] = {"type": click.File("rb"), "metavar": "FILE"}
     "old after this.",
 )
 @click.option("--fix", is_flag=True, help="Make the fixes that are shown.")
-@click.option("--allow-omitted", is_flag=True, help="Fix although a list looks incomplete.")
+@click.option(
+    "--allow-omitted",
+    is_flag=True,
+    help="The lists are whole: also free consumers that are in none of them.",
+)
 @click.option("--yes", is_flag=True, help="Do not ask first on a terminal.")
 @with_client
 def command(
@@ -74,7 +78,8 @@ def command(
       placement audit --nova --fix
       openstack server list --all-projects --long > servers.txt
       openstack server migration list > migrations.txt
-      placement audit --live-consumers servers.txt --migrations migrations.txt --fix
+      placement audit --live-consumers servers.txt --migrations migrations.txt \\
+          --fix --allow-omitted
       placement audit --evacuated node7 --fix
     """
     files = {name: file for name, file in options.items() if file}
@@ -92,25 +97,22 @@ def command(
         report = _against_nova(client, scope, allow_omitted)
     else:
         report = _against_files(client, scope, allow_omitted, files)
-    fixes = [] if report.get("cell_down") else _chosen_fixes(report["findings"], bool(evacuated))
+    fixes = _chosen_fixes(report["findings"], bool(evacuated))
     _tell(report, fixes, fix, as_json)
-    is_doubted = bool(report.get("doubts")) and not allow_omitted
-    if fix and report.get("cell_down"):
-        raise Failure("Nothing was changed, since one of Nova's cells is down.")
-    if fix and is_doubted and not nova:
-        raise Failure(
-            "Nothing was changed, since a list looks incomplete. List servers with "
-            "--all-projects and no --limit; or, if the lists are whole, give --allow-omitted."
-        )
     made = _make(client, fixes, ask=not yes and display.at_terminal()) if fix and fixes else []
     if as_json:
         display.print_json({**report, "planned": fixes, "fixed": made})
     if fix and len(made) < len(fixes):
         raise Failure(f"{len(fixes) - len(made):,} of the fixes could not be made. Audit again.")
-    if fix and is_doubted:
-        raise Failure("What Nova does not know was left. To free that too, give --allow-omitted.")
-    if nova and report.get("cell_down"):
-        raise Failure("The books were not compared with Nova, since one of its cells is down.")
+    if nova or "servers" in files:
+        for each in report["unchecked"]:
+            if each["check"] == "leaks" and (fix or nova):
+                raise Failure(each["message"])
+    if fix and (omitted := report.get("omitted")):
+        raise Failure(
+            f"What is in no list was left: {display.counted(omitted, 'consumer')}. If the lists "
+            "have every consumer that exists, give --allow-omitted."
+        )
 
 
 def _check_files(files: Mapping[str, IO[bytes]], fix: bool) -> None:
@@ -134,9 +136,10 @@ def _against_files(
     texts = {name: _read(file) for name, file in files.items()}
     try:
         if sum(map(len, texts.values())) > _LARGEST_SENT_WHOLE:
-            from placement.nova.lists import condensed
+            from placement.nova.lists import MOST_VALUES_IN_COMMAND, read_lists
 
-            texts = condensed(texts)
+            records = read_lists(texts, MOST_VALUES_IN_COMMAND).records()
+            return client.audit(**scope, records=records, allow_omitted=allow_omitted)
         return client.audit(**scope, lists=texts, allow_omitted=allow_omitted)
     except Invalid as error:
         name, problem = error.extra.get("list"), error.detail
@@ -162,23 +165,23 @@ def _read(file: IO[bytes]) -> str:
 def _against_nova(client: Client, scope: Json, allow_omitted: bool) -> Json:
     from placement.cli.asking_nova import asking_nova
     from placement.nova.census import Census
+    from placement.nova.lists import NovaLists
 
-    def compared() -> Json:
-        lists = census.texts()
-        return client.audit(**scope, lists=lists, asked_ago=census.age, allow_omitted=allow_omitted)
+    def compared(lists: NovaLists, age: float) -> Json:
+        records = lists.records()
+        return client.audit(**scope, records=records, asked_ago=age, allow_omitted=allow_omitted)
 
     with asking_nova() as compute:
         if not (down := compute.hosts_in_down_cells()):
             census = Census(compute)
-            report = compared()
+            report = compared(census.lists(), census.age)
             if suspects := {uuid for found in report["findings"] if (uuid := found["subject"])}:
                 census.ask_again(suspects)
-                report = compared()
+                report = compared(census.lists(), census.age)
             # A cell may have gone down while the lists were being read.
             if not (down := compute.hosts_in_down_cells()):
                 return report
-    doubt = f"One of Nova's cells is down: that of {listed(down)}."
-    return {**client.audit(**scope), "cell_down": True, "doubts": [doubt], "warnings": []}
+    return compared(NovaLists(unreachable_hosts=set(down)), 0)
 
 
 def _chosen_fixes(findings: Sequence[Json], evacuated: bool) -> list[Json]:
@@ -194,17 +197,20 @@ def _chosen_fixes(findings: Sequence[Json], evacuated: bool) -> list[Json]:
 
 def _tell(report: Json, fixes: Sequence[Json], fix: bool, as_json: bool) -> None:
     if not as_json:
-        _show(report["findings"])
+        _show(report)
     if fixes and (fix or not as_json):
         tell = display.note if as_json else display.say
         tell("To be done:" if fix else "With --fix, this would be done:")
         for each in fixes:
             tell(f"  {each['description']}")
-    for warning in (*report.get("doubts", ()), *report.get("warnings", ())):
+    for each in report["unchecked"]:
+        display.note(each["message"])
+    for warning in report.get("warnings", ()):
         display.note(f"Warning: {warning}")
 
 
-def _show(findings: Sequence[Json]) -> None:
+def _show(report: Json) -> None:
+    findings = report["findings"]
     by_remedy: dict[str, list[Json]] = {}
     for found in findings:
         by_remedy.setdefault(found["remedy"], []).append(found)
@@ -212,7 +218,8 @@ def _show(findings: Sequence[Json]) -> None:
         for found in alike:
             display.say(f"{found['code']}: {found['message']}")
         display.say(f"  {remedy}")
-    display.say(f"{display.counted(len(findings), 'finding')}." if findings else "No findings.")
+    total = display.counted(len(findings), "finding") if findings else "No findings"
+    display.say(f"{total} in what could be checked." if report["unchecked"] else f"{total}.")
 
 
 def _make(client: Client, fixes: Sequence[Json], ask: bool) -> list[Json]:

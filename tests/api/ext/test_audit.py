@@ -132,7 +132,7 @@ def test_every_unlisted_consumer_is_reported_and_only_old_ones_get_a_fix(cloud: 
     before = cloud.snapshot()
 
     unsure = leaks(cloud, live_consumers=[live.upper()])
-    sure = leaks(cloud, live_consumers=[live], migrations=[migration])
+    sure = leaks(cloud, live_consumers=[live], migrations=[migration], allow_omitted=True)
 
     assert unsure == {migration: [], young: [], rewritten: [], old: []}
     assert {uuid: len(fixes) for uuid, fixes in sure.items()} == {young: 0, rewritten: 0, old: 1}
@@ -158,25 +158,13 @@ def test_a_host_narrows_the_findings_to_its_tree(cloud: Cloud) -> None:
 def test_a_fix_fails_if_its_consumer_has_changed_since(sqlite_cloud: Cloud) -> None:
     host = sqlite_cloud.add_host(VCPU=4)
     uuid = sqlite_cloud.allocate(host, VCPU=1)
-    (fix,) = leaks(sqlite_cloud, "min_age=0", live_consumers=[], migrations=[])[uuid]
+    (fix,) = leaks(sqlite_cloud, "min_age=0", live_consumers=[], migrations=[], allow_omitted=True)[
+        uuid
+    ]
     sqlite_cloud.allocate(host, VCPU=2, consumer=uuid)
 
     assert send(sqlite_cloud, fix).error_code == "placement.concurrent_update"
     assert sqlite_cloud.usages(host) == {"VCPU": 2}
-
-
-def test_owners_of_which_nothing_is_listed_are_named(sqlite_cloud: Cloud) -> None:
-    cloud = sqlite_cloud
-    host = cloud.add_host(VCPU=9)
-    live = cloud.allocate(host, VCPU=1, project_id="listed")
-    cloud.allocate(host, VCPU=1, project_id="listed", consumer_type="CONTAINER")
-    cloud.allocate(host, VCPU=1, project_id="forgotten")
-    migration = cloud.allocate(host, VCPU=1, project_id="forgotten", consumer_type="MIGRATION")
-
-    reply = cloud.post("/ext/audit", {"live_consumers": [live], "migrations": [migration]}).json
-
-    assert reply["omitted_projects"] == ["forgotten"]
-    assert reply["omitted_consumer_types"] == ["CONTAINER"]
 
 
 def test_findings_are_counted_whole_and_paged_past_one_that_was_mended(sqlite_cloud: Cloud) -> None:

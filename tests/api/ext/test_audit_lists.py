@@ -26,6 +26,15 @@ def audit(cloud: Cloud, min_age: int = 0, body: Any = None, **lists: str) -> dic
     return cloud.post(f"/ext/audit?min_age={min_age}", body).json
 
 
+def audit_records(cloud: Cloud, **records: Any) -> dict[str, Any]:
+    body = {"records": {"migrations": [], **records}, "asked_ago": 0}
+    return cloud.post("/ext/audit?min_age=0", body).json
+
+
+def unchecked(report: dict[str, Any]) -> dict[str, str]:
+    return {each["check"]: each["message"] for each in report["unchecked"]}
+
+
 def codes(report: dict[str, Any]) -> dict[str, str]:
     return {f["subject"] or f["provider"]["name"]: f["code"] for f in report["findings"]}
 
@@ -162,13 +171,98 @@ def test_only_what_contradicts_the_flavor_is_a_wrong_size(
 ) -> None:
     host = sqlite_cloud.add_host("cn1", VCPU=8, PCPU=8, DISK_GB=99, VGPU=1)
     server = sqlite_cloud.allocate(host, **held)
-    listed = table("ID,Status,Resources,Root GB", (server, "ACTIVE", "VCPU:4 DISK_GB:11", 10))
+    flavor = {"resources": {"VCPU": 4, "DISK_GB": 11}, "root_gb": 10}
 
-    report = audit(sqlite_cloud, servers=listed)
+    report = audit_records(sqlite_cloud, servers=[{"uuid": server, "status": "ACTIVE", **flavor}])
     mend(sqlite_cloud, report)
 
     assert codes(report) == ({server: "wrong_size"} if mended else {})
     assert sqlite_cloud.allocations(server) == {host: mended or held}
+
+
+@pytest.mark.parametrize(
+    ("shared", "pinned", "found"), [(1, 3, []), (2, 2, []), (3, 3, ["wrong_size"])]
+)
+def test_the_image_may_choose_how_many_cpus_of_a_mixed_flavor_are_pinned(
+    sqlite_cloud, shared, pinned, found
+):
+    server = sqlite_cloud.allocate(sqlite_cloud.add_host(VCPU=8, PCPU=8), VCPU=shared, PCPU=pinned)
+    listed = [{"uuid": server, "status": "ACTIVE", "resources": {"VCPU": 2, "PCPU": 2}}]
+
+    report = audit_records(sqlite_cloud, servers=listed)
+
+    assert (list(codes(report).values()), fixes(report)) == (found, [])
+
+
+@pytest.mark.parametrize(("inventories", "booked"), [({"VCPU": 8}, 1), ({"VCPU": 8, "PCPU": 8}, 0)])
+def test_a_missing_server_is_booked_only_where_its_image_could_not_pin_it(
+    sqlite_cloud, inventories, booked
+):
+    sqlite_cloud.add_host("cn1", **inventories)
+    server = {"uuid": new_uuid(), "status": "ACTIVE", "node": "cn1", "resources": {"VCPU": 2}}
+    server |= {"project_id": "p", "user_id": "u", "is_plain": True}
+
+    report = audit_records(sqlite_cloud, servers=[server])
+
+    assert (codes(report), len(fixes(report))) == ({server["uuid"]: "missing"}, booked)
+
+
+@pytest.mark.parametrize("service", ["cn2.localdomain", "ironic"])
+def test_a_host_that_is_not_discovered_is_left(sqlite_cloud, service):
+    for name in ("cn1", "cn2.example.org"):
+        sqlite_cloud.add_host(name, traits=["COMPUTE_NODE"], VCPU=4)
+
+    report = audit_records(sqlite_cloud, hypervisors=["cn1"], unmapped_hosts=[service])
+
+    assert (codes(report), fixes(report)) == ({"cn2.example.org": "host_gone"}, [])
+    assert f"{service}, " in report["findings"][0]["message"]
+    assert "not discovered" in report["findings"][0]["message"]
+
+
+def test_a_service_may_have_another_domain_than_its_hypervisor(sqlite_cloud, hosts):
+    right, wrong = (sqlite_cloud.allocate(hosts[0], VCPU=1) for _ in range(2))
+    listed = servers((right, "ACTIVE", "cn1.localdomain"), (wrong, "ACTIVE", "cn2.localdomain"))
+
+    report = audit(sqlite_cloud, servers=listed)
+
+    assert codes(report) == {wrong: "wrong_host"}
+    assert "hosts" not in unchecked(report)
+
+
+@pytest.mark.parametrize("host", ["cn1.localdomain", "cn9", "10.0.0.2"])
+def test_a_host_that_matches_no_one_provider_is_said_not_to_be_compared(sqlite_cloud, hosts, host):
+    for name in ("cn1.elsewhere.org", "10.0.0.1"):
+        sqlite_cloud.add_host(name, VCPU=1)
+    server = sqlite_cloud.allocate(hosts[0], VCPU=1)
+
+    report = audit(sqlite_cloud, servers=servers((server, "ACTIVE", host)))
+
+    assert codes(report) == {}
+    assert unchecked(report)["hosts"].endswith(f"1 server, as on {host}.")
+
+
+def test_every_check_that_the_lists_do_not_allow_is_named(sqlite_cloud, hosts):
+    calm, busy = (sqlite_cloud.allocate(hosts[0], VCPU=1) for _ in range(2))
+    whole = {"status": "ACTIVE", "node": "cn1", "resources": {"VCPU": 1}}
+    listed = [{"uuid": calm, **whole}, {"uuid": busy, **whole}]
+
+    bare = sqlite_cloud.post("/ext/audit", {"live_consumers": [calm, busy]}).json
+    full = audit_records(sqlite_cloud, servers=listed, hypervisors=hosts)
+    listed[1]["task_state"] = "migrating"
+    changing = audit_records(sqlite_cloud, servers=listed, hypervisors=hosts)
+
+    assert unchecked(sqlite_cloud.get("/ext/audit").json).keys() == {"leaks"}
+    assert unchecked(bare).keys() == {"migrations", "hypervisors", "hosts", "sizes"}
+    assert (unchecked(full), unchecked(changing).keys()) == ({}, {"servers"})
+
+
+@pytest.mark.parametrize("blank", ["", " \r\n\t", "\ufeff# servers\n"])
+def test_a_blank_list_is_no_list(sqlite_cloud, hosts, blank):
+    sqlite_cloud.allocate(hosts[0], VCPU=1)
+
+    report = audit(sqlite_cloud, body={"allow_omitted": True}, servers=blank, hypervisors=blank)
+
+    assert (codes(report), unchecked(report).keys()) == ({}, {"leaks", "hypervisors"})
 
 
 def test_a_host_that_nova_lacks_is_found_and_removed_only_on_novas_own_word(
@@ -179,13 +273,13 @@ def test_a_host_that_nova_lacks_is_found_and_removed_only_on_novas_own_word(
     others = [cloud.add_host("batch1", VCPU=4), cloud.add_host("segment", IPV4_ADDRESS=9)]
 
     pasted = audit(cloud, hypervisors="cn1")
-    mend(cloud, audit(cloud, body={"asked_ago": 0}, hypervisors="cn1"))
+    mend(cloud, audit_records(cloud, hypervisors=["cn1"], unmapped_hosts=[]))
 
     assert (codes(pasted), fixes(pasted)) == ({"cn2": "host_gone"}, [])
     assert cloud.providers() == [live, *others]
 
 
-def test_absence_is_freed_with_a_warning_and_a_soft_deleted_server_is_kept(
+def test_absence_is_warned_of_and_a_soft_deleted_server_is_kept(
     sqlite_cloud: Cloud, hosts: list[str]
 ) -> None:
     live, soft, gone = (sqlite_cloud.allocate(hosts[0], VCPU=1) for _ in range(3))
@@ -199,17 +293,20 @@ def test_absence_is_freed_with_a_warning_and_a_soft_deleted_server_is_kept(
     assert (codes(aware), aware["warnings"], len(fixes(aware))) == ({gone: "leaked"}, [], 1)
 
 
-def test_a_list_that_is_cut_off_gets_no_fix_unless_that_is_meant(
-    sqlite_cloud: Cloud, hosts: list[str]
-) -> None:
-    live, _ = (sqlite_cloud.allocate(hosts[0], VCPU=1) for _ in range(2))
-    cut = "\n".join([live, *(new_uuid() for _ in range(999))])
+@pytest.mark.parametrize("form", ["lists", "records", "live_consumers"])
+def test_absence_gets_no_fix_unless_the_lists_are_said_to_be_whole(sqlite_cloud, hosts, form):
+    live, absent = (sqlite_cloud.allocate(hosts[0], VCPU=1) for _ in range(2))
+    body = {
+        "lists": {"lists": {"servers": live, "migrations": ""}},
+        "records": {"records": {"servers": [{"uuid": live}], "migrations": []}, "asked_ago": 0},
+        "live_consumers": {"live_consumers": [live], "migrations": []},
+    }[form]
 
-    doubted = audit(sqlite_cloud, servers=cut)
-    meant = audit(sqlite_cloud, body={"allow_omitted": True}, servers=cut)
+    unsure = sqlite_cloud.post("/ext/audit?min_age=0", body).json
+    whole = sqlite_cloud.post("/ext/audit?min_age=0", body | {"allow_omitted": True}).json
 
-    assert "exactly 1000 servers" in doubted["doubts"][0]
-    assert (len(fixes(doubted)), len(fixes(meant))) == (0, 1)
+    assert (codes(unsure), fixes(unsure), unsure["omitted"]) == ({absent: "leaked"}, [], 1)
+    assert (codes(whole), len(fixes(whole)), whole["omitted"]) == ({absent: "leaked"}, 1, 0)
 
 
 def test_a_cell_that_is_down_stops_every_fix(sqlite_cloud: Cloud, hosts: list[str]) -> None:
@@ -219,6 +316,16 @@ def test_a_cell_that_is_down_stops_every_fix(sqlite_cloud: Cloud, hosts: list[st
     report = audit(sqlite_cloud, body={"allow_omitted": True}, servers=listed, hypervisors="cn1")
 
     assert (report["cell_down"], codes(report), fixes(report)) == (True, {gone: "leaked"}, [])
+    assert "Leaks were not looked for" in unchecked(report)["leaks"]
+
+
+def test_a_server_that_was_just_evacuated_is_left_with_the_reason(sqlite_cloud, hosts):
+    server = sqlite_cloud.allocate({host: {"VCPU": 2} for host in hosts})
+
+    (found,) = audit(sqlite_cloud, 3600, servers=servers((server, "ACTIVE", "cn2")))["findings"]
+
+    assert "--min-age" in found["remedy"]
+    assert [fix["recommended"] for fix in found["fixes"]] == [False, False]
 
 
 def test_what_was_written_lately_is_left_and_what_is_newer_than_the_lists_is_not_compared(
@@ -240,7 +347,10 @@ def test_a_claims_member_is_no_leak_just_because_nova_does_not_know_it(
     claim = {"project_id": "project", "user_id": "user", "members": members}
     sqlite_cloud.put(f"/ext/claims/{new_uuid()}", claim)
 
-    assert codes(audit(sqlite_cloud, body={"asked_ago": 0}, servers="")) == {}
+    pasted = audit(sqlite_cloud, body={"allow_omitted": True}, servers="[]")
+
+    assert codes(audit_records(sqlite_cloud, servers=[])) == {}
+    assert (codes(pasted), fixes(pasted)) == ({members[0]["consumer"]: "leaked"}, [])
 
 
 @pytest.mark.parametrize(
@@ -248,7 +358,7 @@ def test_a_claims_member_is_no_leak_just_because_nova_does_not_know_it(
     [
         ({"lists": {"servers": new_uuid()[:-1]}}, "list of servers cannot be read: line 1"),
         ({"lists": {"servers": "", "migrations": "7 cn1 running"}}, "list of migrations"),
-        ({"lists": {"servers": ""}, "live_consumers": []}, "not both"),
+        ({"lists": {"servers": ""}, "live_consumers": []}, "only one of"),
         ({}, "'live_consumers' is a required property"),
     ],
 )
@@ -261,8 +371,8 @@ def test_a_consumer_that_is_newer_than_novas_answer_is_no_leak(
 ) -> None:
     consumer = sqlite_cloud.allocate(hosts[0], VCPU=1)
 
-    assert codes(audit(sqlite_cloud, body={"asked_ago": 60}, servers="")) == {}
-    assert codes(audit(sqlite_cloud, body={"asked_ago": 0}, servers="")) == {consumer: "leaked"}
+    assert codes(audit(sqlite_cloud, body={"asked_ago": 60}, servers="[]")) == {}
+    assert codes(audit(sqlite_cloud, body={"asked_ago": 0}, servers="[]")) == {consumer: "leaked"}
 
 
 @pytest.mark.parametrize(("flavor", "kept"), [(2, 2), (4, 4), (8, None)])
@@ -270,9 +380,9 @@ def test_after_a_failed_resize_on_one_host_the_flavor_tells_which_half_is_used(
     sqlite_cloud: Cloud, hosts: list[str], flavor: int, kept: int | None
 ) -> None:
     migration, server = (sqlite_cloud.allocate(hosts[0], VCPU=amount) for amount in (2, 4))
-    listed = table("ID,Status,Host,Resources", (server, "ERROR", "cn1", f"VCPU:{flavor}"))
+    listed = [{"uuid": server, "status": "ERROR", "host": "cn1", "resources": {"VCPU": flavor}}]
 
-    ended = migrations((migration, "error", server))
-    mend(sqlite_cloud, audit(sqlite_cloud, servers=listed, migrations=ended))
+    ended = [{"uuid": migration, "status": "error", "server": server}]
+    mend(sqlite_cloud, audit_records(sqlite_cloud, servers=listed, migrations=ended))
 
     assert sqlite_cloud.usages(hosts[0])["VCPU"] == (kept or 2 + 4)

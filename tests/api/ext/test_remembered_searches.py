@@ -69,6 +69,44 @@ def test_of_several_searches_the_last_that_adds_up_is_taken(sqlite_cloud):
     assert (rules_of(cloud, server)["query"], rules_of(cloud, unlike)) == (FAST, NONE)
 
 
+def test_a_search_is_remembered_as_its_microversion_read_it(sqlite_cloud):
+    cloud = in_request(sqlite_cloud)
+    host = cloud.add_host(VCPU=8, traits=["CUSTOM_FAST"])
+    query = "resources=VCPU:2&required=&required=HW_NUMA_ROOT&required=CUSTOM_FAST"
+    cloud.get(f"/allocation_candidates?{query}", version="1.36", status=200)
+    server = cloud.allocate(host, VCPU=2)
+
+    join(cloud)
+
+    assert rules_of(cloud, server)["query"] == FAST
+
+
+def test_a_stored_search_that_cannot_be_read_costs_no_other_write_its_query(sqlite_cloud):
+    host = sqlite_cloud.add_host(VCPU=8, traits=["CUSTOM_FAST"])
+    spoilt, server = in_request(sqlite_cloud), new_uuid()
+    spoilt.candidates(FAST)
+    join(sqlite_cloud)
+    run_sql(sqlite_cloud, "UPDATE searches SET query = 'required='")
+    spoilt.allocate(host, VCPU=2)
+    Nova(in_request(sqlite_cloud)).schedule(server, FAST, [host])
+
+    join(sqlite_cloud)
+
+    assert rules_of(sqlite_cloud, server)["query"] == AS_SENT
+
+
+def test_a_write_gets_only_a_search_that_could_have_offered_it(sqlite_cloud):
+    cloud, slow = in_request(sqlite_cloud), "resources=VCPU:2&required=CUSTOM_SLOW"
+    hosts = [cloud.add_host(VCPU=8, traits=t) for t in (["CUSTOM_FAST"], ["CUSTOM_SLOW"], [])]
+    cloud.candidates(FAST)
+    cloud.candidates(slow)
+    servers = [cloud.allocate(host, VCPU=2) for host in hosts]
+
+    join(cloud)
+
+    assert [rules_of(cloud, server)["query"] for server in servers] == [FAST, slow, None]
+
+
 @pytest.mark.parametrize("since", ["given a query", "made anew"])
 def test_a_late_join_does_not_overwrite_what_came_after_the_write(sqlite_cloud, since):
     cloud, server = sqlite_cloud, new_uuid()
