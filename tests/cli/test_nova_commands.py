@@ -161,6 +161,21 @@ def test_what_nova_has_deleted_is_freed_and_what_it_does_not_know_needs_the_guar
     assert cloud.usages(host) == {"VCPU": 1 + 2}
 
 
+def test_a_host_whose_service_is_not_discovered_keeps_its_provider(sqlite_cloud, nova):
+    known, new, _ = (sqlite_cloud.add_host(n, traits=["COMPUTE_NODE"], VCPU=4) for n in "abc")
+    nova.hypervisors = [{"id": known, "hypervisor_hostname": "a", "service": {"host": "a"}}]
+    services = [{"host": host, "binary": "nova-compute", "status": "enabled"} for host in "ab"]
+    answer = nova.answer
+    nova.answer = lambda path, query: (
+        (200, {"services": services}) if path.endswith("os-services") else answer(path, query)
+    )
+
+    shown = placement(sqlite_cloud, "audit", "--nova", "--fix", "--min-age", "0").stdout
+
+    assert "Its service, b, is not discovered" in shown
+    assert sqlite_cloud.providers() == [known, new]
+
+
 def test_without_credentials_nova_is_not_asked(sqlite_cloud: LocalCloud) -> None:
     assert "--os-cloud" in placement(sqlite_cloud, "audit", "--nova", status=2).stderr
 

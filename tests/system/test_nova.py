@@ -160,7 +160,7 @@ def test_the_audit_finds_and_mends_each_break_and_touches_nothing_else(site: Sit
     assert "cells is down: that of cn5" in refusal.stderr
     assert site.books() == broken
 
-    assert site.audit("--fix") == {
+    assert site.audit("--fix", "--allow-omitted") == {
         **dict.fromkeys([servers["deleted"], servers["shelved"], completed, unknown], "leaked"),
         failed: "ended_migration",
         servers["missing"]: "missing",

@@ -233,19 +233,16 @@ def _audited(lists: NovaLists | None, allow_omitted: bool) -> Response:
     )
     page, following = common.paged(report.page, query["limit"], _marker)
     findings, comparison = list(map(Findings(audit_request, report).shown, page)), report.comparison
-    reply = {
-        "findings": findings,
-        "total": report.counts.total(),
-        "counts": {kind.code: count for kind, count in report.counts.items()},
-        "unchecked": [each._asdict() for each in comparison.skipped],
-        "next": following,
-    }
-    if lists:
-        reply |= {"omitted": comparison.omitted, "warnings": comparison.warnings}
-        reply["cell_down"] = lists.has_cell_down
-        if reply["cell_down"]:
-            reply["findings"] = [each | {"fixes": []} for each in findings]
-    return replies.json(reply)
+    cell_down = lists is not None and lists.has_cell_down
+    return replies.shown(
+        comparison,
+        findings=[each | {"fixes": []} for each in findings] if cell_down else findings,
+        total=report.counts.total(),
+        counts={kind.code: count for kind, count in report.counts.items()},
+        unchecked=comparison.skipped,
+        cell_down=cell_down,
+        next=following,
+    )
 
 
 def _outgrown() -> Outgrown | None:

@@ -31,7 +31,8 @@ def test_a_sound_cloud_has_no_findings(cloud: LocalCloud) -> None:
     cloud.allocate(root, VCPU=2, consumer_type="MIGRATION")
     make_older(cloud, 9 * DAY, old)
 
-    assert cloud.get("/ext/audit").json == {"findings": [], "total": 0, "counts": {}, "next": None}
+    report = cloud.get("/ext/audit").json
+    assert (report["findings"], report["total"], report["counts"]) == ([], 0, {})
 
 
 def test_an_over_commit_is_found_with_its_figures(sqlite_cloud: Cloud) -> None:

@@ -150,3 +150,12 @@ def test_the_scheduler_neither_waits_for_the_record_nor_fails_with_it(
     answered.set()
 
     assert [refusal["request_id"] for refusal in listed(cloud)] == [during]
+
+
+def test_a_refused_search_is_recorded_as_its_microversion_read_it(sqlite_cloud):
+    path = "/allocation_candidates?resources=VCPU:1&required=&required=HW_NUMA_ROOT"
+    sqlite_cloud.get(path, version="1.36", status=200)
+
+    (refusal,) = sqlite_cloud.get("/ext/refusals").json["refusals"]
+
+    assert refusal["query"] == "resources=VCPU:1&required=HW_NUMA_ROOT"

@@ -43,7 +43,7 @@ def test_one_line_of_policy_opens_them_to_a_role_that_cannot_write(
         sqlite_cloud.as_user(roles="monitor").get(path, status=403)
         opened.as_user(roles="member,reader").get(path, status=403)
         monitor.get(path, status=200)
-    lists = {"live_consumers": [], "migrations": []}
+    lists = {"live_consumers": [], "migrations": [], "allow_omitted": True}
     ((fix,),) = (f["fixes"] for f in monitor.post("/ext/audit?min_age=0", lists).json["findings"])
     monitor.put(fix["path"], fix["body"], status=403)
     apply(monitor, {"name": "cn2"}, status=403)
@@ -71,20 +71,21 @@ def test_none_shows_what_an_expired_lease_held(sqlite_cloud: LocalCloud) -> None
         assert not shows_it(), name
 
 
-def test_audit_leaves_a_pending_claims_consumers_to_their_claim(sqlite_cloud: Cloud) -> None:
+def test_audit_leaves_a_claims_consumers_to_their_claim(sqlite_cloud: Cloud) -> None:
     cloud = sqlite_cloud
     consumer = cloud.allocate(cloud.add_host(VCPU=4), VCPU=1)
     cloud.add_host(VCPU=4)
     move = claim(cloud, mover(consumer))
     claim(cloud, "resources=VCPU:1", ttl=60)
-    confirmed = consumers_of(claim(cloud, "resources=VCPU:1"))
+    claim(cloud, "resources=VCPU:1")
     assert cloud.get("/ext/audit").json["total"] == 0
 
-    found = cloud.post("/ext/audit?min_age=0", {"live_consumers": [], "migrations": []}).json
+    lists = {"live_consumers": [], "migrations": [], "allow_omitted": True}
+    found = cloud.post("/ext/audit?min_age=0", lists).json
 
     assert found["counts"] == {"unfinished_move": 1, "leaked": 4}
     assert move.json["uuid"] in found["findings"][0]["message"]
-    assert [f["consumer"]["uuid"] for f in found["findings"] if f["fixes"]] == confirmed
+    assert [f["consumer"]["uuid"] for f in found["findings"] if f["fixes"]] == []
 
 
 def test_history_covers_every_route_that_writes(sqlite_cloud: Cloud) -> None:
