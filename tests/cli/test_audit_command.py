@@ -78,7 +78,8 @@ def test_fix_needs_the_migrations_too(leaky: Leaky) -> None:
 def test_fix_frees_nothing_for_being_absent_unless_the_lists_are_said_to_be_whole(leaky):
     refusal = placement(leaky.cloud, "audit", *leaky.lists[:4], "--fix", status=2).stderr
 
-    assert "was left: 1 consumer" in refusal and "--allow-omitted" in refusal
+    assert "was left: 1 consumer" in refusal
+    assert "--allow-omitted" in refusal
     assert leaky.left() == 15
 
 
