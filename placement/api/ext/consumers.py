@@ -112,7 +112,7 @@ def list_consumers() -> Response:
         {**shown_consumer(each, roll), "rules": shown_rules(known.get(each.uuid, NO_RULES))}
         for each in page
     ]
-    return replies.json({"consumers": consumers, "total": total, "next": following})
+    return replies.shown(consumers=consumers, total=total, next=following)
 
 
 @routes(
@@ -147,8 +147,8 @@ def shown_consumer(consumer: Consumer, roll: ConsumerPage) -> dict[str, object]:
         "consumer_type": consumer.consumer_type or UNKNOWN_TYPE,
         "generation": consumer.generation,
         "claim": consumer.claim_uuid,
-        "created_at": common.shown_time(consumer.created_at),
-        "updated_at": common.shown_time(consumer.updated_at),
+        "created_at": consumer.created_at,
+        "updated_at": consumer.updated_at,
         "age": max(0, int(roll.now - consumer.created_at)),
         "allocations": allocations,
     }

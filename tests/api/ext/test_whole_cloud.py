@@ -155,6 +155,10 @@ def test_history_covers_every_route_that_writes(sqlite_cloud: Cloud) -> None:
     write("DELETE", "/ext/quotas/project", None, "quota.delete")
     write("PUT", "/ext/flavors/small", {"query": "resources=VCPU:1"}, "flavor.create")
     write("DELETE", "/ext/flavors/small", None, "flavor.delete")
+    runner = {"runner": new_uuid()}
+    write("PUT", "/ext/rolls/kernel", {**runner, "run_by": "ada", "hosts": []}, "roll.start")
+    write("POST", "/ext/rolls/kernel", {**runner, "state": "finished"}, "roll.update")
+    write("DELETE", "/ext/rolls/kernel", None, "roll.delete")
     write("DELETE", lease, None, "claims.release", "allocations.delete")
     pool = {"providers": [{"name": "pool", "traits": [SHARING], "inventories": {"DISK_GB": 1}}]}
     write("POST", "/ext/apply", pool, "provider.create", "traits.update", "inventories.update")
