@@ -7,10 +7,13 @@ from placement.model.errors import Invalid
 from placement.model.inventory import Inventory
 from placement.model.lineage import Keep
 from placement.model.mistakes import Path
+from placement.model.provider import ProviderState
 from placement.model.ranges import NameRange
 from placement.model.selection import Selection
 
 MOST_PROVIDERS = 200_000
+MOST_ADDITIONS = 100
+"""The entries of a what-if's `add`."""
 
 InventoryEdits = Mapping[str, Mapping[str, float] | None]
 """By class, the fields to set. None removes the inventory."""
@@ -43,6 +46,10 @@ class Declared(NamedTuple):
     """In place of `name`: it stands for so many like providers."""
     select: Selection | None
     """In place of `name`: it changes these hosts, and overrides the entries before it."""
+    like: str | None = None
+    """The name or UUID of the host whose tree it copies, if it is new."""
+    model: "Outline | None" = None
+    """Once `like` is looked up, what it starts as: that host, or its part of that host."""
 
 
 class DeclaredAggregate(NamedTuple):
@@ -95,6 +102,11 @@ class Outline(NamedTuple):
     inventories: Mapping[str, Inventory]
     traits: frozenset[str]
     aggregates: frozenset[str]
+
+    @classmethod
+    def of(cls, state: ProviderState) -> "Outline":
+        provider, labels = state.provider, map(frozenset, (state.traits, state.aggregates))
+        return cls(provider.uuid, provider.name, provider.parent_uuid, state.inventories, *labels)
 
 
 NOTHING = Outline("", "", None, {}, frozenset(), frozenset())

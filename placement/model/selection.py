@@ -1,5 +1,6 @@
 """Choosing hosts by their names, aggregates and traits."""
 
+import re
 from typing import NamedTuple
 
 from placement.model.aggregates import AggregateNames
@@ -35,3 +36,8 @@ class Selection(NamedTuple):
         """For a message: `hosts r03-*; member_of rack3`."""
         parts = (f"{key} {listed(values)}" for key, values in self.as_json().items())
         return "; ".join(parts) or "all hosts"
+
+
+def as_required(traits: str) -> str:
+    """Traits may be typed in any letter case, but the operator `in:` is in lower case."""
+    return re.sub("^IN:", "in:", traits.strip().upper())

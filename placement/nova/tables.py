@@ -10,16 +10,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-import yaml
-
+from placement.model import documents
 from placement.model.errors import Invalid
 from placement.model.names import canonical_uuid
-from placement.model.text import decoded, one_line
+from placement.model.text import decoded
 
 _LONGEST_LINE = 2**20
 _MOST_COLUMNS = 200
 _LONGEST_CELL = 1000
-_DEEPEST_YAML = 32
+# Far more keys and values than `expect_readable_size` lets through, unless by aliases.
+_MOST_IN_YAML = 12_000_000
 _DELIMITERS = "|\t;,"
 _BORDER = re.compile(r"(?=.*-)[+|][-+=:| ]*")
 # An end-of-file mark, and a terminal's colours.
@@ -199,33 +199,14 @@ def _json(text: str) -> Any:
 
 
 def _yaml(text: str) -> Any:
-    """From the parser's events, since `yaml.load` first makes a node of 500 bytes for each."""
-    events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    anchors: dict[object, Any] = {}
+    def plain(node: Any, depth: int) -> Any:
+        """Nothing is read from deeper than the cells of a reply's rows."""
+        if not isinstance(node, list) or depth > 2:
+            return node
+        if isinstance(node, documents.Pairs):
+            return {key: plain(value, depth + 1) for key, value in node}
+        for place, item in enumerate(node):  # In place, since a list may fill much of the memory.
+            node[place] = plain(item, depth + 1)
+        return node
 
-    def values(depth: int) -> Iterator[Any]:
-        if depth > _DEEPEST_YAML:
-            raise Invalid(f"it is nested more than {_DEEPEST_YAML} deep.")
-        for event in events:
-            value: Any
-            if isinstance(event, yaml.CollectionEndEvent):
-                return
-            if isinstance(event, yaml.AliasEvent):
-                yield anchors[event.anchor]
-            elif isinstance(event, yaml.NodeEvent):
-                if isinstance(event, yaml.ScalarEvent):
-                    value = event.value
-                else:
-                    value = list(values(depth + 1))
-                if isinstance(event, yaml.MappingStartEvent):
-                    value = dict(zip(value[::2], value[1::2], strict=True))
-                anchors[event.anchor] = value
-                yield value
-
-    try:
-        documents = list(values(0))
-    except (yaml.YAMLError, KeyError, TypeError) as error:
-        raise Invalid(f"it is not whole YAML: {one_line(error)}") from None
-    if len(documents) > 1:
-        raise Invalid("it is not whole YAML: a second document starts.")
-    return documents[0] if documents else None
+    return plain(documents.load(text, "its YAML", _MOST_IN_YAML), 0)

@@ -76,10 +76,10 @@ def test_a_list_may_be_empty(text: str) -> None:
         (f"| Id | Server UUID |\n| 7 | {OTHER} |\n", "2.59"),
         (f"7 cn1 cn2 running {OTHER} 1 1 resize\n", "2.59"),
         ("[" * 100_000, "JSON"),
-        ("- " * 100_000, "nested"),
+        ("- " * 100_000, "Nested"),
         ("a " * 2**20, "line 1 has more than"),
-        ("- *nowhere", "not whole YAML"),
-        ("- {[a]: b}", "not whole YAML"),
+        ("- *nowhere", "No anchor"),
+        ("- {[a]: b}", "A key must be text"),
     ],
     ids=lambda value: value[:20],
 )

@@ -126,9 +126,8 @@ def apply() -> Response:
     """
     mistakes, caller = Mistakes(), current_call.get().caller
     with collector_paused((request.content_length or 0) > _LARGE_BODY_BYTES):
-        declaration, dry_run = apply_body.read(
-            read_json(), mistakes, service().limits.max_apply_size
-        )
+        declaration, body = apply_body.read(read_json(), mistakes, service().limits.max_apply_size)
+        dry_run = body.get("dry_run", False)
         done = applying.apply(
             service().database,
             declaration,

@@ -117,6 +117,10 @@ class DeclaredProvider(Schema):
     name = Text(1, LONGEST_PROVIDER_NAME, doc="Finds the provider, or with `uuid` renames it.")
     names = _names_field("providers")
     select = SelectionField(doc="In place of `name`: change these hosts, and never create one.")
+    like = _NAME_OR_UUID(
+        doc="A host's name or UUID. A new provider starts as a copy of that host's tree, with its "
+        "inventories, traits and aggregates, and enabled. One that exists is not changed by it."
+    )
     uuid = Uuid(doc="Finds the provider. Made up for a new one if absent.")
     parent = _NAME_OR_UUID(allow_none=True, doc="A name or UUID. Null makes it a root.")
     generation = Integer(0, doc="The generation that it must still have.")
@@ -160,19 +164,21 @@ class Apply(Schema):
 BODY = Object(Apply)
 
 
-def read(body: Any, mistakes: Mistakes, most: int) -> tuple[Declaration, bool]:
-    """All that can be made of the body, and whether it is a dry run."""
+def read(
+    body: Any, mistakes: Mistakes, most: int, schema: Object = BODY
+) -> tuple[Declaration, dict[str, Any]]:
+    """All that can be made of the body: the declaration, and all its keys as they are loaded."""
     if isinstance(body, dict):
         _expect_loadable(body.get("providers"), most)
     token = _loaded.set({})
     try:
-        top: Any = BODY.deserialize(body)
+        top: Any = schema.deserialize(body)
     except ValidationError as error:
         top = error.valid_data or {}
         _note(error, mistakes)
     finally:
         _loaded.reset(token)
-    if isinstance(body, dict) and not body.keys() & {"providers", "aggregates"}:
+    if isinstance(body, dict) and not body.keys() & {"providers", "aggregates", "add"}:
         mistakes.add_unless_explained((), "The key providers is missing.")
     providers = list(_providers(top.get("providers", ()), ("providers",), mistakes))
     aggregates = list(_aggregates(top.get("aggregates", ()), mistakes))
@@ -181,7 +187,7 @@ def read(body: Any, mistakes: Mistakes, most: int) -> tuple[Declaration, bool]:
         for position, pin in enumerate(top.get("pins", ()))
         if pin and len(pin) == len(Pin._fields) - 1
     ]
-    return Declaration(providers, pins, aggregates), top.get("dry_run", False)
+    return Declaration(providers, pins, aggregates), top
 
 
 def _expect_loadable(providers: Any, most: int) -> None:
@@ -227,6 +233,9 @@ def _providers(
             mistakes.add((*path, "parent"), "One of `children` has its parent already.")
         if is_child and entry.pop("select", None):
             mistakes.add((*path, "select"), "It selects hosts, so it cannot be among `children`.")
+        if "like" in entry and (is_child or "select" in entry):
+            mistakes.add((*path, "like"), "It makes hosts: it cannot be in `children` or `select`.")
+            del entry["like"]
         many = in_bulk or "names" in entry or "select" in entry
         if many:
             _expect_many(entry, path, mistakes)
@@ -245,6 +254,7 @@ def _providers(
             list(_providers(children, (*path, "children"), mistakes, many)) if children else (),
             _ranges(entry),
             entry.get("select") if isinstance(entry.get("select"), Selection) else None,
+            entry.get("like"),
         )
 
 

@@ -1,16 +1,18 @@
-"""Getting the text to apply: from a file, standard input or a command."""
+"""Getting the text to apply, from a file, standard input or a command, and sending it."""
 
 import contextlib
 import os
 import signal
 import subprocess
 import threading
+from collections.abc import Callable
 from typing import IO
 
 import click
 
 from placement.cli.failure import Failure
-from placement.model.errors import SetupError
+from placement.client import Error, Json, Refusal
+from placement.model.errors import Invalid, SetupError
 from placement.model.text import decoded
 
 MOST_BYTES = 80 * 2**20
@@ -54,6 +56,29 @@ def from_command(command: str, source: str, seconds: float) -> str:
     if status:
         raise Failure(f"The command ended with status {status}, so nothing was applied.")
     return _text(data, source)
+
+
+def send(text: str, source: str, call: Callable[[Json, bool], Json]) -> Json:
+    """`call` gets the body, and whether it is known to have mistakes.
+
+    It is sent even then, so that the server adds those that it sees.
+    """
+    from placement.model.apply_file import ApplyFile
+
+    try:
+        file = ApplyFile(text, source)
+    except Invalid as error:
+        raise Failure(error.detail) from None
+    try:
+        reply = call(file.body, bool(file.mistakes))
+    except Error as failure:
+        refused = failure.error if isinstance(failure, Refusal) else {}
+        if file.mistakes or "mistakes" in refused:
+            raise Failure(file.refusal(refused.get("mistakes", ())).detail) from None
+        raise
+    if file.mistakes:
+        raise Failure(file.refusal(()).detail)
+    return reply
 
 
 def _read(stream: IO[bytes], source: str) -> bytes:

@@ -97,22 +97,14 @@ def command(
 
 
 def _send(client: Client, text: str, source: str, dry_run: bool) -> Reply:
-    from placement.cli.applying.apply_file import ApplyFile
-
-    file = ApplyFile(text, source)
-    # With mistakes of its own the file is still sent, so that the server adds those that it sees.
     try:
-        reply = client.apply(file.body, dry_run=dry_run or bool(file.mistakes))
-    except Error as failure:
-        error = failure.error if isinstance(failure, Refusal) else {}
-        if file.mistakes or "mistakes" in error:
-            raise file.refusal(error.get("mistakes", ())) from None
-        if error.get("code") == "placement.inventory.inuse":
-            raise _DoesNotFit(display.harmless(failure.message)) from None
+        return sources.send(
+            text, source, lambda body, is_flawed: client.apply(body, dry_run=dry_run or is_flawed)
+        )
+    except Refusal as refusal:
+        if refusal.error.get("code") == "placement.inventory.inuse":
+            raise _DoesNotFit(display.harmless(refusal.message)) from None
         raise
-    if file.mistakes:
-        raise file.refusal(())
-    return reply
 
 
 def _repeat(report: Callable[[], Reply], seconds: float, as_json: bool) -> None:

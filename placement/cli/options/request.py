@@ -11,12 +11,12 @@ import click
 
 from placement.cli.failure import Failure
 from placement.cli.options import Command, add_options, amounts
-from placement.cli.options.selection import as_required
 from placement.client import Client
 from placement.model.aggregates import as_member_of
 from placement.model.names import canonical_uuid
 from placement.model.query_texts import query_in
 from placement.model.query_writer import joined
+from placement.model.selection import as_required
 from placement.model.text import decoded
 
 _LARGEST_FLAVOR = 2**20

@@ -1,14 +1,13 @@
 """The arguments and options that select hosts."""
 
 import functools
-import re
 from typing import Any
 
 import click
 
 from placement.cli.options import Command
 from placement.model.aggregates import as_member_of
-from placement.model.selection import Selection
+from placement.model.selection import Selection, as_required
 
 member_of_option = click.option(
     "--member-of",
@@ -58,8 +57,3 @@ def require_selection(selection: Selection | None) -> Selection:
     if selection is None:
         raise click.UsageError("Say which hosts: give HOST, --in or --trait.")
     return selection
-
-
-def as_required(traits: str) -> str:
-    """Traits may be typed in any letter case, but the operator `in:` is in lower case."""
-    return re.sub("^IN:", "in:", traits.strip().upper())

@@ -64,7 +64,7 @@ class ChangeSet:
         return old.inventories.get(name), new.inventories.get(name)
 
     def _granted(self, uuid: str, desired: Desired) -> Outline:
-        old = self.before.get(uuid, NOTHING)
+        old = self.before.get(uuid) or desired.model or NOTHING
         inventories = dict(old.inventories)
         for name, fields in desired.inventories.items():
             path = (*desired.path, "inventories", name)

@@ -6,7 +6,7 @@ device that fails does not push its users on to the next. A pin overrides all th
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
 from placement import engine
@@ -39,9 +39,56 @@ def find(
     plan: ChangeSet, held: Iterable[Allocation], pins: Sequence[Pin], steps: int
 ) -> list[Move]:
     """`held` has all allocations on the `unsettled` providers."""
+    by_tree = _by_tree(plan, held)
+    _refuse_retiring(plan, by_tree)
+    budget, moves, refusals = Budget(steps), [], []
+    for root, choices in _choices(plan, by_tree, pins):
+        try:
+            moves += _Tree(plan, root, by_tree[root], choices).moves(budget)
+        except Conflict as refusal:
+            refusals.append(refusal)
+        except TooComplex:
+            if not refusals:
+                raise
+    if refusals:
+        raise _together(refusals)
+    return moves
+
+
+def find_or_displace(
+    plan: ChangeSet, held: Iterable[Allocation], pins: Sequence[Pin], steps: int
+) -> tuple[list[Move], set[str]]:
+    """Where `find` would refuse, this names consumers that must leave their trees instead."""
+    by_tree, budget, moves, displaced = _by_tree(plan, held), Budget(steps), [], set[str]()
+    for root, choices in _choices(plan, by_tree, pins):
+        displaced.update(each.consumer for each, homes in choices.items() if not homes)
+        while True:
+            staying = [each for each in by_tree[root] if each.consumer not in displaced]
+            left = {each: choices[each] for each in staying if each in choices}
+            try:
+                moves += _Tree(plan, root, staying, left).moves(budget)
+                break
+            except Conflict as refusal:
+                stuck = set(cast(list[str], refusal.extra["consumers"]))
+                budget.spend(_STEPS_EARNED_PER_CHOICE * 2 * sum(map(len, left.values())))
+                if budget.spent:
+                    raise budget.refusal() from None
+                among = (each for each in left if each.consumer in stuck)
+                displaced.add(max(among, key=lambda each: (each.amount, each.consumer)).consumer)
+    return [move for move in moves if move.allocation.consumer not in displaced], displaced
+
+
+def _by_tree(plan: ChangeSet, held: Iterable[Allocation]) -> dict[str, list[Allocation]]:
     by_tree = defaultdict(list)
     for allocation in held:
         by_tree[plan.roots[allocation.provider]].append(allocation)
+    return by_tree
+
+
+def _choices(
+    plan: ChangeSet, by_tree: Mapping[str, Sequence[Allocation]], pins: Sequence[Pin]
+) -> Iterator[tuple[str, Choices]]:
+    """For each tree by its root. An allocation that simply stays is left out."""
     holders = defaultdict(list)
     for uuid, outline in plan.after.items():
         if plan.roots[uuid] in by_tree:
@@ -50,9 +97,6 @@ def find(
     pinned = defaultdict(list)
     for pin in pins:
         pinned[plan.roots[pin.provider], pin.consumer, pin.resource_class].append(pin.provider)
-
-    _refuse_retiring(plan, by_tree)
-    budget, moves, refusals = Budget(steps), [], []
     for root, allocations in by_tree.items():
         successors: dict[tuple[str, str], list[str] | None] = {}
         choices: dict[Allocation, Sequence[str]] = {}
@@ -65,16 +109,7 @@ def find(
                 allowed = None if source in wanted and allowed is None else wanted
             if allowed is not None:
                 choices[allocation] = sorted(dict.fromkeys(allowed), key=source.__ne__)
-        try:
-            moves += _Tree(plan, root, allocations, choices).moves(budget)
-        except Conflict as refusal:
-            refusals.append(refusal)
-        except TooComplex:
-            if not refusals:
-                raise
-    if refusals:
-        raise _together(refusals)
-    return moves
+        yield root, choices
 
 
 def _refuse_retiring(plan: ChangeSet, by_tree: Mapping[str, Sequence[Allocation]]) -> None:

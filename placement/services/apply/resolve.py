@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID, uuid4, uuid5
 
-from placement.model.declaration import Declaration, Declared, InventoryEdits, Mention, Pin
+from placement.model.declaration import Declaration, Declared, InventoryEdits, Mention, Outline, Pin
 from placement.model.errors import quoted
 from placement.model.lineage import Keep
 from placement.model.mistakes import Mistakes, Path, advice, shown_path
@@ -29,6 +29,8 @@ class Desired:
     parent: str | Keep | None = Keep.PARENT
     generation: int | None = None
     absent: bool = False
+    model: Outline | None = None
+    """What it starts as, if it is new."""
     inventories: InventoryEdits = field(default_factory=dict)
     traits: dict[str, bool] = field(default_factory=dict)
     """Whether each is wanted."""
@@ -169,7 +171,7 @@ class _Resolver:
             self._uuid_named[name], self._declared_at[name] = uuid, path
         self._uuid_at[position] = uuid
         self.desired_states[uuid] = Desired(
-            path, name, generation=entry.generation, absent=entry.absent
+            path, name, generation=entry.generation, absent=entry.absent, model=entry.model
         )
 
     def _describe(self, entry: Declared, uuid: str) -> None:

@@ -39,16 +39,22 @@ class Survey(NamedTuple):
 
 
 def survey(tx: Transaction, declaration: Declaration, known: Mistakes, limits: Limits) -> Survey:
+    found = resolved(tx, declaration, known, limits)
+    return found._replace(outcome=work_out(tx, found.outcome.plan, found.pins, limits))
+
+
+def resolved(tx: Transaction, declaration: Declaration, known: Mistakes, limits: Limits) -> Survey:
+    """What becomes of the providers, and not yet of their allocations."""
     mistakes, vocabulary = copy.deepcopy(known), states.names(tx)
     classes, traits = vocabulary.classes.values(), vocabulary.traits.values()
     all_traits = resolve.check_vocabulary(declaration, classes, traits, mistakes)
     naming = Naming(declaration.aggregates, vocabulary.aggregates, mistakes)
     selected = _selected(tx, declaration, naming, all_traits, mistakes, limits)
-    entries = expand(declaration.providers, selected, mistakes, limits.max_apply_size)
+    entries = expand(tx, declaration.providers, selected, mistakes, limits.max_apply_size)
     desired, pins, plan = _planned(tx, entries, declaration.pins, (), naming, mistakes)
     names = set[str]().union(*selected.values())
     hosts = {uuid: plan.name(uuid) for uuid in desired if names and _is_among(plan, uuid, names)}
-    outcome = work_out(tx, plan, pins, limits)
+    outcome = Consequences(plan, (), ())
     return Survey(desired, pins, naming, hosts, typos.find(tx, plan, entries), outcome)
 
 
@@ -84,7 +90,7 @@ def _selected(
     if not selectors:
         return {}
     candidates = set[str]().union(*(selector.candidates(tx) for selector in selectors))
-    others = expand(declaration.providers, {}, mistakes, limits.max_apply_size)
+    others = expand(tx, declaration.providers, {}, mistakes, limits.max_apply_size)
     *_, cloud = _planned(tx, others, (), candidates, naming, mistakes)
     return selecting.select(tx, selectors, cloud, traits, mistakes)
 

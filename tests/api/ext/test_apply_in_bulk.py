@@ -151,7 +151,7 @@ def test_a_selection_overrides_earlier_entries_and_can_add_children_or_retire(ra
         {"select": {"hosts": ["r1-cn01"]}, "traits": ["!CUSTOM_NEW"], "children": [{"name": "x"}]},
     )
 
-    assert hosts(racked, "required=CUSTOM_NEW") == ["r1-cn02"]
+    assert hosts(racked, "trait=CUSTOM_NEW") == ["r1-cn02"]
     assert racked.get("/ext/hosts/r1-cn01_x").json["name"] == "r1-cn01"
 
 
@@ -215,3 +215,75 @@ def test_a_new_host_with_nothing_to_give_gets_a_warning_and_an_ordinary_one_none
     ((code, message),) = warnings(apply(racked, mistyped, ordinary))
 
     assert (code, message.endswith("Did you mean r1-cn02?")) == ("empty_host", True)
+
+
+@pytest.fixture
+def model(cloud):
+    gpu = {"name": "gpu0", "inventories": {"VGPU": 4}, "traits": ["CUSTOM_A100"]}
+    numa = {"name": "cn7_numa0", "inventories": {"PCPU": 8}, "children": [gpu]}
+    host = {
+        "name": "cn7.example",
+        "inventories": {"VCPU": {"total": 16, "allocation_ratio": 2.0}},
+        "traits": ["CUSTOM_FAST", "COMPUTE_STATUS_DISABLED"],
+        "aggregates": ["rack1"],
+        "children": [numa],
+    }
+    apply(cloud, host, aggregates=RACKS)
+    cloud.allocate(uuid_of(cloud, "cn7.example"), VCPU=3)
+
+
+def test_like_copies_a_tree_enabled_and_empty_under_the_entrys_own_keys(cloud, model):
+    entry = {
+        "names": "new[1-2].example",
+        "like": "cn7.example",
+        "inventories": {"VCPU": {"total": 32}},
+        "aggregates": ["!rack1", "rack2"],
+    }
+    card = {"name": "new2.example_gpu0", "inventories": {"VGPU": {"total": 8}}}
+
+    apply(cloud, entry, card)
+
+    root, numa, gpu = (uuid_of(cloud, f"new2{n}") for n in (".example", "_numa0", ".example_gpu0"))
+    assert cloud.providers(f"in_tree={root}") == [root, numa, gpu]
+    assert cloud.provider(gpu)["parent_provider_uuid"] == numa
+    assert (cloud.traits(root), cloud.traits(gpu)) == ({"CUSTOM_FAST"}, {"CUSTOM_A100"})
+    assert cloud.inventories(root)["VCPU"].items() >= {"total": 32, "allocation_ratio": 2}.items()
+    assert (cloud.inventories(gpu)["VGPU"]["total"], cloud.usages(root)) == (8, {"VCPU": 0})
+    assert named(cloud) == {"rack1": ("rack", 1), "rack2": ("rack", 2)}
+    assert not apply(cloud, entry, card).json["changed"]
+
+
+def test_a_copy_may_replace_its_model_and_be_selected_and_the_same_again_changes_nothing(cloud):
+    cloud.add_host("old", VCPU=8)
+    entries = [
+        {"name": "old", "absent": True},
+        {"name": "new", "like": "old"},
+        {"select": {"hosts": ["n*"]}, "inventories": {"VCPU": {"reserved": 1}}},
+    ]
+
+    apply(cloud, *entries)
+
+    assert (hosts(cloud), cloud.inventories(uuid_of(cloud, "new"))["VCPU"]["total"]) == (["new"], 8)
+    assert not apply(cloud, *entries).json["changed"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({"name": "new", "like": "cn7.exampel"}, "Did you mean cn7.example?"),
+        ({"name": "new", "like": "cn7_numa0"}, "only a part"),
+        ({"name": "cn7.other", "like": "cn7.example"}, "'cn7_numa0', which exists"),
+        ({"select": {"hosts": ["cn*"]}, "like": "cn7.example"}, "cannot be in"),
+    ],
+)
+def test_a_bad_like_is_a_mistake(cloud, model, entry, cause):
+    (mistake,) = apply(cloud, entry, status=400).json["errors"][0]["mistakes"]
+
+    assert mistake["path"] == ["providers", 0, "like"]
+    assert cause in mistake["message"]
+
+
+def test_copies_count_towards_the_size_of_an_apply(cloud, model):
+    entry = {"names": "new[1-60000]", "like": "cn7.example"}
+
+    assert apply(cloud, entry, status=400).error_code == "placement.limit.exceeded"

@@ -1,4 +1,4 @@
-"""From a file as people write it to the body of an apply.
+"""From a file as people write it to the body of an apply, or of a what-if.
 
 Only spelling and types are settled here. The server judges the rest, and names places by path.
 """
@@ -9,45 +9,48 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from placement.cli.applying import documents
-from placement.cli.applying.documents import Pairs
-from placement.cli.display import harmless
-from placement.cli.failure import Failure
-from placement.cli.options.selection import as_required
-from placement.model import units
-from placement.model.declaration import MOST_PROVIDERS
-from placement.model.errors import quoted
+from placement.model import documents, units
+from placement.model.declaration import MOST_ADDITIONS, MOST_PROVIDERS
+from placement.model.documents import Pairs
+from placement.model.errors import Invalid, quoted
 from placement.model.mistakes import MOST_MISTAKES, Path, shown_path
+from placement.model.selection import as_required
+from placement.model.text import printable
 
 Converter = Callable[[Any, Path], Any]
 
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # From a copy out of Markdown.
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_MOST_ENTRIES = {"providers": MOST_PROVIDERS, "aggregates": MOST_PROVIDERS, "pins": 500_000}
+_MOST_ENTRIES = {
+    "providers": MOST_PROVIDERS,
+    "aggregates": MOST_PROVIDERS,
+    "pins": 500_000,
+    "add": MOST_ADDITIONS,
+}
 _OMITTED = object()
 
 
 class ApplyFile:
-    def __init__(self, text: str, source: str) -> None:
+    def __init__(self, text: str, source: str, most_values: int = documents.MOST_VALUES) -> None:
         self._text, self._source = _FENCE.sub("", text), source
         self.mistakes: list[tuple[Path, str]] = []
         """Those that the server cannot see. `body` leaves out what they concern."""
-        document = documents.load(self._text, source)
+        document = documents.load(self._text, source, most_values)
         if not document:
-            raise Failure(f"{source} is empty, so nothing was applied.")
+            raise Invalid(f"{source} is empty, so nothing was applied.")
         if not isinstance(document, list):
-            raise Failure(f"{source} should start with `providers:`, and not {quoted(document)}.")
+            raise Invalid(f"{source} should start with `providers:`, and not {quoted(document)}.")
         if not isinstance(document, Pairs):
             document = Pairs([("providers", document)])
         if _is_novas(document):
-            raise Failure(
+            raise Invalid(
                 f"{source} is in the format of Nova's provider.yaml, which nova-compute applies "
                 "itself: put it in its provider_config_location."
             )
         self._entries: Counter[str | int] = Counter()
         self.body: dict[str, Any] = self._converter()(document, ())
 
-    def refusal(self, from_server: Iterable[Mapping[str, Any]]) -> Failure:
+    def refusal(self, from_server: Iterable[Mapping[str, Any]]) -> Invalid:
         """Every mistake, by line."""
         found = list(self.mistakes)
         for mistake in from_server:
@@ -57,12 +60,18 @@ class ApplyFile:
         line_of = documents.line_finder(self._text, _key)
         located = sorted(((line_of(p), p, text) for p, text in found), key=lambda m: m[0] or 0)
         lines = [
-            harmless(f"{self._source}{f':{line}' if line else ''}: {shown_path(path)}: {text}")
+            printable(f"{self._source}{f':{line}' if line else ''}: {shown_path(path)}: {text}")
             for line, path, text in located
         ]
         more = " or more" if len(found) >= MOST_MISTAKES else ""
         count = f"{len(found)} mistake{'s' * (len(found) > 1)}{more}"
-        return Failure("\n".join([f"Nothing was applied: {count}.", *lines]))
+        return Invalid(
+            "\n".join([f"Nothing was applied: {count}.", *lines]),
+            "apply.invalid",
+            mistakes=[
+                {"path": path, "message": text, "line": line} for line, path, text in located
+            ],
+        )
 
     def _converter(self) -> Converter:
         def record(**fields: Converter) -> Converter:
@@ -102,6 +111,7 @@ class ApplyFile:
             select=record(
                 hosts=filled(trimmed), member_of=filled(trimmed), traits=filled(condition)
             ),
+            like=text,
             uuid=trimmed,
             parent=text,
             generation=whole,
@@ -114,7 +124,12 @@ class ApplyFile:
         )
         aggregate = record(name=trimmed, names=names, uuid=trimmed, kind=trimmed, absent=truth)
         pin = record(consumer=trimmed, resource_class=name, provider=text)
+        addition = record(flavor=trimmed, query=trimmed, plus=trimmed, count=whole)
         return record(
+            add=each(counted(addition)),
+            by=trimmed,
+            each=trimmed,
+            allow=each(self._scalar(_key)),
             aggregates=each(counted(aggregate)),
             providers=each(counted(provider)),
             pins=each(counted(pin)),
@@ -126,7 +141,7 @@ class ApplyFile:
         kind = path[0]
         self._entries[kind] += 1
         if self._entries[kind] > (most := _MOST_ENTRIES[str(kind)]):
-            raise Failure(f"{self._source} has over {most:,} {kind}. Apply it in parts.")
+            raise Invalid(f"{self._source} has over {most:,} {kind}. Apply it in parts.")
         return convert(value, path)
 
     def _mapping(
@@ -140,7 +155,7 @@ class ApplyFile:
         if not isinstance(value, Pairs):
             return self._unread(value, path) if value else {}
         if len(path) > documents.MOST_LEVELS:
-            raise Failure(f"{self._source} is nested deeper than {documents.MOST_LEVELS} levels.")
+            raise Invalid(f"{self._source} is nested deeper than {documents.MOST_LEVELS} levels.")
         found = {}
         for given, item in value:
             if (key := spelt(given)) in found:

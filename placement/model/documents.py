@@ -12,8 +12,7 @@ from typing import Any
 
 import yaml
 
-from placement.cli.failure import Failure
-from placement.model.errors import quoted
+from placement.model.errors import Invalid, quoted
 from placement.model.mistakes import Path
 
 MOST_LEVELS = 100
@@ -48,23 +47,24 @@ class Pairs(Items):
     __slots__ = ()
 
 
-def load(text: str, source: str) -> Any:
-    if _has_more_values(text, MOST_VALUES):
-        raise Failure(f"{source} has over {MOST_VALUES:,} keys and values, or lines. Split it.")
+def load(text: str, source: str, most: int = MOST_VALUES) -> Any:
+    """`source` names the text in an error. `most` is the most keys and values."""
+    if _has_more_values(text, most):
+        raise Invalid(f"{source} has over {most:,} keys and values, or lines. Split it.")
     if _JSON_START.match(text):
         with contextlib.suppress(ValueError, RecursionError):  # YAML will take it, or say where.
             return json.loads(
                 text, object_pairs_hook=Pairs, parse_int=str, parse_float=str, parse_constant=str
             )
-    return _Builder(source).build(text)
+    return _Builder(source, most).build(text)
 
 
 def line_finder(text: str, spelt: Callable[[str], str]) -> Callable[[Path], int | None]:
     """Gives the line nearest to a path. Keys are compared as `spelt`."""
     document = None
     if not _has_more_values(text, _MOST_VALUES_WITH_LINES):
-        with contextlib.suppress(Failure):  # Some JSON is not YAML.
-            document = _Builder("", with_lines=True).build(text)
+        with contextlib.suppress(Invalid):  # Some JSON is not YAML.
+            document = _Builder("", MOST_VALUES, with_lines=True).build(text)
 
     def line_of(path: Path) -> int | None:
         node, line = document, None
@@ -97,8 +97,8 @@ def _has_more_values(text: str, most: int) -> bool:
 
 
 class _Builder:
-    def __init__(self, source: str, with_lines: bool = False) -> None:
-        self._source, self._with_lines = source, with_lines
+    def __init__(self, source: str, most: int, with_lines: bool = False) -> None:
+        self._source, self._most, self._with_lines = source, most, with_lines
         self._values = self._characters = 0
         self._anchors: dict[str, tuple[Any, int, int]] = {}
         self._events: Iterator[Any]
@@ -114,7 +114,7 @@ class _Builder:
         except yaml.MarkedYAMLError as error:
             raise self._syntax_failure(error, text) from None
         except yaml.YAMLError as error:
-            raise Failure(f"{self._source}: Not text: {' '.join(str(error).split())}") from None
+            raise Invalid(f"{self._source}: Not text: {' '.join(str(error).split())}") from None
         return documents[0] if documents else None
 
     def _node(self, event: Any, level: int) -> Any:
@@ -132,9 +132,9 @@ class _Builder:
             node = self._items(level + 1)
         else:
             node = self._pairs(level + 1)
-        if self._values > MOST_VALUES or self._characters > MOST_CHARACTERS:
+        if self._values > self._most or self._characters > MOST_CHARACTERS:
             cause = "Aliases expand to" if type(event) is yaml.AliasEvent else "By here it has"
-            most = f"{MOST_VALUES:,} keys and values, or {MOST_CHARACTERS >> 20} MiB of text"
+            most = f"{self._most:,} keys and values, or {MOST_CHARACTERS >> 20} MiB of text"
             raise self._failure(event, f"{cause} over {most}.")
         if event.anchor and type(event) is not yaml.AliasEvent:
             self._anchors[event.anchor] = node, self._values - values, self._characters - characters
@@ -190,7 +190,7 @@ class _Builder:
             pairs.lines = lines
         return pairs
 
-    def _syntax_failure(self, error: yaml.MarkedYAMLError, text: str) -> Failure:
+    def _syntax_failure(self, error: yaml.MarkedYAMLError, text: str) -> Invalid:
         number, began = error.problem_mark.line if error.problem_mark else 0, error.context_mark
         starts = (match[0] for match in re.finditer(r"^.{0,1000}", text, re.MULTILINE))
         # The parser may read on for a line or two before it finds that something is wrong.
@@ -205,7 +205,7 @@ class _Builder:
         else:
             context = f", {error.context} from line {began.line + 1}" if began else ""
             cause = f"At {quoted(line.strip())}: {error.problem}{context}."
-        return Failure(f"{self._source}:{number + 1}: Not YAML or JSON. {cause}")
+        return Invalid(f"{self._source}:{number + 1}: Not YAML or JSON. {cause}")
 
-    def _failure(self, event: Any, message: str) -> Failure:
-        return Failure(f"{self._source}:{event.start_mark.line + 1}: {message}")
+    def _failure(self, event: Any, message: str) -> Invalid:
+        return Invalid(f"{self._source}:{event.start_mark.line + 1}: {message}")
