@@ -8,12 +8,13 @@ from placement.model.explanation import (
     Count,
     Hint,
     NotShared,
+    OnlyClosedHosts,
     SplitAmount,
     TraitOnRoot,
     UnknownName,
     Withheld,
 )
-from placement.model.names import SHARING_TRAIT, is_valid_custom_name
+from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT, is_valid_custom_name
 from placement.model.reasons import Code, Objection, Reason
 
 _MOST_IN_SUMMARY = 6
@@ -23,12 +24,17 @@ _REASONS = {
     Code.NOT_IN_AGGREGATE: "{are} not in aggregate {either}",
     Code.FORBIDDEN_AGGREGATE: "{are} in aggregate {names}",
     Code.NO_INVENTORY: "{have} no {names}",
+    Code.DOWN: "{are} down",
+    Code.SERVICE_DISABLED: "{have} a disabled service",
     Code.MISSING_TRAIT: "lack{s} {either}",
     Code.FORBIDDEN_TRAIT: "{have} {names}",
+    Code.DISABLED: "{are} disabled",
+    Code.HOST_RULE: "{are} ruled out by {rule}",
     Code.MIN_UNIT: "{have} too high a min_unit of {names}",
     Code.MAX_UNIT: "{have} too low a max_unit of {names}",
     Code.STEP_SIZE: "{have} a step_size of {names} that does not divide the amount",
     Code.INSUFFICIENT_CAPACITY: "{have} too little free {names}",
+    Code.HOST_FULL: "{have} as many consumers as one host may",
     Code.SPLIT_ACROSS_PROVIDERS: "{have} what is asked only on different providers",
     Code.ISOLATE: "{have} too few providers to isolate groups {names}",
     Code.SAME_SUBTREE: "cannot keep groups {names} in one subtree",
@@ -91,6 +97,8 @@ def said_changes(changes: list[Change]) -> str:
 
 def shown_hint(hint: Hint) -> dict[str, Any]:
     match hint:
+        case OnlyClosedHosts():
+            return _only_closed_hosts(hint)
         case UnknownName():
             return _unknown_name(hint)
         case TraitOnRoot():
@@ -116,7 +124,9 @@ def _said(reason: Reason, hosts: int) -> str:
     if reason.fault_of:
         predicate = pattern.format(names="{names}", either="{either}", are="is", have="has")
         pattern = _AT_FAULT[reason.fault_of] + predicate
-    text = pattern.format(names=names, either=names.replace(", ", " or "), **verbs)
+    text = pattern.format(
+        names=names, either=names.replace(", ", " or "), rule=reason.subject, **verbs
+    )
     return text + _in_group(reason)
 
 
@@ -141,6 +151,18 @@ def _said_change(change: Change) -> str:
     if change.new_name:
         return f"write {change.new_name} for {names}"
     return _CHANGES[reason.code].format(names=names, group=reason.group, in_group=in_group)
+
+
+def _only_closed_hosts(hint: OnlyClosedHosts) -> dict[str, Any]:
+    which = (
+        "The one host that fits is" if hint.hosts == 1 else f"All {hint.hosts} hosts that fit are"
+    )
+    return {
+        "code": "only_disabled",
+        "subject": DISABLED_TRAIT,
+        "message": f"{which} disabled, down or otherwise closed to new work. A search returns "
+        "such hosts, but claims, counts and plans pass over them.",
+    }
 
 
 def _unknown_name(hint: UnknownName) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from placement.engine.fit.count import count_fitting
 from placement.engine.fit.headroom import count_headroom
 from placement.engine.index.hosts import select_hosts
 from placement.engine.index.index import Index
-from placement.engine.place.claim import place_claim
+from placement.engine.place.claim import check_places, place_claim
 from placement.engine.plans.consolidate import plan_consolidation
 from placement.engine.plans.drain import plan_drain
 from placement.engine.plans.make_room import plan_room
@@ -30,6 +30,7 @@ from placement.engine.solver.one_packing import find_packing
 __all__ = [
     "Index",
     "against_rules",
+    "check_places",
     "count_fitting",
     "count_headroom",
     "count_hosts",

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from placement.engine.arrays import Mask, Numbers, replaced
+from placement.engine.index.areas import slots_of
 from placement.engine.index.index import Index
 from placement.engine.index.inventory import InventoryColumns
 from placement.engine.index.sums import TreeSums
@@ -34,6 +35,8 @@ class Scenario:
         self._columns: dict[str, InventoryColumns] = {}
         self._sums: dict[str, TreeSums] = {}
         self._copied: set[str] = set()
+        self.slots = slots_of(index)
+        """By tree, how many more consumers it takes, if any has a limit. Only read it."""
 
     def provider(self, row: int) -> Provider:
         return self.index.state(row).provider
@@ -60,11 +63,20 @@ class Scenario:
 
     def with_room(self, amounts: Mapping[str, int]) -> Mask:
         """False only for trees that cannot have so much free."""
-        roomy = np.ones(len(self.forest.roots), dtype=np.bool_)
+        roomy = self.with_slots()
         for name, amount in amounts.items():
             sums = self.sums(name)
             roomy &= sums.free >= min(amount, PLENTY) - sums.free_in_pools[0]
         return roomy
+
+    def with_slots(self) -> Mask:
+        """By tree, whether it takes one more consumer."""
+        if self.slots is None:
+            return np.ones(len(self.forest.roots), dtype=np.bool_)
+        return self.slots > 0
+
+    def has_slot(self, tree: int) -> bool:
+        return self.slots is None or self.slots.item(tree) > 0
 
     def free_on(self, uuid: str, name: str) -> int:
         """Negative if the provider is over-committed."""
@@ -77,10 +89,12 @@ class Scenario:
             for name, amount in resources.items():
                 if self.free_on(uuid, name) < amount:
                     return False
-        return True
+        return self.slots is None or all(map(self.has_slot, self._hosts_of(allocations)))
 
     def take(self, allocations: Allocations, times: int = 1) -> None:
-        """It does not check that there is room."""
+        """Those of one consumer, `times` over. It does not check that there is room."""
+        if self.slots is not None:
+            self.take_slots(self._hosts_of(allocations), times)
         for uuid, resources in allocations.items():
             row = self.index.row_of[uuid]
             for name, amount in resources.items():
@@ -97,6 +111,11 @@ class Scenario:
         np.add.at(self._writable(name).used, rows, amounts)
         self._sums.pop(name, None)
 
+    def take_slots(self, trees: Numbers | list[int], counts: Numbers | int) -> None:
+        if self.slots is not None:
+            self.slots = self.slots.copy()
+            self.slots[trees] -= counts
+
     def fork(self) -> "Scenario":
         twin = copy.copy(self)
         twin._columns, twin._sums = self._columns.copy(), self._sums.copy()
@@ -111,7 +130,9 @@ class Scenario:
 
     def vacant(self) -> "Scenario":
         """As if nothing were allocated."""
-        return self.edited(lambda _, columns: columns._replace(used=np.zeros_like(columns.used)))
+        twin = self.edited(lambda _, columns: columns._replace(used=np.zeros_like(columns.used)))
+        twin.slots = None
+        return twin
 
     def without(self, rows: Numbers) -> "Scenario":
         """As if these providers had no inventory."""
@@ -134,7 +155,13 @@ class Scenario:
             max_unit = columns.max_unit * (capacity > 0)
             return columns._replace(used=used, capacity=capacity, max_unit=max_unit)
 
-        return self.edited(reduced)
+        twin = self.edited(reduced)
+        twin.slots = None
+        return twin
+
+    def _hosts_of(self, allocations: Allocations) -> list[int]:
+        forest, rows = self.forest, (self.index.row_of[uuid] for uuid in allocations)
+        return list({forest.tree_of.item(row) for row in rows if not forest.sharing.item(row)})
 
     def _writable(self, name: str) -> InventoryColumns:
         if name not in self._copied:

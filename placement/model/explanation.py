@@ -85,13 +85,21 @@ class SplitAmount(NamedTuple):
     host: Provider
 
 
-Hint = UnknownName | TraitOnRoot | NotShared | Withheld | SplitAmount
+class OnlyClosedHosts(NamedTuple):
+    """A search finds hosts, but all of them are disabled or down, or draw on such a pool."""
+
+    hosts: int
+
+
+Hint = OnlyClosedHosts | UnknownName | TraitOnRoot | NotShared | Withheld | SplitAmount
 
 
 @dataclass(slots=True)
 class Explanation:
     verdict: Verdict
     count: Count
+    open_hosts: int
+    """Of the hosts that fit, those on which a claim could land."""
     nearest: list[tuple[Provider, list[Objection]]]
     hints: list[Hint]
     suggestions: list[Suggestion] = field(default_factory=list)

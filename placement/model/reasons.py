@@ -11,12 +11,17 @@ class Code(StrEnum):
     NOT_IN_AGGREGATE = auto()
     FORBIDDEN_AGGREGATE = auto()
     NO_INVENTORY = auto()
+    DOWN = auto()
+    SERVICE_DISABLED = auto()
     MISSING_TRAIT = auto()
     FORBIDDEN_TRAIT = auto()
+    DISABLED = auto()
+    HOST_RULE = auto()
     MIN_UNIT = auto()
     MAX_UNIT = auto()
     STEP_SIZE = auto()
     INSUFFICIENT_CAPACITY = auto()
+    HOST_FULL = auto()
     SPLIT_ACROSS_PROVIDERS = auto()
     ISOLATE = auto()
     SAME_SUBTREE = auto()
@@ -36,7 +41,7 @@ class Reason(NamedTuple):
     code: Code
     group: str = ""
     names: tuple[str, ...] = ()
-    """The class, or the traits, aggregates or suffixes that it is about."""
+    """The class, or the traits, aggregates, suffixes or rule that it is about."""
     of_root: bool = False
     """It comes from `root_required`, and not from a group."""
     fault_of: str = ""

@@ -110,7 +110,12 @@ def test_an_explanation_agrees_with_brute_force(seed: int) -> None:
         seen.update([found.verdict, *(reason.code for reason in count.reasons)])
         seen["suggested"] += bool(found.suggestions)
 
-    assert set(Code) - set(seen) <= {Code.UNKNOWN_NAME, Code.UNDECIDED, Code.COMBINED_CAPACITY}
+    of_rules = {Code.DOWN, Code.SERVICE_DISABLED, Code.DISABLED, Code.HOST_RULE, Code.HOST_FULL}
+    assert set(Code) - of_rules - set(seen) <= {
+        Code.UNKNOWN_NAME,
+        Code.UNDECIDED,
+        Code.COMBINED_CAPACITY,
+    }
     assert seen["suggested"] > 0.7 * (seen["never"] + seen["not_now"]) > 0
 
 

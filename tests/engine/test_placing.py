@@ -10,10 +10,10 @@ from unittest.mock import patch
 import pytest
 
 from placement.engine import count_fitting
-from placement.engine.place.affinities import FILTERS
 from placement.engine.place.attempts import place_all, place_most
-from placement.engine.place.demand import AffinityGroup, Demand, Variant
+from placement.engine.place.demand import Demand, Variant
 from placement.engine.place.placer import Placer
+from placement.engine.rules.groups import AffinityGroup, affinity_of
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.claim import Request, Strategy
@@ -21,7 +21,7 @@ from placement.model.inventory import Inventory
 from placement.model.limits import Limits
 from placement.model.parameters import split_query
 from placement.model.query_parser import parse_query
-from placement.model.rules import Affinity
+from placement.model.rules import Affinity, ConsumerGroup
 from tests.support import oracle
 from tests.support.cloud import SHARING
 from tests.support.worlds import AGGREGATES, World, random_ask, random_world
@@ -38,8 +38,8 @@ class Arrangement(NamedTuple):
 
 def demands_for(index, texts, arrangement=None, **more) -> list[Demand]:
     _, affinity, aggregates = arrangement or Arrangement()
-    kind = FILTERS.get("different_aggregates" if aggregates else affinity)
-    groups = (AffinityGroup("", kind(Scenario(index), aggregates)),) if kind else ()
+    found = affinity_of(Scenario(index), ConsumerGroup("", affinity, aggregates))
+    groups = (AffinityGroup("", found),) if found else ()
     requests = {text: Request(text, parse_query(split_query(text), 256)) for text in texts}
     made = {text: Demand((Variant(requests[text]),), groups=groups, **more) for text in requests}
     return [made[text] for text in texts]
@@ -47,6 +47,13 @@ def demands_for(index, texts, arrangement=None, **more) -> list[Demand]:
 
 def placer_for(index, strategy=Strategy.SPREAD, steps=3_000_000) -> Placer:
     return Placer(Scenario(index), strategy, Budget(steps))
+
+
+def aggregates_of(world: World, host: str) -> set[str]:
+    root, tree = world.nodes[host], world.tree(world.nodes[host])
+    own = [node for node in tree if SHARING not in node.traits]
+    is_host = any(node.inventories for node in own)
+    return set().union(root.aggregates, *(node.aggregates for node in (own if is_host else tree)))
 
 
 def is_valid(world: World, chosen: Sequence[Option], arrangement: Arrangement) -> bool:
@@ -58,7 +65,7 @@ def is_valid(world: World, chosen: Sequence[Option], arrangement: Arrangement) -
     if any(nodes[u].used[name] + n > nodes[u].capacity(name) for (u, name), n in taken.items()):
         return False
     if arrangement.aggregates:
-        racks = [nodes[host].aggregates & set(arrangement.aggregates) for host in hosts]
+        racks = [aggregates_of(world, host) & set(arrangement.aggregates) for host in hosts]
         return all(racks) and sum(map(len, racks)) == len(set().union(*racks))
     wanted = {Affinity.SAME_HOST: 1, Affinity.DIFFERENT_HOSTS: len(hosts)}
     return len(set(hosts)) == wanted.get(arrangement.affinity, len(set(hosts)))
@@ -84,7 +91,7 @@ def test_a_small_group_is_placed_rightly_and_whenever_it_can_be(affinity: str) -
     for seed in range(150):
         rng = Random(seed)
         world, strategy = random_world(rng, largest_tree=3), rng.choice(list(Strategy))
-        arrangement = Arrangement(strategy, aggregates=AGGREGATES)
+        arrangement = Arrangement(strategy, Affinity.DIFFERENT_AGGREGATES, AGGREGATES)
         if isinstance(affinity, Affinity):
             arrangement = Arrangement(strategy, affinity)
         apart = affinity in (Affinity.DIFFERENT_HOSTS, "different_aggregates")

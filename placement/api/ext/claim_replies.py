@@ -50,8 +50,9 @@ class ClaimMember(Place):
     detached = Boolean(doc="Present once another write has taken the consumer from this claim.")
     loses = Object(Losses, doc="Of a move without a request: what it had, and now lacks.")
     breaks = Array(
-        Text(choices=["query", "group", "pinned", "zone"]),
-        doc="Of a move: the rules that its `hosts` or its request overrode.",
+        Text(),
+        doc="Of a move: the rules that its `hosts` or its request overrode: `query`, `group`, "
+        "`pinned`, `zone`, `cell`, or the name of another rule on hosts.",
     )
     outcome = Text(
         choices=[outcome.value for outcome in Outcome],

@@ -17,6 +17,7 @@ _MAKE_ROOM = (
     "request finds the fewest moves after which it fits."
 )
 _HINT_CODES = (
+    "only_disabled",
     "not_shared",
     "trait_on_root",
     "unknown_name",

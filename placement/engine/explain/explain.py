@@ -1,6 +1,7 @@
 """Why a query does or does not fit, what would, and what looks like a mistake."""
 
 import contextlib
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from placement.engine.explain.suggestions import Suggester
 from placement.engine.explain.tally import Tally, unknown_names
 from placement.engine.index.hosts import host_trees, is_host, trees_called
 from placement.engine.index.index import Index
+from placement.engine.rules import HostFilter, allowed_by, binding_filters, without_closed_pools
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.errors import TooComplex
-from placement.model.explanation import Count, Explanation, Hint, Verdict
+from placement.model.explanation import Count, Explanation, Hint, OnlyClosedHosts, Verdict
 from placement.model.limits import Limits
 from placement.model.query import Query
 from placement.model.reasons import Code
@@ -31,21 +33,43 @@ def count_hosts(index: Index, query: Query, limits: Limits) -> Count:
 
 
 def explain_query(
-    index: Index, query: Query, limits: Limits, provider: str | None = None
+    index: Index, query: Query, limits: Limits, provider: str | None = None, *, ruled: bool = False
 ) -> Explanation:
-    """For the whole cloud, or for the host of one provider."""
+    """For the whole cloud, or for the host of one provider.
+
+    It agrees with a search for the query, or if `ruled`, with a claim. Either way it says how
+    many of the hosts that fit are open to a claim.
+    """
+    cloud, budget = Scenario(index), Budget(limits.max_search_steps)
     only = as_numbers(trees_called(index, [provider], "provider")) if provider else None
-    return explain(Scenario(index), query, limits, Budget(limits.max_search_steps), only)
+    filters = binding_filters(cloud, query)
+    if ruled:
+        return explain(without_closed_pools(cloud, filters), query, limits, budget, only, filters)
+    found = explain(cloud, query, limits, budget, only)
+    if filters and found.count.matching_hosts:
+        hosts = host_trees(index) if only is None else only
+        # If there are no steps left for this, the rest is still worth having.
+        with contextlib.suppress(TooComplex):
+            tally = Tally(without_closed_pools(cloud, filters), query, hosts, budget, filters)
+            found.open_hosts = int(tally.fits.sum())
+            if not (found.open_hosts or tally.undecided):
+                found.hints.insert(0, OnlyClosedHosts(found.count.matching_hosts))
+    return found
 
 
 def explain(
-    cloud: Scenario, query: Query, limits: Limits, budget: Budget, only: Numbers | None
+    cloud: Scenario,
+    query: Query,
+    limits: Limits,
+    budget: Budget,
+    only: Numbers | None,
+    filters: Sequence[HostFilter] = (),
 ) -> Explanation:
     """For the whole cloud, or `only` for some trees."""
     # A pool is no host, yet it may serve a query by itself, so it counts for the verdict.
     trees = np.arange(len(cloud.forest.roots)) if only is None else only
     hosts = is_host(cloud.index) if only is None else np.ones(len(only), dtype=np.bool_)
-    tally = Tally(cloud, query, trees, budget)
+    tally = Tally(cloud, query, trees, budget, filters)
     if tally.undecided and not tally.fits.any():
         raise budget.refusal()
 
@@ -59,14 +83,16 @@ def explain(
         *hints.forbidden_of_roots(cloud, query, trees[tally.fits]),
     ]
     verdict = _verdict(cloud, tally, budget)
-    explanation = Explanation(verdict, _count(tally, hosts), nearest, found)
+    count = _count(tally, hosts)
+    explanation = Explanation(verdict, count, count.matching_hosts, nearest, found)
     if verdict is not Verdict.FITS:
         found += hints.withheld(cloud, trees, tally.reasons)
         found += hints.unshared(cloud, query, trees[hosts], tally.reasons)
         split = split_amount(cloud, query, trees[hosts]) if verdict is Verdict.NEVER else None
         found += [split] if split else []
         with contextlib.suppress(TooComplex):
-            suggester = Suggester(cloud, trees, hosts, limits, budget)
+            open_hosts = hosts & allowed_by(cloud, filters).take(trees)
+            suggester = Suggester(cloud, trees, open_hosts, limits, budget)
             for suggestion in suggester.run(tally, unknown, split):
                 explanation.suggestions.append(suggestion)
     return explanation

@@ -1,6 +1,7 @@
 """Every tree's first reason for not fitting a query, and how far it is from fitting."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,9 +11,11 @@ from placement.engine.explain.joint_rules import joint_rejections, joint_rules, 
 from placement.engine.explain.objections import Rejection, rejections
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.filter.tree_view import TreeView
+from placement.engine.rules import HostFilter
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.inventory import MAX_STORED_CAPACITY
+from placement.model.names import DISABLED_TRAIT
 from placement.model.query import Query
 from placement.model.reasons import Code, Objection, Reason
 
@@ -23,6 +26,10 @@ _DISTANCES = {
     Code.NO_INVENTORY: 4.0,
     Code.NOT_IN_AGGREGATE: 3.0,
     Code.FORBIDDEN_AGGREGATE: 3.0,
+    Code.DOWN: 2.0,
+    Code.SERVICE_DISABLED: 2.0,
+    Code.DISABLED: 2.0,
+    Code.HOST_RULE: 2.0,
     Code.MISSING_TRAIT: 2.0,
     Code.FORBIDDEN_TRAIT: 2.0,
 }
@@ -31,7 +38,15 @@ _DISTANCES = {
 class Tally:
     """Its columns follow `trees`."""
 
-    def __init__(self, cloud: Scenario, query: Query, trees: Numbers, budget: Budget) -> None:
+    def __init__(
+        self,
+        cloud: Scenario,
+        query: Query,
+        trees: Numbers,
+        budget: Budget,
+        filters: Iterable[HostFilter] = (),
+    ) -> None:
+        """A tree that fails one of `filters` does not fit either."""
         self.trees, self.compiled = trees, CompiledQuery(query)
         self.ranks: Numbers = np.full(len(trees), _FITS)
         """That of each tree's first reason."""
@@ -39,17 +54,21 @@ class Tally:
         self._cloud = cloud
         self._numbers: dict[Reason, int] = {}
         self._firsts: Numbers = np.zeros(len(trees), dtype=np.int64)
-        self._joint: list[tuple[Reason, Numbers]] = []
+        self._of_trees: list[tuple[Reason, Numbers]] = []
+        """The reasons that no one constraint gives, each with its places."""
 
         for window, view in TreeView.in_windows(cloud, trees, self.compiled, budget):
             for rejection in rejections(view, self.compiled):
                 if rejection.failed.any():
                     where = rejection.failed.nonzero()[0]
                     self._note(rejection.reason, where + window.start, _distances(rejection, where))
-        for reason, where in self._joint_reasons(budget):
-            if len(where):
-                self._note(reason, where, 1.0)
-                self._joint.append((reason, where))
+        ruled = ((each.reason, (~each.allows.take(trees)).nonzero()[0]) for each in filters)
+        for reason, where in itertools.chain(ruled, self._joint_reasons(budget)):
+            # A query that forbids the trait has had its say about it.
+            is_said = reason.code is Code.DISABLED and DISABLED_TRAIT in query.root_traits.forbidden
+            if len(where) and not is_said:
+                self._note(reason, where, _DISTANCES.get(reason.code, 1.0))
+                self._of_trees.append((reason, where))
 
     @property
     def fits(self) -> Mask:
@@ -90,7 +109,7 @@ class Tally:
                     None if rejection.figures is None else int(rejection.figures[number]),
                     rejection.root_has_it is not None and bool(rejection.root_has_it[number]),
                 )
-        for reason, where in self._joint:
+        for reason, where in self._of_trees:
             for number, place in enumerate(places):
                 if place in where:
                     found[number][reason] = Objection(reason)

@@ -17,6 +17,7 @@ from placement.engine.fit.taking import MOST_ROOM, Amounts, capped, take_times, 
 from placement.engine.fit.upper_bound import Counts, limiting_classes, upper_bound
 from placement.engine.index.hosts import is_host
 from placement.engine.index.index import Index
+from placement.engine.rules import allowed_by, binding_filters, without_closed_pools
 from placement.engine.scenario import Scenario
 from placement.engine.solver.cohorts import Cohort, CohortFinder
 from placement.model.budget import Budget
@@ -45,7 +46,8 @@ class Copies(NamedTuple):
 def count_fitting(index: Index, query: Query, limits: Limits) -> Fit:
     query.expect_known(index.known_classes, index.known_traits)
     cloud, compiled, budget = Scenario(index), CompiledQuery(query), Budget(limits.max_search_steps)
-    trees = np.arange(len(cloud.forest.roots))
+    filters = binding_filters(cloud, query)
+    cloud, trees = without_closed_pools(cloud, filters), allowed_by(cloud, filters).nonzero()[0]
     windows = TreeView.in_windows(cloud, trees, compiled, budget)
     filler = Filler(cloud, compiled, budget)
     finished = filler.fill(trees)
@@ -55,9 +57,10 @@ def count_fitting(index: Index, query: Query, limits: Limits) -> Fit:
     room, most = {name: filler.cloud.inventory(name).free.clip(0) for name in query.amounts}, 0.0
     limiting = np.full(len(trees), -1)
     for window, view in windows:
-        most += upper_bound(view, compiled, filler.upper_bounds[window], room) if finished else 0
+        if finished:
+            most += upper_bound(view, compiled, filler.upper_bounds.take(trees[window]), room)
         limiting[window] = limiting_classes(view, compiled, room)
-    hosts = np.bincount(limiting[is_host(index) & (limiting >= 0)], minlength=len(room))
+    hosts = np.bincount(limiting[is_host(index).take(trees) & (limiting >= 0)], minlength=len(room))
     limited_by = +Counter(dict(zip(room, hosts.tolist(), strict=True)))
     exact = finished and most <= filler.copies < LARGEST_EXACT_FLOAT
     return Fit(filler.copies, exact, dict(limited_by.most_common()), not finished)
@@ -103,8 +106,11 @@ class Filler:
             unfinished.append(trees[finder.examined :])
             self.upper_bounds[unfinished[-1]] = np.inf
             trees, first_round = np.sort(np.concatenate(unfinished)), False
+            trees = trees[self.cloud.with_slots().take(trees)]
             if self._budget.spent:
                 break
+        if (slots := self._untouched.slots) is not None:
+            self.upper_bounds = np.minimum(self.upper_bounds, slots.clip(0))
         return not len(trees)
 
     def _demands(self, cohort: Cohort) -> dict[Packing, Amounts]:
@@ -178,8 +184,11 @@ class Filler:
     def _take(
         self, trees: Numbers, rows: Numbers, packing: Packing, demand: Amounts, times: Numbers
     ) -> None:
+        if self.cloud.slots is not None:
+            times = np.minimum(times, self.cloud.slots.take(trees).clip(0))
         if times.any():
             times = take_times(self.cloud, rows, demand, times)
+            self.cloud.take_slots(trees, times)
             self.copies += int(times.sum())
             self.placed.append(Copies(packing, trees, rows, times))
 

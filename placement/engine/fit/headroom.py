@@ -7,7 +7,7 @@ take 12,000 runs, so aggregates that have no provider in common are counted in o
 import contextlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,15 +19,14 @@ from placement.engine.fit.upper_bound import upper_bound
 from placement.engine.index.hosts import is_host
 from placement.engine.index.index import Index
 from placement.engine.reports.inventories import Groups
+from placement.engine.rules import HostFilter, allowed_by, binding_filters, closed_pools
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.errors import Invalid, TooComplex
 from placement.model.limits import Limits
-from placement.model.names import DISABLED_TRAIT
-from placement.model.query import Condition, Query
+from placement.model.query import Query
 from placement.model.reports import Headroom
 
-_ENABLED = Condition(forbidden=frozenset([DISABLED_TRAIT]))
 _NONE_FITS = Headroom(0, exact=True)
 _NOT_COUNTED = Headroom(0, exact=False, truncated=True)
 
@@ -40,8 +39,8 @@ class _Batch:
     """By aggregate."""
     outsiders: list[Numbers] = field(default_factory=list)
     """Providers that those trees hold or reach, but that are not in their aggregate."""
-    views: dict[tuple[int, int], TreeView] = field(default_factory=dict)
-    """By window. They are kept, since gathering their columns is half the work of a proof."""
+    views: dict[tuple[int, ...], TreeView] = field(default_factory=dict)
+    """By window and closed pools. Gathering their columns is half the work of a proof."""
 
 
 def count_headroom(
@@ -53,7 +52,7 @@ def count_headroom(
     with_rest: bool = False,
     prove: bool = True,
 ) -> list[dict[str | None, Headroom]]:
-    """For each query, by aggregate, what fits on enabled hosts.
+    """For each query, by aggregate, what fits on the hosts that are open to it.
 
     As with `member_of`, only providers that are in the aggregate, or whose root is, are used.
     `with_rest` adds the providers that are in none of them, under `None`: with no `aggregates`
@@ -74,11 +73,10 @@ def count_headroom(
         share = budget if number == len(queries) else budget.share(budget.left // 2)
         counts = dict.fromkeys([*keys, *members], _NONE_FITS)
         if query and _is_known(index, query):
-            enabled = Condition.all_of([query.root_traits, _ENABLED])
-            compiled = CompiledQuery(replace(query, root_traits=enabled))
+            compiled, filters = CompiledQuery(query), binding_filters(cloud, query)
             for batch in batches:
                 try:
-                    counts.update(_count(cloud, compiled, batch, share, prove))
+                    counts.update(_count(cloud, compiled, filters, batch, share, prove))
                 except TooComplex:
                     counts.update(dict.fromkeys(batch.trees, _NOT_COUNTED))
         found.append(counts)
@@ -127,16 +125,22 @@ def _batches(index: Index, members: dict[str | None, Numbers]) -> list[_Batch]:
 
 
 def _count(
-    cloud: Scenario, compiled: CompiledQuery, batch: _Batch, budget: Budget, prove: bool
+    cloud: Scenario,
+    compiled: CompiledQuery,
+    filters: Sequence[HostFilter],
+    batch: _Batch,
+    budget: Budget,
+    prove: bool,
 ) -> Iterator[tuple[str | None, Headroom]]:
     if budget.spent:
         raise budget.refusal()
-    if len(outsiders := np.concatenate(batch.outsiders)):
+    closed = closed_pools(filters)
+    if len(outsiders := np.concatenate([*batch.outsiders, closed])):
         cloud = cloud.without(outsiders)
     parts = list(batch.trees.values())
     listed = np.concatenate(parts)
     trees, filler = np.sort(listed), Filler(cloud, compiled, budget)
-    truncated = not filler.fill(trees)
+    truncated = not filler.fill(trees[allowed_by(cloud, filters).take(trees)])
 
     copies = np.zeros(len(cloud.forest.roots), dtype=np.int64)
     for placed in filler.placed:
@@ -149,7 +153,9 @@ def _count(
     if prove and not (exact.all() or truncated):
         with contextlib.suppress(TooComplex):
             windows = TreeView.in_windows(cloud, trees, compiled, budget)
-            kept = [(w, batch.views.setdefault((w.start, w.stop), view)) for w, view in windows]
+            kept = [
+                (w, batch.views.setdefault((w.start, w.stop, *closed), view)) for w, view in windows
+            ]
             exact |= _most_copies(kept, compiled, filler, trees) <= filler.copies
     exact &= counts < LARGEST_EXACT_FLOAT
     for aggregate, count, sure in zip(batch.trees, counts.tolist(), exact.tolist(), strict=True):

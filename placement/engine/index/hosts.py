@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -32,10 +32,12 @@ def host_trees(index: Index) -> Numbers:
 
 
 def trees_meeting(index: Index, labels: Labels, condition: Condition) -> Mask:
-    """By tree. It has a trait, or is in an aggregate, if any of its providers is."""
+    """By tree. It has a trait if any of its providers has. For aggregates, see `hosts_in`."""
     forest = index.forest
 
     def having(any_of: frozenset[str]) -> Mask:
+        if labels is index.aggregates:
+            return hosts_in(index, any_of)
         return forest.holding(forest.rows[labels.having_any(any_of, forest.rows)])
 
     met = ~having(condition.forbidden) if condition.forbidden else np.ones(len(forest.roots), bool)
@@ -44,12 +46,34 @@ def trees_meeting(index: Index, labels: Labels, condition: Condition) -> Mask:
     return met
 
 
-def hosts_in(index: Index, aggregate: str) -> Mask:
-    """By tree, whether it stands in a zone or rack. A pool is also in those that it only serves."""
+def hosts_in(index: Index, aggregates: Iterable[str]) -> Mask:
+    """By tree, whether it is in one of these.
+
+    A host is in an aggregate if any of its providers is, except one that it shares with other
+    hosts: that is put in the aggregates of all whom it serves.
+    """
+    rows = index.forest.rows
+    return index.forest.holding(
+        _not_lent(index, rows[index.aggregates.having_any(aggregates, rows)])
+    )
+
+
+def aggregates_of(index: Index, tree: int) -> Collection[str]:
+    forest, of = index.forest, index.aggregates.of
+    if forest.tree_size.item(tree) == 1:
+        return of(forest.roots.item(tree))
+    rows = _not_lent(index, forest.members_of(tree)).tolist()
+    return list(dict.fromkeys([each for row in rows for each in of(row)]))
+
+
+def _not_lent(index: Index, rows: Numbers) -> Numbers:
+    """Less the sharing providers that hang below a host's root."""
     forest = index.forest
-    rows = forest.rows[index.aggregates.having_any([aggregate], forest.rows)]
-    is_root = forest.roots.take(forest.tree_of.take(rows)) == rows
-    return forest.holding(rows[is_root | ~forest.sharing.take(rows)])
+    if not (lent := forest.sharing.take(rows)).any():
+        return rows
+    trees = forest.tree_of.take(rows)
+    lent &= forest.roots.take(trees) != rows
+    return rows[~(lent & is_host(index).take(trees))] if lent.any() else rows
 
 
 def select_hosts(index: Index, selection: Selection, field: str = "select") -> list[Provider]:

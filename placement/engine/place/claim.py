@@ -1,21 +1,24 @@
 """From a claim's members to their places."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from placement.engine.arrays import as_numbers
 from placement.engine.index.hosts import trees_called
 from placement.engine.index.index import Index
-from placement.engine.place.affinities import filter_for
+from placement.engine.place import requests
 from placement.engine.place.attempts import place_all
-from placement.engine.place.demand import AffinityGroup, Demand, HostFilter, Variant
-from placement.engine.place.movers import Movers
+from placement.engine.place.demand import Demand, demand_for
+from placement.engine.place.move_claim import Movers
 from placement.engine.place.no_fit import no_fit
 from placement.engine.place.offers import Offer
 from placement.engine.place.placer import Placer
+from placement.engine.place.source import Source
+from placement.engine.rules import HostFilter, allowed_by, binding_filters, closed_pools
+from placement.engine.rules.groups import AffinityGroup, affinity_of
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
-from placement.model.claim import ClaimRequest, Leeway, Member, Placed, about_member
+from placement.model.claim import ClaimRequest, Leeway, Member, Placed, Strategy, about_member
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
 from placement.model.explanation import NoFit, Unplaced
@@ -68,6 +71,33 @@ def place_claim(
     return Proposal(moved, concessions)
 
 
+def check_places(index: Index, places: Sequence[Allocations], limits: Limits) -> Unplaced | None:
+    """The first of these that could not be granted with the others, even were the cloud empty.
+
+    Their providers and classes must exist. A place may lie on several hosts, and so is checked a
+    provider at a time.
+    """
+    placer = Placer(Scenario(index).vacant(), Strategy.PACK, Budget(limits.max_search_steps))
+    filters = binding_filters(placer.cloud, None)
+    allowed, closed = allowed_by(placer.cloud, filters), closed_pools(filters)
+    for number, place in enumerate(places):
+        for uuid, amounts in place.items():
+            source, state = Source(placer.cloud, {uuid: amounts}), index.state(index.row_of[uuid])
+            (part,) = source.parts
+            is_open = part.row not in closed if part.is_pool else allowed[part.tree]
+            in_units = all(
+                name in state.inventories and not state.inventories[name].unit_flaw(amount)
+                for name, amount in amounts.items()
+            )
+            if not (is_open and in_units and placer.cloud.has_room(source.allocations)):
+                members = index.forest.members_of(part.tree)
+                placer.cloud = placer.cloud.without(members[members != part.row])
+                demand = Demand((requests.just(source),), frozenset([part.tree]), filters=filters)
+                return Unplaced(number, number, no_fit(placer, demand, limits))
+            placer.cloud.take(source.allocations)
+    return None
+
+
 def _placed(cloud: Scenario, member: Member, offer: Offer) -> Placed:
     host = cloud.host(offer.tree)
     place = host.uuid, host.name, offer.allocations, offer.mappings
@@ -78,7 +108,7 @@ def _demands(
     cloud: Scenario, request: ClaimRequest, movers: Movers | None, reserved: Allocations | None
 ) -> list[Demand]:
     groups: tuple[AffinityGroup, ...] = ()
-    if request.group and (found := filter_for(cloud, request.group)):
+    if request.group and (found := affinity_of(cloud, request.group)):
         groups = (AffinityGroup("the affinity", found),)
     filters: tuple[HostFilter, ...] = ()
     if reserved is not None:
@@ -88,10 +118,10 @@ def _demands(
     made: dict[object, Demand] = {}
     demands = []
     for number, member in enumerate(request.members):
-        asked = member.request and member.request.text
+        asked = member.request and (member.request.text, member.request.query.needs)
         if (key := member.migration or (asked, member.hosts, member.avoid_hosts)) not in made:
             try:
-                demand = _demand(cloud.index, member, movers)
+                demand = _demand(cloud, member, movers)
             except Invalid as error:
                 raise about_member(number, error) from None
             made[key] = dataclasses.replace(
@@ -105,7 +135,8 @@ def _demands(
     return demands
 
 
-def _demand(index: Index, member: Member, movers: Movers | None) -> Demand:
+def _demand(cloud: Scenario, member: Member, movers: Movers | None) -> Demand:
+    index = cloud.index
     hosts = None if member.hosts is None else trees_called(index, member.hosts, "hosts")
     avoided = trees_called(index, member.avoid_hosts, "avoid_hosts")
     if member.request:
@@ -113,4 +144,4 @@ def _demand(index: Index, member: Member, movers: Movers | None) -> Demand:
     if movers:
         return movers.demand(member, hosts, avoided)
     assert member.request
-    return Demand((Variant(member.request),), hosts, avoided)
+    return dataclasses.replace(demand_for(cloud, member.request), hosts=hosts, avoided=avoided)

@@ -1,20 +1,17 @@
 """Whether consumers sit where their rules allow."""
 
-from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 
 import numpy as np
 
 from placement.engine.arrays import as_numbers
 from placement.engine.index.inventory import InventoryColumns
-from placement.engine.place.affinities import filter_for
 from placement.engine.place.demand import Variant
 from placement.engine.place.offers import Offers
 from placement.engine.place.source import Source
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.claim import Request
-from placement.model.rules import ConsumerGroup
 
 
 class QueryCheck:
@@ -65,15 +62,3 @@ def _of_any_size(_: str, columns: InventoryColumns) -> InventoryColumns:
     """A unit that was changed after an allocation was granted is not the consumer's fault."""
     ones = np.ones_like(columns.capacity)
     return columns._replace(min_unit=ones, max_unit=columns.capacity, step_size=ones)
-
-
-def out_of_place(cloud: Scenario, group: ConsumerGroup, hosts: Mapping[str, int]) -> set[str]:
-    """The members that break the group's affinity. `hosts` has the tree of each."""
-    if (affinity := filter_for(cloud, group)) is None:
-        return set()
-    domains = {uuid: list(affinity.domains(tree)) for uuid, tree in hosts.items()}
-    users = Counter(domain for each in domains.values() for domain in each)
-    if affinity.together:
-        is_whole = len(hosts) in users.values()
-        return set() if is_whole else set(hosts)
-    return {u for u, each in domains.items() if not each or any(users[d] > 1 for d in each)}

@@ -1,6 +1,7 @@
 """Everything that one consumer's place must satisfy. Every attempt is given the same one."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,7 +10,9 @@ import numpy as np
 from placement.engine.arrays import Floats, Mask, as_numbers, replaced
 from placement.engine.filter.query import Extra
 from placement.engine.index.inventory import InventoryColumns
-from placement.engine.place.affinities.base import AffinityFilter
+from placement.engine.rules import Force, HostFilter, Subject, closed_pools, filters_for
+from placement.engine.rules.groups import AffinityGroup
+from placement.engine.rules.rule import Weight
 from placement.engine.scenario import Scenario
 from placement.model.claim import Request, excess
 from placement.model.consumer import Allocations
@@ -24,27 +27,6 @@ class Variant(NamedTuple):
     """The rows of the pools that `extra` holds it to."""
 
 
-class HostFilter(NamedTuple):
-    name: str
-    """What a user would call it, as in "hosts were ruled out by its zone"."""
-    allows: Mask
-    """By tree."""
-    is_preference: bool = False
-    """It is not one of the consumer's rules, but a preference that the request insists on."""
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class AffinityGroup:
-    """Members that are placed in one go, and must lie together or apart."""
-
-    name: str
-    affinity: AffinityFilter
-
-    def open_trees(self) -> Mask:
-        """Before any member is placed."""
-        return self.affinity.eligible()
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Demand:
     """Like members share one, and are placed as a batch. One with `own` must not be shared."""
@@ -55,11 +37,13 @@ class Demand:
     avoided: frozenset[int] = frozenset()
     """Trees that may give it nothing, not even through a sharing provider."""
     filters: tuple[HostFilter, ...] = ()
+    """All of these bind, whatever their force. Those that do not are in `penalty`."""
     groups: tuple[AffinityGroup, ...] = ()
     own: Allocations = field(default_factory=dict)
     """What it holds already and may keep. That is free to it, and to nobody else."""
     penalty: Floats | None = None
-    """By tree. A host with a lower one comes first, whatever the strategy says."""
+    """By tree. A host with a lower one comes first, whatever the strategy says: see `Weight`."""
+    soft_groups: tuple[AffinityGroup, ...] = ()
 
     @property
     def request(self) -> Request:
@@ -86,17 +70,24 @@ class Demand:
         return allowed
 
     def view_of(self, cloud: Scenario) -> Scenario:
-        """The cloud without the pools that it avoids, and with its own allocations free."""
+        """The cloud without the pools that are closed to it, and with its own allocations free."""
+        rows = {cloud.index.row_of[uuid]: held for uuid, held in self.own.items()}
+        closed = closed_pools(self.filters).tolist()
+        if foreign := [row for row in closed if row not in rows]:
+            cloud = cloud.without(as_numbers(foreign))
         if self.avoided:
             members = cloud.forest.members(as_numbers(self.avoided))
             if len(pools := members[cloud.forest.sharing.take(members)]):
                 cloud = cloud.without(pools)
         if not self.own:
             return cloud
-        rows = {cloud.index.row_of[uuid]: held for uuid, held in self.own.items()}
 
         def credited(name: str, columns: InventoryColumns) -> InventoryColumns:
             for row, held in rows.items():
+                if row in closed:  # It may keep what it has there, and take no more.
+                    columns = columns._replace(
+                        used=replaced(columns.used, row, columns.capacity[row])
+                    )
                 if name in held:
                     flawed = cloud.index.state(row).inventories[name].unit_flaw(held[name])
                     columns = self._credited(columns, name, row, held[name], bool(flawed))
@@ -118,3 +109,20 @@ class Demand:
             max_unit=replaced(columns.max_unit, row, amount),
             step_size=replaced(columns.step_size, row, 1),
         )
+
+
+def demand_for(cloud: Scenario, request: Request) -> Demand:
+    """That of a new consumer."""
+    found = filters_for(cloud, Subject.of(request.query))
+    soft = [each for each in found if each.force is Force.PREFERENCE]
+    binding = tuple(each for each in found if each.force is not Force.PREFERENCE)
+    return Demand((Variant(request),), filters=binding, penalty=charged(soft, Weight.PREFERENCE))
+
+
+def charged(
+    filters: Iterable[HostFilter], weight: float, penalty: Floats | None = None
+) -> Floats | None:
+    """`penalty`, with so much more for each of these that a host fails."""
+    for each in filters:
+        penalty = weight * ~each.allows + (0 if penalty is None else penalty)
+    return penalty

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from placement.engine.place.demand import AffinityGroup, Demand
+from placement.engine.place.demand import Demand
 from placement.engine.place.greedy import batches_of
 from placement.engine.place.offers import Offer
 from placement.engine.place.placer import Placer
+from placement.engine.rules.groups import AffinityGroup
 from placement.engine.solver.integer_program import IntegerProgram
 
 _STEPS_TO_LIST = 100_000
@@ -93,6 +94,10 @@ def _require_room(program: IntegerProgram, placer: Placer, options: Sequence[_Op
                 takers[uuid, name][number] = amount
     for (uuid, name), amounts in takers.items():
         program.require(amounts, most=placer.cloud.free_on(uuid, name))
+    if (slots := placer.cloud.slots) is not None:
+        for tree in {option.offer.tree for option in options}:
+            there = {n: 1 for n, option in enumerate(options) if option.offer.tree == tree}
+            program.require(there, most=max(0, slots.item(tree)))
 
 
 def _require_affinity(
@@ -103,8 +108,8 @@ def _require_affinity(
         for domain in group.affinity.domains(offer.tree) if group in demand.groups else ():
             in_domain[domain][number] = 1
     if not group.affinity.together:
-        for members in in_domain.values():
-            program.require(members, most=1)
+        for domain, members in in_domain.items():
+            program.require(members, most=group.room_in(domain))
         return
     # At most one domain is chosen. It has all the members, and without one none is placed.
     chosen = {program.variable(): members for members in in_domain.values()}

@@ -7,9 +7,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from placement.engine.arrays import Mask
-from placement.engine.place.demand import AffinityGroup, Demand
+from placement.engine.place.demand import Demand
 from placement.engine.place.offers import Offer
 from placement.engine.place.placer import Placer
+from placement.engine.rules.groups import AffinityGroup
 from placement.model.claim import Strategy
 
 Batches = dict[Demand, list[int]]

@@ -1,5 +1,7 @@
 """Why a member found no place."""
 
+import dataclasses
+
 import numpy as np
 
 from placement.engine.arrays import Numbers, as_numbers
@@ -8,6 +10,7 @@ from placement.engine.explain.tally import Tally
 from placement.engine.index.hosts import host_trees, is_host
 from placement.engine.place.demand import Demand
 from placement.engine.place.placer import Placer
+from placement.engine.rules import Force, HostFilter, closed_pools
 from placement.model.errors import TooComplex
 from placement.model.explanation import NoFit
 from placement.model.limits import Limits
@@ -15,10 +18,11 @@ from placement.model.reasons import Code
 
 
 def no_fit(placer: Placer, demand: Demand, limits: Limits) -> NoFit:
-    """The explanation counts only the hosts that the member's rules leave open to it."""
+    """The explanation counts only the hosts that the member's own rules leave open to it."""
     cloud, (only, rules) = demand.view_of(placer.cloud), _open_trees(placer, demand)
+    query, closures = demand.request.query, _closures(placer, demand)
     try:
-        explanation = explain(cloud, demand.request.query, limits, placer.budget, only)
+        explanation = explain(cloud, query, limits, placer.budget, only, closures)
     except TooComplex:
         explanation = None
     return NoFit(demand.request, explanation, rules)
@@ -28,8 +32,9 @@ def limiting_factor(placer: Placer, demand: Demand) -> str:
     """In a word: what stops the hosts that come closest, or else the rule that leaves none."""
     only, rules = _open_trees(placer, demand)
     trees = host_trees(placer.cloud.index) if only is None else only
+    cloud, closures = demand.view_of(placer.cloud), _closures(placer, demand)
     try:
-        tally = Tally(demand.view_of(placer.cloud), demand.request.query, trees, placer.budget)
+        tally = Tally(cloud, demand.request.query, trees, placer.budget, closures)
     except TooComplex:
         return ""
     if not (counts := tally.counts(np.ones(len(trees), dtype=np.bool_))):
@@ -37,18 +42,29 @@ def limiting_factor(placer: Placer, demand: Demand) -> str:
     reason = max(counts, key=lambda reason: (reason.code.rank, counts[reason]))
     is_aggregate = reason.code in (Code.NOT_IN_AGGREGATE, Code.FORBIDDEN_AGGREGATE)
     label = placer.cloud.index.aggregate_names.label
-    return ",".join(map(label, reason.names)) if is_aggregate else reason.subject
+    return ",".join(map(label, reason.names)) if is_aggregate else reason.subject or "hosts"
+
+
+def _closures(placer: Placer, demand: Demand) -> list[HostFilter]:
+    """Why hosts take nothing at all. Each such host is counted under its reason."""
+    slots = HostFilter("", placer.cloud.with_slots(), Force.ALWAYS, Code.HOST_FULL)
+    return [slots, *(each for each in demand.filters if each.force is Force.ALWAYS)]
 
 
 def _open_trees(placer: Placer, demand: Demand) -> tuple[Numbers | None, tuple[str, ...]]:
-    """Those that are open to it, or None for all, and the rules that close some host."""
-    allowed, hosts = placer.allowed(demand), is_host(placer.cloud.index)
+    """Those that its own rules leave open, or None for all, and the rules that close some host."""
+    own = tuple(each for each in demand.filters if each.force is not Force.ALWAYS)
+    allowed = placer.allowed(dataclasses.replace(demand, filters=own))
+    hosts = is_host(placer.cloud.index)
     # That it may not stay where it is goes without saying.
     others = hosts.copy()
     others[as_numbers(demand.avoided)] = False
+    pools = closed_pools(demand.filters)
+    is_supplied = (placer.cloud.inventory(n).capacity[pools].any() for n in demand.needs())
     rules = [
         *[group.name for group in demand.groups if not placer.open_to(group)[others].all()],
-        *[each.name for each in demand.filters if not each.allows[others].all()],
+        *[each.name for each in own if not each.allows[others].all()],
+        *(["a pool that takes nothing new"] if any(is_supplied) else []),
     ]
     hosts &= allowed
     if not hosts.any() and _pools_may_serve(placer, demand):

@@ -10,11 +10,12 @@ import numpy as np
 
 from placement.engine.arrays import Mask
 from placement.engine.filter.query import CompiledQuery
-from placement.engine.place.demand import AffinityGroup, Demand, Variant
+from placement.engine.place.demand import Demand, Variant
 from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.ranking import Ranking
 from placement.engine.place.strategies import SCORERS
 from placement.engine.place.strategies.base import ProviderOrder
+from placement.engine.rules.groups import AffinityGroup, Openings
 from placement.engine.scenario import PLENTY, Scenario
 from placement.model.budget import Budget
 from placement.model.claim import Strategy
@@ -33,7 +34,7 @@ class Placer:
         """As for `Ranking.best_first`."""
         self._random = np.random.default_rng(seed)
         self._shuffler = Random(int(self._random.integers(2**32)))
-        self._open: dict[AffinityGroup, Mask] = {}
+        self._open: dict[AffinityGroup, Openings] = {}
 
     def fork(self) -> "Placer":
         twin = copy.copy(self)
@@ -43,6 +44,10 @@ class Placer:
     def place(self, demand: Demand, count: int = 1, within: Mask | None = None) -> list[Offer]:
         """Places for `count` like members, or for as many as there is room for."""
         placed: list[Offer] = []
+        if demand.soft_groups and count > 1:  # Each member changes what the next one prefers.
+            while len(placed) < count and (one := self.place(demand, 1, within)):
+                placed += one
+            return placed
         for variant in demand.variants:
             offers = self.offers(demand, variant)
             hosts = self.eligible(demand) & offers.reachable()
@@ -59,13 +64,11 @@ class Placer:
 
     def take(self, demand: Demand, offer: Offer) -> None:
         self.cloud.take(demand.growth(offer.allocations))
-        for group in demand.groups:
-            self._open[group] = self.open_to(group) & group.affinity.beside(offer.tree)
+        for group in (*demand.groups, *demand.soft_groups):
+            self._open[group] = self._openings(group).after(offer.tree)
 
     def open_to(self, group: AffinityGroup) -> Mask:
-        if group not in self._open:
-            self._open[group] = group.open_trees()
-        return self._open[group]
+        return self._openings(group).mask
 
     def allowed(self, demand: Demand) -> Mask:
         """The trees that no rule keeps it from, whatever they have."""
@@ -108,7 +111,15 @@ class Placer:
         scorer = SCORERS[self.strategy](
             self.cloud, amounts or demand.needs(), compiled, self.budget
         )
-        return Ranking(scorer, demand.penalty, self._random)
+        penalty = demand.penalty
+        for group in demand.soft_groups:
+            penalty = self._openings(group).penalty() + (0 if penalty is None else penalty)
+        return Ranking(scorer, penalty, self._random)
+
+    def _openings(self, group: AffinityGroup) -> Openings:
+        if group not in self._open:
+            self._open[group] = group.openings
+        return self._open[group]
 
     def _best_offers(
         self, demand: Demand, offers: Offers, unvisited: Mask, count: int
@@ -144,6 +155,7 @@ class Placer:
     ) -> Iterator[Offer]:
         """One from each host. A full pool or aggregate spoils many, so then all are asked anew."""
         while True:
+            unvisited &= self.cloud.with_slots()
             for group in demand.groups:
                 unvisited &= self.open_to(group)
             for offer in offers.one_each(ranking.best_first(unvisited, count, self.leeway)):
@@ -157,4 +169,4 @@ class Placer:
                 return
 
     def _is_open(self, demand: Demand, tree: int) -> bool:
-        return all(self.open_to(group)[tree] for group in demand.groups)
+        return self.cloud.has_slot(tree) and all(self.open_to(g)[tree] for g in demand.groups)

@@ -6,13 +6,10 @@ import numpy as np
 
 from placement.engine.arrays import Floats, Mask, Numbers
 from placement.engine.place.strategies.base import Scorer
+from placement.engine.rules.rule import Weight
 
 _SMALLEST_WINDOW = 32
 _WINDOW_GROWTH = 8
-# Below any real difference in score, so it decides only ties.
-_NOISE = 1e-11
-# More than any two scores differ by.
-_PENALTY_WEIGHT = 8
 
 
 class Ranking:
@@ -27,7 +24,7 @@ class Ranking:
         """
         trees = among.nonzero()[0]
         scores = self._scores(trees)
-        keys = scores + self._random.random(len(trees)) * _NOISE
+        keys = scores + self._random.random(len(trees)) * Weight.CHANCE
         left, length = np.arange(len(trees)), max(_SMALLEST_WINDOW, wanted + leeway)
         while len(left):
             order = keys.take(left).argpartition(min(length, len(left)) - 1)
@@ -48,7 +45,5 @@ class Ranking:
         return float(self._scores(np.array([tree]))[0])
 
     def _scores(self, trees: Numbers) -> Floats:
-        scores = self.scorer.scores(trees)
-        if self._penalty is not None:
-            scores = scores + _PENALTY_WEIGHT * self._penalty.take(trees)
-        return scores
+        scores = Weight.STRATEGY * self.scorer.scores(trees)
+        return scores if self._penalty is None else scores + self._penalty.take(trees)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from placement.engine.filter.query import Pick
 from placement.engine.scenario import Scenario
-from placement.model.aggregates import ZONE
 from placement.model.consumer import Allocations
 from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT
 from placement.model.plan import Losses, Named
@@ -50,12 +49,6 @@ class Source:
     @property
     def root(self) -> int:
         return int(self._cloud.forest.roots.item(self.hosts[0]))
-
-    def zones(self) -> frozenset[str]:
-        """Those of its host's root, and of the providers there that it uses."""
-        names, of = self._cloud.index.aggregate_names, self._cloud.aggregates.of
-        rows = {self.root, *[part.row for part in self.parts if not part.is_pool]}
-        return frozenset([a for row in rows for a in of(row) if names.get(a).kind == ZONE])
 
     def origins(self, picks: Sequence[Pick]) -> list[list[Part]]:
         """For each pick of a query, the parts that its amounts now come from."""

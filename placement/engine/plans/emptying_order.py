@@ -8,10 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from placement.engine.arrays import Floats, Mask
+from placement.engine.index.areas import hosts_sharing
 from placement.engine.place.source import Source
 from placement.engine.plans.planner import Planner
 from placement.engine.reports.inventories import Inventories
+from placement.engine.rules.rule import Origin
 from placement.engine.solver.integer_program import IntegerProgram
+from placement.model.aggregates import ZONE
+from placement.model.areas import Area
 from placement.model.rules import Workload
 
 # Free room counts a little less than load, so that of two equal hosts the lighter goes first.
@@ -96,9 +100,9 @@ def _sorts(planner: Planner, on_host: Mapping[int, Sequence[Workload]]) -> list[
             for name, amount in (each for part in source.parts for each in part.amounts):
                 # What a pool could give is no part of a host's room.
                 amounts[name] += 0 if cloud.sums(name).free_in_pools[0] else amount
-            consumers.append((tree, source.zones(), +amounts))
+            consumers.append((tree, Origin.of(cloud.index, tree).zones, +amounts))
     for ratio in (1.01, 1.2, 1.4, 1.6, 2, 3, 8, 1e9):
-        members: dict[tuple[frozenset[str], Hashable], list[tuple[int, Counter[str]]]] = {}
+        members: dict[tuple[frozenset[Area], Hashable], list[tuple[int, Counter[str]]]] = {}
         for tree, zones, amounts in consumers:
             size = frozenset((name, int(math.log(n, ratio))) for name, n in amounts.items())
             members.setdefault((zones, size), []).append((tree, amounts))
@@ -109,6 +113,6 @@ def _sorts(planner: Planner, on_host: Mapping[int, Sequence[Workload]]) -> list[
         total = sum((amounts for _, amounts in each), Counter[str]())
         average = {name: amount / len(each) for name, amount in total.items()}
         sorts.append(
-            _Sort(average, planner.rules.zone_filter(zones).allows, Counter(t for t, _ in each))
+            _Sort(average, hosts_sharing(cloud.index, ZONE, zones), Counter(t for t, _ in each))
         )
     return sorts

@@ -10,7 +10,7 @@ from placement.engine.arrays import Mask
 from placement.engine.index.hosts import is_host
 from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_all
-from placement.engine.place.demand import Demand, HostFilter, Variant
+from placement.engine.place.demand import Demand, demand_for
 from placement.engine.place.offers import Offers
 from placement.engine.place.placer import Placer
 from placement.engine.plans import move_program
@@ -21,7 +21,6 @@ from placement.engine.plans.revising import replayed
 from placement.engine.plans.room import ONE_MOVE, Room, add_evictions, may_evict
 from placement.model.budget import Budget
 from placement.model.claim import Request
-from placement.model.names import DISABLED_TRAIT
 from placement.model.plan import Eviction, NoRoom, Place, PlanOptions, Residents, RoomPlan
 
 _MOST_WAVES_SOLVED = 4
@@ -41,8 +40,8 @@ def plan_room(
     """It raises `TooComplex` if it neither finds a plan nor shows that there is none."""
     request.query.expect_known(index.known_classes, index.known_traits)
     planner = Planner(index, residents, options, budget)
-    enabled = ~index.traits.having_any([DISABLED_TRAIT], index.forest.roots)
-    demand = Demand((Variant(request),), filters=(HostFilter("", enabled),))
+    demand = demand_for(planner.cloud, request)
+    enabled = demand.allowed(planner.cloud)
 
     now = place_all(planner.placer(), [demand] * count)
     if now.stuck is None:

@@ -7,12 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from placement.engine.arrays import Mask
-from placement.engine.place.affinities import filter_for
-from placement.engine.place.affinities.base import AffinityFilter
 from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.source import Source
 from placement.engine.plans.planner import Planner
 from placement.engine.plans.waves import Step
+from placement.engine.rules.groups import GroupAffinity, affinity_of
 from placement.engine.solver.integer_program import IntegerProgram
 from placement.model.consumer import Allocations
 from placement.model.rules import ConsumerGroup, Workload
@@ -85,7 +84,7 @@ class MoveProgram:
         """
         self._require_room(finally_taken)
         for group in dict.fromkeys(option.step.workload.rules.group for option in self.options):
-            if group and (affinity := filter_for(self._planner.cloud, group)):
+            if group and not group.soft and (affinity := affinity_of(self._planner.cloud, group)):
                 self._require_affinity(group, affinity)
         return self.program.maximise(self._planner.budget.share(STEPS_TO_SOLVE))
 
@@ -96,7 +95,7 @@ class MoveProgram:
     def _places(self, workload: Workload, within: Mask) -> Iterator[tuple[Step, float]]:
         """Where it could go if there were room, and how much it dislikes that, from 0 to 1."""
         planner, source = self._planner, Source(self._planner.cloud, workload.allocations)
-        demand = planner.rules.demand(workload, source, frozenset(source.hosts), source.zones())
+        demand = planner.rules.demand(workload, source, frozenset(source.hosts))
         vacant, seen = demand.view_of(planner.cloud.vacant()), set[Hashable]()
         trees = np.flatnonzero(demand.allowed(vacant) & within)
         kept_pools = None
@@ -129,7 +128,7 @@ class MoveProgram:
         for cell, each in changes.items():
             self._limit(each, self._planner.cloud.free_on(*cell))
 
-    def _require_affinity(self, group: ConsumerGroup, affinity: AffinityFilter) -> None:
+    def _require_affinity(self, group: ConsumerGroup, affinity: GroupAffinity) -> None:
         hosts = self._planner.group_hosts(group)
         homes = {uuid: set(affinity.domains(tree)) for uuid, tree in hosts.items()}
         options = [option for option in self.options if option.step.workload.uuid in homes]
@@ -151,7 +150,7 @@ class MoveProgram:
         else:
             # A domain is like an inventory with room for one member.
             for domain, each in changes.items():
-                self._limit(each, 1 - sum(domain in home for home in homes.values()))
+                self._limit(each, affinity.limit - sum(domain in home for home in homes.values()))
 
     def _limit(self, changes: Sequence[tuple[int, int, int]], free: int) -> None:
         """Each change is a variable, a wave and an amount. What is freed counts a wave later."""

@@ -11,18 +11,18 @@ from placement.engine.arrays import Floats, Mask
 from placement.engine.index.hosts import is_host, selected, trees_called
 from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_most
-from placement.engine.place.demand import Demand, HostFilter
+from placement.engine.place.demand import Demand
 from placement.engine.place.greedy import in_turn
-from placement.engine.place.moves import GroupPlaces, GroupRules, MoveRules, group_rules, with_group
+from placement.engine.place.moves import MoveRules, with_group
 from placement.engine.place.placer import Placer
 from placement.engine.place.source import Source
 from placement.engine.plans.waves import Step, in_waves
+from placement.engine.rules import HostFilter, open_hosts
+from placement.engine.rules.groups import GroupPlaces, GroupRules, group_rules
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.claim import excess
 from placement.model.consumer import Allocations
-from placement.model.facts import Method
-from placement.model.names import DISABLED_TRAIT
 from placement.model.plan import Move, Named, Obstacle, PlanOptions, Residents
 from placement.model.rules import ConsumerGroup, Workload
 
@@ -43,13 +43,18 @@ class Planner:
         self, index: Index, residents: Residents, options: PlanOptions, budget: Budget
     ) -> None:
         self.cloud, self.options, self.budget = Scenario(index), options, budget
-        self.rules = MoveRules(self.cloud.fork(), lossless=bool(options.lossless))
+        self.rules = MoveRules(
+            self.cloud.fork(),
+            lossless=bool(options.lossless),
+            allow=options.allow,
+            leaves_zone=bool(options.to),
+        )
         self.steps: dict[str, Step] = {}
         """By consumer, in the order in which they were applied."""
         self._to = (HostFilter("`to`", selected(index, options.to, "to")),) if options.to else ()
         self.destinations = self._to[0].allows.copy() if self._to else is_host(index)
         """By tree: the enabled hosts that the plan may move consumers to."""
-        self.destinations &= ~index.traits.having_any([DISABLED_TRAIT], index.forest.roots)
+        self.destinations &= open_hosts(self.cloud)
         self._preferred = options.prefer and selected(index, options.prefer, "prefer")
         self._avoided = {u: trees_called(index, h, "avoid") for u, h in options.avoid.items()}
         self._reader = residents
@@ -98,7 +103,7 @@ class Planner:
         for workload in workloads:
             source = Source(self.cloud, workload.allocations)
             left = frozenset(source.hosts) if avoided is None else avoided
-            demand = (rules or self.rules).demand(workload, source, left, source.zones())
+            demand = (rules or self.rules).demand(workload, source, left)
             if self._to:
                 demand = shared.setdefault(demand, with_group(demand, (self._to, ())))
             if trees := self._avoided.get(workload.uuid):
@@ -202,7 +207,7 @@ class Planner:
     def move(self, step: Step, wave: int = 1, rules: MoveRules | None = None) -> Move:
         workload, offer = step.workload, step.offer
         source = Source(self.cloud, workload.allocations)
-        mappings, loses = (rules or self.rules).outcome(workload, source, offer)
+        mappings, loses, method, unknown = (rules or self.rules).outcome(workload, source, offer)
         return Move(
             *self.resident(workload),
             host=self.named(offer.tree),
@@ -210,8 +215,8 @@ class Planner:
             mappings=mappings,
             query=offer.request.text,
             loses=loses,
-            method=Method.LIVE,
-            unknown=(),
+            method=method,
+            unknown=unknown,
             wave=wave,
         )
 

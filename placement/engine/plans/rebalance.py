@@ -14,7 +14,6 @@ import numpy as np
 from placement.engine.arrays import Floats, Mask
 from placement.engine.index.hosts import is_host, selected
 from placement.engine.index.index import Index
-from placement.engine.place.demand import HostFilter
 from placement.engine.place.source import Source
 from placement.engine.plans.move_program import Cell, by_cell
 from placement.engine.plans.planner import Planner
@@ -22,6 +21,7 @@ from placement.engine.plans.revising import inseparable, replayed, undo
 from placement.engine.plans.stranding import why_stranded
 from placement.engine.reports.inventories import Inventories
 from placement.engine.reports.usage import TreeUsage
+from placement.engine.rules import HostFilter
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.claim import Strategy

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
-from placement.engine.place.demand import HostFilter
 from placement.engine.place.moves import MoveRules, with_group
 from placement.engine.place.no_fit import no_fit
 from placement.engine.plans.planner import Planner
 from placement.engine.plans.waves import Step
+from placement.engine.rules import HostFilter
 from placement.model.explanation import NoFit
 from placement.model.limits import Limits
 from placement.model.plan import Obstacle, Stranded

@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from placement.engine.arrays import Mask
-from placement.engine.index.hosts import hosts_in, is_host, selected
+from placement.engine.index.areas import hosts_by_area
+from placement.engine.index.hosts import selected
 from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_most
 from placement.engine.place.demand import Demand
-from placement.engine.place.moves import GroupRules, MoveRules, with_group
+from placement.engine.place.moves import MoveRules, with_group
 from placement.engine.place.no_fit import limiting_factor
 from placement.engine.place.placer import Placer
 from placement.engine.place.source import Source
 from placement.engine.plans.planner import Planner, each_once
+from placement.engine.rules.groups import GroupRules, Openings
 from placement.model.aggregates import ZONE
 from placement.model.budget import Budget
 from placement.model.consumer import MIGRATION_TYPE
@@ -44,8 +45,7 @@ def plan_survival(
         lost = each_once({tree: on_tree[tree] for tree in trees})
         # The server of a migration has a place of its own.
         lost = [workload for workload in lost if workload.consumer_type != MIGRATION_TYPE]
-        lost_zone = {domain.uuid} if each == ZONE else set()
-        stranded, limited_by, exact = tester.test(lost, trees, lost_zone)
+        stranded, limited_by, exact = tester.test(lost, trees, each == ZONE)
         found.append(Domain(domain.uuid, domain.name, len(lost), stranded, limited_by, exact))
     found.sort(key=lambda domain: (-domain.stranded, domain.name or "", domain.uuid))
     return Survival(found, truncated=not all(domain.exact for domain in found))
@@ -60,12 +60,9 @@ def _domains(
         for tree in wanted.nonzero()[0].tolist():
             yield planner.named(tree), frozenset([tree])
         return
-    hosts = is_host(index)
-    for aggregate in index.aggregate_names.expect_kind(each):
-        trees = hosts_in(index, aggregate.uuid)
-        # A pool is put in the aggregates of all whom it serves, and is not lost with one of them.
-        if ((trees := trees & hosts) & wanted).any():
-            yield Named(aggregate.uuid, aggregate.name), frozenset(trees.nonzero()[0].tolist())
+    for area, trees in hosts_by_area(index, each):
+        if (trees & wanted).any():
+            yield Named(area.uuid, area.name), frozenset(trees.nonzero()[0].tolist())
 
 
 class _Place(NamedTuple):
@@ -115,12 +112,12 @@ class _Tester:
 
     def __init__(self, planner: Planner) -> None:
         self._planner, self._placer = planner, planner.placer()
-        self._rules = MoveRules(planner.cloud, preferences=False)
+        self._rules = MoveRules(planner.cloud, evacuating=True)
         self._places: dict[Demand, _Places] = {}
         self._lacking: dict[Demand, str] = {}
 
     def test(
-        self, lost: Sequence[Workload], trees: frozenset[int], lost_zone: set[str]
+        self, lost: Sequence[Workload], trees: frozenset[int], lost_zone: bool
     ) -> tuple[int, list[str], bool]:
         """How many are stranded, what they lack, and whether that is certain."""
         planner = self._planner
@@ -128,12 +125,11 @@ class _Tester:
             return len(lost), [], False
         planner.budget.spend(_STEPS_PER_CONSUMER * len(lost))
         sources = [Source(planner.cloud, workload.allocations) for workload in lost]
-        zones = [source.zones() - lost_zone for source in sources]
         groups = planner.group_rules(lost, are_lost=True)
-        sorts = [self._rules.sort_of(*each) for each in zip(lost, sources, zones, strict=True)]
+        sorts = [self._rules.sort_of(*each, lost_zone) for each in zip(lost, sources, strict=True)]
 
         def demand(n: int) -> Demand:
-            ungrouped = self._rules.demand(lost[n], sources[n], trees, zones[n])
+            ungrouped = self._rules.demand(lost[n], sources[n], trees, lost_zone)
             return with_group(ungrouped, groups.get(lost[n].uuid))
 
         # One that has no place even in the empty plan, and owns nothing elsewhere, is stranded.
@@ -175,7 +171,7 @@ class _Tester:
         """True if each finds room at one of the known places."""
         taken: dict[Hashable, int] = {}
         full: Counter[Demand] = Counter()
-        open_to: dict[Hashable, Mask] = {}
+        open_to: dict[Hashable, Openings] = {}
         for sort, rules in consumers:
             places, (filters, groups) = self._places_for(sort), rules or ((), ())
             for number in range(full[sort], full[sort] + _SPARE_PLACES_TRIED + len(lost)):
@@ -187,7 +183,7 @@ class _Tester:
                 ):
                     full[sort] += number == full[sort]
                 elif all(f.allows[tree] for f in filters) and all(
-                    open_to[group][tree] for group in groups if group in open_to
+                    open_to[group].mask[tree] for group in groups if group in open_to
                 ):
                     break
             else:
@@ -195,5 +191,5 @@ class _Tester:
             for cell, amount, _ in amounts:
                 taken[cell] = taken.get(cell, 0) + amount
             for group in groups:
-                open_to[group] = group.affinity.beside(tree) & open_to.get(group, True)
+                open_to[group] = (open_to.get(group) or group.openings).after(tree)
         return True

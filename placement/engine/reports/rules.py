@@ -1,19 +1,16 @@
 """Consumers that sit against their rules."""
 
-import dataclasses
 import functools
 from collections.abc import Iterable, Iterator
 
 from placement.engine.index.index import Index
-from placement.engine.place.compliance import QueryCheck, out_of_place
-from placement.engine.place.requests import remembered_query
+from placement.engine.place import requests
+from placement.engine.place.compliance import QueryCheck
 from placement.engine.place.source import Source
+from placement.engine.rules.groups import out_of_place
 from placement.engine.scenario import Scenario
 from placement.model.audit import FindingKind, Violation
 from placement.model.budget import Budget
-from placement.model.claim import Request
-from placement.model.names import DISABLED_TRAIT
-from placement.model.query import Condition
 from placement.model.rules import ConsumerGroup, Workload, adds_up
 
 # Checking like consumers on like hosts is solved once, so this covers any number of them.
@@ -25,7 +22,7 @@ def against_rules(
 ) -> Iterator[Violation]:
     """`workloads` has every member of its groups. `root` narrows the findings to one tree."""
     cloud = Scenario(index)
-    check, request_of = QueryCheck(cloud, Budget(_STEPS)), functools.cache(_standing_request)
+    check, request_of = QueryCheck(cloud, Budget(_STEPS)), functools.cache(requests.remembered)
     only = index.tree_with(root) if root else None
     groups: dict[ConsumerGroup, dict[str, int]] = {}
     usable: dict[object, bool] = {}
@@ -42,16 +39,3 @@ def against_rules(
         for uuid in out_of_place(cloud, group, hosts):
             if only in (None, hosts[uuid]):
                 yield Violation(FindingKind.AGAINST_GROUP, uuid)
-
-
-def _standing_request(text: str) -> Request | None:
-    """A disabled host takes nothing new, but what is on it may stay."""
-    if (query := remembered_query(text)) is None:
-        return None
-
-    def allowing(traits: Condition) -> Condition:
-        return dataclasses.replace(traits, forbidden=traits.forbidden - {DISABLED_TRAIT})
-
-    groups = tuple(dataclasses.replace(g, traits=allowing(g.traits)) for g in query.groups)
-    query = dataclasses.replace(query, groups=groups, root_traits=allowing(query.root_traits))
-    return Request(text, query)

@@ -234,8 +234,9 @@ def test_a_trait_on_a_root_that_gives_no_resources_points_at_root_required(
     answer = explain(cloud, query)
 
     assert len(cloud.candidates(query)) == answer["matching_hosts"] == candidates
-    assert [hint["code"] for hint in answer["hints"]] == ["trait_on_root"] * bool(hinted)
-    assert all(hinted in hint["message"] for hint in answer["hints"])
+    hints = {hint["code"]: hint["message"] for hint in answer["hints"]}
+    assert list(hints) == ["only_disabled"] * candidates + ["trait_on_root"] * bool(hinted)
+    assert not hinted or hinted in hints["trait_on_root"]
     if hinted and not candidates:
         assert answer["suggestions"][0]["query"] == f"resources=PCPU:1&{hinted}"
 

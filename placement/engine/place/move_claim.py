@@ -5,24 +5,30 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from placement.engine.filter.constraints import IsProvider
-from placement.engine.filter.query import CompiledQuery
+from placement.engine.arrays import Floats
 from placement.engine.place import requests
-from placement.engine.place.compliance import QueryCheck, out_of_place
-from placement.engine.place.demand import Demand, HostFilter, Variant
-from placement.engine.place.moves import GroupPlaces, GroupRules, MoveRules, group_rules, with_group
+from placement.engine.place.compliance import QueryCheck
+from placement.engine.place.demand import Demand, Variant, charged, demand_for
+from placement.engine.place.moves import MoveRules, with_group
 from placement.engine.place.offers import Offer
 from placement.engine.place.source import Source
+from placement.engine.rules import Force, HostFilter
+from placement.engine.rules.groups import (
+    GroupPlaces,
+    GroupRules,
+    given_up,
+    group_rules,
+    out_of_place,
+)
+from placement.engine.rules.rule import Weight
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.claim import Member
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid, clipped
+from placement.model.facts import MOBILE, Allow
 from placement.model.plan import Concessions
 from placement.model.rules import NO_RULES, ConsumerGroup, Workload, held_by_class
-
-# More than the traits and aggregates that a host can lack: a rule matters more than all of them.
-_RULE_WEIGHT = 1024
 
 
 class Movers:
@@ -36,8 +42,13 @@ class Movers:
         budget: Budget,
     ) -> None:
         """`workloads` has the movers, and the other members of their groups."""
+        # A claim moves only the allocations. How the consumer follows is its scheduler's affair.
+        workloads = {uuid: each._replace(mobility=MOBILE) for uuid, each in workloads.items()}
         self._cloud, self._workloads, self._check = cloud, workloads, QueryCheck(cloud, budget)
-        self._rules = {each: MoveRules(cloud, lossless=each) for each in (False, True)}
+        self._rules = {
+            lossless: MoveRules(cloud, lossless=lossless, allow=tuple(Allow))
+            for lossless in (False, True)
+        }
         self._sources = {uuid: Source(cloud, each.allocations) for uuid, each in workloads.items()}
         self._groups: dict[ConsumerGroup, GroupPlaces] = {}
         for workload in workloads.values():
@@ -45,8 +56,9 @@ class Movers:
                 self._groups.setdefault(group, GroupPlaces({}, [])).add(cloud, workload)
         self._of_groups: dict[str, GroupRules] = {}
         for group, places in self._groups.items():
-            moving = [member.consumer for member in members if member.consumer in places.hosts]
-            self._of_groups |= group_rules(cloud, group, places, moving)
+            moving = [member for member in members if member.consumer in places.hosts]
+            uuids, lossless = [m.consumer for m in moving], any(m.lossless for m in moving)
+            self._of_groups |= group_rules(cloud, group, places, uuids, lossless=lossless)
 
     def demand(
         self, member: Member, hosts: frozenset[int] | None, avoided: frozenset[int]
@@ -55,14 +67,17 @@ class Movers:
         if not (member.allow_same_host or member.allocations):
             avoided = avoided.union(source.hosts)
         rules = self._rules[member.lossless]
-        demand = rules.demand(workload, source, avoided, source.zones())
+        demand = rules.demand(workload, source, avoided)
         demand = with_group(demand, self._of_groups.get(member.consumer))
         if member.request:
-            demand = self._overriding(demand, (Variant(member.request),), penalty=False)
+            # Its request says all that it wants, and is held to the rules of a new consumer.
+            new = demand_for(self._cloud, member.request)
+            demand = self._overriding(demand, new.variants, new.filters, new.penalty)
         elif hosts is not None:
-            unruled = rules.demand(workload._replace(rules=NO_RULES), source, avoided, frozenset())
+            unruled = rules.demand(workload._replace(rules=NO_RULES), source, avoided)
             more = unruled.variants if workload.rules.query else ()
-            demand = self._overriding(demand, (*demand.variants, *more), penalty=True)
+            binding = tuple(each for each in demand.filters if each.force is not Force.RULE)
+            demand = self._overriding(demand, (*demand.variants, *more), binding, demand.penalty)
         elif workload.rules.pinned:
             demand = self._closed(demand, "its being pinned")
         demand = dataclasses.replace(demand, hosts=hosts)
@@ -75,45 +90,46 @@ class Movers:
     ) -> tuple[list[Mapping[str, Sequence[str]]], dict[str, Concessions]]:
         """Each member's mappings, and what it gives up."""
         new_hosts = {member.consumer: offers[n].tree for n, member in enumerate(members)}
-        astray = set[str]()
-        for group, (hosts, _) in self._groups.items():
-            astray |= out_of_place(
-                self._cloud, group, {u: new_hosts.get(u, hosts[u]) for u in hosts}
-            )
+        astray, lost_groups = set[str](), dict[str, tuple[str, ...]]()
+        for group, (before, _) in self._groups.items():
+            after = {uuid: new_hosts.get(uuid, tree) for uuid, tree in before.items()}
+            astray |= out_of_place(self._cloud, group, after)
+            lost_groups |= dict.fromkeys(given_up(self._cloud, group, before, after), (group.name,))
         mappings: list[Mapping[str, Sequence[str]]] = []
         concessions = {}
         for number, member in enumerate(members):
             uuid, offer, rules = member.consumer, offers[number], self._rules[False]
             workload, source = self._workloads[uuid], self._sources[uuid]
-            numbered, loses = rules.outcome(workload, source, offer)
+            numbered, loses, *_ = rules.outcome(workload, source, offer)
+            loses = loses._replace(groups=lost_groups.get(uuid, ()))
             mappings.append(offer.mappings if member.request else numbered)
             is_free = member.hosts is not None or member.request is not None
-            zone = rules.zone_filter(source.zones()) if is_free else None
+            filters = rules.sort_of(workload, source).filters if is_free else ()
+            failed = (f.name for f in filters if f.force is Force.RULE and not f.allows[offer.tree])
             broken = {
                 "query": is_free
                 and not member.request
                 and not self._obeys(uuid, offer.allocations),
                 "group": is_free and uuid in astray,
                 "pinned": workload.rules.pinned,
-                "zone": zone is not None and not zone.allows[offer.tree],
+                **{name.removeprefix("its "): True for name in failed},
             }
             breaks = tuple(rule for rule, is_broken in broken.items() if is_broken)
             concessions[uuid] = Concessions(None if member.request else loses, breaks)
         return mappings, concessions
 
     def _overriding(
-        self, demand: Demand, variants: tuple[Variant, ...], *, penalty: bool
+        self,
+        demand: Demand,
+        variants: tuple[Variant, ...],
+        binding: tuple[HostFilter, ...],
+        penalty: Floats | None,
     ) -> Demand:
-        """Its zone and its group only put other hosts last. What it would lose still binds."""
-        soft = [each for each in demand.filters if not each.is_preference]
-        weights = demand.penalty if penalty else None
-        for each in soft:
-            weights = _RULE_WEIGHT * (~each.allows).astype(np.float64) + (
-                0 if weights is None else weights
-            )
-        filters = tuple(each for each in demand.filters if each.is_preference and penalty)
+        """Its rules, such as its zone and its group, now only put other hosts last."""
+        overridden = (each for each in demand.filters if each.force is Force.RULE)
+        penalty = charged(overridden, Weight.OVERRIDDEN_RULE, penalty)
         return dataclasses.replace(
-            demand, variants=variants, filters=filters, groups=(), penalty=weights
+            demand, variants=variants, filters=binding, groups=(), penalty=penalty
         )
 
     def _closed(self, demand: Demand, rule: str) -> Demand:
@@ -147,12 +163,7 @@ class Movers:
             member.request or member.hosts is not None or self._obeys(member.consumer, planned)
         ):
             return self._closed(demand, "its remembered query, which its allocations do not meet")
-        request = requests.same_shape(target)
-        picks = CompiledQuery(request.query).picks
-        rows = [target.parts[int(pick.suffix) - 1].row for pick in picks]
-        pools = tuple(part.row for part in target.parts if part.is_pool)
-        variant = Variant(request, {n: (IsProvider(row),) for n, row in enumerate(rows)}, pools)
-        hosts = demand.hosts
-        if len(pools) < len(rows):
+        hosts, variant = demand.hosts, requests.just(target)
+        if target.is_on_a_host:
             hosts = frozenset(t for t in target.hosts if hosts is None or t in hosts)
         return dataclasses.replace(demand, variants=(variant,), hosts=hosts)
