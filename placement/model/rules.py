@@ -46,6 +46,8 @@ class ConsumerGroup(NamedTuple):
     """For `DIFFERENT_HOSTS`. Like `soft`, it is a scheduler's fact, and is not stored here."""
     soft: bool = False
     """It is a preference, which stops no move unless that must be lossless."""
+    project_id: str = ""
+    """Its owner. Two projects may each have a group of one name."""
 
 
 class Rules(NamedTuple):
@@ -80,6 +82,8 @@ class Workload(NamedTuple):
     """The claim that it is a member of."""
     is_migrating: bool = False
     """It is on either side of a move that Nova is making through the standard API."""
+    promised: bool = False
+    """It is a member of a booking or a reservation, so no consumer yet, and moves at once."""
 
 
 def adds_up(query: Query, allocations: Allocations) -> bool:
