@@ -8,7 +8,7 @@ scrape_configs:
     # Each scrape counts every saved flavor anew.
     scrape_interval: 1m
     scrape_timeout: 30s
-    # With Keystone, leave this out and set [api] public_metrics, since its tokens expire.
+    # From: placement token create prometheus --role placement_monitor
     authorization:
       credentials_file: placement.token
     static_configs:

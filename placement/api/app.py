@@ -24,7 +24,7 @@ class Application:
             operations = [
                 replace(op, rule=None) if op.path == "/metrics" else op for op in operations
             ]
-        app = auth.guarded(Dispatcher(service, operations), conf, operations)
+        app = auth.guarded(Dispatcher(service, operations), conf, operations, database)
         if conf.cors.allowed_origin:
             app = _cross_origin(app, conf)
         app = requestlog.logged(app, Meter(database))

@@ -5,13 +5,14 @@ import logging
 import re
 import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from oslo_config import cfg
 from oslo_context.context import RequestContext
 from oslo_policy import policy
 
 from placement.api import policy_checks
+from placement.api.policy_checks import Entry
 from placement.api.rules import SHARED_RULES, Rule
 from placement.model.errors import Forbidden, SetupError, listed
 from placement.model.text import one_line
@@ -62,8 +63,12 @@ def shared_defaults() -> list[policy.RuleDefault]:
 class _Decisions:
     """Asks the enforcer, and remembers its answers unless a check asks another server."""
 
-    def __init__(self, enforcer: policy.Enforcer, may_remember: bool) -> None:
-        self._enforcer, self._may_remember = enforcer, may_remember
+    def __init__(self, enforcer: policy.Enforcer, entries: Collection[Entry]) -> None:
+        self._enforcer = enforcer
+        self._may_remember = all(map(policy_checks.is_self_contained, entries))
+        negates = any(word.lower() == "not" for entry in entries for word in entry.words)
+        self.targets_only_admit = self._may_remember and not negates
+        """Whether a caller who passes a rule without a target passes it with any."""
         self._known: dict[str, bool] = {}
         self.targeted = policy_checks.using(enforcer.rules, policy_checks.may_read_target)
 
@@ -115,9 +120,12 @@ class Policy:
             return True
         return False
 
-    def depends_on_target(self, rule: Rule) -> bool:
+    def depends_on_target(self, rule: Rule, caller: RequestContext) -> bool:
         """If not, there is no need to ask the database whose data a request is about."""
-        return rule.name in self._current().targeted
+        decisions = self._current()
+        if rule.name not in decisions.targeted:
+            return False
+        return not (decisions.targets_only_admit and self.allows(rule, caller, {}))
 
     def _current(self) -> _Decisions:
         with self._lock:
@@ -161,7 +169,7 @@ class Policy:
             LOG.warning("%s", doubt)
         _warn_if_only_seemingly_scoped(defaults, rules)
         enforcer = policy.Enforcer(self._conf, rules=rules, use_conf=False)
-        return _Decisions(enforcer, all(map(policy_checks.is_self_contained, entries.values())))
+        return _Decisions(enforcer, entries.values())
 
 
 def _warn_if_only_seemingly_scoped(names: Iterable[str], rules: policy.Rules) -> None:

@@ -10,7 +10,7 @@ from flask import Response
 
 from placement.api.fields import Field, Text
 from placement.api.microversions import LATEST, Version
-from placement.api.rules import Rule
+from placement.api.rules import MONITOR, Rule
 
 if TYPE_CHECKING:
     from placement.api.targets import Owner
@@ -98,6 +98,8 @@ class Routes:
         self, method: str, path: str, rule: Rule | None, **options: Unpack[_Options]
     ) -> Callable[[Handler], Handler]:
         options.setdefault("since", self._since)
+        if rule and method == "GET" and not rule.is_extension:
+            rule = rule.or_for(MONITOR)
 
         def register(handler: Handler) -> Handler:
             self.operations.append(Operation(method, path, handler, rule, **options))

@@ -25,7 +25,7 @@ def authorize(operation: Operation, variables: dict[str, str]) -> None:
     if rule is None:
         return
     policy, caller = call.service.policy, call.caller
-    if operation.target is None or not policy.depends_on_target(rule):
+    if operation.target is None or not policy.depends_on_target(rule, caller):
         policy.authorize(rule, caller, {} if operation.target else None)
         return
     own = Owner(caller.project_id, caller.user_id)

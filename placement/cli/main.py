@@ -36,6 +36,7 @@ _TASKS = {
         "fit": "Count how many more of a request fit.",
         "claim": "Choose hosts and allocate in one step.",
         "quota": "Limit what claims may give to a project.",
+        "token": "Give a team or a program a token of its own.",
     },
     "Maintain and repair": {
         "disable": "Have nothing more placed on some hosts.",

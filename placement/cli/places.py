@@ -16,7 +16,7 @@ project_option = click.option(
     "--project",
     envvar="OS_PROJECT_ID",
     metavar="ID",
-    help=f"The project that holds it.  [default: {DEFAULT_OWNER}]",
+    help=f"The project that holds it.  [default: a team's own, or else {DEFAULT_OWNER}]",
 )
 user_option = click.option(
     "--user",

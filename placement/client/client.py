@@ -12,8 +12,8 @@ from placement.client.history import History
 from placement.client.hosts import Hosts
 from placement.client.leases import Leases
 from placement.client.plans import Plans
-from placement.client.quotas import Quotas
 from placement.client.standard import Standard
+from placement.client.teams import Teams
 from placement.client.transport import RETRIES, TIMEOUT_SECONDS, Json
 
 
@@ -29,8 +29,8 @@ class Client(
     Hosts,
     Leases,
     Plans,
-    Quotas,
     Standard,
+    Teams,
 ):
     """A method for every route under `/ext`, and for the common standard calls."""
 

@@ -49,7 +49,7 @@ OPTIONS: dict[str, list[cfg.Opt]] = {
         cfg.BoolOpt(
             "public_metrics",
             default=False,
-            help="Serve /metrics without a token, since Prometheus cannot log in to Keystone.",
+            help="Serve /metrics, with each project's usage, to anyone without a token.",
         ),
         cfg.IntOpt(
             "max_waiting_requests",

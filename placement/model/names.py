@@ -1,7 +1,8 @@
-"""How UUIDs, resource classes and traits are spelt."""
+"""How UUIDs, resource classes, traits, roles and tokens are spelt."""
 
 import re
 from collections.abc import Iterable
+from enum import StrEnum
 
 SHARING_TRAIT = "MISC_SHARES_VIA_AGGREGATE"
 DISABLED_TRAIT = "COMPUTE_STATUS_DISABLED"
@@ -10,9 +11,20 @@ NAME_PATTERN = "^[A-Z0-9_]+$"
 CUSTOM_NAME_PATTERN = "^CUSTOM_[A-Z0-9_]+$"
 LONGEST_NAME = 255
 LONGEST_PROVIDER_NAME = 200
+# It tells our own tokens from those of Keystone.
+TOKEN_PREFIX = "placement-token-"
 
 CANONICAL_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HEX_DIGITS = re.compile(r"[0-9a-f]{32}")
+
+
+class Role(StrEnum):
+    """Those that one of our own tokens may have."""
+
+    ADMIN = "admin"
+    SERVICE = "service"
+    MONITOR = "placement_monitor"
+    TEAM = "placement_team"
 
 
 def canonical_uuid(text: str) -> str | None:

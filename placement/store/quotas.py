@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, case, func, literal_column, select
 
@@ -13,9 +13,12 @@ from placement.model.rules import held_by_class
 from placement.store import tables as t
 from placement.store.claims import records
 from placement.store.db.sql import Among
-from placement.store.db.statements import Insert
-from placement.store.db.transaction import Event, Transaction
+from placement.store.db.statements import Insert, Update
+from placement.store.db.transaction import Event, LostRace, Transaction
 from placement.store.vocabulary import CLASSES
+
+EVERY_PROJECT = "*"
+"""Its quota is that of each project without its own."""
 
 
 class Quota(NamedTuple):
@@ -23,6 +26,9 @@ class Quota(NamedTuple):
     limits: Mapping[str, int]
     """By resource class. A class that is not here has no limit."""
     used: Mapping[str, int]
+    max_priority: int | None = None
+    is_default: bool = False
+    """Whether the project has none of its own, and so has that of `EVERY_PROJECT`."""
 
     def left(self, name: str) -> float:
         """A project may hold more than its limit, and then has nothing left."""
@@ -50,17 +56,21 @@ class OverQuota(Conflict):
 
 _Q, _L, _C, _A = t.quotas.c, t.quota_limits.c, t.consumers.c, t.allocations.c
 _CLASS = t.resource_classes.c
-_ALL_LIMITS = select(_L.project_id, _CLASS.name, _L.amount).join_from(
-    t.quota_limits, t.resource_classes
+_ALL = (
+    select(_Q.project_id, _Q.max_priority, _CLASS.name, _L.amount)
+    .outerjoin_from(t.quotas, t.quota_limits)
+    .outerjoin(t.resource_classes)
 )
-_LIMITS = _ALL_LIMITS.where(_L.project_id == bindparam("project"))
+_OWN_AND_DEFAULT = _ALL.where(
+    (_Q.project_id == bindparam("project")) | (_Q.project_id == EVERY_PROJECT)
+)
 _PROJECTS = select(_Q.project_id).order_by(_Q.project_id)
-_EXISTING = _PROJECTS.where(Among(_Q.project_id))
 # As in `statements.Lock`, only a real change of the row excludes another Galera node.
 _LOCK = (
     t.quotas.update().where(Among(_Q.project_id)).values(version=_Q.version + literal_column("1"))
 )
-_INSERT = Insert(t.quotas, "project_id", "version")
+_INSERT = Insert(t.quotas, "project_id", "version", "max_priority")
+_SET_PRIORITY = Update(t.quotas, "max_priority")
 _INSERT_LIMITS = Insert(t.quota_limits, "project_id", "class_id", "amount")
 _DELETE = t.quotas.delete().where(Among(_Q.project_id))
 _DELETE_LIMITS = t.quota_limits.delete().where(Among(_L.project_id))
@@ -82,51 +92,61 @@ _HELD = select(_SUMS.c.uuid, _SUMS.c.mover, _CLASS.name, _SUMS.c.amount).join_fr
 
 
 def get(tx: Transaction, project_id: str) -> Quota:
-    if not tx.rows_among(_EXISTING, [project_id]):
+    if not (quota := _in_force(tx, project_id)):
         raise _no_quota(project_id)
-    return Quota(project_id, _limits(tx, project_id), used(tx, project_id))
+    return _with_usage(tx, quota)
 
 
 def page(tx: Transaction, length: int, after: str | None, project_id: str | None) -> list[Quota]:
-    query = _PROJECTS.limit(length)
-    if after is not None:
-        query = query.where(_Q.project_id > after)
     if project_id is not None:
-        query = query.where(_Q.project_id == project_id)
-    return [Quota(each, _limits(tx, each), used(tx, each)) for (each,) in tx.rows(query)]
+        quota = _in_force(tx, project_id) if project_id > (after or "") else None
+        return [_with_usage(tx, quota)] if quota else []
+    query = _PROJECTS.where(_Q.project_id > (after or "")).limit(length)
+    return [get(tx, each) for (each,) in tx.rows(query)]
 
 
-def all_limits(tx: Transaction) -> list[tuple[str, str, int]]:
-    """Each with its project and its resource class."""
-    return [(project, name, amount) for project, name, amount in tx.rows(_ALL_LIMITS)]
+def limits_by_project(tx: Transaction, others: Iterable[str]) -> dict[str, Mapping[str, int]]:
+    """Of each project that has a quota of its own, and of `others` if there is a default."""
+    limits = {project: quota.limits for project, quota in _loaded(tx.rows(_ALL)).items()}
+    default = limits.pop(EVERY_PROJECT, None)
+    return dict.fromkeys(others, default) | limits if default else limits
 
 
-def put(tx: Transaction, project_id: str, limits: Mapping[str, int]) -> Quota:
+def put(
+    tx: Transaction, project_id: str, limits: Mapping[str, int], max_priority: int | None = None
+) -> Quota:
     """Replace all of a project's limits. It may hold more than they allow already."""
     classes = CLASSES.find(tx, limits)
     if unknown := sorted(limits.keys() - classes.keys()):
         raise Invalid(f"resources: No such resource class {listed(unknown)}.")
-    before = _limits(tx, project_id) if tx.count_among(_LOCK, [project_id]) else None
+    before = _in_force(tx, project_id) if tx.count_among(_LOCK, [project_id]) else None
+    after = Quota(project_id, limits, {}, max_priority)
     if before is None:
-        _INSERT(tx, [(project_id, 0)])
-    if before != limits:
+        _INSERT(tx, [(project_id, 0, max_priority)])
+    if before != after:
+        _SET_PRIORITY(tx, [(project_id, max_priority)])
         tx.run_among(_DELETE_LIMITS, [project_id])
         _INSERT_LIMITS(tx, [(project_id, classes[name].id, most) for name, most in limits.items()])
-        _record(tx, project_id, before, limits)
-    return Quota(project_id, limits, used(tx, project_id))
+        _record(tx, before, after)
+    return _with_usage(tx, after)
 
 
 def delete(tx: Transaction, project_id: str) -> None:
     if not tx.count_among(_LOCK, [project_id]):
         raise _no_quota(project_id)
-    _record(tx, project_id, _limits(tx, project_id), None)
+    _record(tx, _in_force(tx, project_id), None)
     tx.run_among(_DELETE_LIMITS, [project_id])
     tx.run_among(_DELETE, [project_id])
 
 
+def max_priority(tx: Transaction, project_id: str) -> int | None:
+    quota = _in_force(tx, project_id)
+    return quota.max_priority if quota else None
+
+
 def find(tx: Transaction, project_id: str) -> Quota | None:
-    limits = _limits(tx, project_id)
-    return Quota(project_id, limits, used(tx, project_id)) if limits else None
+    quota = _in_force(tx, project_id)
+    return _with_usage(tx, quota) if quota and quota.limits else None
 
 
 def lock(tx: Transaction, project_id: str, classes: Collection[str]) -> Quota | None:
@@ -135,9 +155,11 @@ def lock(tx: Transaction, project_id: str, classes: Collection[str]) -> Quota | 
     The row is locked before the project is added up, so claims take turns and each sees the last.
     Lock it after all providers, so that the turns are short.
     """
-    if not (classes and _limits(tx, project_id).keys() & classes):
+    quota = _in_force(tx, project_id) if classes else None
+    if not (quota and quota.limits.keys() & classes):
         return None
-    tx.run_among(_LOCK, [project_id])
+    if not tx.count_among(_LOCK, [EVERY_PROJECT if quota.is_default else project_id]):
+        raise LostRace  # It was deleted, and the default may apply now.
     return find(tx, project_id)
 
 
@@ -168,15 +190,33 @@ def used(tx: Transaction, project_id: str) -> Counter[str]:
     return sum(held.values(), Counter())
 
 
-def _limits(tx: Transaction, project_id: str) -> dict[str, int]:
-    return {name: amount for _, name, amount in tx.rows(_LIMITS, project=project_id)}
+def _in_force(tx: Transaction, project_id: str) -> Quota | None:
+    """Without its usage."""
+    found = _loaded(tx.rows(_OWN_AND_DEFAULT, project=project_id))
+    if project_id not in found and EVERY_PROJECT in found:
+        return found[EVERY_PROJECT]._replace(project_id=project_id, is_default=True)
+    return found.get(project_id)
 
 
-def _record(
-    tx: Transaction, project_id: str, old: Mapping[str, int] | None, new: Mapping[str, int] | None
-) -> None:
+def _loaded(rows: Iterable[Any]) -> dict[str, Quota]:
+    found: dict[str, Quota] = {}
+    limits = defaultdict[str, dict[str, int]](dict)
+    for project_id, most_priority, name, amount in rows:
+        found[project_id] = Quota(project_id, limits[project_id], {}, most_priority)
+        if name:
+            limits[project_id][name] = amount
+    return found
+
+
+def _with_usage(tx: Transaction, quota: Quota) -> Quota:
+    return quota._replace(used=used(tx, quota.project_id))
+
+
+def _record(tx: Transaction, old: Quota | None, new: Quota | None) -> None:
     before, after = (
-        None if each is None else {"project_id": project_id, "resources": each}
+        each
+        and {"project_id": each.project_id, "resources": each.limits}
+        | ({} if each.max_priority is None else {"max_priority": each.max_priority})
         for each in (old, new)
     )
     verb = "update" if before and after else "create" if after else "delete"
@@ -184,4 +224,6 @@ def _record(
 
 
 def _no_quota(project_id: str) -> NotFound:
-    return NotFound(f"The project '{clipped(project_id)}' has no quota.", "quota.not_found")
+    return NotFound(
+        f"The project '{clipped(project_id)}' has no quota of its own.", "quota.not_found"
+    )

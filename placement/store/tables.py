@@ -269,6 +269,7 @@ quotas = Table(
     metadata,
     Column("project_id", NAME, primary_key=True),
     Column("version", BigInteger, nullable=False),
+    Column("max_priority", Integer),
 )
 
 quota_limits = Table(
@@ -283,6 +284,17 @@ quota_limits = Table(
         index=True,
     ),
     Column("amount", BigInteger, nullable=False),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("name", NAME, primary_key=True),
+    Column("digest", ExactText(64, ascii_only=True), nullable=False, unique=True),
+    Column("project_id", NAME),
+    # Joined by commas.
+    Column("roles", NAME, nullable=False),
+    Column("created_at", TIME, nullable=False),
 )
 
 flavors = Table(

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pytest
-from oslo_policy.policy import Rules
+import yaml
+from oslo_policy.policy import RuleDefault, Rules
 
-from placement.api import catalog, policy_checks, policy_files
+from placement.api import catalog, policy_checks
 from placement.cli.commands import serve
 from placement.conf.loading import load
 from placement.conf.options import OPTIONS
@@ -43,7 +44,8 @@ def test_the_sample_configuration_sets_the_defaults(uncommented: Callable[[str],
 
 
 def test_the_sample_policy_sets_the_defaults(uncommented: Callable[[str], str]) -> None:
-    entries = policy_files.read(uncommented("policy.yaml.sample"))
+    written = yaml.safe_load(Path(uncommented("policy.yaml.sample")).read_text())
+    entries = {name: policy_checks.entry(RuleDefault(name, it)) for name, it in written.items()}
 
     defaults = {rule.name: rule.check_str for rule in catalog.policy_defaults()}
     assert {name: entry.check for name, entry in entries.items()} == defaults

@@ -1,4 +1,4 @@
-"""The commands and the policy of the manual's page on teams."""
+"""The manual's commands and policy for teams."""
 
 import re
 import shlex
@@ -26,8 +26,8 @@ def test_its_commands_print_what_it_shows(start_cloud):
             assert reads_as(shown, result.stdout), result.stdout
 
 
-def test_its_line_of_policy_shows_a_member_that_project_and_no_other(start_cloud):
-    (line,) = (block.text for block in blocks(PAGE) if block.caption == "policy.yaml")
+def test_the_policy_for_members_shows_one_their_project_and_no_other(start_cloud):
+    (line,) = (b.text for b in blocks("docs/configuration.rst") if "ext:team" in b.text)
     cloud = start_cloud(policy=yaml.safe_load(line))
     cloud.add_host(VCPU=8)
     for project in ("vision", "speech"):

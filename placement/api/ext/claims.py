@@ -23,7 +23,7 @@ from placement.api.ext.requests import ParsedRequest
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body, parse_query, query_pairs, validate
 from placement.api.routes import Routes
-from placement.api.rules import ext_reading, ext_writing
+from placement.api.rules import OWN_TEAM, ext_reading, ext_writing
 from placement.model.claim import MOST_MEMBERS, ClaimRequest, State
 from placement.model.errors import Conflict, Invalid, bad_query, quoted
 from placement.model.explanation import Unplaced
@@ -74,7 +74,7 @@ class Renewal(Schema):
 @routes(
     "GET",
     "/ext/claims",
-    ext_reading("claims:list"),
+    ext_reading("claims:list").or_for(OWN_TEAM),
     target=targets.listed,
     query=Object(ClaimsQuery),
     replies={200: Object(ClaimList)},
@@ -104,7 +104,7 @@ def list_claims() -> Response:
 @routes(
     "GET",
     _CLAIM,
-    ext_reading("claims:show"),
+    ext_reading("claims:show").or_for(OWN_TEAM),
     target=owners.of_claim,
     replies={200: Object(ShownClaim)},
     refusals={404: _UNKNOWN},
@@ -117,7 +117,7 @@ def show_claim(uuid: str) -> Response:
 @routes(
     "PUT",
     _CLAIM,
-    ext_writing("claims:create"),
+    ext_writing("claims:create").or_for(OWN_TEAM),
     target=owners.of_wanted_claim,
     large_body=True,
     body=Object(WantedClaim),
@@ -143,6 +143,7 @@ def make_claim(uuid: str) -> Response:
     if (canonical := canonical_uuid(uuid)) is None:
         raise Invalid(f"Malformed claim uuid: {quoted(uuid)} is not a UUID.")
     body = parse_body()
+    owners.expect_permitted_claim(body)
     wanted, requests = claim_request(canonical, body)
     made = claim_or_wait(wanted, body, functools.partial(_no_fit, wanted, requests))
     hints = {hint["message"]: hint for request in requests for hint in request.hints}
@@ -155,7 +156,7 @@ def make_claim(uuid: str) -> Response:
 @routes(
     "DELETE",
     _CLAIM,
-    ext_writing("claims:release"),
+    ext_writing("claims:release").or_for(OWN_TEAM),
     target=owners.of_claim,
     query=Object(ReleaseQuery),
     replies={204: None},
@@ -174,7 +175,7 @@ def release_claim(uuid: str) -> Response:
 @routes(
     "POST",
     f"{_CLAIM}/confirm",
-    ext_writing("claims:confirm"),
+    ext_writing("claims:confirm").or_for(OWN_TEAM),
     target=owners.of_confirmation,
     body=Object(Confirmation),
     body_is_optional=True,
@@ -217,7 +218,7 @@ def revert_claim(uuid: str) -> Response:
 @routes(
     "POST",
     f"{_CLAIM}/renew",
-    ext_writing("claims:renew"),
+    ext_writing("claims:renew").or_for(OWN_TEAM),
     target=owners.of_claim,
     body=Object(Renewal),
     replies={200: Object(ShownClaim)},

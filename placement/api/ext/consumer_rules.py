@@ -80,6 +80,7 @@ def set_rules() -> Response:
     replace all that there were.
     """
     body = parse_body()
+    owners.expect_permitted_priorities(body["consumers"])
     loader = _Loader(service().database.read(states.names))
     given = {uuid: loader.load(uuid, fields) for uuid, fields in body["consumers"].items()}
     found, changed = service().database.write(

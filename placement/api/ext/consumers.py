@@ -21,7 +21,7 @@ from placement.api.ext.rule_fields import ShownRules, shown_rules
 from placement.api.fields import Array, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
-from placement.api.rules import ext_reading
+from placement.api.rules import OWN_TEAM, ext_reading
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
 from placement.model.names import canonical_uuid
 from placement.model.rules import NO_RULES, Rules
@@ -93,7 +93,7 @@ class ConsumerSummary(Schema):
 @routes(
     "GET",
     "/ext/consumers",
-    ext_reading("consumers"),
+    ext_reading("consumers").or_for(OWN_TEAM),
     query=Object(ConsumersQuery),
     target=targets.listed,
     replies={200: Object(ConsumerList)},
@@ -118,7 +118,7 @@ def list_consumers() -> Response:
 @routes(
     "GET",
     "/ext/consumers/summary",
-    ext_reading("consumers"),
+    ext_reading("consumers").or_for(OWN_TEAM),
     query=Object(ConsumerFilters),
     target=targets.listed,
     replies={200: Object(ConsumerSummary)},

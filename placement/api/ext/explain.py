@@ -13,14 +13,14 @@ from placement.api.ext.requests import RequestFields, parsed_request
 from placement.api.fields import Object, Schema, Text
 from placement.api.parsing import parse_body, parse_query, query_pairs
 from placement.api.routes import Routes
-from placement.api.rules import ext_reading
+from placement.api.rules import ANY_TEAM, ext_reading
 from placement.api.standard.candidate_schemas import REFUSALS, CandidateQuery
 from placement.model.query_writer import joined
 from placement.model.reasons import Code
 
 routes = Routes()
 
-_RULE = ext_reading("explain")
+_RULE = ext_reading("explain").or_for(ANY_TEAM)
 _REPLIES = {200: Object(Explanation)}
 _REFUSALS = {422: REFUSALS[422]}
 

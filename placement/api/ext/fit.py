@@ -12,7 +12,7 @@ from placement.api.ext.requests import RequestFields, parsed_request
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text
 from placement.api.parsing import parse_body, query_pairs
 from placement.api.routes import Routes
-from placement.api.rules import ext_reading
+from placement.api.rules import ANY_TEAM, ext_reading
 from placement.api.standard.candidate_schemas import QUERY, REFUSALS
 from placement.model.query_writer import joined
 
@@ -36,7 +36,7 @@ class Fit(Schema):
     )
 
 
-_RULE = ext_reading("fit")
+_RULE = ext_reading("fit").or_for(ANY_TEAM)
 _REPLIES = {200: Object(Fit)}
 
 

@@ -6,7 +6,7 @@ from placement.api import catalog, replies
 from placement.api.call import current_call
 from placement.api.fields import Array, Object, Schema, Text
 from placement.api.routes import Operation, Routes
-from placement.api.rules import ext_reading
+from placement.api.rules import ANY_TEAM, ext_reading
 
 routes = Routes()
 
@@ -38,7 +38,7 @@ class Offers(Schema):
     project_id = Text(required=True, allow_none=True, doc="That of the caller's token.")
 
 
-@routes("GET", "/ext", ext_reading("list"), replies={200: Object(Offers)})
+@routes("GET", "/ext", ext_reading("list").or_for(ANY_TEAM), replies={200: Object(Offers)})
 def list_extensions() -> Response:
     """List the routes beyond the standard API, and which of them the caller may use."""
     offered = [each for each in catalog.operations() if each.path.startswith("/ext/")]

@@ -1,19 +1,25 @@
-"""The owners of what a request names, for the `target` of routes about claims and consumers."""
+"""The owners of what a request about claims or consumers names, and what they may ask for."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
-from placement.api.call import service
+from placement.api.call import current_call, service
 from placement.api.parsing import parse_body
+from placement.api.rules import EXT_ANY_PRIORITY, EXT_OPERATE
 from placement.api.targets import Owner
 from placement.model.claim import Claim
+from placement.model.errors import Forbidden, quoted
 from placement.model.names import canonical_uuid
-from placement.store import consumers
+from placement.store import consumers, quotas
 from placement.store.claims import records
 
 
 def of_claim(uuid: str) -> Iterator[Owner]:
     """The claim in the path."""
-    return _of_claim(service().database.read(records.get, uuid))
+    claim, operation = service().database.read(records.get, uuid), current_call.get().operation
+    if operation and operation.method != "GET" and any(each.migration for each in claim.members):
+        _expect_operator()
+    return _of_claim(claim)
 
 
 def of_confirmation(uuid: str) -> Iterator[Owner]:
@@ -33,6 +39,43 @@ def of_wanted_claim(uuid: str) -> Iterator[Owner]:
 
 def of_consumers_in_body() -> Iterator[Owner]:
     return _of_consumers(parse_body()["consumers"])
+
+
+def expect_permitted_claim(body: Mapping[str, Any]) -> None:
+    if body.get("name") or any("migration" in m or "reserve" in m for m in body["members"]):
+        _expect_operator()
+    if (priority := body.get("priority") or 0) > 0:
+        movers = [each["consumer"] for each in body["members"] if "migration" in each]
+        projects = {body.get("project_id"), *(each.project_id for each in _of_consumers(movers))}
+        _expect_priorities(dict.fromkeys(filter(None, projects), priority))
+
+
+def expect_permitted_priorities(rules: Mapping[str, Mapping[str, Any]]) -> None:
+    """`rules` are by consumer."""
+    raised = [uuid for uuid, given in rules.items() if (given.get("priority") or 0) > 0]
+    highest: dict[str, int] = {}
+    for uuid, found in (service().database.read(consumers.find, raised) if raised else {}).items():
+        highest[found.project_id] = max(highest.get(found.project_id, 0), rules[uuid]["priority"])
+    _expect_priorities(highest)
+
+
+def _expect_operator() -> None:
+    service().policy.authorize(EXT_OPERATE, current_call.get().caller)
+
+
+def _expect_priorities(by_project: Mapping[str, int]) -> None:
+    for project_id, priority in by_project.items():
+        most = service().database.read_autocommit(quotas.max_priority, project_id)
+        if most is None and service().policy.allows(
+            EXT_ANY_PRIORITY, current_call.get().caller, {}
+        ):
+            continue
+        if priority > (most := most or 0):
+            detail = (
+                f"priority: {priority} is above the {most} that the project {quoted(project_id)} "
+                "may have. An admin can raise that with `placement quota set --max-priority`."
+            )
+            raise Forbidden(detail, "quota.priority_too_high", max_priority=most)
 
 
 def _of_claims(*uuids: str | None) -> Iterator[Owner]:

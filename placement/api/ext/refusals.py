@@ -12,7 +12,7 @@ from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_query
 from placement.api.recorder import LONGEST_QUERY
 from placement.api.routes import Routes
-from placement.api.rules import ext_reading
+from placement.api.rules import OWN_TEAM, ext_reading
 from placement.store import refusals
 
 routes = Routes()
@@ -55,7 +55,7 @@ class Refusals(Page):
 @routes(
     "GET",
     "/ext/refusals",
-    ext_reading("refusals"),
+    ext_reading("refusals").or_for(OWN_TEAM),
     target=targets.listed,
     query=Object(RefusalQuery),
     replies={200: Object(Refusals)},

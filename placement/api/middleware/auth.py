@@ -7,16 +7,23 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from oslo_config import cfg
 
+from placement.api import errors
 from placement.api.middleware.identity import TOKEN, forget_identity, requiring
 from placement.api.middleware.keystone import Keystone
 from placement.api.routes import Operation
-from placement.model.errors import SetupError
+from placement.model.errors import SetupError, Unavailable
+from placement.model.names import TOKEN_PREFIX
+from placement.store import tokens
+from placement.store.db.database import Database
+
+# keystonemiddleware would send these to Keystone too.
+_OTHER_TOKENS = ("HTTP_X_SERVICE_TOKEN", "HTTP_X_STORAGE_TOKEN")
 
 _Strategy = Callable[[WSGIApplication, cfg.ConfigOpts], WSGIApplication]
 
 
 def guarded(
-    app: WSGIApplication, conf: cfg.ConfigOpts, operations: Iterable[Operation]
+    app: WSGIApplication, conf: cfg.ConfigOpts, operations: Iterable[Operation], database: Database
 ) -> WSGIApplication:
     """Every path needs a token, known or not, except those of routes that have no rule."""
     strategies: dict[str, _Strategy] = {
@@ -25,6 +32,9 @@ def guarded(
         "noauth2": _unchecked,
     }
     guard = strategies[conf.api.auth_strategy](app, conf)
+    # The one in `token_file` may start with anything. No other strategy may see one of ours.
+    refuse = guard if conf.api.auth_strategy == "token" else requiring(app, lambda _: False)
+    guard_own = _OwnTokens(app, refuse, database)
     public = [operation.path for operation in operations if operation.rule is None]
     exact = {"", *public}
     prefixes = tuple(path.partition("<")[0] for path in public if "<" in path)
@@ -38,9 +48,41 @@ def guarded(
             scheme, _, token = environ.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
             if scheme.lower() == "bearer":
                 environ.setdefault(TOKEN, token.strip())
-        return guard(environ, start_response)
+        for header in _OTHER_TOKENS:
+            if TOKEN_PREFIX in environ.get(header, ""):
+                del environ[header]
+        is_own = TOKEN_PREFIX in environ.get(TOKEN, "")
+        return (guard_own if is_own else guard)(environ, start_response)
 
     return choose
+
+
+class _OwnTokens:
+    """Those of `/ext/tokens`. Each request asks the database, so a deletion holds at once."""
+
+    def __init__(self, app: WSGIApplication, refuse: WSGIApplication, database: Database) -> None:
+        self._app, self._refuse, self._database = app, refuse, database
+        self._last_valid: dict[str, tokens.Token] = {}
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        secret = environ[TOKEN]
+        try:
+            token = self._database.read_autocommit(tokens.identify, secret)
+        except Unavailable as error:
+            # A scrape must be able to say that the database is away, and then shows none of it.
+            token = self._last_valid.get(secret) if environ["PATH_INFO"] == "/metrics" else None
+            if token is None:
+                return errors.refuse(error, environ, start_response)
+        if token is None:
+            self._last_valid.pop(secret, None)
+            return self._refuse(environ, start_response)
+        self._last_valid[secret] = token
+        forget_identity(environ)
+        del environ[TOKEN]
+        environ.update(HTTP_X_USER_ID=f"token:{token.name}", HTTP_X_ROLES=",".join(token.roles))
+        if token.project_id:
+            environ["HTTP_X_PROJECT_ID"] = token.project_id
+        return self._app(environ, start_response)
 
 
 def _one_token(app: WSGIApplication, conf: cfg.ConfigOpts) -> WSGIApplication:

@@ -15,10 +15,12 @@ from werkzeug.wsgi import ClosingIterator
 from placement.api.dispatch import VERSION_KEY
 from placement.api.middleware.metrics import METER_KEY, Meter
 from placement.model.errors import clipped
+from placement.model.names import TOKEN_PREFIX
 
 LOG = logging.getLogger("placement.requestlog")
 
 _REQUEST_ID = re.compile(r"req-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_TOKEN = re.compile(rf"(?<={TOKEN_PREFIX})\w+")
 _LONGEST_LOGGED = 8192
 
 
@@ -66,7 +68,7 @@ def _log(environ: WSGIEnvironment, status: str, length: str) -> None:
         '%s "%s %s" status: %s len: %s microversion: %s',
         _escaped(environ.get("REMOTE_ADDR", "-"), ":[]"),
         _escaped(environ["REQUEST_METHOD"], ""),
-        target,
+        _TOKEN.sub("***", target),  # Someone may have pasted one into the URL.
         status,
         length,
         environ.get(VERSION_KEY, "-"),

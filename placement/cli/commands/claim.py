@@ -266,7 +266,7 @@ def _body(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> dict[
     if options["from_claim"] and not project:
         project = client.get_claim(options["from_claim"])["project_id"]
     if not options["move"]:
-        project, user = project or DEFAULT_OWNER, user or DEFAULT_OWNER
+        project, user = project or client.team_project() or DEFAULT_OWNER, user or DEFAULT_OWNER
     body = {
         "project_id": project,
         "user_id": user,

@@ -56,19 +56,30 @@ def show(client: Client, as_json: bool, project: str) -> None:
 
 @command.command("set")
 @click.argument("project")
-@click.argument("limits", metavar="CLASS=N...", nargs=-1, required=True)
+@click.argument("limits", metavar="[CLASS=N]...", nargs=-1)
+@click.option(
+    "--max-priority", type=click.IntRange(0), help="The highest priority of the project's claims."
+)
 @with_client
-def set_quota(client: Client, as_json: bool, project: str, limits: tuple[str, ...]) -> None:
+def set_quota(
+    client: Client, as_json: bool, project: str, limits: tuple[str, ...], max_priority: int | None
+) -> None:
     """Set some limits of PROJECT, and keep its others. CLASS=none removes one.
+
+    The quota of '*' is that of each project without its own, and a new one starts from it.
 
     \b
     Examples:
       placement quota set vision PGPU=16 VCPU=512 MEMORY_MB=2TiB
-      placement quota set vision VCPU=none
+      placement quota set vision VCPU=none --max-priority 10
+      placement quota set '*' PGPU=4
     """
-    changes = _parsed(limits)
-    merged = _present_limits(client, project) | changes
-    quota = client.set_quota(project, {name: n for name, n in merged.items() if n is not None})
+    if not limits and max_priority is None:
+        raise click.UsageError("Give a limit as CLASS=N, or --max-priority.")
+    changes, present = _parsed(limits), _present(client, project)
+    merged = {name: n for name, n in (present["resources"] | changes).items() if n is not None}
+    highest = present["max_priority"] if max_priority is None else max_priority
+    quota = client.set_quota(project, merged, highest)
     _show_one(quota, as_json)
     for name, most in quota["resources"].items():
         if quota["used"][name] > most:
@@ -89,7 +100,7 @@ def delete(client: Client, as_json: bool, project: str) -> None:
     if as_json:
         display.print_json({"deleted": project})
     else:
-        display.say(f"{project} has no quota now.")
+        display.say(f"{project} has no quota of its own now.")
 
 
 def _parsed(limits: Sequence[str]) -> dict[str, int | None]:
@@ -99,13 +110,13 @@ def _parsed(limits: Sequence[str]) -> dict[str, int | None]:
     }
 
 
-def _present_limits(client: Client, project: str) -> dict[str, int]:
+def _present(client: Client, project: str) -> dict[str, Any]:
     try:
-        return dict(client.quota(project)["resources"])
+        return client.quota(project)
     except Refusal as refusal:
         if refusal.code != "placement.quota.not_found":
             raise
-        return {}
+        return {"resources": {}, "max_priority": None}
 
 
 def _show_one(quota: Mapping[str, Any], as_json: bool) -> None:
@@ -119,9 +130,13 @@ def _show(quotas: Sequence[Mapping[str, Any]]) -> None:
     rows = []
     for quota in quotas:
         project, used = quota["project_id"], quota["used"]
+        if quota["is_default"]:
+            project += " (default)"
         for name, most in quota["resources"].items():
             figures = display.amount(name, used[name]), display.amount(name, most)
             rows.append((project, name, *figures, display.bar(used[name], most)))
-        if not used:
+        if quota["max_priority"] is not None:
+            rows.append((project, "priority", "", str(quota["max_priority"]), ""))
+        elif not used:
             rows.append((project, "no limits", "", "", ""))
     display.table(["Project", "Class", ">Used", ">Limit", ""], rows)

@@ -37,6 +37,7 @@ _LEFT_OUT = {
     "Names of aggregates": t.aggregate_names.c.name,
     "Groups of consumers": t.consumer_groups.c.name,
     "Quotas of projects": t.quotas.c.project_id,
+    "Tokens": t.tokens.c.name,
     "Saved flavors": t.flavors.c.name,
     "Rolls": t.rolls.c.name,
 }

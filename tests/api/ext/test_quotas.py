@@ -23,7 +23,13 @@ def test_a_quota_is_set_listed_and_removed(cloud):
 
     shown = limit(cloud, VCPU=2)
 
-    assert shown == {"project_id": "project", "resources": {"VCPU": 2}, "used": {"VCPU": 3}}
+    assert shown == {
+        "project_id": "project",
+        "resources": {"VCPU": 2},
+        "used": {"VCPU": 3},
+        "max_priority": None,
+        "is_default": False,
+    }
     listed = every(cloud, "/ext/quotas?limit=1", "quotas")
     assert (listed[0]["project_id"], listed[1:]) == ("a/b c", [shown])
     cloud.delete("/ext/quotas/project", status=204)

@@ -21,6 +21,7 @@ _AGE = re.compile(r'(?<="age":)\d+')
 _AGE_IN_WORDS = re.compile(r"(?<=for )\d+ (second|minute)s?")
 _RANDOM_UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}")
 _CURSOR = re.compile(r"(?:[0-9a-f]+\.){32}[0-9a-f]{16}")
+_SECRET = re.compile(r"(?<=placement-token-)\w+")
 _SHOWN_HEADERS = ("Content-Type", "Location")
 _WIDTH = 88
 
@@ -86,7 +87,7 @@ class Recorder:
 
     def _stable(self, text: str) -> str:
         text = _AGE_IN_WORDS.sub("0 seconds", _AGE.sub("0", text))
-        text = _CURSOR.sub("CURSOR", text)
+        text = _SECRET.sub("SECRET", _CURSOR.sub("CURSOR", text))
         return _TIME.sub(self._stable_time, _RANDOM_UUID.sub(self._stable_uuid, text))
 
     def _stable_uuid(self, found: re.Match[str]) -> str:

@@ -1,0 +1,49 @@
+"""Teams' tokens, and their quotas, which only claims are refused for."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from placement.client.errors import Refusal
+from placement.client.transport import Json, Transport, given, segment
+
+
+class Teams(Transport):
+    def quotas(self, limit: int | None = None, *, project_id: str | None = None) -> Iterator[Json]:
+        """Each quota, with its project's usage."""
+        return self.items("/ext/quotas", "quotas", limit, project_id=project_id)
+
+    def quota(self, project_id: str) -> Json:
+        """A project's limits, as `resources`, and what is `used` of them."""
+        return self._object("GET", f"/ext/quotas/{segment(project_id)}")
+
+    def set_quota(
+        self, project_id: str, resources: Mapping[str, int], max_priority: int | None = None
+    ) -> Json:
+        """Replace all of a project's limits. Those of `*` are for each project without its own."""
+        body = given({"resources": resources, "max_priority": max_priority})
+        return self._object("PUT", f"/ext/quotas/{segment(project_id)}", body, repeatable=True)
+
+    def delete_quota(self, project_id: str) -> None:
+        """Remove all of a project's limits."""
+        self.call("DELETE", f"/ext/quotas/{segment(project_id)}")
+
+    def tokens(self, limit: int | None = None) -> Iterator[Json]:
+        """Each token, without its secret."""
+        return self.items("/ext/tokens", "tokens", limit)
+
+    def create_token(self, name: str, roles: Sequence[str], project_id: str | None = None) -> Json:
+        """The reply has the secret as `token`, which is never shown again."""
+        body = {"name": name, "roles": list(roles), "project_id": project_id}
+        return self._object("POST", "/ext/tokens", body)
+
+    def delete_token(self, name: str) -> None:
+        """Revoke it at once."""
+        self.call("DELETE", f"/ext/tokens/{segment(name)}")
+
+    def team_project(self) -> str | None:
+        """The only project for which this client's token may claim, if it is so confined."""
+        try:
+            offered = self.get("/ext")
+        except Refusal:  # A policy may let a caller claim, and not read this.
+            return None
+        access = (each["access"] for each in offered["routes"] if "/ext/claims/" in each["path"])
+        return offered["project_id"] if "own_project" in access else None
