@@ -17,6 +17,7 @@ from placement.api.standard import candidate_schemas
 from placement.api.standard.grammar import grammar_at
 from placement.model.author import current_author
 from placement.model.candidates import ORDERS, ReplyFormat
+from placement.model.errors import Invalid, TooComplex
 from placement.model.parameters import heeded
 from placement.model.query_parser import parse_query
 
@@ -35,14 +36,18 @@ def list_candidates() -> Response:
     """List ways in which a request can be allocated now, taken from the hosts in turn."""
     limits, options = service().limits, service().conf.placement
     pairs, grammar = query_pairs(), grammar_at(version())
-    query = parse_query(pairs, limits.max_query_groups, grammar)
-    query = query.capped(options.max_allocation_candidates)
-    shuffler = Random() if options.randomize_allocation_candidates else None
-    strategy = ORDERS[options.candidate_order]
-    with service().mirror.current(strategy) as index:
-        answer = engine.find_candidates(
-            index, query, limits, _format_at(version()), shuffler, strategy
-        )
+    try:
+        query = parse_query(pairs, limits.max_query_groups, grammar)
+        query = query.capped(options.max_allocation_candidates)
+        shuffler = Random() if options.randomize_allocation_candidates else None
+        strategy = ORDERS[options.candidate_order]
+        with service().mirror.current(strategy) as index:
+            answer = engine.find_candidates(
+                index, query, limits, _format_at(version()), shuffler, strategy
+            )
+    except (Invalid, TooComplex) as error:
+        service().recorder.record_invalid(pairs, error, current_author.get())
+        raise
     response = replies.dated(replies.raw(answer.body, media.JSON))
     if answer.truncated:
         response.headers["Placement-Truncated"] = "true"

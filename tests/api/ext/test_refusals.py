@@ -67,11 +67,21 @@ def test_only_empty_searches_are_listed_the_newest_first(start_cloud: Callable[.
     cloud.add_host(VCPU=4)
     ids = [refuse(cloud, cpus) for cpus in range(5, 10)]
     cloud.candidates("resources=VCPU:1")
-    cloud.get("/allocation_candidates?resources=COW:1", status=400)
     cloud.get("/ext/explain?resources=VCPU:99")
 
     assert [refusal["request_id"] for refusal in listed(cloud, "limit=2")] == ids[::-1]
     cloud.get("/ext/refusals?marker=last", status=400)
+
+
+@pytest.mark.parametrize("query", ["resources=VCPU:1&required=CUSTOM_TYPO", "resources=VCPU:x"])
+def test_a_search_that_was_answered_with_an_error_is_on_record(start_cloud, query) -> None:
+    cloud = start_cloud()
+
+    reply = cloud.get(f"/allocation_candidates?{query}", status=400)
+
+    (refusal,) = listed(cloud, f"request_id={reply.headers['X-Openstack-Request-Id']}")
+    assert (refusal["query"], refusal["summary"]) == (query, reply.detail.strip())
+    assert refusal["code"] == reply.json["errors"][0]["code"]
 
 
 def test_the_same_query_later_has_the_later_reason(start_cloud: Callable[..., Cloud]) -> None:
