@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -35,8 +37,9 @@ class Prometheus(RemoteCloud):
         except OSError:
             return False
 
-    def query(self, expression):
-        return self.get(f"/api/v1/query?{urlencode({'query': expression})}").json["data"]["result"]
+    def query(self, expression, **options):
+        asked = urlencode({"query": expression, **options})
+        return self.get(f"/api/v1/query?{asked}").json["data"]["result"]
 
 
 def fill_a_cloud_in_trouble(cloud):
@@ -50,11 +53,30 @@ def fill_a_cloud_in_trouble(cloud):
     cloud.candidates("resources=VCPU:1")
 
 
+def last_month():
+    end = datetime.now(UTC).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+    return int((end - timedelta(days=1)).replace(day=1).timestamp()), int(end.timestamp())
+
+
+def usage_around_last_month():
+    """Two API hosts report that `web` held 4 vCPUs in its first hour and 6 in its last two."""
+    start, end = last_month()
+    spans = [(start - 3600, start + 3600, 4), (start + 3600, start + 3900, 0), (end - 7200, end, 6)]
+    return [
+        f'placement_project_used{{job="placement",instance="{instance}",project_id="web",'
+        f'resource_class="VCPU"}} {used} {second}'
+        for instance in "ab"
+        for first, last, used in spans
+        for second in range(first, last, 60)
+    ]
+
+
 def write_history(folder, instance):
     """Two days in which free vCPUs dwindle, for the queries that look at a trend."""
     labels = f'{{job="placement",instance="{instance}",resource_class="VCPU"}}'
     hour = int(time.time()) // 3600 * 3600
     lines = [f"placement_enabled_free{labels} {8 + n} {hour - n * 3600}" for n in range(48, 0, -1)]
+    lines += usage_around_last_month()
     (folder / "history").write_text("\n".join([*lines, "# EOF\n"]))
     promtool(
         "tsdb",
@@ -86,7 +108,7 @@ def scraped(tmp_path_factory):
         address = f"127.0.0.1:{machine.free_port()}"
         prometheus = Prometheus(f"http://{address}")
         command = [program, f"--config.file={config}", f"--web.listen-address={address}"]
-        command.append("--storage.tsdb.path=data")
+        command += ["--storage.tsdb.path=data", "--storage.tsdb.retention.time=70d"]
         place = {"cwd": folder, "env": {"PATH": os.environ["PATH"]}}
         with machine.daemon(command, folder / "prometheus.log", prometheus.answers, **place):
             eventually(lambda: prometheus.query("count_over_time(placement_hosts[5m]) >= 3"))
@@ -111,12 +133,26 @@ def test_the_alerts_see_a_real_clouds_trouble_and_nothing_else(scraped):
 
 def test_every_query_of_the_dashboard_has_an_answer(scraped):
     _, prometheus = scraped
-    queries = [target["expr"] for panel in PANELS for target in panel["targets"]]
+    targets = [target for panel in PANELS for target in panel["targets"]]
+    queries = [target["expr"].replace("$__range", "62d") for target in targets]
 
     unanswered = [q for q in queries if not prometheus.query(q.replace("$job", "placement"))]
 
     assert queries
     assert unanswered == []
+
+
+def test_the_recipe_and_the_panel_give_last_months_hours(scraped):
+    _, prometheus = scraped
+    (panel,) = (panel for panel in PANELS if "last month" in panel["title"])
+    start, end = last_month()
+    query = panel["targets"][0]["expr"].replace("$job", "placement")
+
+    printed = machine.run([ETC / "prometheus/usage-last-month.sh", prometheus.url])
+    (shown,) = prometheus.query(query.replace("$__range", f"{end - start}s"), time=end - 1)
+
+    assert re.match(r'{project_id="web", resource_class="VCPU"} => 16 @\S+$', printed.strip())
+    assert shown["value"][1] == "16"
 
 
 def test_promtool_finds_no_fault_in_a_scrape(scraped):
