@@ -45,7 +45,7 @@ def test_every_example_matches_its_declared_schema(examples):
 
 
 RAISERS = re.compile(
-    r"(Error|Invalid|Conflict|NotFound|TooComplex|Unavailable|bad_query|error|__init__)$"
+    r"(Error|Invalid|Conflict|Forbidden|NotFound|TooComplex|Unavailable|bad_query|error|__init__)$"
 )
 
 

@@ -15,7 +15,7 @@ from placement.client import Error, Json, Refusal
 from placement.model.errors import Invalid, SetupError
 from placement.model.text import decoded
 
-MOST_BYTES = 80 * 2**20
+MOST_BYTES = 64 * 2**20
 # One character beyond ASCII can make Python take four bytes for each of the others.
 MOST_BYTES_BEYOND_ASCII = 32 * 2**20
 

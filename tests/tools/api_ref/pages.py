@@ -97,7 +97,7 @@ PAGES = (
     Page(
         "claims",
         "Claims",
-        "claims quotas",
+        "claims quotas tokens",
         "A claim chooses hosts and allocates on them in one transaction. Its members are ordinary "
         "consumers, and show in the standard API. With a `ttl` it is `held`, and expires unless "
         "it is renewed or confirmed. With a `migration` for each member it is `moving`.",
