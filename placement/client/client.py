@@ -11,6 +11,7 @@ from placement.client.headroom import Headroom
 from placement.client.history import History
 from placement.client.hosts import Hosts
 from placement.client.leases import Leases
+from placement.client.nova import Nova
 from placement.client.plans import Plans
 from placement.client.standard import Standard
 from placement.client.teams import Teams
@@ -28,6 +29,7 @@ class Client(
     History,
     Hosts,
     Leases,
+    Nova,
     Plans,
     Standard,
     Teams,

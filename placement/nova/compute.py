@@ -44,6 +44,7 @@ class Compute:
             raise NovaError("To ask Nova, install the [keystone] extra.") from None
         self.patience = 1.5
         """For how many seconds a read is tried again. A write is never sent again."""
+        self._glance_is_silent = False
         with _failing_as("Cannot log in to Nova"):
             self._connection = openstack.connect(cloud=cloud)
         self.version = min(self._retrying(self._newest_version), _NEWEST)
@@ -91,9 +92,14 @@ class Compute:
 
     def image(self, uuid: str) -> Json | None:
         """From Glance. None if it is gone, or Glance does not answer."""
-        with contextlib.suppress(NovaError):
+        if self._glance_is_silent:
+            return None
+        try:
             return dict(self._retrying(lambda: self._send("GET", f"/images/{uuid}", "image")))
-        return None
+        except NovaError as error:
+            # A cloud has thousands of images, and each would wait as long.
+            self._glance_is_silent = isinstance(error, NoAnswer) or error.status is None
+            return None
 
     def flavors(self) -> Iterator[Json]:
         return self._paged("/flavors/detail", "flavors", "id", is_public="none")

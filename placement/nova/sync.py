@@ -1,35 +1,53 @@
-"""What must change here to match Nova: names of aggregates, flavors, and consumers' rules.
+"""What must change here to match Nova: facts, names of aggregates, flavors and consumers' rules.
 
-Each function takes Nova's replies and ours as the two APIs give them, and writes nothing.
+It takes Nova's replies and ours as the two APIs give them, and writes nothing.
 """
 
 import dataclasses
 import functools
 import re
-import sys
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from placement.model.aggregates import ZONE, Aggregate, name_flaw
 from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME
-from placement.model.parameters import split_query
-from placement.model.query_parser import parse_query
 from placement.model.query_writer import query_text
-from placement.model.rules import Affinity, asked_by_class, held_by_class
-from placement.nova.census import flavor_of
-from placement.nova.compute import Json
-from placement.nova.flavor import Flavor
+from placement.model.rules import Affinity, QuerySource, Rules, held_by_class
+from placement.nova.compute import Compute, Json
+from placement.nova.facts import (
+    KINDS,
+    SETTINGS_KEY,
+    Facts,
+    Host,
+    HostAggregate,
+    Server,
+    ServerGroup,
+    Settings,
+    fields_of,
+    key_of,
+)
+from placement.nova.filters import FILTER_OF_HINT, ZONE_KEY, Filters
+from placement.nova.flavor import UNKNOWN_IMAGE, Flavor, Image
+from placement.nova.records import UNKNOWN, Migration
+from placement.nova.servers import AFFINITIES, Servers
 from placement.nova.translation import translate
 
 SOURCE = "nova"
 
-# A soft policy is a preference, which Nova's scheduler never lets stop a move.
-_AFFINITIES = {"affinity": Affinity.SAME_HOST, "anti-affinity": Affinity.DIFFERENT_HOSTS}
+ByKind = dict[str, dict[str, Json]]
+
 # Names of server groups need not be unique, so ours end in the group's UUID.
 _GROUP_OF_NOVA = re.compile(r".* \([0-9a-f-]{36}\)", re.DOTALL)
 _LONGEST_GROUP_NAME = 200
+_RUNNING_OR_PAUSED = (1, 3)
+_RESIZING = ("RESIZE", "VERIFY_RESIZE", "REVERT_RESIZE")
+# The hypervisor's driver adds these to a server that lacks them, but the scheduler never sees that.
+_ADDED_AT_BOOT = (
+    *("hw_cdrom_bus", "hw_disk_bus", "hw_input_bus", "hw_machine_type"),
+    *("hw_pointer_model", "hw_video_model", "hw_vif_model"),
+)
 
 
 class FlavorChanges(NamedTuple):
@@ -39,16 +57,266 @@ class FlavorChanges(NamedTuple):
     """By name, why it is not saved."""
 
 
-class KnownServer(NamedTuple):
-    name: str
-    flavor: Flavor | None
+class Survey:
+    """Nova's facts, in the form in which they are stored, beside those that are stored now."""
+
+    def __init__(self, compute: Compute, stored: ByKind) -> None:
+        self._compute = compute
+        self.stored: ByKind = {kind: stored.get(kind, {}) for kind in KINDS}
+        self.found: ByKind = {kind: {} for kind in KINDS}
+        self._glance = functools.cache(compute.image)
+        self._keys: dict[object, str] = {}
+
+    def add_hosts(self) -> None:
+        services = {each["host"]: each for each in self._compute.services()}
+        for shown in self._compute.hypervisors():
+            name = shown.get("service", {}).get("host") or shown["hypervisor_hostname"]
+            state = {**shown, **services.get(name, {})}
+            cpu = shown.get("cpu_info")
+            host = Host(
+                name,
+                shown["hypervisor_hostname"],
+                zone=state.get("zone"),
+                hypervisor_type=shown.get("hypervisor_type"),
+                hypervisor_version=shown.get("hypervisor_version"),
+                address=shown.get("host_ip"),
+                cpu=self._shared("cpus", {"info": _cpu(cpu)}) if isinstance(cpu, dict) else None,
+                vcpus=shown.get("vcpus"),
+                memory_mb=shown.get("memory_mb"),
+                local_gb=shown.get("local_gb"),
+            )
+            self.found["hosts"][shown["id"]] = _in_state(host, state)
+        # Nova's lists pass over a cell that is down, so what was known of it is kept.
+        lost = {name: each for name, each in services.items() if each["status"] == UNKNOWN}
+        self.update_services(lost)
+        silent = {u for u, host in self.found["hosts"].items() if host["service"] in lost}
+        for uuid, server in self.stored["servers"].items() if silent else ():
+            if server.get("host") in silent:
+                self.found["servers"][uuid] = server
+
+    def update_services(self, services: Mapping[str, Json]) -> None:
+        """For hosts that are stored, by the name of their service."""
+        for uuid, fields in self.stored["hosts"].items():
+            if service := services.get(fields["service"]):
+                self.found["hosts"][uuid] = _in_state(Host(**fields), service)
+
+    def add_aggregates(self, aggregates: Iterable[Json]) -> None:
+        for each in aggregates:
+            metadata = {key: value or "" for key, value in (each.get("metadata") or {}).items()}
+            if zone := each.get("availability_zone"):
+                metadata[ZONE_KEY] = zone
+            aggregate = HostAggregate(each["name"], sorted(each["hosts"] or ()), metadata)
+            self.found["aggregates"][each["uuid"]] = fields_of(aggregate)
+
+    def add_flavors(self, flavors: Iterable[Json]) -> None:
+        for each in flavors:
+            self._flavor(each)
+
+    def add_servers(self, servers: Iterable[Json]) -> None:
+        """Call it after the hosts have been found."""
+        hosts: dict[tuple[str, str | None], str] = {}
+        for uuid, host in self.found["hosts"].items():
+            hosts[host["service"], host.get("node")] = hosts[host["service"], None] = uuid
+        for shown in servers:
+            # Nova does not know the name of a server in a cell that is down.
+            if "name" in shown:
+                service = shown.get("OS-EXT-SRV-ATTR:host") or ""
+                node = shown.get("OS-EXT-SRV-ATTR:hypervisor_hostname")
+                uuid = hosts.get((service, node)) or hosts.get((service, None), "")
+                self.found["servers"][shown["id"]] = fields_of(self._server(shown, uuid or None))
+
+    def add_groups(self, groups: Iterable[Json]) -> None:
+        """Call it after the servers have been found, so that it has each of them."""
+        for group in groups:
+            name = f"{group['name'][:_LONGEST_GROUP_NAME]} ({group['id']})"
+            most = int((group.get("rules") or {}).get("max_server_per_host", 1))
+            for uuid in self.found["servers"].keys() & group["members"]:
+                self.found["servers"][uuid] = {**self.found["servers"][uuid], "group": name}
+                self.found["groups"][name] = fields_of(ServerGroup(group["policy"], most))
+
+    def add_resizes(self, migrations: Iterable[Json]) -> None:
+        """The newest first. One that found no host followed no search that was remembered."""
+        seen = set()
+        for each in migrations:
+            uuid, resize = each.get("instance_uuid"), Migration(each["uuid"], each["status"])
+            is_resize = each.get("migration_type") == "resize" and each.get("dest_compute")
+            if is_resize and uuid in self.found["servers"] and uuid not in seen:
+                seen.add(uuid)
+                if resize.has_ended and not resize.has_succeeded:
+                    self.found["servers"][uuid] = {
+                        **self.found["servers"][uuid],
+                        "resize_undone": True,
+                    }
+
+    def keep_what_is_named(self) -> None:
+        """A fact that was carried over names others by their keys."""
+        for kind, field, of in (
+            ("cpus", "cpu", "hosts"),
+            ("flavors", "flavor", "servers"),
+            ("images", "image", "servers"),
+            ("groups", "group", "servers"),
+        ):
+            named = {each.get(field) for each in self.found[of].values()}
+            kept = {key: each for key, each in self.stored[kind].items() if key in named}
+            self.found[kind] = kept | self.found[kind]
+
+    def changes(self, *, is_whole: bool) -> dict[str, dict[str, Json | None]]:
+        """If the survey is whole, what it has not found is to be forgotten."""
+        changes: dict[str, dict[str, Json | None]] = {}
+        for kind in KINDS:
+            old, new = self.stored[kind], self.found[kind]
+            changes[kind] = {key: each for key, each in new.items() if each != old.get(key)}
+            if is_whole:
+                changes[kind] |= dict.fromkeys(old.keys() - new.keys())
+        return {kind: each for kind, each in changes.items() if each}
+
+    def rule_changes(self, consumers: Iterable[Json]) -> Iterator[tuple[str, Json]]:
+        """For each consumer whose rules are out of date, the keys to set."""
+        facts = Facts().updated(self.found)
+        # What depends on Nova's settings is left for each question to add.
+        plain = dataclasses.replace(facts, settings={SETTINGS_KEY: Settings()})
+        servers = Servers(Filters(plain), facts)
+        for consumer in consumers:
+            if server := facts.servers.get(uuid := consumer["uuid"]):
+                rules, change = consumer["rules"], Json()
+                if query := self._query_for(servers, server, consumer):
+                    change["query"] = query
+                group, old = _group(facts, server), rules["group"]
+                if group != (old and {key: old[key] for key in ("name", "affinity")}) and (
+                    group or is_novas_group(old["name"])
+                ):
+                    change["group"] = group
+                if rules["labels"].get("name") != server.name:
+                    change["labels"] = {**rules["labels"], "name": server.name}
+                if change:
+                    yield uuid, change
+
+    def _query_for(self, servers: Servers, server: Server, consumer: Json) -> str | None:
+        """None where the stored query will do: it may know of an image or a port."""
+        if server.status in _RESIZING or server.flavor not in servers.facts.flavors:
+            return None
+        held = held_by_class({u: part["resources"] for u, part in consumer["allocations"].items()})
+        text, source = consumer["rules"]["query"], consumer["rules"]["source"]
+        rules = Rules(text, QuerySource(source or QuerySource.GIVEN))
+        old = self.stored["servers"].get(consumer["uuid"])
+        if old and text and self._is_remade(old, server, rules.source):
+            asked = servers.asked(
+                server._replace(resize_undone=True), Rules(text, QuerySource.SEARCH), held
+            )
+        else:
+            asked = servers.asked(server, rules, held)
+            if asked.is_as_stored:
+                return None
+        new = query_text(asked.query) if asked.query else None
+        return new if new != text else None
+
+    def _is_remade(self, old: Json, server: Server, source: QuerySource) -> bool:
+        """A resize leaves a new search behind, and a rebuild does not."""
+        images = self.stored["images"].get(old["image"]), self.found["images"].get(server.image)
+        if all(images) and len({each.get("id") for each in images if each}) > 1:
+            return True
+        return old["flavor"] != server.flavor and source is QuerySource.GIVEN
+
+    def _server(self, shown: Json, host: str | None) -> Server:
+        status, hints = shown["status"], None
+        if "scheduler_hints" in shown:
+            given = shown["scheduler_hints"] or {}
+            hints = {key: _texts(given[key]) for key in FILTER_OF_HINT if given.get(key)}
+        return Server(
+            (shown["name"] or "")[:LONGEST_NAME],
+            status,
+            shown["tenant_id"],
+            self._flavor(shown["flavor"]) if "vcpus" in shown["flavor"] else "",
+            self._image(shown),
+            host,
+            shown.get("OS-EXT-STS:task_state"),
+            status in ("ACTIVE", "PAUSED")
+            and shown.get("OS-EXT-STS:power_state", 1) not in _RUNNING_OR_PAUSED,
+            shown["pinned_availability_zone"] or ""
+            if "pinned_availability_zone" in shown
+            else None,
+            hints,
+            has_ports=bool(shown.get("addresses")),
+        )
+
+    def _flavor(self, shown: Json) -> str:
+        flavor = Flavor.of(shown)
+        if flavor not in self._keys:
+            self._keys[flavor] = self._shared("flavors", dataclasses.asdict(flavor))
+        return self._keys[flavor]
+
+    def _image(self, server: Json) -> str:
+        """Nova goes by an image as it was at the boot, so the first that was seen of it stays."""
+        shown = server.get("image") or {}
+        old_key = self.stored["servers"].get(server["id"], {}).get("image", "")
+        old = self.stored["images"].get(old_key, {})
+        if old.get("is_whole") and old.get("id") == shown.get("id"):
+            return str(old_key)
+        properties = shown.get("properties")
+        if (same := (shown.get("id"), properties and str(properties))) not in self._keys:
+            image = self._read_image(shown["id"], properties) if shown else UNKNOWN_IMAGE
+            fields = {**dataclasses.asdict(image), "traits": list(image.traits)}
+            self._keys[same] = self._shared("images", fields)
+        return self._keys[same]
+
+    def _read_image(self, uuid: str, at_boot: Json | None) -> Image:
+        now = self._glance(uuid)
+        if not now or now.get("id") != uuid:
+            return Image.of(uuid, at_boot or {}, is_whole=False)
+        image = Image.of(uuid, now)
+        if at_boot is None:
+            return image
+        then = Image.of(uuid, at_boot).properties.items()
+        kept = {k: v for k, v in then if k in image.properties or k not in _ADDED_AT_BOOT}
+        return dataclasses.replace(image, properties=kept)
+
+    def _shared(self, kind: str, fields: Json) -> str:
+        self.found[kind][key := key_of(fields)] = fields
+        return key
 
 
-def aggregate_changes(novas: Sequence[Json], ours: Iterable[Json]) -> list[Aggregate]:
-    """One without a name is to be forgotten. Those come first, and free their names."""
+def is_novas_group(name: str) -> bool:
+    return bool(_GROUP_OF_NOVA.fullmatch(name))
+
+
+def _in_state(host: Host, service: Json) -> Json:
+    is_down = service.get("state") == "down" or service.get("status") == UNKNOWN
+    is_down |= bool(service.get("forced_down"))
+    return fields_of(
+        host._replace(is_down=is_down, is_disabled=service.get("status") == "disabled")
+    )
+
+
+def _cpu(info: Json) -> Json:
+    """Nova lists the features in no fixed order."""
+    features = info.get("features")
+    return {**info, "features": sorted(features, key=str)} if isinstance(features, list) else info
+
+
+def _texts(hint: object) -> list[str]:
+    return [str(each)[:LONGEST_NAME] for each in (hint if isinstance(hint, list) else [hint])]
+
+
+def _group(facts: Facts, server: Server) -> Json | None:
+    """A soft policy binds nothing, so only the facts have it."""
+    if (group := facts.groups.get(server.group or "")) is None:
+        return None
+    affinity = Affinity.ANY if group.policy.startswith("soft") else AFFINITIES[group.policy]
+    return {"name": server.group, "affinity": affinity.value}
+
+
+def aggregate_changes(
+    novas: Sequence[Json], ours: Iterable[Json], earlier: Collection[str]
+) -> list[Aggregate]:
+    """One without a name is to be forgotten. Those come first, and free their names.
+
+    `earlier` has the UUIDs of those that Nova had at the last sync.
+    """
     stored = {each["uuid"]: each for each in ours if each["name"]}
     uuids, zones = {each["uuid"] for each in novas}, _zone_aggregates(novas)
-    taken = {old["name"] for uuid, old in stored.items() if uuid not in uuids and old["hosts"]}
+    others = {uuid: old for uuid, old in stored.items() if uuid not in uuids}
+    deleted = others.keys() & earlier
+    taken = {old["name"] for uuid, old in others.items() if uuid not in deleted and old["hosts"]}
     own_names = {each["name"]: each["uuid"] for each in novas}
     wanted = {}
     for each in novas:
@@ -64,7 +332,11 @@ def aggregate_changes(novas: Sequence[Json], ours: Iterable[Json]) -> list[Aggre
             uuid, name, ZONE if uuid in zones else None if kind == ZONE else kind
         )
     holders = {aggregate.name: uuid for uuid, aggregate in wanted.items()}
-    forgotten = [Aggregate(u) for u, old in stored.items() if holders.get(old["name"], u) != u]
+    forgotten = [
+        Aggregate(u)
+        for u, old in stored.items()
+        if u in deleted or holders.get(old["name"], u) != u
+    ]
     current = {uuid: Aggregate(uuid, old["name"], old["kind"]) for uuid, old in stored.items()}
     return forgotten + [new for uuid, new in wanted.items() if new != current.get(uuid)]
 
@@ -72,8 +344,8 @@ def aggregate_changes(novas: Sequence[Json], ours: Iterable[Json]) -> list[Aggre
 def _zone_aggregates(novas: Sequence[Json]) -> dict[str, str | None]:
     """By UUID, those that no move may leave, with the zone's name if it is the whole zone.
 
-    Several aggregates may have one zone. If none of them has all its hosts, each is taken for a
-    zone: that forbids some moves that Nova would allow, and allows none that it would refuse.
+    Several aggregates may have one zone. If none of them has all its hosts, each keeps its own
+    name, and the facts say that they are one zone.
     """
     by_zone: dict[str, list[Json]] = defaultdict(list)
     for each in sorted(novas, key=lambda aggregate: aggregate["id"]):
@@ -101,72 +373,9 @@ def flavor_changes(novas: Iterable[Json], ours: Iterable[Json]) -> FlavorChanges
             changes.skipped[name] = error.detail
             continue
         kept.add(name)
-        if stored.get(name, {}).get("flavor") != (fields := dataclasses.asdict(flavor)):
+        if stored.get(name, {}).get("flavor") != (fields := flavor.sizes_and_specs()):
             changes.saved[name] = fields
     changes.deleted.extend(
         name for name, old in stored.items() if old["source"] == SOURCE and name not in kept
     )
     return changes
-
-
-def known_servers(servers: Iterable[Json]) -> dict[str, KnownServer]:
-    """The little that is needed of each, with equal flavors shared."""
-    flavors: dict[Flavor | None, Flavor | None] = {}
-    return {
-        each["id"]: KnownServer(each["name"], flavors.setdefault(flavor := flavor_of(each), flavor))
-        for each in servers
-        # Nova does not know the name of a server in a cell that is down.
-        if "name" in each
-    }
-
-
-def rule_changes(
-    servers: Mapping[str, KnownServer], groups: Iterable[Json], consumers: Iterable[Json]
-) -> Iterator[tuple[str, Json]]:
-    """For each consumer whose rules are out of date, the keys to set."""
-    group_of = {uuid: shown for g in groups if (shown := _group(g)) for uuid in g["members"]}
-    for consumer in consumers:
-        if server := servers.get(uuid := consumer["uuid"]):
-            rules, change = consumer["rules"], Json()
-            if query := _query_for(server, consumer):
-                change["query"] = query
-            group, old = group_of.get(uuid), rules["group"]
-            if group != old and (group or _GROUP_OF_NOVA.fullmatch(old["name"])):
-                change["group"] = group
-            if rules["labels"].get("name") != (name := server.name[:LONGEST_NAME]):
-                change["labels"] = {**rules["labels"], "name": name}
-            if change:
-                yield uuid, change
-
-
-def _group(group: Json) -> Json:
-    name = f"{group['name'][:_LONGEST_GROUP_NAME]} ({group['id']})"
-    return {"name": name, "affinity": _AFFINITIES.get(group["policy"], Affinity.ANY).value}
-
-
-def _query_for(server: KnownServer, consumer: Json) -> str | None:
-    """None where the remembered query will do: it may know of an image, a zone or a port."""
-    if server.flavor is None:
-        return None
-    held = held_by_class({u: part["resources"] for u, part in consumer["allocations"].items()})
-    remembered = consumer["rules"]["query"]
-    if remembered and _asked_in(remembered) == held:
-        return None
-    # Nova does not always show that a server boots from a volume, but its allocations do.
-    queries = list(filter(None, map(_query_of, (server.flavor, server.flavor.without_root_disk()))))
-    if fitting := next((query for query in queries if _asked_in(query) == held), None):
-        return fitting
-    return queries[0] if queries and not remembered else None
-
-
-@functools.lru_cache(4096)
-def _query_of(flavor: Flavor) -> str | None:
-    try:
-        return query_text(translate(flavor).query)
-    except Invalid:
-        return None
-
-
-@functools.lru_cache(4096)
-def _asked_in(query: str) -> Counter[str]:
-    return asked_by_class(parse_query(split_query(query), sys.maxsize))

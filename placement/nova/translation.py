@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -12,13 +13,12 @@ from placement.model.names import CUSTOM_PREFIX, DISABLED_TRAIT, is_custom, is_v
 from placement.model.parameters import NAMED_SUFFIX
 from placement.model.query import Condition, Group, Query
 from placement.model.query_parser import GROUP_POLICIES
-from placement.nova.flavor import Flavor
+from placement.nova.flavor import PLAIN_IMAGE, Flavor, Image, is_true
 
 STANDARD_CLASSES = frozenset(os_resource_classes.STANDARDS)
 
 _GROUP_KEY = re.compile(f"(resources|trait)({NAMED_SUFFIX}|):(.*)", re.DOTALL)
 _MOST_MASKED_CPUS = 2**16
-_TRUE = ("1", "t", "true", "on", "y", "yes")
 # The values that Nova takes for a spec, each with the trait that it asks for, if any.
 CHOICES: dict[str, dict[str, str | None]] = {
     "group_policy": dict.fromkeys(GROUP_POLICIES),
@@ -69,6 +69,12 @@ KEYS_THAT_CAN_COUNT = (
     *("hw:cpu_dedicated_mask", "hw:cpu_realtime", "hw:cpu_realtime_mask", "hw:pmem"),
     *("hw:ephemeral_encryption", "hw:mem_encryption", "hw:virtio_packed_ring"),
 )
+_ALSO_OF_IMAGES = (
+    *("hw:cpu_policy", "hw:cpu_thread_policy", "hw:mem_page_size", "hw:numa_nodes"),
+    *("hw:ephemeral_encryption", "hw:mem_encryption", "hw:mem_encryption_model"),
+    *("hw:maxphysaddr_mode", "hw:pci_numa_affinity_policy", "hw:sound_model"),
+    *("hw:tpm_model", "hw:tpm_version", "hw:virtio_packed_ring", "os:secure_boot"),
+)
 
 
 class Flaw(Enum):
@@ -90,8 +96,26 @@ class Translation(NamedTuple):
     """The keys that ask for devices, which the query lacks."""
 
 
-def translate(flavor: Flavor) -> Translation:
-    return _Translator(flavor).result()
+def translate(flavor: Flavor, image: Image = PLAIN_IMAGE) -> Translation:
+    return _Translator(with_image(flavor, image)).result()
+
+
+def with_image(flavor: Flavor, image: Image) -> Flavor:
+    """The flavor, with the extra specs that the image's properties stand for.
+
+    Nova boots no server whose flavor and image contradict each other, so it is of no account
+    which wins, except for the mask.
+    """
+    if not (image.properties or image.traits):
+        return flavor
+    given = {key.replace("_", ":", 1): value for key, value in image.properties.items()}
+    specs = {key: given[key] for key in _ALSO_OF_IMAGES if key in given} | dict(flavor.extra_specs)
+    if mask := given.get("hw:cpu_realtime_mask"):
+        specs["hw:cpu_realtime_mask"] = mask
+    traits = list(image.traits)
+    if given.get("hw:firmware_stateless") and given.get("hw:firmware_type") == "uefi":
+        traits.append("COMPUTE_SECURITY_STATELESS_FIRMWARE")
+    return replace(flavor, extra_specs=specs | {f"trait:{name}": "required" for name in traits})
 
 
 class _Translator:
@@ -120,7 +144,7 @@ class _Translator:
         return self._use(key) if self._specs.get(key) in values else None
 
     def _is_on(self, key: str) -> bool:
-        return self._use(key).strip().lower() in _TRUE
+        return is_true(self._use(key))
 
     def _require(self, traits: set[str], key: str, default: str = "") -> bool:
         """Add the trait that the spec's value stands for, if it has one."""

@@ -61,8 +61,8 @@ def audit(
     lists: NovaLists | None = None,
     outgrown: Outgrown | None = None,
 ) -> Report:
-    with mirror.current() as index:
-        ruled = database.read(workloads.with_conditions).values()
+    with mirror.advising() as index:
+        ruled = mirror.facts.workloads(database.read(workloads.with_conditions)).values()
         # One that was reshaped a moment ago is left to the next audit.
         unknown = not_indexed(index, (workload.allocations for workload in ruled))
         settled = [each for each in ruled if unknown.isdisjoint(each.allocations)]

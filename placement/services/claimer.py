@@ -98,7 +98,8 @@ class Claimer:
         spreads = request.strategy is Strategy.SPREAD
         spare = int(self._crowding) * len(request.members) * spreads
         leeway = Leeway(2 ** min(losses, 10) - 1, spare)
-        with self._mirror.current(request.strategy) as index:
+        with self._mirror.advising(request.strategy) as index:
+            workloads = dict(self._mirror.facts.workloads(workloads))
             if missing := not_indexed(index, held):
                 return None, {uuid: index.find(uuid) for uuid in missing}
 

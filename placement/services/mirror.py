@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 
 from placement.engine import Index, report_openings
 from placement.model.claim import Strategy
+from placement.services.facts import FactReader
 from placement.services.mix import MixReader
 from placement.services.news import News
 from placement.store import states
@@ -43,6 +44,8 @@ class Mirror:
         self._readers: set[object] = set()
         """Of `_index`. They join under the mutex, and leave without it."""
         self._names = Names({}, {})
+        # A write of facts has every worker read the names anew.
+        self.facts = FactReader(database, lambda: self._names)
         # None while the index is being changed, so that a failure midway leads to a rebuild.
         self._position: Position | None = None
         self._told: Position | None = None
@@ -62,6 +65,16 @@ class Mirror:
             if strategy is Strategy.LEAST_WASTE:
                 index = index.with_mix(self._mix.current(index.known_classes))
             yield index
+
+    @contextlib.contextmanager
+    def advising(self, strategy: Strategy | None = None) -> Iterator[Index]:
+        """As `current`, with what Nova knows of the hosts. The standard API has no use for it."""
+        with self.current(strategy) as index:
+            yield index.with_facts(self.facts.of_hosts(index))
+
+    def current_facts(self) -> FactReader:
+        with self.current():
+            return self.facts
 
     @contextlib.contextmanager
     def as_last_used(self) -> Iterator[tuple[Index, Position | None]]:

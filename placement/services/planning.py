@@ -9,6 +9,7 @@ from placement.model.claim import Strategy
 from placement.model.plan import Residents
 from placement.model.rules import Workload
 from placement.services.claimer import not_indexed, too_busy
+from placement.services.facts import FactReader
 from placement.services.mirror import Mirror
 from placement.store import workloads
 from placement.store.db.database import Database
@@ -23,8 +24,8 @@ class _OutOfDate(Exception):
 
 
 class _Reader:
-    def __init__(self, database: Database, index: Index) -> None:
-        self._database, self._index = database, index
+    def __init__(self, database: Database, index: Index, facts: FactReader) -> None:
+        self._database, self._index, self._facts = database, index, facts
 
     def on_hosts(self, roots: Collection[str]) -> Mapping[str, Workload]:
         return self._checked(self._database.read(workloads.in_trees, roots))
@@ -38,7 +39,7 @@ class _Reader:
     def _checked(self, found: Mapping[str, Workload]) -> Mapping[str, Workload]:
         if missing := not_indexed(self._index, (each.allocations for each in found.values())):
             raise _OutOfDate(missing)
-        return found
+        return self._facts.workloads(found)
 
 
 def run(
@@ -49,8 +50,8 @@ def run(
     for _ in range(_MOST_TRIES):
         try:
             # A plan may have any strategy, and what this one needs costs little beside a plan.
-            with mirror.current(Strategy.LEAST_WASTE) as index:
-                return plan(index, _Reader(database, index), budget)
+            with mirror.advising(Strategy.LEAST_WASTE) as index:
+                return plan(index, _Reader(database, index, mirror.facts), budget)
         except _OutOfDate as stale:
             mirror.reload(stale.args[0])
     raise too_busy()

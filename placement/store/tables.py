@@ -332,3 +332,26 @@ roll_hosts = Table(
     Column("reason", LONG_TEXT),
     Column("moves", Integer, nullable=False),
 )
+
+# What a scheduler has said of its hosts and servers. No foreign keys: it may know more than we do.
+facts = Table(
+    "facts",
+    metadata,
+    Column("kind", ExactText(16, ascii_only=True), primary_key=True),
+    Column("name", NAME, primary_key=True),
+    # JSON. Null once it is forgotten, so that workers learn of that too.
+    Column("fields", LONG_TEXT),
+    Column("revision", BigInteger, nullable=False),
+    Index(None, "kind", "revision"),
+)
+
+# One row, from the first write of facts on.
+fact_state = Table(
+    "fact_state",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("version", BigInteger, nullable=False),
+    Column("revision", BigInteger, nullable=False),
+    Column("tokens", LONG_TEXT, nullable=False),
+    Column("synced_at", TIME),
+)

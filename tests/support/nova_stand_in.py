@@ -12,6 +12,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 Json = dict[str, Any]
 
+IMAGE = "155d900f-4e14-4e4c-a73d-069cbf4541e6"
+
 
 @dataclass
 class NovaStandIn:
@@ -22,30 +24,66 @@ class NovaStandIn:
     flavors: list[Json] = field(default_factory=list)
     aggregates: list[Json] = field(default_factory=list)
     server_groups: list[Json] = field(default_factory=list)
+    images: dict[str, Json] = field(default_factory=lambda: {IMAGE: {}})
+    """By UUID, as Glance shows them."""
+    actions: dict[str, list[Json]] = field(default_factory=dict)
+    """By server, the newest first."""
+    lost_hosts: list[str] = field(default_factory=list)
+    """Those in a cell that is down."""
+    version: str = "2.96"
     max_limit: int = 1000
     url: str = ""
     busy_seconds: float = 0.0
 
     def answer(self, path: str, query: dict[str, str]) -> tuple[int, Json]:
+        if path.startswith("/image"):
+            return self._glance(path)
         name, _, rest = path.removeprefix("/v2.1").strip("/").partition("/")
         key = name.removeprefix("os-").replace("-", "_")
         if not key:
-            versions = {"id": "v2.1", "status": "CURRENT", "min_version": "2.1", "version": "2.96"}
+            versions = {
+                "id": "v2.1",
+                "status": "CURRENT",
+                "min_version": "2.1",
+                "version": self.version,
+            }
             return 200, {"version": {**versions, "links": [{"rel": "self", "href": self.url}]}}
         if key == "services":
-            return 200, {key: []}
+            rows = [s for s in self._services() if query.get("host") in (None, s["host"])]
+            return 200, {key: rows}
+        if "/os-instance-actions" in rest:
+            uuid, _, request_id = rest.partition("/os-instance-actions")
+            rows = self.actions.get(uuid, [])
+            one = next((row for row in rows if request_id == f"/{row['request_id']}"), None)
+            return 200, {"instanceAction": one} if one else {"instanceActions": rows}
         if key == "servers" and rest != "detail":
             found = next((server for server in self.servers if server["id"] == rest), None)
             return (200, {"server": found}) if found else (404, {"itemNotFound": {"message": rest}})
         rows = self.deleted if query.get("deleted") else getattr(self, key)
         if key == "aggregates":
             return 200, {key: rows}
+        if "host" in query and key == "servers":
+            rows = [row for row in rows if row["OS-EXT-SRV-ATTR:host"] == query["host"]]
         if "uuid" in query:
             rows = [row for row in rows if row["id"] == query["uuid"]]
         start, marker = int(query.get("offset", 0)), "uuid" if key == "migrations" else "id"
         if "marker" in query:
             start = next(n for n, row in enumerate(rows, 1) if row[marker] == query["marker"])
         return 200, {key: rows[start : start + self.max_limit]}
+
+    def _services(self) -> Iterator[Json]:
+        for each in self.hypervisors:
+            if "state" in each:
+                shown = {key: each[key] for key in ("state", "status")}
+                yield {**each["service"], **shown, "zone": each.get("zone", "nova")}
+        yield from ({"host": name, "status": "UNKNOWN"} for name in self.lost_hosts)
+
+    def _glance(self, path: str) -> tuple[int, Json]:
+        if "/images/" not in path:
+            link = {"rel": "self", "href": self.url.replace("v2.1", "image/v2")}
+            return 200, {"version": {"id": "v2", "status": "stable", "links": [link]}}
+        uuid = path.rpartition("/")[2]
+        return (200, {"id": uuid, **self.images[uuid]}) if uuid in self.images else (404, {})
 
     @contextlib.contextmanager
     def serving(self) -> Iterator["NovaStandIn"]:
@@ -75,6 +113,19 @@ class NovaStandIn:
                 server.shutdown()
 
 
+def hypervisor(uuid: str, name: str, **fields: Any) -> Json:
+    return {
+        "id": uuid,
+        "hypervisor_hostname": name,
+        "hypervisor_type": "QEMU",
+        "hypervisor_version": 9_000_000,
+        "service": {"id": uuid, "host": name},
+        "state": "up",
+        "status": "enabled",
+        **fields,
+    }
+
+
 def server(uuid: str, host: str, vcpus: int, ram: int = 0, disk: int = 0, **fields: Any) -> Json:
     """A server, with the fields that Nova gives an administrator."""
     sizes = {"vcpus": vcpus, "ram": ram, "disk": disk, "ephemeral": 0, "swap": 0}
@@ -88,7 +139,7 @@ def server(uuid: str, host: str, vcpus: int, ram: int = 0, disk: int = 0, **fiel
         "tenant_id": "project",
         "user_id": "user",
         "flavor": {**sizes, "original_name": "flavor", "extra_specs": {}},
-        "image": {"id": uuid, "links": links[1:]},
+        "image": {"id": IMAGE, "links": links[1:]},
         "links": links,
         "addresses": {"private": [address]},
         "metadata": {},

@@ -71,7 +71,7 @@ def show_capacity() -> Response:
     For `member_of`, a provider is in its own aggregates and in its root's, as in a search.
     """
     by, wanted = parse_query().get("by"), wanted_selection()
-    with service().mirror.current() as index:
+    with service().mirror.advising() as index:
         names = index.aggregate_names
         if by not in (None, _EVERY_AGGREGATE):
             names.expect_kind(by)

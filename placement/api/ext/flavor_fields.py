@@ -79,7 +79,9 @@ class FlavorField(Object):
         plain = {key.lower().removeprefix("os-flv-ext-data:"): v for key, v in inner.items()}
         given = super()._load(plain)
         specs = {**(given.pop("properties", None) or {}), **(given.pop("extra_specs", None) or {})}
-        return Flavor(**{key: size or 0 for key, size in given.items()}, extra_specs=specs)
+        sizes = {key: size or 0 for key, size in given.items()}
+        name = plain.get("original_name") or plain.get("name") or ""
+        return Flavor(**sizes, extra_specs=specs, name=str(name)[:LONGEST_NAME])
 
 
 class FlavorText(Text):

@@ -1,6 +1,5 @@
 """Requests that are saved under a name."""
 
-import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
@@ -24,6 +23,7 @@ from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
 from placement.model.errors import Invalid, quoted
 from placement.model.names import LONGEST_NAME
+from placement.nova.filters import Filters
 from placement.store import flavors
 from placement.store.flavors import SavedFlavor
 
@@ -107,9 +107,9 @@ def delete_flavor(name: str) -> Response:
     return replies.empty()
 
 
-def saved_request(saved: SavedFlavor) -> ParsedRequest:
+def saved_request(saved: SavedFlavor, filters: Filters | None = None) -> ParsedRequest:
     """It raises `Invalid` if the request is refused by now, as after a limit was lowered."""
-    return parsed_request(loaded(saved.request))
+    return parsed_request(loaded(saved), filters=filters)
 
 
 def _stored(body: Mapping[str, Any], parsed: ParsedRequest) -> dict[str, Any]:
@@ -117,7 +117,7 @@ def _stored(body: Mapping[str, Any], parsed: ParsedRequest) -> dict[str, Any]:
     if parsed.flavor is None:
         return {"query": parsed.text}
     plus = {"plus": with_uuids(body["plus"])} if "plus" in body else {}
-    return {"flavor": dataclasses.asdict(parsed.flavor), **plus}
+    return {"flavor": parsed.flavor.sizes_and_specs(), **plus}
 
 
 def _shown(saved: SavedFlavor) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def cloud_gauges(per_provider: bool) -> list[Metric]:
         with ThreadPoolExecutor(2) as pool:
             projects = pool.submit(database.read, project_totals.usage_and_quotas)
             findings = pool.submit(audit, database, mirror, AuditRequest(), None, 0)
-            with mirror.current() as index:
+            with mirror.advising() as index:
                 _add_capacity(gauges, index)
                 _add_enabled_capacity(gauges, index)
                 _add_headroom(gauges, index)

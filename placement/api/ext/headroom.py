@@ -62,7 +62,7 @@ def show_headroom() -> Response:
     `limit` counts flavors. In an aggregate, only its members are used, as with `member_of`.
     """
     query = parse_query()
-    with service().mirror.current() as index:
+    with service().mirror.advising() as index:
         aggregates = index.aggregate_names.expect_kind(query["by"]) if "by" in query else []
         length = min(query["limit"], max(1, _ROWS_IN_A_PAGE // (len(aggregates) or 1)))
         found = service().database.read(flavors.in_order, query.get("marker", ""), length + 1)

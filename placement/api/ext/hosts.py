@@ -148,7 +148,7 @@ def list_hosts() -> Response:
     """List every root provider with its tree, inventories, usage, traits and aggregates."""
     query = parse_query()
     after = TreeMarker(*common.split_marker(query["marker"])) if "marker" in query else None
-    with service().mirror.current() as index:
+    with service().mirror.advising() as index:
         found, total = engine.list_trees(
             index, _filter(index, query), query["sort"], after, query["limit"] + 1
         )
@@ -167,7 +167,7 @@ def list_hosts() -> Response:
 )
 def show_host(provider: str) -> Response:
     """Show the tree that a provider, given by name or UUID, belongs to."""
-    with service().mirror.current() as index:
+    with service().mirror.advising() as index:
         tree = engine.show_tree(index, common.named_provider(index, provider, NotFound).uuid)
         names = index.aggregate_names
     return replies.shown(tree, aggregate_names=_aggregate_names(tree, names))
@@ -183,7 +183,7 @@ def show_host(provider: str) -> Response:
 def show_fullness() -> Response:
     """Show how full every host is, in one reply."""
     query = parse_query()
-    with service().mirror.current() as index:
+    with service().mirror.advising() as index:
         kin = index.aggregate_names.expect_kind(query["by"]) if "by" in query else []
         hosts = engine.list_fullness(index, _filter(index, query))
     names = {aggregate.uuid: aggregate.label for aggregate in kin}

@@ -91,7 +91,7 @@ def plan_drain() -> Response:
 
 def _just(host: str) -> Selection:
     """`host` is never a pattern."""
-    with service().mirror.current() as index:
+    with service().mirror.advising() as index:
         common.named_provider(index, host)
     return Selection((host,))
 

@@ -1,5 +1,6 @@
 """A request as `/ext` routes take it: a query string, a flavor, or the name of a saved one."""
 
+import dataclasses
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from placement.model.query_texts import combined, in_standard_spelling, query_in
 from placement.model.query_writer import joined, query_text
 from placement.model.rules import asked_by_class
 from placement.nova import advice
+from placement.nova.filters import Filters, device_name
 from placement.nova.flavor import Flavor
 from placement.nova.translation import translate
 from placement.store import aggregate_names, flavors
@@ -62,8 +64,13 @@ def has_request(body: Mapping[str, Any]) -> bool:
     return "query" in body or "flavor" in body or "plus" in body
 
 
-def parsed_request(body: Mapping[str, Any]) -> ParsedRequest:
-    """`body` was loaded by `RequestFields`, or by a schema derived from it."""
+def parsed_request(
+    body: Mapping[str, Any], project: str | None = None, *, filters: Filters | None = None
+) -> ParsedRequest:
+    """`body` was loaded by `RequestFields`, or by a schema derived from it.
+
+    A flavor gets the needs that Nova's `filters` give it in `project`: by default, today's filters.
+    """
     if ("query" in body) == ("flavor" in body):
         raise Invalid("A request needs either 'query' or 'flavor', and not both.")
     body = with_saved_flavor(body)
@@ -71,7 +78,9 @@ def parsed_request(body: Mapping[str, Any]) -> ParsedRequest:
         return _parsed(query_in(body["query"]), body.get("plus"))
     flavor, translation = body["flavor"], translate(body["flavor"])
     request = _parsed(query_text(translation.query), body.get("plus"))
+    filters = filters or service().mirror.current_facts().filters()
     hints = advice.ignored_specs(flavor, translation)
+    hints = [hint for hint in hints if not filters.applies(flavor, hint["subject"])]
     # Each class that the user has added is taken to be one of the devices.
     added = asked_by_class(request.query).keys() - asked_by_class(translation.query).keys()
     if len(added) < len(translation.device_specs):
@@ -79,22 +88,30 @@ def parsed_request(body: Mapping[str, Any]) -> ParsedRequest:
     if hints and body.get("strict"):
         detail = f"These extra specs would be ignored: {listed(hint['subject'] for hint in hints)}."
         raise Invalid(f"{detail} {hints[0]['message']}", "flavor.ignored_extra_spec", hints=hints)
-    return request._replace(hints=hints, flavor=flavor)
+    needs = filters.needs(flavor, request.query, project)
+    if len(added) >= len(translation.device_specs) > 0:
+        given = {device_name(flavor, key) for key in translation.device_specs}
+        needs = needs._replace(unknown=tuple(each for each in needs.unknown if each not in given))
+    query = dataclasses.replace(request.query, needs=needs)
+    return request._replace(query=query, hints=hints, flavor=flavor)
 
 
 def with_saved_flavor(body: Mapping[str, Any]) -> Mapping[str, Any]:
     """The same request, with what is saved under a flavor's name in place of the name."""
     if not isinstance(name := body.get("flavor"), str):
         return body
-    saved = loaded(service().database.read(flavors.get, name, Invalid).request)
+    saved = loaded(service().database.read(flavors.get, name, Invalid))
     if "plus" in body:
         saved["plus"] = joined(combined(_split(saved.get("plus", "")), _split(body["plus"])))
     return {**saved, "strict": body.get("strict")}
 
 
-def loaded(stored: Mapping[str, Any]) -> dict[str, Any]:
+def loaded(saved: flavors.SavedFlavor) -> dict[str, Any]:
     """A saved request, as `RequestFields` would load it."""
-    return {key: Flavor(**value) if key == "flavor" else value for key, value in stored.items()}
+    return {
+        key: Flavor(**value, name=saved.name) if key == "flavor" else value
+        for key, value in saved.request.items()
+    }
 
 
 def with_uuids(text: str) -> str:

@@ -1,9 +1,9 @@
 """`placement nova`"""
 
-import itertools
 import json
+from collections.abc import Sequence
 from time import monotonic, sleep
-from typing import Any
+from typing import IO
 
 import click
 
@@ -12,11 +12,16 @@ from placement.cli.asking_nova import asking_nova
 from placement.cli.failure import Failure
 from placement.cli.options.connection import with_client
 from placement.cli.options.durations import period
-from placement.client import Client, Error, Json, Refusal
+from placement.cli.options.json_files import name_of
+from placement.cli.syncing import sync
+from placement.client import Client, Error, Json
 from placement.model.errors import listed
-from placement.model.rules import MOST_CONSUMERS_GIVEN
-from placement.nova import sync
-from placement.nova.compute import Compute
+from placement.model.text import decoded
+from placement.nova.deployment import read_cells, read_settings
+
+_LARGEST_FILE = 2**24
+# What the facts of a kind are about, where a person would count them.
+_NOUNS = {"hosts": "host", "aggregates": "aggregate", "groups": "group", "servers": "server"}
 
 
 @click.group()
@@ -32,9 +37,29 @@ def command() -> None:
 @command.command("sync")
 @click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
 @click.option("--every", type=period, metavar="DURATION", help="Repeat until stopped: 600, or 10m.")
+@click.option(
+    "--nova-conf",
+    type=click.File("rb"),
+    multiple=True,
+    metavar="FILE",
+    help="The scheduler's nova.conf, for its filters. It may repeat, and is remembered.",
+)
+@click.option(
+    "--cells",
+    type=click.File("rb"),
+    metavar="FILE",
+    help="What `nova-manage cell_v2 list_hosts` prints. It is remembered.",
+)
 @with_client
-def sync_command(client: Client, as_json: bool, dry_run: bool, every: float | None) -> None:
-    """Name aggregates and zones, save flavors, and give servers their rules.
+def sync_command(
+    client: Client,
+    as_json: bool,
+    dry_run: bool,
+    every: float | None,
+    nova_conf: Sequence[IO[bytes]],
+    cells: IO[bytes] | None,
+) -> None:
+    """Store what Nova knows of hosts, aggregates, flavors and servers, so that advice obeys it.
 
     It only reads from Nova, changes no allocation, never asks a question, and prints nothing if
     nothing has changed. With --every, a round that fails is reported and the next one is tried,
@@ -44,12 +69,17 @@ def sync_command(client: Client, as_json: bool, dry_run: bool, every: float | No
     Examples:
       placement nova sync --dry-run
       placement nova sync --every 10m
+      nova-manage cell_v2 list_hosts | placement nova sync --cells - --nova-conf /etc/nova/nova.conf
     """
+    settings = read_settings(map(_named_text, nova_conf)) if nova_conf else None
+    by_host = read_cells(*_named_text(cells)) if cells else None
     while True:
         began = monotonic()
         try:
             with asking_nova() as compute:
-                changes = _sync(client, compute, dry_run)
+                changes = sync(client, compute, dry_run=dry_run, settings=settings, cells=by_host)
+            if not dry_run:  # Later rounds leave in place what another sync has been given.
+                settings = by_host = None
             if as_json and every:
                 click.echo(json.dumps(changes))
             elif as_json:
@@ -65,70 +95,28 @@ def sync_command(client: Client, as_json: bool, dry_run: bool, every: float | No
         sleep(max(0, began + every - monotonic()))
 
 
-def _sync(client: Client, compute: Compute, dry_run: bool) -> dict[str, Any]:
-    aggregates = sync.aggregate_changes(compute.aggregates(), client.aggregates())
-    flavors = sync.flavor_changes(compute.flavors(), client.flavors())
-    # Servers go first, so that the groups have every member that is listed.
-    servers = sync.known_servers(compute.servers())
-    rules = dict(sync.rule_changes(servers, compute.server_groups(), client.consumers()))
-    skipped = {f"flavor {name}": why for name, why in flavors.skipped.items()}
-    if not dry_run:
-        for uuid, name, kind in aggregates:
-            if name:
-                client.name_aggregate(uuid, name, kind=kind)
-            else:
-                client.forget_aggregate(uuid)
-        skipped |= _save_flavors(client, flavors)
-        skipped |= _set_rules(client, rules)
-    return {
-        "dry_run": dry_run,
-        "aggregates": [each._asdict() for each in aggregates if each.name],
-        "saved_flavors": sorted(flavors.saved),
-        "deleted_flavors": flavors.deleted,
-        "consumers": len(rules),
-        "skipped": skipped,
-    }
+@command.command("forget")
+@with_client
+def forget_command(client: Client, as_json: bool) -> None:
+    """Forget all facts of Nova's, with its settings and its cells.
 
+    Names of aggregates, saved flavors and consumers' rules stay.
 
-def _save_flavors(client: Client, flavors: sync.FlavorChanges) -> dict[str, str]:
-    """Those that are refused are taken out of `flavors`, and returned with the reason."""
-    refused = {}
-    for name, flavor in list(flavors.saved.items()):
-        try:
-            client.save_flavor(name, flavor=flavor, source=sync.SOURCE)
-        except Refusal as refusal:
-            if refusal.status != 400:
-                raise
-            refused[f"flavor {name}"] = refusal.message
-            del flavors.saved[name]
-    for name in flavors.deleted:
-        client.delete_flavor(name)
-    return refused
-
-
-def _set_rules(client: Client, rules: dict[str, Json]) -> dict[str, str]:
-    """Queries that are refused are taken out of `rules`, and returned with the reason.
-
-    A flavor may have named a trait that has been deleted since, which must not stop the rest.
+    \b
+    Examples:
+      placement nova forget
     """
-    refused, first = {}, {change.get("query"): uuid for uuid, change in rules.items()}
-    for query, uuid in first.items():
-        try:
-            if query:
-                client.set_rules({uuid: {"query": query}}, ignore_missing=True)
-        except Refusal as refusal:
-            if refusal.status != 400:
-                raise
-            refused[query] = refusal.message
-    for uuid, change in list(rules.items()):
-        if change.get("query") in refused:
-            del change["query"]
-            if not change:
-                del rules[uuid]
-    remaining = iter(rules.items())
-    while batch := dict(itertools.islice(remaining, MOST_CONSUMERS_GIVEN)):
-        client.set_rules(batch, ignore_missing=True)
-    return {f"query {query}": why for query, why in refused.items()}
+    client.forget_facts()
+    if as_json:
+        display.print_json({"forgotten": True})
+
+
+def _named_text(file: IO[bytes]) -> tuple[str, str]:
+    name, content = name_of(file), file.read(_LARGEST_FILE + 1)
+    if len(content) > _LARGEST_FILE:
+        raise Failure(f"{name} is over {_LARGEST_FILE} bytes, which is too large.")
+    # Only a comment or a password can be in a legacy encoding.
+    return name, decoded(content, name, strict=False)
 
 
 def _show(changes: Json) -> None:
@@ -136,8 +124,10 @@ def _show(changes: Json) -> None:
         each["name"] + " (a zone)" * (each["kind"] == "zone") for each in changes["aggregates"]
     ]
     saved, deleted = changes["saved_flavors"], changes["deleted_flavors"]
+    forgotten, facts = changes["forgotten_aggregates"], changes["facts"]
     lines = [
         ("Named", "Would name", len(names), "aggregate", names),
+        ("Forgot", "Would forget", len(forgotten), "aggregate", forgotten),
         ("Saved", "Would save", len(saved), "flavor", saved),
         ("Deleted", "Would delete", len(deleted), "flavor", deleted),
         ("Set the rules of", "Would set the rules of", changes["consumers"], "consumer", []),
@@ -146,7 +136,12 @@ def _show(changes: Json) -> None:
         if count:
             verb, details = would if changes["dry_run"] else did, listed(which)
             display.say(f"{verb} {display.counted(count, noun)}{details and ': '}{details}.")
+    learnt = [display.counted(facts[kind], noun) for kind, noun in _NOUNS.items() if kind in facts]
+    learnt += [f"Nova's {kind}" for kind in ("settings", "cells") if kind in facts]
+    if learnt:
+        verb = "Would update" if changes["dry_run"] else "Updated"
+        display.say(f"{verb} the facts of {', '.join(learnt)}.")
     # What is skipped is skipped every time, and cron would mail it every time.
-    if changes["dry_run"] or any(count for _, _, count, _, _ in lines):
+    if changes["dry_run"] or learnt or any(count for _, _, count, _, _ in lines):
         for what, why in changes["skipped"].items():
             display.note(f"Skipped the {what}: {why}")

@@ -95,6 +95,13 @@ PAGES = (
         "be saved as a flavor; nothing else here writes.",
     ),
     Page(
+        "nova",
+        "Nova's facts",
+        "nova",
+        "What a scheduler knows of its hosts and servers. Every answer under `/ext` obeys these "
+        "facts. `placement nova sync` stores Nova's.",
+    ),
+    Page(
         "claims",
         "Claims",
         "claims quotas tokens",

@@ -1,4 +1,4 @@
-"""The examples of saved flavors, and of an audit against Nova's lists."""
+"""The examples of saved flavors, of facts, and of an audit against Nova's lists."""
 
 from tests.tools.api_ref.recorder import Recorder, uuid_of
 
@@ -15,4 +15,16 @@ def tell(show: Recorder) -> None:
     show("POST /ext/fit", added, caption="A saved flavor, with a device added.")
     servers = f"ID,Status,Host\n{uuid_of('database')},ACTIVE,cn1\n{uuid_of('new')},ACTIVE,cn2\n"
     lists = {"servers": servers, "migrations": ""}
+    _tell_facts(show)
     show("POST /ext/audit?host=cn2", {"lists": lists}, caption="A server holds nothing.")
+
+
+def _tell_facts(show: Recorder) -> None:
+    hosts = {
+        uuid_of("cn1"): {"service": "cn1", "is_down": True},
+        uuid_of("cn2"): {"service": "cn2"},
+    }
+    aggregates = {uuid_of("ssd"): {"name": "ssd", "services": ["cn2"], "metadata": {"ssd": "true"}}}
+    show("POST /ext/nova/facts", {"hosts": hosts, "aggregates": aggregates, "ends_sync": True})
+    show("GET /ext/nova/facts?kind=hosts")
+    show("DELETE /ext/nova/facts")

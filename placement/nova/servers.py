@@ -1,0 +1,406 @@
+"""What one of Nova's servers needs of its next host, and how Nova can move it."""
+
+import functools
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from placement.model.errors import Invalid
+from placement.model.facts import HostRule, Mobility, Needs
+from placement.model.parameters import split_query
+from placement.model.query import Condition, Group, Query
+from placement.model.query_parser import parse_query
+from placement.model.query_writer import query_text
+from placement.model.rules import (
+    Affinity,
+    ConsumerGroup,
+    QuerySource,
+    Rules,
+    Workload,
+    held_by_class,
+)
+from placement.nova.facts import Facts, Server
+from placement.nova.filters import (
+    BARE_METAL,
+    FILTER_OF_HINT,
+    Filters,
+    Found,
+    needs_of,
+    remembered,
+    required_traits,
+)
+from placement.nova.flavor import UNKNOWN_IMAGE, Flavor, Image, is_true
+from placement.nova.translation import translate, with_image
+
+AFFINITIES = {
+    "affinity": Affinity.SAME_HOST,
+    "anti-affinity": Affinity.DIFFERENT_HOSTS,
+    "soft-affinity": Affinity.SAME_HOST,
+    "soft-anti-affinity": Affinity.DIFFERENT_HOSTS,
+}
+_GROUP_FILTERS = {
+    "affinity": "ServerGroupAffinityFilter",
+    "anti-affinity": "ServerGroupAntiAffinityFilter",
+}
+_NOT_SYNCED = Needs(unknown=("a server that is newer than the last sync",))
+_EVACUABLE = ("ACTIVE", "ERROR", "HARD_REBOOT", "PASSWORD", "REBOOT", "REBUILD", "SHUTOFF")
+_NEXT_STEPS = {
+    "ERROR": "Repair it with `openstack server reboot --hard`, or delete it.",
+    "PAUSED": "Unpause it with `openstack server unpause`.",
+    "RESCUE": "End the rescue with `openstack server unrescue`.",
+    "SHELVED": "Take it off its host with `openstack server shelve --offload`.",
+    "SHUTOFF": "It can move cold.",
+    "SOFT_DELETED": "Restore it, or delete it for good with `openstack server delete --force`.",
+    "SUSPENDED": "Resume it with `openstack server resume`.",
+    "VERIFY_RESIZE": "Confirm or revert its resize.",
+}
+_WAIT = "Sync again when Nova has finished with it."
+
+
+class Asked(NamedTuple):
+    """What Nova would ask of Placement for a server, as far as that is known."""
+
+    query: Query | None
+    is_searched: bool = False
+    """It is a search that Nova made for the server as it now is."""
+    is_whole: bool = False
+    """Nothing of its image or its ports is missing."""
+    is_as_stored: bool = False
+    """The query in its rules is still good, though it may be added to."""
+    was_confined: bool = False
+    """That search kept it to its project's aggregates."""
+
+
+class Servers:
+    def __init__(self, filters: Filters, facts: Facts) -> None:
+        """`facts` has the servers, with their images and groups. The rest is in `filters`."""
+        self.filters, self.facts = filters, facts
+        self.results: dict[object, Any] = {}
+        self._by_sort: dict[Hashable, tuple[str | None, QuerySource, Needs, Mobility]] = {}
+
+    def workloads(self, found: Mapping[str, Workload]) -> Mapping[str, Workload]:
+        """Each with all that Nova adds to its rules. Another scheduler's stays as it is."""
+        if not (self.facts.servers or self.filters.facts.hosts):
+            return found
+        return {uuid: self._described(workload) for uuid, workload in found.items()}
+
+    def _described(self, workload: Workload) -> Workload:
+        rules, server = workload.rules, self.facts.servers.get(workload.uuid)
+        group = rules.group and self._group(rules.group)
+        if server is None or server.flavor not in self.filters.facts.flavors:
+            if self._may_be_new(workload):
+                needs = self.filters.of_project(workload.project_id, False)
+                workload = workload._replace(needs=self.filters.joined(needs, _NOT_SYNCED))
+            if group is not rules.group:
+                workload = workload._replace(rules=rules._replace(group=group))
+            return workload
+        held = tuple([tuple(each.items()) for each in workload.allocations.values()])
+        query, source, needs, mobility = self._worked_out(server, rules, held)
+        rules = rules._replace(query=query, source=source, group=group)
+        return workload._replace(rules=rules, name=server.name, needs=needs, mobility=mobility)
+
+    def asked(self, server: Server, rules: Rules, held: Counter[str]) -> Asked:
+        amounts = tuple(sorted(held.items()))
+        fields = server.flavor, server.image, server.resize_undone, server.has_ports
+        return self._asked(*fields, server.pinned_zone, rules.query, rules.source, amounts)
+
+    def needs(self, server: Server, asked: Asked) -> Needs:
+        flavor, image = self.filters.facts.flavors[server.flavor], self._image(server.image)
+        traits = required_traits(asked.query) if asked.query else frozenset()
+        return self.filters.joined(
+            self.filters.of_flavor_and_image(flavor, image, traits),
+            self.filters.of_project(server.project, asked.was_confined),
+            needs_of([*self._of_its_own(server), *self._unseen(server, image, asked)]),
+        )
+
+    def mobility(self, server: Server) -> Mobility:
+        host = self.filters.facts.hosts.get(server.host or "")
+        always = self._held_by_group(server)
+        if host and host.hypervisor_type == BARE_METAL:
+            always = "Nova cannot move a server that is on bare metal."
+        is_pinned = None if server.pinned_zone is None else bool(server.pinned_zone)
+        if self._zone_left(server):
+            is_pinned = False  # It may leave where it is, for the zone that `needs` keeps it to.
+        fields = server.flavor, server.image, server.status, server.task, server.has_crashed
+        return self._mobility(*fields, always, is_pinned)
+
+    def _worked_out(
+        self, server: Server, rules: Rules, held: tuple[tuple[tuple[str, int], ...], ...]
+    ) -> tuple[str | None, QuerySource, Needs, Mobility]:
+        """A cloud has few sorts of server, and a question has many servers."""
+        key = self._sort_of(server), rules.query, rules.source, held
+        if (found := self._by_sort.get(key)) is None:
+            amounts: Counter[str] = held_by_class({str(n): dict(p) for n, p in enumerate(held)})
+            asked, mobility = self.asked(server, rules, amounts), self.mobility(server)
+            needs = self.needs(server, asked)
+            if mobility.live is None and (host := self.filters.facts.hosts.get(server.host or "")):
+                needs = self.filters.joined(needs, self.filters.with_cpu_like(host.cpu))
+            # Of any other query the engine prefers hosts that are like the present one.
+            source = QuerySource.SEARCH if asked.is_whole else QuerySource.GIVEN
+            text = query_text(asked.query) if asked.query else None
+            found = self._by_sort[key] = text, source, needs, mobility
+        return found
+
+    def _sort_of(self, server: Server) -> Hashable:
+        """All that `needs` and `mobility` read."""
+        if server.hints:
+            return id(server)
+        host = self.filters.facts.hosts.get(server.host or "")
+        group = self.facts.groups.get(server.group or "")
+        return (
+            server.flavor,
+            server.image,
+            self.filters.named(server.project),
+            server.status,
+            server.task,
+            server.has_crashed,
+            server.has_ports,
+            server.resize_undone,
+            server.hints is None,
+            server.pinned_zone,
+            self._zone_left(server),
+            group and (server.group if group.policy == "affinity" else group.policy),
+            host and (host.cpu, host.hypervisor_type),
+        )
+
+    def _image(self, key: str) -> Image:
+        return self.facts.images.get(key, UNKNOWN_IMAGE)
+
+    def _may_be_new(self, workload: Workload) -> bool:
+        return (
+            workload.consumer_type in (None, "INSTANCE")
+            and workload.rules.source is not QuerySource.CLAIM
+            and any(uuid in self.filters.facts.hosts for uuid in workload.allocations)
+        )
+
+    @remembered
+    def _group(self, group: ConsumerGroup) -> ConsumerGroup:
+        if (novas := self.facts.groups.get(group.name)) is None:
+            return group
+        affinity, soft = AFFINITIES[novas.policy], novas.policy not in _GROUP_FILTERS
+        return group._replace(affinity=affinity, max_per_host=novas.max_per_host, soft=soft)
+
+    @remembered
+    def _asked(
+        self,
+        flavor_key: str,
+        image_key: str,
+        resize_undone: bool,
+        has_ports: bool,
+        zone: str | None,
+        text: str | None,
+        source: QuerySource,
+        amounts: tuple[tuple[str, int], ...],
+    ) -> Asked:
+        flavor, image = self.filters.facts.flavors[flavor_key], self._image(image_key)
+        held, seen, was_confined = Counter(dict(amounts)), _parsed(text), False
+        if seen and source is QuerySource.SEARCH:
+            clauses = _unsuffixed(seen).aggregates.clauses
+            was_confined = any(self.filters.are_projects_own(each, zone) for each in clauses)
+            networks = Condition(tuple(c for c in clauses if not self.filters.is_worked_out(c)))
+            seen = _with_unsuffixed(replace(seen, limit=None), aggregates=networks, in_tree=None)
+            if seen.amounts == held and not resize_undone and _has_traits_of(seen, flavor):
+                return Asked(
+                    self.filters.with_image_traits(seen, image), True, True, True, was_confined
+                )
+        own = own_query(flavor, image, held)
+        is_given = seen is not None and source is not QuerySource.SEARCH and seen.amounts == held
+        if own is None:
+            return Asked(seen if is_given else None, is_as_stored=True)
+        is_whole = image.is_whole and own.amounts == held
+        is_whole &= not (has_ports and self.filters.has_routed_networks)
+        if seen and is_given:
+            query = _with_conditions_of(seen, own)
+            is_whole &= query.groups == _with_conditions_of(own, own).groups
+        else:
+            query = _fitted(_with_ports_of(own, seen) if seen else own, held)
+        return Asked(
+            self.filters.with_image_traits(query, image), False, is_whole, is_given, was_confined
+        )
+
+    def _unseen(self, server: Server, image: Image, asked: Asked) -> Found:
+        if asked.is_searched:
+            return
+        if not image.is_whole:
+            yield "the traits that its image requires"
+        flavor = self.filters.facts.flavors[server.flavor]
+        if asked.query is None:
+            yield "what its flavor asks for"
+        elif (own := own_query(flavor, image, asked.query.amounts)) and (
+            asked.query.amounts.keys() - own.amounts.keys()
+        ):
+            yield "what its ports and devices need"
+        if server.has_ports and self.filters.has_routed_networks:
+            yield "which hosts its routed networks reach"
+
+    def _of_its_own(self, server: Server) -> Found:
+        if zone := self._zone_left(server):
+            yield zone
+        if len(hosts := self._hosts_of_its_group(server)) > 1:
+            yield HostRule("its affinity group (ServerGroupAffinityFilter)", hosts, True)
+        if server.hints is None:
+            if not self.filters.is_guessed and any(
+                map(self.filters.is_on, FILTER_OF_HINT.values())
+            ):
+                yield "its scheduler hints"
+            return
+        hints = {
+            k: v for k, v in server.hints.items() if v and self.filters.is_on(FILTER_OF_HINT[k])
+        }
+        for key in ("same_host", "different_host"):
+            if key in hints:
+                others = filter(None, map(self.facts.servers.get, hints[key]))
+                hosts = frozenset(other.host for other in others if other.host)
+                yield HostRule(f"its hint {key} ({FILTER_OF_HINT[key]})", hosts, key == "same_host")
+                if hosts:
+                    yield f"whether the servers of its hint {key} move before it"
+        if "build_near_host_ip" in hints:
+            yield self.filters.in_network(
+                hints["build_near_host_ip"][0], hints.get("cidr", ["/24"])[0]
+            )
+        if "query" in hints:
+            yield "its hint query (JsonFilter)"
+
+    def _zone_left(self, server: Server) -> HostRule | None:
+        """The zone that it is pinned to, if it is not there, as after a forced move."""
+        rule = self.filters.in_zone(server.pinned_zone) if server.pinned_zone else None
+        return rule if rule and server.host not in rule.hosts else None
+
+    @functools.cached_property
+    def _hosts_of_groups(self) -> Mapping[str | None, frozenset[str]]:
+        """Of those with the policy `affinity`."""
+        hosts = defaultdict(set)
+        tied = {name for name, group in self.facts.groups.items() if group.policy == "affinity"}
+        for server in self.facts.servers.values() if tied else ():
+            if server.group in tied and server.host:
+                hosts[server.group].add(server.host)
+        return {name: frozenset(each) for name, each in hosts.items()}
+
+    def _hosts_of_its_group(self, server: Server) -> frozenset[str]:
+        return self._hosts_of_groups.get(server.group, frozenset())
+
+    def _held_by_group(self, server: Server) -> str | None:
+        group = self.facts.groups.get(server.group or "")
+        if group and (name := _GROUP_FILTERS.get(group.policy)) and not self.filters.is_on(name):
+            return f"Nova moves no member of an {group.policy} group while {name} is off."
+        if len(self._hosts_of_its_group(server)) == 1:
+            return (
+                "Nova moves one server at a time, and its affinity group allows no host but the "
+                "one that it is on. Shelve all the members, and then unshelve them."
+            )
+        return None
+
+    @remembered
+    def _mobility(
+        self,
+        flavor_key: str,
+        image_key: str,
+        status: str,
+        task: str | None,
+        has_crashed: bool,
+        always: str | None,
+        is_pinned: bool | None,
+    ) -> Mobility:
+        flavor = with_image(self.filters.facts.flavors[flavor_key], self._image(image_key))
+        specs, known = flavor.extra_specs, self.filters.settings.live_migratable_aliases
+        listed = specs.get("pci_passthrough:alias", "").split(",")
+        aliases = list(filter(None, (each.partition(":")[0].strip() for each in listed)))
+        has_tpm = bool(specs.get("hw:tpm_version"))
+        not_live = {
+            "has an accelerator": specs.get("accel:device_profile"),
+            "has a vTPM": has_tpm and specs.get("hw:tpm_secret_security") != "host",
+            "has encrypted memory": is_true(specs.get("hw:mem_encryption")),
+            "has persistent memory": specs.get("hw:pmem"),
+            "has a PCI device that is not live_migratable": False in map(known.get, aliases),
+            "is not running, whatever its status says": has_crashed,
+        }
+        busy = f"Nova is busy with it: {task}. {_WAIT}" if task else None
+        in_status = f"It is {status}. {_NEXT_STEPS.get(status, _WAIT)}"
+        live = always or busy or (None if status in ("ACTIVE", "PAUSED") else in_status)
+        for what, holds in not_live.items():
+            if holds and not live:
+                live = f"Nova live-migrates no server that {what}."
+        cold = always or busy or (None if status in ("ACTIVE", "SHUTOFF") else in_status)
+        if specs.get("accel:device_profile"):
+            cold = "Nova migrates no server that has an accelerator. Shelve and unshelve it."
+        evacuate = always or ("Nova evacuates no server that has a vTPM." if has_tpm else None)
+        if status not in _EVACUABLE and not evacuate:
+            evacuate = (
+                f"Nova evacuates no server that is {status}. "
+                "`openstack server set --state error` lets it."
+            )
+        unknown = [f"whether the PCI alias {a} can move live" for a in aliases if a not in known]
+        return Mobility(live, cold, evacuate, status != "SHUTOFF", is_pinned, tuple(unknown))
+
+
+def own_query(flavor: Flavor, image: Image, held: Counter[str]) -> Query | None:
+    """Nova does not always show that a server boots from a volume, but what it holds does."""
+    queries = [_translated(each, image) for each in (flavor, flavor.without_root_disk())]
+    fitting = (q for q in queries if q and q.amounts["DISK_GB"] == held["DISK_GB"])
+    return next(fitting, queries[0])
+
+
+@functools.lru_cache(4096)
+def _translated(flavor: Flavor, image: Image) -> Query | None:
+    try:
+        return translate(flavor, image).query
+    except Invalid:
+        return None
+
+
+def _parsed(text: str | None) -> Query | None:
+    try:
+        return parse_query(split_query(text), sys.maxsize) if text else None
+    except Invalid:
+        return None
+
+
+def _unsuffixed(query: Query) -> Group:
+    return next((group for group in query.groups if not group.suffix), Group())
+
+
+def _with_unsuffixed(query: Query, **changes: Any) -> Query:
+    groups = tuple(g if g.suffix else replace(g, **changes) for g in query.groups)
+    return replace(query, groups=groups)
+
+
+def _has_traits_of(query: Query, flavor: Flavor) -> bool:
+    traits = _unsuffixed(query).traits
+    asked = {f"trait:{name}": "required" for clause in traits.clauses for name in clause}
+    asked |= {f"trait:{name}": "forbidden" for name in traits.forbidden}
+    return all(
+        asked.get(key) == value
+        for key, value in flavor.extra_specs.items()
+        if key.startswith("trait:") and value in ("required", "forbidden")
+    )
+
+
+def _with_conditions_of(query: Query, own: Query) -> Query:
+    traits = Condition.all_of([_unsuffixed(own).traits, _unsuffixed(query).traits])
+    root_traits = Condition.all_of([own.root_traits, query.root_traits])
+    return _with_unsuffixed(replace(query, root_traits=root_traits), traits=traits)
+
+
+def _with_ports_of(own: Query, seen: Query) -> Query:
+    """A search for another flavor is still evidence of the server's ports and networks."""
+    taken = {group.suffix for group in own.groups}
+    # Nova names such a group by a UUID, where a flavor gives a number or a word.
+    more = [g for g in seen.groups if len(g.suffix) >= 36 and g.suffix not in taken]
+    kept = {group.suffix for group in more}
+    subtrees = tuple(each for each in seen.same_subtrees if each <= kept)
+    query = replace(own, groups=(*own.groups, *more), same_subtrees=subtrees)
+    return _with_unsuffixed(query, aggregates=_unsuffixed(seen).aggregates)
+
+
+def _fitted(query: Query, held: Counter[str]) -> Query:
+    """The same conditions, on the amounts that the server really holds."""
+    if (amounts := query.amounts) == held:
+        return query
+    if all(held[name] == amount for name, amount in amounts.items()):
+        others = sorted(held.keys() - amounts.keys())
+        more = [Group(f"_held{n}", {name: held[name]}) for n, name in enumerate(others)]
+        return replace(query, groups=(*query.groups, *more), isolate=False)
+    group = replace(_unsuffixed(query), resources=dict(sorted(held.items())))
+    return Query((group,), root_traits=query.root_traits)
