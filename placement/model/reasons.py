@@ -3,6 +3,9 @@
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+MOST_OBJECTIONS = 100
+"""That are listed of one host's resources and traits. A long query may have thousands."""
+
 
 class Code(StrEnum):
     """In order: a host is counted under the first that applies to it."""

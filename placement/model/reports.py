@@ -40,6 +40,8 @@ class Headroom(NamedTuple):
     exact: bool
     truncated: bool = False
     """Whether the count was cut short by the bound on a request's work."""
+    left_out: int = 0
+    """The hosts that were not counted, as their pool is outside the aggregate."""
 
 
 class TreeFilter(NamedTuple):

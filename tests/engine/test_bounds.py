@@ -7,6 +7,7 @@ from unittest.mock import patch
 import pytest
 
 from placement import engine
+from placement.engine.explain import objections
 from placement.engine.filter.view import View
 from placement.engine.index import forest
 from placement.engine.reports.inventories import Inventories
@@ -19,6 +20,7 @@ from placement.model.limits import Limits
 from placement.model.parameters import split_query
 from placement.model.provider import UsageUpdate
 from placement.model.query_parser import parse_query
+from placement.model.reasons import MOST_OBJECTIONS
 from tests.support.claims import claim
 from tests.support.worlds import World
 
@@ -147,3 +149,22 @@ def test_a_search_answers_and_is_current_while_another_request_computes(sqlite_c
             fit.join()
 
     assert counted == [4]
+
+
+@pytest.mark.parametrize("total", [10, 10**6])
+def test_an_explanation_pays_for_every_look_at_a_long_query(total):
+    world, classes = World(), [f"CUSTOM_{number}" for number in range(12)]
+    for number in range(10):
+        world.add(inventories={name: Inventory(total + number) for name in classes})
+    index = world.index()
+    index.known_classes = frozenset(classes)
+    groups = (f"resources{n}=" + ",".join(f"{c}:{n}" for c in classes) for n in range(1, 101))
+    query = parse_query(split_query("&".join([*groups, "group_policy=none"])), 256)
+
+    spy = patch.object(objections, "_on_amount", side_effect=objections._on_amount)
+    with spy as looked:
+        found = engine.explain_query(index, query, Limits(max_search_steps=400_000))
+
+    assert found.verdict == ("never" if total == 10 else "fits")
+    assert looked.call_count < 1.5 * 100 * len(classes)
+    assert all(len(reasons) <= MOST_OBJECTIONS + 1 for _, reasons in found.nearest)

@@ -10,7 +10,7 @@ from placement.api.ext.common import ProviderName, shown_provider
 from placement.api.fields import Array, Integer, Object, Schema, Text
 from placement.model import explanation
 from placement.model.explanation import NoFit, Verdict
-from placement.model.reasons import Code
+from placement.model.reasons import MOST_OBJECTIONS, Code
 
 _MAKE_ROOM = (
     "It would fit on an empty host. `placement make-room`, or POST /ext/make_room, with the same "
@@ -48,7 +48,9 @@ class HostReason(_Reason):
 
 
 class NearHost(ProviderName):
-    reasons = Array(Object(HostReason), required=True, doc="All of them.")
+    reasons = Array(
+        Object(HostReason), required=True, doc=f"All of them, up to about {MOST_OBJECTIONS}."
+    )
 
 
 class Suggestion(Schema):

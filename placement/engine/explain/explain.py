@@ -88,7 +88,9 @@ def explain(
     if verdict is not Verdict.FITS:
         found += hints.withheld(cloud, trees, tally.reasons)
         found += hints.unshared(cloud, query, trees[hosts], tally.reasons)
-        split = split_amount(cloud, query, trees[hosts]) if verdict is Verdict.NEVER else None
+        split = (
+            split_amount(cloud, query, trees[hosts], budget) if verdict is Verdict.NEVER else None
+        )
         found += [split] if split else []
         with contextlib.suppress(TooComplex):
             open_hosts = hosts & allowed_by(cloud, filters).take(trees)

@@ -4,6 +4,7 @@ import numpy as np
 
 from placement.engine.arrays import Numbers
 from placement.engine.scenario import Scenario
+from placement.model.budget import Budget
 from placement.model.explanation import SplitAmount
 from placement.model.parameters import split_query
 from placement.model.query import Query
@@ -12,28 +13,33 @@ from placement.model.query_writer import query_text
 from placement.model.repeats import spelt_out
 
 _MOST_PARTS = 64
+_STEPS_PER_TRY, _ROWS_PER_STEP = 30, 40
 # Splitting one of these changes what the consumer is, and is not just another way to write it.
 _NEVER_SPLIT = ("VCPU", "PCPU", "MEMORY_MB", "DISK_GB")
 
 
-def split_amount(cloud: Scenario, query: Query, trees: Numbers) -> SplitAmount | None:
+def split_amount(
+    cloud: Scenario, query: Query, trees: Numbers, budget: Budget
+) -> SplitAmount | None:
     """The first such amount, with the fewest equal parts in which some host could give it."""
-    forest = cloud.forest
-    for group in query.groups:
-        for name, amount in group.resources.items():
-            if name in _NEVER_SPLIT:
-                continue
-            columns = cloud.vacant().inventory(name)
-            largest = columns.largest
-            if amount <= largest.max(initial=0):
-                continue
-            for parts in (n for n in range(2, _MOST_PARTS + 1) if amount % n == 0):
-                if (each := amount // parts) <= largest.max(initial=0):
-                    slots = forest.sums(columns.capacity // each * (largest >= each)).take(trees)
-                    if len(able := np.flatnonzero(slots >= parts)):
-                        return SplitAmount(
-                            group.suffix, name, parts, each, cloud.host(trees[able[0]])
-                        )
+    forest, vacant, most = cloud.forest, cloud.vacant(), dict[str, int]()
+    amounts = (
+        (group, name, amount) for group in query.groups for name, amount in group.resources.items()
+    )
+    for group, name, amount in amounts:
+        if name in _NEVER_SPLIT or budget.spent:
+            continue
+        if name not in most:
+            most[name] = int(vacant.inventory(name).largest.max(initial=0))
+        if amount <= most[name]:
+            continue
+        for parts in (n for n in range(2, _MOST_PARTS + 1) if amount % n == 0):
+            if (each := amount // parts) <= most[name]:
+                budget.spend(_STEPS_PER_TRY + len(forest.rows) // _ROWS_PER_STEP)
+                columns = vacant.inventory(name)
+                slots = forest.sums(columns.capacity // each * (columns.largest >= each))
+                if len(able := np.flatnonzero(slots.take(trees) >= parts)):
+                    return SplitAmount(group.suffix, name, parts, each, cloud.host(trees[able[0]]))
     return None
 
 

@@ -24,6 +24,7 @@ _MOST_SUGGESTIONS = 3
 _MOST_CHANGES = 8
 # Suggestions are a courtesy, and get this fraction of a search's steps.
 _SUGGESTING_SHARE = 10
+_STEPS_PER_AMOUNT = 30
 # A server needs one class of each of these, if it asked for any.
 _ESSENTIALS = ({"VCPU", "PCPU"}, {"MEMORY_MB"})
 
@@ -64,6 +65,7 @@ class Suggester:
                 return
         seen = set()
         for place in tally.nearest(self._hosts, _MOST_SUGGESTIONS, unlike=True):
+            self._pay_for(query)
             loosened, changes = self._loosened(query, tally, place)
             if loosened and (text := query_text(loosened)) not in seen:
                 seen.add(text)
@@ -104,7 +106,14 @@ class Suggester:
                 return query, summed_up(changes.values(), asked, query)
         return None, []
 
+    def _pay_for(self, query: Query) -> None:
+        """To write, parse and compile a query takes as long as it is, however few the hosts."""
+        self._budget.spend(_STEPS_PER_AMOUNT * sum(len(each.resources) for each in query.groups))
+        if self._budget.spent:
+            raise self._budget.refusal()
+
     def _is_valid(self, query: Query) -> bool:
+        self._pay_for(query)
         try:
             parsed = parse_query(split_query(query_text(query)), self._limits.max_query_groups)
             parsed.expect_known(self._cloud.index.known_classes, self._cloud.index.known_traits)

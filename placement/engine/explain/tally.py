@@ -17,9 +17,10 @@ from placement.model.budget import Budget
 from placement.model.inventory import MAX_STORED_CAPACITY
 from placement.model.names import DISABLED_TRAIT
 from placement.model.query import Query
-from placement.model.reasons import Code, Objection, Reason
+from placement.model.reasons import MOST_OBJECTIONS, Code, Objection, Reason
 
 _FITS = len(Code)
+_STEPS_PER_REJECTION = 80
 # How much a reason adds to a host's distance. The others add 1, or the share that is lacking.
 _DISTANCES = {
     Code.NOT_IN_TREE: 16.0,
@@ -51,7 +52,7 @@ class Tally:
         self.ranks: Numbers = np.full(len(trees), _FITS)
         """That of each tree's first reason."""
         self.distances: NDArray[np.float64] = np.zeros(len(trees))
-        self._cloud = cloud
+        self._cloud, self._budget = cloud, budget
         self._numbers: dict[Reason, int] = {}
         self._firsts: Numbers = np.zeros(len(trees), dtype=np.int64)
         self._of_trees: list[tuple[Reason, Numbers]] = []
@@ -99,21 +100,39 @@ class Tally:
         return places
 
     def objections(self, places: list[int]) -> list[list[Objection]]:
-        """All the reasons of a few trees, in order."""
+        """The reasons of a few trees, in order. Each has its first, whatever is left out."""
         found: list[dict[Reason, Objection]] = [{} for _ in places]
-        for rejection in rejections(TreeView(self._cloud, self.trees[places]), self.compiled):
+        for rejection in self._rejections_of(places):
             for number in rejection.failed.nonzero()[0].tolist():
-                found[number][rejection.reason] = Objection(
-                    rejection.reason,
-                    rejection.requested,
-                    None if rejection.figures is None else int(rejection.figures[number]),
-                    rejection.root_has_it is not None and bool(rejection.root_has_it[number]),
-                )
+                if len(found[number]) < MOST_OBJECTIONS:
+                    found[number][rejection.reason] = Objection(
+                        rejection.reason,
+                        rejection.requested,
+                        None if rejection.figures is None else int(rejection.figures[number]),
+                        rejection.root_has_it is not None and bool(rejection.root_has_it[number]),
+                    )
+            if all(len(each) == MOST_OBJECTIONS for each in found):
+                break
+        reasons = self.reasons
+        for each, place in zip(found, places, strict=True):
+            if (first := reasons[self._firsts[place]]) not in each:
+                each[first] = Objection(first)
         for reason, where in self._of_trees:
             for number, place in enumerate(places):
                 if place in where:
                     found[number][reason] = Objection(reason)
         return [sorted(each.values(), key=lambda o: o.reason.code.rank) for each in found]
+
+    def _rejections_of(self, places: list[int]) -> Iterator[Rejection]:
+        """It is as much work for a few trees as for a hundred, so it is paid for again."""
+        if not places:
+            return
+        view = TreeView(self._cloud, self.trees[places])
+        for number, rejection in enumerate(rejections(view, self.compiled)):
+            self._budget.spend(_STEPS_PER_REJECTION)
+            if number > MOST_OBJECTIONS and self._budget.spent:
+                return
+            yield rejection
 
     def _joint_reasons(self, budget: Budget) -> Iterator[tuple[Reason, Numbers]]:
         cloud, compiled = self._cloud, self.compiled

@@ -17,7 +17,7 @@ Column = TypeVar("Column", bound=NDArray[Any])
 
 _CELLS_PER_WINDOW = 16_000_000
 _CELLS_PER_STEP = 200
-_STEPS_PER_COLUMN = 20
+_STEPS_PER_COLUMN = 40
 
 
 class TreeView(View):
