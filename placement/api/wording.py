@@ -127,11 +127,11 @@ def _said(reason: Reason, hosts: int) -> str:
     text = pattern.format(
         names=names, either=names.replace(", ", " or "), rule=reason.subject, **verbs
     )
-    return text + _in_group(reason)
+    return f"{text} for {clipped(reason.asks)}" if reason.asks else text
 
 
 def _in_group(reason: Reason) -> str:
-    return f" for group {reason.group}" if reason.group else ""
+    return f" in group {reason.group}" if reason.group else ""
 
 
 def _said_change(change: Change) -> str:

@@ -4,9 +4,11 @@ import contextlib
 import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import click
 
+from placement.model.durations import shown_duration
 from placement.model.text import printable
 
 harmless = printable
@@ -66,6 +68,11 @@ def counted(count: int, noun: str) -> str:
 def note(text: str) -> None:
     """What is no part of the result, and so stays out of a pipe."""
     click.echo(harmless(text), err=True)
+
+
+def note_sync_age(reply: Mapping[str, Any]) -> None:
+    if (age := reply.get("sync_age")) is not None:
+        note(f"Nova's hosts and rules are as of the last sync, {shown_duration(age)} ago.")
 
 
 @contextlib.contextmanager

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from placement.cli.display import bar, counted, say, table
+from placement.cli.display import bar, counted, note_sync_age, say, table
 from placement.cli.options.rules import aggregate_names
 from placement.client import Client
 from placement.model.aggregates import AggregateNames
+from placement.model.errors import listed
 from placement.model.parameters import split_query
 from placement.model.query_writer import joined
 
@@ -36,6 +37,12 @@ def show_explanation(client: Client, explanation: Mapping[str, Any]) -> None:
     meaning = _VERDICTS[verdict]
     if verdict == "never" and any(hint["code"] == "reserved" for hint in explanation["hints"]):
         meaning = "Freeing allocations would not make it fit. Some inventory is reserved."
+    if explanation.get("upper_bound"):
+        meaning = (
+            f"There is room, but Nova may still refuse it for {listed(explanation['unknown'])}."
+        )
+    if any(hint["code"] == "only_disabled" for hint in explanation["hints"]):
+        meaning = "There is room for it, but only on hosts that take no new work."
     say(f"Verdict: {verdict}. {meaning}")
     say(explanation["summary"])
     if explanation["reasons"] and explanation["hosts"] > 1:
@@ -59,6 +66,7 @@ def show_explanation(client: Client, explanation: Mapping[str, Any]) -> None:
     if "next_step" in explanation:
         say()
         say(explanation["next_step"])
+    note_sync_age(explanation)
 
 
 def show_reasons(reasons: Sequence[Mapping[str, Any]], whole: int, names: AggregateNames) -> None:

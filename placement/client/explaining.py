@@ -27,14 +27,24 @@ class Explaining(Transport):
         query: str | None = None,
         *,
         provider: str | None = None,
+        project_id: str | None = None,
         **request: Unpack[FlavorRequest],
     ) -> Json:
         """Why a query or a flavor does or does not fit, anywhere or on one provider's host."""
-        return self._ask("/ext/explain", {"query": query, "provider": provider, **request})
+        return self._ask(
+            "/ext/explain",
+            {"query": query, "provider": provider, "project_id": project_id, **request},
+        )
 
-    def fit(self, query: str | None = None, **request: Unpack[FlavorRequest]) -> Json:
+    def fit(
+        self,
+        query: str | None = None,
+        *,
+        project_id: str | None = None,
+        **request: Unpack[FlavorRequest],
+    ) -> Json:
         """How many more of a query or a flavor fit."""
-        return self._ask("/ext/fit", {"query": query, **request})
+        return self._ask("/ext/fit", {"query": query, "project_id": project_id, **request})
 
     def refusals(
         self, limit: int | None = None, **filters: Unpack[RefusalFilters]

@@ -8,4 +8,5 @@ class Headroom(Transport):
         """All `rows`, and whether any count is `truncated`. `by` is a kind, such as `zone`."""
         pages = list(self.pages("/ext/headroom", by=by))
         rows = [row for page in pages for row in page["rows"]]
-        return {"rows": rows, "truncated": any(page["truncated"] for page in pages)}
+        truncated = any(page["truncated"] for page in pages)
+        return {"rows": rows, "truncated": truncated, "sync_age": pages[0]["sync_age"]}

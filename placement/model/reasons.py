@@ -51,6 +51,8 @@ class Reason(NamedTuple):
     """`pool` or `provider`, if the root would pass, and only what supplies the class fails."""
     labels: tuple[str, ...] = ()
     """For aggregates, what people call those in `names`."""
+    asks: str = ""
+    """The amounts of its group, where it would not be clear otherwise which is meant."""
 
     @property
     def subject(self) -> str:

@@ -2,12 +2,14 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 
 from placement.model.errors import Invalid, clipped
 from placement.model.parameters import Pairs
 
 # Without the word boundary, searching a long name would take time that grows with its square.
 _REPEATED = re.compile(r"\b(\w+):([0-9]{1,18})x([0-9]{1,18})")
+_CONDITIONS = ("required", "member_of", "in_tree")
 
 
 def spelt_out(pairs: Pairs, most_groups: int) -> Pairs:
@@ -41,14 +43,44 @@ def spelt_out(pairs: Pairs, most_groups: int) -> Pairs:
                 itertools.islice((each for each in numbered if each not in used), int(count))
             )
             used.update(new)
-            if not (suffix or successors[suffix]) and "member_of" in given:
-                # Only the unsuffixed group's `member_of` looks at the host, so it must not vanish.
-                _expect_not_isolated(given)
-                new[0] = ""
             spelt += [(f"resources{each}", f"{name}:{amount}") for each in new]
             successors[suffix] += new
     spelt = [pair for key, value in spelt for pair in _for_successors(key, value, successors)]
-    return spelt if "group_policy" in dict(spelt) else [*spelt, ("group_policy", "none")]
+    if "group_policy" not in given:
+        spelt.append(("group_policy", "none"))
+    return with_loose_conditions_placed(spelt, successors[""]) if successors.get("") else spelt
+
+
+def with_loose_conditions_placed(pairs: Pairs, among: Sequence[str] | None = None) -> Pairs:
+    """Where the unsuffixed group has conditions and no amounts, they are meant for the others.
+
+    Its traits and its tree go to each of the groups `among`, by default all. Only the unsuffixed
+    group's `member_of` looks at the host, so for that one of them becomes the unsuffixed group.
+    """
+    given = dict(pairs)
+    if "resources" in given or given.keys().isdisjoint(_CONDITIONS):
+        return pairs
+    if among is None:
+        among = [key.removeprefix("resources") for key in given if key.startswith("resources")]
+    if not among:
+        return pairs
+    placed: list[tuple[str, str]] = []
+    for key, value in pairs:
+        is_loose = key in ("required", "in_tree")
+        placed += [(key + suffix, value) for suffix in among] if is_loose else [(key, value)]
+    if "member_of" not in given:
+        return placed
+    _expect_not_isolated(given)
+    tied = {each for key, value in pairs if key == "same_subtree" for each in value.split(",")}
+    for suffix in among:
+        if suffix not in tied and "," not in given[f"resources{suffix}"]:
+            own = {kind + suffix: kind for kind in ("resources", *_CONDITIONS)}
+            return [(own.get(key, key), value) for key, value in placed]
+    return [*(p for p in placed if p[0] != "member_of"), *_for_each(pairs, "member_of", among)]
+
+
+def _for_each(pairs: Pairs, kind: str, suffixes: Sequence[str]) -> Pairs:
+    return [(kind + suffix, value) for key, value in pairs if key == kind for suffix in suffixes]
 
 
 def _expect_not_isolated(given: dict[str, str]) -> None:
@@ -61,9 +93,7 @@ def _expect_not_isolated(given: dict[str, str]) -> None:
 def _for_successors(key: str, value: str, successors: dict[str, list[str]]) -> Pairs:
     if key == "same_subtree":
         return [(key, ",".join(new for s in value.split(",") for new in successors.get(s, [s])))]
-    for kind in ("required", "member_of", "in_tree"):
-        suffix = key.removeprefix(kind)
-        # The unsuffixed group's conditions stay its own, unless nothing else is left of it.
-        if key.startswith(kind) and suffix in successors and (suffix or "" not in successors[""]):
+    for kind in _CONDITIONS:
+        if key.startswith(kind) and (suffix := key.removeprefix(kind)) and suffix in successors:
             return [(kind + new, value) for new in successors[suffix]]
     return [(key, value)]

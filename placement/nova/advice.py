@@ -63,6 +63,17 @@ def unknown_devices(flavor: Flavor, translation: Translation) -> list[Hint]:
     ]
 
 
+def asks_for_hardware(hint: Hint, translation: Translation) -> bool:
+    """Whether a host could lack what the spec names. NUMA layout and page size only arrange it."""
+    key = hint["subject"]
+    if hint["code"] == "unknown_devices":
+        return True
+    if translation.ignored[key] in (Flaw.BAD_CLASS, Flaw.BAD_AMOUNT, Flaw.BAD_TRAIT):
+        return True
+    is_filtered = key.partition(":")[0] in _FILTER_SCOPES
+    return is_filtered or str(hint["use"]).startswith(("resources", "trait"))
+
+
 def with_cloud_hints(
     hints: list[Hint], flavor: Flavor, query: Query, hosts: HostKinds
 ) -> list[Hint]:

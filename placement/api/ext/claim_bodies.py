@@ -109,7 +109,7 @@ def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, lis
     """Also returns its members' distinct requests, which carry the hints for the reply."""
     _expect_coherent(body)
     requests: dict[object, ParsedRequest] = {}
-    members, for_all = [], {key: body.get(key) for key in ("strict", "lossless")}
+    members, for_all = [], {key: body.get(key) for key in ("strict", "lossless", "project_id")}
     for number, given in enumerate(body["members"]):
         try:
             members.append(_member({**for_all, **given}, requests))
@@ -194,7 +194,7 @@ def _member(given: Mapping[str, Any], requests: dict[object, ParsedRequest]) -> 
         # Members that ask alike are parsed once.
         flavor = "flavor" in given and (_canonical(given["flavor"]), given["strict"])
         if (key := (given.get("query"), flavor, _canonical(given.get("plus")))) not in requests:
-            requests[key] = parsed_request(given)
+            requests[key] = parsed_request(given, given["project_id"], is_claim=True)
         request = Request(requests[key].text, requests[key].query)
     return Member(
         given["consumer"],

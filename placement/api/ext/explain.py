@@ -8,21 +8,36 @@ from flask import Response
 from placement import engine
 from placement.api.call import service
 from placement.api.ext.common import named_provider
-from placement.api.ext.explanations import Explanation, searched, shown_explanation
-from placement.api.ext.requests import RequestFields, parsed_request
+from placement.api.ext.explanations import (
+    Dated,
+    Explanation,
+    Marked,
+    marks,
+    searched,
+    shown_explanation,
+    sync_age,
+)
+from placement.api.ext.requests import ProjectField, RequestFields, asked_request
 from placement.api.fields import Object, Schema, Text
 from placement.api.parsing import parse_body, parse_query, query_pairs
 from placement.api.routes import Routes
 from placement.api.rules import ANY_TEAM, ext_reading
 from placement.api.standard.candidate_schemas import REFUSALS, CandidateQuery
+from placement.model.explanation import Verdict
 from placement.model.query_writer import joined
 from placement.model.reasons import Code
 
 routes = Routes()
 
 _RULE = ext_reading("explain").or_for(ANY_TEAM)
-_REPLIES = {200: Object(Explanation)}
 _REFUSALS = {422: REFUSALS[422]}
+
+
+class ExplainReply(Explanation, Marked, Dated):
+    pass
+
+
+_REPLIES = {200: Object(ExplainReply)}
 
 
 class _Narrowing(Schema):
@@ -33,7 +48,7 @@ class ExplainQuery(CandidateQuery, _Narrowing):
     pass
 
 
-class ExplainBody(RequestFields, _Narrowing):
+class ExplainBody(RequestFields, ProjectField, _Narrowing):
     pass
 
 
@@ -62,15 +77,23 @@ def explain_query() -> Response:
     refusals=_REFUSALS,
 )
 def explain_request() -> Response:
-    """Say why a query or a flavor does or does not fit."""
+    """Say why a query or a flavor does or does not fit.
+
+    A query by itself is explained as a search would answer it. With `flavor` or `project_id`, the
+    rules on hosts apply too, as they would to a claim.
+    """
     return _explanation({**parse_query(), **parse_body()})
 
 
 def _explanation(asked: Mapping[str, Any]) -> Response:
-    request = parsed_request(asked)
-    with service().mirror.current() as index:
+    request, ruled = asked_request(asked), "flavor" in asked or "project_id" in asked
+    with service().mirror.advising() as index:
         only = named_provider(index, asked["provider"]).uuid if "provider" in asked else None
-        found = engine.explain_query(index, request.query, service().limits, only)
+        found = engine.explain_query(index, request.query, service().limits, only, ruled=ruled)
         hints = request.hints_in(index)
-    undecided = any(reason.code is Code.UNDECIDED for reason in found.count.reasons)
-    return searched(shown_explanation(found, request.text, hints), undecided)
+    shown = {
+        **shown_explanation(found, request.text, hints),
+        **marks(request.query.needs.unknown if found.verdict is Verdict.FITS else ()),
+        "sync_age": sync_age(index.facts.synced_at),
+    }
+    return searched(shown, any(reason.code is Code.UNDECIDED for reason in found.count.reasons))

@@ -1,5 +1,6 @@
 """An explanation as the API shows it."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ from flask import Response
 
 from placement.api import replies, wording
 from placement.api.ext.common import ProviderName, shown_provider
-from placement.api.fields import Array, Integer, Object, Schema, Text
+from placement.api.fields import Array, Boolean, Integer, Object, Schema, Text
 from placement.model import explanation
 from placement.model.explanation import NoFit, Verdict
 from placement.model.reasons import MOST_OBJECTIONS, Code
@@ -28,6 +29,33 @@ _HINT_CODES = (
     "reserved",
     "split_amount",
 )
+
+
+def unknown_field(doc: str) -> Array:
+    """marshmallow has its own use for an attribute called `unknown`."""
+    return Array(Text(), required=True, data_key="unknown", read="unknown", doc=doc)
+
+
+class Marked(Schema):
+    """Advice that may be too hopeful."""
+
+    upper_bound = Boolean(required=True, doc="It rests on something that cannot be checked here.")
+    unknowns = unknown_field("What that is, such as NUMA topology.")
+
+
+class Dated(Schema):
+    sync_age = Integer(
+        required=True, allow_none=True, doc="Seconds since the last sync with Nova, if any."
+    )
+
+
+def marks(unknown: Sequence[str]) -> dict[str, object]:
+    """The fields of `Marked`. A "no" needs none, since what is unknown can only rule out more."""
+    return {"upper_bound": bool(unknown), "unknown": list(unknown)}
+
+
+def sync_age(synced_at: float | None) -> int | None:
+    return None if synced_at is None else max(0, int(time.time() - synced_at))
 
 
 class _Reason(Schema):
@@ -80,6 +108,9 @@ class Explanation(Schema):
     )
     hosts = Integer(required=True, doc="The hosts that were looked at.")
     matching_hosts = Integer(required=True, doc="Those that fit. `reasons` counts all the others.")
+    enabled_hosts = Integer(
+        required=True, doc="Of those that fit, the hosts that are not disabled or down."
+    )
     summary = Text(required=True, doc="The counts, in one line.")
     reasons = Array(Object(CountedReason), required=True, doc="The commonest first.")
     nearest = Array(Object(NearHost), required=True, doc="The hosts that come closest to fitting.")
@@ -99,6 +130,7 @@ def shown_explanation(
         "verdict": found.verdict.value,
         **({"next_step": _MAKE_ROOM} if found.verdict is Verdict.NOT_NOW else {}),
         **wording.shown_count(found.count),
+        "enabled_hosts": found.open_hosts,
         "nearest": [
             {**shown_provider(root), "reasons": list(map(wording.shown_objection, objections))}
             for root, objections in found.nearest

@@ -7,9 +7,9 @@ from flask import Response
 
 from placement import engine
 from placement.api.call import service
-from placement.api.ext.explanations import Hint, searched
-from placement.api.ext.requests import RequestFields, parsed_request
-from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text
+from placement.api.ext.explanations import Dated, Hint, Marked, marks, searched, sync_age
+from placement.api.ext.requests import ProjectField, RequestFields, asked_request
+from placement.api.fields import Array, Boolean, Integer, Map, Object, Text
 from placement.api.parsing import parse_body, query_pairs
 from placement.api.routes import Routes
 from placement.api.rules import ANY_TEAM, ext_reading
@@ -19,21 +19,23 @@ from placement.model.query_writer import joined
 routes = Routes()
 
 
-class Fit(Schema):
+class FitRequest(RequestFields, ProjectField):
+    pass
+
+
+class Fit(Marked, Dated):
     query = Text(required=True, doc="The query that was counted; for a flavor, its translation.")
-    count = Integer(required=True, doc="So many can really be placed together.")
-    exact = Boolean(required=True, doc="False where a cleverer packing might place more.")
+    count = Integer(required=True, doc="So many can be placed together, on hosts that are enabled.")
+    exact = Boolean(
+        required=True, doc="False where a cleverer packing might place more, or with `upper_bound`."
+    )
     limited_by = Map(
         Integer(),
         required=True,
         doc="By resource class, the hosts that run out of it first. A host that lacks a class, "
         "a trait or an aggregate of the request is not counted.",
     )
-    hints = Array(
-        Object(Hint),
-        required=True,
-        doc="About a flavor. With `unknown_devices` among them, fewer than `count` may fit.",
-    )
+    hints = Array(Object(Hint), required=True, doc="About a flavor.")
 
 
 _RULE = ext_reading("fit").or_for(ANY_TEAM)
@@ -49,21 +51,25 @@ def fit_query() -> Response:
     return _fit({"query": joined(query_pairs())})
 
 
-@routes("POST", "/ext/fit", _RULE, body=Object(RequestFields), replies=_REPLIES, refusals=REFUSALS)
+@routes("POST", "/ext/fit", _RULE, body=Object(FitRequest), replies=_REPLIES, refusals=REFUSALS)
 def fit_request() -> Response:
     """Count how many more of a query or a flavor fit."""
     return _fit(parse_body())
 
 
 def _fit(asked: Mapping[str, Any]) -> Response:
-    request = parsed_request(asked)
-    with service().mirror.current() as index:
+    request = asked_request(asked)
+    with service().mirror.advising() as index:
         fit = engine.count_fitting(index, request.query, service().limits)
         hints = request.hints_in(index)
+    unknown = request.query.needs.unknown if fit.copies else ()
     shown = {
         "query": request.text,
         "count": fit.copies,
-        "exact": fit.exact,
+        "exact": fit.exact and not unknown,
         "limited_by": fit.limited_by,
+        "hints": hints,
+        **marks(unknown),
+        "sync_age": sync_age(index.facts.synced_at),
     }
-    return searched({**shown, "hints": hints}, fit.truncated)
+    return searched(shown, fit.truncated)

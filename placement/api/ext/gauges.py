@@ -8,8 +8,9 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 
 from placement import engine
 from placement.api.call import service
-from placement.api.ext.headroom import usable_request
+from placement.api.ext.headroom import usable_requests
 from placement.model.aggregates import ZONE
+from placement.model.areas import areas_of_kind
 from placement.model.audit import AuditRequest, FindingKind
 from placement.model.errors import Unavailable
 from placement.model.names import DISABLED_TRAIT
@@ -114,23 +115,29 @@ def _by_class(sums: Mapping[str, Capacity], figure: str, *labels: str) -> list[S
 
 
 def _add_headroom(gauges: _Gauges, index: engine.Index) -> None:
-    names = index.aggregate_names
-    zones = [zone.uuid for zone in names.of_kind(ZONE)]
+    zones = areas_of_kind(index.aggregate_names, index.facts, ZONE)
+    names: dict[str | None, str] = {zone.uuid: zone.name or zone.uuid for zone in zones}
     saved = service().database.read(flavors.in_order)
     # One series of each flavor may be for the hosts that have no zone.
     counted = saved[: MOST_SERIES // (len(zones) + 1)]
-    queries = [request.query if request else None for request in map(usable_request, counted)]
+    queries = [request.query if request else None for request in usable_requests(counted)]
     limits = service().limits
     counts = engine.count_headroom(index, queries, zones, limits, with_rest=True, prove=False)
     # A count that was cut short is left out, since it could raise a false alarm.
     series = [
-        ([flavor.name, names.label(zone) if zone else ""], room.copies)
+        ([flavor.name, names.get(zone, "")], room.copies)
         for flavor, by_zone in zip(counted, counts, strict=True)
         for zone, room in by_zone.items()
         if not room.truncated
     ]
     meaning = "How many more of a saved flavor fit on the enabled hosts of a zone."
     gauges.add("placement_headroom", meaning, ["flavor", "zone"], series)
+    marks = [
+        ([flavor.name], bool(query and query.needs.unknown))
+        for flavor, query in zip(counted, queries, strict=True)
+    ]
+    meaning = "Whether a flavor also needs what cannot be checked here, so that fewer may fit."
+    gauges.add("placement_headroom_upper_bound", meaning, ["flavor"], marks)
     cut_short = sum(map(len, counts)) - len(series)
     gauges.omitted["placement_headroom"] = cut_short + (len(saved) - len(counted)) * (
         len(zones) or 1

@@ -1,21 +1,25 @@
 """How many more of each saved flavor fit."""
 
+from collections.abc import Sequence
+
 from flask import Response
 
 from placement import engine
 from placement.api.call import service
 from placement.api.ext.aggregates import AggregateName
 from placement.api.ext.common import Page, PageQuery, paged
-from placement.api.ext.explanations import searched
+from placement.api.ext.explanations import Dated, Marked, marks, searched, sync_age
 from placement.api.ext.flavors import saved_request
 from placement.api.ext.requests import ParsedRequest
-from placement.api.fields import Array, Boolean, Integer, Object, Schema, Text
+from placement.api.fields import Array, Boolean, Integer, Object, Text
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
+from placement.model.areas import Area, expect_areas
 from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME
 from placement.model.reports import Headroom
+from placement.nova.filters import Filters
 from placement.store import flavors
 from placement.store.flavors import SavedFlavor
 
@@ -29,19 +33,22 @@ class HeadroomQuery(PageQuery):
     by = Text(1, LONGEST_NAME, doc="A kind of aggregate, such as `zone`: a row for each of them.")
 
 
-class HeadroomRow(Schema):
+class HeadroomRow(Marked):
     flavor = Text(required=True)
     aggregate = Object(
         AggregateName, required=True, allow_none=True, doc="Null for the whole cloud."
     )
     count = Integer(required=True, doc="So many can be placed together, if nothing else is.")
-    exact = Boolean(required=True, doc="False where more might fit, or `unknown_devices`.")
+    exact = Boolean(required=True, doc="False where more might fit, or with `upper_bound`.")
     unknown_devices = Boolean(
         required=True, doc="The flavor needs devices that were not counted, so fewer may fit."
     )
+    left_out = Integer(
+        required=True, doc="Hosts that do not count, since their pool is not in the aggregate."
+    )
 
 
-class HeadroomRows(Page):
+class HeadroomRows(Page, Dated):
     rows = Array(Object(HeadroomRow), required=True, doc="By flavor, and then by aggregate.")
     truncated = Boolean(
         required=True,
@@ -59,41 +66,66 @@ class HeadroomRows(Page):
 def show_headroom() -> Response:
     """Count how many more of each saved flavor fit on enabled hosts.
 
-    `limit` counts flavors. In an aggregate, only its members are used, as with `member_of`.
+    `limit` counts flavors. In an aggregate, only its members are used, as with `member_of`. A
+    zone of Nova's is one row, whether it is one aggregate, several, or the hosts that are in none.
     """
     query = parse_query()
     with service().mirror.advising() as index:
-        aggregates = index.aggregate_names.expect_kind(query["by"]) if "by" in query else []
-        length = min(query["limit"], max(1, _ROWS_IN_A_PAGE // (len(aggregates) or 1)))
+        areas = (
+            expect_areas(index.aggregate_names, index.facts, query["by"]) if "by" in query else []
+        )
+        length = min(query["limit"], max(1, _ROWS_IN_A_PAGE // (len(areas) or 1)))
         found = service().database.read(flavors.in_order, query.get("marker", ""), length + 1)
         page, following = paged(found, length, lambda saved: saved.name)
-        requests = list(map(usable_request, page))
-        counts = engine.count_headroom(
-            index,
-            [request.query if request else None for request in requests],
-            [aggregate.uuid for aggregate in aggregates],
-            service().limits,
-            with_rest=not aggregates,
-        )
-    shown = {a.uuid: {"uuid": a.uuid, "name": a.name} for a in aggregates}
+        rows, truncated = headroom_rows(index, page, areas)
+    age = sync_age(index.facts.synced_at)
+    return searched(
+        {"rows": rows, "truncated": truncated, "next": following, "sync_age": age}, truncated
+    )
+
+
+def headroom_rows(
+    index: engine.Index,
+    saved: Sequence[SavedFlavor],
+    areas: Sequence[Area],
+    filters: Filters | None = None,
+) -> tuple[list[dict[str, object]], bool]:
+    """Each as a `HeadroomRow`, and whether some count was cut short."""
+    requests = usable_requests(saved, filters)
+    queries = [request.query if request else None for request in requests]
+    counts = engine.count_headroom(index, queries, areas, service().limits, with_rest=not areas)
+    shown = {area.uuid: {"uuid": area.uuid, "name": area.name} for area in areas}
     rows = [
         {**_row(flavor.name, request, room), "aggregate": uuid and shown[uuid]}
-        for flavor, request, by_aggregate in zip(page, requests, counts, strict=True)
-        for uuid, room in by_aggregate.items()
+        for flavor, request, by_area in zip(saved, requests, counts, strict=True)
+        for uuid, room in by_area.items()
     ]
-    truncated = any(room.truncated for each in counts for room in each.values())
-    return searched({"rows": rows, "truncated": truncated, "next": following}, truncated)
+    return rows, any(room.truncated for each in counts for room in each.values())
 
 
-def usable_request(flavor: SavedFlavor) -> ParsedRequest | None:
-    try:
-        return saved_request(flavor)
-    except Invalid:  # A limit has been lowered since it was saved.
-        return None
+def usable_requests(
+    saved: Sequence[SavedFlavor], filters: Filters | None = None
+) -> list[ParsedRequest | None]:
+    """None for one that is refused, as a limit has been lowered since it was saved."""
+    filters = filters or service().mirror.current_facts().filters()
+    requests: list[ParsedRequest | None] = []
+    for flavor in saved:
+        try:
+            requests.append(saved_request(flavor, filters))
+        except Invalid:
+            requests.append(None)
+    return requests
 
 
 def _row(flavor: str, request: ParsedRequest | None, room: Headroom) -> dict[str, object]:
-    hints = request.hints if request else []
-    unknown = room.copies > 0 and any(hint["code"] == "unknown_devices" for hint in hints)
-    exact = room.exact and not unknown
-    return {"flavor": flavor, "count": room.copies, "exact": exact, "unknown_devices": unknown}
+    hints, unknown = (request.hints, request.query.needs.unknown) if request else ([], ())
+    if not room.copies:
+        hints, unknown = [], ()
+    return {
+        "flavor": flavor,
+        "count": room.copies,
+        "exact": room.exact and not unknown,
+        "unknown_devices": any(hint["code"] == "unknown_devices" for hint in hints),
+        "left_out": room.left_out,
+        **marks(unknown),
+    }

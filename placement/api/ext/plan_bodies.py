@@ -9,7 +9,14 @@ from flask import Response
 from placement.api import replies
 from placement.api.ext.claim_replies import Losses, allocations_field, shown_allocations
 from placement.api.ext.common import ProviderName, Time
-from placement.api.ext.explanations import Explanation, shown_no_fit
+from placement.api.ext.explanations import (
+    Dated,
+    Explanation,
+    Marked,
+    shown_no_fit,
+    sync_age,
+    unknown_field,
+)
 from placement.api.ext.selections import SelectionField
 from placement.api.fields import (
     Array,
@@ -77,11 +84,6 @@ def _method_field(**options: Any) -> Text:
     return Text(choices=[method.value for method in Method], required=True, **options)
 
 
-def unknown_field(doc: str) -> Array:
-    """marshmallow has its own use for an attribute called `unknown`."""
-    return Array(Text(), required=True, data_key="unknown", read="unknown", doc=doc)
-
-
 class Resident(Schema):
     consumer = Uuid(required=True)
     name = Text(required=True, allow_none=True, doc="The server's name, if a sync has seen it.")
@@ -139,7 +141,7 @@ class PlannedUsage(ProviderName):
     resources = Map(Object(PlannedAmounts), required=True, doc="By class, for the whole host.")
 
 
-class PlanReply(Schema):
+class PlanReply(Marked, Dated):
     moves = Array(Object(PlannedMove), required=True, doc="By wave. A consumer moves at most once.")
     stranded = Array(Object(Stranded), required=True, doc="Those that should move, and stay.")
     truncated = Boolean(
@@ -148,9 +150,6 @@ class PlanReply(Schema):
     names = Map(Text(), required=True, doc="By UUID, the names of what is in `loses`.")
     usage = Array(Object(PlannedUsage), required=True, doc="The hosts that it changes, by name.")
     planned_at = Time(required=True)
-    upper_bound = Boolean(required=True, doc="It rests on something that cannot be checked here.")
-    unknowns = unknown_field("What that is.")
-    sync_age = Integer(required=True, allow_none=True, doc="Seconds since the last sync.")
 
 
 def plan_options(body: Mapping[str, Any], strategy: Strategy = Strategy.SPREAD) -> PlanOptions:
@@ -165,14 +164,13 @@ def plan_options(body: Mapping[str, Any], strategy: Strategy = Strategy.SPREAD) 
 
 def plan_reply(made: plan.Plan, **more: object) -> Response:
     lost = (each for move in made.moves for each in (*move.loses.aggregates, *move.loses.pools))
-    now = time.time()
     return replies.shown(
         made,
         stranded=list(map(with_reason, made.stranded)),
         names={uuid: name for uuid, name in lost if name},
-        planned_at=now,
+        planned_at=time.time(),
         upper_bound=bool(made.unknown),
-        sync_age=made.synced_at and max(0, int(now - made.synced_at)),
+        sync_age=sync_age(made.synced_at),
         **more,
     )
 

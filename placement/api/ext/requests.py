@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from placement import engine
-from placement.api.call import service
+from placement.api.call import current_call, service
 from placement.api.ext.flavor_fields import FlavorField, FlavorFields, FlavorText
 from placement.api.fields import Boolean, OneOf, Schema, Text
+from placement.api.rules import EXT_READ
 from placement.model import repeats
 from placement.model.aggregates import AggregateNames
 from placement.model.errors import Invalid, listed
+from placement.model.names import LONGEST_NAME, Role
 from placement.model.parameters import Pairs, split_query
 from placement.model.query import Query
 from placement.model.query_parser import parse_query
@@ -42,7 +44,19 @@ class RequestFields(Schema):
         doc="A query string to add to the request, such as a flavor's devices or an aggregate. "
         "Amounts add up, and all conditions must hold.",
     )
-    strict = Boolean(doc="Refuse a flavor that has an extra spec which would be ignored.")
+    strict = Boolean(
+        doc="True refuses a flavor that has an extra spec which would be ignored, and false takes "
+        "it. By default only a claim refuses, and only for a spec that asks for hardware."
+    )
+
+
+class ProjectField(Schema):
+    project_id = Text(
+        1,
+        LONGEST_NAME,
+        doc="Apply Nova's rules for this project. By default a flavor is for a project that has no "
+        "hosts of its own, or for a team's own project.",
+    )
 
 
 class ParsedRequest(NamedTuple):
@@ -65,7 +79,11 @@ def has_request(body: Mapping[str, Any]) -> bool:
 
 
 def parsed_request(
-    body: Mapping[str, Any], project: str | None = None, *, filters: Filters | None = None
+    body: Mapping[str, Any],
+    project: str | None = None,
+    *,
+    filters: Filters | None = None,
+    is_claim: bool = False,
 ) -> ParsedRequest:
     """`body` was loaded by `RequestFields`, or by a schema derived from it.
 
@@ -88,12 +106,38 @@ def parsed_request(
     if hints and body.get("strict"):
         detail = f"These extra specs would be ignored: {listed(hint['subject'] for hint in hints)}."
         raise Invalid(f"{detail} {hints[0]['message']}", "flavor.ignored_extra_spec", hints=hints)
+    if is_claim and body.get("strict") is None:
+        _expect_hardware_asked([h for h in hints if advice.asks_for_hardware(h, translation)])
     needs = filters.needs(flavor, request.query, project)
     if len(added) >= len(translation.device_specs) > 0:
         given = {device_name(flavor, key) for key in translation.device_specs}
         needs = needs._replace(unknown=tuple(each for each in needs.unknown if each not in given))
     query = dataclasses.replace(request.query, needs=needs)
     return request._replace(query=query, hints=hints, flavor=flavor)
+
+
+def asked_request(body: Mapping[str, Any]) -> ParsedRequest:
+    """Of a question, whose schema also has `ProjectField`. A team may ask only about its own."""
+    project, caller = body.get("project_id"), current_call.get().caller
+    if Role.TEAM in caller.roles:
+        if project not in (None, caller.project_id):
+            service().policy.authorize(EXT_READ, caller)
+        project = project or caller.project_id
+    request = parsed_request(body, project)
+    if request.flavor or "project_id" not in body:
+        return request
+    needs = service().mirror.current_facts().filters().of_project(project, False)
+    return request._replace(query=dataclasses.replace(request.query, needs=needs))
+
+
+def _expect_hardware_asked(hints: list[advice.Hint]) -> None:
+    if hints:
+        detail = (
+            f"The flavor asks for {listed(hint['subject'] for hint in hints)}, and could land on a "
+            f"host without that. {hints[0]['message']} To claim it anyway, give --no-strict "
+            '("strict": false).'
+        )
+        raise Invalid(detail, "flavor.ignored_extra_spec", hints=hints)
 
 
 def with_saved_flavor(body: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -126,7 +170,9 @@ def with_uuids(text: str) -> str:
 
 
 def _parsed(text: str, plus: str | None) -> ParsedRequest:
-    text = with_uuids(joined(combined(_split(text), _split(plus))) if plus else text)
+    if plus:
+        text = joined(repeats.with_loose_conditions_placed(combined(_split(text), _split(plus))))
+    text = with_uuids(text)
     most_groups, pairs = service().limits.max_query_groups, _split(text)
     if (spelt := repeats.spelt_out(pairs, most_groups)) is not pairs:
         pairs = _split(text := joined(spelt))

@@ -9,13 +9,14 @@ from placement.cli.explanations import show_explanation
 from placement.cli.failure import Failure
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
-from placement.cli.options.request import RequestOptions, with_request
+from placement.cli.options.request import RequestOptions, project_option, with_request
 from placement.cli.refusals import find_refusal, query_of
 from placement.client import Client, Error
 
 
 @click.command("explain")
 @with_request
+@project_option
 @click.option("--provider", "--host", metavar="PROVIDER", help="Ask about one host only.")
 @click.option("--request-id", metavar="ID", help="A search that came back empty, by either id.")
 @click.option("--refusals", is_flag=True, help="List the latest empty searches and refused claims.")
@@ -25,6 +26,7 @@ def command(
     client: Client,
     as_json: bool,
     request: RequestOptions,
+    project: str | None,
     provider: str | None,
     request_id: str | None,
     refusals: bool,
@@ -40,22 +42,24 @@ def command(
       placement explain --resource VCPU=4 --resource VGPU=1 --trait HW_CPU_X86_AVX2
       placement explain 'resources=VCPU:4&resources1=VGPU:1' --provider gpu-07
       openstack flavor show -f json gpu.large | placement explain --flavor -
+      placement explain --flavor m1.large --project 5d1c8a0e7f3b4c2a9e6d0b1f2a3c4d5e
       placement explain --request-id req-6f1c2a34-5b7d-4e89-a012-3456789abcde
       placement explain --refusals
     """
     if request.given + bool(request_id) + refusals > 1:
         raise click.UsageError("Give a request, or --request-id, or --refusals: only one of them.")
-    if provider and refusals:
-        raise click.UsageError("--provider is for a request, and does not narrow --refusals.")
+    if (provider or project) and refusals:
+        flag = "--provider" if provider else "--project"
+        raise click.UsageError(f"{flag} is for a request, and does not narrow --refusals.")
     if limit is not None and not refusals:
         raise click.UsageError("--limit is for --refusals.")
     if refusals:
         _list_refusals(client, as_json, limit)
     elif request_id:
-        _explain_refusal(client, as_json, request_id, provider)
+        _explain_refusal(client, as_json, request_id, provider, project)
         sys.exit(1)
     else:
-        answer = client.explain(**request.body(client), provider=provider)
+        answer = client.explain(**request.body(client), provider=provider, project_id=project)
         if as_json:
             print_json(answer)
         else:
@@ -79,13 +83,15 @@ def _list_refusals(client: Client, as_json: bool, limit: int | None) -> None:
         note("No search has come back empty, and no claim was refused.")
 
 
-def _explain_refusal(client: Client, as_json: bool, request_id: str, provider: str | None) -> None:
+def _explain_refusal(
+    client: Client, as_json: bool, request_id: str, provider: str | None, project: str | None
+) -> None:
     refusal, now = find_refusal(client, request_id), None
     if not as_json:
         say(f"At {refusal['time']}: {refusal['summary']}")
         say()
     try:
-        now = client.explain(query_of(refusal), provider=provider)
+        now = client.explain(query_of(refusal), provider=provider, project_id=project)
     except (Failure, Error) as error:
         if not as_json:
             say(f"It cannot be explained as things are now: {error.message}")

@@ -9,13 +9,8 @@ from placement.cli import display
 from placement.cli.failure import Failure
 from placement.cli.options.connection import with_client
 from placement.client import Client, Json
-from placement.model.errors import quoted
+from placement.model.errors import listed, quoted
 from placement.model.text import did_you_mean, nearest
-
-_MARKS = {
-    "+": "at least so many fit",
-    "?": "the flavor needs devices that were not counted, so fewer may fit",
-}
 
 
 @click.command("headroom")
@@ -42,8 +37,20 @@ def command(client: Client, as_json: bool, patterns: Sequence[str], by: str | No
         display.note("No flavors. `placement flavor save` and `placement nova sync` add some.")
         return
     _show(rows, by)
-    for mark in sorted({_mark(row) for row in rows} - {""}):
-        display.note(f"A {mark} means that {_MARKS[mark]}.")
+    if any(_mark(row) == "+" for row in rows):
+        display.note("A + means that at least so many fit.")
+    if unknown := dict.fromkeys(each for row in rows for each in row["unknown"]):
+        display.note(f"A ? means that fewer may fit. Not checked: {listed(unknown)}.")
+    left_out: dict[str, int] = {}
+    for row in (row for row in rows if row["left_out"]):
+        name = row["aggregate"]["name"]
+        left_out[name] = max(left_out.get(name, 0), row["left_out"])
+    for name, hosts in left_out.items():
+        display.note(
+            f"In {name}, {display.counted(hosts, 'host')} did not count: a search within an "
+            "aggregate uses no pool that is outside it."
+        )
+    display.note_sync_age(reply)
     if reply["truncated"]:
         display.note("Some counts were cut short by a limit. `placement fit` counts one in full.")
 
@@ -59,7 +66,7 @@ def _matching(rows: Sequence[Json], patterns: Sequence[str]) -> list[Json]:
 
 
 def _mark(row: Json) -> str:
-    return "?" if row["unknown_devices"] else "" if row["exact"] else "+"
+    return "?" if row["upper_bound"] else "" if row["exact"] else "+"
 
 
 def _show(rows: Sequence[Json], by: str | None) -> None:

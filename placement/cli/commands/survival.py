@@ -9,6 +9,7 @@ from placement.cli import display
 from placement.cli.options.connection import with_client
 from placement.cli.options.selection import member_of_option
 from placement.client import Client, Json
+from placement.model.errors import listed
 
 
 @click.command()
@@ -46,8 +47,20 @@ def command(
             f"{total - len(failures):,} of {display.counted(total, each)} could be lost, "
             "one at a time, with nothing stranded."
         )
+        if unsure := [domain for domain in answer["domains"] if domain.get("upper_bound")]:
+            unknown = dict.fromkeys(what for domain in unsure for what in domain["unknown"])
+            display.say(
+                f"For {len(unsure):,} of them that is not certain. Not checked: {listed(unknown)}."
+            )
         _show(each, answer["domains"] if show_all else failures)
+        display.note_sync_age(answer)
     sys.exit(1 if failures else 0)
+
+
+def _verdict(domain: Json) -> str:
+    if domain["survives"]:
+        return "yes?" if domain.get("upper_bound") else "yes"
+    return "no" if domain["exact"] else "unknown"
 
 
 def _show(each: str, domains: Sequence[Json]) -> None:
@@ -56,7 +69,7 @@ def _show(each: str, domains: Sequence[Json]) -> None:
     rows = (
         (
             domain["name"] or domain["uuid"],
-            "yes" if domain["survives"] else "no" if domain["exact"] else "unknown",
+            _verdict(domain),
             domain["consumers"],
             domain["stranded"],
             ", ".join(domain["limited_by"]),

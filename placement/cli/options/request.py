@@ -39,7 +39,12 @@ _OPTIONS = [
         metavar="NAME|FILE",
         help="A saved flavor, or what `openstack flavor show` prints; - is standard input.",
     ),
-    click.option("--strict", is_flag=True, help="Refuse a flavor with ignored extra specs."),
+    click.option(
+        "--strict/--no-strict",
+        default=None,
+        help="Refuse, or take, a flavor with ignored extra specs. By default a claim refuses those "
+        "that ask for hardware.",
+    ),
     click.option(
         "--resource", multiple=True, metavar="CLASS=N", help="4, 8GiB, or 8x1 for 8 groups."
     ),
@@ -56,13 +61,17 @@ _OPTIONS = [
     click.option("--in-tree", metavar="PROVIDER", help="Only this provider's tree."),
 ]
 
+project_option = click.option(
+    "--project", metavar="ID", help="Apply Nova's rules for this project, such as its own hosts."
+)
+
 
 class RequestOptions(NamedTuple):
     text: str | None
     """The query, given as an argument."""
     query: str | None
     flavor: IO[bytes] | str | None
-    strict: bool
+    strict: bool | None
     resource: Sequence[str]
     trait: Sequence[str]
     root_trait: Sequence[str]
@@ -81,7 +90,8 @@ class RequestOptions(NamedTuple):
         query = "&".join(filter(None, [query, joined(self._parameters(client))]))
         if self.flavor:
             flavor = self.flavor if isinstance(self.flavor, str) else _read_flavor(self.flavor)
-            return {"flavor": flavor, "strict": self.strict, **({"plus": query} if query else {})}
+            keys = {"flavor": flavor, "strict": self.strict, "plus": query or None}
+            return {key: value for key, value in keys.items() if value is not None}
         if not query:
             raise click.UsageError("Give a query, --flavor, or --resource CLASS=N.")
         if self.resource and len(re.findall(r"(?:^|[&?])resources=", query)) > 1:

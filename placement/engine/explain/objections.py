@@ -4,6 +4,7 @@ Every objection proves that the tree does not fit. A tree without any has a prov
 pick, and only the rules between picks are left to try.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -35,9 +36,17 @@ class Rejection(NamedTuple):
 def rejections(view: TreeView, compiled: CompiledQuery) -> Iterator[Rejection]:
     """Reasons may repeat, and may apply to no tree."""
     label = view.cloud.index.aggregate_names.label
+    picks = {pick.suffix: pick for pick in compiled.one_of_each_kind if pick.suffix}
+    askers = Counter(name for pick in compiled.one_of_each_kind for name in pick.resources)
+    asks = {
+        suffix: ",".join(f"{name}:{amount}" for name, amount in pick.resources.items())
+        for suffix, pick in picks.items()
+    }
     for rejection in _unlabelled(view, compiled):
         if (reason := rejection.reason).code in _ON_AGGREGATES:
             reason = reason._replace(labels=tuple(map(label, reason.names)))
+        if reason.group and askers[reason.subject] != 1 and len(compiled.kinds) > 1:
+            reason = reason._replace(asks=asks.get(reason.group) or f"group {reason.group}")
         yield rejection._replace(reason=reason)
 
 

@@ -88,7 +88,9 @@ class Suggester:
                     query, change = result
                     reason = change.reason
                     # A later amount of a class takes the place of an earlier one.
-                    changes[reason if change.amount is None else reason[1:]] = change
+                    changes[reason if change.amount is None else (reason.group, reason.names)] = (
+                        change
+                    )
             is_small = len(summed_up(changes.values(), asked, query)) <= _MOST_CHANGES
             if query == before or not (
                 is_small and _is_like(query, asked) and self._is_valid(query)

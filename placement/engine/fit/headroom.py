@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from placement.engine.arrays import Floats, Numbers, distinct
+from placement.engine.arrays import Floats, Mask, Numbers, any_by_owner, distinct
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.filter.tree_view import TreeView
 from placement.engine.fit.count import LARGEST_EXACT_FLOAT, Filler
@@ -21,6 +21,7 @@ from placement.engine.index.index import Index
 from placement.engine.reports.inventories import Groups
 from placement.engine.rules import HostFilter, allowed_by, binding_filters, closed_pools
 from placement.engine.scenario import Scenario
+from placement.model.areas import Area
 from placement.model.budget import Budget
 from placement.model.errors import Invalid, TooComplex
 from placement.model.limits import Limits
@@ -41,28 +42,30 @@ class _Batch:
     """Providers that those trees hold or reach, but that are not in their aggregate."""
     views: dict[tuple[int, ...], TreeView] = field(default_factory=dict)
     """By window and closed pools. Gathering their columns is half the work of a proof."""
+    cut_off: dict[str, Mask] = field(default_factory=dict)
+    """By class, as for `_cut_off`."""
 
 
 def count_headroom(
     index: Index,
     queries: Sequence[Query | None],
-    aggregates: Sequence[str],
+    areas: Sequence[Area],
     limits: Limits,
     *,
     with_rest: bool = False,
     prove: bool = True,
 ) -> list[dict[str | None, Headroom]]:
-    """For each query, by aggregate, what fits on the hosts that are open to it.
+    """For each query, by the UUID of each area, what fits on the hosts that are open to it.
 
     As with `member_of`, only providers that are in the aggregate, or whose root is, are used.
-    `with_rest` adds the providers that are in none of them, under `None`: with no `aggregates`
+    `with_rest` adds the providers that are in none of them, under `None`: with no `areas`
     that is the whole cloud, and otherwise it is added only if a host is among them.
     A query that is `None` stands for one that every search refuses. Without `prove` it is up to
     twice as quick, and calls fewer counts exact.
     """
     cloud, budget = Scenario(index), Budget(limits.max_search_steps)
-    members = _members(index, aggregates)
-    keys = [*aggregates, None] if with_rest and not aggregates else list(aggregates)
+    members = _members(index, areas)
+    keys: list[str | None] = [area.uuid for area in areas] or ([None] if with_rest else [])
     rest = members.pop(None, index.forest.rows[:0])
     if with_rest and (is_host(index) & index.forest.holding(rest)).any():
         members[None] = rest
@@ -92,20 +95,30 @@ def _is_known(index: Index, query: Query) -> bool:
     return True
 
 
-def _members(index: Index, aggregates: Sequence[str]) -> dict[str | None, Numbers]:
-    """The rows of each aggregate that has any, and under `None` the rows that are in none."""
-    forest, labels, wanted = index.forest, index.aggregates, set(aggregates)
+def _members(index: Index, areas: Sequence[Area]) -> dict[str | None, Numbers]:
+    """The rows of each area that has any, and under `None` the rows that are in none."""
+    forest, labels = index.forest, index.aggregates
     if not len(forest.rows):
         return {}
+    area_of = {aggregate: area.uuid for area in areas for aggregate in area.aggregates}
+    default = next((area.uuid for area in areas if area.is_default), None)
     own = labels.set_of_row.take(forest.rows)
     inherited = labels.set_of_row.take(forest.roots.take(forest.tree_of.take(forest.rows)))
     parts = defaultdict[str | None, list[Numbers]](list)
     for key, rows in Groups(own * len(labels.sets) + inherited).split(forest.rows):
         first, second = divmod(key, len(labels.sets))
-        for aggregate in wanted.intersection(labels.sets[first] + labels.sets[second]) or [None]:
-            parts[aggregate].append(rows)
+        named = {area_of[a] for a in labels.sets[first] + labels.sets[second] if a in area_of}
+        for area in named or [default]:
+            parts[area].append(rows)
     # In a fixed order, so that every worker makes the same batches.
-    return {key: np.concatenate(parts[key]) for key in [*aggregates, None] if key in parts}
+    keys = [*(area.uuid for area in areas), None]
+    members = {key: np.concatenate(parts[key]) for key in keys if key in parts}
+    if default and default in members:
+        # No `member_of` stands for it, so its hosts may draw on any pool that they reach.
+        reached = forest.reach(distinct(forest.tree_of.take(members[default])))[1]
+        pools = reached[forest.sharing.take(reached)]
+        members[default] = distinct(np.concatenate([members[default], pools]))
+    return members
 
 
 def _batches(index: Index, members: dict[str | None, Numbers]) -> list[_Batch]:
@@ -140,7 +153,8 @@ def _count(
     parts = list(batch.trees.values())
     listed = np.concatenate(parts)
     trees, filler = np.sort(listed), Filler(cloud, compiled, budget)
-    truncated = not filler.fill(trees[allowed_by(cloud, filters).take(trees)])
+    allowed = allowed_by(cloud, filters)
+    truncated = not filler.fill(trees[allowed.take(trees)])
 
     copies = np.zeros(len(cloud.forest.roots), dtype=np.int64)
     for placed in filler.placed:
@@ -158,8 +172,31 @@ def _count(
             ]
             exact |= _most_copies(kept, compiled, filler, trees) <= filler.copies
     exact &= counts < LARGEST_EXACT_FLOAT
-    for aggregate, count, sure in zip(batch.trees, counts.tolist(), exact.tolist(), strict=True):
-        yield aggregate, Headroom(count, sure, truncated and not sure)
+    cut_off = _cut_off(cloud.index, compiled, batch) & allowed
+    left_out = np.add.reduceat(cut_off.take(listed).astype(np.int64), starts).tolist()
+    figures = zip(batch.trees, counts.tolist(), exact.tolist(), left_out, strict=True)
+    for aggregate, count, sure, hosts in figures:
+        yield aggregate, Headroom(count, sure, truncated and not sure, hosts)
+
+
+def _cut_off(index: Index, compiled: CompiledQuery, batch: _Batch) -> Mask:
+    """By tree, the hosts that get some class only from pools outside their aggregate."""
+    forest, outsiders = index.forest, np.concatenate(batch.outsiders)
+    found = np.zeros(len(forest.roots), dtype=np.bool_)
+    if not len(pools := outsiders[forest.sharing.take(outsiders)]):
+        return found
+    for name in compiled.query.amounts:
+        if name not in batch.cut_off:
+            trees, hosts = np.concatenate(list(batch.trees.values())), np.zeros_like(found)
+            owners, rows = forest.reach(trees)
+            has_it, is_out = index.inventory.columns(name).present.take(rows), np.isin(rows, pools)
+            outside, inside = (
+                any_by_owner(has_it & m, owners, len(trees)) for m in (is_out, ~is_out)
+            )
+            hosts[trees] = outside & ~inside
+            batch.cut_off[name] = hosts & is_host(index)
+        found |= batch.cut_off[name]
+    return found
 
 
 def _most_copies(

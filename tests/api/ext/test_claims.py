@@ -198,7 +198,7 @@ def test_a_flavor_is_claimed_with_its_hints(sqlite_cloud: Cloud) -> None:
     host = sqlite_cloud.add_host(VCPU=8, MEMORY_MB=4096)
     member = {"flavor": {"vcpus": 2, "ram": 512, "extra_specs": {"xpu_arch": "big"}}}
 
-    made = claim(sqlite_cloud, member, member)
+    made = claim(sqlite_cloud, member, member, strict=False)
 
     assert sqlite_cloud.usages(host) == {"VCPU": 4, "MEMORY_MB": 1024}
     assert [hint["code"] for hint in made.json["hints"]] == ["ignored_extra_spec"]

@@ -86,7 +86,7 @@ REASONS = {
     ),
     "resources=VCPU:1&resources_F=FPGA:1": (
         *("no_inventory", "_F", "FPGA"),
-        "ask for no FPGA for group _F",
+        "ask for no FPGA in group _F",
     ),
     f"resources=VGPU:1&required={AVX2}": ("missing_trait", "", AVX2, f"do without {AVX2}"),
     f"resources=MEMORY_MB:1&required=!{AVX2}": ("forbidden_trait", "", AVX2, f"allow {AVX2}"),

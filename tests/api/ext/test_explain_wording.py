@@ -35,7 +35,7 @@ def gpu_host(cloud, cards=8, busy=0):
         ("resources=VCPU:1,DISK_GB:1&required=!CUSTOM_HDD", "draws on a pool that has CUSTOM_HDD"),
         (
             "resources1=PGPU:1&member_of1=rack",
-            "has the resources on a provider that is not in aggregate rack for group 1",
+            "has the resources on a provider that is not in aggregate rack",
         ),
         ("resources=VCPU:1&member_of=slow", "is not in aggregate slow"),
     ],

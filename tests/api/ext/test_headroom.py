@@ -18,7 +18,8 @@ def test_each_flavor_is_counted_by_itself_on_enabled_hosts(sqlite_cloud):
     cloud.allocate(cloud.add_host(VCPU=10), VCPU=3)
     cloud.add_host(VCPU=100, traits=[DISABLED])
     save(cloud, small="resources=VCPU:2", large="resources=VCPU:8")
-    facts = {"aggregate": None, "exact": True, "unknown_devices": False}
+    facts = {"aggregate": None, "exact": True, "unknown_devices": False, "left_out": 0}
+    facts |= {"upper_bound": False, "unknown": []}
 
     assert cloud.get("/ext/headroom").json == {
         "rows": [
@@ -27,6 +28,7 @@ def test_each_flavor_is_counted_by_itself_on_enabled_hosts(sqlite_cloud):
         ],
         "truncated": False,
         "next": None,
+        "sync_age": None,
     }
 
 
@@ -140,3 +142,16 @@ def test_a_count_that_is_cut_short_says_so_and_is_no_gauge(start_cloud):
     assert (reply.json["truncated"], reply.json["rows"][0]["exact"]) == (True, False)
     assert "placement_headroom{" not in metrics
     assert 'placement_omitted_series{metric="placement_headroom"} 1.0' in metrics
+
+
+def test_a_row_says_how_many_hosts_have_their_pool_outside_the_aggregate(sqlite_cloud):
+    cloud = sqlite_cloud
+    zone, storage = *named(cloud, "zone", "a"), cloud.add_aggregate("storage")
+    cloud.add_host(DISK_GB=100, traits=["MISC_SHARES_VIA_AGGREGATE"], aggregates=[storage])
+    cloud.add_host(VCPU=4, aggregates=[zone, storage])
+    cloud.add_host(VCPU=2, DISK_GB=100, aggregates=[zone, storage])
+    save(cloud, disk="resources=VCPU:1,DISK_GB:1", none="resources=VCPU:1")
+
+    rows = cloud.get("/ext/headroom?by=zone").json["rows"]
+
+    assert [(row["count"], row["left_out"]) for row in rows] == [(2, 1), (6, 0)]
