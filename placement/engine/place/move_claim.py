@@ -7,10 +7,10 @@ import numpy as np
 
 from placement.engine.arrays import Floats
 from placement.engine.place import requests
-from placement.engine.place.compliance import QueryCheck
 from placement.engine.place.demand import Demand, Variant, charged, demand_for
 from placement.engine.place.moves import MoveRules, with_group
 from placement.engine.place.offers import Offer
+from placement.engine.place.requests import QueryCheck
 from placement.engine.place.source import Source
 from placement.engine.rules import Force, HostFilter
 from placement.engine.rules.groups import (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from placement.engine.index.index import Index
 from placement.engine.place import requests
-from placement.engine.place.compliance import QueryCheck
+from placement.engine.place.requests import QueryCheck
 from placement.engine.place.source import Source
 from placement.engine.rules.groups import out_of_place
 from placement.engine.scenario import Scenario

@@ -9,7 +9,7 @@ import numpy as np
 from placement.engine.arrays import Floats, Mask, Numbers
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.place.strategies.base import ProviderOrder
-from placement.engine.place.strategies.pack import Pack
+from placement.engine.place.strategies.spread import Pack
 from placement.engine.place.waste.grid import Grid, of_usual_width
 from placement.engine.place.waste.losses import Losses
 from placement.engine.scenario import Scenario

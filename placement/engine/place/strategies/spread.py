@@ -1,4 +1,4 @@
-"""`spread`: the emptiest host first."""
+"""`spread` takes the emptiest host first, and `pack` the fullest that fits."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar
@@ -54,3 +54,10 @@ class Spread:
 
 def _at_least_one(number: Any) -> Any:
     return np.maximum(number, 1) if isinstance(number, np.ndarray) else max(number, 1)
+
+
+class Pack(Spread):
+    """It keeps to the first providers of a host, so that the others stay whole."""
+
+    provider_order = ProviderOrder.FIRST
+    _sign = -1
