@@ -5,7 +5,7 @@ from typing import Any
 
 from oslo_config import cfg, types
 
-from placement.model.candidates import ORDERS
+from placement.model.candidates import ORDERS, VARIED
 from placement.model.limits import Limits
 
 _NO_OWNER = "00000000-0000-0000-0000-000000000000"
@@ -94,10 +94,10 @@ OPTIONS: dict[str, list[cfg.Opt]] = {
     "placement": [
         _choice(
             "candidate_order",
-            default="oldest",
+            default=VARIED,
             choices=list(ORDERS),
             help="Which hosts a search's limit keeps, and which candidate of a host comes first. "
-            "Under any order but oldest, randomizing only breaks ties between hosts.",
+            "Randomizing replaces varied and oldest, and breaks the ties of the other orders.",
         ),
         cfg.BoolOpt(
             "randomize_allocation_candidates",

@@ -7,7 +7,7 @@ function makes from its `Limits` unless the caller has one for a longer request.
 
 from placement.engine.candidates.providers import list_providers
 from placement.engine.candidates.render import find_candidates
-from placement.engine.candidates.search import leaves_hosts_out
+from placement.engine.candidates.search import limit_needed
 from placement.engine.explain.explain import count_hosts, explain_query
 from placement.engine.fit.count import count_fitting
 from placement.engine.fit.headroom import count_headroom
@@ -38,7 +38,7 @@ __all__ = [
     "find_candidates",
     "find_packing",
     "find_violations",
-    "leaves_hosts_out",
+    "limit_needed",
     "list_fullness",
     "list_providers",
     "list_trees",

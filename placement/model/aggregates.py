@@ -10,6 +10,8 @@ from placement.model.text import did_you_mean, nearest
 
 ZONE = "zone"
 """The kind of aggregate that no move may leave."""
+PLACES = frozenset(["site", "room", "row", "pod", "rack", "chassis"])
+"""The kinds of aggregate that only say where a host stands."""
 
 
 class Aggregate(NamedTuple):

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 from placement.model.claim import Strategy
 
+VARIED = "varied"
 # The values of `[placement] candidate_order`, each with the strategy that ranks hosts for it.
 ORDERS: dict[str, Strategy | None] = {
+    VARIED: None,
     "oldest": None,
     "emptiest": Strategy.SPREAD,
     "fullest": Strategy.PACK,

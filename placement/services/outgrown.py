@@ -1,4 +1,4 @@
-"""Whether a cloud has more hosts that fit than its searches' limit lets a scheduler see."""
+"""Whether a cloud has outgrown its searches' limit, which then hides hosts from a scheduler."""
 
 import contextlib
 import dataclasses
@@ -22,10 +22,12 @@ class Outgrown(NamedTuple):
     limit: int
     is_assumed: bool
     """No search has been seen, so the limit is that of the assumed one."""
+    needed: int
+    is_varied: bool
 
 
 def outgrown_limit(
-    database: Database, mirror: Mirror, limits: Limits, cap: int, assumed: str
+    database: Database, mirror: Mirror, limits: Limits, cap: int, assumed: str, varied: bool
 ) -> Outgrown | None:
     """Repeats a few of the latest searches, or else the `assumed` one.
 
@@ -43,8 +45,10 @@ def outgrown_limit(
     with mirror.current() as index:
         for query in sorted(current, key=_size)[:_SEARCHES_TRIED]:
             with contextlib.suppress(Invalid, TooComplex):
-                if query.limit and engine.leaves_hosts_out(index, query, share):
-                    return Outgrown(query.limit, is_assumed=not seen)
+                if not query.limit or query.limit >= len(index):
+                    continue
+                if (needed := engine.limit_needed(index, query, share, varied)) > query.limit:
+                    return Outgrown(query.limit, not seen, needed, varied)
     return None
 
 

@@ -28,7 +28,7 @@ from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.audit import DEFAULT_MIN_AGE, AuditRequest, Check, FindingKind, Violation
-from placement.model.candidates import ORDERS
+from placement.model.candidates import ORDERS, VARIED
 from placement.model.errors import Invalid, missing_key
 from placement.model.inventory import MAX_AMOUNT
 from placement.nova.lists import NovaLists, read_lists
@@ -246,13 +246,13 @@ def _audited(lists: NovaLists | None, allow_omitted: bool) -> Response:
 
 
 def _outgrown() -> Outgrown | None:
-    """A limit hides the same hosts every time only if searches keep the oldest."""
+    """With another order, the operator has said which hosts a limit is to keep."""
     options = service().conf.placement
     if ORDERS[options.candidate_order] or options.randomize_allocation_candidates:
         return None
-    cap = options.max_allocation_candidates
+    cap, varied = options.max_allocation_candidates, options.candidate_order == VARIED
     return outgrown_limit(
-        service().database, service().mirror, service().limits, cap, DEFAULT_SEARCH
+        service().database, service().mirror, service().limits, cap, DEFAULT_SEARCH, varied
     )
 
 

@@ -89,14 +89,20 @@ class Findings:
 
     def _outgrown_limit(self, _: Violation) -> _Words:
         assert self._report.outgrown
-        limit, is_assumed = self._report.outgrown
+        limit, is_assumed, needed, is_varied = self._report.outgrown
         subject = "Nova's searches by default have" if is_assumed else "The latest searches have"
+        raise_it = "in Nova, [scheduler] max_placement_results."
+        if is_varied:
+            return _Words(
+                f"{subject} a limit of {limit:,}, and it takes {needed:,} to show the emptiest and "
+                "the fullest host of each sort. A scheduler's filters may miss a host that fits.",
+                "Give aggregates that only say where hosts stand a kind such as rack. Or raise the "
+                f"limit: {raise_it}",
+            )
         return _Words(
             f"{subject} a limit of {limit:,}, and more hosts than that fit. A scheduler is shown "
             "only the oldest, so the others stay empty until those are full.",
-            "Set [placement] candidate_order to emptiest if the scheduler spreads, or to fullest "
-            "or least_waste if it packs. Or raise the limit: in Nova, [scheduler] "
-            "max_placement_results.",
+            f"Remove [placement] candidate_order = oldest. Or raise the limit: {raise_it}",
         )
 
     def _several_hosts(self, violation: Violation) -> _Words:

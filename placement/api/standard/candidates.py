@@ -16,7 +16,7 @@ from placement.api.rules import Rule
 from placement.api.standard import candidate_schemas
 from placement.api.standard.grammar import grammar_at
 from placement.model.author import current_author
-from placement.model.candidates import ORDERS, ReplyFormat
+from placement.model.candidates import ORDERS, VARIED, ReplyFormat
 from placement.model.errors import Invalid, TooComplex
 from placement.model.parameters import heeded
 from placement.model.query_parser import parse_query
@@ -41,9 +41,10 @@ def list_candidates() -> Response:
         query = query.capped(options.max_allocation_candidates)
         shuffler = Random() if options.randomize_allocation_candidates else None
         strategy = ORDERS[options.candidate_order]
+        varied = options.candidate_order == VARIED and not shuffler
         with service().mirror.current(strategy) as index:
             answer = engine.find_candidates(
-                index, query, limits, _format_at(version()), shuffler, strategy
+                index, query, limits, _format_at(version()), shuffler, strategy, varied
             )
     except (Invalid, TooComplex) as error:
         service().recorder.record_invalid(pairs, error, current_author.get())

@@ -49,8 +49,9 @@ def find_candidates(
     form: ReplyFormat,
     shuffler: Random | None = None,
     strategy: Strategy | None = None,
+    varied: bool = False,
 ) -> Candidates:
-    answer = search(index, query, limits, shuffler, strategy)
+    answer = search(index, query, limits, shuffler, strategy, varied)
     return Candidates(render(index, answer, form), answer.count, answer.truncated)
 
 

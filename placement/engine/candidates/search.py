@@ -1,13 +1,14 @@
 """The search: take candidates from the trees in turn, and stop when there are enough."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from placement.engine.arrays import Numbers
+from placement.engine.candidates.variety import Sorts, Variety, fitting
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.index.index import Index
 from placement.engine.place.strategies import SCORERS
@@ -53,8 +54,12 @@ def search(
     limits: Limits,
     shuffler: Random | None = None,
     strategy: Strategy | None = None,
+    varied: bool = False,
 ) -> Answer:
-    """A `strategy` orders hosts and their providers. Then `shuffler` only breaks hosts' ties."""
+    """A `strategy` orders hosts and their providers. Then `shuffler` only breaks hosts' ties.
+
+    With `varied`, a limit that cannot keep every host keeps some of each sort.
+    """
     query.expect_known(index.known_classes, index.known_traits)
     compiled, budget = CompiledQuery(query), Budget(limits.max_search_steps)
     most = max(1, limits.max_answer_picks // len(compiled.picks))
@@ -71,7 +76,10 @@ def search(
         trees = trees[cloud.with_room(query.amounts).take(trees)]
         trees = trees.take((scorer.scores(trees) + np.arange(len(trees)) * _TIE_STEP).argsort())
         finder.provider_scores, answer.ranked = scorer.provider_scores, True
-    collector.run(finder.cohorts(trees, collector.wanted, lambda: answer.count))
+    if varied and len(trees) > collector.wanted:
+        trees = _take_varied(Variety(cloud, compiled), trees, finder, collector, budget)
+    if len(trees):
+        collector.run(finder.cohorts(trees, collector.wanted, lambda: answer.count))
 
     answer.truncated |= answer.count < collector.wanted and finder.examined < len(trees)
     if answer.count > most:
@@ -88,12 +96,30 @@ def search(
     return answer
 
 
-def leaves_hosts_out(index: Index, query: Query, limits: Limits) -> bool:
-    """Whether more hosts fit the query than its limit has room for."""
-    if not query.limit or query.limit >= len(index.forest.roots):
-        return False
-    answer = search(index, replace(query, limit=query.limit + 1), limits)
-    return sum(len(batch.rows) for batch in answer.batches if batch.turn == 1) > query.limit
+def _take_varied(
+    variety: Variety, trees: Numbers, finder: CohortFinder, collector: "_Collector", budget: Budget
+) -> Numbers:
+    """Fill the answer if the first choice of hosts does. Otherwise, return the trees to search."""
+    if np.count_nonzero(variety.possible) <= collector.wanted:
+        return variety.possible.nonzero()[0]
+    # Half is kept back, so that choosing never costs the answer itself.
+    chosen, cohorts = variety.choose(finder, collector.wanted, budget.left // 2)
+    if cohorts and collector.take_whole(cohorts):
+        return trees[:0]
+    if len(chosen) < collector.wanted:
+        return np.sort(chosen)
+    variety.possible[chosen] = False
+    return np.concatenate([chosen, variety.possible.nonzero()[0]])
+
+
+def limit_needed(index: Index, query: Query, limits: Limits, varied: bool) -> int:
+    """The least limit that hides no host that fits, or with `varied` no sort's two extremes."""
+    compiled, budget, cloud = CompiledQuery(query), Budget(limits.max_search_steps), Scenario(index)
+    query.expect_known(index.known_classes, index.known_traits)
+    trees = possible_trees(index, compiled)
+    trees = trees[cloud.with_room(query.amounts).take(trees)]
+    fits = fitting(CohortFinder(cloud, compiled, budget), trees)
+    return Sorts.of(index).count_extremes(fits) if varied and len(fits) else len(fits)
 
 
 def possible_trees(index: Index, compiled: CompiledQuery) -> Numbers:
@@ -122,6 +148,14 @@ class _Collector:
                 return
         while waiting and not self._is_over():
             waiting = self._take_turn(waiting)
+
+    def take_whole(self, cohorts: list[Cohort]) -> bool:
+        """Take these trees' first candidates, but only if those are all that is wanted."""
+        self._take_turn(cohorts)
+        if self.answer.count < self.wanted:
+            self.answer.batches, self.answer.count, self.answer.truncated = [], 0, False
+            self._shared_candidates.clear()
+        return self.answer.count == self.wanted
 
     def _is_over(self) -> bool:
         return self.answer.count == self.wanted or self.answer.truncated

@@ -16,6 +16,8 @@ class Labels:
 
     def __init__(self) -> None:
         self.set_of_row: Numbers = np.zeros(0, dtype=np.int64)
+        self.version = object()
+        """Replaced whenever a row's labels change."""
         self._forget_sets()
 
     def _forget_sets(self) -> None:
@@ -39,7 +41,9 @@ class Labels:
     def assign(self, rows: Numbers | list[int], labels: Iterable[tuple[str, ...]]) -> None:
         if len(self.sets) > 2 * len(self.set_of_row) + _SPARE_SETS:
             self._drop_unused_sets()
-        self.set_of_row[rows] = [self._number(each) for each in labels]
+        numbers = [self._number(each) for each in labels]
+        if (self.set_of_row[rows] != numbers).any():
+            self.set_of_row[rows], self.version = numbers, object()
 
     def having_any(self, labels: Iterable[str], rows: Numbers) -> Mask:
         sets = np.zeros(len(self.sets), dtype=np.bool_)

@@ -16,16 +16,18 @@ class TreeSums(NamedTuple):
     free: Floats
     free_in_pools: Floats
     """A single figure, for all sharing providers together."""
+    largest_capacity: float
 
     @classmethod
     def of(cls, forest: Forest, columns: InventoryColumns) -> "TreeSums":
         free = np.maximum(columns.free, 0.0)
         pooled = free[forest.sharing].sum(keepdims=True)
-        return cls(forest.sums(columns.capacity), forest.sums(free), pooled)
+        capacity = forest.sums(columns.capacity)
+        return cls(capacity, forest.sums(free), pooled, capacity.max(initial=0))
 
     def copy(self) -> "TreeSums":
         """One that `note` can change by itself."""
-        return TreeSums(self.capacity, self.free.copy(), self.free_in_pools.copy())
+        return self._replace(free=self.free.copy(), free_in_pools=self.free_in_pools.copy())
 
     def note(self, forest: Forest, row: int, was_free: int, is_free: int) -> None:
         change = max(is_free, 0) - max(was_free, 0)

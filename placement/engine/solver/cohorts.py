@@ -55,7 +55,7 @@ class CohortFinder:
         budget: Budget,
         shuffler: Random | None = None,
     ) -> None:
-        self._cloud, self._compiled, self._budget = cloud, compiled, budget
+        self._cloud, self._compiled, self.budget = cloud, compiled, budget
         self._outline, self._shuffler = Outline.of(compiled), shuffler
         self.provider_scores: ProviderScores | None = None
         """If set, a tree's first solution takes its providers of the lowest scores."""
@@ -75,10 +75,10 @@ class CohortFinder:
         facts_each = len(compiled.kinds) + len(compiled.joint_traits) + compiled.checks // 4
         start, length = 0, max(_SMALLEST_WINDOW, int(wanted * _MARGIN))
         self.examined = 0
-        while start < len(trees) and not self._budget.spent:
+        while start < len(trees) and not self.budget.spent:
             providers = self._cloud.forest.reach_size.take(trees[start : start + length]).cumsum()
             length = max(1, int(providers.searchsorted(_FACTS_PER_WINDOW // facts_each)))
-            self._budget.spend(int(providers[:length][-1]) * facts_each // _FACTS_PER_STEP)
+            self.budget.spend(int(providers[:length][-1]) * facts_each // _FACTS_PER_STEP)
             self.examined = min(start + length, len(trees))
             yield self._sort(trees[start : start + length], start)
             start, length = start + length, length * _WINDOW_GROWTH
@@ -130,9 +130,9 @@ class CohortFinder:
         for key, alike in _alike(facts, starts, widths).items():
             start, width = starts[alike[0]], widths[alike[0]]
             if key not in self._shapes:
-                self._budget.spend(_STEPS_PER_SHAPE)
+                self.budget.spend(_STEPS_PER_SHAPE)
                 own = facts[start : start + width].copy()
-                self._shapes[key] = Shape(self._outline, own, self._budget, self._shuffler)
+                self._shapes[key] = Shape(self._outline, own, self.budget, self._shuffler)
             bins = starts.take(alike)[:, np.newaxis] + np.arange(width)
             cohorts.append(Cohort(self._shapes[key], positions.take(alike), rows.take(bins)))
         return cohorts

@@ -5,6 +5,9 @@ import pytest
 from placement.model.candidates import ORDERS
 from tests.support.cloud import SHARING, new_uuid
 
+GOLD = new_uuid()
+RANKING = [order for order in ORDERS if order != "varied"]
+
 
 @pytest.fixture
 def ordered(sqlite_cloud):
@@ -38,14 +41,14 @@ def add_four(cloud, parent=None):
     return providers
 
 
-@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("order", RANKING)
 def test_a_limit_keeps_the_hosts_that_come_first(sqlite_cloud, ordered, order):
     hosts = add_four(sqlite_cloud)
 
     assert ordered(order).candidates("resources=VCPU:1&limit=1") == [{hosts[order]: {"VCPU": 1}}]
 
 
-@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("order", RANKING)
 @pytest.mark.parametrize(
     "subtree", ["", "&required_H=CUSTOM_H&same_subtree=_H,1&group_policy=none"]
 )
@@ -107,11 +110,40 @@ def outgrown(cloud, query=""):
     return [finding["message"] for finding in findings if finding["code"] == "outgrown_limit"]
 
 
-def test_the_audit_says_when_a_limit_hides_hosts_until_it_is_raised(cloud):
+def test_by_default_racks_count_after_all_other_differences(sqlite_cloud):
+    def hosts_kept(limit):
+        return {uuid for (uuid,) in sqlite_cloud.candidates(f"resources=VCPU:1&limit={limit}")}
+
+    racks = [new_uuid() for _ in range(4)]
+    plain = [sqlite_cloud.add_host(aggregates=[racks[n // 3]], VCPU=50 - n) for n in range(12)]
+    gold = [sqlite_cloud.add_host(aggregates=[racks[0], GOLD], VCPU=9 - n) for n in range(3)]
+    assert not hosts_kept(4) & set(gold)
+    for number, rack in enumerate(racks):
+        sqlite_cloud.put(f"/ext/aggregates/{rack}", {"name": f"r{number}", "kind": "rack"})
+
+    assert hosts_kept(4) == {plain[0], plain[-1], gold[0], gold[-1]}
+    assert hosts_kept(11) == {*gold, *plain[::3], *plain[2::3]}
+
+    sqlite_cloud.set_traits(plain[4], ["HW_NUMA_ROOT"])
+    assert plain[4] in hosts_kept(5)
+
+
+def test_with_no_order_set_randomizing_is_a_uniform_sample(sqlite_cloud, ordered):
+    hosts = add_four(sqlite_cloud)
+    cloud = ordered("varied", randomize_allocation_candidates=True)
+
+    firsts = {uuid for _ in range(70) for uuid in cloud.candidates("resources=VCPU:1&limit=1")[0]}
+
+    assert firsts == set(hosts.values())
+
+
+def test_the_audit_says_when_a_limit_is_below_twice_the_sorts_until_it_is_raised(cloud):
     host, *_ = add_four(cloud).values()
+    for _ in range(3):
+        cloud.add_host(aggregates=[GOLD], VCPU=4)
 
     search_as_scheduler(cloud, "resources=VCPU:1&limit=3")
-    assert "limit of 3," in outgrown(cloud)[0]
+    assert "limit of 3, and it takes 4" in outgrown(cloud)[0]
     assert not outgrown(cloud, f"?host={host}")
 
     search_as_scheduler(cloud, "resources=VCPU:1&limit=4")
@@ -138,7 +170,8 @@ def test_the_audit_heeds_the_options_that_decide_which_hosts_are_shown(sqlite_cl
     assert not outgrown(ordered("oldest", randomize_allocation_candidates=True))
 
 
-def test_before_any_search_the_audit_assumes_novas_limit_for_novas_hosts(sqlite_cloud):
+def test_before_any_search_the_audit_assumes_novas_limit_for_novas_hosts(sqlite_cloud, ordered):
+    ordered("oldest")
     node = {"inventories": {"VCPU": 1}, "traits": ["COMPUTE_NODE"]}
     sqlite_cloud.post(
         "/ext/apply", {"providers": [{"name": f"cn{n}", **node} for n in range(1000)]}
