@@ -1,10 +1,10 @@
 """How long a real Nova's scheduler takes to choose and claim a host, on the peer and on ours.
 
-    python -m benchmarks.nova_scheduler [--hosts 1000] [--times 3] [--limits 50] [--database postgresql]
+    python -m benchmarks.nova_scheduler [--hosts 1000] [--times 3] [--database postgresql]
 
 Nova has its default filters and weighers. Its own database is SQLite in memory, which flatters
-both sides alike. With the manual's setting it asks for fewer candidates than its default 1,000. On
-the peer that would give only the oldest hosts.
+both sides alike. With our best settings it asks for 50 candidates in place of 1,000, and we put
+the emptiest hosts first. The peer has no such order: a low limit there gives the oldest hosts.
 """
 
 import statistics
@@ -18,6 +18,7 @@ SMALL = {"vcpus": 2, "memory_mb": 4096, "root_gb": 40}
 TWO_GPUS = {"resources1:PGPU": "1", "resources2:PGPU": "1", "group_policy": "isolate"}
 CLOUDS = {"flat": ("flat", {}), "two of eight GPUs": ("wide", TWO_GPUS)}
 DEFAULT_LIMIT, BEST_LIMIT = 1000, 50
+BEST = {"placement": {"candidate_order": "emptiest"}}
 
 
 def world_of(kind, hosts):
@@ -36,14 +37,14 @@ def measure(nova, server, specs, limit, times):
     return [statistics.median(run[key] for run in runs) for key in ("seconds", "in_placement")]
 
 
-def compare(engine, nova, world, specs, times, limits):
+def compare(engine, nova, world, specs, times):
     with harness.peer(engine, world) as server:
         results = {"the peer": measure(nova, server, specs, DEFAULT_LIMIT, times)}
     url = harness.quick_database(engine, world)
     with harness.serve(url) as server:
         results["ours"] = measure(nova, server, specs, DEFAULT_LIMIT, times)
-        for limit in limits:
-            results[f"ours, limit {limit}"] = measure(nova, server, specs, limit, times)
+    with harness.serve(url, conf=BEST) as server:
+        results["ours, best settings"] = measure(nova, server, specs, BEST_LIMIT, times)
     for name, (seconds, in_placement) in results.items():
         print(
             f"  {name:20} {seconds * 1000:7.0f} ms, of which {in_placement * 1000:6.0f} waiting "
@@ -56,7 +57,6 @@ def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=1000)
     parser.add_argument("--times", type=int, default=3)
-    parser.add_argument("--limits", type=int, nargs="+", default=[BEST_LIMIT])
     parser.add_argument("--database", default="postgresql")
     options = parser.parse_args()
     with (
@@ -69,7 +69,7 @@ def main():
             world = world_of(kind, options.hosts)
             nova.control("register", hosts={f"{kind}-{h.name}": h.uuid for h in world.hosts})
             print(f"{title}, {options.hosts} hosts")
-            compare(engine, nova, world, specs, options.times, options.limits)
+            compare(engine, nova, world, specs, options.times)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from placement.client.errors import Refusal
+from placement.client.errors import Error
 from placement.client.transport import Json, Transport, given, segment
 
 
@@ -43,7 +43,7 @@ class Teams(Transport):
         """The only project for which this client's token may claim, if it is so confined."""
         try:
             offered = self.get("/ext")
-        except Refusal:  # A policy may let a caller claim, and not read this.
+        except Error:  # A policy may close this route, and any other trouble is the claim's too.
             return None
         access = (each["access"] for each in offered["routes"] if "/ext/claims/" in each["path"])
         return offered["project_id"] if "own_project" in access else None

@@ -246,7 +246,7 @@ class _Balancer:
         after = self._fullness
         self.planner.budget.spend(_STEPS_PER_UNIT + len(after) // _TREES_PER_STEP)
         for name, amount in amounts.items():
-            capacity, free, in_pools = self.planner.cloud.sums(name)
+            capacity, free, in_pools, *_ = self.planner.cloud.sums(name)
             lacking = np.full(len(after), 0.0 if in_pools[0] else np.inf)
             shares = np.divide(capacity - free + amount, capacity, out=lacking, where=capacity > 0)
             after = np.maximum(after, shares)
