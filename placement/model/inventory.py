@@ -29,9 +29,13 @@ class Inventory(NamedTuple):
         """Nova reserves all of a bare-metal node for as long as it is in use or being cleaned."""
         return self.reserved == self.total
 
-    def is_over_committed(self, used: int) -> bool:
+    @property
+    def committable(self) -> int:
         """Withholding an inventory stops new allocations, and is no verdict on existing ones."""
-        return used > (self._replace(reserved=0) if self.is_withheld else self).capacity
+        return (self._replace(reserved=0) if self.is_withheld else self).capacity
+
+    def is_over_committed(self, used: int) -> bool:
+        return used > self.committable
 
     def flaw(self, *, may_be_empty: bool = True) -> str | None:
         """Why this inventory may not be written, if it may not."""

@@ -131,7 +131,7 @@ def arrange(
     fresh = [place.uuid for place in new]
     placed = {uuid: places[uuid].parent_uuid for uuid in (*fresh, *moved, *carried)}
     where = _standings(tx, placed)
-    _expect_depth(max((where[uuid].depth for uuid in placed), default=0), max_depth)
+    expect_depth(max((where[uuid].depth for uuid in placed), default=0), max_depth)
 
     _free_names(tx, places, owners, leaving)
     existing = [place for uuid, place in places.items() if uuid in tx.locked]
@@ -198,7 +198,7 @@ def _standings(tx: Transaction, wanted: Mapping[str, str | None]) -> dict[str, S
     return standings(parents, wanted)
 
 
-def _expect_depth(depth: int, max_depth: int) -> None:
+def expect_depth(depth: int, max_depth: int) -> None:
     if depth > max_depth:
         raise Invalid(
             f"The tree would be {depth} deep, and [limits] max_tree_depth is {max_depth}.",

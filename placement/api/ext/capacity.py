@@ -1,6 +1,7 @@
 """How much there is, and how much is left."""
 
 import functools
+from typing import Any
 
 from flask import Response
 
@@ -15,6 +16,7 @@ from placement.api.rules import ext_reading
 from placement.model.names import DISABLED_TRAIT
 from placement.model.query import Condition
 from placement.model.reports import CapacityReport
+from placement.model.selection import Selection
 
 routes = Routes()
 
@@ -70,25 +72,31 @@ def show_capacity() -> Response:
 
     For `member_of`, a provider is in its own aggregates and in its root's, as in a search.
     """
-    by, wanted = parse_query().get("by"), wanted_selection()
+    by = parse_query().get("by")
     with service().mirror.advising() as index:
-        names = index.aggregate_names
         if by not in (None, _EVERY_AGGREGATE):
-            names.expect_kind(by)
-        report = functools.partial(
-            engine.report_capacity,
-            index,
-            wanted.aggregate_condition(names),
-            traits=wanted.trait_condition(),
-            by_aggregate=bool(by),
-        )
-        every, enabled = report(), report(root_traits=_ENABLED)
+            index.aggregate_names.expect_kind(by)
+        return replies.shown(**cloud_sums(index, wanted_selection(), by))
+
+
+def cloud_sums(index: engine.Index, wanted: Selection, by: str | None) -> dict[str, Any]:
+    """The fields of `CloudSums`."""
+    names = index.aggregate_names
+    report = functools.partial(
+        engine.report_capacity,
+        index,
+        wanted.aggregate_condition(names),
+        traits=wanted.trait_condition(),
+        by_aggregate=bool(by),
+    )
+    every, enabled = report(), report(root_traits=_ENABLED)
     aggregates = by and {
         uuid: _sums(every.aggregates[uuid], enabled.aggregates.get(uuid, _NOTHING), name, kind)
         for uuid, name, kind in sorted(map(names.get, every.aggregates), key=lambda a: a.label)
         if by in (_EVERY_AGGREGATE, kind)
     }
-    return replies.shown(every, enabled=_if_other(enabled, every), aggregates=aggregates)
+    sums = {"hosts": every.hosts, "resources": every.resources}
+    return {**sums, "enabled": _if_other(enabled, every), "aggregates": aggregates}
 
 
 def _sums(

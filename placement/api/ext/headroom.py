@@ -26,7 +26,7 @@ from placement.store.flavors import SavedFlavor
 routes = Routes()
 
 # A page has whole flavors, and at least one.
-_ROWS_IN_A_PAGE = 20_000
+ROWS_IN_A_PAGE = 20_000
 
 
 class HeadroomQuery(PageQuery):
@@ -74,7 +74,7 @@ def show_headroom() -> Response:
         areas = (
             expect_areas(index.aggregate_names, index.facts, query["by"]) if "by" in query else []
         )
-        length = min(query["limit"], max(1, _ROWS_IN_A_PAGE // (len(areas) or 1)))
+        length = min(query["limit"], max(1, ROWS_IN_A_PAGE // (len(areas) or 1)))
         found = service().database.read(flavors.in_order, query.get("marker", ""), length + 1)
         page, following = paged(found, length, lambda saved: saved.name)
         rows, truncated = headroom_rows(index, page, areas)
