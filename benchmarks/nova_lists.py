@@ -1,12 +1,18 @@
-"""`placement nova sync` and `placement audit --nova` on a large cloud.
+"""`placement nova sync`, `placement audit --nova`, and advice under Nova's rules on a large cloud.
 
-    python -m benchmarks.nova_lists [--servers 80000] [--database postgresql]
+    python -m benchmarks.nova_lists [--servers 80000] [--against release]
 
 Nova is a stand-in that gives 1,000 rows a page. The time that it spends is taken off, which leaves
 our own: that of the command and of the server. One server in a thousand has been deleted without
 being freed, so that the audit has to ask again.
+
+There are 8 servers to a host, 50 images, two versions of the hypervisor, a host in a hundred that
+is down, and 200 aggregates whose metadata is for five filters. Advice is timed in the worker's CPU
+seconds, as the least of three. The release gets the names, flavors and rules that its own sync
+would give it, and knows nothing of the rest.
 """
 
+import itertools
 import json
 import os
 import tempfile
@@ -15,25 +21,32 @@ from pathlib import Path
 from random import Random
 
 from benchmarks import harness, worlds
+from benchmarks.heavy import cpu_seconds
 from tests.support import machine
-from tests.support.nova_stand_in import NovaStandIn, server
+from tests.support.nova_stand_in import NovaStandIn, hypervisor, server
+from tests.support.reading import every
 from tests.support.real_nova import write_clouds
 
-WANTED_SECONDS = 120
-SERVERS_PER_HOST, GROUP_SIZE, ONE_DELETED_IN = 7, 3, 1000
+WANTED_SECONDS, WANTED_RATIO = 60, 1.5
+AGGREGATES, IMAGES = 200, 50
+SERVERS_PER_HOST, GROUP_SIZE, ONE_DELETED_IN = 8, 3, 1000
 # Under the default order, the audit would also report that the cloud has outgrown Nova's limit.
 LARGE_CLOUD = {"placement": {"candidate_order": "emptiest"}}
 
 
 def cloud_of(count):
-    world, rng = worlds.World("flat", count // SERVERS_PER_HOST + 9), Random(1)
-    for surplus in list(world.consumers.values())[count:]:
-        world.remove(surplus)
-    nova = NovaStandIn()
+    world, rng = worlds.World("flat", count // SERVERS_PER_HOST), Random(1)
+    fill(world, count, rng)
+    nova = NovaStandIn(version="2.100")
+    images = [worlds.new_uuid(rng) for _ in range(IMAGES)]
+    nova.images = {u: {"os_type": "linux" if n % 10 else "windows"} for n, u in enumerate(images)}
     for number, consumer in enumerate(world.consumers.values()):
         ((host, held),) = consumer.allocations.items()
         sizes = held["VCPU"], held["MEMORY_MB"], held["DISK_GB"]
         row = server(consumer.uuid, world.providers[host].name, *sizes, tenant_id=consumer.project)
+        row |= {"image": {"id": rng.choice(images)}, "scheduler_hints": {}}
+        row |= {"pinned_availability_zone": None, "status": "ACTIVE" if number % 20 else "SHUTOFF"}
+        row["flavor"]["original_name"] = f"m{held['VCPU']}"
         if number % ONE_DELETED_IN:
             nova.servers.append(row)
         else:
@@ -48,7 +61,12 @@ def cloud_of(count):
         | {"members": uuids[start : start + GROUP_SIZE]}
         for start in range(0, len(uuids) // 4, GROUP_SIZE)
     ]
-    nova.hypervisors = [{"id": h.uuid, "hypervisor_hostname": h.name} for h in world.hosts]
+    nova.hypervisors = [
+        hypervisor(
+            h.uuid, h.name, hypervisor_version=9_000_000 + n % 2, state="up" if n % 100 else "down"
+        )
+        for n, h in enumerate(world.hosts, 1)
+    ]
     nova.flavors = [
         {"id": str(n), "name": f"m{n}", "vcpus": cores, "ram": memory * 1024, "disk": disk}
         for n, (cores, memory, disk) in enumerate(worlds.FLAVORS)
@@ -57,14 +75,111 @@ def cloud_of(count):
         hosts = [host.name for host in world.hosts if zone in host.aggregates]
         names = {"name": f"zone{number}", "availability_zone": f"zone{number}"}
         nova.aggregates.append({"id": number, "uuid": zone, "hosts": hosts, **names})
+    add_metadata(world, nova, rng)
     return world, nova
 
 
-def timed(title, nova, environment, *arguments):
-    began = time.perf_counter() - nova.busy_seconds
+def fill(world, count, rng):
+    for surplus in list(world.consumers.values())[count:]:
+        world.remove(surplus)
+    projects = sorted({consumer.project for consumer in world.consumers.values()})
+    small = {"VCPU": 2, "MEMORY_MB": 4096, "DISK_GB": 40}
+    while len(world.consumers) < count:
+        host = rng.choice(world.hosts)
+        if all(host.room(name) >= amount for name, amount in small.items()):
+            world.add(
+                worlds.Consumer(worlds.new_uuid(rng), rng.choice(projects), {host.uuid: small})
+            )
+
+
+def add_metadata(world, nova, rng):
+    """Each aggregate is a run of hosts, and a fifth of them are closed to most servers."""
+    projects = sorted({consumer.project for consumer in world.consumers.values()})
+    for number in range(AGGREGATES):
+        metadata = {"ssd": rng.choice(["true", "false"]), "os_type": "linux, windows"}
+        metadata |= {
+            0: {"filter_tenant_id": rng.choice(projects)},
+            1: {"trait:CUSTOM_LICENSED": "required"},
+            2: {"instance_type": "m2, m4"},
+            3: {"os_type": "windows"},
+        }.get(number % 20, {})
+        size, uuid = len(world.hosts) / AGGREGATES, worlds.new_uuid(rng)
+        hosts = world.hosts[int(number * size) : int((number + 1) * size)]
+        for host in hosts:
+            host.aggregates.append(uuid)
+        shown = {"id": 100 + number, "uuid": uuid, "name": f"row{number}", "metadata": metadata}
+        nova.aggregates.append({**shown, "hosts": [host.name for host in hosts]})
+    specs = {"aggregate_instance_extra_specs:ssd": "true"}
+    nova.flavors += [
+        {**f, "id": f"s{f['id']}", "name": f"{f['name']}.ssd", "extra_specs": specs}
+        for f in nova.flavors
+    ]
+
+
+def copy_what_a_release_syncs(ours, release):
+    for each in every(ours, "/ext/aggregates?limit=1000", "aggregates"):
+        if each["name"]:
+            release.put(
+                f"/ext/aggregates/{each['uuid']}", {key: each[key] for key in ("name", "kind")}
+            )
+    for each in every(ours, "/ext/flavors", "flavors"):
+        release.put(f"/ext/flavors/{each['name']}", {"flavor": each["flavor"]})
+    consumers = iter(every(ours, "/ext/consumers?limit=1000", "consumers"))
+    while some := list(itertools.islice(consumers, 10_000)):
+        rules = {}
+        for each in some:
+            given = rules[each["uuid"]] = {key: each["rules"][key] for key in ("query", "labels")}
+            if group := each["rules"]["group"]:
+                given["group"] = {key: group[key] for key in ("name", "affinity")}
+        release.post("/ext/consumers/rules", {"consumers": rules})
+
+
+def questions(world):
+    memory = max(host.room("MEMORY_MB") for host in world.hosts) + 1
+    too_large = {"flavor": {"vcpus": 8, "ram": memory}}
+    return {
+        "headroom": ("GET", "/ext/headroom", None),
+        "headroom by zone": ("GET", "/ext/headroom?by=zone", None),
+        "drain a row": ("POST", "/ext/drain", {"from": {"member_of": ["row10"]}}),
+        "make room": ("POST", "/ext/make_room", too_large),
+        "survive each host": ("GET", "/ext/survival?each=host", None),
+        "consolidate": ("POST", "/ext/consolidate", {"max_moves": 1000}),
+        "rebalance": ("POST", "/ext/rebalance", {"max_moves": 1000}),
+    }
+
+
+def advise(world, servers):
+    for title, question in questions(world).items():
+        seconds, moves = {}, {}
+        for side, running in servers.items():
+            (pid,), samples = harness.worker_pids(running), []
+            for _ in range(3):
+                began, repeats = cpu_seconds(pid), 0
+                # The clock ticks 100 times a second, so a quick question is repeated.
+                while cpu_seconds(pid) - began < 0.3:
+                    answer, repeats = running.request(*question).json, repeats + 1
+                samples.append((cpu_seconds(pid) - began) / repeats)
+            seconds[side], moves[side] = min(samples), len(answer.get("moves", ()))
+        line = "; ".join(f"{side} {seconds[side]:6.3f} s, {moves[side]} moves" for side in servers)
+        if "release" in seconds:
+            line += f"; ratio {seconds['ours'] / seconds['release']:.2f} (wanted {WANTED_RATIO})"
+        print(f"  {title:22} {line}", flush=True)
+
+
+def cpu_used(ours):
+    """By the worker, and by the commands that have ended."""
+    times = os.times()
+    return cpu_seconds(*harness.worker_pids(ours)) + times.children_user + times.children_system
+
+
+def timed(title, nova, ours, environment, *arguments):
+    began, used = time.perf_counter() - nova.busy_seconds, cpu_used(ours)
     output = machine.run([machine.SCRIPTS / "placement", *arguments, "--json"], env=environment)
-    seconds = time.perf_counter() - nova.busy_seconds - began
-    print(f"  {title:22} {seconds:6.1f} s  (wanted: under {WANTED_SECONDS})", flush=True)
+    seconds, used = time.perf_counter() - nova.busy_seconds - began, cpu_used(ours) - used
+    print(
+        f"  {title:22} {seconds:6.1f} s (wanted: under {WANTED_SECONDS}), {used:.1f} s of CPU",
+        flush=True,
+    )
     return json.loads(output)
 
 
@@ -72,6 +187,7 @@ def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--servers", type=int, default=80_000)
     parser.add_argument("--database", default="postgresql")
+    harness.add_against(parser)
     options = parser.parse_args()
     world, nova = cloud_of(options.servers)
     print(f"{len(world.consumers)} servers on {len(world.hosts)} hosts")
@@ -83,11 +199,17 @@ def main():
     ):
         environment = {"PATH": os.environ["PATH"], "HOME": folder}
         environment |= write_clouds(Path(folder), nova.url, ours.url)
-        first = timed("the first sync", nova, environment, "nova", "sync")
-        second = timed("a sync with no change", nova, environment, "nova", "sync")
-        report = timed("an audit", nova, environment, "audit", "--nova")
+        first = timed("the first sync", nova, ours, environment, "nova", "sync")
+        second = timed("a sync with no change", nova, ours, environment, "nova", "sync")
+        report = timed("an audit", nova, ours, environment, "audit", "--nova")
         assert (first["consumers"], second["consumers"]) == (len(nova.servers), 0)
-        assert report["counts"] == {"leaked": len(nova.deleted)}, report["counts"]
+        assert report["counts"]["leaked"] == len(nova.deleted), report["counts"]
+        if options.against == "release":
+            with harness.quickly_loaded(engine, world, harness.release_scripts()) as release:
+                copy_what_a_release_syncs(ours, release)
+                advise(world, {"ours": ours, "release": release})
+        else:
+            advise(world, {"ours": ours})
         print(f"  the server's peak memory is {harness.peak_megabytes(ours):.0f} MB")
 
 

@@ -6,10 +6,18 @@ from collections.abc import Collection, Iterable, Mapping
 from placement.cli.failure import Failure
 from placement.client import Client, Json, Refusal
 from placement.model.errors import listed
+from placement.model.names import canonical_uuid
 from placement.model.rules import MOST_CONSUMERS_GIVEN
 from placement.nova.compute import Compute
 from placement.nova.facts import KINDS, MOST_FACTS_GIVEN, SETTINGS_KEY, Settings, fields_of
-from placement.nova.sync import SOURCE, FlavorChanges, Survey, aggregate_changes, flavor_changes
+from placement.nova.sync import (
+    SOURCE,
+    FlavorChanges,
+    Survey,
+    aggregate_changes,
+    as_texts,
+    flavor_changes,
+)
 
 # So many UUIDs fit in a URL.
 _KEYS_IN_A_QUERY = 80
@@ -97,6 +105,24 @@ def sync_hosts(client: Client, compute: Compute, hosts: Collection[str]) -> None
     consumers = (each for uuid in new for each in client.consumers(consumer=uuid))
     _set_rules(client, dict(survey.rule_changes(consumers)))
     _store(client, facts, ends_sync=False)
+
+
+def facts_around(client: Client, compute: Compute, server: Json) -> Json:
+    """What is new in Nova of the hosts, of this server and of those that its place depends on."""
+    survey = Survey(compute, {kind: _stored(client, kind) for kind in ("hosts", "aggregates")})
+    survey.add_aggregates(compute.aggregates())
+    survey.add_hosts()
+    groups = [g for g in compute.server_groups() if server["id"] in g["members"]]
+    hints = server.get("scheduler_hints") or {}
+    others = {uuid for group in groups for uuid in group["members"]}
+    others.update(*(as_texts(hints.get(key) or []) for key in ("same_host", "different_host")))
+    uuids = {uuid for uuid in others if canonical_uuid(uuid)} - {server["id"]}
+    survey.stored["servers"] = old = _stored(client, "servers", [server["id"]])
+    survey.stored["images"] = _stored(client, "images", [each["image"] for each in old.values()])
+    survey.add_servers([server, *filter(None, map(compute.server, sorted(uuids)))])
+    survey.add_groups(groups)
+    survey.add_resizes(compute.migrations(instance_uuid=server["id"]))
+    return survey.changes(is_whole=False)
 
 
 def _stored(client: Client, kind: str, keys: Iterable[str] | None = None) -> dict[str, Json]:

@@ -21,6 +21,18 @@ class Nova(Transport):
         """Store facts, by kind and key. None forgets one. Up to 10,000 of a kind, all or none."""
         return self._object("POST", _PATH, {**facts, "ends_sync": ends_sync}, repeatable=True)
 
+    def explain_server(
+        self,
+        server: str,
+        *,
+        method: str | None = None,
+        provider: str | None = None,
+        facts: Mapping[str, Mapping[str, Any]] | None = None,
+    ) -> Json:
+        """Which hosts could take one of Nova's servers. `facts` override those that are stored."""
+        body = {"server": server, "method": method, "provider": provider, "facts": facts}
+        return self._ask("/ext/nova/explain", body)
+
     def forget_facts(self) -> None:
         """Forget all facts, and that there was a sync."""
         self.call("DELETE", _PATH, repeatable=True)

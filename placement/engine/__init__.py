@@ -25,6 +25,7 @@ from placement.engine.reports.host_kinds import report_host_kinds
 from placement.engine.reports.hosts import list_fullness, list_trees, show_tree
 from placement.engine.reports.openings import report_openings
 from placement.engine.reports.rules import against_rules
+from placement.engine.rules import rules_of_leaving
 from placement.engine.solver.one_packing import find_packing
 
 __all__ = [
@@ -51,6 +52,7 @@ __all__ = [
     "report_capacity",
     "report_host_kinds",
     "report_openings",
+    "rules_of_leaving",
     "select_hosts",
     "show_tree",
 ]

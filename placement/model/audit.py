@@ -7,6 +7,7 @@ from typing import NamedTuple
 from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 
 DEFAULT_MIN_AGE = 86_400
+STALE_SYNC_SECONDS = 3600
 
 
 class FindingKind(IntEnum):
@@ -28,6 +29,8 @@ class FindingKind(IntEnum):
     AGAINST_QUERY = 13
     AGAINST_GROUP = 14
     OUTGROWN_LIMIT = 15
+    HOST_DOWN = 16
+    STALE_SYNC = 17
 
     @property
     def code(self) -> str:

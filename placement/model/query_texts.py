@@ -15,6 +15,8 @@ _END_IN_LINE = re.compile(r"""["']|(?<![,&=:!\s])\s(?![,&:])""")
 _REST_OF_LINE = re.compile(r"""(?:"| HTTP/[0-9.]+"?)(?: status:| [0-9]{3}\b|$)""")
 _AMOUNT = re.compile(r"\s*(\w+)\s*:\s*([0-9]{1,18})\s*")
 _WITH_UNIT = re.compile(r"\s*(\w+)\s*:\s*([0-9]{1,18}x(?=[0-9]))?([0-9][0-9.]* *[A-Za-z/]+)\s*")
+_REQUEST_ID = re.compile(r"req-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ASKS = re.compile(r"resources[\w-]*=")
 _GIVEN_ONCE = ("group_policy", "limit", "in_tree")
 
 
@@ -24,6 +26,16 @@ def query_in(text: str) -> str:
     if is_line:
         return _END_IN_LINE.split(rest, 1)[0]
     return _REST_OF_LINE.split(text.strip().removeprefix("?"), 1)[0]
+
+
+def request_ids_in(text: str) -> list[str]:
+    """Those in a line of a log. Where it has a global and a local one, the global comes first."""
+    return list(dict.fromkeys(_REQUEST_ID.findall(text.lower())))
+
+
+def is_request_id(text: str) -> bool:
+    """Whether something that was given for a query names a request, and has no query itself."""
+    return bool(request_ids_in(text)) and _PATH not in text and not _ASKS.search(text)
 
 
 def in_standard_spelling(pairs: Pairs) -> Pairs:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from placement.model.errors import Invalid
-from placement.model.facts import HostRule, Mobility, Needs
+from placement.model.facts import HostRule, Method, Mobility, Needs
 from placement.model.parameters import split_query
 from placement.model.query import Condition, Group, Query
 from placement.model.query_parser import parse_query
@@ -21,7 +21,7 @@ from placement.model.rules import (
     Workload,
     held_by_class,
 )
-from placement.nova.facts import Facts, Server
+from placement.nova.facts import Facts, Server, Stored
 from placement.nova.filters import (
     BARE_METAL,
     FILTER_OF_HINT,
@@ -80,6 +80,9 @@ class Servers:
         self.results: dict[object, Any] = {}
         self._by_sort: dict[Hashable, tuple[str | None, QuerySource, Needs, Mobility]] = {}
 
+    def with_facts(self, changes: Stored) -> "Servers":
+        return Servers(Filters(self.filters.facts.updated(changes)), self.facts.updated(changes))
+
     def workloads(self, found: Mapping[str, Workload]) -> Mapping[str, Workload]:
         """Each with all that Nova adds to its rules. Another scheduler's stays as it is."""
         if not (self.facts.servers or self.filters.facts.hosts):
@@ -100,6 +103,21 @@ class Servers:
         query, source, needs, mobility = self._worked_out(server, rules, held)
         rules = rules._replace(query=query, source=source, group=group)
         return workload._replace(rules=rules, name=server.name, needs=needs, mobility=mobility)
+
+    def request(self, uuid: str, workload: Workload | None) -> Query:
+        """All that Nova's scheduler would ask of a host for one server, wherever it is now."""
+        server = self.facts.servers[uuid]
+        flavor, image = self.filters.facts.flavors[server.flavor], self._image(server.image)
+        if workload:
+            rules, held = workload.rules, held_by_class(workload.allocations)
+        else:
+            booted = flavor if image.id else flavor.without_root_disk()
+            rules, held = Rules(), translate(booted, image).query.amounts
+        asked = self.asked(server, rules, held)
+        zone = self.filters.in_zone(server.pinned_zone) if server.pinned_zone else None
+        more = needs_of([*filter(None, [zone]), *self._beside_its_group(uuid, server)])
+        needs = self.filters.joined(self.needs(server, asked), more)
+        return replace(asked.query or translate(flavor, image).query, needs=needs)
 
     def asked(self, server: Server, rules: Rules, held: Counter[str]) -> Asked:
         amounts = tuple(sorted(held.items()))
@@ -125,6 +143,19 @@ class Servers:
             is_pinned = False  # It may leave where it is, for the zone that `needs` keeps it to.
         fields = server.flavor, server.image, server.status, server.task, server.has_crashed
         return self._mobility(*fields, always, is_pinned)
+
+    def way_out(
+        self, server: Server, wanted: str | None
+    ) -> tuple[Method, str | None, tuple[str, ...]]:
+        """A method, why Nova would refuse it whatever the destination, and what is unknown."""
+        mobility = self.mobility(server)
+        is_down = server.host in self.filters.host_facts.down
+        usual = Method.COLD if mobility.live and not mobility.cold else Method.LIVE
+        method = Method(wanted or (Method.EVACUATE if is_down else usual))
+        obstacle: str | None = getattr(mobility, method)
+        if is_down and method is not Method.EVACUATE:
+            obstacle = "Its host is down, so it can only be evacuated."
+        return method, obstacle, mobility.unknown_live if method is Method.LIVE else ()
 
     def _worked_out(
         self, server: Server, rules: Rules, held: tuple[tuple[tuple[str, int], ...], ...]
@@ -262,6 +293,23 @@ class Servers:
             )
         if "query" in hints:
             yield "its hint query (JsonFilter)"
+
+    def _beside_its_group(self, uuid: str, server: Server) -> Found:
+        """As its members lie now. In a plan they move, so there the engine keeps track."""
+        group = self.facts.groups.get(server.group or "")
+        if group and group.policy in _GROUP_FILTERS:
+            name = f"its {group.policy} group ({_GROUP_FILTERS[group.policy]})"
+            if group.policy == "anti-affinity":
+                members = (
+                    s
+                    for u, s in self.facts.servers.items()
+                    if s.group == server.group and u != uuid
+                )
+                counts = Counter(each.host for each in members if each.host)
+                full = frozenset(host for host, n in counts.items() if n >= group.max_per_host)
+                yield HostRule(name, full, False)
+            elif hosts := self._hosts_of_its_group(server):
+                yield HostRule(name, hosts, True)
 
     def _zone_left(self, server: Server) -> HostRule | None:
         """The zone that it is pinned to, if it is not there, as after a forced move."""

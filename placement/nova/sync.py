@@ -218,10 +218,14 @@ class Survey:
         return old["flavor"] != server.flavor and source is QuerySource.GIVEN
 
     def _server(self, shown: Json, host: str | None) -> Server:
-        status, hints = shown["status"], None
+        status, hints, zone = shown["status"], None, None
+        if "pinned_availability_zone" in shown:
+            zone = shown["pinned_availability_zone"] or ""
+        elif not shown.get("OS-EXT-SRV-ATTR:host"):  # Its zone is then the one that it asked for.
+            zone = shown.get("OS-EXT-AZ:availability_zone") or None
         if "scheduler_hints" in shown:
             given = shown["scheduler_hints"] or {}
-            hints = {key: _texts(given[key]) for key in FILTER_OF_HINT if given.get(key)}
+            hints = {key: as_texts(given[key]) for key in FILTER_OF_HINT if given.get(key)}
         return Server(
             (shown["name"] or "")[:LONGEST_NAME],
             status,
@@ -232,9 +236,7 @@ class Survey:
             shown.get("OS-EXT-STS:task_state"),
             status in ("ACTIVE", "PAUSED")
             and shown.get("OS-EXT-STS:power_state", 1) not in _RUNNING_OR_PAUSED,
-            shown["pinned_availability_zone"] or ""
-            if "pinned_availability_zone" in shown
-            else None,
+            zone,
             hints,
             has_ports=bool(shown.get("addresses")),
         )
@@ -293,7 +295,7 @@ def _cpu(info: Json) -> Json:
     return {**info, "features": sorted(features, key=str)} if isinstance(features, list) else info
 
 
-def _texts(hint: object) -> list[str]:
+def as_texts(hint: object) -> list[str]:
     return [str(each)[:LONGEST_NAME] for each in (hint if isinstance(hint, list) else [hint])]
 
 

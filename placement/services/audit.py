@@ -1,12 +1,15 @@
 """An audit: violations from the index and the database, with the evidence for a page of them."""
 
 import bisect
+import time
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from placement import engine
 from placement.model.aggregates import AggregateNames
 from placement.model.audit import (
+    STALE_SYNC_SECONDS,
     AuditRequest,
     Check,
     Difference,
@@ -50,6 +53,9 @@ class Report(NamedTuple):
     """Of the page's consumers."""
     outgrown: Outgrown | None = None
     aggregate_names: AggregateNames = AggregateNames()
+    server_names: Mapping[str, str] = {}
+    """Of those of the page's consumers that are Nova's."""
+    sync_age: float | None = None
 
 
 def audit(
@@ -62,11 +68,14 @@ def audit(
     outgrown: Outgrown | None = None,
 ) -> Report:
     with mirror.advising() as index:
-        ruled = mirror.facts.workloads(database.read(workloads.with_conditions)).values()
+        by_uuid = mirror.facts.workloads(database.read(workloads.with_conditions))
+        ruled = by_uuid.values()
         # One that was reshaped a moment ago is left to the next audit.
         unknown = not_indexed(index, (workload.allocations for workload in ruled))
         settled = [each for each in ruled if unknown.isdisjoint(each.allocations)]
         found = engine.find_violations(index, audit_request.root_uuid, settled)
+        sync_age = None if index.facts.synced_at is None else time.time() - index.facts.synced_at
+        found += _from_facts(index, audit_request.root_uuid, sync_age)
         seen = {v.provider: state for v in found if (state := index.find(v.provider))}
         names = index.aggregate_names
     found += [Violation(FindingKind.OUTGROWN_LIMIT)] * bool(outgrown)
@@ -79,7 +88,24 @@ def audit(
             inventories={**later.inventories, **earlier.inventories},
             used={**later.used, **earlier.used},
         )
-    return report._replace(providers=providers, outgrown=outgrown, aggregate_names=names)
+    subjects = {violation.consumer for violation in report.page} - {""}
+    servers = mirror.facts.servers().facts.servers if subjects else {}
+    return report._replace(
+        providers=providers,
+        outgrown=outgrown,
+        aggregate_names=names,
+        rules=report.rules | {uuid: by_uuid[uuid].rules for uuid in subjects & by_uuid.keys()},
+        server_names={uuid: servers[uuid].name for uuid in subjects if uuid in servers},
+        sync_age=sync_age,
+    )
+
+
+def _from_facts(index: engine.Index, root: str | None, sync_age: float | None) -> list[Violation]:
+    down = (uuid for uuid in index.facts.down if root in (None, uuid) and index.find(uuid))
+    found = [Violation(FindingKind.HOST_DOWN, provider=uuid) for uuid in down]
+    if sync_age is not None and sync_age > STALE_SYNC_SECONDS:
+        found.append(Violation(FindingKind.STALE_SYNC))
+    return found
 
 
 def _report(

@@ -26,9 +26,13 @@ class _OutOfDate(Exception):
 class _Reader:
     def __init__(self, database: Database, index: Index, facts: FactReader) -> None:
         self._database, self._index, self._facts = database, index, facts
+        self._evacuated: set[str] = set()
 
     def on_hosts(self, roots: Collection[str]) -> Mapping[str, Workload]:
-        return self._checked(self._database.read(workloads.in_trees, roots))
+        found = self._checked(self._database.read(workloads.in_trees, roots))
+        if gone := {u for u in self._evacuated & found.keys() if not self._holds(found[u], roots)}:
+            return {uuid: each for uuid, each in found.items() if uuid not in gone}
+        return found
 
     def in_groups(self, names: Collection[str]) -> Mapping[str, Workload]:
         return self._checked(self._database.read(workloads.in_groups, names))
@@ -39,7 +43,14 @@ class _Reader:
     def _checked(self, found: Mapping[str, Workload]) -> Mapping[str, Workload]:
         if missing := not_indexed(self._index, (each.allocations for each in found.values())):
             raise _OutOfDate(missing)
-        return self._facts.workloads(found)
+        found = self._facts.workloads(found)
+        trimmed = self._facts.without_leftovers(self._index, found)
+        self._evacuated.update(trimmed)
+        return {**found, **trimmed} if trimmed else found
+
+    def _holds(self, workload: Workload, roots: Collection[str]) -> bool:
+        states = filter(None, map(self._index.find, workload.allocations))
+        return any(state.provider.root_uuid in roots for state in states)
 
 
 def run(

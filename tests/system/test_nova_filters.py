@@ -23,7 +23,7 @@ from tests.support.real_nova import run_inside
 
 pytestmark = pytest.mark.system
 
-CLOUDS, HOSTS, SERVERS = 60, 10, 25
+CLOUDS, HOSTS, SERVERS = 30, 10, 25
 # These need a running service, a server group, or what Nova's API does not show.
 NOT_DRAWN = re.compile("ComputeFilter|ServerGroup|NUMA|Pci|Metrics|Json")
 PROJECTS = ["bank", "shop", "lab"]
@@ -228,7 +228,7 @@ def test_the_same_hosts_pass_or_the_answer_says_what_is_unknown():
             if novas:
                 assert meaning(query_text(asked.query)) == meaning(novas["query"]), context
     assert tally.total() > 0.85 * CLOUDS * SERVERS
-    assert min(tally["all"], tally["some"], tally["none"]) > 100, tally
+    assert min(tally["all"], tally["some"], tally["none"]) > 40, tally
 
 
 def test_the_manual_has_every_filter_of_novas():

@@ -142,6 +142,7 @@ class AuditFinding(Schema):
     provider = Object(ProviderName, required=True, allow_none=True, doc="The one at fault, if any.")
     resource_class = Text(required=True, allow_none=True)
     subject = Uuid(required=True, allow_none=True, doc="The consumer, even if it holds nothing.")
+    name = Text(required=True, allow_none=True, doc="The consumer's, if it is a server of Nova's.")
     consumer = Object(ListedConsumer, required=True, allow_none=True)
 
 

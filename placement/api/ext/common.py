@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from flask import request
+from marshmallow import ValidationError
 
 from placement.api import replies
 from placement.api.call import service
@@ -17,6 +18,7 @@ from placement.api.parsing import query_pairs
 from placement.engine import Index
 from placement.model.errors import Invalid, PlacementError, bad_query, quoted
 from placement.model.provider import Provider
+from placement.model.query_texts import request_ids_in
 from placement.model.selection import Selection
 
 T = TypeVar("T")
@@ -31,6 +33,19 @@ class QueryInteger(Integer):
         if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) <= 18:
             value = int(value)
         return super()._deserialize(value, attr, data, **options)
+
+
+class RequestId(Text):
+    """An id, or a line of a log that has one."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(1, **options)
+
+    def _load(self, value: str) -> str:
+        found = request_ids_in(super()._load(value))
+        if not (found or re.fullmatch("[!-~]{1,255}", value)):
+            raise ValidationError(f"{quoted(value)} has no id of a request, such as req-UUID")
+        return found[0] if found else value
 
 
 class PageQuery(Schema):

@@ -1,5 +1,6 @@
 """Putting an audit's violations into words, each with a remedy that harms nothing else."""
 
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -35,6 +36,8 @@ class Findings:
             FindingKind.AGAINST_QUERY: self._against_rules,
             FindingKind.AGAINST_GROUP: self._against_rules,
             FindingKind.OUTGROWN_LIMIT: self._outgrown_limit,
+            FindingKind.HOST_DOWN: self._host_down,
+            FindingKind.STALE_SYNC: self._stale_sync,
         }
 
     def shown(self, violation: Violation) -> dict[str, object]:
@@ -44,8 +47,12 @@ class Findings:
         words = (
             self._differing(difference) if difference else self._wording[violation.kind](violation)
         )
+        if name := self._report.server_names.get(uuid := violation.consumer):
+            message = words.message.replace(f"Consumer {uuid}", f"Server {uuid}")
+            words = words._replace(message=message.replace(uuid, f"{name} ({uuid})", 1))
         return {
             "code": violation.kind.code,
+            "name": name,
             **words._asdict(),
             "subject": violation.consumer or None,
             "provider": state and shown_provider(state.provider),
@@ -105,6 +112,22 @@ class Findings:
             f"Remove [placement] candidate_order = oldest. Or raise the limit: {raise_it}",
         )
 
+    def _host_down(self, violation: Violation) -> _Words:
+        name = self._report.providers[violation.provider].provider.name
+        return _Words(
+            f"{name} was down at the last sync with Nova, so nothing is placed on it.",
+            "Bring it back, and sync again. Or fence it, force its service down in Nova, and run "
+            f"`placement drain {shlex.quote(name)} --evacuate --nova`.",
+        )
+
+    def _stale_sync(self, _: Violation) -> _Words:
+        return _Words(
+            f"The last sync with Nova was {shown_duration(self._report.sync_age or 0)} ago, so "
+            "advice may count on hosts that are down, and on servers as they no longer are.",
+            "Keep `placement nova sync --every 10m` running. If there is no Nova any more, run "
+            "`placement nova forget`.",
+        )
+
     def _several_hosts(self, violation: Violation) -> _Words:
         consumer, sources = self._consumers[violation.consumer], self._report.roll.sources
         parts: dict[tuple[str, str], set[str]] = {}
@@ -147,8 +170,13 @@ class Findings:
         return _Words(
             f"Consumer {violation.consumer} holds {name} on {state.provider.name} that would now "
             f"be refused: {state.inventories[name].unit_flaw(amount)}.",
-            "The standard API cannot rewrite or migrate it like this. Restore the limit, or move "
-            "it through /ext/claims, which takes nothing new from this provider.",
+            "The standard API cannot rewrite or migrate it like this. "
+            + (
+                "Restore the limit, at least until Nova has moved or resized it."
+                if self._may_be_novas(violation.consumer)
+                else "Restore the limit, or move it through /ext/claims, which takes nothing new "
+                "from this provider."
+            ),
         )
 
     def _against_rules(self, violation: Violation) -> _Words:
@@ -164,10 +192,24 @@ class Findings:
         broken = f"does not meet its query, {clipped(query)}"
         if violation.kind is FindingKind.AGAINST_GROUP and rules.group:
             broken = f"breaks the {rules.group.affinity} rule of its group, {rules.group.name}"
-        return _Words(
-            f"Consumer {uuid} is on {hosts}, which {broken}.",
-            f"Move it, as with `placement claim create --move {uuid}`, which obeys its rules. "
-            "If the rule no longer holds, change it with `placement rules`.",
+        return _Words(f"Consumer {uuid} is on {hosts}, which {broken}.", self._how_to_move(uuid))
+
+    def _how_to_move(self, uuid: str) -> str:
+        """A claim moves only the allocation, which would book Nova's server on the wrong host."""
+        if uuid in self._report.server_names:
+            return (
+                "Have Nova move it, with `placement rebalance --mend-only --nova`. If the rule has "
+                "changed in Nova, sync again."
+            )
+        move = f"Move it, as with `placement claim create --move {uuid}`, which obeys its rules."
+        if self._may_be_novas(uuid):
+            move = "`placement rebalance --mend-only` plans its move. If Nova runs it, add --nova."
+        return f"{move} If the rule no longer holds, change it with `placement rules`."
+
+    def _may_be_novas(self, uuid: str) -> bool:
+        consumer = self._consumers[uuid]
+        return uuid in self._report.server_names or (
+            consumer.consumer_type in (None, "INSTANCE") and not consumer.claim_uuid
         )
 
     def _holding(self, consumer: Consumer) -> str:

@@ -9,7 +9,7 @@ from flask import Response
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext import common
-from placement.api.ext.common import Page, PageQuery, QueryInteger, Time
+from placement.api.ext.common import Page, PageQuery, QueryInteger, RequestId, Time
 from placement.api.fields import Anything, Array, Integer, Object, Schema, Text, Uuid, extended
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
@@ -25,7 +25,7 @@ class EventFilters(Schema):
     provider = Text(1, doc="A provider's name or UUID. It may have been deleted.")
     host = Text(1, doc="All that are now in this provider's tree.")
     consumer = Uuid()
-    request_id = Text(pattern="^[!-~]+$", doc="A request's own id, or its global one.")
+    request_id = RequestId(doc="A request's own id, or its global one.")
     user_id = Text(1)
     action = Text(pattern="^[a-z_.]+$", doc="Such as `traits.update`, or just `traits`.")
 

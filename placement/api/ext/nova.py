@@ -1,14 +1,17 @@
 """What Nova knows and does not tell Placement. Any scheduler may store such facts."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from flask import Response
 from marshmallow import ValidationError
 
+from placement import engine
 from placement.api import replies
 from placement.api.call import service
-from placement.api.ext.common import Page, PageQuery, Time, paged
+from placement.api.ext.common import Page, PageQuery, Time, named_provider, paged
+from placement.api.ext.explanations import Explanation, Marked, marks, shown_explanation
 from placement.api.fields import (
     Anything,
     Array,
@@ -25,12 +28,14 @@ from placement.api.parsing import parse_body, parse_query, query_pairs
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
 from placement.model.errors import Invalid
+from placement.model.facts import Method, Needs
 from placement.model.inventory import MAX_AMOUNT
 from placement.model.names import LONGEST_NAME
+from placement.model.query_writer import query_text
 from placement.nova.facts import KINDS, MOST_FACTS_GIVEN, SETTINGS_KEY
 from placement.nova.filters import FILTER_OF_HINT
 from placement.nova.servers import AFFINITIES
-from placement.store import facts
+from placement.store import facts, workloads
 
 routes = Routes()
 
@@ -188,6 +193,26 @@ class FactsOutcome(Schema):
     changed = Integer(required=True, doc="How many facts are different now.")
 
 
+class ServerQuestion(Schema):
+    server = Uuid(required=True)
+    method = Text(choices=list(map(str, Method)), doc="By default, the least disruptive it has.")
+    provider = Text(1, doc="A name or UUID: look only at its host.")
+    facts = Object(GivenFacts, doc="Newer ones, to be used in place of those that are stored.")
+
+
+class MarkedExplanation(Explanation, Marked):
+    pass
+
+
+class ServerExplanation(Schema):
+    name = Text(required=True)
+    method = Text(
+        choices=list(map(str, Method)), required=True, allow_none=True, doc="Null for a boot."
+    )
+    obstacle = Text(required=True, allow_none=True, doc="Why Nova cannot move it so, to any host.")
+    now = Object(MarkedExplanation, required=True)
+
+
 class FactsQuery(PageQuery):
     kind = Text(choices=KINDS, required=True)
     with_key = Text(1, LONGEST_NAME, doc="Only the fact with this key. It may repeat.")
@@ -247,6 +272,42 @@ def update_facts() -> Response:
     given = dict(parse_body())
     ends_sync = bool(given.pop("ends_sync", False))
     return replies.shown(changed=service().database.write(facts.update, given, ends_sync=ends_sync))
+
+
+@routes(
+    "POST",
+    "/ext/nova/explain",
+    ext_reading("nova:explain"),
+    body=Object(ServerQuestion),
+    large_body=True,
+    replies={200: Object(ServerExplanation)},
+    refusals={400: "`placement.server.not_found`: there are no facts of the server or its flavor."},
+)
+def explain_server() -> Response:
+    """Say which hosts could take one of Nova's servers now, and why the others could not.
+
+    A server that is on no host is explained as a boot, and any other as a move. It stores nothing.
+    """
+    body = parse_body()
+    uuid, mirror, given = body["server"], service().mirror, body.get("facts", {})
+    with mirror.advising() as index:
+        servers = mirror.facts.servers().with_facts(given)
+        server = servers.facts.servers.get(uuid)
+        if server is None or server.flavor not in servers.filters.facts.flavors:
+            raise Invalid(f"There are no facts of the server {uuid}.", "server.not_found")
+        of_hosts, slots = servers.filters.host_facts, index.facts.slots
+        index = index.with_facts(replace(of_hosts, slots=slots, synced_at=index.facts.synced_at))
+        workload = service().database.read(workloads.find, [uuid]).get(uuid)
+        query, method, obstacle = servers.request(uuid, workload), None, None
+        if server.host:
+            method, obstacle, unknown = servers.way_out(server, body.get("method"))
+            leaving = engine.rules_of_leaving(index, server.host, method)
+            needs = Needs((*leaving, *query.needs.host_rules), (*query.needs.unknown, *unknown))
+            query = replace(query, needs=needs)
+        only = named_provider(index, body["provider"]).uuid if "provider" in body else None
+        found = engine.explain_query(index, query, service().limits, only, ruled=True)
+    now = {**shown_explanation(found, query_text(query)), **marks(query.needs.unknown)}
+    return replies.json({"name": server.name, "method": method, "obstacle": obstacle, "now": now})
 
 
 @routes("DELETE", _PATH, ext_writing("nova:facts:delete"), replies={204: None})

@@ -6,7 +6,7 @@ from flask import Response
 
 from placement.api import replies, targets
 from placement.api.call import service
-from placement.api.ext.common import Page, PageQuery, Time, paged, serial_marker
+from placement.api.ext.common import Page, PageQuery, RequestId, Time, paged, serial_marker
 from placement.api.ext.explanations import CountedReason
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_query
@@ -21,8 +21,8 @@ _PAUSES = (0, 0.02, 0.04, 0.08)
 
 
 class RefusalQuery(PageQuery):
-    request_id = Text(1, 255, doc="The id of the call to Placement, or that of the caller.")
-    global_request_id = Text(1, 255, doc="The id that the caller sent, as in Nova's log.")
+    request_id = RequestId(doc="The id of the call to Placement, or that of the caller.")
+    global_request_id = RequestId(doc="The id that the caller sent, as in Nova's log.")
     project_id = Text(1, 255, doc="Only this project's refused claims.")
 
 

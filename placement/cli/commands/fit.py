@@ -38,6 +38,8 @@ def command(
       placement fit --flavor fpga.small --resource FPGA=1 --in east
       openstack flavor show -f json m1.large | placement fit --flavor -
     """
+    if request.log_line and not request_id:
+        request_id, request = request.log_line, request._replace(text=None, query=None)
     if request_id:
         if request.given:
             raise click.UsageError("Give a request or --request-id, and not both.")

@@ -15,7 +15,7 @@ from placement.cli.options.durations import period
 from placement.cli.options.json_files import name_of
 from placement.cli.syncing import sync
 from placement.client import Client, Error, Json
-from placement.model.errors import listed
+from placement.model.errors import SetupError, listed
 from placement.model.text import decoded
 from placement.nova.deployment import read_cells, read_settings
 
@@ -71,8 +71,11 @@ def sync_command(
       placement nova sync --every 10m
       nova-manage cell_v2 list_hosts | placement nova sync --cells - --nova-conf /etc/nova/nova.conf
     """
-    settings = read_settings(map(_named_text, nova_conf)) if nova_conf else None
-    by_host = read_cells(*_named_text(cells)) if cells else None
+    try:
+        settings = read_settings(map(_named_text, nova_conf)) if nova_conf else None
+        by_host = read_cells(*_named_text(cells)) if cells else None
+    except SetupError as error:
+        raise Failure(display.harmless(str(error))) from None
     while True:
         began = monotonic()
         try:

@@ -14,7 +14,7 @@ from placement.cli.options import Command, add_options, amounts
 from placement.client import Client
 from placement.model.aggregates import as_member_of
 from placement.model.names import canonical_uuid
-from placement.model.query_texts import query_in
+from placement.model.query_texts import is_request_id, query_in
 from placement.model.query_writer import joined
 from placement.model.selection import as_required
 from placement.model.text import decoded
@@ -81,6 +81,12 @@ class RequestOptions(NamedTuple):
     @property
     def given(self) -> bool:
         return any(self)
+
+    @property
+    def log_line(self) -> str | None:
+        """What was given as the whole request, if it only names one by its id."""
+        text = self.text or self.query or ""
+        return text if is_request_id(text) and sum(map(bool, self)) == 1 else None
 
     def body(self, client: Client) -> dict[str, Any]:
         """The request's keys for the API."""

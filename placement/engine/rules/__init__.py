@@ -9,9 +9,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from placement.engine.arrays import Mask, Numbers, distinct
+from placement.engine.index.index import Index
 from placement.engine.rules import cell, enabled, hypervisor, needs, slots, zone
-from placement.engine.rules.rule import Force, HostFilter, Rule, Subject
+from placement.engine.rules.rule import Force, HostFilter, Origin, Rule, Subject
 from placement.engine.scenario import Scenario
+from placement.model.facts import HostRule, Method
 from placement.model.query import Query
 
 RULES: list[Rule] = [
@@ -43,6 +45,19 @@ def open_hosts(cloud: Scenario, query: Query | None = None) -> Mask:
     return allowed_by(cloud, (f for f in binding_filters(cloud, None) if f.force is Force.ALWAYS))
 
 
+def rules_of_leaving(index: Index, host: str, method: Method) -> tuple[HostRule, ...]:
+    """What closes hosts to whatever moves off this one, but for its zone, as a request's needs."""
+    if (tree := index.tree_with(host)) is None:
+        return ()
+    found = [HostRule("its being there already", frozenset([host]), only=False)]
+    roots = index.uuids.take(index.forest.roots)
+    for each in filters_for(Scenario(index), Subject(origin=Origin.of(index, tree), zone=None)):
+        if each.force is Force.RULE or (each.force is Force.LIVE and method is Method.LIVE):
+            closed = frozenset(uuid.decode() for uuid in roots[~each.allows])
+            found.append(HostRule(each.name, closed, only=False))
+    return tuple(found)
+
+
 def allowed_by(cloud: Scenario, filters: Iterable[HostFilter]) -> Mask:
     allowed = np.ones(len(cloud.forest.roots), dtype=np.bool_)
     for each in filters:
@@ -70,5 +85,6 @@ __all__ = [
     "closed_pools",
     "filters_for",
     "open_hosts",
+    "rules_of_leaving",
     "without_closed_pools",
 ]

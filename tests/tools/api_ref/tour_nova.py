@@ -27,4 +27,12 @@ def _tell_facts(show: Recorder) -> None:
     aggregates = {uuid_of("ssd"): {"name": "ssd", "services": ["cn2"], "metadata": {"ssd": "true"}}}
     show("POST /ext/nova/facts", {"hosts": hosts, "aggregates": aggregates, "ends_sync": True})
     show("GET /ext/nova/facts?kind=hosts")
+    server = {"name": "db1", "status": "ERROR", "project": "bio", "flavor": "f", "image": "i"}
+    flavor = {
+        "vcpus": 2,
+        "ram": 4096,
+        "extra_specs": {"aggregate_instance_extra_specs:ssd": "false"},
+    }
+    facts = {"servers": {uuid_of("failed"): server}, "flavors": {"f": flavor}}
+    show("POST /ext/nova/explain", {"server": uuid_of("failed"), "facts": facts})
     show("DELETE /ext/nova/facts")
