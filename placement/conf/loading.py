@@ -32,6 +32,8 @@ class Configuration(cfg.ConfigOpts):
     """Likely mistakes, kept until there is a log to write them to."""
     folders: Sequence[str] = ()
     """Those given with `--config-dir`."""
+    uses_data_folder = False
+    """Whether a command was given `--data-dir`."""
 
     @property
     def config_dirs(self) -> list[str]:

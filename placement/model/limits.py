@@ -1,6 +1,16 @@
 """The bounds on a request. Each field is an option of `[limits]`, with this help."""
 
 from dataclasses import dataclass, field
+from typing import TypeVar
+
+T = TypeVar("T")
+
+PAGE_BYTES = 8 * 2**20
+"""A page of a list ends with the item at which its stored text reaches this."""
+
+
+class ShortPage(list[T]):
+    """Fewer items than were asked for, because they are large. More follow."""
 
 
 def _limit(default: int, meaning: str) -> int:

@@ -9,20 +9,22 @@ Entries and events never change, so none of this needs a snapshot.
 """
 
 import hashlib
+import itertools
 import operator
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
+from placement.model import limits
 from placement.model.errors import Invalid, quoted
 from placement.store import history_lists
 from placement.store import tables as t
 from placement.store.db import journal
 from placement.store.db.journal import LANES, Position
-from placement.store.db.sql import Among
+from placement.store.db.sql import Among, Size
 from placement.store.db.transaction import Transaction
 from placement.store.history_lists import Entry, Selection
 
@@ -34,6 +36,7 @@ _COMMITS = select(
     _J.position, _J.previous_token, _J.token, _J.commit_order, _J.created_at, _J.event_count
 ).where(Among(_J.position))
 _EVENTS = select(_H.token, *(_H[name] for name in Entry._fields)).where(Among(_H.created_at))
+_SIZES = select(_H.token, func.sum(Size(_H.detail))).where(Among(_H.created_at)).group_by(_H.token)
 _TREE = select(t.providers.c.uuid).where(t.providers.c.root_uuid == bindparam("root"))
 
 _CURSOR = re.compile(rf"(?:[0-9a-f]{{1,14}}\.){{{LANES}}}[0-9a-f]{{16}}")
@@ -112,15 +115,19 @@ def _next_commits(tx: Transaction, cursor: Cursor, latest: Position) -> tuple[li
     if _digest(tokens) != cursor.digest:
         raise CursorLost(_RESTORED)
 
-    seqs, commits, count = list(cursor.seqs), [], 0
-    for commit in sorted(found.values(), key=lambda row: row.commit_order):
+    seqs, commits, size = list(cursor.seqs), [], 0
+    ordered = sorted(found.values(), key=lambda row: row.commit_order)
+    counts = itertools.accumulate(commit.event_count for commit in ordered)
+    ordered = ordered[: 1 + sum(count < EVENTS_PER_BATCH for count in counts)]
+    sizes = dict(tx.rows_among(_SIZES, {commit.created_at for commit in ordered[:-1]}))
+    for commit in ordered:
         seq, lane = divmod(commit.position, LANES)
         seqs[lane], tokens[lane] = seq, commit.token
         commits.append(commit)
-        count += commit.event_count
+        size += sizes.get(commit.token, 0)
         # The lane's next entry was not fetched, and may be due before those of the other lanes.
         is_cut_short = commit.position == lanes[lane][-1] and seq < latest[lane].seq
-        if is_cut_short or count >= EVENTS_PER_BATCH:
+        if is_cut_short or size >= limits.PAGE_BYTES:
             break
     return commits, Cursor(tuple(seqs), _digest(tokens))
 

@@ -12,6 +12,7 @@ import orjson
 from sqlalchemy import bindparam, distinct, func, literal_column, select
 
 from placement.store import tables as t
+from placement.store.db.scans import page_of
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
 from placement.store.db.transaction import Event, Transaction
@@ -30,7 +31,6 @@ _OF_KIND = select(_F.name, _F.fields).where(_F.kind == bindparam("wanted"))
 _SOME = _OF_KIND.where(Among(_F.name))
 _SINCE = _OF_KIND.where(_F.revision > bindparam("since"))
 _PRESENT = _OF_KIND.where(_F.fields.is_not(None))
-_PAGE = _PRESENT.where(_F.name > bindparam("after")).order_by(_F.name).limit(bindparam("most"))
 _INSERT = Insert(t.facts, "kind", "name", "fields", "revision")
 _UPDATE = Update(t.facts, "fields", "revision")
 _PRUNE = t.facts.delete().where(_F.fields.is_(None), _F.revision <= bindparam("before"))
@@ -76,7 +76,8 @@ def news(tx: Transaction, kinds: Collection[str], known: State) -> News:
 
 
 def page(tx: Transaction, kind: str, after: str, most: int) -> list[tuple[str, Any]]:
-    return list(_loaded(tx.rows(_PAGE, wanted=kind, after=after, most=most)).items())
+    query = _PRESENT.where(_F.name > after).order_by(_F.name).params(wanted=kind)
+    return page_of(tx, query, most, lambda key, text: (key, orjson.loads(text)))
 
 
 def some(tx: Transaction, kind: str, keys: Collection[str]) -> list[tuple[str, Any]]:

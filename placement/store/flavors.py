@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
 from placement.model.errors import NotFound, PlacementError, quoted
 from placement.model.names import is_storable
 from placement.model.text import did_you_mean, nearest
 from placement.store import tables as t
+from placement.store.db.scans import page_of
 from placement.store.db.statements import Insert
 from placement.store.db.transaction import Event, LostRace, Transaction
 
 _C = t.flavors.c
-_ALL = select(_C.name, _C.request, _C.source).order_by(_C.name)
+_COUNT = select(func.count(_C.name))
+_ALL = select(_C.name, _C.source, _C.request).order_by(_C.name)
 _ONE = _ALL.where(_C.name == bindparam("wanted"))
 _NAMES = select(_C.name)
 _INSERT = Insert(t.flavors, "name", "request", "source")
@@ -29,7 +31,13 @@ class SavedFlavor(NamedTuple):
 
 
 def in_order(tx: Transaction, after: str = "", most: int | None = None) -> list[SavedFlavor]:
-    return [_loaded(*row) for row in tx.rows(_ALL.where(_C.name > after).limit(most))]
+    """With `most`, a page."""
+    query = _ALL.where(_C.name > after)
+    return page_of(tx, query, most, _loaded) if most else [_loaded(*row) for row in tx.rows(query)]
+
+
+def count(tx: Transaction) -> int:
+    return int(tx.rows(_COUNT)[0][0])
 
 
 def get(tx: Transaction, name: str, error: type[PlacementError] = NotFound) -> SavedFlavor:
@@ -66,5 +74,5 @@ def _remove(tx: Transaction, name: str) -> None:
         raise LostRace
 
 
-def _loaded(name: str, request: str, source: str) -> SavedFlavor:
+def _loaded(name: str, source: str, request: str) -> SavedFlavor:
     return SavedFlavor(name, orjson.loads(request), source)

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import ColumnElement, bindparam, func, or_, select, true
 
+from placement.model.limits import ShortPage
 from placement.store import tables as t
-from placement.store.db.scans import aged, allow_scans
+from placement.store.db.scans import aged, allow_scans, page_of
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
 
@@ -58,13 +59,16 @@ def page(
     conditions = list(_conditions(selection, tx.now))
     if before_id is not None:
         conditions.append(_H.id < before_id)
-    newest = select(*(_H[name] for name in Entry._fields)).order_by(_H.id.desc()).limit(length)
-    rows = [
-        row
+    newest = select(*(_H[name] for name in Entry._fields)).order_by(_H.id.desc())
+    parts = [
+        page_of(tx, newest.where(*conditions, wanted), length, Entry)
         for wanted in _each_action(tx, selection)
-        for row in tx.rows(newest.where(*conditions, wanted))
     ]
-    entries = sorted(map(Entry._make, rows), reverse=True)[:length]
+    # Below the end of a short part, that action's events would be missing.
+    end = max((part[-1].id for part in parts if isinstance(part, ShortPage)), default=0)
+    entries = sorted((e for part in parts for e in part if e.id >= end), reverse=True)[:length]
+    if end:
+        entries = ShortPage(entries)
     return entries, provider_names(tx, entries)
 
 

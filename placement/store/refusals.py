@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import bindparam, func, or_, select
 
+from placement.store.db.scans import page_of
 from placement.store.db.statements import Insert
 from placement.store.db.transaction import Transaction
 from placement.store.tables import refusals
@@ -52,9 +53,9 @@ def latest(
         found = found.where(c.global_request_id == global_request_id)
     if project_id:
         found = found.where(c.project_id == project_id)
-    return [
-        (number, Refusal(created_at, local_id, global_id, project, orjson.loads(detail)))
-        for number, created_at, local_id, global_id, project, detail in tx.rows(
-            found.order_by(c.id.desc()).limit(most)
-        )
-    ]
+    return page_of(tx, found.order_by(c.id.desc()), most, _loaded)
+
+
+def _loaded(number: int, *fields: Any) -> tuple[int, Refusal]:
+    created_at, local_id, global_id, project, detail = fields
+    return number, Refusal(created_at, local_id, global_id, project, orjson.loads(detail))

@@ -17,6 +17,7 @@ from placement.api.fields import Integer, Schema, Show, Text, Uuid
 from placement.api.parsing import query_pairs
 from placement.engine import Index
 from placement.model.errors import Invalid, PlacementError, bad_query, quoted
+from placement.model.limits import ShortPage
 from placement.model.provider import Provider
 from placement.model.query_texts import request_ids_in
 from placement.model.selection import Selection
@@ -87,8 +88,9 @@ def paged(
     found: Sequence[T], limit: int, marker: Callable[[T], object]
 ) -> tuple[Sequence[T], str | None]:
     """The page and its `next`. Fetch one more than `limit`, to show whether there is more."""
-    if len(found) <= limit:
+    if len(found) <= limit and not isinstance(found, ShortPage):
         return found, None
+    limit = min(limit, len(found))
     pairs = [pair for pair in query_pairs() if pair[0] != "marker"]
     query = urlencode([*pairs, ("marker", marker(found[limit - 1]))])
     return found[:limit], f"{replies.link(request.path)}?{query}"

@@ -117,7 +117,8 @@ def _by_class(sums: Mapping[str, Capacity], figure: str, *labels: str) -> list[S
 def _add_headroom(gauges: _Gauges, index: engine.Index) -> None:
     zones = areas_of_kind(index.aggregate_names, index.facts, ZONE)
     names: dict[str | None, str] = {zone.uuid: zone.name or zone.uuid for zone in zones}
-    saved = service().database.read(flavors.in_order)
+    saved = service().database.read(flavors.in_order, "", MOST_SERIES)
+    total = service().database.read_autocommit(flavors.count)
     # One series of each flavor may be for the hosts that have no zone.
     counted = saved[: MOST_SERIES // (len(zones) + 1)]
     queries = [request.query if request else None for request in usable_requests(counted)]
@@ -139,9 +140,7 @@ def _add_headroom(gauges: _Gauges, index: engine.Index) -> None:
     meaning = "Whether a flavor also needs what cannot be checked here, so that fewer may fit."
     gauges.add("placement_headroom_upper_bound", meaning, ["flavor"], marks)
     cut_short = sum(map(len, counts)) - len(series)
-    gauges.omitted["placement_headroom"] = cut_short + (len(saved) - len(counted)) * (
-        len(zones) or 1
-    )
+    gauges.omitted["placement_headroom"] = cut_short + (total - len(counted)) * (len(zones) or 1)
 
 
 def _add_projects(gauges: _Gauges, used: ByProject, quotas: ByProject) -> None:

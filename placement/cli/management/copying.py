@@ -15,9 +15,10 @@ from placement.cli.management.oslo_command import tell
 from placement.cli.management.upkeep import configured_database
 from placement.conf.database import expect_answer
 from placement.model.errors import SetupError
-from placement.store.db import schema
+from placement.store.db import journal, schema
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.database import Database
+from placement.store.db.transaction import Transaction
 from placement.store.openstack import exporting, importing, source
 from placement.store.openstack.contents import Report, Totals
 from placement.store.openstack.repair import Assumptions, repaired
@@ -27,7 +28,7 @@ _CASES_SHOWN = 5
 
 def import_from(conf: cfg.ConfigOpts) -> int:
     began, options = time.monotonic(), conf.placement
-    with configured_database(conf) as database:
+    with configured_database(conf) as database, contextlib.ExitStack() as stack:
         with database.engine.connect() as connection:
             revision = schema.known_revision(connection)
         # An older one may be what an import that was killed left. It is upgraded below.
@@ -36,17 +37,27 @@ def import_from(conf: cfg.ConfigOpts) -> int:
         if revision:
             database.read(importing.expect_empty)
 
-        with _other_database(conf, "the source", must_exist=True) as peer:
-            tell("Reading the source")
-            rows = peer.read(source.read)
+        peer = stack.enter_context(_other_database(conf, "the source", must_exist=True))
+        tell("Reading the source")
+        rows, as_read = peer.read(lambda tx: (source.read(tx), source.fingerprint(tx)))
         owner = options.incomplete_consumer_project_id, options.incomplete_consumer_user_id
         contents, report = repaired(rows, Assumptions(*owner, time.time()))
         totals = {"Source": rows.totals, "Repaired": contents.totals()}
         del rows
 
+        def write(tx: Transaction) -> Totals:
+            written = importing.write(tx, contents, _progress)
+            # A data folder is for a trial beside the running service.
+            if not conf.uses_data_folder and peer.read(source.fingerprint) != as_read:
+                raise SetupError(
+                    "The source was written to during the import, so nothing was imported. Stop "
+                    "OpenStack Placement on every host, and run this again."
+                )
+            return written
+
         if not conf.command.dry_run:
             schema.sync(database.engine)
-            totals["Imported"] = database.write(importing.write, contents, _progress)
+            totals["Imported"] = database.write(write)
     _print_outcome(report, totals, conf.command.all)
     if conf.command.dry_run:
         startup.warn_unless_it_would_start(conf)
@@ -63,8 +74,14 @@ def export_to(conf: cfg.ConfigOpts) -> int:
         with _other_database(conf, "the target", must_exist=False) as target:
             exporting.expect_empty(target.engine)
             tell("Reading the database")
+            as_read = database.read(journal.position)
             contents, report = database.read(exporting.read)
             written = exporting.write(target.engine, contents, report, _progress)
+        if database.read(journal.position) != as_read:
+            raise SetupError(
+                "The database was written to during the export, so the target lacks that. Stop "
+                "the service on every host, and export again into an empty database."
+            )
     _print_outcome(report, {"To export": contents.totals(), "Exported": written}, conf.command.all)
     print(f"Exported in {time.monotonic() - began:.1f} s. The totals agree.")
     return 0

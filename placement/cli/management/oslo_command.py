@@ -97,6 +97,7 @@ def _load(arguments: Sequence[str], **options: Any) -> loading.Configuration:
     if not (conf.command.creates_database or (folder / data_folder.DATABASE_NAME).exists()):
         raise SetupError(f"There is no {data_folder.DATABASE_NAME} in {folder}.")
     data_folder.supply_database(conf, folder)
+    conf.uses_data_folder = True
     return conf
 
 

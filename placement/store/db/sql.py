@@ -42,6 +42,19 @@ def _among_array(element: Among, compiler: SQLCompiler, **options: Any) -> str:
     return compiler.process(column == any_(hidden), **options)
 
 
+class Size(FunctionElement[int]):
+    """Of a text, in bytes. PostgreSQL knows that without reading it."""
+
+    type = Integer()
+    inherit_cache = True
+
+
+@compiles(Size)
+def _size(element: Size, compiler: SQLCompiler, **options: Any) -> str:
+    form = "length(CAST({} AS BLOB))" if compiler.dialect.name == "sqlite" else "octet_length({})"
+    return form.format(compiler.process(element.clauses, **options))
+
+
 class Clock(FunctionElement[float]):
     """The database's time. Leases go by it, since API hosts' clocks differ."""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import Table, column, inspect, null, select
+from sqlalchemy import Table, column, func, inspect, null, select
 
 from placement.model.errors import SetupError, listed, quoted
 from placement.model.inventory import Inventory
@@ -82,6 +82,11 @@ def read(tx: Transaction) -> SourceTables:
         ),
         rows(p.allocations, "consumer_id", *_STOCK, "used", *_TIMES),
     )
+
+
+def fingerprint(tx: Transaction) -> object:
+    """It changes with any write to allocations, inventories, traits or aggregates of providers."""
+    return TALLY(tx), tx.rows(select(func.sum(p.providers.c.generation)))[0][0]
 
 
 @functools.lru_cache(maxsize=1024)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from placement.cli.management import copying
 from placement.store.openstack import importing, source
 from placement.store.openstack import tables as p
 from tests.support import databases
@@ -39,6 +40,33 @@ def any_peer(database_url: str) -> Iterator[PeerDatabase]:
 
 def imported(cloud: LocalCloud, peer: PeerDatabase, *flags: str) -> str:
     return manage(cloud.config_file, "db", "import", peer_url(peer.url), *flags).out
+
+
+def test_a_source_that_is_written_to_meanwhile_is_not_imported(
+    sqlite_cloud: LocalCloud, peer: PeerDatabase, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    peer.provider(HOST)
+    writes = [OTHER]
+    monkeypatch.setattr(copying, "_progress", lambda *_: writes and peer.provider(writes.pop()))
+
+    outcome = manage(sqlite_cloud.config_file, "db", "import", peer_url(peer.url), status=1)
+
+    assert "written to during the import" in outcome.err
+    assert sqlite_cloud.providers() == []
+    imported(sqlite_cloud, peer)
+    assert len(sqlite_cloud.providers()) == 2
+
+
+def test_an_export_that_misses_a_write_fails(
+    sqlite_cloud: LocalCloud, engine_of: EngineOf, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    sqlite_cloud.add_host()
+    monkeypatch.setattr(copying, "_progress", lambda *_: sqlite_cloud.add_host())
+    target = engine_of("sqlite").create_database()
+
+    outcome = manage(sqlite_cloud.config_file, "db", "export", target, status=1)
+
+    assert "written to during the export" in outcome.err
 
 
 def test_what_is_exported_to_another_engine_comes_back_the_same(
