@@ -19,12 +19,16 @@ from placement.engine.plans.drain import plan_drain
 from placement.engine.plans.make_room import plan_room
 from placement.engine.plans.rebalance import plan_rebalance
 from placement.engine.plans.survival import plan_survival
-from placement.engine.reports.audit import find_violations
+from placement.engine.reports.audit import (
+    against_rules,
+    closed_to_all,
+    find_violations,
+    on_closed_hosts,
+)
 from placement.engine.reports.capacity import report_capacity
 from placement.engine.reports.host_kinds import report_host_kinds
 from placement.engine.reports.hosts import list_fullness, list_trees, show_tree
 from placement.engine.reports.openings import report_openings
-from placement.engine.reports.rules import against_rules
 from placement.engine.rules import rules_of_leaving
 from placement.engine.solver.one_packing import find_packing
 
@@ -32,6 +36,7 @@ __all__ = [
     "Index",
     "against_rules",
     "check_places",
+    "closed_to_all",
     "count_fitting",
     "count_headroom",
     "count_hosts",
@@ -43,6 +48,7 @@ __all__ = [
     "list_fullness",
     "list_providers",
     "list_trees",
+    "on_closed_hosts",
     "place_claim",
     "plan_consolidation",
     "plan_drain",

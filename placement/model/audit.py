@@ -8,6 +8,8 @@ from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 
 DEFAULT_MIN_AGE = 86_400
 STALE_SYNC_SECONDS = 3600
+# Checking like consumers on like hosts is solved once, so this covers any number of them.
+AUDIT_STEPS = 10_000_000
 
 
 class FindingKind(IntEnum):
@@ -31,6 +33,7 @@ class FindingKind(IntEnum):
     OUTGROWN_LIMIT = 15
     HOST_DOWN = 16
     STALE_SYNC = 17
+    AGAINST_RULE = 18
 
     @property
     def code(self) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from placement import engine
 from placement.model.aggregates import AggregateNames
 from placement.model.audit import (
+    AUDIT_STEPS,
     STALE_SYNC_SECONDS,
     AuditRequest,
     Check,
@@ -17,6 +18,7 @@ from placement.model.audit import (
     SkippedCheck,
     Violation,
 )
+from placement.model.budget import Budget
 from placement.model.provider import ProviderState
 from placement.model.rules import Rules
 from placement.nova.books import Books
@@ -35,6 +37,9 @@ from placement.store.db.transaction import Transaction
 _EXPLAINED_BY_NOVA = (FindingKind.SEVERAL_HOSTS, FindingKind.OLD_MIGRATION)
 _NO_LISTS = SkippedCheck(
     Check.LEAKS, "Leaks were not looked for: that takes a list of the consumers that should exist."
+)
+_TOO_MANY_QUERIES = SkippedCheck(
+    Check.RULES, "Some consumers' queries were too hard to check. Audit one host at a time."
 )
 
 
@@ -56,6 +61,8 @@ class Report(NamedTuple):
     server_names: Mapping[str, str] = {}
     """Of those of the page's consumers that are Nova's."""
     sync_age: float | None = None
+    broken_rules: Mapping[str, list[str]] = {}
+    """By consumer, the names of the rules on hosts that it sits against."""
 
 
 def audit(
@@ -68,12 +75,21 @@ def audit(
     outgrown: Outgrown | None = None,
 ) -> Report:
     with mirror.advising() as index:
-        by_uuid = mirror.facts.workloads(database.read(workloads.with_conditions))
+        # Each of Nova's servers has conditions, whether or not any are stored with it.
+        has_facts = index.facts.synced_at is not None
+        by_uuid = database.read(workloads.everywhere if has_facts else workloads.with_conditions)
+        if closed := engine.closed_to_all(index):
+            by_uuid |= database.read(workloads.in_trees, closed)
+        by_uuid = dict(mirror.facts.workloads(by_uuid))
         ruled = by_uuid.values()
         # One that was reshaped a moment ago is left to the next audit.
         unknown = not_indexed(index, (workload.allocations for workload in ruled))
         settled = [each for each in ruled if unknown.isdisjoint(each.allocations)]
-        found = engine.find_violations(index, audit_request.root_uuid, settled)
+        budget = Budget(AUDIT_STEPS)
+        found = engine.find_violations(index, audit_request.root_uuid, settled, budget)
+        skipped = [_TOO_MANY_QUERIES] if budget.spent else []
+        broken_rules = engine.on_closed_hosts(index, settled, audit_request.root_uuid)
+        found += [Violation(FindingKind.AGAINST_RULE, uuid) for uuid in broken_rules]
         sync_age = None if index.facts.synced_at is None else time.time() - index.facts.synced_at
         found += _from_facts(index, audit_request.root_uuid, sync_age)
         seen = {v.provider: state for v in found if (state := index.find(v.provider))}
@@ -97,6 +113,8 @@ def audit(
         rules=report.rules | {uuid: by_uuid[uuid].rules for uuid in subjects & by_uuid.keys()},
         server_names={uuid: servers[uuid].name for uuid in subjects if uuid in servers},
         sync_age=sync_age,
+        broken_rules=broken_rules,
+        comparison=report.comparison._replace(skipped=[*report.comparison.skipped, *skipped]),
     )
 
 

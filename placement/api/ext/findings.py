@@ -35,6 +35,7 @@ class Findings:
             FindingKind.OFF_UNIT: self._off_unit,
             FindingKind.AGAINST_QUERY: self._against_rules,
             FindingKind.AGAINST_GROUP: self._against_rules,
+            FindingKind.AGAINST_RULE: self._against_rules,
             FindingKind.OUTGROWN_LIMIT: self._outgrown_limit,
             FindingKind.HOST_DOWN: self._host_down,
             FindingKind.STALE_SYNC: self._stale_sync,
@@ -192,6 +193,8 @@ class Findings:
         broken = f"does not meet its query, {clipped(query)}"
         if violation.kind is FindingKind.AGAINST_GROUP and rules.group:
             broken = f"breaks the {rules.group.affinity} rule of its group, {rules.group.name}"
+        if violation.kind is FindingKind.AGAINST_RULE:
+            broken = f"is ruled out by {' and '.join(self._report.broken_rules[uuid])}"
         return _Words(f"Consumer {uuid} is on {hosts}, which {broken}.", self._how_to_move(uuid))
 
     def _how_to_move(self, uuid: str) -> str:

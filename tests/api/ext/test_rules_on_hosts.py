@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.claims import claim, hosts_of
+from placement.engine import rules
+from tests.support.claims import claim, hosts_of, mover
 from tests.support.cloud import SHARING
 from tests.support.facts import KnownCloud
 from tests.support.plans import destinations, plan
@@ -31,6 +32,44 @@ def reasons(explanation):
 def headroom(cloud, query=""):
     rows = cloud.get(f"/ext/headroom?{query}").json["rows"]
     return {(row["flavor"], (row["aggregate"] or {}).get("name")): row["count"] for row in rows}
+
+
+def test_a_new_rule_is_one_function_and_one_line_and_everything_obeys_it(sqlite_cloud, monkeypatch):
+    def not_on_lease(cloud, subject):
+        leased = cloud.traits.having_any(["CUSTOM_LEASED"], cloud.forest.roots)
+        yield rules.HostFilter("the end of the lease", ~leased)
+
+    cloud = sqlite_cloud
+    own, leased = cloud.add_host("own", VCPU=4), cloud.add_host(VCPU=64, traits=["CUSTOM_LEASED"])
+    server, tenant = cloud.allocate(own, VCPU=3), cloud.allocate(leased, VCPU=1)
+    cloud.put("/ext/flavors/one", {"query": ONE})
+
+    def answers():
+        survival = cloud.get("/ext/survival").json["domains"]
+        granted = (200, 201, 409)
+        return {
+            "claim": claim(cloud, "resources=VCPU:2", dry_run=True, status=granted).status != 409,
+            "move": claim(cloud, mover(server), dry_run=True, status=granted).status != 409,
+            "fit": fit(cloud, ONE)["count"] > 1,
+            "headroom": headroom(cloud)["one", None] > 1,
+            "explain": explain(cloud, flavor="one")["matching_hosts"] > 1,
+            "drain": bool(plan(cloud, "drain", host="own")["moves"]),
+            "room": plan(cloud, "make_room", (200, 409), query="resources=VCPU:8").status == 200,
+            "survival": all(domain["survives"] for domain in survival),
+            "audit": not cloud.get("/ext/audit").json["findings"],
+        }
+
+    assert set(answers().values()) == {True}
+
+    monkeypatch.setattr(rules, "RULES", [*rules.RULES, not_on_lease])
+
+    assert [name for name, is_unmoved in answers().items() if is_unmoved] == []
+    assert "ruled out by the end of the lease" in explain(cloud, flavor="one")["summary"]
+    assert "the end of the lease" in plan(cloud, "drain", host="own")["stranded"][0]["reason"]
+    (finding,) = cloud.get("/ext/audit").json["findings"]
+    assert (finding["code"], finding["subject"]) == ("against_rule", tenant)
+    assert "the end of the lease" in finding["message"]
+    assert len(cloud.candidates("resources=VCPU:2")) == 1
 
 
 def test_a_disabled_host_is_passed_over_unless_the_request_requires_the_trait(cloud):
@@ -125,6 +164,18 @@ def test_a_projects_hosts_are_closed_to_others_and_preferred_by_it(known):
     assert reasons(explain(cloud, flavor="four", project_id="bank")) == {}
     assert hosts_of(claim(cloud, {"flavor": "four"}, project_id="bank")) == [own]
     assert hosts_of(claim(cloud, {"flavor": "four"}, strategy="pack")) == [shared]
+
+
+def test_the_audit_names_a_server_on_a_host_that_is_closed_to_it(known):
+    known.host("own", is_disabled=True)
+    known.aggregate("bank", ["own"], filter_tenant_id="bank")
+    known.server("own", project="bank")
+    known.server("own", name="intruder")
+
+    (finding,) = known.cloud.get("/ext/audit").json["findings"]
+
+    assert (finding["code"], finding["name"]) == ("against_rule", "intruder")
+    assert "AggregateMultiTenancyIsolation" in finding["message"]
 
 
 def test_a_team_asks_only_about_its_own_project(known):
