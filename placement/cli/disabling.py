@@ -2,7 +2,7 @@
 
 from placement.cli import display
 from placement.cli.failure import Failure
-from placement.client import Client, Refusal
+from placement.client import Client, Json, Refusal
 from placement.model.errors import listed
 from placement.model.selection import Selection
 
@@ -10,13 +10,7 @@ from placement.model.selection import Selection
 def set_disabled(
     client: Client, selection: Selection, disabled: bool, dry_run: bool, as_json: bool
 ) -> None:
-    change = client.disable if disabled else client.enable
-    try:
-        reply = change(selection.as_json(), dry_run=dry_run)
-    except Refusal as refusal:
-        # Their paths lead into a document that the user did not write.
-        causes = [mistake["message"] for mistake in refusal.error.get("mistakes", ())]
-        raise Failure(display.harmless(" ".join(causes) or refusal.message)) from None
+    reply = applied(client, selection, disabled, dry_run)
     if as_json:
         display.print_json(reply)
         return
@@ -30,3 +24,13 @@ def set_disabled(
         display.say(f"{display.counted(already, 'host')} {were} {state} already.")
     for warning in reply["warnings"]:
         display.note(f"Warning: {warning['message']}")
+
+
+def applied(client: Client, selection: Selection, disabled: bool, dry_run: bool) -> Json:
+    change = client.disable if disabled else client.enable
+    try:
+        return change(selection.as_json(), dry_run=dry_run)
+    except Refusal as refusal:
+        # Their paths lead into a document that the user did not write.
+        causes = [mistake["message"] for mistake in refusal.error.get("mistakes", ())]
+        raise Failure(display.harmless(" ".join(causes) or refusal.message)) from None

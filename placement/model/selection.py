@@ -8,6 +8,9 @@ from placement.model.errors import listed
 from placement.model.parameters import Grammar, parse_member_of, parse_required
 from placement.model.query import Condition
 
+MOST_SELECTED = 10_000
+"""Names in one selection."""
+
 
 class Selection(NamedTuple):
     """Hosts, as a user described them. Every part must hold, so one with no parts is all hosts.

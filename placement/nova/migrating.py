@@ -1,15 +1,158 @@
-"""Having Nova carry out a plan, by live migration. Nova writes the allocations itself."""
+"""What is asked of Nova: disabling its hosts and moving its servers. It writes the allocations.
 
+No reply is taken for the outcome, since it may be lost. What Nova then shows is.
+"""
+
+import contextlib
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
-from placement.nova.compute import Compute, Json, NovaError
-from placement.nova.records import Migration
+from placement.model.errors import listed
+from placement.model.facts import Method
+from placement.model.text import one_line
+from placement.nova.compute import Compute, Json, NoAnswer, NovaError
+from placement.nova.records import DELETED, UNKNOWN, Migration
 
-_MOVABLE = ("ACTIVE", "PAUSED")
-_POLL_SECONDS = 1.0
+HOST, NODE = "OS-EXT-SRV-ATTR:host", "OS-EXT-SRV-ATTR:hypervisor_hostname"
+
+_OUR_REASON = "Being emptied by `placement "
+_TASK = "OS-EXT-STS:task_state"
+_SHUT_DOWN = 4
+_METHODS = {"live-migration": Method.LIVE, "migration": Method.COLD, "evacuation": Method.EVACUATE}
+_STARTS_FROM = {
+    Method.LIVE: ("ACTIVE", "PAUSED"),
+    Method.COLD: ("ACTIVE", "SHUTOFF"),
+    Method.EVACUATE: ("ACTIVE", "SHUTOFF", "ERROR"),
+}
+# After a write whose reply was lost, Nova is given so long to show that it arrived.
+SECONDS_TO_SHOW = 20.0
+# Nova frees a server before it closes the record of its migration, and may never do the latter.
+_SECONDS_TO_CLOSE = 300.0
+
+
+def disabled_reason(command: str) -> str:
+    """Nova keeps it with the service. It is how our disabling is told from an operator's."""
+    return f"{_OUR_REASON}{command}`."
+
+
+def is_ours(service: Json) -> bool:
+    return service["status"] == "disabled" and str(service["disabled_reason"]).startswith(
+        _OUR_REASON
+    )
+
+
+def is_busy(server: Json) -> bool:
+    return bool(server.get(_TASK)) or server["status"] == "BUILD"
+
+
+def is_gone(server: Json | None) -> bool:
+    return server is None or server["status"] in (DELETED, "SOFT_DELETED")
+
+
+def pauses(longest: float = 2.0) -> Iterator[float]:
+    """Between two looks. What has not ended soon may take long, so they grow."""
+    pause = 0.02
+    while True:
+        yield pause
+        pause = min(1.5 * pause, longest)
+
+
+class Host(NamedTuple):
+    """Some selected providers, and the compute service that Nova disables them by."""
+
+    name: str
+    """The service's host, which need not be any provider's name."""
+    providers: tuple[Json, ...]
+    flaw: str | None = None
+    """Why no service can be disabled for these providers."""
+
+
+class Services:
+    """Nova's compute services, and which providers are theirs."""
+
+    def __init__(self, compute: Compute) -> None:
+        self._compute = compute
+        self._host_of: dict[str, str] = {}
+        self._nodes: dict[str, dict[str, str]] = defaultdict(dict)
+        self._strangers: set[str] = set()
+        self._read_hypervisors()
+        self.known = {each["host"]: each for each in compute.services()}
+        """By host, as each was last seen."""
+
+    def host_of(self, provider: Json) -> str | None:
+        return self._host_of.get(provider["uuid"]) or self._host_of.get(provider["name"])
+
+    def destination(self, provider: Json) -> str | None:
+        """As `host_of`, for one that may have joined Nova during a long run."""
+        if not self.host_of(provider) and provider["uuid"] not in self._strangers:
+            self._strangers.add(provider["uuid"])
+            self._read_hypervisors()
+        return self.host_of(provider)
+
+    def hosts(self, providers: Iterable[Json]) -> list[Host]:
+        by_host: dict[str, list[Json]] = defaultdict(list)
+        for provider in providers:
+            by_host[self.host_of(provider) or provider["name"]].append(provider)
+        return [Host(name, tuple(own), self._flaw(name, own)) for name, own in by_host.items()]
+
+    def whole(self, host: str) -> Host:
+        return Host(host, tuple({"uuid": u, "name": n} for n, u in self._nodes[host].items()))
+
+    def look(self, host: str) -> Json | None:
+        """None if it has no service, or its cell is down."""
+        found = [s for s in self._compute.services(host=host) if s["host"] == host]
+        if not found or found[0]["status"] == UNKNOWN:
+            return None
+        self.known[host] = found[0]
+        return found[0]
+
+    def disable(self, host: str, reason: str) -> bool:
+        """Returns False if it was disabled already. Its reason is then kept."""
+        return self._set_status(host, "disabled", reason)
+
+    def enable(self, host: str) -> bool:
+        return self._set_status(host, "enabled")
+
+    def _set_status(self, host: str, status: str, reason: str = "") -> bool:
+        if not (service := self.look(host)):
+            raise NovaError(f"Nova does not show the compute service of {host}.")
+        if service["status"] == status:
+            return False
+        try:
+            if status == "disabled":
+                self._compute.disable(service["id"], reason)
+            else:
+                self._compute.enable(service["id"])
+        except NoAnswer as error:
+            deadline, waits = time.monotonic() + SECONDS_TO_SHOW, pauses()
+            while (self.look(host) or service)["status"] != status:
+                if time.monotonic() > deadline:
+                    raise NovaError(f"{host} was not {status}. {error}") from None
+                time.sleep(next(waits))
+        self.known[host] = {**service, "status": status, "disabled_reason": reason or None}
+        return True
+
+    def _read_hypervisors(self) -> None:
+        for hypervisor in self._compute.hypervisors():
+            host, node = hypervisor["service"]["host"], hypervisor["hypervisor_hostname"]
+            self._host_of[hypervisor["id"]] = self._host_of[node] = host
+            self._nodes[host][node] = hypervisor["id"]
+
+    def _flaw(self, host: str, providers: list[Json]) -> str | None:
+        if not self.host_of(providers[0]):
+            return "Nova shows no hypervisor for it."
+        if len(providers) >= len(self._nodes[host]):
+            return None
+        names = [each["name"] for each in providers]
+        return (
+            f"Its service also has {listed(sorted(self._nodes[host].keys() - names))}, so it is "
+            f"not disabled. To keep servers off {listed(names)}, use Ironic's maintenance: "
+            "`openstack baremetal node maintenance set NODE`."
+        )
 
 
 class State(StrEnum):
@@ -18,117 +161,233 @@ class State(StrEnum):
     MOVED = "moved"
     FAILED = "failed"
     SKIPPED = "skipped"
-    """Nova cannot live-migrate it, which was known before anything was started."""
+    """The server was not as the plan had it, so Nova was not asked."""
+    DELETED = "deleted"
+
+
+class Fault(StrEnum):
+    """What a failure tells of the next attempt."""
+
+    SERVER = "server"
+    """Nova will not move it by this method, to any host."""
+    REFUSED = "refused"
+    BROKE_OFF = "broke_off"
+    """It may do better another time."""
+    ABORTED = "aborted"
+    """Somebody did not want it."""
 
 
 @dataclass(slots=True)
-class Step:
+class Move:
+    """One attempt to move a server."""
+
     server: str
-    wave: int
-    host: str
-    """As Nova knows the destination: by its compute service, which need not be its name here."""
-    name: str = ""
+    name: str | None
+    source: str | None
+    destination: str | None
+    """None lets Nova choose. In the end it is where the server went."""
+    method: Method
     state: State = State.NOT_STARTED
     reason: str | None = None
-    earlier_migration: str | None = None
-    """The server's newest migration before this one."""
+    fault: Fault | None = None
+    is_harmed: bool = False
+    """The attempt has left a sound server in ERROR."""
+    migration: str | None = None
+    _earlier: str | None = None
+    _status: str | None = None
+    _lost_reply: str | None = None
+    _is_confirmed: bool = False
+    _idle_since: float = field(default_factory=time.monotonic)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.server})" if self.name else self.server
+
+    def end(self, state: State, reason: str | None = None, fault: Fault | None = None) -> None:
+        self.state, self.reason, self.fault = state, reason, fault
 
 
 class Migrator:
-    def __init__(self, compute: Compute, report: Callable[[Step], None]) -> None:
-        """`report` is called whenever a step has changed its state."""
-        self._compute, self._report = compute, report
-        self._services: dict[str, Json] = {}
-        for hypervisor in compute.hypervisors():
-            for key in ("id", "hypervisor_hostname"):
-                self._services[hypervisor[key]] = hypervisor["service"]
-        self._disabled = {s["id"] for s in self._services.values() if s.get("disabled_reason")}
-        self._inseparable = {
-            server
-            for group in compute.server_groups()
-            if group["policy"] == "affinity" and len(group["members"]) > 1
-            for server in group["members"]
-        }
+    def __init__(self, compute: Compute, services: Services, may_restart: bool) -> None:
+        self._compute, self._services, self._may_restart = compute, services, may_restart
 
-    def service_of(self, provider: Json) -> Json | None:
-        return self._services.get(provider["uuid"]) or self._services.get(provider["name"])
+    def obstacle(self, move: Move, server: Json | None) -> str | None:
+        """Why Nova must not be asked. The server may have changed since it was synced."""
+        if server is None or is_gone(server):
+            return "Nova has no such server. If it is a leak, `placement audit --nova` shows it."
+        if server["status"] == UNKNOWN:
+            return "Its cell is down."
+        if move.source and server[HOST] != move.source:
+            return f"Nova has it on {server[HOST] or 'no host'}. See `placement audit --nova`."
+        if move.method is Method.EVACUATE:
+            if not (self._services.look(server[HOST]) or {}).get("forced_down"):
+                return (
+                    f"{server[HOST]} is silent, and may still run it. Make sure that the host is "
+                    f"off, and then: `openstack compute service set --down {server[HOST]} "
+                    "nova-compute`."
+                )
+        elif is_busy(server):
+            return f"Nova is busy with it: {server.get(_TASK) or 'building'}. Try again later."
+        if server["status"] not in _STARTS_FROM[move.method]:
+            return f"It is {server['status']} by now."
+        if move.method is Method.COLD and server["status"] == "ACTIVE" and not self._may_restart:
+            return "It has been started, and would be restarted. To allow that: --allow-downtime."
+        return None
 
-    def step_for(self, move: Json) -> Step:
-        service, server = self.service_of(move["host"]), self._compute.server(move["consumer"])
-        step = Step(move["consumer"], move["wave"], service["host"] if service else "")
-        if server is None:
-            step.reason = "Nova has no such server."
-            step.state = State.SKIPPED
-            return step
-        step.name = server.get("name", "")
-        if service is None:
-            step.reason = f"Nova has no hypervisor for {move['host']['name']}."
-        elif server.get("OS-EXT-STS:task_state"):
-            step.reason = f"Nova is busy with it: {server['OS-EXT-STS:task_state']}."
-        elif server["status"] not in _MOVABLE:
-            step.reason = f"It is {server['status']}, so it needs a cold migration."
-        elif step.server in self._inseparable:
-            step.reason = "Nova moves one server at a time, which its affinity group forbids."
-        elif server["OS-EXT-SRV-ATTR:host"] == step.host:
-            step.reason = f"Nova has it on {step.host} already. See `placement audit --nova`."
-        if step.reason:
-            step.state = State.SKIPPED
-        return step
-
-    def disable(self, services: Iterable[Json], reason: str) -> None:
-        """A reason that an operator has given already is kept."""
-        for service in {each["id"] for each in services} - self._disabled:
-            self._compute.disable(service, reason)
-
-    def run(self, steps: Sequence[Step], timeout: float) -> None:
-        """Wave by wave. After a failure, what is under way is waited for and nothing is started."""
-        waiting = [step for step in steps if step.state is State.NOT_STARTED]
-        for number in sorted({step.wave for step in waiting}):
-            wave = [step for step in waiting if step.wave == number]
-            for step in wave:
-                self._start(step)
-                if step.state is State.FAILED:
-                    break
-            self._wait_for(wave, time.monotonic() + timeout)
-            if any(step.state is not State.MOVED for step in wave):
-                return
-
-    def _start(self, step: Step) -> None:
-        earlier = self._newest_migration(step)
-        step.earlier_migration = earlier.uuid if earlier else None
-        # If the reply is lost, the migration may have started all the same.
-        step.state = State.UNDER_WAY
-        try:
-            self._compute.live_migrate(step.server, step.host)
-        except NovaError as error:
-            if error.status is None:
-                raise
-            step.state, step.reason = State.FAILED, str(error)
-        self._report(step)
-
-    def _wait_for(self, wave: Sequence[Step], deadline: float) -> None:
-        while running := [step for step in wave if step.state is State.UNDER_WAY]:
-            if time.monotonic() > deadline:
-                return
-            time.sleep(_POLL_SECONDS)
-            for step in running:
-                self._look_at(step)
-
-    def _look_at(self, step: Step) -> None:
-        # The server is ACTIVE on its new host before the migration has freed the old one.
-        migration = self._newest_migration(step)
-        if not migration or migration.uuid == step.earlier_migration or not migration.has_ended:
+    def start(self, move: Move) -> None:
+        earlier = self._compute.newest_migration(move.server)
+        server = self._compute.server(move.server)
+        if (obstacle := self.obstacle(move, server)) or server is None:
+            move.end(State.SKIPPED, obstacle)
             return
-        if migration.has_succeeded:
-            step.state = State.MOVED
-        else:
-            step.state = State.FAILED
-            step.reason = (
-                f"The migration ended as {migration.status}. "
-                f"`openstack server event list {step.server}` leads to the cause."
-            )
-        self._report(step)
+        move.name, move.source, move._status = server["name"], server[HOST], server["status"]
+        move.state, move._earlier = State.UNDER_WAY, earlier["uuid"] if earlier else None
+        try:
+            self._ask(move, server)
+        except NoAnswer as error:
+            move._lost_reply = error.said
+        except NovaError as error:
+            self._turned_down(move, error)
+        move._idle_since = time.monotonic()
 
-    def _newest_migration(self, step: Step) -> Migration | None:
-        found = next(self._compute.migrations(instance_uuid=step.server), None)
-        return Migration(found["uuid"], found["status"]) if found else None
+    def servers_on(self, host: Host) -> Iterator[Json]:
+        nodes = {provider["name"] for provider in host.providers}
+        for server in self._compute.servers(host=host.name):
+            is_here = server.get(HOST) == host.name and (not host.flaw or server[NODE] in nodes)
+            if is_here and not is_gone(server):
+                yield server
+
+    def open_migrations(self, host: str) -> Iterator[tuple[Json, Json]]:
+        """Those off a host, each with its server."""
+        newest: dict[str, Json] = {}
+        for found in self._compute.get("/os-migrations", source_compute=host)["migrations"]:
+            newest.setdefault(found["instance_uuid"], found)
+        for uuid, found in newest.items():
+            server = None if _record(found).has_ended else self._compute.server(uuid)
+            # Nova leaves some records open for ever.
+            if server and (is_busy(server) or _awaits_confirmation(server, found)):
+                yield found, server
+
+    def unfinished(self, host: str) -> Iterator[Move]:
+        """The moves off a host that can be seen through, as after a run that was killed.
+
+        A resize is its owner's to confirm.
+        """
+        is_up = self._services.known.get(host, {}).get("state") == "up"
+        for found, server in self.open_migrations(host):
+            method = _METHODS.get(found["migration_type"])
+            if method and (is_up or method is Method.EVACUATE):
+                to, status = found["dest_compute"], server["status"]
+                yield Move(
+                    server["id"], server["name"], host, to, method, State.UNDER_WAY, _status=status
+                )
+
+    def follow(self, move: Move) -> None:
+        """Look once at a move that is under way, and confirm a cold one that has arrived."""
+        server = self._compute.server(move.server)
+        if server is None or is_gone(server):
+            move.end(State.DELETED)
+            return
+        if server["status"] == UNKNOWN or is_busy(server):
+            move._idle_since = time.monotonic()
+            return
+        migration = self._compute.newest_migration(move.server)
+        idle = time.monotonic() - move._idle_since
+        if migration is None or migration["uuid"] == move._earlier:
+            if move._lost_reply is None or idle > SECONDS_TO_SHOW:
+                said = move._lost_reply or self._cause(server) or "It gave no reason."
+                move.end(State.FAILED, f"Nova started no migration. {said}", Fault.BROKE_OFF)
+            return
+        move.migration = migration["uuid"]
+        if _awaits_confirmation(server, migration) and move.method is Method.COLD:
+            self._confirm(move, idle)
+        elif _record(migration).has_ended or idle > _SECONDS_TO_CLOSE:
+            self._conclude(move, migration)
+
+    def _ask(self, move: Move, server: Json) -> None:
+        if move.method is Method.LIVE:
+            self._compute.live_migrate(move.server, move.destination)
+        elif move.method is Method.COLD:
+            self._compute.cold_migrate(move.server, move.destination)
+        else:
+            # A refused evacuation leaves ERROR, from which Nova would start a stopped server.
+            is_off = server["status"] == "ERROR" and server["OS-EXT-STS:power_state"] == _SHUT_DOWN
+            self._compute.evacuate(move.server, move.destination, is_off)
+
+    def _turned_down(self, move: Move, error: NovaError) -> None:
+        if error.status in (None, 401):
+            move.end(State.NOT_STARTED)
+            raise error
+        # Its owner may have done something with it in the same moment.
+        if obstacle := self.obstacle(move, self._compute.server(move.server)):
+            move.end(State.SKIPPED, obstacle)
+            return
+        of_host = "No valid host" in error.said or (move.destination or "\0") in error.said
+        move.end(
+            State.FAILED, f"Nova said: {error.said}", Fault.REFUSED if of_host else Fault.SERVER
+        )
+
+    def _confirm(self, move: Move, idle: float) -> None:
+        try:
+            if not move._is_confirmed:
+                move._is_confirmed, move._idle_since = True, time.monotonic()
+                self._compute.confirm_migration(move.server)
+                return
+            if idle <= SECONDS_TO_SHOW:
+                return
+            said = "The request was lost."
+        except NoAnswer:
+            return
+        except NovaError as error:
+            if error.status in (404, 409) and not self._still_unconfirmed(move):
+                return
+            said = f"Nova said: {error.said}"
+        advice = f"Run `openstack server migration confirm {move.server}`."
+        move.end(
+            State.FAILED, f"It has arrived, but is not confirmed. {said} {advice}", Fault.ABORTED
+        )
+
+    def _still_unconfirmed(self, move: Move) -> bool:
+        server, migration = (
+            self._compute.server(move.server),
+            self._compute.newest_migration(move.server),
+        )
+        return bool(server and migration and _awaits_confirmation(server, migration))
+
+    def _conclude(self, move: Move, migration: Json) -> None:
+        # The server that was read before the migration may be from before its end.
+        server = self._compute.server(move.server)
+        if server is None or is_gone(server):
+            move.end(State.DELETED)
+            return
+        in_error, status = server["status"] == "ERROR", migration["status"]
+        if server[HOST] != move.source and not in_error:
+            move.destination = server[HOST]
+            move.end(State.MOVED)
+            return
+        move.is_harmed = in_error and move._status != "ERROR" and move.method is not Method.EVACUATE
+        cause = self._cause(server)
+        reason = f"Nova said: {cause}" if cause else f"The migration ended as {status}."
+        if in_error:
+            reason += f" It is now in ERROR, on {server[HOST]}."
+        if in_error or not cause:
+            reason += f" `openstack server event list {move.server}` leads to more."
+        faults = {"error": Fault.REFUSED, "cancelled": Fault.ABORTED, "reverted": Fault.ABORTED}
+        move.end(State.FAILED, reason, faults.get(status, Fault.BROKE_OFF))
+
+    def _cause(self, server: Json) -> str | None:
+        """From microversion 2.84 on, an event that failed has the words of its exception."""
+        said = server.get("fault", {}).get("message")
+        with contextlib.suppress(NovaError):
+            for action in self._compute.server_actions(server["id"])[:1]:
+                events = self._compute.server_action(server["id"], action["request_id"])["events"]
+                said = next((e["details"] for e in events if e.get("details")), said)
+        return one_line(said).rstrip(" .") + "." if said else None
+
+
+def _record(migration: Json) -> Migration:
+    return Migration(migration["uuid"], migration["status"])
+
+
+def _awaits_confirmation(server: Json, migration: Json) -> bool:
+    return bool(server["status"] == "VERIFY_RESIZE" and migration["status"] == "finished")

@@ -178,28 +178,3 @@ def test_a_host_whose_service_is_not_discovered_keeps_its_provider(sqlite_cloud,
 
 def test_without_credentials_nova_is_not_asked(sqlite_cloud: LocalCloud) -> None:
     assert "--os-cloud" in placement(sqlite_cloud, "audit", "--nova", status=2).stderr
-
-
-def test_what_nova_cannot_move_is_named_before_the_question_and_no_changes_nothing(
-    sqlite_cloud: LocalCloud, nova: NovaStandIn, monkeypatch: pytest.MonkeyPatch
-) -> None:
-    hosts = {name: sqlite_cloud.add_host(name, VCPU=8) for name in ("cn1", "cn2")}
-    running, stopped, foreign, *tied = (
-        sqlite_cloud.allocate(hosts["cn1"], VCPU=1) for _ in range(5)
-    )
-    nova.hypervisors = [
-        {"id": uuid, "hypervisor_hostname": name, "service": {"id": uuid, "host": name}}
-        for name, uuid in hosts.items()
-    ]
-    nova.servers = [server(uuid, "cn1", 1) for uuid in (running, *tied)]
-    nova.servers.append(server(stopped, "cn1", 1, status="SHUTOFF"))
-    nova.server_groups = [{"id": new_uuid(), "name": "ab", "policy": "affinity", "members": tied}]
-    monkeypatch.setattr("placement.cli.display.at_terminal", lambda: True)
-
-    # The stand-in refuses every write, which would end the command with another message.
-    said = placement(sqlite_cloud, "drain", "cn1", "--nova", stdin="n\n", status=2).stderr
-    before, _, after = said.partition("Disable cn1 in Nova, and live-migrate 1 server?")
-
-    assert f"{foreign} is left where it is. Nova has no such server." in before
-    assert (before.count("cold migration"), before.count("affinity group")) == (1, 2)
-    assert "Nothing was moved." in after

@@ -17,7 +17,7 @@ _PACKAGES = ["nova==34.0.0", "python-openstackclient==10.5.0"]
 _FOR_FIXTURES = ["oslotest", "ddt", "requests-mock", "wsgi-intercept"]
 _SCRIPTS = Path(__file__).with_name("inside_nova")
 # One of those that Nova's stand-in for Glance has.
-_IMAGE = "155d900f-4e14-4e4c-a73d-069cbf4541e6"
+IMAGE = "155d900f-4e14-4e4c-a73d-069cbf4541e6"
 
 
 def program(name: str) -> Path:
@@ -68,11 +68,15 @@ class RealNova(RemoteCloud):
         if specs:
             self.post(f"/flavors/{name}/os-extra_specs", {"extra_specs": specs})
 
-    def add_aggregate(self, name: str, hosts: Sequence[str], zone: str | None = None) -> str:
+    def add_aggregate(
+        self, name: str, hosts: Sequence[str], zone: str | None = None, **fields: object
+    ) -> str:
         body = {"aggregate": {"name": name, "availability_zone": zone}}
         aggregate = self.post("/os-aggregates", body).json["aggregate"]
         for host in hosts:
             self.post(f"/os-aggregates/{aggregate['id']}/action", {"add_host": {"host": host}})
+        if fields:
+            self.post(f"/os-aggregates/{aggregate['id']}/action", {"set_metadata": fields})
         return aggregate["uuid"]
 
     def add_group(self, name: str, policy: str) -> str:
@@ -80,7 +84,7 @@ class RealNova(RemoteCloud):
         return self.post("/os-server-groups", body).json["server_group"]["id"]
 
     def boot(self, name: str, flavor: str, group: str | None = None, **fields: object) -> str:
-        server = {"name": name, "flavorRef": flavor, "imageRef": _IMAGE, "networks": "none"}
+        server = {"name": name, "flavorRef": flavor, "imageRef": IMAGE, "networks": "none"}
         hints = {"os:scheduler_hints": {"group": group}} if group else {}
         uuid = self.post("/servers", {"server": server | fields, **hints}).json["server"]["id"]
         self.wait_for(uuid, "ACTIVE")

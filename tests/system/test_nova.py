@@ -113,9 +113,9 @@ def test_a_host_is_drained_through_nova_within_every_rule(site: Site) -> None:
 
     assert "needs --yes" in site.placement("drain", "cn1", "--nova", status=2).stderr
     nova.control("fail_migrations", servers=[fast])
-    stopped = site.placement("drain", "cn1", "--nova", "--yes", status=2).stderr
+    stopped = site.placement("drain", "cn1", "--nova", "--yes", status=1).stdout
     assert f"fast ({fast}) did not move to cn3" in stopped
-    assert "1 failed" in stopped
+    assert f"fast ({fast}) stays on cn1" in stopped
 
     nova.control("fail_migrations", servers=[])
     site.placement("drain", "cn1", "--nova", "--yes")

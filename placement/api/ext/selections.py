@@ -5,9 +5,9 @@ from typing import Any
 from marshmallow import ValidationError
 
 from placement.api.fields import Array, Object, Schema, Text
-from placement.model.selection import Selection
+from placement.model.selection import MOST_SELECTED, Selection
 
-_MOST_HOSTS, _MOST_CONDITIONS, _LONGEST_CONDITION = 10_000, 100, 10_000
+_MOST_CONDITIONS, _LONGEST_CONDITION = 100, 10_000
 _LONGEST_PATTERN = 255
 
 
@@ -15,7 +15,7 @@ class HostSelection(Schema):
     hosts = Array(
         Text(1, _LONGEST_PATTERN),
         1,
-        _MOST_HOSTS,
+        MOST_SELECTED,
         doc="Names, UUIDs or patterns such as `r03-*`. A host must match one of them.",
     )
     member_of = Array(

@@ -7,10 +7,13 @@ import click
 from placement.cli import display
 from placement.cli.options.connection import with_client
 from placement.cli.options.selection import with_selection
-from placement.cli.planning import Planning, finish, moves_in_waves, with_planning
+from placement.cli.planning import PlanKind, Planning, moves_in_waves, run_plan, with_planning
+from placement.cli.pursuing.pursuit import Goal
+from placement.cli.pursuing.session import Session, selected_hosts
 from placement.client import Client, Json
+from placement.client.plans import PlanOptions
 from placement.model.claim import Strategy
-from placement.model.selection import Selection
+from placement.model.selection import MOST_SELECTED, Selection
 
 
 @click.command()
@@ -27,13 +30,39 @@ def command(client: Client, as_json: bool, selection: Selection | None, planning
       placement consolidate
       placement consolidate --in zone-a --max-moves 20
     """
-    with display.progress("Looking for hosts to empty"):
-        plan = client.consolidate(selection.as_json() if selection else None, **planning.options)
-    emptied = display.counted(len(plan["emptied"]), "host")
-    headline = f"{emptied} can be emptied by {moves_in_waves(plan)}."
+    among = selection.as_json() if selection else None
+
+    def make(options: PlanOptions) -> Json:
+        return client.consolidate(among, **options)
+
+    def goal(session: Session, agreed: Json) -> Goal:
+        """Later plans empty no other hosts than those agreed to, and fill none that was idle."""
+        emptied = [host["uuid"] for host in agreed["emptied"]]
+        if not emptied:
+            return Goal(lambda options: agreed)
+        off = {*emptied, *(host["uuid"] for host in agreed.get("idle", ()))}
+        staying = (
+            host["uuid"] for host in selected_hosts(client, selection) if host["uuid"] not in off
+        )
+        used = (move["host"]["uuid"] for move in agreed["moves"])
+        to = session.options["to"] or {
+            "hosts": list(dict.fromkeys([*used, *staying]))[:MOST_SELECTED]
+        }
+        return Goal(
+            lambda options: client.consolidate({"hosts": emptied}, **options | {"to": to}),
+            session.services.hosts(agreed["emptied"]),
+        )
+
+    kind = PlanKind("Looking for hosts to empty", make, _headline, goal, _show_emptied)
+    run_plan(client, as_json, planning, kind)
+
+
+def _headline(plan: Json) -> str:
     if not plan["emptied"]:
-        headline = "No host can be emptied."
-    finish(as_json, planning, plan, headline, _show_emptied)
+        return "No host can be emptied."
+    return (
+        f"{display.counted(len(plan['emptied']), 'host')} can be emptied by {moves_in_waves(plan)}."
+    )
 
 
 def _show_emptied(plan: Json) -> None:

@@ -5,8 +5,11 @@ import click
 from placement.cli import display
 from placement.cli.options.connection import with_client
 from placement.cli.options.selection import require_selection, with_selection
-from placement.cli.planning import Planning, finish, with_planning
-from placement.client import Client
+from placement.cli.planning import PlanKind, Planning, run_plan, with_planning
+from placement.cli.pursuing.pursuit import Goal
+from placement.cli.pursuing.session import Session
+from placement.client import Client, Json
+from placement.client.plans import PlanOptions
 from placement.model.selection import Selection
 
 
@@ -18,20 +21,36 @@ def command(client: Client, as_json: bool, selection: Selection | None, planning
     """Plan moving everything off some hosts. Only --nova writes.
 
     A HOST is a name, a UUID or a pattern such as 'r03-*'. Nothing lands on a host that is being
-    drained. Exits with 1 if some consumer has nowhere to go.
+    drained. Exits with 1 if some consumer has nowhere to go; with --nova, unless Nova then shows
+    the hosts disabled and empty.
 
     \b
     Examples:
       placement drain cn1
       placement drain --in rack3 --max-parallel 4
       placement drain 'old-*' --to 'new-*' --lossless
+      placement drain cn7 --evacuate --nova
     """
-    with display.progress("Planning the drain"):
-        plan = client.drain(_wanted(require_selection(selection)), **planning.options)
+    wanted = _wanted(require_selection(selection))
+
+    def make(options: PlanOptions) -> Json:
+        return client.drain(wanted, **options)
+
+    def goal(session: Session, agreed: Json) -> Goal:
+        # A pool has no service to disable.
+        is_pool = isinstance(wanted, str) and client.host(wanted)["kind"] == "pool"
+        hosts = [] if is_pool else session.services.hosts(agreed["hosts"])
+        # Disabling a host changes its traits, and so may change what a selection matches.
+        same = wanted if is_pool else {"hosts": [host["uuid"] for host in agreed["hosts"]]}
+        return Goal(lambda options: client.drain(same, **options), hosts, is_drain=True)
+
+    run_plan(client, as_json, planning, PlanKind("Planning the drain", make, _headline, goal))
+
+
+def _headline(plan: Json) -> str:
     hosts, moves, stranded = plan["hosts"], plan["moves"], plan["stranded"]
     drained = hosts[0]["name"] if len(hosts) == 1 else display.counted(len(hosts), "host")
-    headline = f"{drained}: {len(moves)} can move, {len(stranded)} cannot."
-    finish(as_json, planning, plan, headline)
+    return f"{drained}: {len(moves)} can move, {len(stranded)} cannot."
 
 
 def _wanted(selection: Selection) -> str | dict[str, list[str]]:

@@ -1,5 +1,7 @@
 """`placement make-room`"""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -12,8 +14,11 @@ from placement.cli.options.connection import with_client
 from placement.cli.options.durations import whole_period
 from placement.cli.options.request import RequestOptions, with_request
 from placement.cli.places import DEFAULT_OWNER, project_option, summed, user_option
-from placement.cli.planning import Planning, finish, moves_in_waves, with_planning
-from placement.client import Client, Json
+from placement.cli.planning import PlanKind, Planning, moves_in_waves, run_plan, with_planning
+from placement.cli.pursuing.pursuit import Goal, Pursuit
+from placement.cli.pursuing.session import Session
+from placement.client import Client, Json, Refusal
+from placement.client.plans import PlanOptions
 from placement.model.claim import MOST_MEMBERS
 
 
@@ -59,9 +64,18 @@ def command(
         if is_typed and not options["hold"]:
             raise click.UsageError(f"--{name} is for --hold.")
     wanted = {"count": options["count"], "evict_below": options["evict_below"]}
-    with exit_if_no_room(client, as_json):
-        with display.progress("Looking for the fewest moves"):
-            plan = client.make_room(**request.body(client), **wanted, **planning.options)
+    body, held = request.body(client), Json()
+
+    def make(plan_options: PlanOptions) -> Json:
+        if held:
+            # The room that is held would count as taken in another plan.
+            uuid = held["reservation"]["uuid"]
+            claim = client.get_claim(uuid)
+            if claim["state"] == "held" and not any(m.get("lacking") for m in claim["members"]):
+                return {**held, "moves": []}
+            client.release(uuid)
+            held.clear()
+        plan = client.make_room(**body, **wanted, **plan_options)
         if options["hold"]:
             plan["reservation"] = client.claim(
                 [{"reserve": place["allocations"]} for place in plan["places"]],
@@ -69,7 +83,41 @@ def command(
                 project_id=options["project"] or DEFAULT_OWNER,
                 user_id=options["user"] or DEFAULT_OWNER,
             )
-    finish(as_json, planning, plan, _headline(plan), _show_room)
+            held.update(plan)
+        return plan
+
+    with exit_if_no_room(client, as_json):
+        goal = functools.partial(_goal, make)
+        kind = PlanKind("Looking for the fewest moves", make, _headline, goal, _show_room)
+        run_plan(client, as_json, planning, kind)
+
+
+def _goal(make: Callable[[PlanOptions], Json], session: Session, agreed: Json) -> Goal:
+    """It is reached when a new plan needs no move."""
+
+    def make_again(options: PlanOptions) -> Json:
+        try:
+            plan = make(options)
+        except Refusal as refusal:
+            if refusal.status not in (409, 422):
+                raise
+            return {"moves": [], "stranded": [], "reservation": None, "lack": refusal.message}
+        if plan["evictions"]:
+            return {**plan, "moves": [], "lack": "Only evictions would make room now."}
+        if (claim := plan.get("reservation")) and claim["uuid"] != agreed["reservation"]["uuid"]:
+            agreed["reservation"] = claim
+            session.progress.event("held", f"The claim {claim['uuid']} holds the room now.")
+        return plan
+
+    def shortfall(pursuit: Pursuit) -> str | None:
+        last = pursuit.last_plan
+        return (
+            "Other work takes the room. --hold prevents that."
+            if last["moves"]
+            else last.get("lack")
+        )
+
+    return Goal(make_again, shortfall=shortfall)
 
 
 def _headline(plan: Json) -> str:

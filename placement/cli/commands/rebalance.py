@@ -2,13 +2,18 @@
 
 import click
 
-from placement.cli import display
 from placement.cli.options.connection import with_client
 from placement.cli.options.selection import with_selection
-from placement.cli.planning import Planning, finish, moves_in_waves, with_planning
-from placement.client import Client
+from placement.cli.planning import PlanKind, Planning, moves_in_waves, run_plan, with_planning
+from placement.cli.pursuing.pursuit import Goal, Pursuit
+from placement.cli.pursuing.session import Session
+from placement.client import Client, Json
+from placement.client.plans import PlanOptions
 from placement.model.plan import DEFAULT_MIN_GAIN
 from placement.model.selection import Selection
+
+# Shares are compared as they are shown.
+_SLACK = 0.005
 
 
 @click.command()
@@ -39,11 +44,31 @@ def command(
       placement rebalance --in rack3 --min-gain 0.1 --max-moves 10
     """
     among = selection.as_json() if selection else None
-    with display.progress("Planning to even out the hosts"):
-        plan = client.rebalance(among, min_gain=min_gain, **planning.options)
-    headline = f"The fullest host is at {plan['before']:.0%}"
-    if plan["moves"]:
-        headline += f", and at {plan['after']:.0%} after {moves_in_waves(plan)}."
-    else:
-        headline += ". No move was found that would help."
-    finish(as_json, planning, plan, headline)
+
+    def make(options: PlanOptions) -> Json:
+        return client.rebalance(among, min_gain=min_gain, **options)
+
+    def goal(session: Session, agreed: Json) -> Goal:
+        def shortfall(pursuit: Pursuit) -> str | None:
+            last = pursuit.last_plan
+            if last["stranded"]:
+                return "An over-commit or a broken rule is left."
+            if last["before"] > agreed["after"] + _SLACK and (
+                pursuit.has_setbacks or last["moves"]
+            ):
+                return (
+                    f"The fullest host is at {last['before']:.0%}, and not {agreed['after']:.0%}."
+                )
+            return None
+
+        return Goal(make, shortfall=shortfall)
+
+    kind = PlanKind("Planning to even out the hosts", make, _headline, goal)
+    run_plan(client, as_json, planning, kind)
+
+
+def _headline(plan: Json) -> str:
+    fullest = f"The fullest host is at {plan['before']:.0%}"
+    if not plan["moves"]:
+        return f"{fullest}. No move was found that would help."
+    return f"{fullest}, and at {plan['after']:.0%} after {moves_in_waves(plan)}."

@@ -9,8 +9,11 @@ body's keys, for what no API can do, such as taking a cell down.
 # This sets up eventlet, which must come before all other imports.
 import nova.tests.functional  # noqa: F401  # isort: skip
 
+import datetime
+import itertools
 import json
 import logging
+import socket
 import sys
 import time
 import uuid
@@ -35,9 +38,10 @@ IDENTITY = {
 class Driver(fake.FakeDriver):
     vcpus, memory_mb, local_gb = 16, 32768, 1000
     failing_servers = frozenset()
+    failures = itertools.repeat(False)
 
     def live_migration(self, context, instance, dest, finish, roll_back, block=False, data=None):
-        if instance.uuid in self.failing_servers:
+        if instance.uuid in self.failing_servers or next(Driver.failures):
             roll_back(context, instance, dest, data, migration_status="failed")
         else:
             self.instances.pop(instance.uuid, None)
@@ -61,7 +65,8 @@ class Cloud(test.TestCase):
         self.flags(notification_format="unversioned", group="notifications")
         self.flags(instances=-1, cores=-1, ram=-1, group="quota")
         # No periodic task runs, so no service sends a heartbeat.
-        self.flags(service_down_time=10**6, compute_driver="fake.Driver", my_ip="127.0.0.1")
+        self.flags(report_interval=0, service_down_time=10**6)
+        self.flags(compute_driver="fake.Driver", my_ip="127.0.0.1")
         fake.Driver = Driver
         self.useFixture(fixtures.RealPolicyFixture())
         for neighbour in (fixtures.GlanceFixture, fixtures.NeutronFixture, fixtures.CinderFixture):
@@ -87,6 +92,7 @@ class Cloud(test.TestCase):
 class Controls:
     def __init__(self, cloud):
         self._cloud, self._down_cell = cloud, None
+        self.drops = itertools.repeat(False)
 
     def configure(self, group=None, **options):
         self._cloud.flags(group=group, **options)
@@ -96,8 +102,34 @@ class Controls:
         self._cloud.use_placement(url)
         report.PLACEMENTCLIENT = None
 
+    def use_filters(self, names):
+        hosts = self._cloud.scheduler.host_manager
+        hosts.enabled_filters = hosts._choose_host_filters(names)
+        # No periodic task corrects its memory of where servers are, which a group's filter reads.
+        hosts._get_instance_info = lambda admin, node: hosts._get_instances_by_host(
+            admin, node.host
+        )
+
+    def restart(self, host):
+        self._cloud.computes[host] = self._cloud.restart_compute_service(self._cloud.computes[host])
+
     def fail_migrations(self, servers):
         Driver.failing_servers = frozenset(servers)
+
+    def misbehave(self, one_in):
+        """So many live migrations fail, and the SDK loses so many replies. 0 is none."""
+        turns = [False] * (one_in - 1) + [bool(one_in)]
+        Driver.failures, self.drops = itertools.cycle(turns), itertools.cycle(turns)
+
+    def heartbeat(self, host, days_ago=0):
+        with context.target_cell(
+            context.get_admin_context(), self._cloud.cell_mappings["cell1"]
+        ) as admin:
+            service = objects.Service.get_by_compute_host(admin, host)
+            service.last_seen_up = datetime.datetime.now(datetime.UTC) - datetime.timedelta(
+                days_ago
+            )
+            service.save()
 
     def take_down(self, cell):
         self._down_cell = fixtures.DownCellFixture([self._cloud.cell_mappings[cell]])
@@ -177,7 +209,10 @@ def main(port, placement_url, *hosts):
             link = {"rel": "self", "href": wsgiref.util.request_uri(environ)}
             answer = {"version": {"id": name, "status": "stable", "links": [link]}, "images": []}
         else:
-            return cloud.api(IDENTITY | environ, start_response)
+            reply = cloud.api(IDENTITY | environ, start_response)
+            if "openstacksdk" in environ.get("HTTP_USER_AGENT", "") and next(controls.drops):
+                environ["eventlet.input"].get_socket().shutdown(socket.SHUT_RDWR)
+            return reply
         start_response("200 OK", [("Content-Type", "application/json")])
         return [json.dumps(answer).encode()]
 

@@ -1,0 +1,1 @@
+"""Reaching a goal through Nova: `--nova` on a plan, and `placement roll`."""
