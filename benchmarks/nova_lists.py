@@ -1,18 +1,15 @@
-"""`placement nova sync`, `placement audit --nova`, and advice under Nova's rules on a large cloud.
+"""`placement nova sync` and `placement audit --nova` on a large cloud.
 
-    python -m benchmarks.nova_lists [--servers 80000] [--against release]
+    python -m benchmarks.nova_lists [--servers 80000] [--database postgresql]
 
 Nova is a stand-in that gives 1,000 rows a page. The time that it spends is taken off, which leaves
 our own: that of the command and of the server. One server in a thousand has been deleted without
 being freed, so that the audit has to ask again.
 
 There are 8 servers to a host, 50 images, two versions of the hypervisor, a host in a hundred that
-is down, and 200 aggregates whose metadata is for five filters. Advice is timed in the worker's CPU
-seconds, as the least of three. The release gets the names, flavors and rules that its own sync
-would give it, and knows nothing of the rest.
+is down, and 200 aggregates whose metadata is for five filters.
 """
 
-import itertools
 import json
 import os
 import tempfile
@@ -24,10 +21,9 @@ from benchmarks import harness, worlds
 from benchmarks.heavy import cpu_seconds
 from tests.support import machine
 from tests.support.nova_stand_in import NovaStandIn, hypervisor, server
-from tests.support.reading import every
 from tests.support.real_nova import write_clouds
 
-WANTED_SECONDS, WANTED_RATIO = 60, 1.5
+WANTED_SECONDS = 60
 AGGREGATES, IMAGES = 200, 50
 SERVERS_PER_HOST, GROUP_SIZE, ONE_DELETED_IN = 8, 3, 1000
 # Under the default order, the audit would also report that the cloud has outgrown Nova's limit.
@@ -44,7 +40,7 @@ def cloud_of(count):
         ((host, held),) = consumer.allocations.items()
         sizes = held["VCPU"], held["MEMORY_MB"], held["DISK_GB"]
         row = server(consumer.uuid, world.providers[host].name, *sizes, tenant_id=consumer.project)
-        row |= {"image": {"id": rng.choice(images)}, "scheduler_hints": {}}
+        row |= {"image": {"id": rng.choice(images), "properties": {}}, "scheduler_hints": {}}
         row |= {"pinned_availability_zone": None, "status": "ACTIVE" if number % 20 else "SHUTOFF"}
         row["flavor"]["original_name"] = f"m{held['VCPU']}"
         if number % ONE_DELETED_IN:
@@ -116,56 +112,6 @@ def add_metadata(world, nova, rng):
     ]
 
 
-def copy_what_a_release_syncs(ours, release):
-    for each in every(ours, "/ext/aggregates?limit=1000", "aggregates"):
-        if each["name"]:
-            release.put(
-                f"/ext/aggregates/{each['uuid']}", {key: each[key] for key in ("name", "kind")}
-            )
-    for each in every(ours, "/ext/flavors", "flavors"):
-        release.put(f"/ext/flavors/{each['name']}", {"flavor": each["flavor"]})
-    consumers = iter(every(ours, "/ext/consumers?limit=1000", "consumers"))
-    while some := list(itertools.islice(consumers, 10_000)):
-        rules = {}
-        for each in some:
-            given = rules[each["uuid"]] = {key: each["rules"][key] for key in ("query", "labels")}
-            if group := each["rules"]["group"]:
-                given["group"] = {key: group[key] for key in ("name", "affinity")}
-        release.post("/ext/consumers/rules", {"consumers": rules})
-
-
-def questions(world):
-    memory = max(host.room("MEMORY_MB") for host in world.hosts) + 1
-    too_large = {"flavor": {"vcpus": 8, "ram": memory}}
-    return {
-        "headroom": ("GET", "/ext/headroom", None),
-        "headroom by zone": ("GET", "/ext/headroom?by=zone", None),
-        "drain a row": ("POST", "/ext/drain", {"from": {"member_of": ["row10"]}}),
-        "make room": ("POST", "/ext/make_room", too_large),
-        "survive each host": ("GET", "/ext/survival?each=host", None),
-        "consolidate": ("POST", "/ext/consolidate", {"max_moves": 1000}),
-        "rebalance": ("POST", "/ext/rebalance", {"max_moves": 1000}),
-    }
-
-
-def advise(world, servers):
-    for title, question in questions(world).items():
-        seconds, moves = {}, {}
-        for side, running in servers.items():
-            (pid,), samples = harness.worker_pids(running), []
-            for _ in range(3):
-                began, repeats = cpu_seconds(pid), 0
-                # The clock ticks 100 times a second, so a quick question is repeated.
-                while cpu_seconds(pid) - began < 0.3:
-                    answer, repeats = running.request(*question).json, repeats + 1
-                samples.append((cpu_seconds(pid) - began) / repeats)
-            seconds[side], moves[side] = min(samples), len(answer.get("moves", ()))
-        line = "; ".join(f"{side} {seconds[side]:6.3f} s, {moves[side]} moves" for side in servers)
-        if "release" in seconds:
-            line += f"; ratio {seconds['ours'] / seconds['release']:.2f} (wanted {WANTED_RATIO})"
-        print(f"  {title:22} {line}", flush=True)
-
-
 def cpu_used(ours):
     """By the worker, and by the commands that have ended."""
     times = os.times()
@@ -187,7 +133,6 @@ def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--servers", type=int, default=80_000)
     parser.add_argument("--database", default="postgresql")
-    harness.add_against(parser)
     options = parser.parse_args()
     world, nova = cloud_of(options.servers)
     print(f"{len(world.consumers)} servers on {len(world.hosts)} hosts")
@@ -204,12 +149,6 @@ def main():
         report = timed("an audit", nova, ours, environment, "audit", "--nova")
         assert (first["consumers"], second["consumers"]) == (len(nova.servers), 0)
         assert report["counts"]["leaked"] == len(nova.deleted), report["counts"]
-        if options.against == "release":
-            with harness.quickly_loaded(engine, world, harness.release_scripts()) as release:
-                copy_what_a_release_syncs(ours, release)
-                advise(world, {"ours": ours, "release": release})
-        else:
-            advise(world, {"ours": ours})
         print(f"  the server's peak memory is {harness.peak_megabytes(ours):.0f} MB")
 
 

@@ -255,7 +255,7 @@ class Survey:
         if old.get("is_whole") and old.get("id") == shown.get("id"):
             return str(old_key)
         properties = shown.get("properties")
-        if (same := (shown.get("id"), properties and str(properties))) not in self._keys:
+        if (same := (shown.get("id"), str(properties))) not in self._keys:
             image = self._read_image(shown["id"], properties) if shown else UNKNOWN_IMAGE
             fields = {**dataclasses.asdict(image), "traits": list(image.traits)}
             self._keys[same] = self._shared("images", fields)

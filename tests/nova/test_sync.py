@@ -8,6 +8,7 @@ from placement.cli.syncing import sync_hosts
 from placement.client import connect
 from placement.nova.compute import Compute
 from tests.support.cloud import new_uuid
+from tests.support.nova_stand_in import IMAGE
 from tests.support.plans import destinations
 from tests.support.reading import placement, serving
 
@@ -141,3 +142,17 @@ def test_a_bad_file_is_named_by_its_line_and_changes_nothing(synced, flag, text,
     assert said in result.stderr
     assert SECRET not in result.output
     assert stored(synced.cloud, "hosts") == {}
+
+
+def test_an_image_has_the_properties_of_its_boot_but_none_that_the_driver_added(synced):
+    synced.add_hosts("cn1")
+    synced.nova.images[IMAGE] = {"os_type": "linux", "trait:CUSTOM_A": "required"}
+    at_boot = {"os_type": "Windows", "hw_disk_bus": "virtio"}
+    for properties in (at_boot, {}):
+        synced.boot("cn1", image={"id": IMAGE, "properties": properties})
+
+    synced.sync()
+
+    images = sorted(stored(synced.cloud, "images").values(), key=lambda i: len(i["properties"]))
+    assert [each["properties"] for each in images] == [{}, {"os_type": "windows"}]
+    assert [each["traits"] for each in images] == [["CUSTOM_A"]] * 2
