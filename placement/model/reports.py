@@ -6,6 +6,7 @@ from placement.model.provider import ProviderState
 from placement.model.query import Condition
 
 TREE_KINDS = ("host", "pool", "empty")
+HOST_STATES = ("enabled", "disabled", "down")
 
 
 class Capacity(NamedTuple):
@@ -52,6 +53,7 @@ class TreeFilter(NamedTuple):
     aggregates: Condition = Condition()
     resource_class: str | None = None
     kind: str | None = None
+    state: str | None = None
 
 
 class TreeMarker(NamedTuple):
@@ -63,6 +65,7 @@ class TreeMarker(NamedTuple):
 
 class Tree(NamedTuple):
     kind: str
+    state: str
     fullness: float
     resources: dict[str, tuple[int, int]]
     """Capacity and usage, by class."""
@@ -75,6 +78,7 @@ class Tree(NamedTuple):
 class HostFullness(NamedTuple):
     uuid: str
     name: str
+    state: str
     fullness: float
     resources: dict[str, float]
     """The share in use of each class."""

@@ -56,6 +56,7 @@ class NamedAggregate(AggregateName):
 
 class CountedAggregate(NamedAggregate):
     hosts = Integer(required=True, doc="How many hosts have a provider in it. Pools are no hosts.")
+    zone = Text(doc="The zone of Nova's that it is a part of, if any.")
 
 
 class AggregatesQuery(PageQuery):
@@ -66,6 +67,7 @@ class AggregateList(Page):
     aggregates = Array(
         Object(CountedAggregate), required=True, doc="By name, and then those without one."
     )
+    default_zone = Text(doc="After a sync, Nova's name for the hosts that are in no other zone.")
 
 
 @routes(
@@ -78,7 +80,8 @@ class AggregateList(Page):
 def list_named_aggregates() -> Response:
     """List the aggregates that have a name or a member."""
     query = parse_query()
-    with service().mirror.current() as index:
+    with service().mirror.advising() as index:
+        facts = index.facts
         names, report = index.aggregate_names, engine.report_capacity(index, by_aggregate=True)
     hosts = {uuid: each.hosts for uuid, each in report.aggregates.items()}
     found = sorted({*names, *map(names.get, hosts)}, key=_position)
@@ -88,8 +91,8 @@ def list_named_aggregates() -> Response:
         after = common.split_marker(query["marker"])
         found = [aggregate for aggregate in found if _position(aggregate) > after]
     page, following = common.paged(found, query["limit"], _marker)
-    shown = [extended(aggregate, hosts=hosts.get(aggregate.uuid, 0)) for aggregate in page]
-    return replies.shown(aggregates=shown, next=following)
+    shown = [extended(a, hosts=hosts.get(a.uuid, 0), zone=facts.zones.get(a.uuid)) for a in page]
+    return replies.shown(aggregates=shown, default_zone=facts.default_zone, next=following)
 
 
 @routes(

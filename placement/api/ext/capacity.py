@@ -9,19 +9,17 @@ from placement import engine
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.common import SelectionQuery, wanted_selection
+from placement.api.ext.explanations import Dated, sync_age
 from placement.api.fields import Integer, Map, Object, Schema, Text, extended
 from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.model.names import DISABLED_TRAIT
-from placement.model.query import Condition
 from placement.model.reports import CapacityReport
 from placement.model.selection import Selection
 
 routes = Routes()
 
 
-_ENABLED = Condition(forbidden=frozenset([DISABLED_TRAIT]))
 _NOTHING = CapacityReport(0, {}, {})
 _EVERY_AGGREGATE = "aggregate"
 
@@ -47,7 +45,7 @@ class Sums(Schema):
 
 class SumsWithEnabled(Sums):
     enabled = Object(
-        Sums, doc=f"Present if some of the hosts have `{DISABLED_TRAIT}`: the sums without them."
+        Sums, doc="Present if some hosts or pools are disabled or down: the sums without them."
     )
 
 
@@ -56,7 +54,8 @@ class AggregateSums(SumsWithEnabled):
     kind = Text(doc="Present if it has one.")
 
 
-class CloudSums(SumsWithEnabled):
+class CloudSums(SumsWithEnabled, Dated):
+    down = Integer(required=True, doc="How many of the hosts are down.")
     aggregates = Map(Object(AggregateSums), doc="By UUID. A provider counts in each that it is in.")
 
 
@@ -89,13 +88,15 @@ def cloud_sums(index: engine.Index, wanted: Selection, by: str | None) -> dict[s
         traits=wanted.trait_condition(),
         by_aggregate=bool(by),
     )
-    every, enabled = report(), report(root_traits=_ENABLED)
+    every, enabled = report(), report(state="enabled")
+    down = report(state="down", by_aggregate=False).hosts if index.facts.down else 0
     aggregates = by and {
         uuid: _sums(every.aggregates[uuid], enabled.aggregates.get(uuid, _NOTHING), name, kind)
         for uuid, name, kind in sorted(map(names.get, every.aggregates), key=lambda a: a.label)
         if by in (_EVERY_AGGREGATE, kind)
     }
-    sums = {"hosts": every.hosts, "resources": every.resources}
+    sums: dict[str, Any] = {"hosts": every.hosts, "resources": every.resources, "down": down}
+    sums["sync_age"] = sync_age(index.facts.synced_at)
     return {**sums, "enabled": _if_other(enabled, every), "aggregates": aggregates}
 
 

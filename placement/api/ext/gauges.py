@@ -13,9 +13,7 @@ from placement.model.aggregates import ZONE
 from placement.model.areas import areas_of_kind
 from placement.model.audit import AuditRequest, FindingKind
 from placement.model.errors import Unavailable
-from placement.model.names import DISABLED_TRAIT
 from placement.model.provider import ProviderState
-from placement.model.query import Condition
 from placement.model.reports import Capacity
 from placement.model.roll import Roll, RollState
 from placement.services.audit import audit
@@ -94,10 +92,9 @@ def _add_capacity(gauges: _Gauges, index: engine.Index) -> None:
 
 def _add_enabled_capacity(gauges: _Gauges, index: engine.Index) -> None:
     named = sorted(index.aggregate_names, key=lambda aggregate: aggregate.kind != ZONE)
-    enabled = Condition(forbidden=frozenset([DISABLED_TRAIT]))
-    report = engine.report_capacity(index, root_traits=enabled, by_aggregate=bool(named))
+    report = engine.report_capacity(index, state="enabled", by_aggregate=bool(named))
     for figure in _ENABLED_SUMS:
-        meaning = f"{_SUMS[figure]} Disabled hosts are left out."
+        meaning = f"{_SUMS[figure]} Hosts that are disabled or down are left out."
         series = _by_class(report.resources, figure)
         gauges.add(f"placement_enabled_{figure}", meaning, ["resource_class"], series)
         series = [

@@ -20,10 +20,18 @@ from placement.model.aggregates import AggregateNames
 from placement.model.errors import NotFound
 from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
-from placement.model.reports import TREE_KINDS, HostFullness, Tree, TreeFilter, TreeMarker
+from placement.model.reports import (
+    HOST_STATES,
+    TREE_KINDS,
+    HostFullness,
+    Tree,
+    TreeFilter,
+    TreeMarker,
+)
 
 routes = Routes()
 
+_STATE = "`disabled` by its trait or by Nova, or `down` as of the last sync."
 _FULLNESS = "The share in use of its fullest class, or of `resource_class`; above 1 if over."
 
 
@@ -32,6 +40,7 @@ class HostFilters(SelectionQuery):
 
     name = Text(doc="Part of the root's name in any case, or any provider's whole name or UUID.")
     resource_class = Text(1, doc="Only trees that have this class.")
+    state = Text(choices=HOST_STATES, doc="Only trees in this state.")
 
 
 class HostsQuery(HostFilters, PageQuery):
@@ -91,6 +100,7 @@ class Host(Schema):
         required=True,
         doc="A `pool` shares all that it has with others; an `empty` tree has no inventory.",
     )
+    state = Text(choices=HOST_STATES, required=True, doc=_STATE)
     fullness = Number(required=True, doc=_FULLNESS)
     resources = Map(
         Object(Usage), required=True, read=_sums, doc="The tree's sums, by resource class."
@@ -112,6 +122,11 @@ class Hosts(Page):
 
 
 class HostShares(ProviderName):
+    state = Text(
+        choices=HOST_STATES[1:],
+        read=lambda host: None if host.state == HOST_STATES[0] else host.state,
+        doc="Present unless it is enabled.",
+    )
     fullness = Number(required=True, doc=_FULLNESS)
     resources = Map(Number(), required=True, doc="The share in use, by resource class.")
     over_committed = Array(
@@ -199,7 +214,8 @@ def _first_name(host: HostFullness, names: Mapping[str, str]) -> str | None:
 def _filter(index: engine.Index, query: Mapping[str, Any]) -> TreeFilter:
     wanted = common.wanted_selection()
     labels = wanted.trait_condition(), wanted.aggregate_condition(index.aggregate_names)
-    return TreeFilter(query.get("name"), *labels, query.get("resource_class"), query.get("kind"))
+    others = map(query.get, ("resource_class", "kind", "state"))
+    return TreeFilter(query.get("name"), *labels, *others)
 
 
 def _marker(tree: Tree) -> str:

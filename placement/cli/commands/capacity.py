@@ -54,15 +54,19 @@ def command(
     if as_json:
         display.print_json(reply)
         return
-    _show("", reply)
+    words = "disabled or down" if reply["down"] else "disabled"
+    _show("", reply, words)
     for uuid, sums in reply.get("aggregates", {}).items():
         display.say()
-        _show(f"{sums.get('kind', 'aggregate').capitalize()} {sums.get('name', uuid)}: ", sums)
+        _show(
+            f"{sums.get('kind', 'aggregate').capitalize()} {sums.get('name', uuid)}: ", sums, words
+        )
+    display.note_sync_age(reply)
 
 
-def _show(title: str, sums: Mapping[str, Any]) -> None:
-    disabled = sums["hosts"] - sums.get("enabled", sums)["hosts"]
-    remark = f", {disabled:,} disabled" if disabled else ""
+def _show(title: str, sums: Mapping[str, Any], words: str) -> None:
+    closed = sums["hosts"] - sums.get("enabled", sums)["hosts"]
+    remark = f", {closed:,} {words}" if closed else ""
     display.say(title + display.counted(sums["hosts"], "host") + remark)
     rows = [
         [
@@ -76,14 +80,18 @@ def _show(title: str, sums: Mapping[str, Any]) -> None:
         display.table(["Class", "In use", *_FIGURES.values()], rows)
     if "enabled" in sums:
         for name, figures in sums["resources"].items():
-            _remark_on_disabled(name, figures, sums["enabled"]["resources"].get(name, _NONE_FREE))
+            _remark_on_disabled(
+                name, figures, sums["enabled"]["resources"].get(name, _NONE_FREE), words
+            )
 
 
-def _remark_on_disabled(name: str, every: Mapping[str, int], enabled: Mapping[str, int]) -> None:
+def _remark_on_disabled(
+    name: str, every: Mapping[str, int], enabled: Mapping[str, int], words: str
+) -> None:
     if unusable := every["free"] - enabled["free"]:
         figures = (unusable, every["free"], enabled["largest_free"])
         part, whole, largest = (display.amount(name, figure) for figure in figures)
         display.say(
-            f"Disabled hosts have {part} of the {whole} free {name}; "
+            f"{words.capitalize()} hosts have {part} of the {whole} free {name}; "
             f"Nova can get at most {largest} in one allocation."
         )

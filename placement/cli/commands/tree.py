@@ -78,6 +78,8 @@ def command(
 def _rows(host: Shown, with_pools: bool) -> Iterator[list[str]]:
     root, *descendants = host["providers"]
     notes = [host["kind"]] if host["kind"] != "host" else []
+    if host["state"] != "enabled":
+        notes.insert(0, host["state"])
     if host["aggregate_names"] and not with_pools:
         notes.append(f"in {listed(sorted(host['aggregate_names'].values()), 4)}")
     if host["pools"] and not with_pools:

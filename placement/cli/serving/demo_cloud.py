@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from random import Random
+from typing import Any
 from uuid import NAMESPACE_DNS, uuid5
 
 from placement.api.service import Service
@@ -15,6 +16,7 @@ from placement.store import (
     aggregate_names,
     aggregates,
     allocations,
+    facts,
     flavors,
     inventories,
     rules,
@@ -34,6 +36,7 @@ _DATABASE = ConsumerGroup("database", Affinity.DIFFERENT_HOSTS)
 _DATABASE_NODES = ("cn-a1", "cn-a2", "cn-a4")
 # The first instance here is pinned.
 _PINNED_NODE = "gpu-b1_numa0"
+_DOWN_HOST = "cn-b5"
 # Cores, GiB of memory, GB of disk.
 _FLAVORS = ((2, 4, 40), (4, 8, 80), (4, 16, 80), (8, 32, 160), (16, 64, 320))
 _SAVED_FLAVORS = {
@@ -66,6 +69,15 @@ class _Builder:
         self._instances: list[ConsumerWrite] = []
         self._rules: dict[str, Rules] = {}
         self._aggregates: set[str] = set()
+        # What `placement nova sync` would have stored.
+        self._facts: dict[str, dict[str, Any]] = {
+            "hosts": {},
+            "aggregates": {},
+            "flavors": {},
+            "images": {"linux": {"id": _uuid("linux"), "is_whole": True}},
+            "groups": {_DATABASE.name: {"policy": "anti-affinity"}},
+            "servers": {},
+        }
 
     def build(self) -> None:
         pool = {"DISK_GB": Inventory(40 * _GIB, reserved=2 * _GIB)}
@@ -77,10 +89,13 @@ class _Builder:
         for zone in "ab":
             self._numa_host(f"numa-{zone}1", [f"zone-{zone}", f"rack-{zone}1"], gpus=0)
             self._numa_host(f"gpu-{zone}1", [f"zone-{zone}", f"rack-{zone}2"], gpus=2)
+        stock = self._compute(64, 256) | {"DISK_GB": Inventory(3600, 100)}
+        self._host(_DOWN_HOST, stock, list(_USUAL_TRAITS), ["zone-b", "rack-b1"])
         allocations.replace(self._tx, self._instances)
         rules.save(self._tx, self._rules, {})
         named = [Aggregate(_uuid(n), n, _KINDS[n.split("-")[0]]) for n in sorted(self._aggregates)]
         aggregate_names.put(self._tx, named)
+        facts.update(self._tx, self._facts, ends_sync=True)
         for name, query in _SAVED_FLAVORS.items():
             flavors.put(self._tx, flavors.SavedFlavor(name, {"query": query}, "given"))
 
@@ -89,19 +104,30 @@ class _Builder:
     ) -> None:
         stock = self._compute(64, 256) | ({} if pool else {"DISK_GB": Inventory(3600, 100)})
         marks = [*_USUAL_TRAITS, *[DISABLED_TRAIT] * disabled]
-        self._provider(name, None, stock, marks, groups)
-        self._occupy(name, pool or name, 256, [])
+        self._host(name, stock, marks, groups)
+        self._occupy(name, name, pool or name, 256, [])
 
     def _numa_host(self, name: str, groups: list[str], gpus: int) -> None:
         marks = [*_USUAL_TRAITS, "HW_CPU_X86_AVX512F", "STORAGE_DISK_SSD"]
-        self._provider(name, None, {"DISK_GB": Inventory(7200, 100)}, marks, groups)
+        self._host(name, {"DISK_GB": Inventory(7200, 100)}, marks, groups)
         for cell in range(2):
             node = f"{name}_numa{cell}"
             self._provider(node, name, self._compute(48, 192), ["HW_NUMA_ROOT"])
             devices = [f"{name}_gpu{cell * gpus + n}" for n in range(gpus)]
             for device in devices:
                 self._provider(device, node, {"VGPU": Inventory(4)}, [_GPU])
-            self._occupy(node, name, 192, devices * 3)
+            self._occupy(name, node, name, 192, devices * 3)
+
+    def _host(
+        self, name: str, stock: Mapping[str, Inventory], marks: list[str], groups: list[str]
+    ) -> None:
+        """Its zone is the first of `groups`."""
+        self._provider(name, None, stock, marks, groups)
+        zone = groups[0]
+        state = {"is_down": name == _DOWN_HOST, "is_disabled": DISABLED_TRAIT in marks}
+        self._facts["hosts"][_uuid(name)] = {"service": name, "zone": zone, **state}
+        empty = {"name": zone, "services": [], "metadata": {"availability_zone": zone}}
+        self._facts["aggregates"].setdefault(_uuid(zone), empty)["services"].append(name)
 
     def _compute(self, cores: int, memory: int) -> dict[str, Inventory]:
         return {
@@ -125,7 +151,7 @@ class _Builder:
         aggregates.replace(tx, uuid, [_uuid(group) for group in groups], None)
         self._aggregates.update(groups)
 
-    def _occupy(self, node: str, disk: str, memory: int, devices: list[str]) -> None:
+    def _occupy(self, host: str, node: str, disk: str, memory: int, devices: list[str]) -> None:
         """Fill a random share of the node's memory. The first instances take `devices`."""
         left = (memory - 8) * self._random.uniform(0.3, 1.0)
         is_first = True
@@ -135,7 +161,10 @@ class _Builder:
             held = {_uuid(node): {"VCPU": cores, "MEMORY_MB": gibibytes * _GIB}}
             held.setdefault(_uuid(disk), {})["DISK_GB"] = gigabytes
             query = f"resources=VCPU:{cores},MEMORY_MB:{gibibytes * _GIB},DISK_GB:{gigabytes}"
+            flavor: dict[str, Any] = {"vcpus": cores, "ram": gibibytes * _GIB, "disk": gigabytes}
+            flavor["name"] = f"{'gpu' if devices else 'plain'}.{cores}.{gibibytes}"
             if devices:
+                flavor["extra_specs"] = {"resources1:VGPU": "1", f"trait1:{_GPU}": "required"}
                 held[_uuid(devices.pop())] = {"VGPU": 1}
                 query += f"&resources1=VGPU:1&required1={_GPU}"
             project = self._random.choice(list(_PRIORITY_OF_PROJECT))
@@ -148,4 +177,15 @@ class _Builder:
                 pinned=is_first and node == _PINNED_NODE,
                 priority=_PRIORITY_OF_PROJECT[project],
             )
+            self._facts["flavors"][flavor["name"]] = flavor
+            self._facts["servers"][uuid] = {
+                "name": f"{project}-{len(self._instances)}",
+                "status": "ACTIVE",
+                "project": project,
+                "flavor": flavor["name"],
+                "image": "linux",
+                "host": _uuid(host),
+                "hints": {},
+                **({"group": _DATABASE.name} if self._rules[uuid].group else {}),
+            }
             is_first = False

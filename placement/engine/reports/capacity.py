@@ -10,27 +10,32 @@ from placement.engine.filter import constraints
 from placement.engine.filter.view import View
 from placement.engine.index.hosts import is_host, trees_meeting
 from placement.engine.index.index import Index
+from placement.engine.reports.hosts import host_states
 from placement.engine.reports.inventories import Amounts, Groups, Inventories
 from placement.engine.scenario import Scenario
 from placement.model.query import Condition, Group
-from placement.model.reports import Capacity, CapacityReport
+from placement.model.reports import HOST_STATES, Capacity, CapacityReport
 
 
 def report_capacity(
     index: Index,
     member_of: Condition | None = None,
     *,
-    root_traits: Condition | None = None,
+    state: str | None = None,
     traits: Condition | None = None,
     by_aggregate: bool = False,
 ) -> CapacityReport:
     """A provider counts if a search with these conditions could take resources from it.
 
-    `traits` are as in a selection: a tree has one if any of its providers has.
+    `traits` are as in a selection: a tree has one if any of its providers has. `state` is one
+    of `HOST_STATES`.
     """
     rows, inventories = index.forest.rows, Inventories.of(index)
-    if member_of or root_traits:
-        rows = _members(index, member_of or Condition(), root_traits or Condition())
+    if member_of:
+        rows = _members(index, member_of)
+    if state:
+        chosen = host_states(index) == HOST_STATES.index(state)
+        rows = rows[chosen.take(index.forest.tree_of.take(rows))]
     if traits:
         Group(traits=traits).expect_known(index.known_classes, index.known_traits)
         rows = rows[trees_meeting(index, index.traits, traits)[index.forest.tree_of.take(rows)]]
@@ -48,13 +53,11 @@ def report_capacity(
     return CapacityReport(hosts, by_class, aggregates)
 
 
-def _members(index: Index, member_of: Condition, root_traits: Condition) -> Numbers:
+def _members(index: Index, member_of: Condition) -> Numbers:
     cloud, group = Scenario(index), Group(aggregates=member_of)
     view = View.at_home(cloud, index.forest.rows)
     roots = View.of_roots(cloud, view.trees)
-    # A search tests the traits of the host's root, and never those of a pool that it draws on.
-    on_root = roots.admitted(constraints.on_traits(root_traits)) | ~is_host(index).take(view.trees)
-    on_root &= roots.admitted(constraints.on_root_location(group))
+    on_root = roots.admitted(constraints.on_root_location(group))
     return view.rows[on_root & view.admitted(constraints.on_location(group, or_root=True))]
 
 

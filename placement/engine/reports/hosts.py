@@ -6,14 +6,23 @@ import weakref
 import numpy as np
 
 from placement.engine.arrays import Floats, Numbers
+from placement.engine.index.areas import trees_of
 from placement.engine.index.forest import Forest
 from placement.engine.index.hosts import is_host, trees_meeting
 from placement.engine.index.index import Index
 from placement.engine.reports.inventories import Inventories
 from placement.engine.reports.usage import TreeUsage
 from placement.model.errors import Invalid, clipped
+from placement.model.names import DISABLED_TRAIT
 from placement.model.query import Group
-from placement.model.reports import TREE_KINDS, HostFullness, Tree, TreeFilter, TreeMarker
+from placement.model.reports import (
+    HOST_STATES,
+    TREE_KINDS,
+    HostFullness,
+    Tree,
+    TreeFilter,
+    TreeMarker,
+)
 
 _NAMES: "weakref.WeakKeyDictionary[Forest, _Names]" = weakref.WeakKeyDictionary()
 
@@ -64,20 +73,30 @@ def list_fullness(index: Index, wanted: TreeFilter) -> list[HostFullness]:
         HostFullness(
             state.provider.uuid,
             state.provider.name,
+            HOST_STATES[standing],
             fullness,
             dict(shares[span]),
             sorted(over.get((tree, True), ())),
             sorted(over.get((tree, False), ())),
             state.aggregates,
         )
-        for tree, state, fullness, span in zip(
+        for tree, standing, state, fullness, span in zip(
             hosts.tolist(),
+            host_states(index).take(hosts).tolist(),
             map(index.state, roots.tolist()),
             found.fullness.take(hosts).tolist(),
             usage.spans(hosts),
             strict=True,
         )
     ]
+
+
+def host_states(index: Index) -> Numbers:
+    """By tree, its place in `HOST_STATES`."""
+    marked = index.traits.having_any([DISABLED_TRAIT], index.forest.roots)
+    states = (marked | trees_of(index, index.facts.disabled)) * HOST_STATES.index("disabled")
+    states[trees_of(index, index.facts.down)] = HOST_STATES.index("down")
+    return states
 
 
 def _kinds(index: Index, usage: TreeUsage) -> Numbers:
@@ -90,9 +109,11 @@ def _kinds(index: Index, usage: TreeUsage) -> Numbers:
 
 def _described(index: Index, trees: Numbers, usage: TreeUsage, fullness: Floats) -> list[Tree]:
     names, kinds = usage.names, _kinds(index, usage).take(trees).tolist()
+    states, shares = host_states(index).take(trees).tolist(), fullness[trees].tolist()
+    amounts = (dict(zip(names[s], usage.amounts(s), strict=True)) for s in usage.spans(trees))
     found = [
-        Tree(TREE_KINDS[kind], share, dict(zip(names[s], usage.amounts(s), strict=True)), [], [])
-        for kind, share, s in zip(kinds, fullness[trees].tolist(), usage.spans(trees), strict=True)
+        Tree(TREE_KINDS[kind], HOST_STATES[state], share, resources, [], [])
+        for kind, state, share, resources in zip(kinds, states, shares, amounts, strict=True)
     ]
     owners, rows = index.forest.reach(trees)
     at_home = index.forest.tree_of.take(rows) == trees.take(owners)
@@ -118,6 +139,8 @@ class _Matches:
             chosen &= index.forest.holding(index.inventory.holders(name))
         if wanted.kind:
             chosen &= _kinds(index, self.usage) == TREE_KINDS.index(wanted.kind)
+        if wanted.state:
+            chosen &= host_states(index) == HOST_STATES.index(wanted.state)
         if wanted.name:
             named = np.strings.find(self.names.folded, wanted.name.casefold()) >= 0
             if state := index.find(wanted.name):

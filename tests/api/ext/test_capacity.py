@@ -17,12 +17,16 @@ def test_capacity_leaves_out_what_is_reserved_before_the_ratio(cloud: Cloud) -> 
     sums = {"total": 18, "reserved": 2, "capacity": 40, "used": 5, "free": 35}
     assert capacity(cloud) == {
         "hosts": 2,
+        "down": 0,
+        "sync_age": None,
         "resources": {"VCPU": {**sums, "largest_free": 27, "providers": 2}},
     }
 
 
 def test_an_empty_cloud_has_no_capacity(sqlite_cloud: Cloud) -> None:
-    assert capacity(sqlite_cloud, "by=aggregate") == {"hosts": 0, "resources": {}, "aggregates": {}}
+    sums = capacity(sqlite_cloud, "by=aggregate")
+
+    assert (sums["hosts"], sums["resources"], sums["aggregates"]) == (0, {}, {})
 
 
 def test_an_over_committed_host_takes_nothing_from_what_others_have_free(
@@ -88,8 +92,10 @@ def test_each_aggregates_sums_are_those_of_asking_for_its_members(sqlite_cloud: 
         if classes:
             cloud.allocate(provider, **{classes[0]: 2})
 
+    asked = {uuid: capacity(cloud, f"member_of={uuid}") for uuid in aggregates}
     assert capacity(cloud, "by=aggregate")["aggregates"] == {
-        uuid: capacity(cloud, f"member_of={uuid}") for uuid in aggregates
+        uuid: {"hosts": sums["hosts"], "resources": sums["resources"]}
+        for uuid, sums in asked.items()
     }
 
 

@@ -173,3 +173,24 @@ def test_a_host_that_uses_what_it_no_longer_has_is_full(sqlite_cloud: Cloud) -> 
 )
 def test_a_bad_query_is_told_its_cause(sqlite_cloud: Cloud, query: str, cause: str) -> None:
     assert cause in sqlite_cloud.get(f"/ext/hosts?{query}", status=400).detail
+
+
+def test_hosts_that_take_no_work_have_a_state_and_are_not_counted_as_enabled(sqlite_cloud) -> None:
+    cloud = sqlite_cloud
+    _, stopped, dead = (cloud.add_host(name, VCPU=8) for name in ("a", "b", "c"))
+    cloud.add_host("d", VCPU=8, traits=["COMPUTE_STATUS_DISABLED"])
+    facts = {
+        stopped: {"service": "b", "is_disabled": True},
+        dead: {"service": "c", "is_down": True},
+    }
+    cloud.post("/ext/nova/facts", {"hosts": facts, "ends_sync": True})
+
+    def states(path: str) -> list[str | None]:
+        return [host.get("state") for host in cloud.get(path).json["hosts"]]
+
+    assert states("/ext/hosts") == ["enabled", "disabled", "down", "disabled"]
+    assert states("/ext/fullness") == [None, "disabled", "down", "disabled"]
+    assert states("/ext/hosts?state=down") == ["down"]
+    sums = cloud.get("/ext/capacity").json
+    assert (sums["hosts"], sums["down"], sums["enabled"]["resources"]["VCPU"]["free"]) == (4, 1, 8)
+    assert sums["sync_age"] is not None
