@@ -10,6 +10,7 @@ from click.testing import Result
 
 from tests.support import reading
 from tests.support.cloud import new_uuid
+from tests.support.facts import KnownCloud
 from tests.support.services import LocalCloud
 
 Run = Callable[..., Result]
@@ -119,3 +120,23 @@ def test_an_error_names_its_cause_and_exits_with_2(
     result = placement(command, *arguments, stdin=given, status=2)
 
     assert cause in result.stderr
+
+
+def test_the_reading_commands_show_what_a_figure_rests_on(sqlite_cloud):
+    known = KnownCloud(sqlite_cloud)
+    known.host("shared")
+    known.host("own")
+    known.aggregate("bank", ["own"], filter_tenant_id="bank")
+    known.flavor("numa", specs={"hw:numa_nodes": "2"})
+
+    def printed(*words):
+        output = reading.placement(sqlite_cloud, *words).output
+        assert "NUMA topology" in output
+        assert "as of the last sync" in output
+        return output
+
+    assert "At most 4 more fit." in printed("fit", "--flavor", "numa")
+    assert "At most 8 more fit." in printed("fit", "--flavor", "numa", "--project", "bank")
+    assert "4?" in printed("headroom")
+    assert "1 of 2 hosts fit: 1 is ruled out by" in printed("explain", "--flavor", "numa")
+    assert "2 of 2 hosts fit" in printed("explain", "--flavor", "numa", "--project", "bank")

@@ -113,7 +113,7 @@ def test_disabling_a_pool_is_said_to_hold_nothing_back(cloud, placement) -> None
 
     warned = placement("disable", "ceph").stderr
 
-    assert "does not stop hosts from drawing on ceph" in warned
+    assert "take no more from ceph, which is shared, but Nova still may" in warned
     assert not placement("disable", "old").stderr
     assert cloud.candidates("resources=VCPU:1,DISK_GB:100&root_required=!COMPUTE_STATUS_DISABLED")
     assert cloud.get("/ext/capacity").json["enabled"]["resources"]["DISK_GB"]["free"] == 100

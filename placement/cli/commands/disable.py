@@ -16,8 +16,7 @@ from placement.model.selection import Selection
 def command(client: Client, as_json: bool, selection: Selection | None, dry_run: bool) -> None:
     """Mark hosts as COMPUTE_STATUS_DISABLED, in one transaction.
 
-    Nova and plans then place nothing on them. What they hold stays. A claim passes over them if
-    its query has root_required=!COMPUTE_STATUS_DISABLED.
+    Nova, claims and plans then place nothing on them. What they hold stays.
 
     \b
     Examples:

@@ -80,7 +80,7 @@ def _undone_by_nova(plan: ChangeSet) -> Iterator[ApplyWarning]:
 
 
 def _disabled_pools(plan: ChangeSet) -> Iterator[ApplyWarning]:
-    """Searches and plans look for the trait on a host's root, and not on what it draws on."""
+    """Nova looks for the trait on a host's root, and not on what it draws on."""
     disabled = {
         uuid
         for uuid in plan.changed
@@ -90,8 +90,8 @@ def _disabled_pools(plan: ChangeSet) -> Iterator[ApplyWarning]:
     for uuid, outline in plan.after.items() if disabled else ():
         if SHARING_TRAIT in outline.traits and not disabled.isdisjoint([uuid, plan.roots[uuid]]):
             message = (
-                f"{DISABLED_TRAIT} does not stop hosts from drawing on {plan.name(uuid)}, which is "
-                "shared. To stop that, set its `reserved` to its `total`."
+                f"Claims and plans take no more from {plan.name(uuid)}, which is shared, but Nova "
+                "still may. To stop that too, set its `reserved` to its `total`."
             )
             yield ApplyWarning("disabled_pool", uuid, message)
 
