@@ -107,7 +107,7 @@ def test_a_query_is_printed_with_names_and_can_be_given_back(placement) -> None:
     assert "3 more fit" in placement("fit", "resources=VCPU:8&member_of=rack1").stdout
 
 
-def test_disabling_a_pool_is_said_to_hold_nothing_back(cloud, placement) -> None:
+def test_disabling_a_pool_is_said_not_to_hold_nova_back(cloud, placement) -> None:
     shared = {"traits": ["MISC_SHARES_VIA_AGGREGATE"], "aggregates": ["east"]}
     apply(cloud, {"name": "ceph", "inventories": {"DISK_GB": 100}, **shared})
 
@@ -116,4 +116,4 @@ def test_disabling_a_pool_is_said_to_hold_nothing_back(cloud, placement) -> None
     assert "take no more from ceph, which is shared, but Nova still may" in warned
     assert not placement("disable", "old").stderr
     assert cloud.candidates("resources=VCPU:1,DISK_GB:100&root_required=!COMPUTE_STATUS_DISABLED")
-    assert cloud.get("/ext/capacity").json["enabled"]["resources"]["DISK_GB"]["free"] == 100
+    assert "DISK_GB" not in cloud.get("/ext/capacity").json["enabled"]["resources"]
