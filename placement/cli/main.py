@@ -28,6 +28,7 @@ _TASKS = {
         "tree": "Show hosts with their usage.",
         "capacity": "Show how full the cloud is.",
         "headroom": "Count how many more of each saved flavor fit.",
+        "what-if": "Compare the cloud with what a file for apply would make of it.",
         "consumers": "List who holds what.",
         "history": "List who changed what.",
     },

@@ -51,6 +51,23 @@ class Hosts(Transport):
         # A second apply would report no change, or be refused for a generation that the first used.
         return self._object("POST", "/ext/apply", body, repeatable=dry_run)
 
+    def what_if(
+        self,
+        declaration: Mapping[str, Any],
+        *,
+        by: str | None = None,
+        each: str | None = None,
+        allow: Sequence[str] = (),
+        show_places: bool = False,
+    ) -> Json:
+        """Capacity, headroom and survival before and after an apply, which is not made.
+
+        The declaration may also have `add`: more work, as `{"flavor": "m.large", "count": 200}`.
+        """
+        options = {"by": by, "each": each, "allow": list(allow), "show_places": show_places}
+        body = {**declaration, **{key: value for key, value in options.items() if value}}
+        return self._object("POST", "/ext/what_if", body, repeatable=True)
+
     def disable(self, selection: Selection, *, dry_run: bool = False) -> Json:
         """Mark the hosts of a selection, such as `{"member_of": ["rack3"]}`, as disabled."""
         entry = {"select": dict(selection), "traits": [_DISABLED]}

@@ -13,6 +13,7 @@ from placement.engine.fit.count import count_fitting
 from placement.engine.fit.headroom import count_headroom
 from placement.engine.index.hosts import select_hosts
 from placement.engine.index.index import Index
+from placement.engine.place.additions import place_additions
 from placement.engine.place.claim import check_places, place_claim
 from placement.engine.plans.consolidate import plan_consolidation
 from placement.engine.plans.drain import plan_drain
@@ -49,6 +50,7 @@ __all__ = [
     "list_providers",
     "list_trees",
     "on_closed_hosts",
+    "place_additions",
     "place_claim",
     "plan_consolidation",
     "plan_drain",

@@ -5,7 +5,7 @@ Flavors, images and CPUs are shared by many servers or hosts, which name them by
 
 import dataclasses
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any, NamedTuple, Self
 
 import orjson
@@ -100,6 +100,17 @@ class Settings(NamedTuple):
     """From `[pci] alias`, by name."""
 
 
+class HostChange(NamedTuple):
+    """What an operator thinks of doing to a host."""
+
+    name: str
+    model: str | None
+    """The host itself, if it exists, or else the one that it is a copy of."""
+    had: Set[str]
+    """The aggregates of the model's provider."""
+    has: Set[str]
+
+
 @dataclasses.dataclass(frozen=True, slots=True, eq=False)
 class Facts:
     """Each field is a kind. It never changes, so threads may share it."""
@@ -125,6 +136,44 @@ class Facts:
                 else:
                     kinds[kind][key] = load(**fields)
         return dataclasses.replace(self, **kinds) if kinds else self
+
+    def with_hosts(self, changes: Mapping[str, HostChange]) -> Self:
+        """What Nova would say, were the same done there. A new host is up, and enabled."""
+        hosts, cells, settings = dict(self.hosts), dict(self.cells), dict(self.settings)
+        services = {uuid: set(each.services) for uuid, each in self.aggregates.items()}
+        isolated = set(settings[SETTINGS_KEY].isolated_hosts if settings else ())
+        # With no model, it is at least in the cell that all are in.
+        known_cells = set(cells.values())
+        only_cell = min(known_cells) if len(known_cells) == 1 else None
+        for uuid, (name, model, had, has) in changes.items():
+            old = self.hosts.get(model or "")
+            if model and not old:  # It is another scheduler's.
+                continue
+            if uuid not in hosts:
+                hosts[uuid] = (old or Host(name))._replace(
+                    service=name, node=name, is_down=False, is_disabled=False, address=None
+                )
+                if cell := self.cells.get(old.service) if old else only_cell:
+                    cells[name] = cell
+                for members in (*services.values(), isolated):
+                    if old and old.service in members:
+                        members.add(name)
+            for aggregate in services.keys() & (had ^ has):
+                join = services[aggregate].add if aggregate in has else services[aggregate].discard
+                join(hosts[uuid].service)
+        if isolated:
+            settings[SETTINGS_KEY] = settings[SETTINGS_KEY]._replace(isolated_hosts=tuple(isolated))
+        aggregates = {
+            u: a._replace(services=tuple(services[u])) for u, a in self.aggregates.items()
+        }
+        return dataclasses.replace(
+            self, hosts=hosts, cells=cells, settings=settings, aggregates=aggregates
+        )
+
+    def with_moves(self, hosts: Mapping[str, str]) -> Self:
+        """As if these servers were on these hosts."""
+        moved = {u: self.servers[u]._replace(host=hosts[u]) for u in hosts if u in self.servers}
+        return dataclasses.replace(self, servers={**self.servers, **moved})
 
 
 _LOADERS: dict[str, Callable[..., Any]] = {

@@ -340,3 +340,36 @@ def test_a_kind_that_is_nearly_zone_is_pointed_out(placement) -> None:
     shown = placement("apply", "-", stdin="aggregates: [{name: east, kind: Zone}]").stdout
 
     assert "plans do not take for a zone" in shown
+
+
+def test_what_if_leads_with_what_changed_and_fails_if_work_is_left(sqlite_cloud):
+    sqlite_cloud.add_host("cn1", VCPU=8, DISK_GB=100)
+    sqlite_cloud.put("/ext/flavors/m", {"query": "resources=VCPU:4"})
+    text = "providers: [{name: cn1, inventories: {vcpu: 12}}]\nadd: {flavor: m, count: 5}"
+
+    lines = reading.placement(sqlite_cloud, "what-if", "-", "--all", stdin=text, status=1).stdout
+
+    assert [" ".join(line.split()) for line in lines.splitlines()] == [
+        "1 host changed: cn1.",
+        "3 of the 5 added would fit. No room for 2 m.",
+        "",
+        "Before After Change",
+        "Free VCPU 8 0 -8",
+        "Host losses survived 1 of 1 0 of 1 -1",
+        "Room for m 2 0 -2",
+        "Enabled hosts 1 1",
+        "Free DISK_GB 100 GiB 100 GiB",
+        "",
+        "It would no longer survive the loss of cn1.",
+    ]
+
+
+def test_what_if_reports_a_bad_file_as_apply_does(sqlite_cloud):
+    text = "providers:\n  - name: cn1\n    trats: []\n    inventories: {VCPU: many}\n"
+
+    errors = [
+        reading.placement(sqlite_cloud, c, "-", stdin=text, status=2) for c in ("apply", "what-if")
+    ]
+
+    assert errors[0].stderr == errors[1].stderr
+    assert "standard input:4" in errors[1].stderr

@@ -120,7 +120,7 @@ PAGES = (
     Page(
         "apply",
         "Declaring providers",
-        "apply",
+        "apply what_if",
         "Say what the providers should be, and the service finds the steps and takes them in one "
         "transaction. Only what is named is touched, and the same body again changes nothing.",
     ),

@@ -10,3 +10,14 @@ def tell(show: Recorder) -> None:
     show.cloud.put(f"/ext/aggregates/{zone}", {"name": "zone-b", "kind": "zone"})
     show.cloud.put("/ext/flavors/gpu.2", {"query": "resources=VCPU:4,PGPU:2"})
     show("GET /ext/headroom?by=zone")
+    copy = {"name": "cn-b2", "uuid": uuid_of("cn-b2"), "like": "cn-b1"}
+    show(
+        "POST /ext/what_if",
+        {
+            "providers": [copy],
+            "add": [{"flavor": "gpu.2", "count": 2}],
+            "by": "zone",
+            "each": "zone",
+        },
+        caption="One more host, and two more servers.",
+    )
