@@ -99,11 +99,14 @@ class Flavor:
 class Image:
     id: str | None = None
     """None for a server that boots from a volume."""
-    properties: Mapping[str, str] = field(default_factory=dict, hash=False)
+    properties: Mapping[str, str] = field(default_factory=dict)
     traits: tuple[str, ...] = ()
     disk_format: str | None = None
     is_whole: bool = True
     """False if Glance did not show it. Nova shows some properties at most, and never traits."""
+
+    def __hash__(self) -> int:
+        return hash((self.id, frozenset(self.properties.items()), self.traits))
 
     @classmethod
     def of(cls, uuid: str | None, shown: Mapping[str, Any], *, is_whole: bool = True) -> Self:

@@ -78,6 +78,8 @@ class Servers:
         """`facts` has the servers, with their images and groups. The rest is in `filters`."""
         self.filters, self.facts = filters, facts
         self.results: dict[object, Any] = {}
+        self._like_images: dict[str, str] = {}
+        self._first_images: dict[Image, str] = {}
         self._by_sort: dict[Hashable, tuple[str | None, QuerySource, Needs, Mobility]] = {}
 
     def with_facts(self, changes: Stored) -> "Servers":
@@ -121,7 +123,12 @@ class Servers:
 
     def asked(self, server: Server, rules: Rules, held: Counter[str]) -> Asked:
         amounts = tuple(sorted(held.items()))
-        fields = server.flavor, server.image, server.resize_undone, server.has_ports
+        fields = (
+            server.flavor,
+            self._like_image(server.image),
+            server.resize_undone,
+            server.has_ports,
+        )
         return self._asked(*fields, server.pinned_zone, rules.query, rules.source, amounts)
 
     def needs(self, server: Server, asked: Asked) -> Needs:
@@ -141,7 +148,13 @@ class Servers:
         is_pinned = None if server.pinned_zone is None else bool(server.pinned_zone)
         if self._zone_left(server):
             is_pinned = False  # It may leave where it is, for the zone that `needs` keeps it to.
-        fields = server.flavor, server.image, server.status, server.task, server.has_crashed
+        fields = (
+            server.flavor,
+            self._like_image(server.image),
+            server.status,
+            server.task,
+            server.has_crashed,
+        )
         return self._mobility(*fields, always, is_pinned)
 
     def way_out(
@@ -182,7 +195,7 @@ class Servers:
         group = self.facts.groups.get(server.group or "")
         return (
             server.flavor,
-            server.image,
+            self._like_image(server.image),
             self.filters.named(server.project),
             server.status,
             server.task,
@@ -198,6 +211,15 @@ class Servers:
 
     def _image(self, key: str) -> Image:
         return self.facts.images.get(key, UNKNOWN_IMAGE)
+
+    def _like_image(self, key: str) -> str:
+        """The key of the first that no rule can tell from it. A cloud has thousands of snapshots."""
+        if (like := self._like_images.get(key)) is None:
+            image = self._image(key)
+            if image.id not in self.filters.settings.isolated_images:
+                image = replace(image, id=None)
+            like = self._like_images[key] = self._first_images.setdefault(image, key)
+        return like
 
     def _may_be_new(self, workload: Workload) -> bool:
         return (

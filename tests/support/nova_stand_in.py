@@ -49,7 +49,11 @@ class NovaStandIn:
             }
             return 200, {"version": {**versions, "links": [{"rel": "self", "href": self.url}]}}
         if key == "services":
-            rows = [s for s in self._services() if query.get("host") in (None, s["host"])]
+            rows = [
+                {**s, "binary": "nova-compute"}
+                for s in self._services()
+                if query.get("host") in (None, s["host"])
+            ]
             return 200, {key: rows}
         if "/os-instance-actions" in rest:
             uuid, _, request_id = rest.partition("/os-instance-actions")
