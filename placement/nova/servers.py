@@ -1,6 +1,7 @@
 """What one of Nova's servers needs of its next host, and how Nova can move it."""
 
 import functools
+import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping
@@ -44,6 +45,7 @@ _GROUP_FILTERS = {
     "affinity": "ServerGroupAffinityFilter",
     "anti-affinity": "ServerGroupAntiAffinityFilter",
 }
+_NAMED_HOST = re.compile(r"(?<![^&])in_tree=[^&]*")
 _NOT_SYNCED = Needs(unknown=("a server that is newer than the last sync",))
 _EVACUABLE = ("ACTIVE", "ERROR", "HARD_REBOOT", "PASSWORD", "REBOOT", "REBUILD", "SHUTOFF")
 _NEXT_STEPS = {
@@ -174,7 +176,10 @@ class Servers:
         self, server: Server, rules: Rules, held: tuple[tuple[tuple[str, int], ...], ...]
     ) -> tuple[str | None, QuerySource, Needs, Mobility]:
         """A cloud has few sorts of server, and a question has many servers."""
-        key = self._sort_of(server), rules.query, rules.source, held
+        text = rules.query
+        if text and rules.source is QuerySource.SEARCH and "in_tree=" in text:
+            text = _NAMED_HOST.sub("", text)  # Each move to a named host leaves such a search.
+        key = self._sort_of(server), text, rules.source, held
         if (found := self._by_sort.get(key)) is None:
             amounts: Counter[str] = held_by_class({str(n): dict(p) for n, p in enumerate(held)})
             asked, mobility = self.asked(server, rules, amounts), self.mobility(server)
@@ -213,7 +218,7 @@ class Servers:
         return self.facts.images.get(key, UNKNOWN_IMAGE)
 
     def _like_image(self, key: str) -> str:
-        """The key of the first that no rule can tell from it. A cloud has thousands of snapshots."""
+        """The key of the first that no rule can tell from it. A cloud has thousands of images."""
         if (like := self._like_images.get(key)) is None:
             image = self._image(key)
             if image.id not in self.filters.settings.isolated_images:
