@@ -23,7 +23,7 @@ class PlanOptions(TypedDict, total=False):
 
 
 class RoomOptions(FlavorRequest, PlanOptions, total=False):
-    pass
+    project_id: str | None
 
 
 class Plans(Claims):
@@ -39,6 +39,9 @@ class Plans(Claims):
         *,
         count: int | None = None,
         evict_below: int | None = None,
+        affinity: str | Json | None = None,
+        among: Selection | None = None,
+        hold: bool | None = None,
         **options: Unpack[RoomOptions],
     ) -> Json:
         """The fewest moves after which a request fits.
@@ -46,21 +49,30 @@ class Plans(Claims):
         If there are none, it raises a `Refusal` with the code `placement.plan.no_fit`.
         """
         wanted = {"query": query, "count": count, "evict_below": evict_below}
-        return self._ask("/ext/make_room", {**wanted, **options})
+        where = {"affinity": affinity, "among": among, "hold": hold}
+        return self._ask("/ext/make_room", {**wanted, **where, **options})
 
-    def consolidate(self, among: Selection | None = None, **options: Unpack[PlanOptions]) -> Json:
-        """Moves that empty as many hosts as possible."""
-        return self._ask("/ext/consolidate", {"among": among, **options})
+    def consolidate(
+        self,
+        among: Selection | None = None,
+        *,
+        survive: str | None = None,
+        **options: Unpack[PlanOptions],
+    ) -> Json:
+        """Moves that empty as many hosts as possible, with room left to `survive` a loss."""
+        return self._ask("/ext/consolidate", {"among": among, "survive": survive, **options})
 
     def rebalance(
         self,
         among: Selection | None = None,
         *,
         min_gain: float | None = None,
+        mend_only: bool | None = None,
         **options: Unpack[PlanOptions],
     ) -> Json:
-        """Moves that mend over-commits, and then lower the fullest hosts."""
-        return self._ask("/ext/rebalance", {"among": among, "min_gain": min_gain, **options})
+        """Moves that mend broken rules and over-commits, and then lower the fullest hosts."""
+        wanted = {"among": among, "min_gain": min_gain, "mend_only": mend_only}
+        return self._ask("/ext/rebalance", {**wanted, **options})
 
     def survival(self, each: str = "host", *, member_of: Sequence[str] = ()) -> Json:
         """Whether the consumers of each host, or each aggregate of a kind, would fit elsewhere."""

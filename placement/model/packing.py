@@ -27,3 +27,5 @@ class Problem(NamedTuple):
     """Bits that the items must cover between them."""
     families: Sequence[int] = ()
     """By bin, if given. At most one bin of a family may be used."""
+    in_any_order: bool = False
+    """Of packings that differ only by exchanging like items, one is enough."""

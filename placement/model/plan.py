@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
-from placement.model.claim import Strategy
+from placement.model.claim import Request, Strategy
 from placement.model.consumer import Allocations
 from placement.model.explanation import NoFit
 from placement.model.facts import Allow, Method
-from placement.model.rules import Workload
+from placement.model.rules import ConsumerGroup, Workload
 from placement.model.selection import Selection
 
-DEFAULT_MIN_GAIN = 0.05
+DEFAULT_MIN_GAIN = 0.01
 
 
 class PlanOptions(NamedTuple):
@@ -33,6 +33,21 @@ class PlanOptions(NamedTuple):
     """By consumer, hosts that it must not go to."""
     prefer: Selection | None = None
     """Destinations that come before others, where a consumer loses no more by them."""
+
+
+@dataclass(frozen=True, slots=True)
+class RoomGoal:
+    """What to make room for."""
+
+    request: Request
+    count: int = 1
+    group: ConsumerGroup | None = None
+    """How the places must lie."""
+    among: Selection | None = None
+    """The hosts that they must be on."""
+    evict_below: int | None = None
+    hold: bool = False
+    """The room will be reserved before the first wave, so no move can pass through it."""
 
 
 class Named(NamedTuple):
@@ -87,6 +102,9 @@ class Residents(Protocol):
     def in_groups(self, names: Collection[str]) -> Mapping[str, Workload]: ...
 
     def in_claims(self, claims: Collection[str]) -> Mapping[str, Workload]: ...
+
+    def with_conditions(self) -> Mapping[str, Workload]:
+        """All that could be in a wrong place."""
 
 
 class Place(NamedTuple):
@@ -218,13 +236,31 @@ class NoRoom(StrEnum):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ConsolidationPlan(Plan):
     emptied: Sequence[Named]
+    idle: Sequence[Named]
+    """Those that were empty already."""
+    spare: Sequence[Named]
+    """Empty hosts without which some loss would not be survived after the plan."""
+    kept_for_survival: int
+    """How many more hosts could be emptied, if no loss had to be survived."""
+
+
+class FixedHost(NamedTuple):
+    uuid: str
+    name: str | None
+    fullness: float
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RebalancePlan(Plan):
+    mending_moves: int
     before: float
-    """The fullness of the fullest host."""
+    """The fullness of the fullest host, leaving out the `fixed`."""
     after: float
+    fullest_before: int
+    """How many hosts are that full."""
+    fullest_after: int
+    fixed: Sequence[FixedHost]
+    """Hosts that are fuller, and that no move could lower."""
 
 
 class Domain(NamedTuple):
@@ -238,14 +274,26 @@ class Domain(NamedTuple):
     limited_by: Sequence[str] = ()
     """What the stranded lack, the commonest first: resource classes, or the names of rules."""
     exact: bool = True
-    """False if the bound on work was reached, so that places may exist which were not found."""
+    """False if it is not proven that some must be stranded."""
+    rests_on: Sequence[str] = ()
+    """What its consumers need, and cannot be checked here."""
 
     @property
     def survives(self) -> bool:
         return not self.stranded
+
+    @property
+    def unknown(self) -> Sequence[str]:
+        """What is unknown can only rule out more, so a "no" does not rest on it."""
+        return self.rests_on if self.survives else ()
+
+    @property
+    def upper_bound(self) -> bool:
+        return bool(self.unknown)
 
 
 class Survival(NamedTuple):
     domains: Sequence[Domain]
     """Failures first, the worst at the top, and then by name."""
     truncated: bool = False
+    synced_at: float | None = None

@@ -40,6 +40,12 @@ class _Reader:
     def in_claims(self, claims: Collection[str]) -> Mapping[str, Workload]:
         return self._checked(self._database.read(workloads.in_claims, claims))
 
+    def with_conditions(self) -> Mapping[str, Workload]:
+        # Each of Nova's servers has conditions, whether or not any are stored with it.
+        has_facts = self._index.facts.synced_at is not None
+        read = workloads.everywhere if has_facts else workloads.with_conditions
+        return self._checked(self._database.read(read))
+
     def _checked(self, found: Mapping[str, Workload]) -> Mapping[str, Workload]:
         if missing := not_indexed(self._index, (each.allocations for each in found.values())):
             raise _OutOfDate(missing)

@@ -76,6 +76,9 @@ class Cloud:
         wanted = set(claims)
         return self._read(each for each in self._workloads.values() if each.claim in wanted)
 
+    def with_conditions(self) -> Workloads:
+        return self._read(self._workloads.values())
+
     @functools.cached_property
     def _by_group(self) -> Mapping[str, list[Workload]]:
         found = defaultdict(list)

@@ -54,9 +54,11 @@ def test_survival_is_exact(sqlite_cloud, seed):
 def test_consolidation_empties_the_most_hosts_with_the_fewest_moves(sqlite_cloud, seed):
     site = small_site(sqlite_cloud, Random(seed), hosts=6, consumers=12)
 
-    plan = sqlite_cloud.post("/ext/consolidate", {}).json
+    plan = sqlite_cloud.post("/ext/consolidate", {"survive": "none", "lossless": False}).json
 
-    assert (len(plan["emptied"]), len(plan["moves"])) == best_plans.most_emptied(site)
+    # It may do better than the oracle, which moves nobody between hosts that stay on.
+    hosts, moves = best_plans.most_emptied(site)
+    assert (len(plan["emptied"]), -len(plan["moves"])) >= (hosts, -moves)
     assert not plan["truncated"]
 
 

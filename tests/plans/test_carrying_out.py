@@ -94,7 +94,7 @@ def test_consolidating_empties_its_hosts_and_never_fills_them_again(sqlite_cloud
 
         emptied = {host["uuid"] for host in plan["emptied"]}
         assert {host.uuid for host in site.hosts if not site.residents([host])} == idle | emptied
-        assert {move["source_host"]["uuid"] for move in plan["moves"]} == emptied
+        assert {move["source_host"]["uuid"] for move in plan["moves"]} >= emptied
 
 
 def test_rebalancing_reaches_its_fullness_and_is_not_undone(sqlite_cloud, seed):
@@ -108,18 +108,20 @@ def test_rebalancing_reaches_its_fullness_and_is_not_undone(sqlite_cloud, seed):
             {"total": total, "resource_provider_generation": sqlite_cloud.generation(provider)},
         )
         node.inventories[name] = Inventory(total)
-    homes, before = {vm.uuid: vm.host.uuid for vm in site.vms.values()}, _fullest(site)
+    homes = {vm.uuid: vm.host.uuid for vm in site.vms.values()}
+    before = {host.uuid: site.fullness(host) for host in site.hosts}
 
     plan = trial.plan("rebalance", {}).json
     trial.carry_out(plan)
 
-    assert (plan["before"], plan["after"]) == pytest.approx((before, _fullest(site)), abs=1e-3)
+    after = {host.uuid: site.fullness(host) for host in site.hosts}
+    for host in plan["fixed"]:
+        del before[host["uuid"]]
+        assert host["fullness"] == pytest.approx(after.pop(host["uuid"]), abs=1e-3)
+    fullest = max(before.values()), max(after.values())
+    assert (plan["before"], plan["after"]) == pytest.approx(fullest, abs=1e-3)
     over = {key for key, used in site.used.items() if used > site.capacity(key)}
     blamed = {key for entry in plan["stranded"] for key in site.vms[entry["consumer"]].held}
     assert over <= blamed
     again = trial.plan("rebalance", {}).json["moves"]
     assert all(move["host"]["uuid"] != homes[move["consumer"]] for move in again)
-
-
-def _fullest(site):
-    return max(map(site.fullness, site.hosts))

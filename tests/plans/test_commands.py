@@ -72,7 +72,14 @@ def test_the_other_plans_begin_with_their_outcome(sqlite_cloud):
     host_with(cloud, "cn2", 8, 1)
     host_with(cloud, "cn3", 2)
 
-    assert lines(cloud, "consolidate", "cn*")[0] == "1 host can be emptied by 1 move."
+    assert lines(cloud, "consolidate", "cn*") == [
+        "No host can be emptied.",
+        "--survive none would empty 1 more host, and leave no room for a failure.",
+        "Empty already: cn3.",
+    ]
+    packed = lines(cloud, "consolidate", "--survive", "none")
+    assert packed[0] == "1 host can be emptied by 1 move."
+    assert lines(cloud, "rebalance", "--mend-only") == ["There is nothing to mend."]
     assert lines(cloud, "rebalance")[0] == "The fullest host is at 75%, and at 50% after 1 move."
     assert lines(cloud, "survival")[0].startswith("3 of 3 hosts could be lost")
     host_with(cloud, "huge", 64, 32)
@@ -158,9 +165,9 @@ def test_no_room_is_printed_alike_by_every_command(sqlite_cloud):
 
 
 def test_an_owner_without_a_hold_is_refused(sqlite_cloud):
-    refused = placement(sqlite_cloud, "make-room", "resources=VCPU:1", "--project", "web", status=2)
+    refused = placement(sqlite_cloud, "make-room", "resources=VCPU:1", "--user", "ann", status=2)
 
-    assert "--project is for --hold" in refused.stderr
+    assert "--user is for --hold" in refused.stderr
 
 
 def test_room_for_a_flavor_says_that_its_devices_were_not_counted(sqlite_cloud):
@@ -171,4 +178,7 @@ def test_room_for_a_flavor_says_that_its_devices_were_not_counted(sqlite_cloud):
     hints = cloud.post("/ext/make_room", {"flavor": "fpga"}).json["hints"]
 
     assert [hint["code"] for hint in hints] == ["unknown_devices"]
-    assert lines(cloud, "make-room", "--flavor", "fpga")[-1] == f"Hint: {hints[0]['message']}"
+    assert lines(cloud, "make-room", "--flavor", "fpga")[-2:] == [
+        f"Hint: {hints[0]['message']}",
+        "Nova may refuse some of this. Not checked: the devices of accel:device_profile=small.",
+    ]

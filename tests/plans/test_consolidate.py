@@ -48,8 +48,10 @@ def test_moves_stay_among_the_selected_hosts_unless_told_where_to_go(sqlite_clou
     host_with(cloud, "new", 64, 1)
 
     within = plan(cloud, "consolidate", among=old)
-    onward = plan(cloud, "consolidate", among=old, to={"hosts": ["new"]})
-    limited = plan(cloud, "consolidate", among=old, to={"hosts": ["new"]}, max_moves=1)
+    onward = plan(cloud, "consolidate", among=old, to={"hosts": ["new"]}, survive="none")
+    limited = plan(
+        cloud, "consolidate", among=old, to={"hosts": ["new"]}, max_moves=1, survive="none"
+    )
 
     assert (emptied(within), emptied(onward)) == ([], ["old1", "old2"])
     assert (len(emptied(limited)), limited["truncated"]) == (1, True)
@@ -66,11 +68,11 @@ def test_a_group_that_shares_a_host_leaves_it_together(sqlite_cloud):
 
 
 def test_a_plan_that_reaches_its_bound_says_so_and_is_legal(start_cloud):
-    cloud = start_cloud(conf={"limits": {"max_plan_steps": 2000}})
+    cloud = start_cloud(conf={"limits": {"max_plan_steps": 10_000}})
     for number in range(12):
         host_with(cloud, f"cn{number}", 32, 1)
 
-    made = plan(cloud, "consolidate")
+    made = plan(cloud, "consolidate", survive="none")
 
     assert made["truncated"]
     assert 0 < len(made["emptied"]) < 11
@@ -125,10 +127,11 @@ def test_a_perfect_packing_is_nine_tenths_restored(sqlite_cloud, packed, everywh
     }
     sqlite_cloud.post("/allocations", consumers)
 
-    made = plan(sqlite_cloud, "consolidate")
+    made = plan(sqlite_cloud, "consolidate", survive="none")
 
     assert len(made["emptied"]) >= 0.9 * (sum(map(bool, hosts.values())) - packed)
     leaving = Counter(move["source_host"]["uuid"] for move in made["moves"])
-    assert leaving == {host["uuid"]: len(hosts[host["uuid"]]) for host in made["emptied"]}
-    assert leaving.keys().isdisjoint(move["host"]["uuid"] for move in made["moves"])
+    assert all(leaving[host["uuid"]] == len(hosts[host["uuid"]]) for host in made["emptied"])
+    arrivals = {move["host"]["uuid"] for move in made["moves"]}
+    assert arrivals.isdisjoint(host["uuid"] for host in made["emptied"])
     carry_out(sqlite_cloud, made)

@@ -21,7 +21,7 @@ def test_no_move_is_made_for_less_than_the_least_gain(sqlite_cloud):
     host_with(sqlite_cloud, "cn1", 100, 50, 4)
     host_with(sqlite_cloud, "cn2", 100, 40)
 
-    assert plan(sqlite_cloud, "rebalance")["moves"] == []
+    assert plan(sqlite_cloud, "rebalance", min_gain=0.05)["moves"] == []
     assert plan(sqlite_cloud, "rebalance", min_gain=0.04)["after"] == 0.5
 
 

@@ -1,7 +1,7 @@
 """Plans of moves. None of them writes anything."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from flask import Response
@@ -10,10 +10,10 @@ from placement import engine
 from placement.api import replies
 from placement.api.call import service
 from placement.api.collector import collector_paused
-from placement.api.ext import common
+from placement.api.ext import common, rule_fields
 from placement.api.ext.aggregates import AggregateName
 from placement.api.ext.common import ProviderName
-from placement.api.ext.explanations import Hint
+from placement.api.ext.explanations import Dated, Hint, Marked, sync_age
 from placement.api.ext.plan_bodies import (
     PlannedPlace,
     PlanReply,
@@ -22,7 +22,7 @@ from placement.api.ext.plan_bodies import (
     plan_options,
     plan_reply,
 )
-from placement.api.ext.requests import RequestFields, parsed_request
+from placement.api.ext.requests import ProjectField, RequestFields, asked_request
 from placement.api.ext.selections import SelectionField
 from placement.api.fields import Array, Boolean, Integer, Number, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body, parse_query
@@ -31,7 +31,8 @@ from placement.api.rules import ext_reading
 from placement.model.claim import MOST_MEMBERS, Request, Strategy
 from placement.model.errors import Conflict, Invalid
 from placement.model.names import LONGEST_NAME, LONGEST_PROVIDER_NAME
-from placement.model.plan import DEFAULT_MIN_GAIN, NoRoom
+from placement.model.plan import DEFAULT_MIN_GAIN, NoRoom, RoomGoal
+from placement.model.rules import Affinity
 from placement.model.selection import Selection
 from placement.services import planning
 
@@ -42,6 +43,7 @@ routes = Routes()
 # Somebody is waiting for a drain or for room, so these get only a part of a plan's bound.
 _SHARE_IF_URGENT = 0.2
 _AMONG = "The hosts to look at, all by default. Without `to`, moves stay among them."
+_LIMITING = ("max_moves", "to", "lossless", "keep", "avoid", "among")
 _WHY_NO_ROOM = {
     NoRoom.NEVER: "No plan makes room. It would not fit even if every enabled host were empty.",
     NoRoom.TOO_LITTLE_FREE: "No plan makes room. The whole cloud has too little free, and moves "
@@ -96,14 +98,17 @@ def _just(host: str) -> Selection:
     return Selection((host,))
 
 
-class RoomRequest(RequestFields, PlanRequest):
+class RoomRequest(RequestFields, ProjectField, PlanRequest):
     count = Integer(1, MOST_MEMBERS, load_default=1, doc="How many of the request must fit.")
     evict_below = Integer(
         -(2**31),
         2**31,
         doc="If moves are not enough, consumers of lower priority may be named to end: the "
-        "lowest, and then the fewest. A pinned one never is.",
+        "lowest, and then the least work. A claim's members end together, a pinned one never.",
     )
+    affinity = rule_fields.affinity_field(load_default=Affinity.ANY.value)
+    among = SelectionField(doc="The hosts that the room must be on.")
+    hold = Boolean(doc="The room will be reserved first, so no move may pass through it.")
 
 
 class Eviction(Resident):
@@ -139,29 +144,51 @@ def plan_room() -> Response:
     It frees nothing, and holds nothing.
     """
     body = parse_body()
-    request = parsed_request(body)
-    plan = _run(
-        engine.plan_room,
-        min(1, _SHARE_IF_URGENT * body["count"]),
-        request=Request(request.text, request.query),
-        count=body["count"],
-        evict_below=body.get("evict_below"),
-        options=plan_options(body),
+    request = asked_request(body)
+    with service().mirror.advising() as index:
+        group = rule_fields.loaded_group("", body["affinity"], index.aggregate_names)
+    goal = RoomGoal(
+        Request(request.text, request.query),
+        group=group,
+        **{key: body[key] for key in ("count", "among", "evict_below", "hold") if key in body},
     )
+    share = min(1, _SHARE_IF_URGENT * goal.count)
+    plan = _run(engine.plan_room, share, goal=goal, options=plan_options(body))
     if isinstance(plan, NoRoom):
-        limits = [f"'{key}'" for key in ("max_moves", "to", "lossless") if key in body]
-        is_limited = limits and plan in (NoRoom.NO_MOVES, NoRoom.NOT_FOUND)
-        advice = f" Without {' and '.join(limits)} there may be a plan." if is_limited else ""
-        raise Conflict(_WHY_NO_ROOM[plan] + advice, "plan.no_fit")
+        raise Conflict(" ".join([_WHY_NO_ROOM[plan], *_advice(plan, body)]), "plan.no_fit")
     return plan_reply(plan, hints=request.hints)
+
+
+def _advice(refusal: NoRoom, body: Mapping[str, Any]) -> Iterator[str]:
+    limits = [key for key in _LIMITING if body.get(key) is not False and key in body]
+    if limits and refusal in (NoRoom.NO_MOVES, NoRoom.NOT_FOUND):
+        yield f"Without {' and '.join(map(repr, limits))} there may be a plan."
+    if refusal is not NoRoom.NEVER and "evict_below" not in body:
+        yield "Ending consumers of lower priority may help: 'evict_below' (--evict-below)."
 
 
 class ConsolidationRequest(PlanRequest):
     among = SelectionField(doc=_AMONG)
+    survive = Text(
+        1,
+        LONGEST_NAME,
+        load_default="host",
+        doc="`host`, a kind of aggregate, or `none`. Each such loss that the cloud survives now, "
+        "it still survives with the emptied hosts off.",
+    )
 
 
 class ConsolidationReply(PlanReply):
     emptied = Array(Object(ProviderName), required=True, doc="The hosts that it empties, by name.")
+    idle = Array(Object(ProviderName), required=True, doc="Those that are empty already.")
+    spare = Array(
+        Object(ProviderName),
+        required=True,
+        doc="Empty hosts that `survive` counts on. Leave them on.",
+    )
+    kept_for_survival = Integer(
+        required=True, doc="How many more it would empty, but for `survive`."
+    )
 
 
 @routes(
@@ -174,11 +201,14 @@ class ConsolidationReply(PlanReply):
 def plan_consolidation() -> Response:
     """Plan emptying as many hosts as possible, with few moves.
 
-    Every move leaves a host that is emptied. None goes to a host of `among` that is empty now.
+    A consumer may also move between hosts that stay on, to make way. None goes to a host of
+    `among` that is empty now.
     """
     body = parse_body()
     among, options = body.get("among", Selection()), plan_options(body, Strategy.PACK)
-    plan = _run(engine.plan_consolidation, among=among, options=options)
+    survive = None if body["survive"] == "none" else body["survive"]
+    with collector_paused():
+        plan = _run(engine.plan_consolidation, among=among, survive=survive, options=options)
     return plan_reply(plan)
 
 
@@ -188,14 +218,26 @@ class RebalanceRequest(PlanRequest):
         0,
         1,
         load_default=DEFAULT_MIN_GAIN,
-        doc="A host is lowered only if its fullness falls by this much, with no other host "
-        "raised above where it ends.",
+        doc="The least fall in the greatest fullness that is worth a plan. The smaller it is, the "
+        "more moves a fall is worth.",
     )
+    mend_only = Boolean(doc="Mend over-commits and broken rules, and even nothing out.")
+
+
+class FixedHost(ProviderName):
+    fullness = Number(required=True, doc="Once the moves are made.")
 
 
 class RebalanceReply(PlanReply):
-    before = Number(required=True, doc="The greatest fullness of those hosts, as in `/ext/hosts`.")
+    mending_moves = Integer(required=True, doc="How many of the moves mend something.")
+    before = Number(
+        required=True,
+        doc="The greatest fullness, as in `/ext/hosts`, of those that are not `fixed`.",
+    )
     after = Number(required=True, doc="The same, once the moves are made.")
+    fullest_before = Integer(required=True, doc="How many hosts are as full as `before`.")
+    fullest_after = Integer(required=True, doc="How many are then as full as `after`.")
+    fixed = Array(Object(FixedHost), required=True, doc="Fuller hosts that no move can lower.")
 
 
 @routes(
@@ -206,15 +248,15 @@ class RebalanceReply(PlanReply):
     replies={200: Object(RebalanceReply)},
 )
 def plan_rebalance() -> Response:
-    """Plan mending over-commits, and then lowering the fullest hosts.
+    """Plan mending broken rules and over-commits, and then lowering the fullest hosts.
 
-    Those who hold part of an over-commit that is left are `stranded`.
+    Those who are left against their rules, or holding part of an over-commit, are `stranded`.
     """
     body = parse_body()
     plan = _run(
         engine.plan_rebalance,
         among=body.get("among", Selection()),
-        min_gain=body["min_gain"],
+        min_gain=None if body.get("mend_only") else body["min_gain"],
         options=plan_options(body),
         limits=service().limits,
     )
@@ -228,15 +270,17 @@ class SurvivalQuery(Schema):
     )
 
 
-class Domain(AggregateName):
+class Domain(AggregateName, Marked):
     survives = Boolean(required=True, doc="Places were found for all its consumers.")
     consumers = Integer(required=True, doc="How many would be lost with it.")
     stranded = Integer(required=True, doc="How many of those have no place.")
     limited_by = Array(Text(), required=True, doc="What they lack, the commonest first.")
-    exact = Boolean(required=True, doc="False if places may exist that were not found.")
+    exact = Boolean(
+        required=True, doc="False if it might survive, with places that were not found."
+    )
 
 
-class Survival(Schema):
+class Survival(Dated):
     domains = Array(Object(Domain), required=True, doc="Failures first, and the worst at the top.")
     truncated = Boolean(required=True, doc="Some are not `exact`.")
 
@@ -257,7 +301,7 @@ def show_survival() -> Response:
     each = parse_query()["each"]
     with collector_paused():
         found = _run(engine.plan_survival, each=each, member_of=common.wanted_selection().member_of)
-    return replies.shown(found)
+    return replies.shown(found, sync_age=sync_age(found.synced_at))
 
 
 def _run(plan: Callable[..., T], share: float = 1, **arguments: Any) -> T:

@@ -13,14 +13,26 @@ from placement.cli.pursuing.session import Session, selected_hosts
 from placement.client import Client, Json
 from placement.client.plans import PlanOptions
 from placement.model.claim import Strategy
+from placement.model.errors import listed
 from placement.model.selection import MOST_SELECTED, Selection
 
 
 @click.command()
 @with_selection
+@click.option(
+    "--survive",
+    metavar="host|KIND|none",
+    help="Leave room for each such loss that is survived now.  [default: host]",
+)
 @with_planning(Strategy.PACK)
 @with_client
-def command(client: Client, as_json: bool, selection: Selection | None, planning: Planning) -> None:
+def command(
+    client: Client,
+    as_json: bool,
+    selection: Selection | None,
+    survive: str | None,
+    planning: Planning,
+) -> None:
     """Plan emptying as many hosts as possible, to power them off. Only --nova writes.
 
     Consumers move among the selected hosts, which are all by default, unless --to says where.
@@ -28,12 +40,12 @@ def command(client: Client, as_json: bool, selection: Selection | None, planning
     \b
     Examples:
       placement consolidate
-      placement consolidate --in zone-a --max-moves 20
+      placement consolidate --in zone-a --max-moves 20 --survive rack
     """
     among = selection.as_json() if selection else None
 
     def make(options: PlanOptions) -> Json:
-        return client.consolidate(among, **options)
+        return client.consolidate(among, survive=survive, **options)
 
     def goal(session: Session, agreed: Json) -> Goal:
         """Later plans empty no other hosts than those agreed to, and fill none that was idle."""
@@ -49,7 +61,9 @@ def command(client: Client, as_json: bool, selection: Selection | None, planning
             "hosts": list(dict.fromkeys([*used, *staying]))[:MOST_SELECTED]
         }
         return Goal(
-            lambda options: client.consolidate({"hosts": emptied}, **options | {"to": to}),
+            lambda options: client.consolidate(
+                {"hosts": emptied}, survive=survive, **options | {"to": to}
+            ),
             session.services.hosts(agreed["emptied"]),
         )
 
@@ -72,3 +86,16 @@ def _show_emptied(plan: Json) -> None:
         display.table(
             ["Emptied", ">Moves"], ((h["name"], moves[h["uuid"]]) for h in plan["emptied"])
         )
+    notes = []
+    if kept := plan["kept_for_survival"]:
+        hosts = display.counted(kept, "more host")
+        notes.append(f"--survive none would empty {hosts}, and leave no room for a failure.")
+    spare = [host["name"] for host in plan["spare"]]
+    if idle := [host["name"] for host in plan["idle"] if host["name"] not in spare]:
+        notes.append(f"Empty already: {listed(idle)}.")
+    if spare:
+        notes.append(f"Empty, but needed to survive a loss: {listed(spare)}.")
+    if notes:
+        display.say()
+    for note in notes:
+        display.say(note)

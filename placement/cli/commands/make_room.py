@@ -10,9 +10,11 @@ from click.core import ParameterSource
 from placement.cli import display
 from placement.cli.explanations import show_hints
 from placement.cli.no_room import exit_if_no_room
+from placement.cli.options import add_options
 from placement.cli.options.connection import with_client
 from placement.cli.options.durations import whole_period
 from placement.cli.options.request import RequestOptions, with_request
+from placement.cli.options.rules import AFFINITY_OPTIONS, affinity_of
 from placement.cli.places import DEFAULT_OWNER, project_option, summed, user_option
 from placement.cli.planning import PlanKind, Planning, moves_in_waves, run_plan, with_planning
 from placement.cli.pursuing.pursuit import Goal, Pursuit
@@ -36,6 +38,8 @@ from placement.model.claim import MOST_MEMBERS
 @click.option(
     "--hold", type=whole_period, metavar="DURATION", help="Reserve the room for so long: 1h."
 )
+@click.option("--on", multiple=True, metavar="HOST", help="The room must be on these hosts.")
+@functools.partial(add_options, AFFINITY_OPTIONS)
 @project_option
 @user_option
 @with_planning()
@@ -56,14 +60,19 @@ def command(
     Examples:
       placement make-room --resource VCPU=32 --resource MEMORY_MB=131072
       placement make-room --flavor gpu.large.json --count 2 --hold 1h
-      placement make-room resources=PGPU:8 --evict-below 10
+      placement make-room --resource PGPU=8 --count 4 --within rack --evict-below 10
     """
-    context = click.get_current_context()
-    for name in ("project", "user"):
-        is_typed = context.get_parameter_source(name) is ParameterSource.COMMANDLINE
-        if is_typed and not options["hold"]:
-            raise click.UsageError(f"--{name} is for --hold.")
-    wanted = {"count": options["count"], "evict_below": options["evict_below"]}
+    is_typed = click.get_current_context().get_parameter_source("user")
+    if is_typed is ParameterSource.COMMANDLINE and not options["hold"]:
+        raise click.UsageError("--user is for --hold.")
+    wanted = {
+        "count": options["count"],
+        "evict_below": options["evict_below"],
+        "affinity": affinity_of(client, options),
+        "among": {"hosts": list(options["on"])} if options["on"] else None,
+        "hold": bool(options["hold"]) or None,
+        "project_id": options["project"],
+    }
     body, held = request.body(client), Json()
 
     def make(plan_options: PlanOptions) -> Json:

@@ -2,6 +2,7 @@
 
 import click
 
+from placement.cli import display
 from placement.cli.options.connection import with_client
 from placement.cli.options.selection import with_selection
 from placement.cli.planning import PlanKind, Planning, moves_in_waves, run_plan, with_planning
@@ -9,6 +10,7 @@ from placement.cli.pursuing.pursuit import Goal, Pursuit
 from placement.cli.pursuing.session import Session
 from placement.client import Client, Json
 from placement.client.plans import PlanOptions
+from placement.model.errors import listed
 from placement.model.plan import DEFAULT_MIN_GAIN
 from placement.model.selection import Selection
 
@@ -22,8 +24,9 @@ _SLACK = 0.005
     "--min-gain",
     type=click.FloatRange(0, 1),
     metavar="SHARE",
-    help=f"Lower no host by less than this share.  [default: {DEFAULT_MIN_GAIN}]",
+    help=f"The least fall that is worth a plan.  [default: {DEFAULT_MIN_GAIN}]",
 )
+@click.option("--mend-only", is_flag=True, help="Mend what is wrong, and even nothing out.")
 @with_planning()
 @with_client
 def command(
@@ -31,12 +34,13 @@ def command(
     as_json: bool,
     selection: Selection | None,
     min_gain: float | None,
+    mend_only: bool,
     planning: Planning,
 ) -> None:
-    """Plan mending over-commits, and then lowering the fullest hosts. Only --nova writes.
+    """Plan mending broken rules and over-commits, and then lowering the fullest hosts.
 
     Consumers move among the selected hosts, which are all by default, unless --to says where.
-    Exits with 1 if an over-commit would be left.
+    Only --nova writes. Exits with 1 if a broken rule or an over-commit would be left.
 
     \b
     Examples:
@@ -46,29 +50,58 @@ def command(
     among = selection.as_json() if selection else None
 
     def make(options: PlanOptions) -> Json:
-        return client.rebalance(among, min_gain=min_gain, **options)
+        return client.rebalance(among, min_gain=min_gain, mend_only=mend_only or None, **options)
 
     def goal(session: Session, agreed: Json) -> Goal:
         def shortfall(pursuit: Pursuit) -> str | None:
             last = pursuit.last_plan
             if last["stranded"]:
                 return "An over-commit or a broken rule is left."
-            if last["before"] > agreed["after"] + _SLACK and (
-                pursuit.has_setbacks or last["moves"]
-            ):
-                return (
-                    f"The fullest host is at {last['before']:.0%}, and not {agreed['after']:.0%}."
-                )
+            # A host whose servers Nova has refused to move is fixed now, and still counts.
+            known = {host["uuid"] for host in agreed["fixed"]}
+            stuck = (host["fullness"] for host in last["fixed"] if host["uuid"] not in known)
+            fullest = max([last["before"], *stuck])
+            if fullest > agreed["after"] + _SLACK and (pursuit.has_setbacks or last["moves"]):
+                return f"The fullest host is at {fullest:.0%}, and not {agreed['after']:.0%}."
             return None
 
         return Goal(make, shortfall=shortfall)
 
-    kind = PlanKind("Planning to even out the hosts", make, _headline, goal)
+    kind = PlanKind(
+        "Planning to even out the hosts",
+        make,
+        _mending if mend_only else _headline,
+        goal,
+        _show_fixed,
+    )
     run_plan(client, as_json, planning, kind)
 
 
+def _mending(plan: Json) -> str:
+    if count := plan["mending_moves"]:
+        return f"{display.counted(count, 'move')} would mend broken rules or over-commits."
+    return "No move mends what is wrong." if plan["stranded"] else "There is nothing to mend."
+
+
 def _headline(plan: Json) -> str:
-    fullest = f"The fullest host is at {plan['before']:.0%}"
+    host = "host that moves can lower" if plan["fixed"] else "host"
+    before, after = f"{plan['before']:.0%}", f"{plan['after']:.0%}"
+    if before == after and plan["before"] != plan["after"]:
+        before, after = f"{plan['before']:.2%}", f"{plan['after']:.2%}"
+    fullest, moves = f"The fullest {host} is at {before}", moves_in_waves(plan)
+    mending = f" {_mending(plan)}" if plan["mending_moves"] else ""
     if not plan["moves"]:
         return f"{fullest}. No move was found that would help."
-    return f"{fullest}, and at {plan['after']:.0%} after {moves_in_waves(plan)}."
+    if before != after:
+        return f"{fullest}, and at {after} after {moves}.{mending}"
+    if len(plan["moves"]) == plan["mending_moves"]:
+        return f"{fullest}.{mending}"
+    were, are = plan["fullest_before"], plan["fullest_after"]
+    return f"{were:,} hosts are at {before}, and {are:,} after {moves}.{mending}"
+
+
+def _show_fixed(plan: Json) -> None:
+    if fixed := plan["fixed"]:
+        hosts = listed(f"{host['name']} ({host['fullness']:.0%})" for host in fixed)
+        display.say()
+        display.say(f"No move can lower {hosts}.")

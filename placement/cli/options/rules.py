@@ -26,7 +26,7 @@ def parse_labels(_: click.Context, __: click.Parameter, given: Sequence[str]) ->
     return labels
 
 
-_OPTIONS = [
+AFFINITY_OPTIONS = [
     click.option(
         "--affinity",
         type=click.Choice(["any", "same_host", "different_hosts"]),
@@ -41,6 +41,9 @@ _OPTIONS = [
         metavar="KIND",
         help="Each in a different aggregate. Give it as for --within.",
     ),
+]
+_OPTIONS = [
+    *AFFINITY_OPTIONS,
     click.option(
         "--priority",
         type=int,

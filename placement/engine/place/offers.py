@@ -42,11 +42,20 @@ class _Host(NamedTuple):
 
 class Offers:
     def __init__(
-        self, cloud: Scenario, variant: Variant, budget: Budget, shuffler: Random | None = None
+        self,
+        cloud: Scenario,
+        variant: Variant,
+        budget: Budget,
+        shuffler: Random | None = None,
+        *,
+        in_any_order: bool = False,
     ) -> None:
+        """`in_any_order` leaves out offers that only exchange the providers of like groups."""
         self.cloud, self._variant, self._budget = cloud, variant, budget
         self.compiled = CompiledQuery(variant.request.query, variant.extra)
-        self._finder = CohortFinder(cloud, self.compiled, budget, shuffler)
+        self._finder = CohortFinder(
+            cloud, self.compiled, budget, shuffler, in_any_order=in_any_order
+        )
 
     def prefer(self, scores: ProviderScores) -> None:
         """From now on, a host offers its providers of the lowest scores."""

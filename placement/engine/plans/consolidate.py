@@ -1,139 +1,284 @@
-"""Empty as many hosts as can be, with few moves.
+"""Empty as many hosts as can be, with few moves, and with room left to survive a loss.
 
-Every move leaves a host that ends up empty. None goes to a selected host that is empty already,
-and so planning again never fills one that an earlier plan emptied.
+No move goes to a selected host that is empty already, so planning again never fills one that an
+earlier plan emptied.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+import itertools
+from collections import deque
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from placement.engine.arrays import Floats, Mask, Numbers
-from placement.engine.index.hosts import selected
+from placement.engine.arrays import Floats, Mask, Numbers, as_numbers
+from placement.engine.index.hosts import is_host, selected
 from placement.engine.index.index import Index
-from placement.engine.place.source import Source
-from placement.engine.plans import move_program
-from placement.engine.plans.emptying_order import cost_of_emptying, share_emptied
-from placement.engine.plans.move_program import MoveProgram
-from placement.engine.plans.planner import Planner, each_once
-from placement.engine.plans.revising import replayed, undo
-from placement.engine.plans.waves import Step
-from placement.engine.reports.inventories import Inventories
+from placement.engine.plans.layout import Layout, Place
+from placement.engine.plans.planner import Planner
+from placement.engine.plans.reporting import report
+from placement.engine.plans.search import Search
+from placement.engine.plans.survival import Loss, Survivor, Verdict, losses_of
 from placement.model.budget import Budget
 from placement.model.plan import ConsolidationPlan, PlanOptions, Residents
-from placement.model.rules import Workload
 from placement.model.selection import Selection
 
 _HOSTS_READ_AT_ONCE = 256
-_MOST_HOSTS_FOR_LINEAR_PROGRAM = 500
-# Less than any one loss, and more than any strategy's score.
-_PENALTY_FOR_LIKELY_EMPTIED = 0.5
-
-
-class _Draft(NamedTuple):
-    steps: list[Step]
-    truncated: bool = False
+_MOVE_PRICE = 0.3
+# A host is worth so many moves of consumers that are on other hosts.
+_MOST_OTHER_MOVES = 8
+# The ejections that a first try at a host may take, and that may pass with no host emptied.
+_EJECTIONS_PER_TRY, _PATIENCE = 200, 1500
+_MOST_TRIES = 3
+# What it costs to empty a host, where the capacity of an average one is 1.
+_COST_OF_LOAD, _COST_OF_A_MOVE, _COST_OF_A_FAILURE, _COST_OF_RISK = 0.3, 0.01, 0.15, 0.5
+_MOST_HOSTS_COMBINED, _MOST_COMBINATIONS = 12, 40
+_MOST_FAILURES_AT_ONCE = 8
 
 
 def plan_consolidation(
-    index: Index, residents: Residents, budget: Budget, among: Selection, options: PlanOptions
+    index: Index,
+    residents: Residents,
+    budget: Budget,
+    among: Selection,
+    survive: str | None,
+    options: PlanOptions,
 ) -> ConsolidationPlan:
-    planner, chosen = Planner(index, residents, options, budget), selected(index, among, "among")
-    forest, inventories = index.forest, Inventories.of(index)
-    in_use = forest.holding(inventories.rows[inventories.columns.used > 0])
-    receiving = planner.destinations & (in_use | ~chosen if options.to else in_use & chosen)
+    """`survive` is `host` or a kind of aggregate."""
+    start = Planner(index, residents, options, budget).unforced()
+    losses = losses_of(start, survive) if survive else []
+    chosen, forest = selected(index, among, "among") & is_host(index), index.forest
+    start.budget = budget.share(budget.left * (2 if survive else 4) // 5)
+    layout = Layout(start, start.destinations)
+    in_use = (layout.used[layout.classes] > 0).any(axis=0)
+    layout.receiving &= in_use | ~chosen if options.to else in_use & chosen
     # A host with a sharing provider serves others, even when it has no consumer of its own.
-    candidates = np.flatnonzero(chosen & in_use & ~forest.holding(forest.sharing.nonzero()[0]))
-    host_count = len(np.union1d(candidates, np.flatnonzero(receiving)))
+    chosen &= ~forest.holding(forest.sharing.nonzero()[0])
 
-    costs = cost_of_emptying(inventories, receiving, few_moves=options.max_moves is not None)
-    likely = np.zeros(len(costs))
-    if move_program.MOST_HOSTS // 2 < host_count <= _MOST_HOSTS_FOR_LINEAR_PROGRAM:
-        likely = share_emptied(planner, _emptiable(planner, candidates.tolist()), receiving)
-    order = candidates.take(np.lexsort((costs.take(candidates), -likely.take(candidates))))
-    steps, truncated = _host_by_host(planner, order, receiving.copy(), likely)
-
-    best = _checked(planner, steps)
-    if host_count <= move_program.MOST_HOSTS:
-        solved = _checked(planner, _solved(planner, candidates, receiving))
-        best = max(best, solved, key=lambda each: (len(_hosts_left(each)), -len(each.steps)))
-    emptied = sorted(map(best.named, _hosts_left(best)), key=lambda host: host.name or "")
-    return ConsolidationPlan(moves=best.moves(), emptied=emptied, truncated=truncated)
-
-
-def _emptiable(planner: Planner, trees: Sequence[int]) -> dict[int, list[Workload]]:
-    """The consumers of those hosts on which all may move, and are on no other host."""
-    return {
-        tree: workloads
-        for tree, workloads in planner.residents(trees).items()
-        if workloads
-        and not any(map(planner.obstacle, workloads))
-        and all(Source(planner.cloud, w.allocations).hosts == (tree,) for w in workloads)
-    }
+    emptier = _Emptier(layout, chosen & in_use)
+    truncated = emptier.empty_most()
+    layout.budget = start.budget = budget
+    planner, spare = emptier.made(), set[int]()
+    if losses and planner.steps:
+        keeper = _SpareKeeper(emptier, losses, idle=is_host(index) & ~in_use)
+        planner, spare = keeper.keep_enough(planner), keeper.spare
+        truncated |= budget.spent
+    return ConsolidationPlan(
+        **report(planner),
+        emptied=planner.by_name(np.flatnonzero(layout.closed).tolist()),
+        idle=planner.by_name(np.flatnonzero(chosen & ~in_use).tolist()),
+        spare=planner.by_name(spare),
+        kept_for_survival=emptier.reopened,
+        truncated=truncated,
+    )
 
 
-def _in_turn(planner: Planner, order: Numbers) -> Iterator[tuple[int, list[Workload]]]:
-    for start in range(0, len(order), _HOSTS_READ_AT_ONCE):
-        hosts = _emptiable(planner, order[start : start + _HOSTS_READ_AT_ONCE].tolist()).items()
-        is_limited = planner.options.max_moves is not None
-        yield from sorted(hosts, key=lambda host: len(host[1])) if is_limited else hosts
+class _Emptier:
+    def __init__(self, layout: Layout, candidates: Mask) -> None:
+        self.layout, self._search = layout, Search(layout, _MOVE_PRICE)
+        self.reopened = 0
+        self._candidates, self._could_receive = candidates, layout.receiving.copy()
+        self._own_moves: Numbers = np.zeros(len(candidates), dtype=np.int64)
+        """By tree, once it is read."""
+        self._risks = self._own_moves
+        self._hit_max_moves = False
+
+    def empty_most(self) -> bool:
+        """True if a limit cut it short."""
+        layout, search = self.layout, self._search
+        failures, last_success = np.zeros(len(self._candidates)), 0
+        while not layout.is_spent:
+            # When patience has run out, the other hosts are still tried the quick way, once.
+            is_patient = search.ejections - last_success < _PATIENCE
+            tried = failures >= (_MOST_TRIES if is_patient else 1)
+            if (host := self._cheapest(~tried, _COST_OF_A_FAILURE * failures)) is None:
+                break
+            effort = min(_EJECTIONS_PER_TRY, 2 * len(layout.units)) * int(1 + failures[host])
+            if self._empty([host], effort if is_patient else 0):
+                last_success = search.ejections if is_patient else last_success
+            else:
+                failures[host] += 1
+        if self._candidates.sum() <= _MOST_HOSTS_COMBINED:
+            self._try_other_hosts()
+        return self._hit_max_moves or layout.is_spent
+
+    def made(self) -> Planner:
+        layout = self.layout
+        return layout.made(lambda refused: self.reopen(layout.home[refused].tolist()))
+
+    def reopen(self, hosts: Iterable[int]) -> None:
+        """They stay on after all, and keep their consumers."""
+        layout, hosts = self.layout, [host for host in hosts if self.layout.closed[host]]
+        layout.closed[hosts], layout.receiving[hosts] = False, self._could_receive[hosts]
+        for unit in np.flatnonzero(np.isin(layout.home, hosts)).tolist():
+            layout.send_home(unit)
+        self._search.take_back_needless()
+        if not layout.closed.any():
+            layout.undo()
+
+    def _cheapest(self, among: Mask, extra: Floats) -> int | None:
+        """A small host costs little capacity to lose, and a light one is easy to empty."""
+        layout, left = self.layout, self.layout.planner.moves_left - self.layout.moves
+        self._search.weigh()
+        weights = self._search.weights
+        costs = _COST_OF_LOAD * weights @ layout.used + extra
+        if left == np.inf:
+            costs += weights @ layout.capacity
+        among = among & self._candidates & ~layout.closed & self._has_room_without()
+        while among.any():
+            too_large = among & layout.is_read & (self._own_moves > left)
+            self._hit_max_moves |= bool(too_large.any())
+            ready, unread = among & layout.is_read & ~too_large, among & ~layout.is_read
+            # Reading is dear, and hosts that are cheaper than these have too many consumers.
+            if not ready.any() and too_large.sum() >= _HOSTS_READ_AT_ONCE // 2:
+                return None
+            if costs.min(where=unread, initial=np.inf) < costs.min(where=ready, initial=np.inf):
+                hosts = np.flatnonzero(unread)
+                layout.read(
+                    hosts[costs[hosts].argsort(kind="stable")[:_HOSTS_READ_AT_ONCE]].tolist()
+                )
+            self._count_moves()
+            among &= self._candidates
+            if (ready := among & layout.is_read & (self._own_moves <= left)).any():
+                price = _COST_OF_A_MOVE if left == np.inf else 1
+                return int(
+                    np.where(
+                        ready, costs + price * self._own_moves + _COST_OF_RISK * self._risks, np.inf
+                    ).argmin()
+                )
+            if not (among & ~layout.is_read).any():
+                self._hit_max_moves |= bool(among.any())
+                break
+        return None
+
+    def _count_moves(self) -> None:
+        """The search reads hosts too."""
+        layout, count = self.layout, len(self._candidates)
+        self._candidates &= layout.has_only_units | ~layout.is_read
+        homes = layout.home.repeat(layout.members * (layout.host == layout.home))
+        self._own_moves = np.bincount(homes, minlength=count)
+        self._risks = np.bincount(layout.home[layout.is_risky], minlength=count)
+
+    def _has_room_without(self) -> Mask:
+        """By tree, whether the other hosts have as much free in all as it has in use."""
+        layout = self.layout
+        room = layout.room[layout.classes].clip(0) * layout.receiving
+        needed = layout.used[layout.classes] + room
+        return np.asarray((needed <= room.sum(axis=1, keepdims=True)).all(axis=0))
+
+    def _empty(self, hosts: Sequence[int], ejections: int, most_moves: float = np.inf) -> bool:
+        layout, hosts, mark = self.layout, list(hosts), self.layout.mark()
+        units = sorted(unit for host in hosts for unit in layout.on[host])
+        own = int(layout.members[[unit for unit in units if unit not in layout.away]].sum())
+        worth = min(most_moves, layout.moves + own + _MOST_OTHER_MOVES)
+        layout.closed[hosts], layout.receiving[hosts] = True, False
+        if self._search.settle(units, ejections, min(worth, layout.planner.moves_left)):
+            if not (layout.used[layout.classes, hosts] > 0).any():
+                self._search.take_back_needless()
+                return True
+            layout.undo(mark)
+        self._hit_max_moves |= self._search.hit_most and layout.planner.moves_left < worth
+        layout.closed[hosts], layout.receiving[hosts] = False, self._could_receive[hosts]
+        return False
+
+    def _try_other_hosts(self) -> None:
+        """Among few hosts, another choice may empty more, or as many with fewer moves."""
+        layout = self.layout
+        layout.read(np.flatnonzero(self._candidates).tolist())
+        best, count, moves = (
+            (layout.away.copy(), layout.closed.copy()),
+            layout.closed.sum(),
+            layout.moves,
+        )
+        self._start_again({}, np.zeros_like(layout.closed))
+        self._count_moves()
+        candidates, own = np.flatnonzero(self._candidates).tolist(), self._own_moves
+        room = layout.room[layout.classes].clip(0) * layout.receiving
+        needed, free = layout.used[layout.classes] + room, room.sum(axis=1)
+        for size in range(max(count, 1), len(candidates) + 1):
+            most = moves - 1 if size == count else layout.planner.moves_left
+            choices = sorted(
+                (own[hosts].sum(), hosts)
+                for hosts in map(list, itertools.combinations(candidates, size))
+                if (needed[:, hosts].sum(axis=1) <= free).all()
+            )
+            for fewest, hosts in choices[:_MOST_COMBINATIONS]:
+                if fewest <= most and self._empty(hosts, min(len(layout.units), 30), most):
+                    best, count = (layout.away.copy(), layout.closed.copy()), size
+                    most = layout.moves - 1
+                    self._start_again({}, np.zeros_like(layout.closed))
+            if count < size:
+                break
+        self._start_again(*best)
+
+    def _start_again(self, away: dict[int, Place], closed: Mask) -> None:
+        self.layout.restore(away)
+        self.layout.closed, self.layout.receiving = closed, self._could_receive & ~closed
 
 
-def _host_by_host(planner: Planner, order: Numbers, receiving: Mask, likely: Floats) -> _Draft:
-    """A host that was to receive consumers can be emptied too. They then go elsewhere."""
-    arrivals: dict[int, list[Workload]] = defaultdict(list)
-    most, too_large = planner.options.max_moves, 0
-    penalty = likely * _PENALTY_FOR_LIKELY_EMPTIED if likely.any() else None
-    for tree, workloads in _in_turn(planner, order):
-        if planner.budget.spent or too_large == _HOSTS_READ_AT_ONCE:
-            return _Draft(list(planner.steps.values()), truncated=True)
-        if most is not None and len(planner.steps) + len(workloads) > most:
-            too_large += 1
-            continue
-        trial, movers, others = planner.fork(), [*workloads, *arrivals[tree]], receiving.copy()
-        others[tree] = False
-        undo(trial, arrivals[tree])
-        steps = trial.find(movers, others, thorough=False, penalty=penalty).steps
-        if len(steps) == len(movers):
-            trial.apply(steps)
-            planner, receiving = trial, others
-            for step in steps:
-                arrivals[step.tree].append(step.workload)
-    return _Draft(list(planner.steps.values()), truncated=bool(too_large) or planner.budget.spent)
+class _SpareKeeper:
+    """Leaves hosts on, until every loss that is survived now is survived after the plan."""
 
+    def __init__(self, emptier: _Emptier, losses: Sequence[Loss], idle: Mask) -> None:
+        self._emptier, self._layout, self._losses = emptier, emptier.layout, deque(losses)
+        self._idle = idle & self._layout.planner.cloud.with_slots()
+        self._now = Survivor(self._layout.planner)
+        self._now.read(losses)
+        self._is_lost_anyway: dict[Loss, bool] = {}
+        self.spare: set[int] = set()
+        """The idle hosts that some loss is survived by."""
 
-def _solved(planner: Planner, candidates: Numbers, receiving: Mask) -> list[Step]:
-    on_host, moves = _emptiable(planner, candidates.tolist()), MoveProgram(planner, waves=1)
-    everyone = each_once(on_host)
-    if not moves.add_moves(everyone, receiving):
-        return []
-    # One more host is worth more than all moves together.
-    emptied = {tree: moves.program.variable(gain=2 * len(everyone) + 1) for tree in on_host}
-    for tree, workloads in on_host.items():
-        for workload in workloads:
-            moves.program.require({**moves.leaves[workload.uuid], emptied[tree]: -1}, 0, 0)
-    for option in moves.options:
-        if option.step.tree in emptied:
-            moves.program.require({option.variable: 1, emptied[option.step.tree]: 1}, most=1)
-    values, _ = moves.solve({})
-    return moves.steps(values) if values else []
+    def keep_enough(self, planner: Planner) -> Planner:
+        layout = self._layout
+        while planner.steps and (failures := self._failures(planner)):
+            closed = layout.closed.sum()
+            if layout.budget.spent:
+                self._emptier.reopen(np.flatnonzero(layout.closed).tolist())
+            else:
+                self._emptier.reopen(self._helpful_hosts(failures))
+                self._emptier.reopened += int(closed - layout.closed.sum())
+            planner = self._emptier.made()
+        if not planner.steps:
+            self.spare = set()
+        return planner
 
+    def _failures(self, planner: Planner) -> list[tuple[Loss, Verdict]]:
+        """Some of them. It goes on from where it last stopped, since those before have passed."""
+        after, closed = planner.carried_out(), self._layout.closed
+        idle = self._idle & ~(self._layout.used[self._layout.classes] > 0).any(axis=0)
+        with_idle = Survivor(after, closed)
+        without_idle = Survivor(after, closed | idle) if idle.any() else None
+        self.spare, failures = set(), []
+        for _ in range(len(self._losses)):
+            self._losses.append(loss := self._losses.popleft())
+            if self._is_lost_anyway.get(loss) or (without_idle and without_idle.is_easy(loss)):
+                continue
+            if not (verdict := with_idle.test(loss, explain=False)).stranded:
+                self.spare.update(tree for tree in verdict.hosts if idle[tree])
+                continue
+            if loss not in self._is_lost_anyway:
+                now = self._now.test(loss, explain=False)
+                self._is_lost_anyway[loss] = bool(now.stranded) and not after.budget.spent
+            if not self._is_lost_anyway[loss]:
+                failures.append((loss, verdict))
+                if len(failures) == _MOST_FAILURES_AT_ONCE:
+                    break
+        return failures
 
-def _checked(start: Planner, steps: list[Step]) -> Planner:
-    """With the steps in a legal order. If one has no such place, its host keeps everybody."""
-    while True:
-        planner = replayed(start, steps)
-        kept = _sources(start, (step for step in steps if step.workload.uuid not in planner.steps))
-        if not kept:
-            return planner
-        steps = [step for step in steps if kept.isdisjoint(_sources(start, [step]))]
-
-
-def _hosts_left(planner: Planner) -> set[int]:
-    return _sources(planner, planner.steps.values())
-
-
-def _sources(planner: Planner, steps: Iterable[Step]) -> set[int]:
-    return {Source(planner.cloud, step.workload.allocations).hosts[0] for step in steps}
+    def _helpful_hosts(self, failures: Sequence[tuple[Loss, Verdict]]) -> list[int]:
+        """For each, hosts that could take its stranded or that sent it some, with enough room."""
+        layout = self._layout
+        closed, kept = np.flatnonzero(layout.closed), np.zeros_like(layout.closed)
+        capacity = layout.capacity[layout.classes]
+        for loss, verdict in failures:
+            units = as_numbers(unit for tree in loss.trees for unit in layout.on.get(tree, ()))
+            senders = np.bincount(layout.home[units], minlength=len(kept)) > 0
+            votes = 2 * self._now.takers(verdict.stranded, loss, layout.closed) + senders
+            size = (capacity / np.maximum(capacity.max(axis=1, keepdims=True), 1)).sum(axis=0)
+            hosts = closed[
+                np.lexsort((-size[closed], -votes[closed], ~(kept & (votes > 0))[closed]))
+            ]
+            needed = layout.amounts_of(verdict.stranded)[layout.classes]
+            needed = np.minimum(needed, capacity[:, hosts[votes[hosts] > 0]].sum(axis=1))
+            is_enough = (capacity[:, hosts].cumsum(axis=1) >= needed[:, None]).all(axis=0)
+            kept[hosts[: is_enough.argmax() + 1]] = True
+        return list(np.flatnonzero(kept).tolist())

@@ -4,57 +4,61 @@ Places are cleared one at a time. Where that is not known to be the cheapest, an
 small, a solver looks at every sequence of moves.
 """
 
+import dataclasses
+from collections.abc import Hashable, Iterator, Mapping
+from typing import NamedTuple
+
 import numpy as np
 
 from placement.engine.arrays import Mask
-from placement.engine.index.hosts import is_host
+from placement.engine.index.hosts import is_host, selected
 from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_all
-from placement.engine.place.demand import Demand, demand_for
-from placement.engine.place.offers import Offers
+from placement.engine.place.demand import demand_for
+from placement.engine.place.moves import with_group
+from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.placer import Placer
 from placement.engine.plans import move_program
-from placement.engine.plans.clearing import Clearer, Places
+from placement.engine.plans.clearing import Clearer, Places, Room
+from placement.engine.plans.eviction import ONE_MOVE, Victims, add_evictions
 from placement.engine.plans.move_program import MoveProgram, identity
-from placement.engine.plans.planner import Planner, each_once
-from placement.engine.plans.revising import replayed
-from placement.engine.plans.room import ONE_MOVE, Room, add_evictions, may_evict
+from placement.engine.plans.planner import Planner, Wish
+from placement.engine.plans.reporting import report
+from placement.engine.rules import HostFilter
+from placement.engine.rules.groups import AffinityGroup, GroupAffinity, affinity_of
+from placement.engine.solver.integer_program import IntegerProgram
 from placement.model.budget import Budget
-from placement.model.claim import Request
-from placement.model.plan import Eviction, NoRoom, Place, PlanOptions, Residents, RoomPlan
+from placement.model.plan import Eviction, NoRoom, Place, PlanOptions, Residents, RoomGoal, RoomPlan
 
 _MOST_WAVES_SOLVED = 4
 # Once there is a way to clear a place, a cheaper one is looked for only so long, in all.
 _STEPS_TO_IMPROVE = 150_000
+_MOST_DOMAINS_COMPARED = 8
+
+
+class _Attempt(NamedTuple):
+    room: Room | None
+    proven: bool
+    """There is no better plan."""
 
 
 def plan_room(
-    index: Index,
-    residents: Residents,
-    budget: Budget,
-    request: Request,
-    count: int,
-    evict_below: int | None,
-    options: PlanOptions,
+    index: Index, residents: Residents, budget: Budget, goal: RoomGoal, options: PlanOptions
 ) -> RoomPlan | NoRoom:
     """It raises `TooComplex` if it neither finds a plan nor shows that there is none."""
-    request.query.expect_known(index.known_classes, index.known_traits)
-    planner = Planner(index, residents, options, budget)
-    demand = demand_for(planner.cloud, request)
-    enabled = demand.allowed(planner.cloud)
-
-    now = place_all(planner.placer(), [demand] * count)
-    if now.stuck is None:
-        return _plan(planner, Room(planner, tuple(now.offers.values())), minimal=True)
-    if refusal := _plainly_impossible(planner, demand, count, may_free=evict_below is not None):
+    goal.request.query.expect_known(index.known_classes, index.known_traits)
+    maker = _RoomMaker(Planner(index, residents, options, budget), goal)
+    if now := maker.as_it_is():
+        return _plan(now, goal, minimal=True)
+    if refusal := maker.plainly_impossible():
         return refusal
 
-    room, proven = _place_by_place(planner, demand, enabled, count, evict_below)
+    room, proven = maker.place_by_place()
     if not proven and is_host(index).sum() <= move_program.MOST_HOSTS:
-        solved, proven = _solved(planner, demand, enabled, count, evict_below)
+        solved, proven = maker.solved()
         room = min(filter(None, (room, solved)), key=lambda each: each.cost, default=None)
     if room:
-        return _plan(planner, room, minimal=proven)
+        return _plan(room, goal, minimal=proven)
     if proven:
         return NoRoom.NO_MOVES
     if budget.spent:
@@ -62,91 +66,171 @@ def plan_room(
     return NoRoom.NOT_FOUND
 
 
-def _plainly_impossible(
-    planner: Planner, demand: Demand, count: int, *, may_free: bool
-) -> NoRoom | None:
-    cloud = planner.cloud
-    vacant = Placer(cloud.vacant(), planner.options.strategy, planner.budget)
-    if place_all(vacant, [demand] * count).stuck is not None:
-        return NoRoom.NEVER
-    needs = demand.needs().items()
-    if not may_free and any(cloud.sums(name).free.sum() < count * n for name, n in needs):
-        return NoRoom.TOO_LITTLE_FREE
-    return None
+class _RoomMaker:
+    def __init__(self, start: Planner, goal: RoomGoal) -> None:
+        self._start, self._goal, self._victims = start, goal, Victims(goal.evict_below)
+        cloud, self._demand = start.cloud, demand_for(start.cloud, goal.request)
+        if goal.among:
+            among = HostFilter("`among`", selected(cloud.index, goal.among, "among"))
+            self._demand = with_group(self._demand, ((among,), ()))
+        self._hosts, self._member = self._demand.allowed(cloud), self._demand
+        self._affinity = goal.group and affinity_of(cloud, goal.group)
+        if self._affinity:
+            self._hosts &= self._affinity.eligible()
+            groups = (AffinityGroup("the affinity", self._affinity),)
+            self._member = dataclasses.replace(self._demand, groups=groups)
+
+    def as_it_is(self) -> Room | None:
+        offers, stuck = place_all(self._start.placer(), [self._member] * self._goal.count)
+        return Room(self._start, tuple(offers.values())) if stuck is None else None
+
+    def plainly_impossible(self) -> NoRoom | None:
+        cloud, count = self._start.cloud, self._goal.count
+        vacant = Placer(cloud.vacant(), self._start.options.strategy, self._start.budget)
+        if place_all(vacant, [self._member] * count).stuck is not None:
+            return NoRoom.NEVER
+        needs = self._demand.needs().items() if self._goal.evict_below is None else ()
+        if any(cloud.sums(name).free.sum() < count * amount for name, amount in needs):
+            return NoRoom.TOO_LITTLE_FREE
+        return None
+
+    def place_by_place(self) -> _Attempt:
+        """A gang that must lie together is tried in the domains that lack the least."""
+        places = Places(self._start, self._demand, self._hosts)
+        if not (self._affinity and self._affinity.together and self._goal.count > 1):
+            return self._within(places, self._hosts, _STEPS_TO_IMPROVE)
+        rooms: list[Room] = []
+        for number, hosts in enumerate(self._domains(places, self._affinity)):
+            if self._start.budget.spent or (rooms and number >= _MOST_DOMAINS_COMPARED):
+                break
+            if room := self._within(
+                places, hosts, _STEPS_TO_IMPROVE // _MOST_DOMAINS_COMPARED
+            ).room:
+                if room.cost <= ONE_MOVE:
+                    return _Attempt(room, proven=True)
+                rooms.append(room)
+        return _Attempt(min(rooms, key=lambda each: each.cost, default=None), proven=False)
+
+    def _domains(self, places: Places, affinity: GroupAffinity) -> Iterator[Mask]:
+        lack = places.lack(self._start.cloud, self._goal.count if affinity.domain_is_host else 1)
+        lacks: dict[Hashable, list[float]] = {}
+        for tree, share in lack.items():
+            for domain in affinity.domains(tree):
+                lacks.setdefault(domain, []).append(max(share, 0))
+        count = self._goal.count
+        # A domain with too few hosts would have to take several on one, as if they were full.
+        totals = {d: sum((sorted(each) + [1.0] * count)[:count]) for d, each in lacks.items()}
+        for domain in sorted(totals, key=totals.__getitem__):
+            yield self._hosts & affinity.within([domain])
+
+    def _within(self, places: Places, hosts: Mask, steps_to_improve: int) -> _Attempt:
+        room, count = Room(self._start.fork()), self._goal.count
+        is_apart = self._affinity and not self._affinity.together
+        while len(room.places) < count:
+            within = hosts
+            if is_apart:
+                openings = self._member.groups[0].openings
+                for offer in room.places:
+                    openings = openings.after(offer.tree)
+                within = hosts & openings.mask
+            demand = self._member if is_apart else self._demand
+            if free := room.planner.placer().place(demand, count - len(room.places), within):
+                for offer in free:
+                    room.planner.reserve(offer.allocations)
+                room = room._replace(places=(*room.places, *free))
+                continue
+            clearer = Clearer(room, places, within, self._victims)
+            cleared = clearer.directly(steps_to_improve // count) or clearer.indirectly()
+            if count == 1 and clearer.is_complete and clearer.floor == (cleared and cleared.cost):
+                return _Attempt(cleared and self._in_order(cleared), proven=True)
+            if cleared is None:
+                return _Attempt(None, proven=False)
+            room = cleared
+        ordered = self._in_order(room)
+        return _Attempt(ordered, proven=ordered is not None and ordered.cost <= ONE_MOVE)
+
+    def solved(self) -> _Attempt:
+        start, count = self._start, self._goal.count
+        waves = int(min(start.moves_left, _MOST_WAVES_SOLVED))
+        everyone = start.residents.on(range(len(self._hosts)))
+        moves = MoveProgram(start, waves)
+        if not moves.add_moves(everyone):
+            return _Attempt(None, proven=False)
+        victims = self._victims.among(start, everyone)
+        ends = dict(zip(add_evictions(moves.program, victims, len(everyone)), victims, strict=True))
+        for variable, victim in ends.items():
+            for workload in victim.members:
+                moves.add_eviction(workload, variable)
+        vacant = self._demand.view_of(start.cloud.vacant())
+        offers = Offers(vacant, self._demand.variants[0], start.budget, in_any_order=True)
+        distinct = {identity(offer): offer for offer in offers.every(np.flatnonzero(self._hosts))}
+        places = {moves.program.variable(count): offer for offer in distinct.values()}
+        moves.program.require(dict.fromkeys(places, 1), count, count)
+        self._require_affinity(moves.program, places)
+
+        values, proven = moves.solve(places, are_held=self._goal.hold)
+        if values is None:
+            return _Attempt(None, proven)
+        evicted = tuple(victim for variable, victim in ends.items() if values[variable])
+        chosen = tuple(offer for variable, offer in places.items() for _ in range(values[variable]))
+        room = self._made(Room(start, chosen, evicted), moves.wishes(values))
+        # A plan with fewer moves could need more waves than were tried, only if it is that long.
+        return _Attempt(room, room is not None and proven and room.cost.moves <= waves + 1)
+
+    def _require_affinity(self, program: IntegerProgram, places: Mapping[int, Offer]) -> None:
+        if (affinity := self._affinity) is None:
+            return
+        in_domain: dict[Hashable, dict[int, int]] = {}
+        for variable, offer in places.items():
+            for domain in affinity.domains(offer.tree):
+                in_domain.setdefault(domain, {})[variable] = 1
+        if not affinity.together:
+            for members in in_domain.values():
+                program.require(members, most=affinity.limit)
+            return
+        chosen = {program.variable(): members for members in in_domain.values()}
+        program.require(dict.fromkeys(chosen, 1), 1, 1)
+        for choice, members in chosen.items():
+            program.require({**members, choice: -self._goal.count}, least=0)
+
+    def _in_order(self, room: Room) -> Room | None:
+        """Its first moves were found before its later places were."""
+        units: dict[str, list[Wish]] = {}
+        for step in room.planner.steps.values():
+            units.setdefault(step.unit, []).append(Wish(step.workload, step.tree, step.offer))
+        return self._made(room, list(units.values()))
+
+    def _made(self, room: Room, wishes: list[list[Wish]]) -> Room | None:
+        """With these moves. They keep out of the room if they can, and must if it is to be held."""
+        for is_held in (True,) if self._goal.hold else (True, False):
+            planner = self._start.fork()
+            planner.evict(each for victim in room.evicted for each in victim.members)
+            for offer in room.places if is_held else ():
+                planner.reserve(offer.allocations)
+            if not planner.follow(wishes):
+                cloud = planner.cloud.fork()
+                for offer in () if is_held else room.places:
+                    cloud.take(offer.allocations)
+                cells = (
+                    c for offer in room.places for c in move_program.by_cell(offer.allocations)
+                )
+                has_slots = cloud.slots is None or all(
+                    cloud.slots[o.tree] >= 0 for o in room.places
+                )
+                if has_slots and all(cloud.free_on(*cell) >= 0 for cell in cells):
+                    return room._replace(planner=planner)
+        return None
 
 
-def _place_by_place(
-    planner: Planner, demand: Demand, enabled: Mask, count: int, evict_below: int | None
-) -> tuple[Room | None, bool]:
-    """A plan or None, and whether it is proven that there is none better."""
-    room, places = Room(planner.fork()), Places(planner, demand, enabled)
-    while True:
-        free = room.planner.placer().place(demand, count - len(room.places))
-        for offer in free:
-            room.planner.cloud.take(offer.allocations)
-        room = room._replace(places=(*room.places, *free))
-        if len(room.places) == count:
-            return room, room.cost <= ONE_MOVE
-        clearer = Clearer(room, places, evict_below)
-        cleared = clearer.directly(_STEPS_TO_IMPROVE // count) or clearer.indirectly()
-        if count == 1 and clearer.is_complete and clearer.floor == (cleared and cleared.cost):
-            return cleared, True
-        if cleared is None:
-            return None, False
-        room = cleared
-        if len(room.places) == count:
-            return room, room.cost <= ONE_MOVE
-
-
-def _solved(
-    planner: Planner, demand: Demand, enabled: Mask, count: int, evict_below: int | None
-) -> tuple[Room | None, bool]:
-    """As `_place_by_place`."""
-    cloud, most = planner.cloud, planner.options.max_moves
-    waves = _MOST_WAVES_SOLVED if most is None else min(most, _MOST_WAVES_SOLVED)
-    everyone = each_once(planner.residents(range(len(cloud.forest.roots))))
-    moves = MoveProgram(planner, waves)
-    if not moves.add_moves(everyone, planner.destinations):
-        return None, False
-    evictable = [workload for workload in everyone if may_evict(planner, workload, evict_below)]
-    ends = dict(zip(add_evictions(moves.program, evictable, len(everyone)), evictable, strict=True))
-    for variable, workload in ends.items():
-        moves.add_eviction(workload, variable)
-    offers = Offers(cloud.vacant(), demand.variants[0], planner.budget).every(
-        np.flatnonzero(enabled)
-    )
-    distinct = {identity(offer): offer for offer in offers}
-    places = {moves.program.variable(count): offer for offer in distinct.values()}
-    moves.program.require(dict.fromkeys(places, 1), count, count)
-
-    values, proven = moves.solve({variable: each.allocations for variable, each in places.items()})
-    if values is None:
-        return None, proven
-    evicted = tuple(workload for variable, workload in ends.items() if values[variable])
-    start, steps = planner.fork(), moves.steps(values)
-    for workload in evicted:
-        start.cloud.free(workload.allocations)
-    chosen = tuple(offer for variable, offer in places.items() for _ in range(values[variable]))
-    room = Room(replayed(start, steps), chosen, evicted)
-    for offer in chosen:
-        if not room.planner.cloud.has_room(offer.allocations):
-            return None, False
-        room.planner.cloud.take(offer.allocations)
-    # A plan with fewer moves could need more waves than were tried, but only if it is that long.
-    return room, proven and len(steps) <= waves + 1
-
-
-def _plan(start: Planner, room: Room, *, minimal: bool) -> RoomPlan:
-    planner, cloud = room.planner, start.cloud.fork()
-    evictions = []
-    for workload in room.evicted:
-        cloud.free(workload.allocations)
-        resident, priority = planner.resident(workload), workload.rules.priority
-        evictions.append(Eviction(*resident, priority=priority, claim=workload.claim))
+def _plan(room: Room, goal: RoomGoal, *, minimal: bool) -> RoomPlan:
+    planner = room.planner
     return RoomPlan(
-        moves=planner.moves(cloud),
+        **report(planner, goal.request.query.needs.unknown),
         places=[Place(planner.named(o.tree), o.allocations, o.mappings) for o in room.places],
-        evictions=evictions,
+        evictions=[
+            Eviction(*planner.resident(each), priority=each.rules.priority, claim=each.claim)
+            for each in planner.evicted.values()
+        ],
         minimal=minimal,
         truncated=not minimal and planner.budget.spent,
     )

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from placement.engine.arrays import Mask
 from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.source import Source
-from placement.engine.plans.planner import Planner
-from placement.engine.plans.waves import Step
+from placement.engine.plans.planner import Planner, Wish
 from placement.engine.rules.groups import GroupAffinity, affinity_of
-from placement.engine.solver.integer_program import IntegerProgram
+from placement.engine.scenario import Scenario
+from placement.engine.solver.integer_program import IntegerProgram, Solution
 from placement.model.consumer import Allocations
 from placement.model.rules import ConsumerGroup, Workload
 
@@ -24,10 +23,24 @@ Terms = dict[int, float]
 
 
 class Cell(NamedTuple):
-    """One inventory."""
+    """One inventory, or else the slots of a host that takes only so many consumers."""
 
     provider: str
     resource_class: str
+
+    @classmethod
+    def of_slots(cls, tree: int) -> "Cell":
+        return cls(str(tree), "")
+
+    def tree_in(self, cloud: Scenario) -> int:
+        if not self.resource_class:
+            return int(self.provider)
+        return int(cloud.forest.tree_of[cloud.index.row_of[self.provider]])
+
+    def free_in(self, cloud: Scenario) -> int:
+        if cloud.slots is not None and not self.resource_class:
+            return int(cloud.slots[self.tree_in(cloud)])
+        return cloud.free_on(*self)
 
 
 def by_cell(allocations: Allocations) -> Counter[Cell]:
@@ -35,7 +48,7 @@ def by_cell(allocations: Allocations) -> Counter[Cell]:
 
 
 class _Option(NamedTuple):
-    step: Step
+    step: Wish
     wave: int
     variable: int
 
@@ -51,13 +64,15 @@ class MoveProgram:
         self._planner, self._waves = planner, waves
         self._ends: list[tuple[int, Workload]] = []
 
-    def add_moves(self, workloads: Sequence[Workload], within: Mask) -> bool:
+    def add_moves(self, workloads: Sequence[Workload]) -> bool:
         """False if there are too many to solve."""
+        if not self._waves:
+            return True
         if len(workloads) > _MOST_CONSUMERS:
             return False
         planner = self._planner
-        for workload in (w for w in workloads if not planner.obstacle(w)):
-            for step, dislike in self._places(workload, within):
+        for workload in (w for w in workloads if planner.may_move([w])):
+            for step, dislike in self._places(workload):
                 for wave in range(self._waves):
                     # What all movers dislike, and their lateness, weigh less than one move.
                     cost = 1 + (dislike + wave / self._waves) / (2 * len(workloads) + 2)
@@ -67,9 +82,7 @@ class MoveProgram:
                 if len(self.options) > _MOST_VARIABLES:
                     return False
             self.program.require(self.leaves[workload.uuid], most=1)
-        if planner.options.max_moves is not None:
-            every = {option.variable: 1 for option in self.options}
-            self.program.require(every, most=planner.options.max_moves)
+        self.program.require({each.variable: 1 for each in self.options}, most=planner.moves_left)
         return not planner.budget.spent
 
     def add_eviction(self, workload: Workload, variable: int) -> None:
@@ -77,56 +90,72 @@ class MoveProgram:
         self._ends.append((variable, workload))
         self.program.require({**self.leaves[workload.uuid], variable: 1}, most=1)
 
-    def solve(self, finally_taken: Mapping[int, Allocations]) -> tuple[list[int] | None, bool]:
-        """The values, and whether they are proven the best.
+    def solve(self, places: Mapping[int, Offer], *, are_held: bool) -> Solution:
+        """`places` has what some other variables take, for each unit, after the last wave.
 
-        `finally_taken` has what some other variables take, for each unit, after the last wave.
+        If they `are_held`, no move may count on that room before then.
         """
-        self._require_room(finally_taken)
+        planner = self._planner
+        self._require_room(places, are_held)
         for group in dict.fromkeys(option.step.workload.rules.group for option in self.options):
-            if group and not group.soft and (affinity := affinity_of(self._planner.cloud, group)):
+            binds = group and (planner.lossless or not group.soft)
+            if group and binds and (affinity := affinity_of(planner.cloud, group)):
                 self._require_affinity(group, affinity)
-        return self.program.maximise(self._planner.budget.share(STEPS_TO_SOLVE))
+        return self.program.maximise(planner.budget.share(STEPS_TO_SOLVE))
 
-    def steps(self, values: Sequence[int]) -> list[Step]:
-        chosen = [option for option in self.options if values[option.variable]]
-        return [option.step for option in sorted(chosen, key=lambda option: option.wave)]
+    def wishes(self, values: Sequence[int]) -> list[list[Wish]]:
+        units: list[list[Wish]] = []
+        for wave in range(self._waves):
+            chosen = (o.step for o in self.options if o.wave == wave and values[o.variable])
+            wishes = {wish.workload.uuid: wish for wish in chosen}
+            for unit in self._planner.units((each.workload for each in wishes.values()), far=True):
+                units.append([wishes[workload.uuid] for workload in unit])
+        return units
 
-    def _places(self, workload: Workload, within: Mask) -> Iterator[tuple[Step, float]]:
+    def _places(self, workload: Workload) -> Iterator[tuple[Wish, float]]:
         """Where it could go if there were room, and how much it dislikes that, from 0 to 1."""
-        planner, source = self._planner, Source(self._planner.cloud, workload.allocations)
-        demand = planner.rules.demand(workload, source, frozenset(source.hosts))
+        planner = self._planner
+        (demand,) = planner.demands([workload], with_groups=False)
         vacant, seen = demand.view_of(planner.cloud.vacant()), set[Hashable]()
-        trees = np.flatnonzero(demand.allowed(vacant) & within)
+        trees = np.flatnonzero(demand.allowed(vacant) & planner.destinations)
         kept_pools = None
         for rank, variant in enumerate(demand.variants):
             # It gives up a pool only if no host that reaches it has room.
             if kept_pools not in (None, variant.pools):
                 break
-            for offer in Offers(vacant, variant, planner.budget).every(trees):
+            for offer in Offers(vacant, variant, planner.budget, in_any_order=True).every(trees):
                 if planner.cloud.has_room(demand.growth(offer.allocations)):
                     kept_pools = variant.pools
                 if (key := identity(offer)) not in seen:
                     seen.add(key)
                     penalty = 0 if demand.penalty is None else demand.penalty[offer.tree]
                     dislike = (rank + penalty / (penalty + 1)) / len(demand.variants)
-                    yield Step(workload, demand, offer, 0), dislike
+                    yield Wish(workload, offer.tree, offer), dislike
 
-    def _require_room(self, finally_taken: Mapping[int, Allocations]) -> None:
+    def _require_room(self, places: Mapping[int, Offer], are_held: bool) -> None:
         changes: dict[Cell, list[tuple[int, int, int]]] = defaultdict(list)
-        for step, wave, variable in self.options:
-            change = by_cell(step.offer.allocations)
-            change.subtract(by_cell(step.workload.allocations))
+        for (workload, _, offer), wave, variable in self.options:
+            assert offer
+            change = self._cells(offer.allocations)
+            change.subtract(self._cells(workload.allocations))
             for cell, amount in change.items():
                 changes[cell].append((variable, wave, amount))
         for variable, workload in self._ends:
-            for cell, amount in by_cell(workload.allocations).items():
+            for cell, amount in self._cells(workload.allocations).items():
                 changes[cell].append((variable, -1, -amount))
-        for variable, allocations in finally_taken.items():
-            for cell, amount in by_cell(allocations).items():
+        held: dict[Cell, dict[int, int]] = defaultdict(dict)
+        for variable, offer in places.items():
+            for cell, amount in self._cells(offer.allocations).items():
                 changes[cell].append((variable, self._waves, amount))
+                held[cell][variable] = amount
         for cell, each in changes.items():
-            self._limit(each, self._planner.cloud.free_on(*cell))
+            self._limit(each, cell.free_in(self._planner.cloud), held[cell] if are_held else {})
+
+    def _cells(self, allocations: Allocations) -> Counter[Cell]:
+        cells, cloud = by_cell(allocations), self._planner.cloud
+        if cloud.slots is not None:
+            cells.update(map(Cell.of_slots, Source(cloud, allocations).hosts))
+        return cells
 
     def _require_affinity(self, group: ConsumerGroup, affinity: GroupAffinity) -> None:
         hosts = self._planner.group_hosts(group)
@@ -152,11 +181,17 @@ class MoveProgram:
             for domain, each in changes.items():
                 self._limit(each, affinity.limit - sum(domain in home for home in homes.values()))
 
-    def _limit(self, changes: Sequence[tuple[int, int, int]], free: int) -> None:
+    def _limit(
+        self, changes: Sequence[tuple[int, int, int]], free: int, held: Mapping[int, int] = {}
+    ) -> None:
         """Each change is a variable, a wave and an amount. What is freed counts a wave later."""
         for now in {wave for _, wave, amount in changes if amount > 0}:
-            net = {v: n for v, wave, n in changes if wave < now or (wave == now and n > 0)}
-            if free >= 0:
+            net: Terms = defaultdict(float)
+            for variable, wave, amount in changes:
+                if wave < now or (wave == now and amount > 0):
+                    net[variable] += amount
+            early = held if now < self._waves else {}
+            if free >= 0 and not early:
                 self.program.require(net, most=free)
                 continue
             # What is over-committed may stay so, as long as nothing arrives.
@@ -164,7 +199,8 @@ class MoveProgram:
             arriving = {v: 1 for v, wave, n in changes if wave == now and n > 0}
             self.program.require({**arriving, takes: -self.program.greatest(arriving)}, most=0)
             earlier = sum(n for _, wave, n in changes if wave < now and n > 0)
-            self.program.require({**net, takes: earlier - free}, most=earlier)
+            earlier += sum(n * self.program.greatest([v]) for v, n in early.items())
+            self.program.require({**net, **early, takes: earlier - free}, most=earlier)
 
 
 def identity(offer: Offer) -> Hashable:

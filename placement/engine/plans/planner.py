@@ -1,87 +1,137 @@
-"""What every plan is made with: the cloud as planned so far, and the legal moves from there."""
+"""What every plan is made with. Only the planner makes moves, and it makes no illegal one.
+
+A plan says who should move, and may say where. The planner asks `engine.rules` what each consumer
+demands, knows who must stay and who moves together, and keeps to the plan's options.
+"""
 
 import copy
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from placement.engine.arrays import Floats, Mask
+from placement.engine.arrays import Mask
 from placement.engine.index.hosts import is_host, selected, trees_called
 from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_most
-from placement.engine.place.demand import Demand
-from placement.engine.place.greedy import in_turn
-from placement.engine.place.moves import MoveRules, with_group
+from placement.engine.place.demand import Demand, charged
+from placement.engine.place.moves import MoveRules, Unmovable, with_group
+from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.placer import Placer
-from placement.engine.place.source import Source
+from placement.engine.plans.residents import ResidentCache
 from placement.engine.plans.waves import Step, in_waves
 from placement.engine.rules import HostFilter, open_hosts
-from placement.engine.rules.groups import GroupPlaces, GroupRules, group_rules
+from placement.engine.rules.groups import GroupRules, given_up, group_rules
+from placement.engine.rules.rule import Weight
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
 from placement.model.claim import excess
 from placement.model.consumer import Allocations
+from placement.model.facts import Allow
 from placement.model.plan import Move, Named, Obstacle, PlanOptions, Residents
-from placement.model.rules import ConsumerGroup, Workload
+from placement.model.rules import Affinity, ConsumerGroup, Workload
 
 _STEPS_PER_CONSUMER = 30
+# Consumers are placed so many at a time, so that the bound is noticed in a drain of thousands.
+_MOST_AT_ONCE = 500
+_LACKING = {
+    Allow.DOWNTIME: Obstacle.NEEDS_DOWNTIME,
+    Allow.EVACUATE: Obstacle.NEEDS_EVACUATION,
+    None: Obstacle.IMMOVABLE,
+}
+
+Unit = Sequence[Workload]
+"""Consumers that move together. Most units are one consumer."""
 
 
-class Found(NamedTuple):
-    steps: list[Step]
-    """They fit together, while all their sources are still held."""
-    proven: bool
-    """No more of the consumers can be moved at this point."""
+class Wish(NamedTuple):
+    """A move that a plan has worked out, for the planner to check and make."""
+
+    workload: Workload
+    tree: int
+    offer: Offer | None = None
+    """One that was made to the planner's demand, if it matters which providers it takes."""
 
 
 class Planner:
-    """`find` proposes moves and `apply` makes them. To try something out, `fork` it first."""
+    """To try something out, `fork` it first."""
 
     def __init__(
         self, index: Index, residents: Residents, options: PlanOptions, budget: Budget
     ) -> None:
-        self.cloud, self.options, self.budget = Scenario(index), options, budget
-        self.rules = MoveRules(
-            self.cloud.fork(),
-            lossless=bool(options.lossless),
-            allow=options.allow,
-            leaves_zone=bool(options.to),
-        )
+        self.options, self.budget = options, budget
+        self.cloud = Scenario(index)
+        """As planned so far. Only the planner changes it."""
+        self.residents = ResidentCache(self.cloud.fork(), residents)
         self.steps: dict[str, Step] = {}
-        """By consumer, in the order in which they were applied."""
-        self._to = (HostFilter("`to`", selected(index, options.to, "to")),) if options.to else ()
-        self.destinations = self._to[0].allows.copy() if self._to else is_host(index)
-        """By tree: the enabled hosts that the plan may move consumers to."""
-        self.destinations &= open_hosts(self.cloud)
-        self._preferred = options.prefer and selected(index, options.prefer, "prefer")
+        """By consumer, in the order in which they were made."""
+        self.evicted: dict[str, Workload] = {}
+        self.hit_max_moves = False
+        self.destinations = is_host(index) & open_hosts(self.cloud)
+        """By tree: the hosts that the plan may move consumers to."""
+        self._start = self.cloud.fork()
+        self._confined: tuple[HostFilter, ...] = ()
+        if options.to:
+            self.confine("`to`", selected(index, options.to, "to"))
+        preferred = [selected(index, options.prefer, "prefer")] if options.prefer else []
+        self._preferred = [HostFilter("`prefer`", hosts) for hosts in preferred]
         self._avoided = {u: trees_called(index, h, "avoid") for u, h in options.avoid.items()}
-        self._reader = residents
-        self._residents: dict[int, list[Workload]] = {}
-        self._groups: dict[str, GroupPlaces] = {}
+        self._rules_by_losslessness = {
+            lossless: MoveRules(
+                self._start, lossless=lossless, allow=options.allow, leaves_zone=bool(options.to)
+            )
+            for lossless in (False, True)
+        }
+        self.lossless = bool(options.lossless)
+        self._narrowed: dict[Demand, Demand] = {}
 
-    def fork(self) -> "Planner":
+    def fork(self, *, lossless: bool | None = None) -> "Planner":
         twin = copy.copy(self)
-        twin.cloud, twin.steps = self.cloud.fork(), self.steps.copy()
+        twin.cloud, twin._start = self.cloud.fork(), self._start.fork()
+        twin.steps, twin.evicted = self.steps.copy(), self.evicted.copy()
+        twin.lossless = self.lossless if lossless is None else lossless
         return twin
 
-    def placer(self) -> Placer:
-        """On a fork of the cloud as planned. The same cloud always gives the same plan."""
-        return Placer(self.cloud.fork(), self.options.strategy, self.budget, seed=len(self.steps))
+    def unforced(self) -> "Planner":
+        """A fork for moves that nothing forces. They lose nothing, unless the options allow it."""
+        return self.fork(lossless=self.options.lossless is not False)
 
-    def residents(self, trees: Iterable[int]) -> dict[int, list[Workload]]:
-        """Who held anything on each of these trees before the plan. They are read only once."""
-        trees, known = list(trees), self._residents
-        if new := {tree: list[Workload]() for tree in trees if tree not in known}:
-            read = self._reader.on_hosts([self.cloud.host(tree).uuid for tree in new])
-            row_of, tree_of = self.cloud.index.row_of, self.cloud.forest.tree_of
-            for _, workload in sorted(read.items()):
-                for tree in {tree_of.item(row_of[uuid]) for uuid in workload.allocations}:
-                    if tree in new:
-                        new[tree].append(workload)
-            known |= new
-        return {tree: known[tree] for tree in trees}
+    def carried_out(self) -> "Planner":
+        """A planner that starts where this one ends, so that its movers may move again."""
+        twin = self.fork()
+        twin.residents = self.residents.after(self.steps.values())
+        twin._start, twin.steps, twin.hit_max_moves = twin.cloud.fork(), {}, False
+        return twin
+
+    def confine(self, name: str, hosts: Mask) -> None:
+        """From now on, moves go only to these. `name` is what the user called them."""
+        self._confined, self._narrowed = (*self._confined, HostFilter(name, hosts)), {}
+        self.destinations = self.destinations & hosts
+
+    def evict(self, workloads: Iterable[Workload]) -> None:
+        """They end before the first wave."""
+        for workload in workloads:
+            self.evicted[workload.uuid] = workload
+            self.cloud.free(workload.allocations)
+            self._start.free(workload.allocations)
+
+    def reserve(self, allocations: Allocations, times: int = 1) -> None:
+        """Keep movers out of this room from the first wave on, though others may still hold it."""
+        self.cloud.take(allocations, times)
+        self._start.take(allocations, times)
+
+    # What may move, and where.
+
+    @property
+    def rules(self) -> MoveRules:
+        return self._rules_by_losslessness[self.lossless]
+
+    @property
+    def moves_left(self) -> float:
+        most = self.options.max_moves
+        return math.inf if most is None else most - len(self.steps)
 
     def obstacle(self, workload: Workload) -> Obstacle | None:
         """Why it may not be moved, wherever there is room."""
@@ -89,147 +139,271 @@ class Planner:
             return Obstacle.MOVING
         if workload.uuid in self.options.keep:
             return Obstacle.KEPT
-        return Obstacle.PINNED if workload.rules.pinned else None
+        if workload.rules.pinned:
+            return Obstacle.PINNED
+        method = self.rules.method(workload, self.residents.source(workload))
+        return _LACKING[method.needs] if isinstance(method, Unmovable) else None
+
+    def is_done_with(self, workload: Workload) -> bool:
+        return workload.uuid in self.steps or workload.uuid in self.evicted
+
+    def may_move(self, unit: Unit) -> bool:
+        return not any(self.is_done_with(each) or self.obstacle(each) for each in unit)
+
+    def units(self, workloads: Iterable[Workload], *, far: bool = False) -> list[list[Workload]]:
+        """Who moves together: those that must share their host, and if they move `far`, those
+        that must share an aggregate."""
+        found: dict[Hashable, list[Workload]] = {}
+        for workload in workloads:
+            key: Hashable = workload.uuid
+            if (group := workload.rules.group) and (self.lossless or not group.soft):
+                if group.affinity is Affinity.SAME_HOST and (group.soft or not far):
+                    key = group, self.residents.source(workload).hosts[0]
+                elif group.affinity.together and far:
+                    key = group
+            found.setdefault(key, []).append(workload)
+        return list(found.values())
+
+    def is_risky(self, workload: Workload) -> bool:
+        """Its move rests on something that cannot be checked here, and so may be refused."""
+        if not (workload.needs.unknown or workload.mobility.unknown_live):
+            return False
+        method = self.rules.method(workload, self.residents.source(workload))
+        return not isinstance(method, Unmovable) and bool(self.rules.unknown(workload, method))
 
     def demands(
         self,
         workloads: Sequence[Workload],
         avoided: frozenset[int] | None = None,
-        rules: MoveRules | None = None,
+        *,
+        with_groups: bool = True,
     ) -> list[Demand]:
         """For consumers that move at the same time. Each avoids its own host, or else `avoided`."""
-        of_groups, demands = self.group_rules(workloads), []
-        shared: dict[Demand, Demand] = {}
+        of_groups, demands = self.group_rules(workloads) if with_groups else {}, []
         for workload in workloads:
-            source = Source(self.cloud, workload.allocations)
+            source = self.residents.source(workload)
             left = frozenset(source.hosts) if avoided is None else avoided
-            demand = (rules or self.rules).demand(workload, source, left)
-            if self._to:
-                demand = shared.setdefault(demand, with_group(demand, (self._to, ())))
-            if trees := self._avoided.get(workload.uuid):
-                allows = np.ones_like(self.destinations)
-                allows[list(trees)] = False
-                demand = with_group(demand, ((HostFilter("`avoid`", allows),), ()))
+            demand = self._with_options(self.rules.demand(workload, source, left), workload)
             demands.append(with_group(demand, of_groups.get(workload.uuid)))
         self.budget.spend(_STEPS_PER_CONSUMER * len(workloads))
         return demands
 
+    def sort_of(self, workload: Workload) -> Demand:
+        """What it demands of another host, apart from its group. Like consumers share one."""
+        source = self.residents.source(workload)
+        leaves_pool = any(part.is_pool and part.tree in source.hosts for part in source.parts)
+        avoided = frozenset(source.hosts if leaves_pool else ())
+        return self._with_options(self.rules.sort_of(workload, source, avoided=avoided), workload)
+
     def group_rules(
-        self, workloads: Sequence[Workload], *, are_lost: bool = False
+        self, workloads: Sequence[Workload], *, are_lost: bool = False, also_on: Sequence[int] = ()
     ) -> dict[str, GroupRules]:
-        """By consumer. Those that `are_lost` no longer hold their old places."""
+        """By consumer. Those that `are_lost` no longer hold their old places.
+
+        `also_on` has trees that other members are going to, besides those that they are on.
+        """
         movers: dict[ConsumerGroup, list[str]] = {}
         for workload in workloads:
             if workload.rules.group:
                 movers.setdefault(workload.rules.group, []).append(workload.uuid)
-        self.read_groups(group.name for group in movers)
+        self.residents.read_groups(movers)
         found: dict[str, GroupRules] = {}
         for group, uuids in movers.items():
-            hosts = self.group_hosts(group)
+            hosts, places = self.group_hosts(group), self.residents.of_group(group)
             for uuid in uuids if are_lost else ():
                 hosts.pop(uuid, None)
-            places = self._groups[group.name]._replace(hosts=hosts)
+            places = places._replace(hosts=hosts, others=[*places.others, *also_on])
             self.budget.spend(len(hosts))
             # Members that must lie together go in one wave, or else one by one.
             fit_a_wave = len(uuids) <= (self.options.max_parallel or len(uuids))
             singly = group.affinity.together and not fit_a_wave
             for some in [[uuid] for uuid in uuids] if singly else [uuids]:
-                found |= group_rules(self.cloud, group, places, some)
+                found |= group_rules(self.cloud, group, places, some, lossless=self.lossless)
         return found
 
     def group_hosts(self, group: ConsumerGroup) -> dict[str, int]:
         """The tree of each member, as planned so far."""
-        self.read_groups([group.name])
-        hosts = self._groups[group.name].hosts
+        hosts = self.residents.of_group(group).hosts
         return {u: self.steps[u].tree if u in self.steps else hosts[u] for u in hosts}
 
-    def read_groups(self, names: Iterable[str]) -> None:
-        if new := {name: GroupPlaces({}, []) for name in names if name not in self._groups}:
-            for member in self._reader.in_groups(new).values():
-                if member.rules.group and member.rules.group.name in new:
-                    new[member.rules.group.name].add(self.cloud, member)
-            self._groups |= new
+    def placer(self) -> Placer:
+        """On a fork of the cloud as planned. The same cloud always gives the same plan."""
+        return Placer(self.cloud.fork(), self.options.strategy, self.budget, seed=len(self.steps))
 
-    def find(
-        self,
-        workloads: Sequence[Workload],
-        within: Mask | None = None,
-        avoided: frozenset[int] | None = None,
-        *,
-        thorough: bool = True,
-        penalty: Floats | None = None,
-    ) -> Found:
-        """Legal moves for as many of these as can be. Those that may not move are passed over.
+    def offer_on(self, tree: int, demand: Demand, cloud: Scenario) -> Offer | None:
+        """The one that it likes best. Rules on hosts are not looked at."""
+        view, trees = demand.view_of(cloud), [np.array([tree])]
+        offers = (Offers(view, each, self.budget).one_each(trees) for each in demand.variants)
+        return next((offer for some in offers for offer in some), None)
 
-        A `thorough` search turns to the solver when taking them in turn leaves some behind.
-        `penalty` is by tree. Below 1, it counts for less than anything that a consumer would lose.
+    def _with_options(self, demand: Demand, workload: Workload) -> Demand:
+        if self._confined or self._preferred:
+            if (narrowed := self._narrowed.get(demand)) is None:
+                penalty = charged(self._preferred, Weight.PLAN, demand.penalty)
+                filters = (*demand.filters, *self._confined)
+                narrowed = dataclasses.replace(demand, filters=filters, penalty=penalty)
+                if not demand.own:
+                    self._narrowed[demand] = narrowed
+            demand = narrowed
+        if trees := self._avoided.get(workload.uuid):
+            allows = np.ones_like(self.destinations)
+            allows[list(trees)] = False
+            demand = with_group(demand, ((HostFilter("`avoid`", allows),), ()))
+        return demand
+
+    # Making moves.
+
+    def move_most(self, workloads: Sequence[Workload], avoided: frozenset[int]) -> None:
+        """As many of these as can be, to hosts that are not `avoided`.
+
+        A pass can free room in a pool, or a place beside a group, so the rest are then tried again.
         """
-        movers = [w for w in workloads if not (self.obstacle(w) or w.uuid in self.steps)]
+        for singly in (False, True):
+            before = -1
+            while len(self.steps) > before:
+                before = len(self.steps)
+                left = [each for each in workloads if self.may_move([each])]
+                # A group that cannot go anywhere whole may still move some members where it is.
+                for batch in ([w] for w in left if w.rules.group) if singly else _batches(left):
+                    if self.hit_max_moves or self.budget.spent:
+                        return
+                    found = self._find(batch, avoided)
+                    for unit in self.units((s.workload for s in found.values()), far=True):
+                        self._make([found[each.uuid] for each in unit])
+
+    def try_move(self, workloads: Sequence[Workload], within: Mask | None = None) -> list[Workload]:
+        """All of these at once, or none. It returns those that are in the way of that."""
+        if not workloads:
+            return []
+        if held := [each for each in workloads if not self.may_move([each])]:
+            return held
+        found = self._find(workloads, None, within)
+        if left := [each for each in workloads if each.uuid not in found]:
+            return left
+        if not self._has_moves_for(workloads):
+            return list(workloads)
+        for unit in self.units(workloads, far=True):
+            self._make([found[each.uuid] for each in unit])
+        return []
+
+    def follow(self, wishes: Sequence[Sequence[Wish]]) -> list[int]:
+        """Make these moves, a unit at a time. One that is not legal yet waits for the others.
+
+        It returns the positions of the units that never become legal.
+        """
+        risky = [any(self.is_risky(wish.workload) for wish in unit) for unit in wishes]
+        waiting, before = sorted(range(len(wishes)), key=risky.__getitem__), -1
+        while len(self.steps) > before:
+            before = len(self.steps)
+            waiting = [number for number in waiting if not self._grant(wishes[number])]
+        return waiting
+
+    def _grant(self, unit: Sequence[Wish]) -> bool:
+        workloads, steps = [wish.workload for wish in unit], []
+        if not self.may_move(workloads):
+            return False
+        placer = self.placer() if len(unit) > 1 else None
+        for (workload, tree, offer), demand in zip(unit, self.demands(workloads), strict=True):
+            cloud = placer.cloud if placer else self.cloud
+            allowed = placer.allowed(demand) if placer else demand.allowed(cloud)
+            offer = offer or self.offer_on(tree, demand, cloud)
+            if not (offer and allowed[tree] and cloud.has_room(demand.growth(offer.allocations))):
+                return False
+            if placer:
+                placer.take(demand, offer)
+            steps.append(self._step(workload, offer))
+        return self._make(steps)
+
+    def _find(
+        self, movers: Sequence[Workload], avoided: frozenset[int] | None, within: Mask | None = None
+    ) -> dict[str, Step]:
+        """For as many as can be. They fit together, while all their sources are still held."""
         demands = self.demands(movers, avoided)
         if within is not None:
-            narrowing: GroupRules = (HostFilter("", within),), ()
-            narrowed = {demand: with_group(demand, narrowing) for demand in demands}
+            narrowed = {d: with_group(d, ((HostFilter("", within),), ())) for d in demands}
             demands = [narrowed[demand] for demand in demands]
-        if isinstance(self._preferred, np.ndarray):
-            penalty = 0.5 * ~self._preferred + (0 if penalty is None else penalty / 2)
-        if penalty is not None:
-            penalised = {
-                d: dataclasses.replace(d, penalty=penalty + (0 if d.penalty is None else d.penalty))
-                for d in demands
-            }
-            demands = [penalised[demand] for demand in demands]
         for name in {name for w in movers for held in w.allocations.values() for name in held}:
             self.cloud.sums(name)  # Here, so that every fork has them.
-        if thorough:
-            offers, proven = place_most(self.placer(), demands)
-        else:
-            offers = dict(in_turn(self.placer(), demands, go_on=True).offers)
-            proven = len(offers) == len(demands)
-        batch = len(self.steps)
-        steps = [Step(movers[n], demands[n], offers[n], batch) for n in sorted(offers)]
-        return Found(steps, proven)
+        offers = place_most(self.placer(), demands).offers
+        steps = (self._step(movers[number], offers[number]) for number in sorted(offers))
+        return {s.workload.uuid: s for s in sorted(steps, key=lambda step: step.is_risky)}
 
-    def apply(self, steps: Iterable[Step]) -> None:
-        """Take the new places and free the old ones. Give it all that one `find` found, or whole
-        units of that: members that must lie together cannot be moved apart."""
-        for step in steps:
+    def _step(self, workload: Workload, offer: Offer) -> Step:
+        origin = self.residents.source(workload).hosts[0]
+        return Step(workload, offer, origin, self.is_risky(workload), batch=len(self.steps))
+
+    def _has_moves_for(self, unit: Collection[object]) -> bool:
+        self.hit_max_moves |= len(unit) > self.moves_left
+        return len(unit) <= self.moves_left
+
+    def _make(self, unit: Sequence[Step]) -> bool:
+        """Take the new places and free the old ones, unless that is a move too many."""
+        if not self._has_moves_for(unit):
+            return False
+        # Members that stay in their aggregate need not all go in one wave.
+        is_whole = len(unit) <= (self.options.max_parallel or len(unit))
+        for step in unit:
             old, new = step.workload.allocations, step.offer.allocations
             self.cloud.take(excess(new, old))
             self.cloud.free(excess(old, new))
-            self.steps[step.workload.uuid] = step
+            leader = (unit[0] if is_whole else step).workload.uuid
+            self.steps[step.workload.uuid] = step._replace(unit=leader)
+        return True
 
-    def moves(self, start: Scenario | None = None) -> list[Move]:
-        """All that has been applied, in waves. `start` is the cloud before them, and is used up."""
-        start = start or Scenario(self.cloud.index)
-        waves = in_waves(start, self.steps.values(), self.options.max_parallel)
-        return [self.move(step, wave) for wave, steps in enumerate(waves, 1) for step in steps]
+    # The result.
 
-    def move(self, step: Step, wave: int = 1, rules: MoveRules | None = None) -> Move:
-        workload, offer = step.workload, step.offer
-        source = Source(self.cloud, workload.allocations)
-        mappings, loses, method, unknown = (rules or self.rules).outcome(workload, source, offer)
+    def moves(self) -> list[Move]:
+        """All that have been made, in waves."""
+        groups = {s.workload.rules.group for s in self.steps.values()}
+        broken: set[str] = set()
+        for group in (each for each in groups if each and each.soft):
+            before = self.residents.of_group(group).hosts
+            broken |= given_up(self.cloud, group, before, self.group_hosts(group))
+        waves = in_waves(self._start.fork(), self.steps.values(), self.options.max_parallel)
+        return [
+            self.shown(step.workload, step.offer, wave, step.workload.uuid in broken)
+            for wave, steps in enumerate(waves, 1)
+            for step in steps
+        ]
+
+    def shown(self, workload: Workload, offer: Offer, wave: int, breaks_group: bool) -> Move:
+        result = self.rules.outcome(workload, self.residents.source(workload), offer)
+        group = workload.rules.group
         return Move(
             *self.resident(workload),
             host=self.named(offer.tree),
             allocations=offer.allocations,
-            mappings=mappings,
+            mappings=result.mappings,
             query=offer.request.text,
-            loses=loses,
-            method=method,
-            unknown=unknown,
+            loses=result.loses._replace(groups=(group.name,) if group and breaks_group else ()),
+            method=result.method,
+            unknown=result.unknown,
             wave=wave,
         )
 
     def resident(self, workload: Workload) -> tuple[str, str | None, Named, Allocations]:
         """The fields of a `Resident`."""
-        host = self.named(Source(self.cloud, workload.allocations).hosts[0])
+        host = self.named(self.residents.source(workload).hosts[0])
         return workload.uuid, workload.name, host, workload.allocations
 
     def named(self, tree: int) -> Named:
         host = self.cloud.host(tree)
         return Named(host.uuid, host.name)
 
+    def by_name(self, trees: Iterable[int]) -> list[Named]:
+        return sorted(map(self.named, trees), key=lambda host: host.name or "")
 
-def each_once(residents: Mapping[int, Sequence[Workload]]) -> list[Workload]:
-    """A consumer may be on several trees."""
-    return list({w.uuid: w for workloads in residents.values() for w in workloads}.values())
+
+def _batches(workloads: Sequence[Workload]) -> Iterator[list[Workload]]:
+    """A group is never split between two."""
+    by_group: dict[Hashable, list[Workload]] = {}
+    for workload in workloads:
+        by_group.setdefault(workload.rules.group or workload.uuid, []).append(workload)
+    batch: list[Workload] = []
+    for members in by_group.values():
+        batch += members
+        if len(batch) >= _MOST_AT_ONCE:
+            yield batch
+            batch = []
+    if batch:
+        yield batch

@@ -1,45 +1,38 @@
-"""Relieve over-committed providers, and then make the fullest hosts less full.
+"""Mend what is wrong, and then make the fullest hosts less full.
 
-Each step lowers one host's fullness by at least `min_gain`, and leaves the hosts that receive its
-consumers no fuller than that new level. A later step may send a moved consumer elsewhere, or back
-home. The plan ends when no such step is left, so planning again after it finds nothing to undo.
+To even hosts out, it picks a level and looks for few moves that bring every host down to it. Each
+level is tried from the start, since lowering a host bit by bit takes many small moves where a few
+large ones would do. The plan is the level that is best worth its moves.
 """
 
-import copy
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from placement.engine.arrays import Floats, Mask
+from placement.engine.arrays import Floats, Mask, as_numbers
 from placement.engine.index.hosts import is_host, selected
 from placement.engine.index.index import Index
-from placement.engine.place.source import Source
-from placement.engine.plans.move_program import Cell, by_cell
+from placement.engine.plans.layout import STEPS_PER_MOVE, Layout, Place
+from placement.engine.plans.mending import mend
 from placement.engine.plans.planner import Planner
-from placement.engine.plans.revising import inseparable, replayed, undo
-from placement.engine.plans.stranding import why_stranded
-from placement.engine.reports.inventories import Inventories
-from placement.engine.reports.usage import TreeUsage
-from placement.engine.rules import HostFilter
-from placement.engine.scenario import Scenario
+from placement.engine.plans.reporting import report, why_stranded
+from placement.engine.plans.search import Search
 from placement.model.budget import Budget
-from placement.model.claim import Strategy
-from placement.model.consumer import Allocations
 from placement.model.limits import Limits
-from placement.model.plan import Obstacle, PlanOptions, RebalancePlan, Residents
-from placement.model.rules import Workload
+from placement.model.plan import FixedHost, PlanOptions, RebalancePlan, Residents
 from placement.model.selection import Selection
 
-_HOSTS_READ_AT_ONCE = 64
+_HOSTS_READ_AT_ONCE = 256
 # Fullness is shown to four places.
 _LEAST_GAIN, _ROUNDING = 1e-4, 1e-9
-# Both are less than the penalty for losing a trait, aggregate or pool, which matters more.
-_PENALTY_FOR_FULLNESS, _PENALTY_FOR_TOO_FULL = 0.4, 0.95
-_STEPS_PER_UNIT, _TREES_PER_STEP = 200, 40
-
-Unit = Sequence[Workload]
-"""Consumers that must share a host, and so move together. Most units are one consumer."""
+# In volumes of an average unit: for a unit that makes way, and for one that leaves a full host.
+_MOVE_PRICE, _PRICE_OF_LEAVING = 3, 20
+_EJECTIONS_PER_TRY, _MOST_TRIES, _MOST_OTHER_MOVES = 60, 2, 6
+# For each class, `min_gain` is worth moving this share of what the hosts can hold.
+_SHARE_WORTH_MOVING = 0.0225
+# A level may take so many `min_gain`s' worth of moves too many, since a lower one may repay them.
+_CREDIT = 2
 
 
 def plan_rebalance(
@@ -47,230 +40,205 @@ def plan_rebalance(
     residents: Residents,
     budget: Budget,
     among: Selection,
-    min_gain: float,
+    min_gain: float | None,
     options: PlanOptions,
     limits: Limits,
 ) -> RebalancePlan:
-    # A tenth is kept back, to say why an over-commit is left.
+    """With no `min_gain` it only mends."""
+    # A tenth is kept back, to say why something is left.
     start = Planner(index, residents, options, budget.share(budget.left * 9 // 10))
-    chosen, inventories = selected(index, among, "among") & is_host(index), Inventories.of(index)
-    over, fullness = _over_committed(inventories, chosen), TreeUsage(inventories).fullness()
-    balancer = _Balancer(start.fork(), fullness.copy(), chosen, max(min_gain, _LEAST_GAIN))
+    chosen = selected(index, among, "among") & is_host(index)
+    if not options.to:
+        start.confine("`among`", chosen)
+    before = _fullness(Layout(start, chosen))
+    mended, left = mend(start, chosen)
 
-    balancer.relieve(over)
-    # Lowering one host can make room for another, or for relieving an over-commit.
-    while balancer.lower_each():
-        balancer.relieve(over)
-
-    cause = Obstacle.BOUND if start.budget.spent else None
-    if balancer.hit_max_moves:
-        cause = Obstacle.MAX_MOVES
-    planner = replayed(start, balancer.planner.steps.values())
-    planner.budget, after = budget, fullness.copy()
-    for step in planner.steps.values():
-        for tree in (step.tree, *Source(planner.cloud, step.workload.allocations).hosts):
-            after[tree] = _fullness(planner.cloud, tree)
-    left = {
-        workload.uuid: workload
-        for cell, tree in over.items()
-        if planner.cloud.free_on(*cell) < 0
-        for workload in planner.residents([tree])[tree]
-        if cell in by_cell(workload.allocations) and workload.uuid not in planner.steps
-    }
-    within = None if options.to else HostFilter("`among`", chosen)
+    balancer = _Balancer(Layout(mended.unforced(), mended.destinations), chosen)
+    planner = mended
+    if min_gain is not None and not mended.hit_max_moves:
+        planner = balancer.even_out(min_gain).fork(lossless=mended.lossless)
+    is_spent, planner.budget = start.budget.spent, budget
+    planner.hit_max_moves = mended.hit_max_moves
+    left = [each for each in left if each.uuid not in planner.steps]
+    after = _fullness(Layout(planner, chosen))
+    hosts = balancer.hosts if balancer.hosts.any() else chosen
+    peaks = [float(each[hosts].max(initial=0)) for each in (before, after)]
+    fixed = (
+        FixedHost(*planner.named(t), after[t].item())
+        for t in np.flatnonzero(chosen & ~hosts).tolist()
+    )
     return RebalancePlan(
-        moves=planner.moves(),
-        stranded=list(why_stranded(planner, list(left.values()), None, cause, limits, within)),
-        truncated=cause is not None,
-        before=round(float(fullness[chosen].max(initial=0)), 4),
-        after=round(float(after[chosen].max(initial=0)), 4),
+        **report(planner),
+        stranded=list(why_stranded(planner, left, None, limits, is_spent=is_spent)),
+        truncated=is_spent or mended.hit_max_moves or balancer.is_limited,
+        mending_moves=len(mended.steps),
+        before=peaks[0],
+        after=peaks[1],
+        fullest_before=int((before[hosts] == peaks[0]).sum()),
+        fullest_after=int((after[hosts] == peaks[1]).sum()),
+        fixed=sorted(fixed, key=lambda host: (-host.fullness, host.name or "")),
     )
 
 
-def _over_committed(inventories: Inventories, hosts: Mask) -> dict[Cell, int]:
-    """Each with its tree, the worst first."""
-    columns, trees = inventories.columns, inventories.trees
-    entries = np.flatnonzero((columns.used > np.maximum(columns.capacity, 0)) & hosts.take(trees))
-    shares = columns.used.take(entries) / np.maximum(columns.capacity.take(entries), 1)
-    over = {}
-    for entry in entries.take((-shares).argsort(kind="stable")):
-        state = inventories.index.state(inventories.rows[entry])
-        name = inventories.names[inventories.classes[entry]]
-        if state.inventories[name].is_over_committed(state.used[name]):
-            over[Cell(state.provider.uuid, name)] = int(trees[entry])
-    return over
+def _fullness(layout: Layout) -> Floats:
+    """By tree, as it is shown."""
+    fullness: Floats = layout.shares().max(axis=0, initial=0).round(4)
+    return fullness
 
 
-def _shares(cloud: Scenario, tree: int, without: Mapping[str, int] = {}) -> dict[str, float]:
-    """By class, the share of a host that is in use, as `TreeUsage` counts it."""
-    used, capacity = Counter({name: -amount for name, amount in without.items()}), Counter[str]()
-    for row in cloud.forest.members_of(tree).tolist():
-        for name, inventory in cloud.index.state(row).inventories.items():
-            used[name] += cloud.inventory(name).used.item(row)
-            capacity[name] += inventory.capacity
-    return {
-        n: used[n] / whole if whole > 0 else float(used[n] > 0) for n, whole in capacity.items()
-    }
-
-
-def _fullness(cloud: Scenario, tree: int, without: Mapping[str, int] = {}) -> float:
-    return max(_shares(cloud, tree, without).values(), default=0.0)
+class _Draft(NamedTuple):
+    level: float
+    moves: int
+    away: dict[int, Place]
 
 
 class _Balancer:
-    def __init__(self, planner: Planner, fullness: Floats, hosts: Mask, min_gain: float) -> None:
-        self.planner, self._fullness = planner, fullness
-        self._hosts, self._min_gain = hosts, min_gain
-        self._receiving = planner.destinations & (True if planner.options.to else hosts)
-        self.hit_max_moves = False
-        self._arrivals: dict[int, dict[str, Workload]] = {}
-        """All that were ever sent to each host, even in an attempt that was given up."""
-        self._unread = hosts.copy()
+    def __init__(self, layout: Layout, hosts: Mask) -> None:
+        self._layout, self._search = layout, Search(layout, _MOVE_PRICE)
+        self.hosts = hosts.copy()
+        """Those that it evens out. It leaves out the fullest, if no move could lower them."""
+        self.is_limited = False
+        self._start = _fullness(layout)
+        self._needed = 0
+        """How many had to leave the host that was last relieved."""
+        self._random = np.random.default_rng(0)
 
-    @property
-    def _must_stop(self) -> bool:
-        return self.hit_max_moves or self.planner.budget.spent
+    def even_out(self, min_gain: float) -> Planner:
+        layout = self._layout
+        self._leave_out_fixed(max(min_gain, _LEAST_GAIN))
+        if not (self.hosts.any() and layout.units):
+            return layout.planner
+        first = self._level()
+        best = self._best_level(min_gain)
+        layout.restore(best.away)
+        if self.is_limited and not best.moves:
+            # Even the hosts that share the peak are too many. The next plan goes on with the rest.
+            self._lower(first - max(min_gain, _LEAST_GAIN), self._affordable(), in_part=True)
+            return layout.made(lambda _: None)
+        self._trim()
+        planner = layout.made(lambda _: self._trim())
+        return planner if self._level() < first else layout.planner
 
-    def relieve(self, over: Mapping[Cell, int]) -> None:
-        """Move consumers off each over-committed inventory until it is within its capacity."""
-        self.planner.residents(over.values())
-        for cell, tree in over.items():
-            stuck: list[Unit] = []
-            while (excess := -self.planner.cloud.free_on(*cell)) > 0 and not self._must_stop:
-                holders = [
-                    (amount, unit)
-                    for unit in self._units_on(tree)
-                    if unit not in stuck
-                    and (amount := sum(by_cell(self._held(w))[cell] for w in unit))
-                ]
-                if not holders:
+    def _best_level(self, min_gain: float) -> _Draft:
+        layout, first, floor = self._layout, self._level(), self._floor()
+        best = _Draft(first, 0, {})
+        # The level that one move is worth. The two moves of a swap are always worth `min_gain`.
+        price = min_gain / max(2, self._moves_worth_making())
+        reached, step, is_last = first, (first - floor) / 2, False
+        while reached - floor >= _LEAST_GAIN / 2 and not (layout.is_spent or is_last):
+            finest = _LEAST_GAIN if self.is_limited and not best.moves else 0.4 * min_gain
+            if step < max(finest, _LEAST_GAIN / 2):
+                if reached - floor > 2 * step + _LEAST_GAIN:
                     break
-                # The smallest that is enough by itself, or else the largest.
-                _, unit = min(holders, key=lambda each: (each[0] < excess, abs(each[0] - excess)))
-                if not self._move(unit, tree, ceiling=np.inf):
-                    stuck.append(unit)
+                step, is_last = reached - floor, True
+            level, worth = reached - step, math.inf
+            if price:
+                worth = best.moves + (best.level - level + _CREDIT * min_gain) / price
+            layout.undo()
+            if not self._lower(level, worth):
+                step /= 2
+                continue
+            self._trim()
+            reached = self._level()
+            step = min(step, (reached - floor) / 2)
+            is_enough = self.is_limited or first - reached >= min_gain - _ROUNDING
+            gain = best.level - reached - price * (layout.moves - best.moves)
+            if is_enough and gain > 0:
+                best = _Draft(reached, layout.moves, layout.away.copy())
+        self.is_limited |= layout.is_spent
+        return best
 
-    def lower_each(self) -> bool:
-        """Keep lowering the fullest host that has not failed yet. True if any was lowered."""
-        untried, progress = self._hosts.copy(), False
-        while untried.any() and not self._must_stop:
-            tree = int(np.where(untried, self._fullness, -1).argmax())
-            ceiling = _fullness(self.planner.cloud, tree) - self._min_gain + _ROUNDING
-            if self._fullness[self._receiving | self._hosts].min() > ceiling + _LEAST_GAIN:
+    def _lower(self, level: float, worth: float, *, in_part: bool = False) -> bool:
+        """Bring every host down to this level, within so many moves."""
+        layout, search, affordable = self._layout, self._search, self._affordable()
+        layout.limit_to(level + _ROUNDING)
+        search.weigh()
+        over = self._fullest_first(self.hosts & (self._start > level))
+        most = min(worth, affordable)
+        if in_part:
+            over = [host for host in over if self._start[host] == self._start[over[0]]]
+        elif len(over) > most:
+            self.is_limited |= affordable < len(over) <= worth
+            return False
+        for number, host in enumerate(over):
+            if not layout.is_read[host]:
+                layout.read(over[number : number + _HOSTS_READ_AT_ONCE])
+            if not self._relieve(host, most):
+                self.is_limited |= affordable < worth and layout.moves + self._needed > affordable
+                if not in_part or layout.moves >= most or layout.is_spent:
+                    return False
+        return True
+
+    def _relieve(self, host: int, most: float) -> bool:
+        layout, search, self._needed = self._layout, self._search, 0
+        for attempt in range(_MOST_TRIES):
+            if layout.room[:, host].min() >= 0:
+                return True
+            units = as_numbers(sorted(layout.on[host]))
+            moves = (
+                (layout.home[units] == host) * layout.members[units] * (1 + layout.is_risky[units])
+            )
+            costs = search.volumes(units) + _PRICE_OF_LEAVING * search.average_volume() * moves
+            costs *= 1 + attempt * self._random.random(len(units))
+            if not (leaving := search.cover(units, -layout.room[:, host], costs)):
+                return False
+            self._needed = int(layout.members[leaving].sum())
+            enough = min(most, layout.moves + self._needed + _MOST_OTHER_MOVES)
+            if search.settle(leaving, min(_EJECTIONS_PER_TRY, 4 * len(layout.units)), enough):
+                return True
+        return False
+
+    def _trim(self) -> None:
+        """Take back the moves without which the greatest fullness would read the same."""
+        self._layout.limit_to(self._level() + _LEAST_GAIN / 2 - _ROUNDING)
+        self._search.take_back_needless()
+
+    def _leave_out_fixed(self, min_gain: float) -> None:
+        """A host would hold up all the others if it is the fullest, and either its consumers may
+        not move, or it is full of scarce hardware that has nowhere to go."""
+        layout, shares, order = self._layout, self._layout.shares(), self._fullest_first(self.hosts)
+        for number, host in enumerate(order):
+            if not self._start[host] or layout.is_spent:
                 break
-            if self._unread[tree]:
-                fullest = np.where(self._unread, -self._fullness, 1).argsort()[:_HOSTS_READ_AT_ONCE]
-                self.planner.residents(fullest[self._unread[fullest]].tolist())
-                self._unread[fullest] = False
-            trial = self._fork()
-            # What fits within `max_moves` is kept, and the next plan goes on from there.
-            if trial._lower(tree, ceiling) or trial.hit_max_moves:
-                self.planner, self._fullness = trial.planner, trial._fullness
-                self.hit_max_moves, progress = trial.hit_max_moves, True
-            else:
-                untried[tree] = False
-        return progress
+            if not layout.is_read[host]:
+                layout.read(order[number : number + _HOSTS_READ_AT_ONCE])
+            level = min(self._start[host], 1 + min_gain) - min_gain
+            is_over = shares[:, host] > level
+            units = [unit for unit in layout.on[host] if layout.may_leave(unit)]
+            held = (layout.used[:, host] - layout.size[:, units].sum(axis=1))[layout.classes]
+            if not (is_over & (held > level * layout.capacity[layout.classes, host])).any():
+                if not is_over[layout.scarce].any() and self._start[host] <= 1:
+                    break
+                layout.limit_to(level)
+                if self._relieve(host, math.inf):
+                    continue
+            self.hosts[host] = layout.receiving[host] = False
+        layout.undo()
 
-    def _fork(self) -> "_Balancer":
-        twin = copy.copy(self)
-        twin.planner, twin._fullness = self.planner.fork(), self._fullness.copy()
-        return twin
+    def _fullest_first(self, among: Mask) -> list[int]:
+        hosts = np.flatnonzero(among)
+        return list(hosts[(-self._start[hosts]).argsort(kind="stable")].tolist())
 
-    def _lower(self, tree: int, ceiling: float) -> bool:
-        while _fullness(self.planner.cloud, tree) > ceiling:
-            units = self._most_helpful_first(tree, ceiling)
-            if not any(self._move(unit, tree, ceiling) for unit in units):
-                return False
-        return True
+    def _level(self) -> float:
+        return float(_fullness(self._layout)[self.hosts].max())
 
-    def _most_helpful_first(self, tree: int, ceiling: float) -> Iterator[Unit]:
-        """By how full the fuller of the two hosts would be after the move."""
-        cloud, ranked = self.planner.cloud, list[tuple[float, int, int, Unit]]()
-        too_full = {name for name, share in _shares(cloud, tree).items() if share > ceiling}
-        by_size: dict[frozenset[tuple[str, int]], list[list[Workload]]] = {}
-        for unit in self._units_on(tree):
-            if not too_full.isdisjoint(amounts := self._amounts(unit, tree)):
-                by_size.setdefault(frozenset(amounts.items()), []).append(unit)
-        for size, units in by_size.items():
-            elsewhere = self._fullness_with(dict(size)).min(where=self._receiving, initial=np.inf)
-            outcome = max(elsewhere, _fullness(cloud, tree, dict(size)))
-            for unit in units:
-                # One that has arrived here may go home, even if its home takes nobody else.
-                if elsewhere <= ceiling or unit[0].uuid in self.planner.steps:
-                    ranked.append((outcome, len(unit), len(ranked), unit))
-        return (unit for *_, unit in sorted(ranked) if not self._must_stop)
+    def _floor(self) -> float:
+        """No level is lower than the share in use of all the hosts together."""
+        layout = self._layout
+        capacity = layout.capacity[layout.classes] @ (self.hosts | layout.receiving)
+        return float((layout.used[layout.classes] @ self.hosts / np.maximum(capacity, 1)).max())
 
-    def _move(self, unit: Unit, tree: int, ceiling: float) -> bool:
-        """Off this tree, to a host that is then no fuller than `ceiling`."""
-        trial, has_arrived = self.planner.fork(), unit[0].uuid in self.planner.steps
-        undo(trial, unit)
-        homes = Source(trial.cloud, unit[0].allocations).hosts
-        touched = {tree, *homes}
-        if not (has_arrived and self._may_stay_home(trial, unit, homes[0], ceiling)):
-            within = self._receiving.copy()
-            within[tree] = False
-            penalty = self._penalty(self._amounts(unit, tree), ceiling)
-            steps = trial.find(unit, within, thorough=False, penalty=penalty).steps
-            trial.apply(steps)
-            if len(steps) < len(unit) or _fullness(trial.cloud, steps[0].tree) > ceiling:
-                return False
-            most = trial.options.max_moves
-            if most is not None and len(trial.steps) > most:
-                self.hit_max_moves = True
-                return False
-            touched.add(steps[0].tree)
-            self._arrivals.setdefault(steps[0].tree, {}).update((w.uuid, w) for w in unit)
-        self.planner = trial
-        for each in touched:
-            self._fullness[each] = _fullness(trial.cloud, each)
-        return True
+    def _moves_worth_making(self) -> float:
+        """Large consumers even hosts out in fewer moves, so they count by their size."""
+        layout = self._layout
+        capacity = layout.capacity[layout.classes][:, self.hosts]
+        average = capacity.sum(axis=1) / np.maximum((capacity > 0).sum(axis=1), 1)
+        sizes = (layout.size[layout.classes] / np.maximum(average, 1)[:, None]).max(axis=0)
+        classes = (layout.used[layout.classes] @ self.hosts > 0).sum()
+        typical = float(sizes @ sizes / sizes.sum())
+        return float(_SHARE_WORTH_MOVING * classes * self.hosts.sum() / typical)
 
-    @staticmethod
-    def _may_stay_home(trial: Planner, unit: Unit, home: int, ceiling: float) -> bool:
-        cells = (cell for workload in unit for cell in by_cell(workload.allocations))
-        filters = (each for rules in trial.group_rules(unit).values() for each in rules[0])
-        return (
-            _fullness(trial.cloud, home) <= ceiling
-            and all(trial.cloud.free_on(*cell) >= 0 for cell in cells)
-            and all(each.allows[home] for each in filters)
-        )
-
-    def _penalty(self, amounts: Mapping[str, int], ceiling: float) -> Floats:
-        after = self._fullness_with(amounts)
-        is_spread = self.planner.options.strategy is Strategy.SPREAD
-        for_fullness = np.minimum(after, 1) * _PENALTY_FOR_FULLNESS * is_spread
-        return np.where(after <= ceiling, for_fullness, _PENALTY_FOR_TOO_FULL)
-
-    def _fullness_with(self, amounts: Mapping[str, int]) -> Floats:
-        """By tree, if it took these amounts."""
-        after = self._fullness
-        self.planner.budget.spend(_STEPS_PER_UNIT + len(after) // _TREES_PER_STEP)
-        for name, amount in amounts.items():
-            capacity, free, in_pools, *_ = self.planner.cloud.sums(name)
-            lacking = np.full(len(after), 0.0 if in_pools[0] else np.inf)
-            shares = np.divide(capacity - free + amount, capacity, out=lacking, where=capacity > 0)
-            after = np.maximum(after, shares)
-        return after
-
-    def _units_on(self, tree: int) -> list[list[Workload]]:
-        planner, steps = self.planner, self.planner.steps
-        stayed = (w for w in planner.residents([tree])[tree] if w.uuid not in steps)
-        sent = self._arrivals.get(tree, {})
-        arrived = (w for uuid, w in sent.items() if uuid in steps and steps[uuid].tree == tree)
-        return [
-            unit
-            for unit in (*inseparable(stayed), *inseparable(arrived))
-            if not any(map(planner.obstacle, unit)) and self._amounts(unit, tree)
-        ]
-
-    def _held(self, workload: Workload) -> Allocations:
-        step = self.planner.steps.get(workload.uuid)
-        return step.offer.allocations if step else workload.allocations
-
-    def _amounts(self, unit: Unit, tree: int) -> Counter[str]:
-        """What their leaving would free on this host."""
-        amounts: Counter[str] = Counter()
-        for source in (Source(self.planner.cloud, self._held(workload)) for workload in unit):
-            for part in source.parts if tree in source.hosts else ():
-                amounts.update(dict(part.amounts) if part.tree == tree else {})
-        return amounts
+    def _affordable(self) -> float:
+        """The moves that `max_moves` and the bound on work allow one try."""
+        layout = self._layout
+        return min(layout.planner.moves_left, layout.budget.left // (3 * STEPS_PER_MOVE))

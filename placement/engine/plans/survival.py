@@ -1,23 +1,31 @@
 """If a host or an aggregate were lost, could all its consumers start elsewhere?"""
 
+import dataclasses
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from placement.engine.arrays import Mask
 from placement.engine.index.areas import hosts_by_area
 from placement.engine.index.hosts import selected
 from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_most
 from placement.engine.place.demand import Demand
+from placement.engine.place.greedy import in_turn
 from placement.engine.place.moves import MoveRules, with_group
 from placement.engine.place.no_fit import limiting_factor
+from placement.engine.place.offers import Offers
 from placement.engine.place.placer import Placer
 from placement.engine.place.source import Source
-from placement.engine.plans.planner import Planner, each_once
+from placement.engine.plans.planner import Planner
+from placement.engine.rules import HostFilter
 from placement.engine.rules.groups import GroupRules, Openings
 from placement.model.aggregates import ZONE
 from placement.model.budget import Budget
 from placement.model.consumer import MIGRATION_TYPE
+from placement.model.facts import Method
 from placement.model.plan import Domain, Named, PlanOptions, Residents, Survival
 from placement.model.rules import Workload
 from placement.model.selection import Selection
@@ -26,6 +34,24 @@ _STEPS_PER_CONSUMER, _STEPS_GRANTED_PER_CONSUMER = 30, 10
 _SPARE_PLACES_TRIED = 200
 # Each sort's search keeps several columns as long as the cloud.
 _MOST_SORTS_KEPT = 400
+_MOST_SORTS_EXPLAINED = 6
+# Where sums prove that not all fit, a solver counts how many do only among so few.
+_MOST_COUNTED_EXACTLY = 24
+
+
+class Loss(NamedTuple):
+    domain: Named
+    trees: frozenset[int]
+    is_zone: bool
+
+
+class Verdict(NamedTuple):
+    lost: Sequence[Workload]
+    stranded: Sequence[Workload] = ()
+    hosts: Collection[int] = ()
+    """Where the others would start."""
+    limited_by: Sequence[str] = ()
+    exact: bool = True
 
 
 def plan_survival(
@@ -33,36 +59,27 @@ def plan_survival(
 ) -> Survival:
     """`each` is `host` or a kind of aggregate. `member_of` narrows which are tested."""
     planner = Planner(index, residents, PlanOptions(), budget)
-    domains = list(_domains(planner, each, Selection(member_of=member_of)))
-    on_tree = planner.residents({tree for _, trees in domains for tree in trees})
-    planner.read_groups(
-        {w.rules.group.name for ws in on_tree.values() for w in ws if w.rules.group}
-    )
-    # Reading and sorting the consumers is no hard work, and takes much of the time.
-    budget.grant(_STEPS_GRANTED_PER_CONSUMER * sum(map(len, on_tree.values())))
-    tester, found = _Tester(planner), []
-    for domain, trees in domains:
-        lost = each_once({tree: on_tree[tree] for tree in trees})
-        # The server of a migration has a place of its own.
-        lost = [workload for workload in lost if workload.consumer_type != MIGRATION_TYPE]
-        stranded, limited_by, exact = tester.test(lost, trees, each == ZONE)
-        found.append(Domain(domain.uuid, domain.name, len(lost), stranded, limited_by, exact))
+    losses, survivor, found = losses_of(planner, each, member_of), Survivor(planner), []
+    survivor.read(losses)
+    for loss in losses:
+        lost, stranded, _, limited_by, exact = survivor.test(loss)
+        unknown = {each for w in lost for each in planner.rules.unknown(w, Method.EVACUATE)}
+        counts = len(lost), len(stranded)
+        found.append(Domain(*loss.domain, *counts, limited_by, exact, sorted(unknown)))
     found.sort(key=lambda domain: (-domain.stranded, domain.name or "", domain.uuid))
-    return Survival(found, truncated=not all(domain.exact for domain in found))
+    return Survival(found, not all(domain.exact for domain in found), index.facts.synced_at)
 
 
-def _domains(
-    planner: Planner, each: str, among: Selection
-) -> Iterator[tuple[Named, frozenset[int]]]:
+def losses_of(planner: Planner, each: str, member_of: tuple[str, ...] = ()) -> list[Loss]:
     index = planner.cloud.index
-    wanted = selected(index, among, "member_of")
+    wanted = selected(index, Selection(member_of=member_of), "member_of")
     if each == "host":
-        for tree in wanted.nonzero()[0].tolist():
-            yield planner.named(tree), frozenset([tree])
-        return
-    for area, trees in hosts_by_area(index, each):
-        if (trees & wanted).any():
-            yield Named(area.uuid, area.name), frozenset(trees.nonzero()[0].tolist())
+        return [Loss(planner.named(t), frozenset([t]), False) for t in wanted.nonzero()[0].tolist()]
+    return [
+        Loss(Named(area.uuid, area.name), frozenset(trees.nonzero()[0].tolist()), each == ZONE)
+        for area, trees in hosts_by_area(index, each)
+        if (trees & wanted).any()
+    ]
 
 
 class _Place(NamedTuple):
@@ -99,84 +116,174 @@ class _Places:
                     for part in source.parts
                     for name, amount in part.amounts
                 ]
+                if cloud.slots is not None:
+                    amounts.append((offer.tree, 1, cloud.slots.item(offer.tree)))
                 trees = frozenset([offer.tree, *(part.tree for part in source.parts)])
                 yield _Place(offer.tree, trees, amounts)
 
 
-class _Tester:
+class Survivor:
     """A search for each consumer of each host would take minutes in a large cloud.
 
     But nothing else moves, so the places that suit one sort of consumer are the same whichever
     host is lost. They are found once and handed out. A real search is made only if that fails.
     """
 
-    def __init__(self, planner: Planner) -> None:
-        self._planner, self._placer = planner, planner.placer()
-        self._rules = MoveRules(planner.cloud, evacuating=True)
+    def __init__(self, planner: Planner, off: Mask | None = None) -> None:
+        """The hosts that are `off` take nobody. Of a plan's options, none matters here."""
+        self._planner = planner = planner.fork(lossless=False)
+        planner.options = PlanOptions()
+        self._placer, self._rules = planner.placer(), MoveRules(planner.cloud, evacuating=True)
+        self._on = () if off is None else (HostFilter("being off", ~off),)
         self._places: dict[Demand, _Places] = {}
-        self._lacking: dict[Demand, str] = {}
+        self._lacking: dict[Demand, list[str]] = {}
 
-    def test(
-        self, lost: Sequence[Workload], trees: frozenset[int], lost_zone: bool
-    ) -> tuple[int, list[str], bool]:
-        """How many are stranded, what they lack, and whether that is certain."""
-        planner = self._planner
-        if lost and planner.budget.spent:
-            return len(lost), [], False
-        planner.budget.spend(_STEPS_PER_CONSUMER * len(lost))
-        sources = [Source(planner.cloud, workload.allocations) for workload in lost]
-        groups = planner.group_rules(lost, are_lost=True)
-        sorts = [self._rules.sort_of(*each, lost_zone) for each in zip(lost, sources, strict=True)]
+    def read(self, losses: Sequence[Loss]) -> None:
+        """All at once, which is quicker."""
+        residents = self._planner.residents
+        everyone = residents.on({tree for loss in losses for tree in loss.trees})
+        residents.read_groups({each.rules.group for each in everyone if each.rules.group})
+        # Reading and sorting the consumers is no hard work, and takes much of the time.
+        self._planner.budget.grant(_STEPS_GRANTED_PER_CONSUMER * len(everyone))
 
-        def demand(n: int) -> Demand:
-            ungrouped = self._rules.demand(lost[n], sources[n], trees, lost_zone)
-            return with_group(ungrouped, groups.get(lost[n].uuid))
+    def is_easy(self, loss: Loss) -> bool:
+        """True only if it is survived."""
+        _, sorts, groups = self._lost(loss)
+        return self._hand_out(list(zip(sorts, groups, strict=True)), loss.trees) is not None
 
+    def test(self, loss: Loss, *, explain: bool = True) -> Verdict:
+        planner, source_of = self._planner, self._planner.residents.source
+        if planner.budget.spent:
+            lost = self._consumers(loss)
+            return Verdict(lost, lost, exact=not lost)
+        lost, sorts, groups = self._lost(loss)
         # One that has no place even in the empty plan, and owns nothing elsewhere, is stranded.
-        hopeless = [
+        stranded = [
             n
             for n, sort in enumerate(sorts)
-            if not self._places_for(sort).has(0) and all(p.tree in trees for p in sources[n].parts)
+            if not self._places_for(sort).has(0)
+            and all(part.tree in loss.trees for part in source_of(lost[n]).parts)
         ]
-        others = sorted(set(range(len(lost))).difference(hopeless))
-        lacking = Counter(self._lack_of(sorts[n]) for n in hopeless)
-        stranded, proven = len(hopeless), True
-        if not self._hand_out([(sorts[n], groups.get(lost[n].uuid)) for n in others], trees):
-            demands, placer = list(map(demand, others)), self._placer.fork()
-            offers, proven = place_most(placer, demands)
+        others, lacking = sorted(set(range(len(lost))).difference(stranded)), Counter[str]()
+        for number in stranded if explain else ():
+            if (sort := sorts[number]) not in self._lacking:
+                self._lacking[sort] = self._lack_of(self._placer, sort)
+            lacking.update(self._lacking[sort])
+        is_certain = bool(stranded) and not planner.budget.spent
+        hosts = self._hand_out([(sorts[n], groups[n]) for n in others], loss.trees)
+        if hosts is None:
+            demands = self._demands(loss, [(lost[n], groups[n]) for n in others])
+            placer = self._placer.fork()
+            is_certain |= self._sums_fall_short(demands)
+            if is_certain and not (explain and len(demands) <= _MOST_COUNTED_EXACTLY):
+                offers = in_turn(placer, demands, go_on=True).offers
+            else:
+                offers, proven = place_most(placer, demands)
+                is_certain |= proven and not planner.budget.spent
             for number, offer in offers.items():
                 placer.take(demands[number], offer)
-            left = Counter(each for number, each in enumerate(demands) if number not in offers)
-            for each, count in left.most_common(3):
-                lacking[limiting_factor(placer, each)] += count
-            stranded += left.total()
-        exact = not stranded or (proven and not planner.budget.spent)
-        return stranded, [name for name, _ in lacking.most_common() if name], exact
+            hosts = {offer.tree for offer in offers.values()}
+            left = [number for number in range(len(demands)) if number not in offers]
+            stranded += (others[number] for number in left)
+            commonest = Counter(demands[number] for number in left if explain)
+            for demand, count in commonest.most_common(_MOST_SORTS_EXPLAINED):
+                lacking.update(dict.fromkeys(self._lack_of(placer, demand), count))
+        limited_by = [name for name, _ in lacking.most_common() if name]
+        return Verdict(
+            lost, [lost[n] for n in stranded], hosts, limited_by, is_certain or not stranded
+        )
+
+    def takers(self, workloads: Sequence[Workload], loss: Loss, among: Mask) -> Mask:
+        """Those of these hosts that could take one of these consumers, were they empty."""
+        source_of, found = self._planner.residents.source, np.zeros_like(among)
+        sorts = Counter(self._rules.sort_of(w, source_of(w), loss.is_zone) for w in workloads)
+        for sort, _ in sorts.most_common(_MOST_SORTS_EXPLAINED):
+            found |= self._could_take(sort, among)
+        found[list(loss.trees)] = False
+        return found
+
+    def _consumers(self, loss: Loss) -> list[Workload]:
+        """The server of a migration has a place of its own."""
+        everyone = self._planner.residents.on(loss.trees)
+        return [each for each in everyone if each.consumer_type != MIGRATION_TYPE]
+
+    def _lost(self, loss: Loss) -> tuple[list[Workload], list[Demand], list[GroupRules | None]]:
+        planner, lost = self._planner, self._consumers(loss)
+        planner.budget.spend(_STEPS_PER_CONSUMER * len(lost))
+        groups = planner.group_rules(lost, are_lost=True)
+        sorts = [self._rules.sort_of(w, planner.residents.source(w), loss.is_zone) for w in lost]
+        return lost, sorts, [groups.get(each.uuid) for each in lost]
+
+    def _demands(
+        self, loss: Loss, consumers: Sequence[tuple[Workload, GroupRules | None]]
+    ) -> list[Demand]:
+        demands, shared = [], dict[Demand, Demand]()
+        for workload, group in consumers:
+            source = self._planner.residents.source(workload)
+            demand = self._rules.demand(workload, source, loss.trees, loss.is_zone)
+            demand = shared.setdefault(demand, with_group(demand, (self._on, ())))
+            demands.append(with_group(demand, group))
+        return demands
+
+    def _sums_fall_short(self, demands: Sequence[Demand]) -> bool:
+        """Whether some of these need more in all than the hosts that are open to them can give."""
+        cloud, counts = self._placer.cloud, Counter(demands)
+        needs = {demand: demand.needs() for demand in counts}
+        names = sorted(
+            {n for each in needs.values() for n in each if not cloud.sums(n).free_in_pools[0]}
+        )
+        sizes = np.array([[needs[demand][name] for name in names] for demand in counts], np.float64)
+        free = np.array([cloud.sums(name).free for name in names]).reshape(len(names), -1)
+        ungrouped = [dataclasses.replace(demand, groups=()) for demand in counts]
+        open_to = np.array([self._placer.eligible(demand) for demand in ungrouped])
+        times = np.array(list(counts.values()))
+        # Each set of hosts that some sort is confined to is a case, and so are all together.
+        cases = {each.tobytes(): each for each in (open_to.any(axis=0), *open_to)}
+        for hosts in list(cases.values())[:_MOST_SORTS_KEPT]:
+            confined = ~open_to[:, ~hosts].any(axis=1)
+            for row, wanted in enumerate(sizes[confined].T):
+                usable = free[row, hosts]
+                # What is free of one class is of use only with enough of each of the others.
+                for other, also in enumerate(sizes[confined].T):
+                    if wanted.any() and also[wanted > 0].all():
+                        ratio = (wanted[wanted > 0] / also[wanted > 0]).max()
+                        usable = np.minimum(usable, np.ceil(free[other, hosts] * ratio))
+                if usable.sum() < wanted @ times[confined]:
+                    return True
+        return False
+
+    def _lack_of(self, placer: Placer, demand: Demand) -> list[str]:
+        """What stops the nearest hosts, and each class that no host for it has enough of."""
+        hosts = self._could_take(demand, np.ones_like(self._planner.destinations))
+        needs = demand.needs().items() if hosts.any() else ()
+        out = (name for name, n in needs if not (hosts & placer.with_room({name: n})).any())
+        return list(dict.fromkeys([limiting_factor(placer, demand), *out]))
+
+    def _could_take(self, demand: Demand, among: Mask) -> Mask:
+        vacant = demand.view_of(self._placer.cloud.vacant())
+        offers = Offers(vacant, demand.variants[-1], self._planner.budget)
+        return offers.possible(among & demand.allowed(vacant))
 
     def _places_for(self, sort: Demand) -> _Places:
         if sort not in self._places:
             if len(self._places) == _MOST_SORTS_KEPT:
                 del self._places[next(iter(self._places))]
-            self._places[sort] = _Places(self._placer, sort)
+            self._places[sort] = _Places(self._placer, with_group(sort, (self._on, ())))
         return self._places[sort]
-
-    def _lack_of(self, sort: Demand) -> str:
-        if sort not in self._lacking:
-            self._lacking[sort] = limiting_factor(self._placer, sort)
-        return self._lacking[sort]
 
     def _hand_out(
         self, consumers: Sequence[tuple[Demand, GroupRules | None]], lost: frozenset[int]
-    ) -> bool:
-        """True if each finds room at one of the known places."""
+    ) -> set[int] | None:
+        """The hosts, if each finds room at one of the known places."""
         taken: dict[Hashable, int] = {}
         full: Counter[Demand] = Counter()
         open_to: dict[Hashable, Openings] = {}
+        hosts = set()
         for sort, rules in consumers:
             places, (filters, groups) = self._places_for(sort), rules or ((), ())
             for number in range(full[sort], full[sort] + _SPARE_PLACES_TRIED + len(lost)):
                 if not places.has(number):
-                    return False
+                    return None
                 tree, trees, amounts = places.known[number]
                 if not lost.isdisjoint(trees) or any(
                     taken.get(cell, 0) + amount > free for cell, amount, free in amounts
@@ -187,9 +294,10 @@ class _Tester:
                 ):
                     break
             else:
-                return False
+                return None
+            hosts.add(tree)
             for cell, amount, _ in amounts:
                 taken[cell] = taken.get(cell, 0) + amount
             for group in groups:
                 open_to[group] = (open_to.get(group) or group.openings).after(tree)
-        return True
+        return hosts

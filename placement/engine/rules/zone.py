@@ -7,8 +7,10 @@ from placement.engine.rules.rule import HostFilter, Subject
 from placement.engine.scenario import Scenario
 from placement.model.aggregates import ZONE
 
+ITS_ZONE = "its zone"
+
 
 def same_zone(cloud: Scenario, subject: Subject) -> Iterator[HostFilter]:
     if subject.origin and subject.zone:
         allows = hosts_sharing(cloud.index, ZONE, subject.origin.zones)
-        yield HostFilter("its zone", allows, subject.zone)
+        yield HostFilter(ITS_ZONE, allows, subject.zone)

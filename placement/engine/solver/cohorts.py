@@ -54,9 +54,13 @@ class CohortFinder:
         compiled: CompiledQuery,
         budget: Budget,
         shuffler: Random | None = None,
+        *,
+        in_any_order: bool = False,
     ) -> None:
         self._cloud, self._compiled, self.budget = cloud, compiled, budget
         self._outline, self._shuffler = Outline.of(compiled), shuffler
+        if in_any_order:
+            self._outline = self._outline._replace(in_any_order=True)
         self.provider_scores: ProviderScores | None = None
         """If set, a tree's first solution takes its providers of the lowest scores."""
         self.examined = 0

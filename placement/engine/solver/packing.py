@@ -90,6 +90,7 @@ class _Backtracker:
         self._items = [given[number] for number in order]
         self._room = [list(spaces) for spaces in problem.room]
         self._goal, self._families, self._budget = problem.goal, problem.families, budget
+        self._in_any_order = problem.in_any_order
         self._chosen: list[int] = []
         self._covered = [0]
         self._verdicts: dict[Hashable, bool] = {}
@@ -115,7 +116,8 @@ class _Backtracker:
             if not self._take_next(options):
                 stack.pop()
                 if stack:
-                    if found == found_before:
+                    # Where options were left out, the same state might do with them.
+                    if found == found_before and not self._in_any_order:
                         self._verdicts[self._state()] = False
                     self._undo()
             elif len(stack) == len(items):
@@ -125,9 +127,17 @@ class _Backtracker:
                 self._undo()
             # Looking ahead costs more than it saves until there has been a dead end.
             elif not self._verdicts or self._might_complete():
-                stack.append((iter(items[len(stack)].options), found))
+                stack.append((self._options(), found))
             else:
                 self._undo()
+
+    def _options(self) -> Iterator[int]:
+        """Of the next item. It may skip the bins that come before that of a like item."""
+        depth = len(self._chosen)
+        options = self._items[depth].options
+        if self._in_any_order and self._items[depth] == self._items[depth - 1]:
+            options = options[options.index(self._chosen[-1]) :]
+        return iter(options)
 
     def _take_next(self, options: Iterator[int]) -> bool:
         depth, room = len(self._chosen), self._room

@@ -43,6 +43,8 @@ class Outline(NamedTuple):
     isolate: bool
     one_provider_per_tree: bool
     subtrees: tuple[tuple[int, ...], ...]
+    in_any_order: bool = False
+    """As for a `Problem`."""
 
     @classmethod
     def of(cls, compiled: CompiledQuery) -> "Outline":
@@ -133,7 +135,7 @@ def _solve(
     if outline.subtrees:
         yield from packings_in_subtrees(problem, outline.subtrees, spans, budget)
     else:
-        yield from packings(problem, budget)
+        yield from packings(problem._replace(in_any_order=outline.in_any_order), budget)
 
 
 class _Found(NamedTuple):
