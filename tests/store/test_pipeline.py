@@ -1,4 +1,4 @@
-"""Statements that travel together to PostgreSQL behave as if each went alone."""
+"""Statements that travel together behave as if each went alone."""
 
 import pytest
 from sqlalchemy import exc, literal_column, select, text
@@ -6,8 +6,12 @@ from sqlalchemy import exc, literal_column, select, text
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert
+from tests.support.cloud import allocation_body, new_uuid
+from tests.support.faults import round_trips_to_mysql
 
-pytestmark = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
+on_servers = pytest.mark.parametrize("engine", ["postgresql", "mariadb"], indirect=True)
+on_postgresql = pytest.mark.parametrize("engine", ["postgresql"], indirect=True)
+on_mariadb = pytest.mark.parametrize("engine", ["mariadb"], indirect=True)
 
 ADD_TRAITS = Insert(t.traits, "name", "created_at", "updated_at")
 TRAITS_AMONG = select(t.traits.c.name).where(Among(t.traits.c.name))
@@ -30,13 +34,39 @@ def stored(store, *names):
     }
 
 
-@pytest.mark.parametrize("name", ['a"b', "a\\", 'a","b', "a,b", "{a}", "NULL", " a ", "", "é😀'"])
+@on_servers
+@pytest.mark.parametrize(
+    "name",
+    [
+        "%s %(keys)s %",
+        "'); SELECT 1; -- ",
+        'a"b',
+        "a\\",
+        'a","b',
+        "a,b",
+        "{a}",
+        "NULL",
+        " a ",
+        "",
+        "é😀'",
+    ],
+)
 def test_a_key_in_an_array_is_only_text(store, name):
     store.write(add, name, "a", "b")
 
     assert stored(store, name) == {name}
 
 
+@on_mariadb
+def test_a_key_is_only_text_without_backslash_escapes(start_cloud, database_url):
+    conf = {"placement_database": {"mysql_sql_mode": "TRADITIONAL,NO_BACKSLASH_ESCAPES"}}
+    store, name = start_cloud(database_url, conf=conf).application.service.database, "a\\') OR ('"
+    store.write(add, name, "b")
+
+    assert stored(store, name) == {name}
+
+
+@on_postgresql
 def test_a_nul_is_refused_rather_than_cutting_the_text_short(store):
     with pytest.raises(Exception, match="NUL"):
         store.write(add, "first", "a\0b")
@@ -44,7 +74,8 @@ def test_a_nul_is_refused_rather_than_cutting_the_text_short(store):
     assert stored(store, "first", "a") == set()
 
 
-@pytest.mark.parametrize("fault", ["SELECT 1 / 0", "SELECT no_such_column"])
+@on_servers
+@pytest.mark.parametrize("fault", ["SELECT exp(9999)", "SELECT no_such_column"])
 @pytest.mark.parametrize("before", [1, 2000], ids=["small", "sent in parts"])
 def test_a_queued_statement_that_fails_undoes_the_whole_write(store, fault, before):
     names = [f"name {number}" for number in range(before)]
@@ -55,13 +86,14 @@ def test_a_queued_statement_that_fails_undoes_the_whole_write(store, fault, befo
         add(tx, "last")
 
     for _ in range(2):  # The second time, it has or has not been prepared.
-        with pytest.raises(exc.DBAPIError, match=r"division by zero|no_such_column"):
+        with pytest.raises(exc.DBAPIError, match=r"out of range|overflow|no_such_column"):
             store.write(failing)
     store.write(add, "later")
 
     assert stored(store, *names, "last", "later") == {"later"}
 
 
+@on_servers
 def test_what_a_failed_write_left_queued_is_never_sent(store):
     def failing(tx):
         add(tx, "unsent")
@@ -74,6 +106,7 @@ def test_what_a_failed_write_left_queued_is_never_sent(store):
     assert stored(store, "unsent", "later") == {"later"}
 
 
+@on_servers
 def test_a_read_sees_the_writes_queued_before_it(store):
     def add_and_read(tx):
         add(tx, "a")
@@ -85,6 +118,7 @@ def test_a_read_sees_the_writes_queued_before_it(store):
     assert stored(store, "a", "b") == set()
 
 
+@on_postgresql
 def test_a_connection_keeps_a_bounded_number_of_prepared_statements(store):
     def run_many(tx):
         numbers = [tx.rows(select(literal_column(str(n))))[0][0] for n in [*range(500), 0, 499]]
@@ -94,3 +128,17 @@ def test_a_connection_keeps_a_bounded_number_of_prepared_statements(store):
 
     assert numbers == [*range(500), 0, 499]
     assert 0 < prepared <= 201
+
+
+@on_mariadb
+def test_a_write_of_allocations_takes_four_round_trips(cloud, monkeypatch):
+    host = cloud.add_host(VCPU=8, MEMORY_MB=8, DISK_GB=8)
+    monkeypatch.setattr("placement.store.history.prune", lambda *_: None)
+    monkeypatch.setattr("placement.store.db.journal.prune", lambda *_: None)
+    body = allocation_body({host: {"VCPU": 1, "MEMORY_MB": 1, "DISK_GB": 1}})
+
+    with round_trips_to_mysql() as sent:
+        cloud.put(f"/allocations/{new_uuid()}", body)
+
+    assert len(sent) == 4
+    assert sent[-1] == "COMMIT"

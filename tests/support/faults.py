@@ -1,7 +1,12 @@
 """What the tests of faults expect again and again."""
 
+import contextlib
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from unittest import mock
+
+import pymysql
 
 from tests.support.cloud import ANY_STATUS, Cloud, Reply, allocation_body, new_uuid
 from tests.support.machine import PATIENCE_SECONDS
@@ -36,3 +41,17 @@ def eventually(holds: Callable[[], object]) -> None:
 
 def wait_until_healthy(cloud: Cloud) -> None:
     eventually(lambda: cloud.get("/healthcheck", status=(200, 503)).status == 200)
+
+
+@contextlib.contextmanager
+def round_trips_to_mysql() -> Iterator[list[str]]:
+    """Collects each text that this thread sends."""
+    sent, query, thread = [], pymysql.Connection.query, threading.current_thread()
+
+    def recorded(connection: pymysql.Connection, text: str, *rest: bool) -> int:
+        if threading.current_thread() is thread:
+            sent.append(text)
+        return query(connection, text, *rest)
+
+    with mock.patch.object(pymysql.Connection, "query", recorded):
+        yield sent

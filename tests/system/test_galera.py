@@ -23,6 +23,7 @@ from tests.support.faults import (
     SEARCH,
     eventually,
     expect_outage,
+    round_trips_to_mysql,
     try_to_allocate,
     used_in_index,
     wait_until_healthy,
@@ -82,6 +83,16 @@ def test_a_migration_waits_for_a_living_one_and_takes_over_from_a_dead_one(
     schema.expect_current(first)
     first.dispose()
     second.dispose()
+
+
+def test_statements_travel_alone_since_an_abort_may_fall_between_two(workers: list[Cloud]) -> None:
+    host = workers[0].add_host(VCPU=4, DISK_GB=4)
+
+    with round_trips_to_mysql() as sent:
+        workers[0].allocate(host, VCPU=1, DISK_GB=1)
+
+    assert "COMMIT" in sent
+    assert not [text for text in sent if ";" in text]
 
 
 def test_a_write_on_one_node_is_read_at_once_on_the_next(workers: list[Cloud]) -> None:

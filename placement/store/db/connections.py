@@ -12,11 +12,13 @@ from sqlalchemy.pool import ConnectionPoolEntry, QueuePool
 from placement.model.errors import SetupError
 from placement.store.db import clock
 from placement.store.db.direct import PIPELINE_KEY
+from placement.store.db.mysql_pipeline import MysqlPipeline, is_galera
 
 _BUSY_TIMEOUT_SECONDS = 30
 _CONNECT_TIMEOUT_SECONDS = 10
 _POOL_SIZE, _OVERFLOW = 5, 10
 _UNLIMITED = 1_000_000
+_CLIENT_MULTI_STATEMENTS = 1 << 16
 
 # SQLAlchemy would take what follows it for the host, which errors then show.
 _AT_SIGN_IN_PASSWORD = re.compile(r"[\w+]+://[^:/]*:[^@]*@(?:[^?]*|[^=]*)@")
@@ -95,17 +97,15 @@ def create_engine(settings: DatabaseSettings) -> Engine:
     if backend == "postgresql":
         event.listen(engine, "do_connect", connect_to_postgresql)
         event.listen(engine, "connect", _add_pipeline)
+    elif backend == "mysql":
+        event.listen(engine, "do_connect", _allow_several_statements)
+        event.listen(engine, "connect", _add_mysql_pipeline)
     return engine
 
 
 def behind_pooler(raw: Any) -> bool:
     """Whether a psycopg connection goes through PgBouncer or its like, which make up the pid."""
     return bool(raw.execute("SELECT pg_backend_pid()").fetchone()[0] != raw.info.backend_pid)
-
-
-def is_galera(cursor: Any) -> bool:
-    cursor.execute("SHOW VARIABLES LIKE 'wsrep_on'")
-    return any(value == "ON" for _, value in cursor.fetchall())
 
 
 def _parse_url(settings: DatabaseSettings) -> tuple[URL, str | None]:
@@ -155,12 +155,20 @@ def _prepare_postgresql(cursor: Any, settings: DatabaseSettings) -> None:
 
 
 def _add_pipeline(raw: Any, entry: ConnectionPoolEntry) -> None:
-    from placement.store.db import pipeline  # It needs psycopg, which is an extra.
+    from placement.store.db import postgresql_pipeline as pipeline  # It needs psycopg, an extra.
 
     if pipeline.IS_SUPPORTED:
         # Behind a pooler each transaction may get another session, where the name of a prepared
         # statement is unknown or, worse, stands for another client's statement.
-        entry.info[PIPELINE_KEY] = pipeline.Pipeline(raw, may_prepare=not behind_pooler(raw))
+        entry.info[PIPELINE_KEY] = pipeline.PostgresqlPipeline(raw, not behind_pooler(raw))
+
+
+def _allow_several_statements(_: object, __: object, ___: object, options: dict[str, Any]) -> None:
+    options["client_flag"] = options.get("client_flag", 0) | _CLIENT_MULTI_STATEMENTS
+
+
+def _add_mysql_pipeline(raw: Any, entry: ConnectionPoolEntry) -> None:
+    entry.info[PIPELINE_KEY] = MysqlPipeline(raw)
 
 
 def _prepare_mysql(cursor: Any, settings: DatabaseSettings) -> None:

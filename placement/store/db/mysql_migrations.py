@@ -15,8 +15,8 @@ from typing import Any
 from sqlalchemy import Connection, Engine, event, exc, text
 
 from placement.model.errors import SetupError
-from placement.store.db.connections import is_galera
 from placement.store.db.failures import Failure, classify
+from placement.store.db.mysql_pipeline import is_galera
 
 LOG = logging.getLogger(__name__)
 

@@ -3,17 +3,15 @@
 import os
 from typing import Any
 
-import orjson
 from sqlalchemy import Engine, event
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.pool import ConnectionPoolEntry
 
-from placement.model.errors import Invalid, Unavailable
+from placement.model.errors import Unavailable
 from placement.store.db.beginnings import WRITE_SETTINGS_KEY, limit_lock_waits
-from placement.store.db.connections import behind_pooler, connect_to_postgresql, is_galera
+from placement.store.db.connections import behind_pooler, connect_to_postgresql
 from placement.store.db.failures import Failure, classify
-
-_PACKET_KEY = "max_allowed_packet"
+from placement.store.db.mysql_pipeline import is_cut_off
 
 
 def guard(engine: Engine, timeout: float) -> None:
@@ -94,14 +92,14 @@ def _guard_mysql(engine: Engine, timeout: float) -> None:
 
     @event.listens_for(engine, "connect")
     def prepare(raw: Any, entry: ConnectionPoolEntry) -> None:
-        if _is_cut_off(raw):
+        if is_cut_off(raw):
             raise raw.OperationalError(1047, "the Galera node is not ready")
         cursor = raw.cursor()
         cursor.execute(limit_lock_waits(engine.dialect, _lock_wait(timeout)))
         if getattr(engine.dialect, "is_mariadb", False):
             cursor.execute(f"SET idle_transaction_timeout = {_idle_seconds(timeout)}")
-        cursor.execute("SELECT @@read_only, @@max_allowed_packet")
-        read_only, entry.info[_PACKET_KEY] = cursor.fetchone()
+        cursor.execute("SELECT @@read_only")
+        (read_only,) = cursor.fetchone()
         if read_only not in (0, "OFF"):
             raise raw.OperationalError(1290, "the server is read_only, so it may be stale")
 
@@ -111,35 +109,7 @@ def _guard_mysql(engine: Engine, timeout: float) -> None:
         # the cause while connecting.
         if classify(context.original_exception, "mysql") is Failure.WAITED:
             link = context.connection
-            context.is_disconnect = not link or _is_cut_off(link.connection.dbapi_connection)
-
-    @event.listens_for(engine, "handle_error")
-    def refuse_what_is_too_large(context: ExceptionContext) -> Exception | None:
-        # The server hangs up on such a statement, which looks like an outage and would recur.
-        if context.connection is None or context.connection.invalidated:
-            return None
-        most, rows = context.connection.info.get(_PACKET_KEY), context.parameters
-        # JSON escapes much as SQL does.
-        sizes = (
-            len(orjson.dumps(row, default=str, option=orjson.OPT_NON_STR_KEYS))
-            for row in (rows if isinstance(rows, list) else [rows])
-        )
-        if not most or max(sizes, default=0) + len(context.statement or "") < most:
-            return None
-        context.is_disconnect = True
-        detail = f"The request is too large for the database: its {_PACKET_KEY} is {most}."
-        return Invalid(detail, "limit.exceeded")
-
-
-def _is_cut_off(raw: Any) -> bool:
-    cursor = raw.cursor()
-    try:
-        if not is_galera(cursor):
-            return False
-        cursor.execute("SHOW STATUS LIKE 'wsrep_ready'")
-        return any(value == "OFF" for _, value in cursor.fetchall())
-    except raw.Error:
-        return True
+            context.is_disconnect = not link or is_cut_off(link.connection.dbapi_connection)
 
 
 def _lock_wait(timeout: float) -> float:

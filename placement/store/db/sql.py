@@ -31,6 +31,17 @@ def _among(element: Among, compiler: SQLCompiler, **options: Any) -> str:
     return compiler.process(_column_of(element).in_(bindparam("keys", expanding=True)), **options)
 
 
+@compiles(Among, "mysql")
+def _among_list(element: Among, compiler: SQLCompiler, **options: Any) -> str:
+    """The pipeline writes a list in brackets, so its text is the same for any number of keys."""
+    if not options.get("for_pipeline"):
+        return _among(element, compiler, **options)
+    column, keys = (
+        compiler.process(e, **options) for e in (_column_of(element), bindparam("keys"))
+    )
+    return f"{column} IN {keys}"
+
+
 @compiles(Among, "postgresql")
 def _among_array(element: Among, compiler: SQLCompiler, **options: Any) -> str:
     column = _column_of(element)

@@ -47,8 +47,7 @@ class Lock:
                 tx.rows_among(self._queue, uuids)
             rows = tx.rows_among(self._bump_and_read, uuids)
         else:
-            locked = tx.count_among(self._bump, uuids)
-            rows = tx.rows_among(self._read, uuids) if locked else []
+            locked, rows = tx.count_and_read_among(self._bump, self._read, uuids)
             if len(rows) != locked:  # One was created in between, so we do not hold it.
                 raise LostRace
         return rows
@@ -79,7 +78,7 @@ class _Bulk:
                 tx.run(self._each, **dict(zip(self._parameters, some[0], strict=True)))
             else:
                 parameters = [dict(zip(self._parameters, row, strict=True)) for row in some]
-                tx.connection.execute(self._each, parameters)
+                tx.run_each(self._each, parameters)
 
 
 class Insert(_Bulk):

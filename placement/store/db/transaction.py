@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Executable, Select
+from sqlalchemy import Connection, Executable, Insert, Select
 
 from placement.model.provider import Provider, UsageUpdate
 from placement.store.db import clock, status
@@ -94,6 +94,31 @@ class Transaction:
         """Run a write. It may travel with the next statement that has an answer, and fail there."""
         if not (self._direct and self._direct.queue(statement, parameters)):
             self.connection.execute(statement, parameters)
+
+    def run_each(self, statement: Executable, rows: Sequence[Mapping[str, object]]) -> None:
+        """`run` for each of these sets of parameters."""
+        if not self._direct:
+            self.connection.execute(statement, list(rows))
+        elif isinstance(statement, Insert):
+            self._direct.queue_rows(statement, rows)
+        else:
+            for row in rows:
+                self.run(statement, **row)
+
+    def count_and_read_among(
+        self, write: Executable, read: Executable, keys: Collection[Any]
+    ) -> tuple[int, list[Any]]:
+        """`count_among` and then `rows_among`, which travel together on MySQL."""
+        count, rows = 0, list[Any]()
+        for some in _chunks(keys):
+            if self._direct and self.dialect.name == "mysql":
+                self.run(write, keys=some)
+                rows += self.rows(read, keys=some)
+                count += self._direct.counts[-2]
+            elif matched := self.count(write, keys=some):
+                rows += self.rows(read, keys=some)
+                count += matched
+        return count, rows
 
     def command(self, text: str) -> None:
         """The same for fixed SQL, such as `BEGIN`."""

@@ -5,7 +5,8 @@ our statements, so this uses the layer below them. Values travel as bound parame
 """
 
 import itertools
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from typing import Any
 
 import psycopg
@@ -13,6 +14,11 @@ from psycopg.adapt import Transformer
 from psycopg.pq import ConnStatus, ExecStatus
 from psycopg.pq.abc import PGconn, PGresult
 from psycopg.waiting import Ready, Wait
+from sqlalchemy import Dialect, Executable
+from sqlalchemy.sql import ClauseElement
+from sqlalchemy.sql.compiler import SQLCompiler
+
+from placement.store.db.direct import Compiled
 
 IS_SUPPORTED = psycopg.capabilities.has_pipeline()
 
@@ -21,7 +27,7 @@ _MOST_PREPARED = 200
 _FULL_BYTES = 65_536
 
 
-class Pipeline:
+class PostgresqlPipeline:
     """Belongs to one connection. After a failure that closes it, neither is of any use."""
 
     def __init__(self, raw: psycopg.Connection[Any], may_prepare: bool) -> None:
@@ -31,7 +37,17 @@ class Pipeline:
         self._names: dict[str, bytes] = {}
         self._numbers = itertools.count()
         self.queued: list[tuple[str, list[bytes | None]]] = []
+        self.counts: deque[int] = deque(maxlen=2)
         self._queued_bytes = 0
+
+    @staticmethod
+    def compile(statement: Executable, keys: Sequence[str], dialect: Dialect) -> SQLCompiler:
+        kind: Callable[..., Dialect] = type(dialect)
+        assert isinstance(statement, ClauseElement)
+        numbered = kind(paramstyle="numeric_dollar")
+        compiler = statement.compile(dialect=numbered, column_keys=list(keys))
+        assert isinstance(compiler, SQLCompiler)
+        return compiler
 
     @property
     def is_full(self) -> bool:
@@ -41,6 +57,13 @@ class Pipeline:
         parameters = [None if value is None else self._encoded(value) for value in values]
         self.queued.append((text, parameters))
         self._queued_bytes += len(text) + sum(map(len, filter(None, parameters)))
+
+    def add_compiled(self, compiled: Compiled, parameters: Mapping[str, object]) -> None:
+        self.add(compiled.text, [parameters.get(name, usual) for name, usual in compiled.defaults])
+
+    def add_rows(self, insert: Compiled, rows: Iterable[Mapping[str, object]]) -> None:
+        for row in rows:
+            self.add_compiled(insert, row)
 
     def discard(self) -> None:
         self.queued, self._queued_bytes = [], 0
@@ -69,7 +92,11 @@ class Pipeline:
             self.add("DEALLOCATE ALL")
             self.flush()
             self._names.clear()
+        self.counts.append(results[-1].command_tuples or 0)
         return results[-1]
+
+    def names(self, result: PGresult) -> list[str]:
+        return [(result.fname(column) or b"").decode() for column in range(result.nfields)]
 
     def rows(self, result: PGresult, make_row: Callable[[Any], Any]) -> list[Any]:
         self._loader.set_pgresult(result)
