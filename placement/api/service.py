@@ -12,6 +12,7 @@ from placement.model.limits import Limits
 from placement.services.claimer import Claimer
 from placement.services.following import EventFeed
 from placement.services.mirror import Mirror
+from placement.services.queueing import Queue
 from placement.services.search_join import SearchJoin
 from placement.store import vocabulary
 from placement.store.db import schema
@@ -29,10 +30,11 @@ class Service:
         self.database.write(vocabulary.add_standard_names)
         self.mirror = Mirror(self.database)
         self.claimer = Claimer(self.database, self.mirror, self.limits)
+        self.queue = Queue(self.database, self.mirror, self.claimer, self.limits)
         self.recorder = Recorder(self.database, self.mirror, self.limits)
         self.search_join = SearchJoin(self.database, self.mirror, self.limits)
         self.event_feed = EventFeed(self.database)
-        self.waiters = Waiters(self.mirror.news, conf.api.max_waiting_requests)
+        self.waiters = Waiters(self.queue.news, conf.api.max_waiting_requests)
         with self.mirror.current():
             # The server may fork now, and processes must not share a connection.
             self.database.disconnect()

@@ -12,11 +12,12 @@ import math
 import select
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
-from flask import request
+from flask import Response, request
 
 from placement.services.news import News
 
@@ -26,6 +27,8 @@ _POLL_SECONDS = 0.1
 # One write can still wake hundreds of requests, and a busy cloud is written to all the time. So
 # their attempts get only this share of a core, though they may save it up for a while.
 _CPU_SHARE, _SAVED_FOR_SECONDS = 0.05, 5.0
+# A write to a closed connection succeeds, and only the next one fails. So too at each proxy.
+_PROBES, _SECONDS_PER_PROBE = 5, 0.02
 
 
 @dataclass(eq=False, slots=True)
@@ -43,39 +46,46 @@ class Waiters:
         self._read_news, self.most = read_news, most
         self._lock = threading.Lock()
         self._listening: set[_Waiter] = set()
-        self._admitted_count, self._has_poller, self._stopped = 0, False, False
-        # Each kind of request has its own share, so that claims cannot hold up events.
-        self._shares: dict[str | None, _CpuShare] = {}
+        self._admitted_count, self._has_poller = 0, False
+        self._stopped = threading.Event()
+        self._shares: WeakValueDictionary[Hashable, _CpuShare] = WeakValueDictionary()
 
     def wait_for(
-        self, attempt: Callable[[], T], is_hopeful: Callable[[News], bool], seconds: float
+        self,
+        attempt: Callable[[], T],
+        is_hopeful: Callable[[News], bool],
+        seconds: float,
+        payer: Callable[[], Hashable] = lambda: None,
     ) -> T:
         """Call `attempt` until its result is true, and return its last result.
 
         It is called at once, and again after each piece of news for which `is_hopeful`, which runs
         on another thread. The wait ends early if the client goes away, if the server is stopping,
-        or if too many wait already.
+        or if too many wait already. Each route and `payer` has a share of its own, so that one
+        project's claims hold up neither another's nor events.
         """
         if seconds <= 0:
             return attempt()
         deadline, waiter = time.monotonic() + seconds, _Waiter(is_hopeful, _client_descriptor())
-        share = self._shares.setdefault(request.endpoint, _CpuShare())
         # It listens before the first attempt, so that a write just after that is noticed.
         with self._listen(waiter):
             if result := attempt():
                 return result
             with self._admit() as admitted:
                 while admitted and not result and waiter.woken.wait(deadline - time.monotonic()):
+                    with self._lock:
+                        key = request.endpoint, payer()
+                        share = self._shares.setdefault(key, _CpuShare(self._stopped))
                     with share.turn(deadline) as has_turn:
                         waiter.woken.clear()
-                        if not has_turn or self._stopped or client_is_gone():
+                        if not has_turn or self._stopped.is_set() or client_is_gone():
                             break
                         result = attempt()
         return result
 
     def stop(self) -> None:
         """End every wait, so that the server can stop."""
-        self._stopped = True
+        self._stopped.set()
 
     @contextlib.contextmanager
     def _listen(self, waiter: _Waiter) -> Iterator[None]:
@@ -117,7 +127,7 @@ class Waiters:
                 due = [w for w in self._listeners() if w.descriptor in gone or w.is_hopeful(news)]
             except Exception:  # Each then tries again, meets the failure, and reports it.
                 due = self._listeners()
-            for each in self._listeners() if self._stopped else due:
+            for each in self._listeners() if self._stopped.is_set() else due:
                 each.woken.set()
 
     def _listeners(self) -> list[_Waiter]:
@@ -126,8 +136,8 @@ class Waiters:
 
 
 class _CpuShare:
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
+    def __init__(self, stopped: threading.Event) -> None:
+        self._lock, self._stopped = threading.Lock(), stopped
         self._next_turn_at = -math.inf
 
     @contextlib.contextmanager
@@ -138,12 +148,34 @@ class _CpuShare:
             return
         try:
             began = time.thread_time()
-            time.sleep(max(0, min(self._next_turn_at, deadline) - time.monotonic()))
+            self._stopped.wait(max(0, min(self._next_turn_at, deadline) - time.monotonic()))
             yield time.monotonic() < deadline
             paid_until = max(self._next_turn_at, time.monotonic() - _SAVED_FOR_SECONDS)
             self._next_turn_at = paid_until + (time.thread_time() - began) / _CPU_SHARE
         finally:
             self._lock.release()
+
+
+def unless_delivered(response: Response, undo: Callable[[], object]) -> None:
+    """Call `undo` if the client turns out to be gone. It works behind any server or proxy.
+
+    The last bytes go out one by one. A server that fails to write one asks for no more.
+    """
+    if client_is_gone():
+        undo()
+        return
+    body, is_delivered = response.get_data(), threading.Event()
+
+    def pieces() -> Iterator[bytes]:
+        yield body[:-_PROBES]
+        for left in range(_PROBES, 0, -1):
+            time.sleep(_SECONDS_PER_PROBE)
+            if left == 1:
+                is_delivered.set()
+            yield body[-left:][:1]
+
+    response.response = pieces()
+    response.call_on_close(lambda: is_delivered.is_set() or undo())
 
 
 def client_is_gone() -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from placement.cli.display import print_json, say
+from placement.cli.options.durations import local_time
 from placement.cli.options.rules import (
     aggregate_names,
     described_labels,
@@ -26,16 +27,31 @@ def show_claim(claim: Mapping[str, Any], as_json: bool) -> None:
     else:
         until = f" until {claim['expires_at']}" if claim["expires_at"] else ""
         say(f"Claim {claim['uuid']} is {claim['state']}{until}.")
-    if any("outcome" in member for member in claim["members"]):
-        outcomes = Counter(member.get("outcome", "still moving") for member in claim["members"])
+    if when := described_times(claim):
+        say(f"{when[0].upper()}{when[1:]}.")
+    if claim.get("trait"):
+        say(f"Servers of its project boot there with a flavor that requires {claim['trait']}.")
+    outcomes = Counter(member.get("outcome", "still moving") for member in claim["members"])
+    if len(outcomes) > 1:
         say(f"Its members: {', '.join(f'{n} {how}' for how, n in sorted(outcomes.items()))}.")
     if claim["priority"]:
         say(f"Priority: {claim['priority']}")
     if claim["labels"]:
         say(f"Labels: {described_labels(claim['labels'])}")
-    show_places(claim["members"])
+    if claim["members"]:
+        show_places(claim["members"])
     for hint in claim.get("hints", ()):
         say(f"Hint: {hint['message']}")
+
+
+def described_times(claim: Mapping[str, Any]) -> str:
+    """Where it is in the queue, or from when to when it lasts."""
+    if position := claim.get("position"):
+        expected = claim.get("expected_start")
+        start = f", expected to start {local_time(expected)}" if expected else ""
+        return f"number {position} in the queue{start}"
+    parts = (("from", claim["start"]), ("to" if claim["start"] else "ends", claim["end"]))
+    return " ".join(f"{word} {local_time(time)}" for word, time in parts if time)
 
 
 def show_losses(client: Client, members: Sequence[Mapping[str, Any]]) -> None:

@@ -45,11 +45,12 @@ def _held(place: Mapping[str, Any]) -> str:
     if place.get("outcome", "confirmed") != "confirmed":
         return f"({place['outcome']})"
     if place.get("detached"):
-        return "(detached)"
-    held = summed(place["allocations"])
-    if place.get("lacking"):
-        return f"{held or 'nothing'} (lacks {summed(place['lacking'])})"
-    return held or "(used)"
+        return "(lost)" if place.get("lost") else "(detached)"
+    parts = [summed(place["allocations"])] if place["allocations"] else []
+    if place.get("promised"):
+        lacking = f", but others still have {summed(place['lacking'])}" if place["lacking"] else ""
+        parts.append(f"{summed(place['promised'])} (promised{lacking})")
+    return " and ".join(parts) or "(nothing)"
 
 
 def summed(allocations: Mapping[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any, TypedDict, Unpack
 from uuid import UUID, uuid4, uuid5
 
@@ -29,6 +30,7 @@ class ClaimOptions(TypedDict, total=False):
     priority: int | None
     labels: Mapping[str, str] | None
     wait: float | None
+    duration: int | None
 
 
 class ClaimFilters(TypedDict, total=False):
@@ -45,14 +47,17 @@ class Claims(Transport):
         *,
         uuid: UUID | str | None = None,
         ttl: int | None = None,
+        start: datetime | str | None = None,
+        name: str | None = None,
         dry_run: bool = False,
         **options: Unpack[ClaimOptions],
     ) -> Json:
         """Place the members, or raise a `Refusal` with one of the codes in `NO_ROOM`.
 
         A member that names no `consumer` gets one that follows from the claim's `uuid`, so the
-        same call with the same `uuid` finds the claim again and takes nothing more. With `wait`
-        it goes on trying for so many seconds.
+        same call with the same `uuid` finds the claim again and takes nothing more, or is refused
+        if the claim has ended. With `wait` it waits in the queue for so many seconds. `start` is a
+        time with its zone, or "earliest".
         """
         if isinstance(members, str):
             raise TypeError("members is a list: give [query] for a claim of one.")
@@ -61,7 +66,10 @@ class Claims(Transport):
             {"consumer": str(uuid5(claim, str(number))), **_as_fields(member)}
             for number, member in enumerate(members)
         ]
-        body = given({"members": named, "ttl": ttl, "dry_run": dry_run or None, **options})
+        when = {"ttl": ttl, "start": start.isoformat() if isinstance(start, datetime) else start}
+        body = given(
+            {"members": named, **when, "name": name, "dry_run": dry_run or None, **options}
+        )
         deadline = time.monotonic() + body.get("wait", 0)
         while True:
             began = time.monotonic()
@@ -72,7 +80,12 @@ class Claims(Transport):
             try:
                 return self._object("PUT", f"/ext/claims/{claim}", body, repeatable=True)
             except Refusal as refusal:
-                if refusal.code not in NO_ROOM or time.monotonic() >= deadline:
+                # The last request waits for 0 seconds, and so gives up the place in the queue.
+                if (
+                    refusal.code not in NO_ROOM
+                    or not body.get("wait")
+                    or refusal.error.get("in_vain")
+                ):
                     raise
             # A server that cannot let requests wait answers at once.
             time.sleep(max(0, min(began + 1, deadline) - time.monotonic()))
@@ -85,18 +98,9 @@ class Claims(Transport):
         """A claim as it stands."""
         return self._object("GET", f"/ext/claims/{segment(claim)}")
 
-    def confirm(
-        self,
-        claim: UUID | str,
-        *,
-        members: Iterable[UUID | str] | None = None,
-        into: UUID | str | None = None,
-    ) -> Json:
-        """Keep a held claim for good, or finish a move, or only some `members` of it.
-
-        The held claim `into` gets what the move frees.
-        """
-        body = given({"members": _texts(members), "into": into and str(into)})
+    def confirm(self, claim: UUID | str, *, members: Iterable[UUID | str] | None = None) -> Json:
+        """Keep a held claim for good, or finish a move, or only some `members` of it."""
+        body = given({"members": _texts(members)})
         return self._object("POST", f"/ext/claims/{segment(claim)}/confirm", body, repeatable=True)
 
     def revert(self, claim: UUID | str, *, members: Iterable[UUID | str] | None = None) -> Json:

@@ -28,7 +28,13 @@ class Consumers(Transport):
         **filters: Unpack[ConsumerFilters],
     ) -> Iterator[Json]:
         """Consumers with their owners, all that they hold, and their rules."""
-        return self.items("/ext/consumers", "consumers", limit, sort=sort, **filters)
+        spelt_out: dict[str, Json] = {}
+        for consumer in self.items("/ext/consumers", "consumers", limit, sort=sort, **filters):
+            rules = consumer["rules"]
+            if first := rules.pop("same_as", None):
+                rules |= {key: spelt_out[first][key] for key in ("query", "group")}
+            spelt_out[consumer["uuid"]] = rules
+            yield consumer
 
     def consumer_summary(self, **filters: Unpack[ConsumerFilters]) -> list[Json]:
         """What consumers hold, added up by project and type."""

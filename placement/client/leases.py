@@ -1,9 +1,11 @@
 """A held claim that renews itself."""
 
 import contextlib
+import math
 import threading
 import time
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Self, Unpack
 
 from placement.client.claims import ClaimOptions, Claims, Member
@@ -26,13 +28,17 @@ class Lease:
         self.uuid: str = claim["uuid"]
         self.members: list[Json] = claim["members"]
         self._client, self._ttl = client, ttl
-        self._deadline = time.monotonic() + ttl
+        self._end = math.inf
+        if claim.get("end"):  # Counted from the claim's own times, since clocks differ.
+            made, end = (datetime.fromisoformat(claim[key]) for key in ("created_at", "end"))
+            self._end = time.monotonic() + (end - made).total_seconds() - 1
+        self._deadline = min(time.monotonic() + ttl, self._end)
         self._ended = self._confirmed = False
         self._left = threading.Event()
 
     @property
     def lost(self) -> bool:
-        """Whether the claim has ended, or no renewal has got through for `ttl` seconds."""
+        """Whether the claim or a member has ended, or no renewal got through for `ttl` seconds."""
         return not self._confirmed and (self._ended or time.monotonic() > self._deadline)
 
     def renew(self) -> None:
@@ -40,7 +46,8 @@ class Lease:
         sent = time.monotonic()
         try:
             self.claim = self._client.renew(self.uuid, self._ttl)
-            self._deadline = sent + self._ttl
+            self._deadline = min(sent + self._ttl, self._end)
+            self._ended |= any(member.get("lost") for member in self.claim["members"])
         except Error as error:
             if isinstance(error, Refusal):
                 self._confirmed |= error.code == "placement.claim.not_held"
@@ -63,7 +70,9 @@ class Lease:
         if not self._confirmed:
             self._release()
         if lost and not failure:
-            raise LeaseLost(f"Claim {self.uuid} ended, or could not be renewed, while in use.")
+            raise LeaseLost(
+                f"Claim {self.uuid} ended, lost a member, or could not be renewed, while in use."
+            )
 
     def _keep_renewing(self) -> None:
         while not self._left.wait(self._ttl / _RENEWALS_PER_TTL):

@@ -20,6 +20,8 @@ from placement.engine.plans.drain import plan_drain
 from placement.engine.plans.make_room import plan_room
 from placement.engine.plans.rebalance import plan_rebalance
 from placement.engine.plans.survival import plan_survival
+from placement.engine.promises.queue import Line, Turn
+from placement.engine.promises.timeline import Timeline, with_every_promise
 from placement.engine.reports.audit import (
     against_rules,
     closed_to_all,
@@ -35,6 +37,9 @@ from placement.engine.solver.one_packing import find_packing
 
 __all__ = [
     "Index",
+    "Line",
+    "Timeline",
+    "Turn",
     "against_rules",
     "check_places",
     "closed_to_all",
@@ -63,4 +68,5 @@ __all__ = [
     "rules_of_leaving",
     "select_hosts",
     "show_tree",
+    "with_every_promise",
 ]

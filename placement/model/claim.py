@@ -1,11 +1,12 @@
-"""Claims: what is asked for, and what came of it."""
+"""Claims: what is asked for, what the engine proposes, and what is stored."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from placement.model.claim_details import Details
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
 from placement.model.query import Query
@@ -13,18 +14,41 @@ from placement.model.rules import ConsumerGroup
 
 MOST_MEMBERS = 1000
 LONGEST_TTL = 366 * 24 * 3600
+"""It also bounds a `duration`, and how far ahead a `start` may lie."""
+EARLIEST = -math.inf
+"""As a `start`: as soon as the room is certain."""
+
+
+class Kind(StrEnum):
+    """Each has its module in `store/claims/`."""
+
+    NEW = "new"
+    MOVE = "move"
+    RESERVATION = "reservation"
+    BOOKING = "booking"
 
 
 class State(StrEnum):
     CONFIRMED = "confirmed"
     HELD = "held"
     MOVING = "moving"
+    BOOKED = "booked"
+    QUEUED = "queued"
     EXPIRED = "expired"
     RELEASED = "released"
 
     @property
     def ended(self) -> bool:
         return self in (State.EXPIRED, State.RELEASED)
+
+
+class Outcome(StrEnum):
+    """How one member's move ended."""
+
+    CONFIRMED = "confirmed"
+    REVERTED = "reverted"
+    DELETED = "deleted"
+    """Both its consumers were deleted, so nothing was left to confirm or to undo."""
 
 
 class Strategy(StrEnum):
@@ -53,7 +77,7 @@ class Member(NamedTuple):
     """Of a move: the very place that a plan gave it."""
     lossless: bool = False
     reserve: Allocations | None = None
-    """In place of a request: the very place that it is to gather, as that becomes free."""
+    """In place of a request: the very place that it is promised, free or not."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +88,10 @@ class ClaimRequest:
     members: Sequence[Member]
     strategy: Strategy
     project_id: str | None
-    """A move may leave out its owner."""
+    """A move belongs to its members' project, whatever this says."""
     user_id: str | None
     consumer_type: str
+    kind: Kind = Kind.NEW
     ttl: int | None = None
     from_claim: str | None = None
     group: ConsumerGroup | None = None
@@ -75,17 +100,41 @@ class ClaimRequest:
     labels: Mapping[str, str] = field(default_factory=dict)
     min_members: int | None = None
     """With it, as many members as fit are placed, from the first on."""
-
-    @property
-    def state(self) -> State:
-        if self.members[0].migration:
-            return State.MOVING
-        return State.HELD if self.ttl else State.CONFIRMED
+    duration: int | None = None
+    start: float | None = None
+    name: str | None = None
+    """With it the room stays a promise, for the project's standard writes to take from."""
 
     @property
     def is_plain(self) -> bool:
-        """Neither a move nor drawn from a reservation, so its places depend on the index alone."""
-        return not self.from_claim and self.state is not State.MOVING
+        """It takes new places now, from all that is free, so they depend on the index alone."""
+        return self.kind is Kind.NEW and not self.from_claim
+
+    @property
+    def least(self) -> "ClaimRequest":
+        """With no more members than it must have."""
+        return replace(self, members=self.members[: self.min_members], min_members=None)
+
+    @property
+    def amounts(self) -> Counter[str]:
+        """By class, what its members' requests ask for together."""
+        asked = [member.request for member in self.members if member.request]
+        queries, amounts = {each.text: each.query for each in asked}, Counter[str]()
+        for text, count in Counter(each.text for each in asked).items():
+            amounts.update({name: n * count for name, n in queries[text].amounts.items()})
+        return amounts
+
+    @property
+    def classes(self) -> frozenset[str]:
+        return frozenset(self.amounts)
+
+    def promised_period(self, start: float | None, now: float) -> tuple[float, float]:
+        """Of a claim in the queue. With no known start, nobody can be sure not to delay it."""
+        return (start, self.end_after(start)) if start else (now, math.inf)
+
+    def end_after(self, start: float) -> float:
+        """A whole second, so that the time which a reply shows can be booked."""
+        return math.ceil(start + self.duration) if self.duration else math.inf
 
 
 class Leeway(NamedTuple):
@@ -97,34 +146,82 @@ class Leeway(NamedTuple):
     """Because recent claims have met others at their hosts."""
 
 
-class Placed(NamedTuple):
-    """A member with its place. The first release reads stored lists of these, so add no field."""
-
+class PlacedMember(NamedTuple):
     consumer: str
     host_uuid: str
     host_name: str
     allocations: Allocations
     mappings: Mapping[str, Sequence[str]]
-    migration: str | None = None
-    source: Allocations | None = None
-    """What it held before its move."""
+
+
+class Proposal(NamedTuple):
+    """The engine's answer to a claim that fits. The database has yet to agree."""
+
+    members: Sequence[PlacedMember]
+    concessions: Mapping[str, Mapping[str, Any]] = {}
+    """By member of a move: what it `loses` and `breaks`, as the API shows them."""
+    starts_at: float | None = None
+    """Of a booking that does not start at once."""
 
 
 class Claim(NamedTuple):
+    """A claim's own row."""
+
     uuid: str
+    kind: Kind
     state: State
     project_id: str
+    """Empty for a move of several projects' consumers, which belongs to none of them."""
     user_id: str
-    digest: str
-    expires_at: float | None
+    request_digest: str
+    consumer_type: str
+    priority: int
+    member_count: int
     created_at: float
-    ended_at: float | None
-    members: Sequence[Placed]
-    details: Details = Details()
-    detached: frozenset[str] = frozenset()
-    """The members that somebody else has written to since."""
-    present: Mapping[str, Allocations] = {}
-    """What a member holds now, where that may differ from what was placed, as after a reshape."""
+    expires_at: float | None = None
+    """When something is next due: a lease ends, a booking starts, a place in the queue lapses."""
+    ended_at: float | None = None
+    starts_at: float | None = None
+    """Of a booking. Of a claim in the queue it is the expected start, if that is known."""
+    ends_at: float | None = None
+    """The end that no renewal puts off."""
+    ttl: int | None = None
+    name: str | None = None
+    version: int = 0
+
+
+class MemberMove(NamedTuple):
+    consumer: str
+    migration: str
+    source: Allocations
+    """What it held before."""
+    concessions: Mapping[str, Any]
+    earlier_rules: Mapping[str, Any]
+    """The fields of `Rules` that the move replaced, as they were."""
+    outcome: Outcome | None = None
+
+
+class MemberStatus(NamedTuple):
+    """A member as it stands now."""
+
+    place: PlacedMember
+    """Its `allocations` are what it holds now, until it is detached or the claim ends."""
+    move: MemberMove | None = None
+    detached: bool = False
+    """Another write has taken the consumer from the claim."""
+    lost: bool = False
+    """Another write has removed the consumer."""
+    promised: Allocations | None = None
+    lacking: Allocations | None = None
+    """The part of `promised` that others still have."""
+
+
+class ClaimStatus(NamedTuple):
+    claim: Claim
+    members: Sequence[MemberStatus]
+    labels: Mapping[str, str]
+    position: int | None = None
+    """In the queue, from 1."""
 
 
 def about_member(number: int, error: Invalid) -> Invalid:

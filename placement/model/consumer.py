@@ -25,9 +25,19 @@ class Consumer(NamedTuple):
     consumer_type: str | None
     generation: int
     claim_uuid: str | None
+    """The claim that owns it, wherever it is moved."""
+    move_uuid: str | None
+    """The unfinished move that it is on either side of."""
+    ends_at: float | None
     created_at: float
     updated_at: float
     allocations: Allocations
+
+    def holding(self, allocations: Allocations) -> "ConsumerWrite":
+        """A write that changes nothing else about it."""
+        owner = self.project_id, self.user_id, self.consumer_type
+        ties = self.claim_uuid, self.move_uuid, self.ends_at
+        return ConsumerWrite(self.uuid, allocations, *owner, Unchecked.GENERATION, *ties)
 
 
 class ConsumerWrite(NamedTuple):
@@ -41,8 +51,14 @@ class ConsumerWrite(NamedTuple):
     consumer_type: str | None = None
     # None expects that the consumer does not exist.
     generation: int | Unchecked | None = Unchecked.GENERATION
-    # The claim that owns it afterwards. A standard write names none, and so detaches it.
+    # These three are as they will be. A standard write gives none, and so detaches it for good.
     claim_uuid: str | None = None
+    move_uuid: str | None = None
+    ends_at: float | None = None
+
+    @property
+    def ties(self) -> tuple[str | None, str | None, float | None]:
+        return self.claim_uuid, self.move_uuid, self.ends_at
 
     def expect_generation(self, current: Consumer | None) -> None:
         actual = current.generation if current else None

@@ -1,10 +1,15 @@
-"""Lengths of time, as people read and type them."""
+"""Times and lengths of time, as people read and type them."""
 
 import re
+import time
 
 _UNITS = {"week": 604_800, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
 _SPELLINGS = {"hr": "hour", "min": "minute", "sec": "second"} | {u[0]: u for u in _UNITS}
 _TYPED = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?([a-z]+?)s?")
+
+
+def shown_time(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def shown_duration(seconds: float) -> str:

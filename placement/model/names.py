@@ -7,6 +7,7 @@ from enum import StrEnum
 SHARING_TRAIT = "MISC_SHARES_VIA_AGGREGATE"
 DISABLED_TRAIT = "COMPUTE_STATUS_DISABLED"
 CUSTOM_PREFIX = "CUSTOM_"
+RESERVED_PREFIX = "CUSTOM_RESERVED_"
 NAME_PATTERN = "^[A-Z0-9_]+$"
 CUSTOM_NAME_PATTERN = "^CUSTOM_[A-Z0-9_]+$"
 LONGEST_NAME = 255
@@ -43,6 +44,11 @@ def is_custom(name: str) -> bool:
 
 def is_valid_custom_name(name: str) -> bool:
     return len(name) <= LONGEST_NAME and re.fullmatch(CUSTOM_NAME_PATTERN, name) is not None
+
+
+def reserved_trait(name: str) -> str:
+    """The trait of a named claim."""
+    return RESERVED_PREFIX + name.upper()
 
 
 def is_storable(text: str) -> bool:

@@ -37,6 +37,11 @@ class ProviderState(NamedTuple):
     used: Mapping[str, int]
     traits: tuple[str, ...]
     aggregates: tuple[str, ...]
+    promised: Mapping[str, int] = {}
+    """How much more than is `used` nobody else may have. Only the classes that have any."""
+
+    def load(self, name: str) -> int:
+        return self.used[name] + self.promised.get(name, 0)
 
 
 class UsageUpdate(NamedTuple):
@@ -46,6 +51,7 @@ class UsageUpdate(NamedTuple):
     generation: int
     updated_at: float
     used: Mapping[str, int]
+    promised: Mapping[str, int] = {}
 
 
 def no_such_provider(uuid: str, purpose: str = "") -> NotFound:

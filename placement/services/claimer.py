@@ -3,24 +3,43 @@
 import contextlib
 import dataclasses
 import itertools
+import math
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from placement import engine
 from placement.model.budget import Budget
-from placement.model.claim import ClaimRequest, Leeway, Strategy
+from placement.model.claim import (
+    EARLIEST,
+    LONGEST_TTL,
+    ClaimRequest,
+    Kind,
+    Leeway,
+    PlacedMember,
+    Proposal,
+    Strategy,
+)
 from placement.model.consumer import Allocations
-from placement.model.errors import Invalid, PlacementError, TooComplex, Unavailable
+from placement.model.errors import (
+    Conflict,
+    Invalid,
+    PlacementError,
+    TooComplex,
+    Unavailable,
+    clipped,
+)
 from placement.model.explanation import Unplaced
 from placement.model.limits import Limits
 from placement.model.names import SHARING_TRAIT
-from placement.model.proposal import Proposal
+from placement.model.promises import LAST, Outlook, Rank, Waiter
 from placement.model.provider import ProviderState
 from placement.model.rules import held_by_class
 from placement.services.mirror import Mirror
-from placement.store import quotas
-from placement.store.claims import creation
-from placement.store.claims.creation import ClaimInputs, Made, StaleProposal
+from placement.store import promises, quotas
+from placement.store.claims import commit
+from placement.store.claims.commit import Made
+from placement.store.claims.draft import Basis, StaleProposal
 from placement.store.db.database import Database
 
 _TIMEOUT_SECONDS = 60.0
@@ -29,6 +48,21 @@ _MOST_CROWDING = 64.0
 _CROWDING_DECAY = 0.9
 
 States = Mapping[str, ProviderState | None]
+
+
+class Refused(NamedTuple):
+    unplaced: Unplaced
+    earliest_start: float | None = None
+    """Only for a claim with a duration, and only with an explanation."""
+    gave_way: bool = False
+    """There is room, but claims before it in the queue can use that."""
+
+
+class InLine(NamedTuple):
+    """Where a claim that may wait stands, if anybody is in the queue."""
+
+    rank: Rank
+    ahead: Sequence[Waiter]
 
 
 class Claimer:
@@ -44,37 +78,42 @@ class Claimer:
         self._crowding = 0.0
 
     def claim(
-        self, request: ClaimRequest, *, dry_run: bool = False, explain: bool = True
-    ) -> Made | Unplaced:
-        if request.members[0].reserve:
-            run = self._database.dry_run if dry_run else self._database.write
-            made = run(creation.reserve, request)
-            return made._replace(is_new=made.is_new and not dry_run)
+        self,
+        request: ClaimRequest,
+        *,
+        dry_run: bool = False,
+        explain: bool = True,
+        line: InLine | None = None,
+    ) -> Made | Refused:
         budget = Budget(self._limits.max_search_steps)
         deadline, losses, unexplained = time.monotonic() + _TIMEOUT_SECONDS, 0, 0
         # A plain claim is nearly always new, and the write finds out if it is not.
-        inputs = ClaimInputs() if request.is_plain and not dry_run else self._inputs(request)
-        while not inputs.made:
+        basis = Basis() if request.is_plain and not dry_run else self._read_basis(request)
+        while not basis.is_repeat:
             if time.monotonic() > deadline or (losses and budget.spent):
                 raise too_busy()
-            proposal, states = self._propose(request, inputs, budget, losses, explain)
+            leeway = self._leeway(request, losses)
+            proposer = _Proposer(self._database, self._limits, request, basis, budget, leeway)
+            proposal, states = self._propose(proposer, explain, line)
             refusal: BaseException | None = None
             if isinstance(proposal, Proposal):
                 try:
-                    return self._write(request, proposal, inputs, states, dry_run)
+                    return self._write(request, proposal, basis, states, dry_run)
                 except StaleProposal as stale:
                     refusal = stale.__cause__
                 except quotas.OverQuota as error:
                     request = _within_quota(request, proposal, error)
                     continue
             # What stood in the way may be this very claim, sent twice at once.
-            earlier, inputs, losses = inputs, self._inputs(request), losses + 1
-            if inputs != earlier:
+            earlier, basis, losses = basis, self._read_basis(request), losses + 1
+            if basis != earlier:
                 continue
-            if isinstance(proposal, Unplaced):
+            if isinstance(proposal, Refused):
                 return proposal
             if isinstance(proposal, PlacementError):
                 raise proposal
+            if request.kind is Kind.RESERVATION and isinstance(refusal, Conflict):
+                raise refusal  # It named its places, so there is nothing else to propose.
             if not self._have_changed(states):
                 # Nobody won a race, so the index must be wrong, as after an edit in SQL.
                 self._mirror.reload(states)
@@ -82,36 +121,27 @@ class Claimer:
                     if self._have_changed(states):
                         continue
                     raise refusal or too_busy()
-        return Made(inputs.made, is_new=False)
+        return (self._database.dry_run if dry_run else self._database.write)(commit.repeat, request)
 
-    def _inputs(self, request: ClaimRequest) -> ClaimInputs:
-        run = self._database.read if request.from_claim else self._database.read_autocommit
-        return run(creation.inputs, request)
+    def _read_basis(self, request: ClaimRequest) -> Basis:
+        return self._database.read(commit.read_basis, request)
+
+    def _leeway(self, request: ClaimRequest, losses: int) -> Leeway:
+        spare = int(self._crowding) * len(request.members)
+        return Leeway(2 ** min(losses, 10) - 1, spare if request.strategy is Strategy.SPREAD else 0)
 
     def _propose(
-        self, request: ClaimRequest, inputs: ClaimInputs, budget: Budget, losses: int, explain: bool
-    ) -> tuple[Proposal | Unplaced | PlacementError | None, States]:
+        self, proposer: "_Proposer", explain: bool, line: InLine | None
+    ) -> tuple[Proposal | Refused | PlacementError | None, States]:
         """The engine's answer, and the providers that it rests on. None if they are out of date."""
-        workloads = inputs.workloads
-        held = [inputs.reserved, *(each.allocations for each in workloads.values())]
-        reserved = inputs.reserved if inputs.reservation else None
-        spreads = request.strategy is Strategy.SPREAD
-        spare = int(self._crowding) * len(request.members) * spreads
-        leeway = Leeway(2 ** min(losses, 10) - 1, spare)
-        with self._mirror.advising(request.strategy) as index:
-            workloads = dict(self._mirror.facts.workloads(workloads))
-            if missing := not_indexed(index, held):
+        basis = proposer.basis
+        held = [each.allocations for each in basis.workloads.values()]
+        with self._mirror.advising(proposer.request.strategy) as index:
+            basis = basis._replace(workloads=self._mirror.facts.workloads(basis.workloads))
+            if missing := not_indexed(index, [*held, basis.room.whole if basis.room else {}]):
                 return None, {uuid: index.find(uuid) for uuid in missing}
-
-            def place(count: int, explain: bool) -> Proposal | Unplaced:
-                first = dataclasses.replace(request, members=request.members[:count])
-                return engine.place_claim(
-                    index, first, workloads, reserved, self._limits, budget, leeway, explain=explain
-                )
-
             try:
-                most = len(request.members)
-                proposal = _as_many_as_fit(place, request.min_members or most, most, explain)
+                proposal = dataclasses.replace(proposer, basis=basis).propose(index, explain, line)
             except (Invalid, TooComplex) as error:
                 return error, {}
             members = proposal.members if isinstance(proposal, Proposal) else []
@@ -119,17 +149,14 @@ class Claimer:
             return proposal, {uuid: index.find(uuid) for uuid in uuids}
 
     def _write(
-        self,
-        request: ClaimRequest,
-        proposal: Proposal,
-        inputs: ClaimInputs,
-        states: States,
-        dry_run: bool,
+        self, request: ClaimRequest, proposal: Proposal, basis: Basis, states: States, dry_run: bool
     ) -> Made:
-        if dry_run:
-            draft = self._database.read_autocommit(creation.dry_run, request, proposal, inputs)
-            return Made(draft, is_new=False)
-        made = self._database.write(creation.create, request, proposal, inputs)
+        if dry_run and request.kind in (Kind.NEW, Kind.MOVE):
+            return self._database.read_autocommit(commit.preview, request, proposal, basis)
+        if dry_run:  # Only the database knows whether two promises would meet.
+            made = self._database.dry_run(commit.commit, request, proposal, basis)
+            return made._replace(is_new=False)
+        made = self._database.write(commit.commit, request, proposal, basis)
         hosts = [s.provider for s in states.values() if s and SHARING_TRAIT not in s.traits]
         met = sum(made.versions.get(host.uuid, 0) > host.version + 1 for host in hosts)
         if 2 * met > len(hosts):
@@ -143,25 +170,147 @@ class Claimer:
             return any(index.find(uuid) != state for uuid, state in states.items())
 
 
-def _as_many_as_fit(
-    place: Callable[[int, bool], Proposal | Unplaced], least: int, most: int, explain: bool
-) -> Proposal | Unplaced:
-    """Bisect for the longest run of members that fits. `place` tries the first so many."""
-    answer = place(most, explain and least == most)
-    if isinstance(answer, Proposal) or least == most:
+@dataclasses.dataclass(frozen=True, slots=True)
+class _Proposer:
+    """Asks the engine, on the cloud as it is over the period that the claim would last."""
+
+    database: Database
+    limits: Limits
+    request: ClaimRequest
+    basis: Basis
+    budget: Budget
+    leeway: Leeway
+
+    def propose(
+        self, index: engine.Index, explain: bool, line: InLine | None
+    ) -> Proposal | Refused:
+        request = self.request
+        if request.kind is Kind.RESERVATION:
+            return self._as_named(index)
+        if self.basis.room:
+            return _answer(self._as_many_as_fit(index, explain))
+        if request.kind is Kind.MOVE:
+            return _answer(self._as_many_as_fit(self._for_movers(index), explain))
+        if request.start is None and not line:
+            # The index shows what is free for ever. Only if that is too little do spans matter.
+            is_final = not (request.duration or index.has_promises(request.classes))
+            answer = self._as_many_as_fit(index, explain and is_final)
+            if is_final or self._is_whole(answer):
+                return _answer(answer)
+        return self._in_time(index, explain, line)
+
+    def _in_time(
+        self, index: engine.Index, explain: bool, line: InLine | None
+    ) -> Proposal | Refused:
+        request, rank = self.request, line.rank if line else Rank.of_request(self.request)
+        ahead = line.ahead if line else ()
+        classes = request.classes.union(*(waiter.request.classes for waiter in ahead))
+        outlook = self._outlook(classes, queue_only=not (request.duration or line))
+        timeline = engine.Timeline(index, outlook, rank, self.budget)
+        start = max(request.start or outlook.now, outlook.now)
+        if request.start == EARLIEST and (first := self._earliest(timeline, start)):
+            start = first
+
+        answer = self._as_many_as_fit(timeline.during(start, request.end_after(start)), explain)
+        fitted = isinstance(answer, Proposal)
+        if fitted and ahead:
+            outlook = engine.Line(index, self.limits).after_turns(outlook, ahead)
+            timeline = engine.Timeline(index, outlook, rank, self.budget)
+            answer = self._as_many_as_fit(timeline.during(start, request.end_after(start)), explain)
+        if isinstance(answer, Proposal):
+            return answer._replace(starts_at=start if start > outlook.now else None)
+        earliest = None
+        if explain and request.duration and request.start != EARLIEST:
+            with contextlib.suppress(TooComplex):
+                earliest = self._earliest(timeline, start)
+        return Refused(answer, earliest, gave_way=fitted)
+
+    def _earliest(self, timeline: engine.Timeline, after: float) -> float | None:
+        """When the fewest members that will do have room and quota, unless that is too far off."""
+        least = self.request.least
+
+        def attempt(index: engine.Index) -> Proposal | None:
+            answer = self._place(index, len(least.members), explain=False)
+            return answer if isinstance(answer, Proposal) else None
+
+        assert least.project_id
+        barred = self.database.read(quotas.periods_without, least.project_id, least.amounts)
+        found = timeline.earliest(attempt, after, least.duration or math.inf, barred)
+        start = found.starts_at if found else None
+        return start if start and start <= timeline.now + LONGEST_TTL else None
+
+    def _for_movers(self, index: engine.Index) -> engine.Index:
+        """Movers that all have ends need room only until the last of those."""
+        booked = {span.consumer: span for span in self.basis.promised}
+        starts, ends = [], []
+        for uuid in (member.consumer for member in self.request.members):
+            span, consumer = booked.get(uuid), self.basis.consumers.get(uuid)
+            starts.append(span.starts_at if span else 0)
+            ends.append(span.ends_at if span else (consumer and consumer.ends_at) or math.inf)
+        if not booked and max(ends) == math.inf:
+            return index
+        held = (held_by_class(each.allocations) for each in self.basis.workloads.values())
+        outlook = self._outlook(self.request.classes.union(*held))
+        return engine.Timeline(index, outlook, LAST, self.budget).during(min(starts), max(ends))
+
+    def _outlook(self, classes: Collection[str], queue_only: bool = False) -> Outlook:
+        return self.database.read(promises.outlook, classes, queue_only)
+
+    def _as_named(self, index: engine.Index) -> Proposal | Refused:
+        members = []
+        for member in self.request.members:
+            assert member.reserve
+            states = [_provider(index, uuid, held) for uuid, held in member.reserve.items()]
+            own = min(
+                states, key=lambda state: (SHARING_TRAIT in state.traits, state.provider.uuid)
+            )
+            host = _provider(index, own.provider.root_uuid, {}).provider
+            members.append(PlacedMember(member.consumer, host.uuid, host.name, member.reserve, {}))
+        unplaced = engine.check_places(index, [m.allocations for m in members], self.limits)
+        return Refused(unplaced) if unplaced else Proposal(members)
+
+    def _is_whole(self, answer: Proposal | Unplaced) -> bool:
+        return isinstance(answer, Proposal) and len(answer.members) == len(self.request.members)
+
+    def _as_many_as_fit(self, index: engine.Index, explain: bool) -> Proposal | Unplaced:
+        """Bisect for the longest run of members that fits."""
+        most = len(self.request.members)
+        least = self.request.min_members or most
+        answer = self._place(index, most, explain and least == most)
+        if isinstance(answer, Proposal) or least == most:
+            return answer
+        # For like members, the number that was placed before one got stuck is usually the answer.
+        guesses = answer.placed_before, answer.placed_before + 1
+        answer, fits, fails = self._place(index, least, explain), least, most
+        # If the bound on work is reached, the most that were found to fit will do.
+        with contextlib.suppress(TooComplex):
+            while isinstance(answer, Proposal) and fails - fits > 1:
+                count = next((n for n in guesses if fits < n < fails), (fits + fails) // 2)
+                if isinstance(tried := self._place(index, count, False), Proposal):
+                    fits, answer = count, tried
+                else:
+                    fails = count
         return answer
-    # For like members, the number that was placed before one got stuck is usually the answer.
-    guesses = answer.placed_before, answer.placed_before + 1
-    answer, fits, fails = place(least, explain), least, most
-    # If the bound on work is reached, the most that were found to fit will do.
-    with contextlib.suppress(TooComplex):
-        while isinstance(answer, Proposal) and fails - fits > 1:
-            count = next((n for n in guesses if fits < n < fails), (fits + fails) // 2)
-            if isinstance(tried := place(count, False), Proposal):
-                fits, answer = count, tried
-            else:
-                fails = count
-    return answer
+
+    def _place(self, index: engine.Index, count: int, explain: bool) -> Proposal | Unplaced:
+        """The first so many members."""
+        first = dataclasses.replace(self.request, members=self.request.members[:count])
+        room = self.basis.room.whole if self.basis.room else None
+        given = first, self.basis.workloads, room, self.limits, self.budget, self.leeway
+        return engine.place_claim(index, *given, explain=explain)
+
+
+def _answer(found: Proposal | Unplaced) -> Proposal | Refused:
+    return found if isinstance(found, Proposal) else Refused(found)
+
+
+def _provider(index: engine.Index, uuid: str, classes: Iterable[str]) -> ProviderState:
+    if not (state := index.find(uuid)) or state.provider.uuid != uuid:
+        raise Invalid(f"reserve: No provider has the UUID {uuid}.", "resource_provider.not_found")
+    for name in classes:
+        if name not in index.known_classes:
+            raise Invalid(f"reserve: No such resource class {clipped(name)}.")
+    return state
 
 
 def _within_quota(

@@ -10,10 +10,12 @@ from collections.abc import Collection, Iterator
 
 from placement.engine import Index, report_openings
 from placement.model.claim import Strategy
+from placement.model.query import Query
 from placement.services.facts import FactReader
 from placement.services.mix import MixReader
 from placement.services.news import News
 from placement.store import states
+from placement.store.claims import names as room_names
 from placement.store.db import journal
 from placement.store.db.database import Database
 from placement.store.db.journal import Position
@@ -71,6 +73,16 @@ class Mirror:
         """As `current`, with what Nova knows of the hosts. The standard API has no use for it."""
         with self.current(strategy) as index:
             yield index.with_facts(self.facts.of_hosts(index))
+
+    def with_named_room(self, index: Index, query: Query) -> Index:
+        """The index as it is for a query that requires the trait of a named claim."""
+        if not index.permissions:
+            return index
+        conditions = query.root_traits, *(group.traits for group in query.groups)
+        required = frozenset().union(*(clause for each in conditions for clause in each.clauses))
+        if not (named_by := index.permissions & required):
+            return index
+        return index.with_named_room(self._database.read(room_names.room, named_by))
 
     def current_facts(self) -> FactReader:
         with self.current():
@@ -157,7 +169,11 @@ class Mirror:
         self._opened.update(changes.reload, suspect)
         for uuid, update in changes.usage.items():
             state = self._index.find(uuid)
-            if not state or any(update.used.get(n, 0) < used for n, used in state.used.items()):
+            if (
+                not state
+                or state.promised != update.promised
+                or any(update.used.get(name, 0) < used for name, used in state.used.items())
+            ):
                 self._opened.add(uuid)
         if changes.names or changes.everything or len(self._opened) > _MOST_OPENINGS:
             self._opened = None
@@ -183,6 +199,7 @@ class Mirror:
         self._index.known_classes = frozenset(names.classes.values())
         self._index.known_traits = frozenset(names.traits.values())
         self._index.aggregate_names = names.aggregates
+        self._index.permissions = names.permissions
 
 
 @contextlib.contextmanager

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 from placement.model.errors import Conflict, Invalid, NotFound, clipped
 from placement.model.names import canonical_uuid
-from placement.model.provider import UsageUpdate
-from placement.store import consumers, inventories, providers, rules
+from placement.model.promises import LAST, Rank
+from placement.store import consumers, inventories, promises, providers, rules
 from placement.store import tables as t
-from placement.store.claims import abandoned
+from placement.store.claims import records
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
 from placement.store.db.transaction import Event, LostRace, Transaction
@@ -23,7 +23,15 @@ _INSERT = Insert(t.allocations, "consumer_uuid", "provider_id", "class_id", "amo
 _CLEAR = t.allocations.delete().where(Among(t.allocations.c.consumer_uuid))
 _SET_USED = Update(t.inventories, "used")
 _UPDATE_CONSUMERS = Update(
-    t.consumers, "project_id", "user_id", "consumer_type", "generation", "claim_uuid", "updated_at"
+    t.consumers,
+    "project_id",
+    "user_id",
+    "consumer_type",
+    "generation",
+    "claim_uuid",
+    "move_uuid",
+    "ends_at",
+    "updated_at",
 )
 _DELETE_CONSUMERS = t.consumers.delete().where(Among(t.consumers.c.uuid))
 
@@ -42,12 +50,17 @@ def delete(tx: Transaction, uuid: str) -> None:
     found = consumers.lock(tx, [canonical_uuid(uuid) or ""])
     if not found:
         raise NotFound(f"No allocations for consumer '{clipped(uuid)}'.")
-    release(tx, found.values())
-    _end_moves(tx, found.values())
+    remove(tx, found.values())
+
+
+def remove(tx: Transaction, locked: Collection[Consumer]) -> None:
+    """As `release`, and end the moves that this leaves with nobody on either side."""
+    release(tx, locked)
+    _end_moves(tx, locked)
 
 
 def _end_moves(tx: Transaction, removed: Collection[Consumer]) -> None:
-    abandoned.end_deleted_moves(tx, {each.claim_uuid for each in removed if each.claim_uuid})
+    records.end_deserted_moves(tx, {each.move_uuid for each in removed if each.move_uuid})
 
 
 def release(tx: Transaction, locked: Collection[Consumer]) -> None:
@@ -83,14 +96,18 @@ def apply(
     granted: Collection[str] = (),
     recheck_unchanged: bool = True,
     bump_generations: bool = True,
+    rank: Rank = LAST,
 ) -> None:
     """Check and store writes whose consumers and providers are locked.
 
     The consumers in `granted` take over amounts that were granted long ago, so those are not
     checked again. They still count against everyone else. Without `recheck_unchanged`, the same
     goes for any amount that a consumer holds already.
+
+    The `rank` says which promises the writes heed.
     """
-    usages = inventories.read(tx, [tx.locked[uuid] for uuid in _providers_met(writes, current)])
+    met = [tx.locked[uuid] for uuid in _providers_met(writes, current)]
+    usages: Mapping[str, Stocks] = inventories.read(tx, met)
     growth: Counter[tuple[str, str]] = Counter()
     for write in writes:
         for uuid, name, amount in _amounts(write.allocations):
@@ -103,20 +120,17 @@ def apply(
     for write in writes:
         if write.uuid not in granted:
             _expect_fit(write, {} if recheck_unchanged else _held(write, current), usages, growth)
+    usages = promises.follow_writes(tx, writes, current, usages, growth, rank)
 
-    used = {uuid: {n: s.used + growth[uuid, n] for n, s in usages[uuid].items()} for uuid in usages}
     # Inventories first: on InnoDB an insert would take a shared lock on them, and deadlock.
-    changed = [pair for pair, amount in growth.items() if amount]
-    _SET_USED(tx, [(tx.locked[u].id, usages[u][n].class_id, used[u][n]) for u, n in changed])
+    changed = [(tx.locked[u].id, usages[u][n], more) for (u, n), more in growth.items() if more]
+    _SET_USED(tx, [(key, usage.class_id, usage.used + more) for key, usage, more in changed])
     _store(tx, writes, current, usages)
     if bump_generations:
         # A provider that a consumer leaves is bumped only if it leaves them all.
         named = {uuid for write in writes for uuid in write.allocations or _held(write, current)}
         providers.bump_generations(tx, named)
-    for uuid, usage in used.items():
-        provider = tx.locked[uuid]
-        update = UsageUpdate(provider.version, provider.generation, provider.updated_at, usage)
-        tx.changes.usage[uuid] = update
+    inventories.announce(tx, usages, growth)
     tx.events += (event for write in writes for event in _events(write, current))
 
 
@@ -170,7 +184,7 @@ def _store(
     tx.run_among(_CLEAR, [write.uuid for write in writes if write.uuid in current])
     tx.run_among(_DELETE_CONSUMERS, [write.uuid for write in writes if not write.allocations])
     rewritten = [
-        (w.uuid, *_owner(w, old).values(), old.generation + 1, w.claim_uuid, tx.now)
+        (w.uuid, *_owner(w, old).values(), old.generation + 1, *w.ties, tx.now)
         for w in writes
         if w.allocations and (old := current.get(w.uuid))
     ]

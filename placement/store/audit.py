@@ -58,13 +58,11 @@ _OLD_MIGRATIONS = select(_C.uuid).where(
     _C.consumer_type == _MIGRATION, _C.created_at <= bindparam("before")
 )
 _UNFINISHED_MOVES = (
-    select(_C.uuid, _C.claim_uuid)
-    .join_from(t.claims, t.consumers)
-    .where(t.claims.c.state == "moving", t.claims.c.created_at <= bindparam("before"))
+    select(_C.uuid, _C.move_uuid)
+    .join_from(t.claims, t.consumers, _C.move_uuid == t.claims.c.uuid)
+    .where(t.claims.c.created_at <= bindparam("before"))
 )
-_PENDING = select(t.claims.c.uuid).where(
-    Among(t.claims.c.uuid), t.claims.c.state.in_(["held", "moving"])
-)
+_PENDING = select(t.claims.c.uuid).where(Among(t.claims.c.uuid), t.claims.c.state == "held")
 
 
 def violations(tx: Transaction, audit_request: AuditRequest) -> list[Violation]:

@@ -2,9 +2,9 @@
 
 import re
 
-from sqlalchemy import bindparam, or_, select
+from sqlalchemy import bindparam, func, select, union
 
-from placement.model.claim import Claim
+from placement.model.claim import MemberMove
 from placement.model.consumer import Allocations
 from placement.model.parameters import split_query
 from placement.model.query_writer import joined
@@ -20,11 +20,19 @@ _PROVIDERS = (
     .join(t.resource_classes)
     .where(t.resource_classes.c.name == bindparam("name"))
 )
-_CLAIMS = select(t.claims.c.uuid).where(
-    or_(*(text.like(bindparam("pattern")) for text in (t.claims.c.members, t.claims.c.details)))
+_M, _V, _R = t.claim_members.c, t.claim_moves.c, t.claim_requests.c
+_CLAIMS = union(
+    *(
+        select(text.table.c.claim_uuid).where(text.like(bindparam("pattern")))
+        for text in (_M.allocations, _V.source, _V.earlier_rules, _R.request)
+    )
 )
-_CONSUMERS = select(t.consumer_rules.c.consumer_uuid).where(
-    t.consumer_rules.c.query.like(bindparam("pattern"))
+_CONSUMERS = (
+    select(t.consumer_rules.c.consumer_uuid)
+    .outerjoin(t.long_queries)
+    .where(
+        func.coalesce(t.consumer_rules.c.query, t.long_queries.c.query).like(bindparam("pattern"))
+    )
 )
 
 
@@ -35,8 +43,14 @@ def rename(tx: Transaction, name: str, new_name: str) -> None:
     # A claim that is being made with the old name holds one of these, so this waits for it.
     providers.lock_all(tx, [uuid for (uuid,) in tx.rows(_PROVIDERS, name=new_name)])
     renaming, pattern = _Renaming(name, new_name), f"%{name}%"
-    for claim in records.lock_all(tx, [u for (u,) in tx.rows(_CLAIMS, pattern=pattern)]).values():
-        records.save_content(tx, renaming.claim(claim))
+    for uuid in records.lock_all(tx, [uuid for (uuid,) in tx.rows(_CLAIMS, pattern=pattern)]):
+        placed, moves = records.members(tx, [uuid])[uuid], records.moves(tx, [uuid])[uuid]
+        places = {
+            each.consumer: {"allocations": renaming.place(each.allocations)} for each in placed
+        }
+        records.update_members(tx, [uuid], places)
+        records.save_moves(tx, uuid, map(renaming.move, moves.values()))
+        records.reword_request(tx, uuid, renaming.query)
     asking = [uuid for (uuid,) in tx.rows(_CONSUMERS, pattern=pattern)]
     consumers.lock(tx, asking)
     old = rules.find(tx, asking)
@@ -51,23 +65,9 @@ class _Renaming:
     def __init__(self, name: str, new_name: str) -> None:
         self._name, self._new_name = name, new_name
 
-    def claim(self, claim: Claim) -> Claim:
-        members = [
-            m._replace(
-                allocations=self._place(m.allocations), source=m.source and self._place(m.source)
-            )
-            for m in claim.members
-        ]
-        details = claim.details._replace(
-            reserved={uuid: self._place(each) for uuid, each in claim.details.reserved.items()},
-            earlier_rules={
-                uuid: {**fields, "query": self.query(fields["query"])}
-                if "query" in fields
-                else fields
-                for uuid, fields in claim.details.earlier_rules.items()
-            },
-        )
-        return claim._replace(members=members, details=details)
+    def move(self, move: MemberMove) -> MemberMove:
+        earlier = {k: self.query(v) if k == "query" else v for k, v in move.earlier_rules.items()}
+        return move._replace(source=self.place(move.source), earlier_rules=earlier)
 
     def flavor(self, saved: flavors.SavedFlavor) -> flavors.SavedFlavor:
         """Extra specs stay as they are, since Nova still asks for the name that is in them."""
@@ -86,7 +86,7 @@ class _Renaming:
         ]
         return text if renamed == list(pairs) else joined(renamed)
 
-    def _place(self, allocations: Allocations) -> Allocations:
+    def place(self, allocations: Allocations) -> Allocations:
         return {
             uuid: {self._new_name if name == self._name else name: n for name, n in held.items()}
             for uuid, held in allocations.items()

@@ -23,10 +23,19 @@ class Share(NamedTuple):
     resources: dict[str, int]
 
 
+class Ties(NamedTuple):
+    claim_uuid: str | None
+    move_uuid: str | None
+    generation: int
+
+
+_C = t.consumers.c
+_TIES = select(_C.uuid, *(_C[name] for name in Ties._fields)).where(Among(_C.uuid))
+_OF_CLAIMS = select(_C.uuid).where(Among(_C.claim_uuid))
 _COLUMNS = [t.consumers.c[name] for name in Consumer._fields[:-1]]
 _LOCK = Lock(t.consumers, t.consumers.c.uuid)
 _INSERT = Insert(t.consumers, *Consumer._fields[:-1], "version")
-_DETACH = t.consumers.update().where(Among(t.consumers.c.uuid)).values(claim_uuid=null())
+_END_MOVES = t.consumers.update().where(Among(_C.uuid)).values(move_uuid=null())
 _HELD = (
     select(
         *_COLUMNS,
@@ -57,6 +66,15 @@ _IN_TREE = (
 def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Consumer]:
     """Those that exist, by canonical UUID."""
     return _assembled(tx.rows_among(_HELD_BY, uuids))
+
+
+def existing(tx: Transaction, uuids: Collection[str]) -> dict[str, Ties]:
+    """Those that exist, without what they hold."""
+    return {uuid: Ties(*ties) for uuid, *ties in tx.rows_among(_TIES, uuids)}
+
+
+def of_claims(tx: Transaction, claims: Collection[str]) -> list[str]:
+    return [uuid for (uuid,) in tx.rows_among(_OF_CLAIMS, claims)]
 
 
 def with_provider_generations(tx: Transaction, uuid: str) -> tuple[Consumer | None, dict[str, int]]:
@@ -96,7 +114,7 @@ def lock_for(tx: Transaction, writes: Sequence[ConsumerWrite]) -> dict[str, Cons
     all_new = not tx.is_rerun and all(write.generation is None for write in writes)
     current = {} if all_new else lock(tx, [write.uuid for write in writes])
     rows = [
-        (w.uuid, w.project_id, w.user_id, w.consumer_type, 1, w.claim_uuid, tx.now, tx.now, 0)
+        (w.uuid, w.project_id, w.user_id, w.consumer_type, 1, *w.ties, tx.now, tx.now, 0)
         for w in writes
         if w.uuid not in current
     ]
@@ -104,9 +122,8 @@ def lock_for(tx: Transaction, writes: Sequence[ConsumerWrite]) -> dict[str, Cons
     return current
 
 
-def detach(tx: Transaction, locked: Collection[str]) -> None:
-    """Take consumers out of their claims, and change nothing else."""
-    tx.run_among(_DETACH, locked)
+def end_moves(tx: Transaction, locked: Collection[str]) -> None:
+    tx.run_among(_END_MOVES, locked)
 
 
 def _assembled(rows: Sequence[Any]) -> dict[str, Consumer]:

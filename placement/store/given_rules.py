@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from placement.model.consumer import Consumer
-from placement.model.errors import Invalid, listed
+from placement.model.errors import Invalid, clipped, listed
 from placement.model.rules import NO_RULES, QuerySource, Rules
 from placement.store import consumers, rules
 from placement.store.db.transaction import Event, Transaction
+
+_LONGEST_QUERY_SHOWN = 1000
 
 
 def update(
@@ -22,6 +24,8 @@ def update(
     for uuid in found:
         before = old.get(uuid, NO_RULES)
         after = before._replace(**given[uuid])
+        if after.group and not after.group.project_id:
+            after = after._replace(group=after.group._replace(project_id=found[uuid].project_id))
         if "query" in given[uuid]:
             after = after._replace(source=QuerySource.GIVEN)
         if after != before:
@@ -34,7 +38,9 @@ def update(
 
 def _differences(these: Rules, others: Rules) -> dict[str, Any]:
     fields = {key: value for key, value in these._asdict().items() if value != getattr(others, key)}
+    # What may be long is cut short or left out, since every consumer has an event.
+    if query := fields.get("query"):
+        fields["query"] = clipped(query, _LONGEST_QUERY_SHOWN)
     if group := fields.get("group"):
-        # The list of aggregates is left out, as it may be long and every member has an event.
         fields["group"] = {"name": group.name, "affinity": group.affinity}
     return fields

@@ -8,7 +8,8 @@ from sqlalchemy import select
 
 from placement.model.errors import ConcurrentUpdate, Conflict, Invalid, NotFound, clipped
 from placement.model.inventory import Inventory
-from placement.model.provider import Provider
+from placement.model.promises import Standing
+from placement.model.provider import Provider, UsageUpdate
 from placement.store import providers
 from placement.store import tables as t
 from placement.store.db.sql import Among
@@ -24,6 +25,8 @@ class InventoryUsage(NamedTuple):
     used: int
     class_id: int
     updated_at: float
+    promised: int | None = None
+    """None if it has no spans."""
 
 
 Stocks = dict[str, InventoryUsage]
@@ -32,7 +35,7 @@ Stocks = dict[str, InventoryUsage]
 _FIELDS = Inventory._fields
 _STOCK = (
     t.resource_classes.c.name,
-    *(t.inventories.c[name] for name in ("used", "class_id", "updated_at", *_FIELDS)),
+    *(t.inventories.c[name] for name in ("used", "class_id", "updated_at", "promised", *_FIELDS)),
 )
 _OF_PROVIDER = providers.Belongings(
     t.providers.outerjoin(t.inventories).outerjoin(t.resource_classes), *_STOCK
@@ -48,6 +51,9 @@ _INSERT = Insert(
 )
 _UPDATE = Update(t.inventories, *_FIELDS, "updated_at")
 _DELETE = Delete(t.inventories)
+_S = t.spans.c
+_PROMISES = select(*t.spans.primary_key, _S.standing).where(Among(_S.provider_id))
+_DELETE_PROMISES = Delete(t.spans)
 
 
 def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, Stocks]:
@@ -103,11 +109,41 @@ def keep_only(tx: Transaction, kept: Mapping[str, Collection[str]]) -> None:
                 "Free or move its allocations first.",
                 "inventory.inuse",
             )
+        if promised := {u.class_id for u in dropped.values() if u.promised is not None}:
+            expect_unpromised(tx, {tx.locked[uuid].id: uuid}, "inventory.inuse", promised)
         if dropped:
             rows += [(tx.locked[uuid].id, usage.class_id) for usage in dropped.values()]
             before = {name: usage.inventory._asdict() for name, usage in dropped.items()}
             tx.events.append(Event("inventories.delete", before, {}, uuid))
     _DELETE(tx, rows)
+
+
+def expect_unpromised(
+    tx: Transaction, uuids: Mapping[int, str], code: str, class_ids: Collection[int] | None = None
+) -> None:
+    """These providers, by id, are about to lose inventories. The queue will find other places."""
+    rows = [r for r in tx.rows_among(_PROMISES, uuids) if not class_ids or r.class_id in class_ids]
+    for row in rows:
+        if row.standing != Standing.QUEUED:
+            raise Conflict(
+                f"Inventory on resource provider '{uuids[row.provider_id]}' in use: it is promised "
+                f"to claim {row.claim_uuid}. Move or release that first.",
+                code,
+            )
+    _DELETE_PROMISES(tx, [row[:-1] for row in rows])
+
+
+def announce(
+    tx: Transaction, usages: Mapping[str, Stocks], growth: Mapping[tuple[str, str], int] = {}
+) -> None:
+    """Have the journal say what these locked providers now have in use and promised."""
+    for uuid, stocks in usages.items():
+        used = {name: stock.used + growth.get((uuid, name), 0) for name, stock in stocks.items()}
+        promised = {name: stock.promised for name, stock in stocks.items() if stock.promised}
+        now = tx.locked[uuid]
+        tx.changes.usage[uuid] = UsageUpdate(
+            now.version, now.generation, now.updated_at, used, promised
+        )
 
 
 def expect_valid(
@@ -176,8 +212,10 @@ def delete_one(tx: Transaction, uuid: str, name: str) -> None:
     providers.bump_generation(tx, provider)
 
 
-def _stock(used: int, class_id: int, updated_at: float, *fields: Any) -> InventoryUsage:
-    return InventoryUsage(Inventory(*fields), used, class_id, updated_at)
+def _stock(
+    used: int, class_id: int, updated_at: float, promised: int | None, *fields: Any
+) -> InventoryUsage:
+    return InventoryUsage(Inventory(*fields), used, class_id, updated_at, promised)
 
 
 def _stocks(tx: Transaction, provider: Provider) -> Stocks:

@@ -1,15 +1,17 @@
 """Projects' quotas: the most of each resource class that claims may take a project to."""
 
+import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, case, func, literal_column, select
 
-from placement.model.claim import State
 from placement.model.errors import Conflict, Invalid, NotFound, clipped, listed, quoted
+from placement.model.promises import Span, loads, peak
 from placement.model.rules import held_by_class
+from placement.store import promises
 from placement.store import tables as t
 from placement.store.claims import records
 from placement.store.db.sql import Among
@@ -74,19 +76,17 @@ _SET_PRIORITY = Update(t.quotas, "max_priority")
 _INSERT_LIMITS = Insert(t.quota_limits, "project_id", "class_id", "amount")
 _DELETE = t.quotas.delete().where(Among(_Q.project_id))
 _DELETE_LIMITS = t.quota_limits.delete().where(Among(_L.project_id))
-_MOVE = t.claims.c.uuid
-_MOVER = case((_MOVE.is_not(None), _C.uuid))
+_MOVER = case((_C.move_uuid.is_not(None), _C.uuid))
 # One statement, because a move may begin or end between two. Moving consumers stay apart.
 _SUMS = (
-    select(_MOVE, _MOVER.label("mover"), _A.class_id, func.sum(_A.amount).label("amount"))
+    select(_C.move_uuid, _MOVER.label("mover"), _A.class_id, func.sum(_A.amount).label("amount"))
     .join_from(t.consumers, t.allocations)
-    .outerjoin(t.claims, (_C.claim_uuid == _MOVE) & (t.claims.c.state == State.MOVING.value))
     .where(_C.project_id == bindparam("project"))
-    .group_by(_MOVE, _MOVER, _A.class_id)
+    .group_by(_C.move_uuid, _MOVER, _A.class_id)
     .subquery()
 )
 # The names are joined afterwards, as MariaDB is slow to group by a long text.
-_HELD = select(_SUMS.c.uuid, _SUMS.c.mover, _CLASS.name, _SUMS.c.amount).join_from(
+_HELD = select(_SUMS.c.move_uuid, _SUMS.c.mover, _CLASS.name, _SUMS.c.amount).join_from(
     _SUMS, t.resource_classes, _CLASS.id == _SUMS.c.class_id
 )
 
@@ -144,29 +144,48 @@ def max_priority(tx: Transaction, project_id: str) -> int | None:
     return quota.max_priority if quota else None
 
 
-def find(tx: Transaction, project_id: str) -> Quota | None:
+def find(tx: Transaction, project_id: str, start: float, end: float) -> Quota | None:
+    """With the most that the project holds or is promised at any time of this period."""
     quota = _in_force(tx, project_id)
-    return _with_usage(tx, quota) if quota and quota.limits else None
+    return quota._replace(used=used(tx, project_id, start, end)) if quota and quota.limits else None
 
 
-def lock(tx: Transaction, project_id: str, classes: Collection[str]) -> Quota | None:
-    """None, and nothing is locked or added up, unless one of these classes has a limit.
+def periods_without(
+    tx: Transaction, project_id: str, amounts: Mapping[str, int]
+) -> list[tuple[float, float]]:
+    """When the project has too little quota left for these amounts."""
+    quota = _in_force(tx, project_id)
+    if not (quota and (limited := quota.limits.keys() & amounts.keys())):
+        return []
+    held, spans = _held_and_promised(tx, project_id)
+    return [
+        (since, until)
+        for name in limited
+        for (since, load), (until, _) in itertools.pairwise(
+            [*loads(held[name], spans.get(name, ()), tx.now), (math.inf, 0)]
+        )
+        if load + amounts[name] > quota.limits[name]
+    ]
+
+
+def _lock(tx: Transaction, project_id: str, classes: Collection[str]) -> bool:
+    """False, and nothing is locked, unless one of these classes has a limit.
 
     The row is locked before the project is added up, so claims take turns and each sees the last.
     Lock it after all providers, so that the turns are short.
     """
     quota = _in_force(tx, project_id) if classes else None
     if not (quota and quota.limits.keys() & classes):
-        return None
+        return False
     if not tx.count_among(_LOCK, [EVERY_PROJECT if quota.is_default else project_id]):
         raise LostRace  # It was deleted, and the default may apply now.
-    return find(tx, project_id)
+    return True
 
 
-def enforce(tx: Transaction, growth: Mapping[str, Counter[str]]) -> None:
+def enforce(tx: Transaction, growth: Mapping[str, Counter[str]], start: float, end: float) -> None:
     """Refuse a write, already made in this transaction, that has grown a project too far."""
     for project_id, added in sorted(growth.items()):
-        if quota := lock(tx, project_id, added):
+        if _lock(tx, project_id, added) and (quota := find(tx, project_id, start, end)):
             expect_room(quota._replace(used=Counter(quota.used) - added), added)
 
 
@@ -175,18 +194,38 @@ def expect_room(quota: Quota, growth: Mapping[str, int]) -> None:
         raise OverQuota(quota, over)
 
 
-def used(tx: Transaction, project_id: str) -> Counter[str]:
+def used(tx: Transaction, project_id: str, start: float = 0, end: float = 0) -> Counter[str]:
+    """The most that the project holds or is promised in a period, or by default now."""
+    held, spans = _held_and_promised(tx, project_id)
+    for name, some in spans.items():
+        held[name] = peak(held[name], some, max(start, tx.now), end)
+    return +held
+
+
+def _held_and_promised(
+    tx: Transaction, project_id: str
+) -> tuple[Counter[str], Mapping[str, Sequence[Span]]]:
+    spans, held = promises.of_project(tx, project_id), _held(tx, project_id)
+    # A booking may have started between the two statements, or a lease ended.
+    while spans and set(again := promises.of_project(tx, project_id)) != set(spans):
+        spans, held = again, _held(tx, project_id)
+    by_class = defaultdict(list)
+    for span in spans:
+        by_class[span.resource_class].append(span)
+    return held, by_class
+
+
+def _held(tx: Transaction, project_id: str) -> Counter[str]:
     """All that the project holds. A consumer that a claim is moving counts once, at its largest."""
     rows = tx.rows(_HELD, project=project_id)
     held: defaultdict[str | None, Counter[str]] = defaultdict(Counter)
     for _, mover, name, amount in rows:
         held[mover][name] += int(amount)  # Sums come as decimals.
-    for claim in records.find(tx, {move for move, *_ in rows if move}).values():
-        for member in claim.members:
-            if member.migration and member.consumer in held and member.migration in held:
-                both = held[member.consumer] + held.pop(member.migration)
-                larger = held[member.consumer] | held_by_class(member.source or {})
-                held[member.consumer] = both & larger
+    for moves in records.moves(tx, {move for move, *_ in rows if move}).values():
+        for each in moves.values():
+            if each.consumer in held and each.migration in held:
+                both = held[each.consumer] + held.pop(each.migration)
+                held[each.consumer] = both & (held[each.consumer] | held_by_class(each.source))
     return sum(held.values(), Counter())
 
 

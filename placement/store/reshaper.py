@@ -77,13 +77,7 @@ def move(tx: Transaction, moves: Collection[Move], locked: Mapping[str, Consumer
         held = held_by[consumer].setdefault(target, {})
         held[name] = held.get(name, 0) + amount
     writes = [
-        ConsumerWrite(
-            uuid,
-            {provider: held for provider, held in held_by[uuid].items() if held},
-            consumer.project_id,
-            consumer.user_id,
-            claim_uuid=consumer.claim_uuid,
-        )
+        consumer.holding({provider: held for provider, held in held_by[uuid].items() if held})
         for uuid, consumer in movers.items()
     ]
     allocations.lock_providers(tx, writes, movers)

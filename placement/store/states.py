@@ -15,6 +15,7 @@ from placement.model.names import standard_first
 from placement.model.provider import Provider, ProviderState
 from placement.store import aggregate_names, providers
 from placement.store import tables as t
+from placement.store.claims import names as room_names
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
 from placement.store.vocabulary import CLASSES, TRAITS
@@ -23,11 +24,12 @@ PAGE = 5000
 
 
 class Names(NamedTuple):
-    """The names of classes and traits by id, and those of aggregates."""
+    """The names of classes and traits by id, those of aggregates, and those of named room."""
 
     classes: Mapping[int, str]
     traits: Mapping[int, str]
     aggregates: AggregateNames = AggregateNames()
+    permissions: frozenset[str] = frozenset()
 
 
 def _joined(column: Column[Any]) -> Label[str]:
@@ -50,7 +52,7 @@ _NEXT_PAGE = (
 )
 _I = t.inventories.c
 _INVENTORIES = select(
-    _I.provider_id, _I.class_id, _I.used, *(_I[name] for name in Inventory._fields)
+    _I.provider_id, _I.class_id, _I.used, _I.promised, *(_I[name] for name in Inventory._fields)
 ).order_by(_I.provider_id, _I.class_id)
 _INVENTORIES_OF_SOME = _INVENTORIES.where(Among(_I.provider_id))
 _INVENTORIES_OF_PAGE = _INVENTORIES.where(
@@ -63,7 +65,7 @@ _Rows = tuple[Sequence[Any], Sequence[Any]]
 
 def names(tx: Transaction) -> Names:
     classes, traits = ({e.id: e.name for e in kind.all(tx)} for kind in (CLASSES, TRAITS))
-    return Names(classes, traits, aggregate_names.read(tx))
+    return Names(classes, traits, aggregate_names.read(tx), room_names.traits(tx))
 
 
 def some(tx: Transaction, uuids: Collection[str], known: Names) -> list[ProviderState]:
@@ -112,9 +114,13 @@ class _Assembler:
         provider_rows, inventory_rows = rows
         inventories: dict[int, dict[str, Inventory]] = {row[0]: {} for row in provider_rows}
         used: dict[int, dict[str, int]] = {key: {} for key in inventories}
+        promised: dict[int, dict[str, int]] = {}
+        none: Mapping[str, int] = {}
         for row in inventory_rows:
             key, name = row[0], self._classes[row[1]]
-            used[key][name], inventories[key][name] = row[2], self._inventory(row[3:])
+            used[key][name], inventories[key][name] = row[2], self._inventory(row[4:])
+            if row[3]:
+                promised.setdefault(key, {})[name] = row[3]
         return [
             ProviderState(
                 Provider._make(row[:-2]),
@@ -122,6 +128,7 @@ class _Assembler:
                 used[row[0]],
                 self._traits(row[-2]),
                 self._aggregates(row[-1]),
+                promised.get(row[0], none),
             )
             for row in provider_rows
         ]

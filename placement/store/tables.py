@@ -12,6 +12,7 @@ from sqlalchemy import (
     PrimaryKeyConstraint,
     Table,
 )
+from sqlalchemy.schema import SchemaItem
 
 from placement.store.columns import (
     LONG_ID,
@@ -23,6 +24,8 @@ from placement.store.columns import (
     UUID,
     ExactText,
 )
+
+_WORD, _DIGEST = ExactText(16, ascii_only=True), ExactText(64, ascii_only=True)
 
 metadata = MetaData(
     naming_convention={
@@ -78,6 +81,8 @@ inventories = Table(
     Column("used", BigInteger, nullable=False),
     Column("created_at", TIME, nullable=False),
     Column("updated_at", TIME, nullable=False),
+    # How far its future peak lies above `used`. Null if it has no spans.
+    Column("promised", BigInteger),
 )
 
 provider_traits = Table(
@@ -94,25 +99,107 @@ provider_aggregates = Table(
     Column("aggregate_uuid", UUID, primary_key=True),
 )
 
+# `model.claim.Claim` says what the columns mean. Times are on the database's clock.
 claims = Table(
     "claims",
     metadata,
     Column("uuid", UUID, primary_key=True),
     Column("version", BigInteger, nullable=False),
-    Column("state", ExactText(16, ascii_only=True), nullable=False),
+    Column("state", _WORD, nullable=False),
     Column("project_id", NAME, nullable=False),
     Column("user_id", NAME, nullable=False),
-    Column("request_digest", ExactText(64, ascii_only=True), nullable=False),
+    Column("request_digest", _DIGEST, nullable=False),
     Column("member_count", Integer, nullable=False),
-    # JSON: where each member was placed.
-    Column("members", LONG_TEXT, nullable=False),
-    # On the database's clock. Set only while the claim is held.
     Column("expires_at", TIME, index=True),
     Column("created_at", TIME, nullable=False, index=True),
     # Also set once a confirmed claim is found to own nothing, so that it is pruned in its turn.
     Column("ended_at", TIME, index=True),
-    # JSON: all that `members` has no room for, since the first release must still read that.
-    Column("details", LONG_TEXT),
+    Column("kind", _WORD, nullable=False),
+    Column("consumer_type", NAME, nullable=False),
+    Column("priority", Integer, nullable=False),
+    Column("starts_at", TIME),
+    Column("ends_at", TIME),
+    Column("ttl", Integer),
+    Column("name", NAME, index=True),
+    Index(None, "project_id", "expires_at"),
+)
+
+
+def _part_of_claim(name: str, *parts: SchemaItem) -> Table:
+    claim: Column[str] = Column(
+        "claim_uuid", UUID, ForeignKey("claims.uuid", ondelete="CASCADE"), primary_key=True
+    )
+    return Table(name, metadata, claim, *parts)
+
+
+claim_members = _part_of_claim(
+    "claim_members",
+    Column("position", Integer, primary_key=True, autoincrement=False),
+    Column("consumer_uuid", UUID, nullable=False),
+    Column("host_uuid", UUID, nullable=False),
+    Column("host_name", ExactText(200), nullable=False),
+    # JSON, both: a record of where it was placed, which outlives the consumer and its providers.
+    Column("allocations", LONG_TEXT, nullable=False),
+    Column("mappings", LONG_TEXT, nullable=False),
+)
+
+claim_moves = _part_of_claim(
+    "claim_moves",
+    Column("consumer_uuid", UUID, primary_key=True),
+    Column("migration_uuid", UUID, nullable=False),
+    # JSON, all three: see `model.claim.MemberMove`.
+    Column("source", LONG_TEXT, nullable=False),
+    Column("concessions", LONG_TEXT, nullable=False),
+    Column("earlier_rules", LONG_TEXT, nullable=False),
+    Column("outcome", _WORD),
+)
+
+claim_labels = _part_of_claim(
+    "claim_labels",
+    Column("name", NAME, primary_key=True),
+    Column("value", NAME, nullable=False),
+    Index(None, "name", "value"),
+)
+
+# What a claim asks for, while it is in the queue or its members are only promised.
+claim_requests = _part_of_claim(
+    "claim_requests",
+    # The digest of `request`, which is JSON.
+    Column("shape", _DIGEST, nullable=False),
+    Column("request", LONG_TEXT, nullable=False),
+    Column("in_queue", Integer, nullable=False, index=True),
+    Column("over_quota", Integer, nullable=False),
+)
+
+# Promises, and allocations that have an end: see `model/promises.py`.
+spans = _part_of_claim(
+    "spans",
+    Column("consumer_uuid", UUID, primary_key=True, index=True),
+    Column("provider_id", Integer, primary_key=True),
+    Column("class_id", Integer, primary_key=True),
+    Column("standing", Integer, nullable=False),
+    Column("amount", BigInteger, nullable=False),
+    Column("lent", BigInteger, nullable=False),
+    Column("starts_at", TIME, nullable=False),
+    Column("ends_at", TIME),
+    ForeignKeyConstraint(
+        ["provider_id", "class_id"], ["inventories.provider_id", "inventories.class_id"]
+    ),
+    Index(None, "provider_id", "class_id"),
+)
+
+# The traits that name a project's room.
+room_names = Table(
+    "room_names",
+    metadata,
+    Column(
+        "trait_id",
+        Integer,
+        ForeignKey("traits.id", ondelete="CASCADE"),
+        primary_key=True,
+        autoincrement=False,
+    ),
+    Column("project_id", NAME, nullable=False),
 )
 
 consumers = Table(
@@ -127,6 +214,10 @@ consumers = Table(
     Column("claim_uuid", UUID, ForeignKey("claims.uuid"), index=True),
     Column("created_at", TIME, nullable=False),
     Column("updated_at", TIME, nullable=False),
+    # The unfinished move that it is on either side of. `claim_moves` leads from there to here.
+    Column("move_uuid", UUID),
+    # That of its claim. While it has one, each of its allocations has a span.
+    Column("ends_at", TIME),
     Index(None, "project_id", "user_id"),
     Index("ix_consumers_project_and_type", "project_id", "consumer_type"),
     Index(None, "created_at", "uuid"),
@@ -215,12 +306,22 @@ aggregate_names = Table(
     Column("kind", NAME),
 )
 
-consumer_groups = Table(
-    "consumer_groups",
+affinity_groups = Table(
+    "affinity_groups",
     metadata,
-    Column("name", NAME, primary_key=True),
+    # Of its project and its name.
+    Column("digest", _DIGEST, primary_key=True),
+    Column("project_id", NAME, nullable=False),
+    Column("name", NAME, nullable=False, index=True),
     # JSON: the affinity, its aggregates and their kind.
     Column("affinity", LONG_TEXT, nullable=False),
+)
+
+long_queries = Table(
+    "long_queries",
+    metadata,
+    Column("digest", _DIGEST, primary_key=True),
+    Column("query", LONG_TEXT, nullable=False),
 )
 
 consumer_rules = Table(
@@ -238,11 +339,13 @@ consumer_rules = Table(
     Column("query", LONG_TEXT),
     Column("source", ExactText(16, ascii_only=True), nullable=False),
     Column("query_set_at", TIME),
-    Column("group_name", NAME, ForeignKey("consumer_groups.name"), index=True),
     Column("pinned", Integer, nullable=False),
     Column("priority", Integer, nullable=False),
     # JSON: text by name.
     Column("labels", LONG_TEXT, nullable=False),
+    Column("group_digest", _DIGEST, ForeignKey("affinity_groups.digest"), index=True),
+    # In place of `query`, if that is long.
+    Column("query_digest", _DIGEST, ForeignKey("long_queries.digest"), index=True),
 )
 
 # The latest searches that came with a request id, for the writes that follow them.
@@ -253,15 +356,6 @@ searches = Table(
     Column("global_request_id", REQUEST_ID, nullable=False, index=True),
     Column("created_at", TIME, nullable=False),
     Column("query", LONG_TEXT, nullable=False),
-)
-
-claim_labels = Table(
-    "claim_labels",
-    metadata,
-    Column("claim_uuid", UUID, ForeignKey("claims.uuid", ondelete="CASCADE"), primary_key=True),
-    Column("name", NAME, primary_key=True),
-    Column("value", NAME, nullable=False),
-    Index(None, "name", "value"),
 )
 
 quotas = Table(

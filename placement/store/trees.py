@@ -14,7 +14,7 @@ from placement.model.errors import Conflict, Invalid, listed
 from placement.model.lineage import Keep as Keep
 from placement.model.lineage import Standing, standings
 from placement.model.provider import Provider, no_such_provider
-from placement.store import providers
+from placement.store import inventories, providers
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
@@ -162,6 +162,7 @@ def remove(tx: Transaction, uuids: Collection[str]) -> None:
             f"Resource provider has allocations. Their consumers are: {listed(holders)}.",
             "resource_provider.inuse",
         )
+    inventories.expect_unpromised(tx, by_id, "resource_provider.inuse")
     for deletion in _DELETE_BELONGINGS:
         tx.run_among(deletion, by_id)
     # InnoDB checks a foreign key row by row, so the deepest go first.

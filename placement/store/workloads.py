@@ -6,10 +6,12 @@ from typing import Any
 from sqlalchemy import bindparam, exists, select
 
 from placement.model.consumer import MIGRATION_TYPE
-from placement.model.rules import NO_RULES, Rules, Workload
-from placement.store import rules
+from placement.model.names import CANONICAL_UUID
+from placement.model.promises import Span, places_of
+from placement.model.rules import NO_RULES, QuerySource, Rules, Workload
+from placement.store import promises, rules
 from placement.store import tables as t
-from placement.store.claims import moves
+from placement.store.claims import records
 from placement.store.db.scans import allow_scans
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
@@ -22,7 +24,7 @@ _MOST_CONSUMERS_BY_KEY = 8 * _MOST_TREES_BY_KEY
 _SECONDS_TO_WRITE_ANEW = 3600
 
 _C, _A, _P = t.consumers.c, t.allocations.c, t.providers.c
-_CONSUMERS = select(_C.uuid, _C.project_id, _C.consumer_type, _C.claim_uuid)
+_CONSUMERS = select(_C.uuid, _C.project_id, _C.consumer_type, _C.claim_uuid, _C.move_uuid)
 _AMOUNTS = select(_A.consumer_uuid, _A.provider_id, _A.class_id, _A.amount)
 _PROVIDERS = select(_P.id, _P.uuid)
 _CLASSES = select(t.resource_classes.c.id, t.resource_classes.c.name)
@@ -35,7 +37,7 @@ _HOLDERS_IN_TREES = (
 )
 _R = t.consumer_rules.c
 _WITH_CONDITIONS = select(_R.consumer_uuid).where(
-    _R.group_name.is_not(None) | _R.query.contains("&")
+    _R.group_digest.is_not(None) | _R.query_digest.is_not(None) | _R.query.contains("&")
 )
 _SERVER = t.consumers.alias()
 _HANDED_OVER = (
@@ -87,7 +89,10 @@ def with_conditions(tx: Transaction) -> dict[str, Workload]:
 def in_groups(tx: Transaction, names: Collection[str]) -> dict[str, Workload]:
     """The members of these groups. One that is moving is at both its ends."""
     uuids = rules.members(tx, names)
-    members = moves.with_old_places(tx, find(tx, uuids))
+    members = find(tx, uuids)
+    for move in records.unfinished_moves(tx, {each.move for each in members.values() if each.move}):
+        if move.consumer in members:
+            members[move.consumer] = members[move.consumer]._replace(leaving=move.source)
     unsettled = [uuid for uuid in uuids if uuid not in members or members[uuid].is_migrating]
     migration_of = _migrations(tx, unsettled)
     migrations = find(tx, migration_of.values()) if migration_of else {}
@@ -97,12 +102,41 @@ def in_groups(tx: Transaction, names: Collection[str]) -> dict[str, Workload]:
             members[uuid] = members[uuid]._replace(leaving=migration.allocations)
         else:
             members[uuid] = migration._replace(uuid=uuid, rules=known)
-    return members
+    # A booking's group has the claim's UUID as its name.
+    booked = promised(tx, promises.granted_to(tx, list(filter(CANONICAL_UUID.fullmatch, names))))
+    return {uuid: each for uuid, each in booked.items() if each.rules.group} | members
+
+
+def promised(tx: Transaction, spans: Collection[Span]) -> dict[str, Workload]:
+    """The members that these spans are for, each with all its promises as its allocations."""
+    claims = records.find(tx, {span.rank.claim for span in spans})
+    asked, labels = records.requests(tx, claims.values()), records.labels(tx, claims)
+    wanted, found = {span.consumer for span in spans}, {}
+    places = places_of(s for s in promises.granted_to(tx, claims) if s.consumer in wanted)
+    for uuid, members in records.members(tx, claims).items():
+        claim, request = claims[uuid], asked.get(uuid)
+        # A reservation is of that very place.
+        given = Rules(pinned=not request, priority=claim.priority, labels=labels[uuid])
+        for number, member in enumerate(members):
+            if request and (query := request.members[number].request):
+                given = given._replace(
+                    query=query.text, source=QuerySource.CLAIM, group=request.group
+                )
+            if place := places.get(member.consumer):
+                owner = member.consumer, claim.project_id, claim.consumer_type
+                found[member.consumer] = Workload(*owner, place, given, claim=uuid, promised=True)
+    return found
 
 
 def in_claims(tx: Transaction, claims: Collection[str]) -> dict[str, Workload]:
     """The members of these claims."""
-    return find(tx, [uuid for (uuid,) in tx.rows_among(_MEMBERS_OF_CLAIMS, claims)])
+    members = find(tx, [uuid for (uuid,) in tx.rows_among(_MEMBERS_OF_CLAIMS, claims)])
+    return promised(tx, promises.granted_to(tx, claims)) | members
+
+
+def on_hosts(tx: Transaction, roots: Collection[str]) -> dict[str, Workload]:
+    """As `in_trees`, and with the members of bookings and reservations."""
+    return promised(tx, promises.in_trees(tx, roots)) | in_trees(tx, roots)
 
 
 def _migrations(tx: Transaction, uuids: Collection[str]) -> dict[str, str]:
@@ -124,7 +158,6 @@ def _assembled(
     held: dict[str, dict[str, dict[str, int]]] = {row[0]: {} for row in consumers}
     for uuid, provider_id, class_id, amount in amounts:
         held[uuid].setdefault(provider_uuids[provider_id], {})[class_names[class_id]] = amount
-    moving = moves.under_way(tx, [(row[0], row[3]) for row in consumers if row[3]])
     migrating = {uuid for pair in _migrations(tx, held).items() for uuid in pair}
     return {
         uuid: Workload(
@@ -133,9 +166,9 @@ def _assembled(
             kind,
             held[uuid],
             known.get(uuid, NO_RULES),
-            moving.get(uuid),
+            move,
             claim=claim,
             is_migrating=kind == MIGRATION_TYPE or uuid in migrating,
         )
-        for uuid, project, kind, claim in consumers
+        for uuid, project, kind, claim, move in consumers
     }

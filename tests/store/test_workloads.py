@@ -1,6 +1,6 @@
 """The bulk reads that plans start from."""
 
-from placement.model.rules import NO_RULES, Affinity, ConsumerGroup, QuerySource, Rules
+from placement.model.rules import NO_RULES, Affinity, ConsumerGroup, QuerySource, Rules, Workload
 from placement.store import rules, workloads
 from tests.support.claims import claim, mover
 from tests.support.cloud import new_uuid
@@ -19,8 +19,8 @@ def test_each_way_of_reading_gives_the_same_workloads(cloud, monkeypatch):
     everyone = database.read(workloads.everywhere)
 
     assert everyone == {
-        ruled: (ruled, "project", "INSTANCE", held, given, None, None),
-        plain: (plain, "project", "INSTANCE", {there: {"VCPU": 2}}, NO_RULES, None, None),
+        ruled: Workload(ruled, "project", "INSTANCE", held, given),
+        plain: Workload(plain, "project", "INSTANCE", {there: {"VCPU": 2}}, NO_RULES),
     }
     assert database.read(workloads.find, [ruled, plain, new_uuid()]) == everyone
     assert database.read(workloads.in_groups, ["db", "other"]) == {ruled: everyone[ruled]}

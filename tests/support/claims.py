@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping
 from typing import Any
 
-from placement.store.tables import claims
+from placement.store.tables import claims, consumers, spans
 from tests.support import databases
 from tests.support.cloud import Cloud, Reply, new_uuid
 
@@ -23,7 +23,8 @@ def claim(
 ) -> Reply:
     """claim(cloud, "resources=VCPU:1", {"query": "resources=VCPU:2", "hosts": [cn1]}, ttl=60)"""
     __tracebackhide__ = True
-    return cloud.put(f"/ext/claims/{new_uuid()}", claim_body(*members, **fields), status=status)
+    uuid = fields.pop("uuid", None) or new_uuid()
+    return cloud.put(f"/ext/claims/{uuid}", claim_body(*members, **fields), status=status)
 
 
 def mover(consumer: str, **fields: Any) -> dict[str, Any]:
@@ -43,6 +44,11 @@ def consumers_of(made: Reply) -> list[str]:
 
 
 def pass_time(database_url: str, seconds: float) -> None:
-    """Bring every deadline this much nearer."""
+    """Bring every deadline, start and end this much nearer."""
     with databases.connect(database_url) as connection:
-        connection.execute(claims.update().values(expires_at=claims.c.expires_at - seconds))
+        for table, *times in (
+            (claims, "expires_at", "starts_at", "ends_at"),
+            (spans, "starts_at", "ends_at"),
+            (consumers, "ends_at"),
+        ):
+            connection.execute(table.update().values({t: table.c[t] - seconds for t in times}))

@@ -26,8 +26,18 @@ _BREACHES = {
     "a claim that has ended owns a consumer": sa.select(_C.uuid)
     .join_from(t.consumers, t.claims)
     .where(t.claims.c.state.in_(["expired", "released"])),
+    "a claim that has ended is promised room": sa.select(t.spans)
+    .join_from(t.spans, t.claims)
+    .where(t.claims.c.state.in_(["expired", "released"])),
+    "a consumer is in a move that is over": sa.select(_C.uuid)
+    .join_from(t.consumers, t.claims, _C.move_uuid == t.claims.c.uuid)
+    .where(t.claims.c.state != "moving"),
+    "an inventory does not know of its spans": sa.select(t.spans)
+    .join_from(t.spans, t.inventories)
+    .where(_I.promised.is_(None)),
     "a deadline without a lease, or the reverse": sa.select(t.claims.c.uuid).where(
-        (t.claims.c.state == "held") == t.claims.c.expires_at.is_(None).self_group()
+        t.claims.c.state.in_(["held", "booked", "queued"]).self_group()
+        == t.claims.c.expires_at.is_(None).self_group()
     ),
     "a provider names the wrong root": sa.select(_P.uuid).where(
         _P.root_uuid != sa.func.coalesce(_PARENTS_ROOT, _P.uuid)

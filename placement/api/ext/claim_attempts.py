@@ -1,89 +1,113 @@
-"""Trying a claim, for as long as it may wait, and keeping a record of its refusal."""
+"""Trying a claim, for as long as it may wait, and wording and recording its refusal."""
 
-import time
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from placement.api import waiting
 from placement.api.call import service
+from placement.api.ext.explanations import shown_no_fit
+from placement.api.ext.requests import ParsedRequest
 from placement.model.author import current_author
 from placement.model.claim import ClaimRequest
+from placement.model.durations import shown_time
 from placement.model.errors import Conflict
-from placement.model.explanation import Unplaced
-from placement.services.news import News
+from placement.services.claimer import Refused
 from placement.store import consumers
-from placement.store.claims import lifecycle
-from placement.store.claims.creation import Made
+from placement.store.claims import queue
+from placement.store.claims.commit import Made
 from placement.store.quotas import OverQuota
 
-# A repeat of the request may take the room and make the claim between two polls, unseen.
-_LONGEST_SLEEP_SECONDS = 30
+
+class Answer(NamedTuple):
+    made: Made
+    has_waited: bool = False
 
 
 def claim_or_wait(
-    wanted: ClaimRequest, body: Mapping[str, Any], no_fit: Callable[[Unplaced], Conflict]
-) -> Made:
-    """`no_fit` words the error for a member that has no place."""
-    seconds = body.get("wait", 0)
-    attempts = _Attempts(wanted, bool(body.get("dry_run")))
-    made, waiters = None, service().waiters
+    wanted: ClaimRequest, requests: Sequence[ParsedRequest], seconds: float | None, dry_run: bool
+) -> Answer:
+    """A wait of 0 seconds gives up the claim's place in the queue, if it does not fit."""
+    about_wait: dict[str, Any] = {}
+    refusal: Refused | OverQuota | None
     if seconds:
-        made = waiters.wait_for(attempts.next, attempts.is_hopeful, seconds)
-    # Explaining is most of the cost of a refusal, so only the last attempt does it.
-    if made is None and not (seconds and waiting.client_is_gone()):
-        made = attempts.next(explain=True)
-    if (refusal := attempts.refusal) is None:
-        assert made is not None
-    elif made is None:
-        error = no_fit(refusal) if isinstance(refusal, Unplaced) else refusal
-        if not attempts.dry_run:
-            _record(wanted, refusal, error)
-        raise error
-    elif made.is_new and waiting.client_is_gone():
-        # It left during the last attempt, and would never learn that it holds something.
-        service().database.write(lifecycle.release, wanted.uuid, made.claim.state)
-    return made
-
-
-class _Attempts:
-    def __init__(self, wanted: ClaimRequest, dry_run: bool) -> None:
-        self.wanted, self.dry_run = wanted, dry_run
-        self.refusal: Unplaced | OverQuota | None = None
-        """The latest."""
-        self._lacks_only_room, self._tried_at = False, time.monotonic()
-        queries = {m.request.text: m.request.query for m in wanted.members if m.request}
-        self._amounts = [query.amounts for query in queries.values()]
-
-    def is_hopeful(self, news: News) -> bool:
-        """Most writes only take capacity, or free too little, and cannot help a new claim.
-
-        A quota, a reservation or a move depends on more than room, so any write may help those.
-        """
-        if not self._lacks_only_room:
-            return news.any_write
-        has_slept_long = time.monotonic() > self._tried_at + _LONGEST_SLEEP_SECONDS
-        return has_slept_long or any(map(news.may_make_room_for, self._amounts))
-
-    def next(self, *, explain: bool = False) -> Made | None:
-        self._lacks_only_room, self._tried_at = False, time.monotonic()
+        with service().queue.wait(wanted, dry_run) as wait:
+            made = service().waiters.wait_for(
+                lambda: wait.attempt() or wait.is_in_vain,
+                wait.is_hopeful,
+                seconds,
+                # The first in line must not wait for the attempts of those behind it.
+                lambda: (wanted.project_id, wait.has_promise),
+            )
+            # Explaining is most of the cost of a refusal, so only the last attempt does it.
+            if not isinstance(made, Made) and not waiting.client_is_gone():
+                made = wait.attempt(explain=True) or False
+        if isinstance(made, Made):
+            return Answer(made, has_waited=wait.refusal is not None)
+        refusal, about_wait = wait.refusal, {"in_vain": wait.is_in_vain}
+        if wait.place and not wait.is_in_vain:
+            about_wait |= {"position": wait.position, "expected_start": _time(wait.place.starts_at)}
+    else:
         try:
-            answer = service().claimer.claim(self.wanted, dry_run=self.dry_run, explain=explain)
+            answer = service().claimer.claim(wanted, dry_run=dry_run)
+            if isinstance(answer, Made):
+                return Answer(answer)
+            refusal = answer
         except OverQuota as error:
-            self.refusal = error
-            return None
-        if isinstance(answer, Unplaced):
-            self.refusal = answer
-            self._lacks_only_room = self.wanted.is_plain
-            return None
-        return answer
+            refusal = error
+        if seconds == 0 and not dry_run:
+            service().database.write(queue.give_up, wanted)
+    assert refusal
+    conflict = _no_fit(wanted, requests, refusal) if isinstance(refusal, Refused) else refusal
+    conflict.extra |= about_wait
+    if not dry_run:
+        _record(wanted, refusal, conflict)
+    raise conflict
 
 
-def _record(wanted: ClaimRequest, refusal: Unplaced | OverQuota, error: Conflict) -> None:
+def _no_fit(wanted: ClaimRequest, requests: Sequence[ParsedRequest], refused: Refused) -> Conflict:
+    number, placed_before, why = refused.unplaced
+    hints = next((request.hints for request in requests if request.text == why.request.text), ())
+    reason, explanation = shown_no_fit(why, hints)
+    member = wanted.members[number]
+    where = f" in the reservation {wanted.from_claim}" if wanted.from_claim else ""
+    if placed_before:
+        where += f" beside {placed_before} of the other members"
+    given = {
+        "hosts": member.hosts,
+        "avoid_hosts": member.avoid_hosts,
+        "allocations": member.allocations,
+    }
+    if rules := [*why.ruled_out_by, *(rule for rule in given if given[rule])]:
+        reason += f" Hosts were ruled out by {' and '.join(rules)}."
+    if member.migration and not (member.allow_same_host or member.allocations):
+        where += " on another host"
+    if refused.gave_way:
+        reason += " Claims before it in the queue can use what is free."
+    about_time = {"earliest_start": _time(refused.earliest_start)} if wanted.duration else {}
+    if refused.earliest_start:
+        reason += f" The earliest start at which room is certain is {about_time['earliest_start']}."
+    elif wanted.duration:
+        reason += " No later start is certain either."
+    return Conflict(
+        f"Nothing was claimed: members[{number}] ({member.consumer}) does not fit{where}. {reason}",
+        "claim.no_fit",
+        member=member.consumer,
+        member_index=number,
+        explanation=explanation,
+        **about_time,
+    )
+
+
+def _time(seconds: float | None) -> str | None:
+    return None if seconds is None else shown_time(seconds)
+
+
+def _record(wanted: ClaimRequest, refusal: Refused | OverQuota, error: Conflict) -> None:
     project_id: str | None = wanted.project_id
     if isinstance(refusal, OverQuota):
         project_id, request = refusal.quota.project_id, wanted.members[0].request
     else:
-        member, request = wanted.members[refusal.member], refusal.why.request
+        member, request = wanted.members[refusal.unplaced.member], refusal.unplaced.why.request
         if member.migration:
             movers = service().database.read_autocommit(consumers.find, [member.consumer])
             project_id = next((mover.project_id for mover in movers.values()), project_id)

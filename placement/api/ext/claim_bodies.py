@@ -1,7 +1,8 @@
 """The body that makes a claim."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 import orjson
@@ -20,24 +21,31 @@ from placement.api.fields import (
     Text,
     Uuid,
 )
+from placement.api.fields.base import fail
 from placement.model.aggregates import AggregateNames
 from placement.model.claim import (
+    EARLIEST,
     LONGEST_TTL,
     MOST_MEMBERS,
     ClaimRequest,
+    Kind,
     Member,
     Request,
     Strategy,
     about_member,
 )
 from placement.model.consumer import Allocations
-from placement.model.errors import Invalid
+from placement.model.errors import Invalid, quoted
 from placement.model.inventory import MAX_AMOUNT
 from placement.model.names import LONGEST_NAME, LONGEST_PROVIDER_NAME, NAME_PATTERN
 from placement.model.rules import Affinity, ConsumerGroup
 
 LONGEST_WAIT = 3600
 _MOST_HOSTS = 10_000
+_MOST_IN_A_PLACE = 1000
+# A saved flavor's name is short, so the size of the body bounds neither of these.
+_MOST_QUERY_BYTES = 2 * 2**20
+_MOST_AMOUNTS = 50_000
 
 
 def ttl_field(**options: Any) -> Integer:
@@ -56,15 +64,35 @@ def _hosts(fewest: int, doc: str) -> Array:
     return Array(Text(1, LONGEST_PROVIDER_NAME), fewest, _MOST_HOSTS, doc=doc)
 
 
-class WantedAmounts(Schema):
-    resources = Map(Integer(1, MAX_AMOUNT), NAME_PATTERN, non_empty=True, required=True)
+class _Start(Text):
+    def _load(self, value: str) -> Any:
+        if (text := super()._load(value)) == "earliest":
+            return "earliest"
+        try:
+            start = datetime.fromisoformat(text)
+        except ValueError:
+            fail(
+                "format",
+                f"{quoted(text)} is neither a time like 2027-01-05T09:00:00Z nor 'earliest'",
+            )
+        if not start.tzinfo:
+            fail(
+                "format", f"{quoted(text)} has no time zone: end it with Z, or with one like +01:00"
+            )
+        return start.timestamp()
+
+
+class AmountsBody(Schema):
+    resources = Map(
+        Integer(1, MAX_AMOUNT), NAME_PATTERN, non_empty=True, most=_MOST_IN_A_PLACE, required=True
+    )
 
 
 def _place_field(doc: str) -> Map:
-    return Map(Object(WantedAmounts), keys=Uuid(), non_empty=True, doc=doc)
+    return Map(Object(AmountsBody), keys=Uuid(), non_empty=True, most=_MOST_IN_A_PLACE, doc=doc)
 
 
-class WantedMember(RequestFields):
+class MemberBody(RequestFields):
     consumer = Uuid(required=True, doc="A new consumer; or for a move, the one that moves.")
     hosts = _hosts(1, "Only these hosts, by name or UUID.")
     avoid_hosts = _hosts(0, "It takes nothing from these hosts.")
@@ -75,30 +103,49 @@ class WantedMember(RequestFields):
         doc="Of a move: the very place that a plan gave it. It is checked as any other is."
     )
     reserve = _place_field(
-        doc="In place of a request, in a claim with a `ttl`: amounts by provider UUID. It takes "
-        "what is free of them now, and more at each renewal and each confirm `into` this claim.",
+        doc="In place of a request, in a claim with a `ttl` or a `duration`: amounts by provider "
+        "UUID. They are promised at once, and what their users free goes to nobody else.",
     )
 
 
-class WantedClaim(Schema):
+class ClaimBody(Schema):
     project_id = Text(1, LONGEST_NAME, doc="Required, except for a move.")
     user_id = Text(1, LONGEST_NAME, doc="Required, except for a move.")
     consumer_type = Text(1, LONGEST_NAME, pattern=NAME_PATTERN, load_default="INSTANCE")
-    members = Array(Object(WantedMember), 1, MOST_MEMBERS, required=True, doc="All or none.")
+    members = Array(Object(MemberBody), 1, MOST_MEMBERS, required=True, doc="All or none.")
     min_members = Integer(
         1, MOST_MEMBERS, doc="Place as many members as fit, from the first on, but no fewer."
     )
     strategy = strategy_field()
     affinity = rule_fields.affinity_field(load_default=Affinity.ANY.value)
     ttl = ttl_field(allow_none=True)
+    duration = Integer(
+        1,
+        LONGEST_TTL,
+        doc="It ends after so many seconds whatever is renewed, and is never confirmed.",
+    )
+    start = _Start(
+        1,
+        64,
+        doc="Makes it a booking, and needs `duration`: a time with its zone, up to 366 days ahead, "
+        "such as `2027-01-05T09:00:00Z`; or `earliest`.",
+    )
+    name = Text(
+        1,
+        64,
+        pattern="^[A-Za-z0-9_-]+$",
+        doc="Keeps the room for the project's standard writes, under the trait "
+        "`CUSTOM_RESERVED_NAME`. It needs `ttl` or `duration`.",
+    )
     from_claim = Uuid(doc="A held claim, whose capacity the members take over.")
     priority = rule_fields.priority_field()
     labels = rule_fields.labels_field()
     wait = Number(
         0,
         LONGEST_WAIT,
-        doc="If there is no room or no quota, try again for up to so many seconds as capacity is "
-        "freed. A server that has too many requests waiting answers sooner.",
+        doc="If there is no room or no quota, wait in the queue for up to so many seconds. A "
+        "server that has too many requests waiting answers sooner. A repeat within 5 seconds "
+        "keeps the claim's place, and one with 0 gives it up.",
     )
     lossless = Boolean(doc="As on a member, for all of them.")
     strict = Boolean(doc="As on a member, for all of them.")
@@ -107,7 +154,7 @@ class WantedClaim(Schema):
 
 def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, list[ParsedRequest]]:
     """Also returns its members' distinct requests, which carry the hints for the reply."""
-    _expect_coherent(body)
+    kind = _kind(body)
     requests: dict[object, ParsedRequest] = {}
     members, for_all = [], {key: body.get(key) for key in ("strict", "lossless", "project_id")}
     for number, given in enumerate(body["members"]):
@@ -115,7 +162,8 @@ def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, lis
             members.append(_member({**for_all, **given}, requests))
         except Invalid as error:
             raise about_member(number, error) from None
-    group = _group(uuid, body["affinity"])
+    _expect_few_amounts(members)
+    group = _group(uuid, body["affinity"])._replace(project_id=body.get("project_id", ""))
     # The digest tells a repeat of this body, so it leaves out what does not change the claim.
     meant = {key: value for key, value in body.items() if value and key not in ("dry_run", "wait")}
     meant["affinity"] = rule_fields.shown_affinity(group)
@@ -127,12 +175,16 @@ def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, lis
         body.get("project_id"),
         body.get("user_id"),
         body["consumer_type"],
+        kind,
         body.get("ttl"),
         body.get("from_claim"),
         group=None if group.affinity is Affinity.ANY else group,
         priority=body.get("priority"),
         labels=body.get("labels", {}),
         min_members=body.get("min_members"),
+        duration=body.get("duration"),
+        start=EARLIEST if body.get("start") == "earliest" else body.get("start"),
+        name=body["name"].lower().replace("-", "_") if "name" in body else None,
     )
     return request, list(requests.values())
 
@@ -145,36 +197,59 @@ def _group(uuid: str, affinity: str | Mapping[str, Any]) -> ConsumerGroup:
     return rule_fields.loaded_group(uuid, affinity, names)
 
 
-def _expect_coherent_reserve(body: Mapping[str, Any]) -> None:
-    if not body.get("ttl"):
-        raise Invalid("A claim whose members 'reserve' their places needs a 'ttl'.")
-    others = [key for key in ("from_claim", "min_members", "wait") if body.get(key)]
-    if others or body["affinity"] != Affinity.ANY:
-        raise Invalid(f"'{[*others, 'affinity'][0]}' cannot go with members that 'reserve'.")
-    for number, member in enumerate(body["members"]):
-        if member.keys() != {"consumer", "reserve"}:
-            raise Invalid(
-                f"members[{number}]: each member must have just 'consumer' and 'reserve'."
-            )
+def _kind(body: Mapping[str, Any]) -> Kind:
+    """It raises for a body that is not wholly of one kind."""
+    if any("migration" in member for member in body["members"]):
+        kind, what = Kind.MOVE, "a move, which is confirmed or released whole"
+        foreign = ["ttl", "duration", "start", "name", "min_members"]
+    elif any("reserve" in member for member in body["members"]):
+        kind, what = Kind.RESERVATION, "members that 'reserve'"
+        foreign = ["from_claim", "min_members", "wait", "start"]
+    elif "start" in body or "name" in body:
+        kind, what = Kind.BOOKING, "a 'start' or a 'name'"
+        foreign = ["from_claim", "wait"]
+    else:
+        kind, what, foreign = Kind.NEW, "", []
+    if kind is Kind.RESERVATION and body["affinity"] != Affinity.ANY:
+        foreign.append("affinity")
+    for key in filter(body.get, foreign):
+        raise Invalid(f"{key}: it cannot go with {what}.")
+    if "start" in body and "duration" not in body:
+        raise Invalid("start: a booking needs a 'duration'.")
+    if kind in (Kind.RESERVATION, Kind.BOOKING) and not (body.get("ttl") or "duration" in body):
+        raise Invalid(f"A claim with {what} needs a 'ttl' or a 'duration'.")
+    _expect_coherent(body, kind)
+    return kind
 
 
-def _expect_coherent(body: Mapping[str, Any]) -> None:
-    is_move = any("migration" in member for member in body["members"])
-    if is_move and body.get("ttl"):
-        raise Invalid("ttl: a move does not expire. Confirm it, or release it.")
+def _expect_few_amounts(members: Sequence[Member]) -> None:
+    """Each is a row to write and a line of the reply."""
+    asked = [member.request for member in members if member.request]
+    queries = {request.text: request.query for request in asked}
+    sizes = {text: sum(len(g.resources) or 1 for g in q.groups) for text, q in queries.items()}
+    reserved = sum(len(held) for member in members for held in (member.reserve or {}).values())
+    if (count := reserved + sum(sizes[request.text] for request in asked)) > _MOST_AMOUNTS:
+        detail = f"The members ask for {count:,} amounts, and the most is {_MOST_AMOUNTS:,}."
+        raise Invalid(f"{detail} Split the claim.", "limit.exceeded")
+
+
+def _expect_coherent(body: Mapping[str, Any], kind: Kind) -> None:
+    is_move = kind is Kind.MOVE
     if body.get("lossless") and not is_move:
         raise Invalid("lossless: only a move can lose anything.")
-    if is_move and "min_members" in body:
-        raise Invalid("min_members: all members of a move are moved, or none.")
     if body.get("min_members", 0) > len(body["members"]):
         raise Invalid(f"min_members is more than the {len(body['members'])} members.")
-    if any("reserve" in member for member in body["members"]):
-        _expect_coherent_reserve(body)
     for key in () if is_move else ("project_id", "user_id"):
         if key not in body:
             raise Invalid(f"'{key}' is a required property, except for a move.")
     named: set[str] = set()
     for number, member in enumerate(body["members"]):
+        if kind is Kind.RESERVATION and member.keys() != {"consumer", "reserve"}:
+            raise Invalid(
+                f"members[{number}]: each member must have just 'consumer' and 'reserve'."
+            )
+        if is_move and "reserve" in member:
+            raise Invalid(f"members[{number}]: 'reserve' cannot go with a move.")
         if is_move and "migration" not in member:
             raise Invalid(f"members[{number}]: in a move, every member needs a 'migration'.")
         for key in () if is_move else ("allow_same_host", "allocations", "lossless"):
@@ -195,6 +270,9 @@ def _member(given: Mapping[str, Any], requests: dict[object, ParsedRequest]) -> 
         flavor = "flavor" in given and (_canonical(given["flavor"]), given["strict"])
         if (key := (given.get("query"), flavor, _canonical(given.get("plus")))) not in requests:
             requests[key] = parsed_request(given, given["project_id"], is_claim=True)
+            if sum(len(each.text) for each in requests.values()) > _MOST_QUERY_BYTES:
+                detail = f"the members' distinct requests pass {_MOST_QUERY_BYTES:,} bytes."
+                raise Invalid(detail, "limit.exceeded")
         request = Request(requests[key].text, requests[key].query)
     return Member(
         given["consumer"],

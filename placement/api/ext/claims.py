@@ -1,16 +1,13 @@
 """Claims: choose hosts and allocate in one transaction."""
 
-import functools
-from collections.abc import Sequence
-
 from flask import Response
 
-from placement.api import replies, targets
+from placement.api import replies, targets, waiting
 from placement.api.call import service
 from placement.api.ext import owners
 from placement.api.ext.claim_attempts import claim_or_wait
-from placement.api.ext.claim_bodies import WantedClaim, claim_request, ttl_field
-from placement.api.ext.claim_replies import MadeClaim, ShownClaim, shown_claim
+from placement.api.ext.claim_bodies import ClaimBody, claim_request, ttl_field
+from placement.api.ext.claim_replies import ClaimReply, MadeClaimReply, claim_record
 from placement.api.ext.common import (
     Page,
     PageQuery,
@@ -18,18 +15,15 @@ from placement.api.ext.common import (
     paged,
     split_marker,
 )
-from placement.api.ext.explanations import shown_no_fit
-from placement.api.ext.requests import ParsedRequest
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body, parse_query, query_pairs, validate
 from placement.api.routes import Routes
 from placement.api.rules import OWN_TEAM, ext_reading, ext_writing
-from placement.model.claim import MOST_MEMBERS, ClaimRequest, State
-from placement.model.errors import Conflict, Invalid, bad_query, quoted
-from placement.model.explanation import Unplaced
+from placement.model.claim import MOST_MEMBERS, State
+from placement.model.errors import Invalid, bad_query, quoted
 from placement.model.names import LONGEST_NAME, canonical_uuid
 from placement.model.rules import MOST_LABELS
-from placement.store.claims import lifecycle, records
+from placement.store.claims import lifecycle, status
 
 routes = Routes()
 
@@ -47,7 +41,7 @@ class ClaimsQuery(PageQuery):
 
 
 class ClaimList(Page):
-    claims = Array(Object(ShownClaim), required=True)
+    claims = Array(Object(ClaimReply), required=True)
 
 
 class ReleaseQuery(Schema):
@@ -61,10 +55,6 @@ class SomeMembers(Schema):
     members = Array(
         Uuid(), 1, MOST_MEMBERS, doc="Of a move: only these consumers. The rest go on moving."
     )
-
-
-class Confirmation(SomeMembers):
-    into = Uuid(doc="Of a move: a held claim, which gets what is freed before anyone else can.")
 
 
 class Renewal(Schema):
@@ -82,23 +72,23 @@ class Renewal(Schema):
 def list_claims() -> Response:
     """List claims, the newest first.
 
-    A page ends early rather than pass 10,000 members.
+    A page ends early rather than pass 10,000 members, or 16 MiB of their places.
     """
     query = parse_query()
     before = split_marker(query["marker"]) if "marker" in query else None
     if before and canonical_uuid(before[1]) != before[1]:
         raise bad_marker(query["marker"])
     found, more = service().database.read(
-        records.newest,
+        status.newest,
         query["limit"],
         before,
-        query.get("state"),
+        [query["state"]] if "state" in query else (),
         query.get("project_id"),
         _labels(),
     )
     spare = found[-1:] if more else []  # `paged` learns that there is more from a spare item.
-    _, link = paged(found + spare, len(found), lambda c: f"{c.created_at!r}:{c.uuid}")
-    return replies.json({"claims": list(map(shown_claim, found)), "next": link})
+    _, link = paged(found + spare, len(found), lambda s: f"{s.claim.created_at!r}:{s.claim.uuid}")
+    return replies.shown(claims=map(claim_record, found), next=link)
 
 
 @routes(
@@ -106,12 +96,12 @@ def list_claims() -> Response:
     _CLAIM,
     ext_reading("claims:show").or_for(OWN_TEAM),
     target=owners.of_claim,
-    replies={200: Object(ShownClaim)},
+    replies={200: Object(ClaimReply)},
     refusals={404: _UNKNOWN},
 )
 def show_claim(uuid: str) -> Response:
     """Show a claim."""
-    return replies.json(shown_claim(service().database.read(records.get, uuid)))
+    return replies.shown(claim_record(service().database.read(status.get, uuid)))
 
 
 @routes(
@@ -120,17 +110,22 @@ def show_claim(uuid: str) -> Response:
     ext_writing("claims:create").or_for(OWN_TEAM),
     target=owners.of_wanted_claim,
     large_body=True,
-    body=Object(WantedClaim),
+    body=Object(ClaimBody),
     replies={
-        200: Object(MadeClaim, doc="It existed, or this is a dry run."),
-        201: Object(MadeClaim, doc="It was made."),
+        200: Object(MadeClaimReply, doc="It existed, or this is a dry run."),
+        201: Object(MadeClaimReply, doc="It was made."),
     },
     refusals={
-        409: "`placement.claim.no_fit`, with `member` and `explanation`; `placement.claim.exists` "
-        "for another body under this UUID; `placement.claim.consumer_exists`. For a move, "
-        "`placement.claim.nothing_to_move` or `placement.claim.already_moving`. For `from_claim`, "
-        "`placement.claim.ended`, `placement.claim.not_held` or `placement.claim.other_project`. "
-        "`placement.claim.over_quota`, with `project_id` and `resources`.",
+        409: "`placement.claim.no_fit`, with `member` and `explanation`. With a `duration` it has "
+        "`earliest_start`, from `start` on, or null. After a `wait` it has `in_vain`, which is "
+        "true if the claim can never fit, and otherwise `position` and `expected_start`. "
+        "`placement.claim.over_quota`, with `project_id` and `resources`. "
+        "`placement.claim.exists` for another body under this UUID, and `placement.claim.ended` "
+        "for the same body once the claim has ended. `placement.claim.consumer_exists`. "
+        "`placement.claim.name_taken`. For a move, `placement.claim.nothing_to_move` or "
+        "`placement.claim.already_moving`. For `from_claim`, `placement.claim.ended`, "
+        "`placement.claim.not_held`, `placement.claim.has_end` or "
+        "`placement.claim.other_project`.",
         422: "`placement.search.too_complex`: the search reached its bound.",
     },
 )
@@ -145,12 +140,18 @@ def make_claim(uuid: str) -> Response:
     body = parse_body()
     owners.expect_permitted_claim(body)
     wanted, requests = claim_request(canonical, body)
-    made = claim_or_wait(wanted, body, functools.partial(_no_fit, wanted, requests))
+    seconds, dry_run = body.get("wait"), bool(body.get("dry_run"))
+    made, has_waited = claim_or_wait(wanted, requests, seconds, dry_run)
     hints = {hint["message"]: hint for request in requests for hint in request.hints}
-    shown = {**shown_claim(made.claim), "hints": list(hints.values())}
-    if made.is_new:
-        return replies.located(replies.json(shown, 201), f"/ext/claims/{canonical}")
-    return replies.json({**shown, "dry_run": True} if body.get("dry_run") else shown)
+    record = claim_record(made.status) | {"hints": hints.values(), "dry_run": dry_run or None}
+    if not made.is_new:
+        return replies.shown(record)
+    response = replies.located(replies.shown(record, 201), f"/ext/claims/{canonical}")
+    if has_waited:
+        # Its client may be long gone, and would never learn that it holds something.
+        database, claim = service().database, made.status.claim
+        waiting.unless_delivered(response, lambda: database.write(lifecycle.release_unheard, claim))
+    return response
 
 
 @routes(
@@ -167,7 +168,10 @@ def make_claim(uuid: str) -> Response:
     },
 )
 def release_claim(uuid: str) -> Response:
-    """Free the members that a claim still owns, or undo a move."""
+    """Free all that a claim holds or is promised, wherever its members have moved; or undo a move.
+
+    A move owns no consumer, so releasing one that is confirmed frees nothing.
+    """
     service().database.write(lifecycle.release, uuid, parse_query().get("state"))
     return replies.empty()
 
@@ -176,21 +180,20 @@ def release_claim(uuid: str) -> Response:
     "POST",
     f"{_CLAIM}/confirm",
     ext_writing("claims:confirm").or_for(OWN_TEAM),
-    target=owners.of_confirmation,
-    body=Object(Confirmation),
+    target=owners.of_claim,
+    body=Object(SomeMembers),
     body_is_optional=True,
-    replies={200: Object(ShownClaim)},
+    replies={200: Object(ClaimReply)},
     refusals={
         404: _UNKNOWN,
-        409: f"{_ENDED} {_NOT_MOVING} For `into`, `placement.claim.ended`, "
-        "`placement.claim.not_held` or `placement.claim.over_quota`.",
+        409: f"{_ENDED} {_NOT_MOVING} `placement.claim.has_end`: it has a duration or a name. "
+        "`placement.claim.no_fit`: it is a reservation that still has something `lacking`.",
     },
 )
 def confirm_claim(uuid: str) -> Response:
     """Keep a held claim for good, or finish a move by freeing its source."""
-    body = parse_body()
-    claim = service().database.write(lifecycle.confirm, uuid, body.get("members"), body.get("into"))
-    return replies.json(shown_claim(claim))
+    claim = service().database.write(lifecycle.confirm, uuid, parse_body().get("members"))
+    return replies.shown(claim_record(claim))
 
 
 @routes(
@@ -200,19 +203,16 @@ def confirm_claim(uuid: str) -> Response:
     target=owners.of_claim,
     body=Object(SomeMembers),
     body_is_optional=True,
-    replies={200: Object(ShownClaim)},
+    replies={200: Object(ClaimReply)},
     refusals={
         404: _UNKNOWN,
         409: f"{_NOT_MOVING} `placement.concurrent_update`: a member has been written to since.",
     },
 )
 def revert_claim(uuid: str) -> Response:
-    """Undo a move, or some of its members' moves. Unlike `DELETE`, it never frees a member.
-
-    The one exception is a member whose lease ran out while it was moving.
-    """
+    """Undo a move, or some of its members' moves. It is refused for any other claim."""
     claim = service().database.write(lifecycle.revert, uuid, parse_body().get("members"))
-    return replies.json(shown_claim(claim))
+    return replies.shown(claim_record(claim))
 
 
 @routes(
@@ -221,13 +221,16 @@ def revert_claim(uuid: str) -> Response:
     ext_writing("claims:renew").or_for(OWN_TEAM),
     target=owners.of_claim,
     body=Object(Renewal),
-    replies={200: Object(ShownClaim)},
+    replies={200: Object(ClaimReply)},
     refusals={404: _UNKNOWN, 409: f"{_ENDED} `placement.claim.not_held`: it has no lease."},
 )
 def renew_claim(uuid: str) -> Response:
-    """Give a held claim a new deadline."""
+    """Give a held claim a new deadline, which is never after its `end`.
+
+    A member that another write has removed is shown as `lost`. With the last, the claim has ended.
+    """
     renewed = service().database.write(lifecycle.renew, uuid, parse_body()["ttl"])
-    return replies.json(shown_claim(renewed))
+    return replies.shown(claim_record(renewed))
 
 
 def _labels() -> list[tuple[str, str | None]]:
@@ -238,31 +241,3 @@ def _labels() -> list[tuple[str, str | None]]:
         raise bad_query(f"a claim has at most {MOST_LABELS} labels.")
     parts = (text.partition("=") for text in given)
     return [(name, value if equals else None) for name, equals, value in parts]
-
-
-def _no_fit(
-    wanted: ClaimRequest, requests: Sequence[ParsedRequest], unplaced: Unplaced
-) -> Conflict:
-    number, placed_before, why = unplaced
-    hints = next((request.hints for request in requests if request.text == why.request.text), ())
-    reason, explanation = shown_no_fit(why, hints)
-    member = wanted.members[number]
-    where = f" in the reservation {wanted.from_claim}" if wanted.from_claim else ""
-    if placed_before:
-        where += f" beside {placed_before} of the other members"
-    given = {
-        "hosts": member.hosts,
-        "avoid_hosts": member.avoid_hosts,
-        "allocations": member.allocations,
-    }
-    if rules := [*why.ruled_out_by, *(rule for rule in given if given[rule])]:
-        reason += f" Hosts were ruled out by {' and '.join(rules)}."
-    if member.migration and not (member.allow_same_host or member.allocations):
-        where += " on another host"
-    return Conflict(
-        f"Nothing was claimed: members[{number}] ({member.consumer}) does not fit{where}. {reason}",
-        "claim.no_fit",
-        member=member.consumer,
-        member_index=number,
-        explanation=explanation,
-    )

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import re
-import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlencode
@@ -16,6 +15,7 @@ from placement.api.call import service
 from placement.api.fields import Integer, Schema, Show, Text, Uuid
 from placement.api.parsing import query_pairs
 from placement.engine import Index
+from placement.model.durations import shown_time
 from placement.model.errors import Invalid, PlacementError, bad_query, quoted
 from placement.model.limits import ShortPage
 from placement.model.provider import Provider
@@ -123,10 +123,6 @@ def wanted_selection() -> Selection:
         member_of=tuple(value for key, value in pairs if key == "member_of"),
         traits=tuple(value for key, value in pairs if key == "trait"),
     )
-
-
-def shown_time(seconds: float) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def shown_provider(provider: Provider) -> dict[str, str]:

@@ -25,7 +25,7 @@ class GivenRules(Schema):
     group = Object(
         rule_fields.GroupFields,
         allow_none=True,
-        doc="A name means one group in the whole cloud, and its affinity is the last one given.",
+        doc="A name means one group in each project, and its affinity is the last one given.",
     )
     pinned = Boolean(doc="No plan moves it.")
     priority = rule_fields.priority_field()
@@ -102,7 +102,7 @@ class _Loader:
     def __init__(self, names: states.Names) -> None:
         self._aggregates = names.aggregates
         self._classes, self._traits = set(names.classes.values()), set(names.traits.values())
-        self._groups: dict[str, ConsumerGroup] = {}
+        self._groups: dict[tuple[str, str], ConsumerGroup] = {}
         self.requests: dict[str, ParsedRequest] = {}
 
     def load(self, uuid: str, fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -122,8 +122,12 @@ class _Loader:
             self.requests[text].query.expect_known(self._classes, self._traits)
         return self.requests[text]
 
-    def _group(self, name: str, affinity: str | Mapping[str, Any]) -> ConsumerGroup:
-        group = rule_fields.loaded_group(name, affinity, self._aggregates)
-        if self._groups.setdefault(name, group) != group:
+    def _group(
+        self, name: str, affinity: str | Mapping[str, Any], project_id: str = ""
+    ) -> ConsumerGroup:
+        group = rule_fields.loaded_group(name, affinity, self._aggregates)._replace(
+            project_id=project_id
+        )
+        if self._groups.setdefault((project_id, name), group) != group:
             raise Invalid(f"the group {quoted(name)} is given with two different affinities.")
-        return self._groups[name]
+        return self._groups[project_id, name]

@@ -1,6 +1,6 @@
 """Who holds what."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from flask import Response
@@ -31,6 +31,8 @@ from placement.store.db.transaction import Transaction
 
 routes = Routes()
 
+_RULE_BYTES_PER_PAGE = 8 * 2**20
+_LONGEST_REPEATED = 2000
 _TYPE = f"`{UNKNOWN_TYPE}` stands for none."
 
 
@@ -63,7 +65,11 @@ class ListedConsumer(Schema):
     user_id = Text(required=True)
     consumer_type = Text(required=True, doc=_TYPE)
     generation = Integer(required=True, doc="Send it as `consumer_generation`.")
-    claim = Uuid(required=True, allow_none=True, doc="The claim that it is a member of.")
+    claim = Uuid(
+        required=True, allow_none=True, doc="The claim that it is a member of, or else its `move`."
+    )
+    move = Uuid(doc="The unfinished move that it is on either side of.")
+    end = Time(doc="When its claim ends, if that has a duration.")
     created_at = Time(required=True)
     updated_at = Time(required=True)
     age = Integer(required=True, doc="Seconds since it was created.")
@@ -99,19 +105,20 @@ class ConsumerSummary(Schema):
     replies={200: Object(ConsumerList)},
 )
 def list_consumers() -> Response:
-    """List consumers with their owners, all that they hold, and their rules."""
+    """List consumers with their owners, all that they hold, and their rules.
+
+    A page ends early rather than pass 8 MiB of rules.
+    """
     query = parse_query()
     after = _place(query["marker"]) if "marker" in query else None
     roll, total, known = service().database.read(
         _page_with_rules, _selection(query), query["sort"] == "oldest", after, query["limit"] + 1
     )
+    shown = _rules_of_page(roll.consumers[: query["limit"]], known)
     page, following = common.paged(
-        roll.consumers, query["limit"], lambda last: f"{last.created_at!r}:{last.uuid}"
+        roll.consumers, len(shown), lambda last: f"{last.created_at!r}:{last.uuid}"
     )
-    consumers = [
-        {**shown_consumer(each, roll), "rules": shown_rules(known.get(each.uuid, NO_RULES))}
-        for each in page
-    ]
+    consumers = [{**shown_consumer(c, roll), "rules": r} for c, r in zip(page, shown, strict=True)]
     return replies.shown(consumers=consumers, total=total, next=following)
 
 
@@ -146,12 +153,37 @@ def shown_consumer(consumer: Consumer, roll: ConsumerPage) -> dict[str, object]:
         "user_id": consumer.user_id,
         "consumer_type": consumer.consumer_type or UNKNOWN_TYPE,
         "generation": consumer.generation,
-        "claim": consumer.claim_uuid,
+        "claim": consumer.claim_uuid or consumer.move_uuid,
+        "move": consumer.move_uuid,
+        "end": consumer.ends_at,
         "created_at": consumer.created_at,
         "updated_at": consumer.updated_at,
         "age": max(0, int(roll.now - consumer.created_at)),
         "allocations": allocations,
     }
+
+
+def _rules_of_page(some: Sequence[Consumer], known: Mapping[str, Rules]) -> list[dict[str, Any]]:
+    """For as many of them as the page has room for. What is long is shown only once."""
+    shown, room = list[dict[str, Any]](), _RULE_BYTES_PER_PAGE
+    first: dict[Hashable, str] = {}
+    for consumer in some:
+        each = known.get(consumer.uuid, NO_RULES)
+        size = len(each.query or "") + 40 * len(each.group.aggregates if each.group else ())
+        key = (
+            each.query,
+            each.group and each.group.name,
+            each.group and each.group.project_id,
+            consumer.project_id,
+        )
+        fields = shown_rules(each, consumer.project_id)
+        if size > _LONGEST_REPEATED and first.setdefault(key, consumer.uuid) != consumer.uuid:
+            fields, size = fields | {"query": None, "group": None, "same_as": first[key]}, 0
+        room -= size + sum(len(name) + len(value) for name, value in each.labels.items())
+        if room < 0 and shown:
+            break
+        shown.append(fields)
+    return shown
 
 
 def _page_with_rules(tx: Transaction, *wanted: Any) -> tuple[ConsumerPage, int, dict[str, Rules]]:

@@ -72,8 +72,8 @@ class Findings:
         return _Words(difference.message, difference.remedy, fixes)
 
     def _left_to_its_claim(self, consumer: Consumer) -> str | None:
-        if consumer.claim_uuid in self._report.pending_claims:
-            return f"Confirm or delete its claim, {consumer.claim_uuid}."
+        if consumer.move_uuid or consumer.claim_uuid in self._report.pending_claims:
+            return f"Confirm or delete its claim, {consumer.move_uuid or consumer.claim_uuid}."
         return None
 
     def _over_committed(self, violation: Violation) -> _Words:

@@ -7,25 +7,19 @@ from placement.api.call import current_call, service
 from placement.api.parsing import parse_body
 from placement.api.rules import EXT_ANY_PRIORITY, EXT_OPERATE
 from placement.api.targets import Owner
-from placement.model.claim import Claim
+from placement.model.claim import Claim, Kind
 from placement.model.errors import Forbidden, quoted
 from placement.model.names import canonical_uuid
-from placement.store import consumers, quotas
+from placement.store import consumers, promises, quotas
 from placement.store.claims import records
 
 
 def of_claim(uuid: str) -> Iterator[Owner]:
     """The claim in the path."""
     claim, operation = service().database.read(records.get, uuid), current_call.get().operation
-    if operation and operation.method != "GET" and any(each.migration for each in claim.members):
+    if operation and operation.method != "GET" and claim.kind is Kind.MOVE:
         _expect_operator()
     return _of_claim(claim)
-
-
-def of_confirmation(uuid: str) -> Iterator[Owner]:
-    """The claim in the path, and the one that is to get what it frees."""
-    yield from of_claim(uuid)
-    yield from _of_claims(parse_body().get("into"))
 
 
 def of_wanted_claim(uuid: str) -> Iterator[Owner]:
@@ -33,12 +27,19 @@ def of_wanted_claim(uuid: str) -> Iterator[Owner]:
     body = parse_body()
     if "project_id" in body:
         yield Owner(body["project_id"], body.get("user_id"))
-    yield from _of_consumers([each["consumer"] for each in body["members"] if "migration" in each])
+    movers = [each["consumer"] for each in body["members"] if "migration" in each]
+    yield from _of_consumers(movers)
+    booked = service().database.read(promises.of_members, movers) if movers else ()
+    yield from _of_claims(*{span.rank.claim for span in booked})
     yield from _of_claims(canonical_uuid(uuid), body.get("from_claim"))
 
 
 def of_consumers_in_body() -> Iterator[Owner]:
-    return _of_consumers(parse_body()["consumers"])
+    """They, and the owners of the groups that they are to join."""
+    given = parse_body()["consumers"]
+    yield from _of_consumers(given)
+    groups = (rules.get("group") or {} for rules in given.values())
+    yield from {Owner(group["project_id"]) for group in groups if "project_id" in group}
 
 
 def expect_permitted_claim(body: Mapping[str, Any]) -> None:
@@ -84,9 +85,10 @@ def _of_claims(*uuids: str | None) -> Iterator[Owner]:
 
 
 def _of_claim(claim: Claim) -> Iterator[Owner]:
-    """One move may carry the consumers of several projects."""
+    """A move of several projects' consumers has no project, so no project's members reach it."""
     yield Owner(claim.project_id, claim.user_id)
-    yield from _of_consumers([member.consumer for member in claim.members if member.migration])
+    if claim.kind is Kind.MOVE:
+        yield from _of_consumers(service().database.read(records.moves, [claim.uuid])[claim.uuid])
 
 
 def _of_consumers(uuids: Collection[str]) -> Iterator[Owner]:

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from marshmallow import ValidationError
-
-from placement.api.fields import Array, Boolean, Integer, Map, Object, OneOf, Schema, Text
+from placement.api.fields import Array, Boolean, Integer, Map, Object, OneOf, Schema, Text, Uuid
 from placement.model.aggregates import AggregateNames
 from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME
@@ -37,7 +35,7 @@ def affinity_field(**options: Any) -> OneOf:
 
 
 def priority_field(**options: Any) -> Integer:
-    doc = "`make_room` may evict a consumer for one of higher priority. 0 by default."
+    doc = "The queue serves higher ones first, and `make_room` may evict lower ones. 0 by default."
     return Integer(-_HIGHEST_PRIORITY, _HIGHEST_PRIORITY, doc=doc, **options)
 
 
@@ -45,20 +43,16 @@ def labels_field(**options: Any) -> Map:
     return Map(
         Text(0, LONGEST_NAME),
         keys=Text(1, LONGEST_NAME, pattern="^[^=]+$"),
-        validate=_expect_few_labels,
+        most=MOST_LABELS,
         doc=f"Up to {MOST_LABELS} texts of your own, by name. A name has no `=`.",
         **options,
     )
 
 
-def _expect_few_labels(labels: Mapping[str, str]) -> None:
-    if len(labels) > MOST_LABELS:
-        raise ValidationError(f"{len(labels)} labels are too many: the most is {MOST_LABELS}")
-
-
 class GroupFields(Schema):
     name = Text(1, LONGEST_NAME, required=True, doc="For a claim's members, the claim's UUID.")
     affinity = affinity_field(required=True)
+    project_id = Text(1, LONGEST_NAME, doc="The group's owner, if that is not the consumer's.")
 
 
 class ShownRules(Schema):
@@ -74,6 +68,10 @@ class ShownRules(Schema):
         doc="Where the query came from. Null if nothing is known of the consumer.",
     )
     group = Object(GroupFields, required=True, allow_none=True)
+    same_as = Uuid(
+        doc="If the query and the group are long: an earlier consumer of this page that has the "
+        "same. Both are then null here."
+    )
     pinned = Boolean(required=True, doc="No plan moves it.")
     priority = priority_field(required=True)
     labels = labels_field(required=True)
@@ -97,13 +95,17 @@ def loaded_group(
     return ConsumerGroup(name, Affinity(key), aggregates)
 
 
-def shown_rules(rules: Rules) -> dict[str, Any]:
-    return {
-        **rules._asdict(),
-        "source": None if rules == NO_RULES else rules.source,
-        "group": rules.group
-        and {"name": rules.group.name, "affinity": shown_affinity(rules.group)},
-    }
+def shown_rules(rules: Rules, project_id: str) -> dict[str, Any]:
+    """Of a consumer of this project."""
+    shown = {**rules._asdict(), "source": None if rules == NO_RULES else rules.source}
+    if group := rules.group:
+        owner = None if group.project_id in ("", project_id) else group.project_id
+        shown["group"] = {
+            "name": group.name,
+            "affinity": shown_affinity(group),
+            "project_id": owner,
+        }
+    return shown
 
 
 def shown_affinity(group: ConsumerGroup) -> str | dict[str, Any]:

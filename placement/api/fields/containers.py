@@ -118,11 +118,14 @@ class Map(_Container):
         *,
         keys: Field | None = None,
         non_empty: bool = False,
+        most: int | None = None,
         **options: Any,
     ) -> None:
-        self.inner, self._keys, self._non_empty = inner, keys, non_empty
+        self.inner, self._keys, self._non_empty, self._most = inner, keys, non_empty, most
         self.key_pattern = re.compile(key_pattern) if key_pattern else None
-        super().__init__(bounds={"minProperties": 1 if non_empty else None}, **options)
+        super().__init__(
+            bounds={"minProperties": 1 if non_empty else None, "maxProperties": most}, **options
+        )
 
     def shower(self) -> Show:
         show = self._item_shower()
@@ -131,6 +134,8 @@ class Map(_Container):
     def _load(self, value: dict[str, Any]) -> Any:
         if self._non_empty and not value:
             fail("minProperties", "{} should be non-empty")
+        if self._most is not None and len(value) > self._most:
+            fail("maxProperties", f"{len(value)} keys are too many: the most is {self._most}")
         return self._load_each(value.items(), dict)
 
     def _load_entry(self, key: str, value: Any) -> tuple[str, Any]:

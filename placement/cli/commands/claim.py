@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from placement.cli.claims import show_claim, show_losses
+from placement.cli.claims import described_times, show_claim, show_losses
 from placement.cli.display import at_terminal, counted, note, print_json, say, table
 from placement.cli.failure import Failure
 from placement.cli.no_room import exit_if_no_room
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
-from placement.cli.options.durations import whole_period
+from placement.cli.options.durations import start_time, whole_period
 from placement.cli.options.request import RequestOptions, with_request
 from placement.cli.options.rules import (
     affinity_of,
@@ -72,10 +72,22 @@ def command() -> None:
     metavar="N",
     help="Place as many as fit, but at least so many.",
 )
-@click.option("--wait", type=whole_period, metavar="DURATION", help="Keep trying for so long.")
+@click.option(
+    "--wait", type=whole_period, metavar="DURATION", help="Wait in the queue for so long."
+)
 @click.option(
     "--ttl", type=whole_period, metavar="DURATION", help="Hold it only so long: 600, or 10m."
 )
+@click.option(
+    "--duration", type=whole_period, metavar="DURATION", help="It ends after so long: 8h."
+)
+@click.option(
+    "--start",
+    type=start_time,
+    metavar="TIME",
+    help="Book it: '2027-01-05 09:00', 'tuesday 9:00', 'in 2h' or 'earliest'. Needs --duration.",
+)
+@click.option("--name", help="Keep the room for the project's Nova servers, under this name.")
 @click.option("--from-claim", type=click.UUID, help="Take the capacity from this held claim.")
 @project_option
 @user_option
@@ -91,6 +103,8 @@ def create(client: Client, as_json: bool, claim: uuid.UUID | None, **options: An
       placement claim create resources=VCPU:2,MEMORY_MB:4096 --count 10 --ttl 1h
       placement claim create --resource VCPU=2 --from-claim CLAIM
       placement claim create --resource PGPU=1 --count 8 --min-members 4 --within rack --wait 5m
+      placement claim create --resource PGPU=8 --start "tuesday 9:00" --duration 8h
+      placement claim create --flavor g8 --count 2 --duration 30d --project vision --name lab
       placement claim create --move CONSUMER
       placement claim create --move CONSUMER --resource VCPU=8 --allow-same-host
     """
@@ -134,11 +148,11 @@ def show(client: Client, as_json: bool, claim: uuid.UUID) -> None:
 def list_claims(
     client: Client, as_json: bool, project: str | None, limit: int | None, **filters: Any
 ) -> None:
-    """List claims, the newest first.
+    """List claims, the newest first, with the queue and what is booked.
 
     \b
     Examples:
-      placement claim list --state held
+      placement claim list --state queued
       placement claim list --project web --limit 10
       placement claim list --label job=17
     """
@@ -149,45 +163,42 @@ def list_claims(
     if not claims:
         note("No claims.")
         return
-    rows = [
-        [
-            c["uuid"],
-            c["state"],
-            len(c["members"]),
-            c["project_id"],
-            c["created_at"],
-            c["expires_at"],
-            described_labels(c["labels"]),
-        ]
-        for c in claims
-    ]
-    columns = ["Claim", "State", ">Members", "Project", "Created", "Expires", "Labels"]
-    shown = len(columns) if any(c["labels"] for c in claims) else -1
-    table(columns[:shown], (row[:shown] for row in rows))
+    if filters["state"] == State.QUEUED:
+        claims.sort(key=lambda claim: claim.get("position", 0))
+    elif filters["state"] == State.BOOKED:
+        claims.sort(key=lambda claim: claim["start"])
+    columns = {
+        "Claim": [claim["uuid"] for claim in claims],
+        "State": [claim["state"] for claim in claims],
+        ">Members": [claim["member_count"] for claim in claims],
+        "Project": [claim["project_id"] for claim in claims],
+        "Created": [claim["created_at"] for claim in claims],
+        "Expires": [claim["expires_at"] for claim in claims],
+    }
+    optional = {
+        "When": [described_times(claim) for claim in claims],
+        "Name": [claim["name"] for claim in claims],
+        "Labels": [described_labels(claim["labels"]) for claim in claims],
+    }
+    columns |= {heading: cells for heading, cells in optional.items() if any(cells)}
+    table(list(columns), zip(*columns.values(), strict=True))
 
 
 @command.command()
 @_claim_argument
 @_member_option
-@click.option(
-    "--into", type=click.UUID, metavar="CLAIM", help="This held claim gets what is freed."
-)
 @with_client
 def confirm(
-    client: Client,
-    as_json: bool,
-    claim: uuid.UUID,
-    members: tuple[uuid.UUID, ...],
-    into: uuid.UUID | None,
+    client: Client, as_json: bool, claim: uuid.UUID, members: tuple[uuid.UUID, ...]
 ) -> None:
     """Keep a held claim for good, or finish a move.
 
     \b
     Examples:
       placement claim confirm CLAIM
-      placement claim confirm CLAIM --member CONSUMER --into CLAIM
+      placement claim confirm CLAIM --member CONSUMER
     """
-    show_claim(client.confirm(claim, members=members or None, into=into), as_json)
+    show_claim(client.confirm(claim, members=members or None), as_json)
 
 
 @command.command()
@@ -227,7 +238,7 @@ def release(client: Client, as_json: bool, claim: uuid.UUID, yes: bool) -> None:
     """Free a claim's members, or undo a move that is not confirmed yet.
 
     The members of a confirmed claim may be running, so on a terminal it asks before it frees
-    them. A confirmed move cannot be undone: releasing it frees the consumers that moved.
+    them. A move owns no consumer, so releasing one that is confirmed frees nothing.
 
     \b
     Examples:
@@ -236,10 +247,13 @@ def release(client: Client, as_json: bool, claim: uuid.UUID, yes: bool) -> None:
     before = client.get_claim(claim)
     state = State(before["state"])
     # A release does not touch a member whose move has ended, or that has left the claim.
-    untouched = "outcome" if state is State.MOVING else "detached"
-    members = counted(sum(untouched not in m for m in before["members"]), "consumer")
-    if state is State.CONFIRMED:
-        _warn_of_release(before, members, ask=not yes and at_terminal())
+    touched = [
+        m for m in before["members"] if m["allocations"] and not {"outcome", "detached"} & m.keys()
+    ]
+    members = counted(len(touched), "consumer")
+    asks = state is State.CONFIRMED and touched and not yes and at_terminal()
+    if asks and not click.confirm(f"Free all that is held by {members}?", err=True):
+        raise Failure("Nothing was changed.")
     if not state.ended:
         # If someone confirms it meanwhile, releasing would do more than was shown.
         client.release(claim, state=state)
@@ -250,15 +264,8 @@ def release(client: Client, as_json: bool, claim: uuid.UUID, yes: bool) -> None:
         say(f"Claim {claim} is {ended['state']}.")
     if state is State.MOVING:
         note(f"Undid the move of {members}.")
-    elif not state.ended and ended["state"] == State.RELEASED:
+    elif touched and not state.ended and ended["state"] == State.RELEASED:
         note(f"Freed {members}.")
-
-
-def _warn_of_release(claim: Mapping[str, Any], members: str, ask: bool) -> None:
-    if any("migration" in member for member in claim["members"]):
-        note(f"Warning: this move is confirmed, and cannot be undone. Releasing frees {members}.")
-    if ask and not click.confirm(f"Free all that is held by {members}?", err=True):
-        raise Failure("Nothing was changed.")
 
 
 def _body(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -274,7 +281,7 @@ def _body(client: Client, claim: uuid.UUID, options: Mapping[str, Any]) -> dict[
         "members": _members(client, claim, options),
         "strategy": options["strategy"],
         "affinity": affinity_of(client, options),
-        "ttl": options["ttl"],
+        **{key: options[key] for key in ("ttl", "duration", "start", "name")},
         "from_claim": options["from_claim"] and str(options["from_claim"]),
         **{key: options[key] for key in ("min_members", "labels", "wait", "lossless", "dry_run")},
     }

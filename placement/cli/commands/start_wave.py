@@ -45,10 +45,6 @@ def command(
         display.print_json(moving)
         return
     confirm = f"placement claim confirm {moving['uuid']}"
-    # Without --into, the room that the wave frees would be anybody's.
-    match plan:
-        case {"reservation": {"uuid": reservation}}:
-            confirm += f" --into {reservation}"
     display.say(f"Wave {wave} is moving. When it is done: {confirm}")
     show_places(moving["members"])
 

@@ -1,10 +1,16 @@
-"""Lengths of time as options."""
+"""Times and lengths of time as options."""
 
 import re
+from datetime import UTC, date, datetime, timedelta
 
 from placement.model.durations import parse_duration
 
 _LONGEST = 366 * 86400
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAY_AND_TIME = re.compile(
+    r"(?:(?:next )?(?P<day>[a-z]{3,9}|\d{4}-\d\d-\d\d)(?: at |,? |t))?"
+    r"(?P<hour>\d\d?)(?::(?P<minute>\d\d))? ?(?P<half>am|pm)? ?(?P<utc>utc|gmt|z)?"
+)
 
 
 def duration(text: str) -> int:
@@ -28,3 +34,47 @@ def whole_period(text: str) -> int:
     if seconds != int(seconds):
         raise ValueError(f"{text!r} is not a whole number of seconds.")
     return int(seconds)
+
+
+def start_time(text: str) -> str:
+    """`earliest`, or a time in the API's spelling. One without a zone is in this machine's."""
+    typed = " ".join(text.lower().split())
+    if typed == "earliest":
+        return typed
+    if typed.startswith(("+", "in ")):
+        later = timedelta(seconds=duration(typed.removeprefix("+").removeprefix("in ")))
+        return (datetime.now(UTC) + later).isoformat(timespec="seconds")
+    try:
+        found = _spoken_time(typed) or datetime.fromisoformat(text.strip().upper())
+    except ValueError:
+        raise ValueError(
+            f"{text!r} is not like '2027-01-05 09:00', '2027-01-05T09:00+01:00', 'tuesday 9:00', "
+            "'tomorrow 9am', 'in 2h' or 'earliest'."
+        ) from None
+    return found.astimezone().isoformat(timespec="seconds")
+
+
+def local_time(shown: str) -> str:
+    """A time of a reply in this machine's zone: `Tue 2027-01-05 10:00:00 CET`."""
+    return datetime.fromisoformat(shown).astimezone().strftime("%a %Y-%m-%d %H:%M:%S %Z")
+
+
+def _spoken_time(typed: str) -> datetime | None:
+    """A time of day or a weekday alone means the next one."""
+    if not (match := _DAY_AND_TIME.fullmatch(typed)) or not (match["minute"] or match["half"]):
+        return None
+    hour, day = int(match["hour"]), match["day"]
+    if match["half"]:
+        hour = datetime.strptime(f"{hour} {match['half']}", "%I %p").hour
+    now = datetime.now(UTC if match["utc"] else None)
+    found = now.replace(hour=hour, minute=int(match["minute"] or 0), second=0, microsecond=0)
+    if not day:
+        return found if found > now else found + timedelta(days=1)
+    if day in ("today", "tomorrow"):
+        return found + timedelta(days=day == "tomorrow")
+    for number, weekday in enumerate(_WEEKDAYS):
+        if weekday.startswith(day):
+            days = (number - now.weekday()) % 7
+            is_past = not days and (found <= now or typed.startswith("next"))
+            return found + timedelta(days=7 if is_past else days)
+    return datetime.combine(date.fromisoformat(day), found.timetz())

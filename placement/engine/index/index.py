@@ -1,7 +1,7 @@
 """Every provider in memory, with the columns that searches run on."""
 
 import copy
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from placement.engine.index.inventory import InventoryTable
 from placement.engine.index.labels import Labels
 from placement.engine.index.sums import TreeSums
 from placement.model.aggregates import AggregateNames
+from placement.model.consumer import Allocations
 from placement.model.facts import NO_FACTS, HostFacts
 from placement.model.mix import Mix
 from placement.model.names import SHARING_TRAIT, canonical_uuid
@@ -26,14 +27,18 @@ class Index:
 
     Any number of threads may read an index, as long as nobody updates it. To update one that
     is being read, update its `copy`. Outside the engine, use only `find`, `providers`, `len`,
-    `with_mix`, `with_facts`, `facts`, the known and aggregate names, and the three methods that
-    copy and update.
+    the `with_` methods, `has_promises`, `facts`, `permissions`, the known and aggregate names, and
+    the three methods that copy and update.
     """
 
     def __init__(self) -> None:
         self.known_classes: Collection[str] = frozenset()
         self.known_traits: Collection[str] = frozenset()
         self.aggregate_names = AggregateNames()
+        self.permissions: frozenset[str] = frozenset()
+        """The traits of named room. Requiring one rules out no provider."""
+        self.preferred: Mask | None = None
+        """By tree, those that a search offers first."""
         self.mix: Mix = ()
         self.facts = NO_FACTS
         self.row_of: dict[str, int] = {}
@@ -100,6 +105,31 @@ class Index:
         twin.facts = facts
         return twin
 
+    def with_loads(self, loads: Mapping[str, Numbers], closed: Mask | None = None) -> "Index":
+        """As if so much of some classes were used, by row, and the `closed` rows were full."""
+        twin = copy.copy(self)
+        twin.inventory = self.inventory.with_loads(loads, closed)
+        kept = self._sums.copy() if closed is None else {}
+        twin._sums = {name: sums for name, sums in kept.items() if name not in loads}
+        return twin
+
+    def with_named_room(self, room: Allocations) -> "Index":
+        """The same index, for a request that may also have this promised room, and prefers it."""
+        loads: dict[str, Numbers] = {}
+        rows = {self.row_of[uuid]: held for uuid, held in room.items() if uuid in self.row_of}
+        for row, held in rows.items():
+            for name, amount in held.items():
+                columns = self.inventory.columns(name)
+                if name not in loads:
+                    loads[name] = columns.used.copy()
+                loads[name][row] = min(columns.used[row], columns.capacity[row]) - amount
+        twin = self.with_loads(loads)
+        twin.preferred = self.forest.holding(as_numbers(rows))
+        return twin
+
+    def has_promises(self, classes: Iterable[str]) -> bool:
+        return any(self.inventory.promised(name).any() for name in classes)
+
     def copy(self) -> "Index":
         """Nearly all writes change only usage, so the rest is shared until `update` needs it."""
         twin = copy.copy(self)
@@ -134,15 +164,16 @@ class Index:
 
     def update_usage(self, uuid: str, update: UsageUpdate) -> None:
         row = self.row_of[uuid]
-        old, inventories, used, *labels = self.state(row)
-        for name in self._sums.keys() & inventories.keys():
-            capacity = inventories[name].stored_capacity
-            self._sums[name].note(
-                self.forest, row, capacity - used[name], capacity - update.used[name]
-            )
-        provider = Provider(*old[:5], update.generation, update.version, update.updated_at)
-        self._states[row] = ProviderState(provider, inventories, update.used, *labels)
-        self.inventory.update_usage(row, update.used)
+        old = self.state(row)
+        provider = Provider(*old.provider[:5], update.generation, update.version, update.updated_at)
+        labels = old.traits, old.aggregates
+        new = ProviderState(provider, old.inventories, update.used, *labels, update.promised)
+        for name in self._sums.keys() & old.inventories.keys():
+            capacity = old.inventories[name].stored_capacity
+            free = capacity - old.load(name), capacity - new.load(name)
+            self._sums[name].note(self.forest, row, *free)
+        self._states[row] = new
+        self.inventory.update_usage(row, new)
         self._forget_summary(provider)
 
     def _copy_structure(self) -> None:

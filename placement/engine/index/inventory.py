@@ -6,20 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from placement.engine.arrays import Mask, Numbers, as_numbers, widened
+from placement.engine.arrays import Mask, Numbers, as_numbers, replaced, widened
 from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
 
 # A cloud may have a custom class for every host, and a column is as long as the cloud.
 _CLASSES_KEPT = 48
 # The figures of a row that has no inventory, in the order of `figures_of`.
-_ABSENT = (0, 0, 0, 0, 1, 0, 0)
+_ABSENT = (0, 0, 0, 0, 1, 0, 0, 0)
 
 
 class InventoryColumns(NamedTuple):
     """One class on some rows: `Inventory` for many providers at once.
 
-    A row without inventory of the class has `max_unit` 0.
+    A row without inventory of the class has `max_unit` 0. What is promised counts as `used`, so
+    nothing that looks for room has to know of it.
     """
 
     used: Numbers
@@ -62,6 +63,8 @@ class InventoryTable:
         self._holders: dict[str, set[int]] = {}
         # Readers add to it, so they replace it whole and never change it under each other.
         self._columns: dict[str, list[Numbers]] = {}
+        self._loads: Mapping[str, Numbers] = {}
+        self._closed: Mask | None = None
 
     @property
     def classes(self) -> list[str]:
@@ -77,19 +80,40 @@ class InventoryTable:
 
     def columns(self, name: str) -> InventoryColumns:
         """For every row, in use or not. They are not copies, so only read them."""
-        return InventoryColumns(*self._all_columns(name)[: len(InventoryColumns._fields)])
+        columns = InventoryColumns(*self._all_columns(name)[: len(InventoryColumns._fields)])
+        if name in self._loads:
+            columns = columns._replace(used=self._loads[name])
+        if self._closed is not None:
+            full = np.maximum(columns.used, columns.capacity)
+            columns = columns._replace(used=np.where(self._closed, full, columns.used))
+        return columns
+
+    def promised(self, name: str) -> Numbers:
+        """By row."""
+        return self._all_columns(name)[-1]
+
+    def with_loads(self, loads: Mapping[str, Numbers], closed: Mask | None) -> "InventoryTable":
+        twin = copy.copy(self)
+        twin._loads, twin._closed = {**self._loads, **loads}, closed
+        return twin
 
     def figures(self, name: str, rows: Numbers) -> Numbers:
-        """`figures_of` for some holders of a class, as one column for each."""
+        """For reports: `figures_of` some holders of a class, but with only what is really used."""
+        block = self._figures(name, rows)
+        block[0] -= block[-1]
+        return block
+
+    def _figures(self, name: str, rows: Numbers) -> Numbers:
         if name in self._columns:
             return np.array([column.take(rows) for column in self._all_columns(name)])
         states = list(filter(None, map(self._states.__getitem__, rows.tolist())))
         # Inventories are much alike, so each distinct one is converted once.
         distinct: dict[Inventory, int] = {}
         numbers = [distinct.setdefault(each.inventories[name], len(distinct)) for each in states]
-        figures = np.array([_figures(each, 0) for each in distinct], dtype=np.int64)
+        figures = np.array([_figures(each, 0, 0) for each in distinct], dtype=np.int64)
         block = figures.reshape(-1, len(_ABSENT))[numbers].T
-        block[0] = [each.used[name] for each in states]
+        block[-1] = [each.promised.get(name, 0) for each in states]
+        block[0] = block[-1] + [each.used[name] for each in states]
         return block
 
     def prepare(self) -> None:
@@ -128,10 +152,13 @@ class InventoryTable:
             if name in self._columns:
                 self._write(name, row, _ABSENT)
 
-    def update_usage(self, row: int, used: Mapping[str, int]) -> None:
-        for name, amount in used.items():
+    def update_usage(self, row: int, state: ProviderState) -> None:
+        for name, used in state.used.items():
             if columns := self._columns.get(name):
-                columns[0][row] = amount
+                promised = state.promised.get(name, 0)
+                columns[0][row] = used + promised
+                if promised != columns[-1].item(row):  # It rarely changes, so copies share it.
+                    columns[-1] = replaced(columns[-1], row, promised)
 
     def _write(self, name: str, row: int, figures: Sequence[int]) -> None:
         for column, figure in zip(self._columns[name], figures, strict=True):
@@ -143,7 +170,7 @@ class InventoryTable:
         block = np.zeros((len(_ABSENT), self._length), dtype=np.int64)
         block[InventoryColumns._fields.index("step_size")] = 1
         if len(rows := self.holders(name)):
-            block[:, rows] = self.figures(name, rows)
+            block[:, rows] = self._figures(name, rows)
             known = {**self._columns, name: list(block)}
             kept = sorted(known, key=self.count_holders)[-_CLASSES_KEPT:]
             self._columns = {each: known[each] for each in kept}
@@ -151,10 +178,10 @@ class InventoryTable:
 
 
 def figures_of(state: ProviderState, name: str) -> tuple[int, ...]:
-    """The fields of `InventoryColumns`, then total and reserved."""
-    return _figures(state.inventories[name], state.used[name])
+    """The fields of `InventoryColumns`, then total, reserved and promised."""
+    return _figures(state.inventories[name], state.used[name], state.promised.get(name, 0))
 
 
-def _figures(have: Inventory, used: int) -> tuple[int, ...]:
+def _figures(have: Inventory, used: int, promised: int) -> tuple[int, ...]:
     units = have.min_unit, have.max_unit, have.step_size
-    return used, have.stored_capacity, *units, have.total, have.reserved
+    return used + promised, have.stored_capacity, *units, have.total, have.reserved, promised

@@ -18,12 +18,19 @@ from placement.engine.rules import HostFilter, allowed_by, binding_filters, clos
 from placement.engine.rules.groups import AffinityGroup, affinity_of
 from placement.engine.scenario import Scenario
 from placement.model.budget import Budget
-from placement.model.claim import ClaimRequest, Leeway, Member, Placed, Strategy, about_member
+from placement.model.claim import (
+    ClaimRequest,
+    Leeway,
+    Member,
+    PlacedMember,
+    Proposal,
+    Strategy,
+    about_member,
+)
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid
 from placement.model.explanation import NoFit, Unplaced
 from placement.model.limits import Limits
-from placement.model.proposal import Proposal
 from placement.model.rules import Workload
 
 # Avoiding other claims never takes a first proposal beyond the best tenth of the hosts.
@@ -65,10 +72,10 @@ def place_claim(
         return Proposal(members)
     mappings, concessions = movers.outcomes(request.members, offers)
     moved = [
-        member._replace(mappings=numbered, source=workloads[member.consumer].allocations)
+        member._replace(mappings=numbered)
         for member, numbered in zip(members, mappings, strict=True)
     ]
-    return Proposal(moved, concessions)
+    return Proposal(moved, {uuid: each.as_json() for uuid, each in concessions.items()})
 
 
 def check_places(index: Index, places: Sequence[Allocations], limits: Limits) -> Unplaced | None:
@@ -98,10 +105,9 @@ def check_places(index: Index, places: Sequence[Allocations], limits: Limits) ->
     return None
 
 
-def _placed(cloud: Scenario, member: Member, offer: Offer) -> Placed:
+def _placed(cloud: Scenario, member: Member, offer: Offer) -> PlacedMember:
     host = cloud.host(offer.tree)
-    place = host.uuid, host.name, offer.allocations, offer.mappings
-    return Placed(member.consumer, *place, member.migration)
+    return PlacedMember(member.consumer, host.uuid, host.name, offer.allocations, offer.mappings)
 
 
 def _demands(

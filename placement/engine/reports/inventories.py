@@ -44,7 +44,7 @@ class Inventories:
         names = sorted(holders)
         classes = np.arange(len(names)).repeat([len(holders[name]) for name in names])
         rows = np.concatenate([np.zeros(0, dtype=np.int64), *map(holders.__getitem__, names)])
-        figures = [np.zeros((len(InventoryColumns._fields) + 2, 0), dtype=np.int64)]
+        figures = [np.zeros((len(InventoryColumns._fields) + 3, 0), dtype=np.int64)]
         figures += [index.inventory.figures(name, holders[name]) for name in names]
         return cls(index, names, classes, rows, np.concatenate(figures, axis=1))
 
@@ -68,7 +68,12 @@ class Inventories:
     @property
     def declared(self) -> Numbers:
         """Totals, and reserved amounts."""
-        return self.figures[len(InventoryColumns._fields) :]
+        return self.figures[len(InventoryColumns._fields) : -1]
+
+    @property
+    def promised(self) -> Numbers:
+        promised: Numbers = self.figures[-1]
+        return promised
 
     def beyond_capacity(self) -> Iterator[tuple[int, str]]:
         """The row and class of each inventory that has more in use than its capacity."""

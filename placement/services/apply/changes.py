@@ -31,7 +31,7 @@ class ChangeSet:
         self._edited_inventory: Callable[..., Inventory] = functools.cache(Inventory._replace)
         self.before = {
             uuid: Outline(uuid, p.name, p.parent_uuid, stock, as_set(traits), as_set(aggregates))
-            for uuid, (p, stock, _, traits, aggregates) in self.states.items()
+            for uuid, (p, stock, _, traits, aggregates, _) in self.states.items()
         }
         self.after = dict(self.before)
         for uuid, desired in desired_states.items():

@@ -1,64 +1,52 @@
 """The changes of state that follow the making of a claim. `uuid` is any text from a path."""
 
+import math
 from collections.abc import Collection, Sequence
 
-from placement.model.claim import Claim, Placed, State
-from placement.model.claim_details import Outcome
+from placement.model.claim import Claim, ClaimStatus, Kind, MemberMove, Outcome, State
 from placement.model.errors import ConcurrentUpdate, Conflict, Invalid, listed
-from placement.model.names import canonical_uuid
-from placement.store import allocations, consumers
-from placement.store.claims import moves, records, reservations
+from placement.store import allocations, consumers, promises, providers
+from placement.store.claims import booking, move, records, status
 from placement.store.claims.undo import undo
-from placement.store.db.transaction import Event, Transaction
+from placement.store.db.transaction import Transaction
 
 
 class NotMoving(Conflict):
     default_code = "claim.not_moving"
 
 
-def renew(tx: Transaction, uuid: str, ttl: int) -> Claim:
+def renew(tx: Transaction, uuid: str, ttl: int) -> ClaimStatus:
     claim = records.lock(tx, uuid)
     records.expect_held(claim)
-    if claim.details.reserved:
-        reservations.receive(tx, claim, {})
-        claim = records.get(tx, uuid)
-    return records.change_state(tx, "renew", claim, State.HELD, records.deadline(tx, ttl))
+    status.expect_members(shown := status.of(tx, claim))
+    deadline = min(records.now(tx) + ttl, claim.ends_at or math.inf)
+    return shown._replace(claim=records.change_state(tx, "renew", claim, State.HELD, deadline))
 
 
-def confirm(
-    tx: Transaction, uuid: str, members: Collection[str] | None = None, into: str | None = None
-) -> Claim:
+def confirm(tx: Transaction, uuid: str, members: Collection[str] | None = None) -> ClaimStatus:
     """Keep a held claim for good, or finish the moves of all `members` that are still moving."""
-    locked = records.lock_all(tx, {canonical_uuid(uuid) or "", into}) if into else {}
     claim = records.lock(tx, uuid)
-    outcomes = claim.details.outcomes
-    if all(outcomes.get(member.consumer) == Outcome.DELETED for member in claim.members):
-        return claim
-    records.expect_alive(claim)
-    if members is not None or into:
-        _expect_move(claim)
-    if claim.state is State.HELD:
-        return records.change_state(tx, "confirm", claim, State.CONFIRMED)
-    if not (finishing := _chosen(claim, members, Outcome.CONFIRMED)):
-        return claim
-    freed = records.lock_owned(tx, claim, [m.migration for m in finishing if m.migration])
-    if into:
-        reservations.receive(tx, reservations.named("into", into, locked), freed)
-    else:
-        allocations.release(tx, freed.values())
-    return _finish(tx, claim, finishing, Outcome.CONFIRMED)
+    if claim.kind is not Kind.MOVE and members is None:
+        return _keep(tx, claim)
+    moves = _moves(tx, claim)
+    if any(each.outcome is not Outcome.DELETED for each in moves):
+        records.expect_alive(claim)
+    if finishing := _chosen(claim, moves, members, Outcome.CONFIRMED):
+        move.confirm(tx, claim, finishing)
+        claim = records.finish_moves(tx, "confirm", claim, finishing, Outcome.CONFIRMED)
+    return status.of(tx, claim)
 
 
-def revert(tx: Transaction, uuid: str, members: Collection[str] | None = None) -> Claim:
+def revert(tx: Transaction, uuid: str, members: Collection[str] | None = None) -> ClaimStatus:
     """Undo the moves of all `members` that are still moving."""
     claim = records.lock(tx, uuid)
-    _expect_move(claim)
-    if claim.state is State.CONFIRMED and Outcome.REVERTED not in claim.details.outcomes.values():
+    moves = _moves(tx, claim)
+    if claim.state is State.CONFIRMED and all(m.outcome is not Outcome.REVERTED for m in moves):
         raise NotMoving(f"The move {claim.uuid} is confirmed, and cannot be undone.")
-    if not (finishing := _chosen(claim, members, Outcome.REVERTED)):
-        return claim
-    undo(tx, claim, finishing)
-    return _finish(tx, claim, finishing, Outcome.REVERTED)
+    if finishing := _chosen(claim, moves, members, Outcome.REVERTED):
+        undo(tx, claim, finishing)
+        claim = records.finish_moves(tx, "revert", claim, finishing, Outcome.REVERTED)
+    return status.of(tx, claim)
 
 
 def release(tx: Transaction, uuid: str, only_while: str | None = None) -> None:
@@ -68,56 +56,69 @@ def release(tx: Transaction, uuid: str, only_while: str | None = None) -> None:
     if only_while and claim.state != only_while:
         raise ConcurrentUpdate(f"Claim {claim.uuid} is {claim.state} now, not {only_while}.")
     if claim.state is State.MOVING:
-        undoing = moves.unfinished(claim)
-        # Members that were confirmed run in their new places. They stay, and leave the claim.
-        staying = records.lock_owned(tx, claim, claim.details.outcomes)
-        undo(tx, claim, undoing)
-        consumers.detach(tx, staying)
-        if claim.details.outcomes:
-            claim = _with_outcomes(tx, claim, undoing, Outcome.REVERTED)
+        undo(tx, claim, undoing := records.unfinished_moves(tx, [claim.uuid]))
+        records.finish_moves(tx, "release", claim, undoing, Outcome.REVERTED)
     else:
-        allocations.release(tx, records.lock_owned(tx, claim, records.attached(claim)).values())
-    records.change_state(tx, "release", claim, State.RELEASED)
+        end(tx, "release", [claim], State.RELEASED)
 
 
-def _expect_move(claim: Claim) -> None:
-    if not claim.members[0].migration:
+def release_unheard(tx: Transaction, made: Claim) -> None:
+    """Release a claim whose client never got the reply, unless any request has touched it since."""
+    if records.lock(tx, made.uuid).version == made.version + 1:
+        release(tx, made.uuid)
+
+
+def end(tx: Transaction, verb: str, claims: Sequence[Claim], state: State) -> None:
+    """Free all that these locked claims hold or are promised, wherever their members have moved."""
+    uuids = {claim.uuid for claim in claims}
+    found = consumers.lock(tx, consumers.of_claims(tx, uuids)).values()
+    owned = [each for each in found if each.claim_uuid in uuids]
+    promising = [c.uuid for c in claims if c.kind is not Kind.NEW or c.state is State.QUEUED]
+    if spans := promises.of_claims(tx, promising):
+        held_on = {provider for each in owned for provider in each.allocations}
+        providers.lock_all(tx, held_on | {span.provider for span in spans}, for_usage_only=True)
+        promises.change(tx, spans)
+    records.forget_requests(tx, promising)
+    allocations.remove(tx, owned)
+    for claim in claims:
+        records.change_state(tx, verb, claim, state)
+
+
+def _keep(tx: Transaction, claim: Claim) -> ClaimStatus:
+    status.expect_members(shown := status.of(tx, claim))
+    if claim.state is State.CONFIRMED:
+        return shown
+    if claim.ends_at or claim.name:
+        cause = "a name" if claim.name else "an end, on which others may count"
+        raise Conflict(f"Claim {claim.uuid} cannot be confirmed: it has {cause}.", "claim.has_end")
+    records.expect_held(claim)
+    if claim.kind is Kind.RESERVATION and (spans := promises.of_claims(tx, [claim.uuid])):
+        if lacking := [m.place.consumer for m in shown.members if m.lacking]:
+            detail = f"Claim {claim.uuid} cannot be confirmed yet: others still use its room."
+            raise Conflict(detail, "claim.no_fit", member=lacking[0])
+        booking.allocate(tx, claim, spans, spans[0].rank)
+        shown = status.of(tx, claim)
+    return shown._replace(claim=records.change_state(tx, "confirm", claim, State.CONFIRMED))
+
+
+def _moves(tx: Transaction, claim: Claim) -> list[MemberMove]:
+    if claim.kind is not Kind.MOVE:
         detail = f"Claim {claim.uuid} is not a move: it can only be confirmed or released whole."
         raise NotMoving(detail)
+    return list(records.moves(tx, [claim.uuid])[claim.uuid].values())
 
 
-def _chosen(claim: Claim, members: Collection[str] | None, outcome: Outcome) -> list[Placed]:
+def _chosen(
+    claim: Claim, moves: Sequence[MemberMove], members: Collection[str] | None, outcome: Outcome
+) -> list[MemberMove]:
     """Those of `members` that are still moving. None of the rest may have ended the other way."""
-    if members is None:
-        return moves.unfinished(claim)
-    wanted = set(members)
-    if strangers := sorted(wanted - {member.consumer for member in claim.members}):
-        raise Invalid(f"members: claim {claim.uuid} has no member {listed(strangers)}.")
-    for uuid in sorted(wanted):
-        if (ended := claim.details.outcomes.get(uuid, outcome)) not in (outcome, Outcome.DELETED):
-            detail = f"The move of consumer {uuid} is {ended} already."
-            raise NotMoving(detail, member=uuid)
-    return [member for member in moves.unfinished(claim) if member.consumer in wanted]
-
-
-def _finish(tx: Transaction, claim: Claim, members: Sequence[Placed], outcome: Outcome) -> Claim:
-    verb = "confirm" if outcome is Outcome.CONFIRMED else "revert"
-    if len(members) < len(claim.members):
-        claim = _with_outcomes(tx, claim, members, outcome)
-        if moves.unfinished(claim):
-            before = {"claim": claim.uuid, "state": claim.state}
-            after = {**before, "members": [member.consumer for member in members]}
-            tx.events.append(Event(f"claims.{verb}", before, after))
-            return records.get(tx, claim.uuid)
-    any_moved = Outcome.CONFIRMED in (outcome, *claim.details.outcomes.values())
-    records.change_state(tx, verb, claim, State.CONFIRMED if any_moved else State.RELEASED)
-    return records.get(tx, claim.uuid)
-
-
-def _with_outcomes(
-    tx: Transaction, claim: Claim, members: Sequence[Placed], outcome: Outcome
-) -> Claim:
-    outcomes = {**claim.details.outcomes, **{member.consumer: outcome for member in members}}
-    claim = claim._replace(details=claim.details._replace(outcomes=outcomes))
-    records.save_content(tx, claim)
-    return claim
+    if members is not None:
+        wanted = set(members)
+        if strangers := sorted(wanted - {each.consumer for each in moves}):
+            raise Invalid(f"members: claim {claim.uuid} has no member {listed(strangers)}.")
+        moves = [each for each in moves if each.consumer in wanted]
+        for each in moves:
+            if each.outcome not in (None, outcome, Outcome.DELETED):
+                detail = f"The move of consumer {each.consumer} is {each.outcome} already."
+                raise NotMoving(detail, member=each.consumer)
+    return [each for each in moves if not each.outcome]

@@ -1,71 +1,53 @@
-"""Undoing members' moves: each gets back its place, its rules and the claim that it was in."""
+"""Undoing members' moves: each gets back its place and its rules."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from placement.model.claim import Claim, Placed, State, excess, total
-from placement.model.consumer import Allocations, Consumer, ConsumerWrite
+from placement.model.claim import Claim, MemberMove, excess, total
+from placement.model.consumer import Allocations, Consumer
 from placement.model.errors import ConcurrentUpdate
 from placement.model.rules import NO_RULES, QuerySource
 from placement.store import allocations, consumers, inventories, providers, rules
-from placement.store.claims import moves, records
+from placement.store.claims import records
 from placement.store.db.transaction import Transaction
 
 
-def undo(tx: Transaction, claim: Claim, members: Sequence[Placed]) -> None:
+def undo(tx: Transaction, claim: Claim, moves: Sequence[MemberMove]) -> None:
     """`claim` is locked, and these members of it are still moving."""
-    earlier = _lock_earlier_claims(tx, claim, members)
-    found = consumers.lock(tx, moves.both_sides(members))
-    owned = {uuid: each for uuid, each in found.items() if each.claim_uuid == claim.uuid}
+    placed = {m.consumer: m.allocations for m in records.members(tx, [claim.uuid])[claim.uuid]}
+    found = consumers.lock(tx, records.both_sides(moves))
+    tied = {uuid: each for uuid, each in found.items() if each.move_uuid == claim.uuid}
     # If both its consumers have been deleted, a member has nothing to go back to.
-    members = [m for m in members if m.consumer in found or m.migration in found]
-    held_on = {provider for consumer in owned.values() for provider in consumer.allocations}
+    moves = [move for move in moves if move.consumer in found or move.migration in found]
+    held_on = {provider for consumer in tied.values() for provider in consumer.allocations}
     providers.lock_all(tx, held_on, for_usage_only=True)
     gatherer, writes = _Gatherer(tx), []
-    for member in members:
-        restored, mover = _restored(member, owned, gatherer), owned[member.consumer]
-        home = earlier.get(member.consumer)
-        if home and home.state is State.EXPIRED:
-            restored = {}  # Its lease ran out while it was away.
-        home_uuid = home.uuid if home and not home.state.ended else None
-        owner = mover.project_id, mover.user_id
-        writes.append(ConsumerWrite(mover.uuid, restored, *owner, claim_uuid=home_uuid))
-        if member.migration in owned:
-            writes.append(ConsumerWrite(member.migration, {}, *owner))
-    _restore_rules(tx, claim, members)
-    allocations.apply(tx, writes, owned, granted=owned)
+    for move in moves:
+        restored = _restored(move, placed[move.consumer], tied, gatherer)
+        writes.append(tied[move.consumer].holding(restored)._replace(move_uuid=None))
+        if move.migration in tied:
+            writes.append(tied[move.migration].holding({}))
+    _restore_rules(tx, moves)
+    allocations.apply(tx, writes, tied, granted=tied)
 
 
-def _lock_earlier_claims(
-    tx: Transaction, claim: Claim, members: Sequence[Placed]
-) -> dict[str, Claim]:
-    """By member."""
-    uuids = {m.consumer: claim.details.earlier_claims.get(m.consumer, "") for m in members}
-    found = records.lock_all(tx, set(uuids.values()) - {""})
-    for each in found.values():
-        if each.ended_at and not each.state.ended:
-            # It was found to own nothing, and must not be pruned now that it does again.
-            records.save_state(tx, each._replace(ended_at=None))
-    return {member: found[uuid] for member, uuid in uuids.items() if uuid in found}
+def _restore_rules(tx: Transaction, moves: Sequence[MemberMove]) -> None:
+    replaced = {move.consumer: move.earlier_rules for move in moves if move.earlier_rules}
+    old = rules.find(tx, replaced)
+    new = {uuid: old.get(uuid, NO_RULES)._replace(**fields) for uuid, fields in replaced.items()}
+    typed = {uuid: each._replace(source=QuerySource(each.source)) for uuid, each in new.items()}
+    rules.save(tx, typed, old)
 
 
-def _restore_rules(tx: Transaction, claim: Claim, members: Sequence[Placed]) -> None:
-    replaced = claim.details.earlier_rules
-    uuids = [member.consumer for member in members if member.consumer in replaced]
-    old = rules.find(tx, uuids)
-    new = {uuid: old.get(uuid, NO_RULES)._replace(**replaced[uuid]) for uuid in uuids}
-    rules.save(
-        tx, {u: each._replace(source=QuerySource(each.source)) for u, each in new.items()}, old
-    )
-
-
-def _restored(member: Placed, owned: Mapping[str, Consumer], gatherer: "_Gatherer") -> Allocations:
+def _restored(
+    member: MemberMove, placed: Allocations, owned: Mapping[str, Consumer], gatherer: "_Gatherer"
+) -> Allocations:
     """What its migration holds, and what its old and new places had in common."""
-    source = member.source or {}
-    handed_over = excess(source, member.allocations)
+    source = member.source
+    handed_over = excess(source, placed)
     kept = excess(source, handed_over)
-    mover, migration = owned.get(member.consumer), owned.get(member.migration or "")
-    common = mover and _followed(kept, member.allocations, mover.allocations)
+    mover, migration = owned.get(member.consumer), owned.get(member.migration)
+    common = mover and _followed(kept, placed, mover.allocations)
     if not mover or common is None or (handed_over and not migration):
         raise ConcurrentUpdate(
             f"The move of consumer {member.consumer} cannot be undone: it or its migration "
@@ -78,7 +60,7 @@ def _restored(member: Placed, owned: Mapping[str, Consumer], gatherer: "_Gathere
     # may have sent the two parts to different providers.
     for uuid in kept.keys() & handed_over.keys():
         for name in kept[uuid].keys() & handed_over[uuid].keys():
-            own = _followed({uuid: {name: kept[uuid][name]}}, member.allocations, mover.allocations)
+            own = _followed({uuid: {name: kept[uuid][name]}}, placed, mover.allocations)
             rest = _followed(
                 {uuid: {name: handed_over[uuid][name]}}, handed_over, migration.allocations
             )
@@ -109,7 +91,7 @@ class _Gatherer:
         self._tx = tx
         self._growth: Counter[tuple[str, str]] = Counter()
 
-    def gather(self, member: Placed, name: str, parts: Allocations) -> Allocations:
+    def gather(self, member: MemberMove, name: str, parts: Allocations) -> Allocations:
         stored = inventories.read(self._tx, [self._tx.locked[uuid] for uuid in parts])
         whole = sum(part[name] for part in parts.values())
         for uuid, part in parts.items():

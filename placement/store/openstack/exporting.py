@@ -3,13 +3,16 @@
 import contextlib
 import functools
 import graphlib
+import itertools
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import Any
 
 import os_resource_classes
 from sqlalchemy import Engine, Table, exc, func, inspect, select
 
+from placement.model.claim import State
 from placement.model.errors import SetupError, listed
 from placement.model.inventory import Inventory
 from placement.model.names import is_custom
@@ -35,7 +38,7 @@ MYSQL_SQL_MODE = "TRADITIONAL,NO_AUTO_VALUE_ON_ZERO"
 # What an operator has set, and OpenStack Placement has no place for.
 _LEFT_OUT = {
     "Names of aggregates": t.aggregate_names.c.name,
-    "Groups of consumers": t.consumer_groups.c.name,
+    "Groups of consumers": t.affinity_groups.c.name,
     "Quotas of projects": t.quotas.c.project_id,
     "Tokens": t.tokens.c.name,
     "Saved flavors": t.flavors.c.name,
@@ -71,15 +74,13 @@ def read(tx: Transaction) -> tuple[Contents, Report]:
         contents.provider_aggregates.append((uuids[key], aggregate))
 
     expired = {uuid for (uuid,) in tx.rows(select(t.claims.c.uuid).where(IS_OVERDUE))}
-    states = dict(rows(t.claims, "uuid", "state"))
+    _expect_nothing_unfinished(tx)
     for uuid, claim, *fields in rows(
         t.consumers, "uuid", "claim_uuid", *ConsumerRecord._fields[:-1], *Times._fields
     ):
         if claim in expired:
             report.note("Consumers whose lease has run out: left out", uuid)
             continue
-        if states.get(claim) in ("held", "moving"):
-            report.note(f"Consumers of claims that are {states[claim]}: now held for good", uuid)
         contents.consumers[uuid] = ConsumerRecord._make([*fields[:-2], Times(*fields[-2:])])
     for uuid, key, class_id, amount in rows(
         t.allocations, "consumer_uuid", "provider_id", "class_id", "amount"
@@ -90,6 +91,28 @@ def read(tx: Transaction) -> tuple[Contents, Report]:
         for (subject,) in rows(key.table, key.name):
             report.note(f"{what}: left out", subject)
     return contents, report
+
+
+def _expect_nothing_unfinished(tx: Transaction) -> None:
+    """OpenStack Placement would hold a lease or a move for ever, and would keep no promise."""
+    claim = t.claims.c
+    is_running = (claim.state == State.HELD.value) & ~IS_OVERDUE
+    unfinished = select(claim.state, claim.uuid).order_by(claim.state, claim.created_at)
+    rows = tx.rows(unfinished.where(is_running | claim.state.in_(["moving", "booked"])))
+    steps = {
+        State.HELD: "confirm or release these leases and reservations",
+        State.MOVING: "confirm or revert these moves",
+        State.BOOKED: "release these bookings",
+    }
+    if rows:
+        by_state = itertools.groupby(rows, key=itemgetter(0))
+        todo = "; ".join(
+            f"{steps[state]}: {listed(u for _, u in some)}" for state, some in by_state
+        )
+        raise SetupError(
+            "Nothing was exported, since OpenStack Placement cannot end a lease or a move, or keep "
+            f"a promise. With `placement claim`, first {todo}."
+        )
 
 
 def expect_empty(target: Engine) -> None:

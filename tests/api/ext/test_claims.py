@@ -71,7 +71,7 @@ def test_the_same_body_again_places_nothing(cloud: Cloud) -> None:
     assert other.error_code == "placement.claim.exists"
 
     cloud.delete(path)
-    assert cloud.put(path, body, status=200).json["state"] == "released"
+    assert cloud.put(path, body, status=409).error_code == "placement.claim.ended"
     assert cloud.usages(host) == {"VCPU": 0}
 
 
@@ -303,7 +303,7 @@ def test_claims_are_listed_newest_first_in_pages(cloud: Cloud) -> None:
 def test_a_page_ends_early_rather_than_hold_too_many_members(
     sqlite_cloud: Cloud, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    monkeypatch.setattr("placement.store.claims.records.MEMBERS_PER_PAGE", 5)
+    monkeypatch.setattr("placement.store.claims.status.MEMBERS_PER_PAGE", 5)
     sqlite_cloud.add_host(VCPU=8)
     for _ in range(3):
         claim(sqlite_cloud, ONE, ONE)

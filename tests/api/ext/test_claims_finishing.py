@@ -1,4 +1,4 @@
-"""Finishing a move in parts or into a reservation, and claims that outlive other changes."""
+"""Finishing a move in parts, and claims that outlive other changes."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -21,11 +21,6 @@ def moving(cloud, count):
 
 def outcomes(reply):
     return reply.json["state"], [member.get("outcome") for member in reply.json["members"]]
-
-
-def reserve(cloud, place, status=201, **fields):
-    wanted = {uuid: {"resources": held} for uuid, held in place.items()}
-    return claim(cloud, {"reserve": wanted}, **{"ttl": 60, "status": status, **fields})
 
 
 def test_some_members_are_confirmed_some_reverted_and_the_rest_go_on(cloud):
@@ -58,7 +53,7 @@ def test_deleting_a_partly_confirmed_move_twice_frees_no_running_member(cloud):
         cloud.delete(path_of(move))
 
     assert [list(cloud.allocations(uuid)) for uuid in (first, second)] == [[new], [old]]
-    assert run_sql(cloud, "SELECT count(claim_uuid) FROM consumers") == 0
+    assert run_sql(cloud, "SELECT count(move_uuid) FROM consumers") == 0
 
 
 def test_only_an_unfinished_move_is_reverted_or_finished_in_parts(sqlite_cloud):
@@ -80,65 +75,17 @@ def test_only_an_unfinished_move_is_reverted_or_finished_in_parts(sqlite_cloud):
     assert cloud.snapshot() == before
 
 
-def test_what_a_confirm_frees_goes_to_the_reservation_and_to_nobody_else(cloud):
-    old, new, _, move = moving(cloud, 2)
-    room = claim(cloud, {"query": "resources=VCPU:1", "hosts": [new]}, ttl=60, project_id="vip")
-    into, on_old = {"into": room.json["uuid"]}, {"query": "resources=VCPU:4", "hosts": [old]}
-    cloud.post(f"{path_of(move)}/confirm", {"into": new_uuid()}, status=400)
-
-    for _ in range(2):
-        assert cloud.post(f"{path_of(move)}/confirm", into).json["state"] == "confirmed"
-
-    assert hosts_of(cloud.get(path_of(room))) == [new, old, old]
-    assert cloud.get("/usages?project_id=vip").json["usages"]["INSTANCE"]["VCPU"] == 5
-    claim(cloud, on_old, status=409)
-    claim(cloud, on_old, project_id="vip", from_claim=room.json["uuid"])
-    cloud.delete(path_of(room))
-    assert (cloud.usages(old), cloud.usages(new)) == ({"VCPU": 4}, {"VCPU": 4})
-
-
-def test_a_reserved_place_is_gathered_as_it_is_freed_and_no_more_than_it(cloud):
-    old, _, (first, second, third), move = moving(cloud, 3)
-    room = reserve(cloud, {old: {"VCPU": 5}})
-
-    def lacking():
-        return holdings_of({"allocations": cloud.get(path_of(room)).json["members"][0]["lacking"]})
-
-    assert lacking() == {old: {"VCPU": 5}}
-    cloud.post(f"{path_of(move)}/confirm", {"members": [first], "into": room.json["uuid"]})
-    assert (lacking(), cloud.usages(old)) == ({old: {"VCPU": 3}}, {"VCPU": 6})
-    cloud.post(f"{path_of(move)}/confirm", {"members": [second]})
-    cloud.post(f"{path_of(room)}/renew", {"ttl": 60})
-    assert lacking() == {old: {"VCPU": 1}}
-    cloud.post(f"{path_of(move)}/confirm", {"members": [third], "into": room.json["uuid"]})
-    assert (lacking(), cloud.usages(old)) == ({}, {"VCPU": 5})
-
-    assert hosts_of(claim(cloud, "resources=VCPU:5", from_claim=room.json["uuid"])) == [old]
-    cloud.post(f"{path_of(room)}/renew", {"ttl": 60})
-    assert cloud.usages(old) == {"VCPU": 5}
-
-
-def test_a_place_that_can_never_be_had_is_not_reserved(sqlite_cloud):
-    cloud = sqlite_cloud
-    host = cloud.add_host(VCPU=4)
-    assert "capacity of 4" in reserve(cloud, {host: {"VCPU": 5}}, 409).detail
-    assert "No provider" in reserve(cloud, {new_uuid(): {"VCPU": 1}}, 400).detail
-    assert "ttl" in reserve(cloud, {host: {"VCPU": 1}}, 400, ttl=None).detail
-    assert reserve(cloud, {host: {"VCPU": 1}}, 200, dry_run=True).json["dry_run"]
-    assert cloud.usages(host) == {"VCPU": 0}
-
-
 def test_the_commands_finish_some_members(sqlite_cloud):
     old, _, (first, second), move = moving(sqlite_cloud, 2)
-    uuid, room = move.json["uuid"], reserve(sqlite_cloud, {old: {"VCPU": 2}}).json["uuid"]
+    uuid = move.json["uuid"]
 
-    shown = placement(sqlite_cloud, "claim", "confirm", uuid, "--member", first, "--into", room)
+    shown = placement(sqlite_cloud, "claim", "confirm", uuid, "--member", first)
 
     assert "1 confirmed, 1 still moving" in shown.stdout
     placement(sqlite_cloud, "claim", "revert", uuid, "--member", second)
     assert (list(sqlite_cloud.allocations(second)), sqlite_cloud.usages(old)) == (
         [old],
-        {"VCPU": 4},
+        {"VCPU": 2},
     )
 
 
@@ -258,18 +205,31 @@ def test_an_allocation_that_a_reshape_parted_comes_back_whole_or_not_at_all(
     assert card_size == 4 or "parted them between a and b" in undone.detail
 
 
-@pytest.mark.parametrize("expires", ["after the move", "during the move"])
-def test_an_undone_move_puts_its_member_back_under_its_lease(cloud, expires):
+@pytest.mark.parametrize("ending", ["expiry", "release"])
+@pytest.mark.parametrize("step", ["confirm", "revert", None])
+def test_a_member_stays_under_its_lease_wherever_it_is_moved(cloud, step, ending):
     hosts = [cloud.add_host(VCPU=4) for _ in range(2)]
     lease = claim(cloud, "resources=VCPU:2", ttl=60)
     move = claim(cloud, mover(consumers_of(lease)[0]))
-    if expires == "during the move":
-        pass_time(cloud.database_url, 61)
-        assert [cloud.usages(host) for host in hosts] == [{"VCPU": 2}] * 2
+    if step:
+        cloud.post(f"{path_of(move)}/{step}")
 
-    cloud.delete(path_of(move))
-
-    if expires == "after the move":
-        assert cloud.get(path_of(lease)).json["members"] == lease.json["members"]
+    shown = cloud.post(f"{path_of(lease)}/renew", {"ttl": 60})
+    assert hosts_of(shown) == hosts_of(lease if step == "revert" else move)
+    assert holdings_of(shown.json["members"][0]) == cloud.allocations(consumers_of(lease)[0])
+    if ending == "expiry":
         pass_time(cloud.database_url, 61)
+    else:
+        cloud.delete(path_of(lease))
+
     assert [cloud.usages(host) for host in hosts] == [{"VCPU": 0}] * 2
+    assert cloud.get(path_of(move)).json["state"] != "moving"
+
+
+def test_releasing_a_confirmed_move_frees_nothing(sqlite_cloud):
+    _, new, _, move = moving(sqlite_cloud, 2)
+    sqlite_cloud.post(f"{path_of(move)}/confirm")
+
+    sqlite_cloud.delete(path_of(move))
+
+    assert sqlite_cloud.usages(new) == {"VCPU": 4}

@@ -120,7 +120,7 @@ def test_a_release_can_insist_that_the_claim_is_still_held(sqlite_cloud: Cloud) 
 def test_claims_that_have_ended_or_own_nothing_go_with_the_history(
     cloud: LocalCloud, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    monkeypatch.setattr("placement.store.claims.abandoned.CLAIMS_PER_SWEEP", 1)
+    monkeypatch.setattr("placement.store.claims.records.CLAIMS_PER_SWEEP", 1)
     cloud.add_host(VCPU=8)
     alive, released, abandoned = (claim(cloud, ONE) for _ in range(3))
     cloud.delete(path_of(released))

@@ -90,7 +90,7 @@ def test_claims_are_found_by_their_labels(cloud):
 
 def test_a_claim_cannot_take_over_a_group_by_choosing_its_uuid(sqlite_cloud):
     cloud, name = sqlite_cloud, new_uuid()
-    other = cloud.allocate(cloud.add_host(PGPU=2), PGPU=1, project_id="other")
+    other = cloud.allocate(cloud.add_host(PGPU=2), PGPU=1)
     give(cloud, other, group={"name": name, "affinity": "different_hosts"})
 
     made = cloud.put(f"/ext/claims/{name}", claim_body(GPU, affinity="same_host"))

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from placement.api import waiting
-from placement.api.ext import claim_attempts
-from placement.services.claimer import Claimer
 from placement.services.mirror import Mirror
 from placement.services.news import News
+from placement.services.queueing import Wait
+from placement.store.claims import queue
 from tests.support import machine, serving
 from tests.support.claims import claim, claim_body, path_of
 from tests.support.cloud import SHARING, new_uuid
@@ -23,16 +23,17 @@ GPU = "resources=PGPU:1"
 def patient(start_cloud, monkeypatch):
     """A cloud that lets claims wait. Its `refused` is set once a claim has found no room."""
     cloud = start_cloud(conf={"api": {"max_waiting_requests": 10}})
-    cloud.refused, original = threading.Event(), Claimer.claim
+    cloud.refused, original = threading.Event(), Wait.attempt
 
-    def attempt(self, request, **options):
+    def attempt(self, **options):
         try:
-            return original(self, request, **options)
+            return original(self, **options)
         finally:
             cloud.refused.set()
 
-    monkeypatch.setattr(Claimer, "claim", attempt)
+    monkeypatch.setattr(Wait, "attempt", attempt)
     monkeypatch.setattr(waiting, "_POLL_SECONDS", 0.01)
+    monkeypatch.setattr(queue, "SECONDS_TO_REPEAT", 3600)
     return cloud
 
 
@@ -69,6 +70,9 @@ def test_a_waiting_claim_sleeps_through_writes_that_cannot_help_it(patient, monk
 
     monkeypatch.setattr(News, "may_make_room_for", noted)
     with ThreadPoolExecutor() as pool:
+        # The first in line looks at every opening, so this one is the second.
+        claim(patient, f"{GPU},VCPU:1", wait=0.01, status=409, uuid=(first := new_uuid()))
+        patient.refused.clear()
         waiter = pool.submit(claim, patient, f"{GPU},VCPU:1", wait=20)
         assert patient.refused.wait(machine.PATIENCE_SECONDS)
         patient.refused.clear()
@@ -77,6 +81,7 @@ def test_a_waiting_claim_sleeps_through_writes_that_cannot_help_it(patient, monk
             patient.add_host(VCPU=8)
             assert seen.wait(machine.PATIENCE_SECONDS)
         assert not patient.refused.is_set()
+        patient.delete(f"/ext/claims/{first}")
         patient.delete(f"/allocations/{holder}")
 
     assert waiter.result().status == 201
@@ -116,7 +121,8 @@ def test_a_client_that_hangs_up_while_it_waits_is_given_nothing(configure):
 
         server.delete(f"/allocations/{holder}")
 
-        assert server.get("/ext/claims").json["claims"] == []
+        assert server.get("/ext/consumers").json["consumers"] == []
+        eventually(lambda: not server.get("/ext/claims").json["claims"])
 
 
 def test_a_wait_that_ends_is_a_refusal_and_is_no_part_of_the_claim(patient):
@@ -133,7 +139,7 @@ def test_a_wait_that_ends_is_a_refusal_and_is_no_part_of_the_claim(patient):
 def test_a_client_that_leaves_during_the_last_attempt_holds_nothing(patient, monkeypatch):
     holder = patient.allocate(host := patient.add_host(PGPU=1), PGPU=1)
     monkeypatch.setattr(
-        waiting, "client_is_gone", lambda: patient.get("/ext/claims").json["claims"]
+        waiting, "client_is_gone", lambda: patient.get("/ext/claims?state=confirmed").json["claims"]
     )
 
     with ThreadPoolExecutor() as pool:
@@ -155,7 +161,6 @@ def test_a_waiting_claim_learns_that_a_repeat_of_it_was_made(start_cloud, monkey
             return news(mirror)
 
     monkeypatch.setattr(Mirror, "news", gated)
-    monkeypatch.setattr(claim_attempts, "_LONGEST_SLEEP_SECONDS", 0)
     cloud = start_cloud(conf={"api": {"max_waiting_requests": 10}})
     holder = cloud.allocate(cloud.add_host(PGPU=1), PGPU=1)
     path, body = f"/ext/claims/{new_uuid()}", claim_body(GPU)

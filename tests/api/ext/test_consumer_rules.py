@@ -62,7 +62,7 @@ def test_a_group_has_one_affinity_which_may_name_aggregates(sqlite_cloud):
         ({"group": {"name": "db", "affinity": {"same_aggregate": ["row1"]}}}, "row1"),
         ({"priority": 2**31}, "maximum"),
         ({"labels": {"a=b": "c"}}, "a=b"),
-        ({"labels": {str(n): "" for n in range(65)}}, "65 labels"),
+        ({"labels": {str(n): "" for n in range(65)}}, "labels: 65 keys"),
         ({"pined": True}, "pined"),
     ],
 )
@@ -103,7 +103,7 @@ def test_rules_and_their_group_end_with_the_consumer(cloud):
 
     assert (rules_of(cloud, first), rules_of(cloud, second)["group"]) == (NONE, APART)
     Nova(cloud).release(second)
-    assert run_sql(cloud, "SELECT count(*) FROM consumer_groups") == 0
+    assert run_sql(cloud, "SELECT count(*) FROM affinity_groups") == 0
 
 
 @pytest.mark.parametrize("ending", ["confirm", "revert", "no host", "deleted", "deleted early"])

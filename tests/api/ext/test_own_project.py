@@ -73,11 +73,13 @@ def test_a_move_needs_the_rule_for_every_consumer_and_claim_that_it_touches(admi
 
     claim(member, mover(mine), mover(theirs), project_id="mine", status=403)
     mixed = claim(admin, mover(mine), mover(theirs), project_id="mine")
+    claim(member, mover(also_mine), from_claim=reservation, project_id="mine", status=403)
     own = claim(member, mover(also_mine), project_id="mine")
 
     member.delete(path_of(mixed), status=403)
     member.post(f"{path_of(mixed)}/revert", {"members": [theirs]}, status=403)
-    member.post(f"{path_of(own)}/confirm", {"into": reservation}, status=403)
+    member.get(path_of(mixed), status=403)
+    assert [each["uuid"] for each in member.get("/ext/claims").json["claims"]] == [own.json["uuid"]]
     member.post(f"{path_of(own)}/confirm", status=200)
 
 

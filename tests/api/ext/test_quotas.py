@@ -96,7 +96,7 @@ def test_a_move_counts_only_its_growth_for_as_long_as_it_lasts(cloud):
     assert used(cloud) == {"VCPU": 7}
 
 
-def test_a_reservation_counts_when_it_is_made_or_grows_and_not_when_it_is_used(sqlite_cloud):
+def test_a_reservation_counts_whole_when_it_is_made_and_not_when_it_is_used(sqlite_cloud):
     cloud = sqlite_cloud
     old = cloud.add_host(VCPU=4)
     other = cloud.allocate(old, project_id="other", VCPU=4)
@@ -106,14 +106,13 @@ def test_a_reservation_counts_when_it_is_made_or_grows_and_not_when_it_is_used(s
 
     claim(cloud, "resources=VCPU:3", from_claim=room)
 
-    assert cloud.post(f"{path_of(move)}/confirm", {"into": room}, status=409).error_code == OVER
     place = {"reserve": {old: {"resources": {"VCPU": 2}}}}
     assert claim(cloud, place, ttl=60, status=409).error_code == OVER
     limit(cloud, VCPU=6)
-    gathering = claim(cloud, place, ttl=60).json["uuid"]
-    claim(cloud, "resources=VCPU:1")
-    cloud.post(f"{path_of(move)}/confirm", {"into": gathering})
-    assert (used(cloud), cloud.usages(old)) == ({"VCPU": 6}, {"VCPU": 1})
+    claim(cloud, place, ttl=60)
+    assert claim(cloud, "resources=VCPU:1", status=409).error_code == OVER
+    cloud.post(f"{path_of(move)}/confirm")
+    assert (used(cloud), cloud.usages(old)) == ({"VCPU": 6}, {"VCPU": 0})
 
 
 def test_a_project_without_a_quota_is_neither_locked_nor_added_up(sqlite_cloud):

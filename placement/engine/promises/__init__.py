@@ -1,0 +1,1 @@
+"""Questions about time: what is free over a period, and who is next."""

@@ -1,0 +1,151 @@
+"""The cloud over time. Each period is shown as an index, so that any placement can run on it."""
+
+import bisect
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from placement.engine.arrays import Floats, Mask, Numbers, as_numbers
+from placement.engine.index.index import Index
+from placement.model.budget import Budget
+from placement.model.claim import Proposal
+from placement.model.promises import Outlook, Rank, Span, Stock
+
+_SEGMENTS_PER_STEP = 100
+
+Period = tuple[float, float]
+Attempt = Callable[[Index], Proposal | None]
+
+
+class _Segments(NamedTuple):
+    """Of one class: each is a row's load from one time until the next change. They go by row."""
+
+    rows: Numbers
+    since: Floats
+    until: Floats
+    load: Numbers
+
+    @classmethod
+    def of(cls, used: Numbers, rows: Numbers, times: Floats, changes: Numbers) -> Self:
+        """`used` is by row. Every row has a change at the earliest time."""
+        order = np.lexsort((times, rows))
+        rows, times, sums = rows[order], times[order], changes[order].cumsum()
+        is_first = np.diff(rows, prepend=-1) > 0
+        earlier_rows = (sums - changes[order])[is_first][is_first.cumsum() - 1]
+        until = np.where(np.roll(is_first, -1), math.inf, np.roll(times, -1))
+        lasts = times < until
+        return cls(
+            rows[lasts], times[lasts], until[lasts], (used[rows] + sums - earlier_rows)[lasts]
+        )
+
+    def extreme(self, which: np.ufunc, start: float, end: float) -> tuple[Numbers, Numbers]:
+        """Each row, with its highest or lowest load from `start` until before `end`."""
+        within = (self.since < end) & (self.until > start)
+        rows = self.rows[within]
+        firsts = np.flatnonzero(np.diff(rows, prepend=-1))
+        return rows[firsts], which.reduceat(self.load[within], firsts)
+
+
+class Timeline:
+    def __init__(
+        self, index: Index, outlook: Outlook, rank: Rank, budget: Budget, closed: Mask | None = None
+    ) -> None:
+        """As a claim of this `rank` sees it. The rows that are `closed` have nothing to give it."""
+        self.index, self.now, self._budget, self._closed = index, outlook.now, budget, closed
+        self._segments = _segments(index, outlook.used, filter(rank.heeds, outlook.spans), self.now)
+
+    def during(self, start: float, end: float = math.inf) -> Index:
+        """Each inventory counts as used as far as its peak in this period."""
+        return self._index_with(lambda each: each.extreme(np.maximum, max(start, self.now), end))
+
+    def earliest(
+        self, attempt: Attempt, after: float, duration: float, barred: Collection[Period] = ()
+    ) -> Proposal | None:
+        """The first start from `after` on at which `attempt` succeeds, outside `barred` periods.
+
+        Room can only appear when something ends, so only those times are tried. A whole run of
+        them is passed over if the attempt fails even on a load that each of them must bear.
+        """
+        falls = (s.since[1:][np.diff(s.load) < 0] for s in self._segments.values())
+        times = np.ceil(np.concatenate([[end for _, end in barred], *falls]))
+        after = max(after, self.now)
+        starts = [after, *np.unique(times[(times > after) & (times < math.inf)]).tolist()]
+        for since, until in barred:
+            first = bisect.bisect_right(starts, since - duration) if duration < math.inf else 0
+            del starts[first : bisect.bisect_left(starts, until)]
+        runs = [starts] if starts else []
+        while runs:
+            run = runs.pop()
+            if self._budget.spent:
+                raise self._budget.refusal()
+            if len(run) == 1:
+                if found := attempt(self.during(run[0], _whole(run[0] + duration))):
+                    return found._replace(starts_at=run[0])
+            elif attempt(self._at_best(run[0], run[-1], duration)):
+                runs += [run[len(run) // 2 :], run[: len(run) // 2]]
+        return None
+
+    def _at_best(self, first: float, last: float, duration: float) -> Index:
+        """No period that starts between these two times has a lower peak."""
+
+        def least(segments: _Segments) -> tuple[Numbers, Numbers]:
+            rows, lowest = segments.extreme(np.minimum, first, math.nextafter(last, math.inf))
+            if last < first + duration:  # Then all those periods have a part in common.
+                lowest = np.maximum(lowest, segments.extreme(np.maximum, last, first + duration)[1])
+            return rows, lowest
+
+        return self._index_with(least)
+
+    def _index_with(self, loads_of: Callable[[_Segments], tuple[Numbers, Numbers]]) -> Index:
+        loads = {}
+        for name, segments in self._segments.items():
+            self._budget.spend(len(segments.rows) // _SEGMENTS_PER_STEP)
+            rows, load = loads_of(segments)
+            loads[name] = self.index.inventory.columns(name).used.copy()
+            loads[name][rows] = load
+        return self.index.with_loads(loads, self._closed)
+
+
+def with_every_promise(index: Index, outlook: Outlook) -> Index:
+    """For plans: all promises count at once and nothing ends, so each can be moved by itself."""
+    loads: dict[str, Numbers] = {}
+    amounts = dict(outlook.used)
+    for span in outlook.spans:
+        amounts[span.stock] += span.amount * span.is_promise
+    for (uuid, name), amount in amounts.items():
+        if uuid in index.row_of:
+            if name not in loads:
+                loads[name] = index.inventory.columns(name).used.copy()
+            loads[name][index.row_of[uuid]] = amount
+    return index.with_loads(loads) if loads else index
+
+
+def _whole(time: float) -> float:
+    return math.ceil(time) if time < math.inf else time
+
+
+def _segments(
+    index: Index, used: Mapping[Stock, int], spans: Iterable[Span], now: float
+) -> dict[str, _Segments]:
+    row_of = index.row_of
+    events: dict[str, list[tuple[int, float, int]]] = {name: [] for _, name in used}
+    in_use = {name: index.inventory.columns(name).used.copy() for name in events}
+    for (uuid, name), amount in used.items():
+        if uuid in row_of:
+            in_use[name][row_of[uuid]] = amount
+            events[name].append((row_of[uuid], now, 0))
+    for span in spans:
+        if (row := row_of.get(span.provider)) is not None:
+            if span.is_promise:
+                events[span.resource_class].append((row, span.starts_at, span.amount))
+            events[span.resource_class].append((row, span.ends_at, -span.amount))
+    return {name: _Segments.of(in_use[name], *_columns(e, now)) for name, e in events.items() if e}
+
+
+def _columns(
+    events: Sequence[tuple[int, float, int]], now: float
+) -> tuple[Numbers, Floats, Numbers]:
+    rows, times, changes = zip(*events, strict=True)
+    return as_numbers(rows), np.maximum(np.array(times, dtype=np.float64), now), as_numbers(changes)

@@ -1,0 +1,141 @@
+"""A move: each member takes a new place, and a migration consumer holds its old one meanwhile.
+
+A move changes where a member is, and not whose it is. Both consumers have the member's project,
+claim and end, so they go when its lease does. Only their `move_uuid` ties them to the move.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from placement.model.claim import (
+    Claim,
+    ClaimRequest,
+    MemberMove,
+    Outcome,
+    Proposal,
+    State,
+    excess,
+)
+from placement.model.consumer import Consumer
+from placement.model.errors import Conflict, Invalid
+from placement.model.promises import Span, Standing, spans_of
+from placement.model.rules import Rules, held_by_class
+from placement.store import allocations, consumers, promises, rules, workloads
+from placement.store.claims import records
+from placement.store.claims.draft import Basis, Draft, StaleProposal, given_rules, new_claim
+from placement.store.db.transaction import Transaction
+
+
+def read_basis(tx: Transaction, request: ClaimRequest, basis: Basis) -> Basis:
+    """Reads the movers and their groups, and raises for one that cannot be moved anywhere."""
+    uuids = [member.consumer for member in request.members]
+    movers = workloads.find(tx, uuids)
+    promised = promises.of_members(tx, set(uuids) - movers.keys())
+    movers |= workloads.promised(tx, promised)
+    reserved = {span.consumer for span in promised if span.rank.standing is Standing.RESERVED}
+    for member in request.members:
+        mover, uuid = movers.get(member.consumer), member.consumer
+        if not mover or uuid in reserved:
+            detail = f"Consumer {uuid} holds nothing, so it cannot be moved."
+            raise Conflict(detail, "claim.nothing_to_move", member=uuid)
+        if mover.move or mover.is_migrating:
+            under_way = f"the move {mover.move}: confirm or release that first"
+            cause = under_way if mover.move else "a migration: let that end first"
+            raise Conflict(
+                f"Consumer {uuid} is part of {cause}.", "claim.already_moving", member=uuid
+            )
+        if mover.promised and (member.request or basis.room):
+            raise Invalid(f"Consumer {uuid} is only booked: it moves as it is, and to free room.")
+    groups = {mover.rules.group for mover in movers.values() if mover.rules.group}
+    members = workloads.in_groups(tx, {group.name for group in groups}) if groups else {}
+    everyone = {u: each for u, each in members.items() if each.rules.group in groups} | movers
+    found = consumers.find(tx, everyone)
+    if basis.room:
+        _expect_may_enter(basis.room.claim, [found[uuid] for uuid in uuids])
+    return basis._replace(consumers=found, workloads=everyone, promised=promised)
+
+
+def _expect_may_enter(room: Claim, movers: Sequence[Consumer]) -> None:
+    for mover in movers:
+        if mover.claim_uuid == room.uuid:
+            raise Invalid(f"from_claim: consumer {mover.uuid} cannot move into its own claim.")
+        if mover.project_id != room.project_id:
+            detail = f"from_claim: claim {room.uuid} belongs to another project."
+            raise Conflict(detail, "claim.other_project")
+        if room.ends_at and not (mover.ends_at and mover.ends_at <= room.ends_at):
+            detail = f"from_claim: claim {room.uuid} ends before consumer {mover.uuid} does."
+            raise Conflict(detail, "claim.has_end")
+
+
+def expect_same_rules(tx: Transaction, request: ClaimRequest, basis: Basis) -> None:
+    """Two members of a group that move at once could each take a place that looks legal.
+
+    The movers and their groups are locked.
+    """
+    movers = {m.consumer: basis.workloads[m.consumer] for m in request.members}
+    known = rules.find(tx, movers)
+    groups = {each.group for each in known.values() if each.group}
+    if not rules.members_of(tx, groups) <= basis.workloads.keys() or any(
+        known.get(uuid, Rules()) != mover.rules
+        for uuid, mover in movers.items()
+        if not mover.promised
+    ):
+        raise StaleProposal
+
+
+def draft(request: ClaimRequest, proposal: Proposal, basis: Basis, now: float) -> Draft:
+    writes, moves, new_rules, rebooked = [], [], {}, list[Span]()
+    growth: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    booked = {span.consumer: span for span in basis.promised}
+    for member, placed in zip(request.members, proposal.members, strict=True):
+        uuid, mover, place = member.consumer, basis.workloads[member.consumer], placed.allocations
+        assert member.migration
+        conceded = proposal.concessions.get(uuid, {})
+        move = MemberMove(uuid, member.migration, mover.allocations, conceded, {})
+        if span := booked.get(uuid):
+            # Nothing runs there yet, so there is nothing to wait for or to undo.
+            rebooked += spans_of(span.rank, uuid, place, span.starts_at, span.ends_at)
+            moves.append(move._replace(outcome=Outcome.CONFIRMED))
+            continue
+        write = basis.consumers[uuid].holding(place)._replace(move_uuid=request.uuid)
+        left = excess(mover.allocations, place)
+        writes += [write, write._replace(uuid=member.migration, allocations=left)]
+        if (after := given_rules(request, member, mover.rules)) != mover.rules:
+            new_rules[uuid] = after
+        replaced = {k: v for k, v in mover.rules._asdict().items() if v != getattr(after, k)}
+        moves.append(move._replace(earlier_rules=replaced))
+        if not basis.room:
+            growth[mover.project_id] += held_by_class(place) - held_by_class(mover.allocations)
+
+    claim = new_claim(request, len(moves), now)._replace(**_owner(request, basis))
+    claim = claim._replace(state=State.MOVING) if writes else claim._replace(ended_at=now)
+    return Draft(claim, proposal.members, growth, writes, new_rules, moves, rebooked)
+
+
+def _owner(request: ClaimRequest, basis: Basis) -> Mapping[str, Any]:
+    """A move shows its members, so it is a project's only if they all are."""
+    uuids = [member.consumer for member in request.members]
+    project, *others = {basis.workloads[uuid].project_id for uuid in uuids}
+    users = (basis.consumers[uuid].user_id for uuid in uuids if uuid in basis.consumers)
+    if others:
+        return {"project_id": "", "user_id": request.user_id or ""}
+    return {"project_id": project, "user_id": request.user_id or next(users, "")}
+
+
+def confirm(tx: Transaction, claim: Claim, moves: Collection[MemberMove]) -> None:
+    """Free the old places. `claim` is locked, and these members of it are still moving."""
+    sides = records.both_sides(moves)
+    homes = {tie.claim_uuid for tie in consumers.existing(tx, sides).values() if tie.claim_uuid}
+    records.lock_all(tx, homes)
+    tied = {
+        u: each for u, each in consumers.lock(tx, sides).items() if each.move_uuid == claim.uuid
+    }
+    allocations.release(tx, [tied[m.migration] for m in moves if m.migration in tied])
+    arrived = {move.consumer for move in moves} & tied.keys()
+    consumers.end_moves(tx, arrived)
+    if homes:
+        placed = records.members(tx, [claim.uuid])[claim.uuid]
+        records.update_members(
+            tx, homes, {m.consumer: m._asdict() for m in placed if m.consumer in arrived}
+        )
