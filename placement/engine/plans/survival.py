@@ -1,13 +1,14 @@
 """If a host or an aggregate were lost, could all its consumers start elsewhere?"""
 
 import dataclasses
+import itertools
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from placement.engine.arrays import Mask
+from placement.engine.arrays import Mask, Numbers
 from placement.engine.index.areas import hosts_by_area
 from placement.engine.index.hosts import selected
 from placement.engine.index.index import Index
@@ -20,7 +21,7 @@ from placement.engine.place.offers import Offers
 from placement.engine.place.placer import Placer
 from placement.engine.place.source import Source
 from placement.engine.plans.planner import Planner
-from placement.engine.rules import HostFilter
+from placement.engine.rules import HostFilter, closed_pools
 from placement.engine.rules.groups import GroupRules, Openings
 from placement.model.aggregates import ZONE
 from placement.model.budget import Budget
@@ -32,7 +33,8 @@ from placement.model.selection import Selection
 
 _STEPS_PER_CONSUMER, _STEPS_GRANTED_PER_CONSUMER = 30, 10
 _SPARE_PLACES_TRIED = 200
-# Each sort's search keeps several columns as long as the cloud.
+_FIRST_HOSTS_SOLVED, _STEPS_PER_FILTER = 8, 3
+# Each request's search keeps several columns as long as the cloud.
 _MOST_SORTS_KEPT = 400
 _MOST_SORTS_EXPLAINED = 6
 # Where sums prove that not all fit, a solver counts how many do only among so few.
@@ -95,31 +97,67 @@ class _Place(NamedTuple):
 class _Places:
     """One place on each host for one sort of consumer, the emptiest first, found as needed."""
 
-    def __init__(self, placer: Placer, demand: Demand) -> None:
+    def __init__(self, more: Iterator[_Place]) -> None:
         self.known: list[_Place] = []
-        self._more = self._find(placer, demand)
+        self._more = more
 
     def has(self, number: int) -> bool:
         while number >= len(self.known) and (place := next(self._more, None)):
             self.known.append(place)
         return number < len(self.known)
 
-    @staticmethod
-    def _find(placer: Placer, demand: Demand) -> Iterator[_Place]:
-        cloud = placer.cloud
-        for variant in demand.variants:
-            windows = placer.ranking(demand).best_first(placer.eligible(demand), 1)
-            for offer in placer.offers(demand, variant).one_each(windows):
-                source = Source(cloud, offer.allocations)
-                amounts: list[tuple[Hashable, int, int]] = [
-                    ((part.row, name), amount, cloud.free_on(part.uuid, name))
-                    for part in source.parts
-                    for name, amount in part.amounts
-                ]
-                if cloud.slots is not None:
-                    amounts.append((offer.tree, 1, cloud.slots.item(offer.tree)))
-                trees = frozenset([offer.tree, *(part.tree for part in source.parts)])
-                yield _Place(offer.tree, trees, amounts)
+
+class _Offered:
+    """What hosts offer one request.
+
+    Zones, cells and projects make many sorts of consumer out of one request. They differ only in
+    which hosts are open to them, so the hosts are ranked once, and each is solved once.
+    """
+
+    def __init__(self, placer: Placer, demand: Demand) -> None:
+        self.sorts: list[Demand] = []
+        self._cloud, self._budget = placer.cloud, placer.budget
+        anywhere = placer.eligible(Demand(demand.variants))
+        self._ranked = placer.ranking(demand).best_first(anywhere, 1)
+        self._windows: list[Numbers] = []
+        self._offers = [placer.offers(demand, variant) for variant in demand.variants]
+        self._solved: list[dict[int, _Place | None]] = [{} for _ in demand.variants]
+
+    def places(self, filters: Sequence[HostFilter]) -> Iterator[_Place]:
+        for offers, solved in zip(self._offers, self._solved, strict=True):
+            length, open_trees = _FIRST_HOSTS_SOLVED, self._open_to(filters)
+            while trees := list(itertools.islice(open_trees, length)):
+                self._solve(offers, [tree for tree in trees if tree not in solved], solved)
+                yield from filter(None, map(solved.get, trees))
+                length *= 2
+
+    def _open_to(self, filters: Sequence[HostFilter]) -> Iterator[int]:
+        """The best first."""
+        for number in itertools.count():
+            if number == len(self._windows):
+                if (window := next(self._ranked, None)) is None:
+                    return
+                self._windows.append(window)
+            trees = self._windows[number]
+            self._budget.spend(_STEPS_PER_FILTER * len(filters))
+            for each in filters:
+                trees = trees[each.allows.take(trees)]
+            yield from map(int, trees)
+
+    def _solve(self, offers: Offers, trees: list[int], solved: dict[int, _Place | None]) -> None:
+        cloud = self._cloud
+        solved |= dict.fromkeys(trees)
+        for offer in offers.one_each([np.array(trees)]) if trees else ():
+            parts = Source(cloud, offer.allocations).parts
+            amounts: list[tuple[Hashable, int, int]] = [
+                ((part.row, name), amount, cloud.free_on(part.uuid, name))
+                for part in parts
+                for name, amount in part.amounts
+            ]
+            if cloud.slots is not None:
+                amounts.append((offer.tree, 1, cloud.slots.item(offer.tree)))
+            takes_from = frozenset([offer.tree, *(part.tree for part in parts)])
+            solved[offer.tree] = _Place(offer.tree, takes_from, amounts)
 
 
 class Survivor:
@@ -135,6 +173,7 @@ class Survivor:
         planner.options = PlanOptions()
         self._placer, self._rules = planner.placer(), MoveRules(planner.cloud, evacuating=True)
         self._on = () if off is None else (HostFilter("being off", ~off),)
+        self._offered: dict[Hashable, _Offered] = {}
         self._places: dict[Demand, _Places] = {}
         self._lacking: dict[Demand, list[str]] = {}
 
@@ -266,9 +305,14 @@ class Survivor:
 
     def _places_for(self, sort: Demand) -> _Places:
         if sort not in self._places:
-            if len(self._places) == _MOST_SORTS_KEPT:
-                del self._places[next(iter(self._places))]
-            self._places[sort] = _Places(self._placer, with_group(sort, (self._on, ())))
+            # Like consumers share their very variants, which `_rules` keeps alive.
+            if (key := (id(sort.variants), *closed_pools(sort.filters))) not in self._offered:
+                if len(self._offered) == _MOST_SORTS_KEPT:
+                    for each in self._offered.pop(next(iter(self._offered))).sorts:
+                        del self._places[each]
+                self._offered[key] = _Offered(self._placer, sort)
+            self._offered[key].sorts.append(sort)
+            self._places[sort] = _Places(self._offered[key].places((*sort.filters, *self._on)))
         return self._places[sort]
 
     def _hand_out(
