@@ -9,6 +9,7 @@ in `benchmarks.claims`. Exits 1 if a worker passes 1 GB.
 import sys
 
 from benchmarks import harness
+from placement.api.standard.allocation_bodies import MOST_AMOUNTS
 from placement.model.limits import Limits
 from tests.support import machine
 from tests.support.cloud import ANY_STATUS, allocation_body, new_uuid
@@ -43,6 +44,21 @@ def allocations(server):
     yield "GET", "/ext/audit?limit=1000", None
 
 
+def spread(server):
+    """As many events as one write can have."""
+    hosts, cursor = [server.add_host(VCPU=2**30) for _ in range(100)], cursor_of(server)
+    body = allocation_body({host: {"VCPU": 1} for host in hosts})
+    yield "POST", "/allocations", {new_uuid(): body for _ in range(MOST_AMOUNTS // len(hosts))}
+    yield "GET", f"/ext/events?after={cursor}", None
+
+
+def bare(server):
+    """The same for an apply."""
+    cursor, count = cursor_of(server), LIMITS.max_apply_size // 9
+    yield "POST", "/ext/apply", {"providers": [{"names": f"cn[1-{count}]", "traits": ["CUSTOM_A"]}]}
+    yield "GET", f"/ext/events?after={cursor}", None
+
+
 def searches(server):
     children = [{"names": "gpu[1-300]", "inventories": {LONG_CLASS: 1}}]
     server.post("/ext/apply", {"providers": [{"names": "cn[1-10]", "children": children}]})
@@ -65,7 +81,7 @@ def flavors(server):
 
 
 def main():
-    cases = {each.__name__: each for each in (apply, allocations, searches, flavors)}
+    cases = {each.__name__: each for each in (apply, bare, allocations, spread, searches, flavors)}
     parser = harness.parser(__doc__)
     parser.add_argument("--database", default="sqlite")
     parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))

@@ -1,15 +1,18 @@
 """How long a real Nova's scheduler takes to choose and claim a host, on the peer and on ours.
 
-    python -m benchmarks.nova_scheduler [--hosts 1000] [--times 3] [--database postgresql]
+    python -m benchmarks.nova_scheduler [--hosts 1000] [--times 3] [--limits 50]
 
 Nova has its default filters and weighers. Its own database is SQLite in memory, which flatters
-both sides alike. With our best settings it asks for 50 candidates in place of 1,000, and we put
-the emptiest hosts first. The peer has no such order: a low limit there gives the oldest hosts.
+both sides alike. With the manual's setting it asks for fewer candidates than its default 1,000. On
+the peer that would give only the oldest hosts. The last cloud has 20 sorts of host, which only
+Nova's aggregate filter tells apart, and a server is scheduled for each.
 """
 
+import contextlib
 import statistics
 import tempfile
 from pathlib import Path
+from random import Random
 
 from benchmarks import harness, worlds
 from tests.support.real_nova import running_nova
@@ -17,8 +20,8 @@ from tests.support.real_nova import running_nova
 SMALL = {"vcpus": 2, "memory_mb": 4096, "root_gb": 40}
 TWO_GPUS = {"resources1:PGPU": "1", "resources2:PGPU": "1", "group_policy": "isolate"}
 CLOUDS = {"flat": ("flat", {}), "two of eight GPUs": ("wide", TWO_GPUS)}
+SORTS = 20
 DEFAULT_LIMIT, BEST_LIMIT = 1000, 50
-BEST = {"placement": {"candidate_order": "emptiest"}}
 
 
 def world_of(kind, hosts):
@@ -37,14 +40,14 @@ def measure(nova, server, specs, limit, times):
     return [statistics.median(run[key] for run in runs) for key in ("seconds", "in_placement")]
 
 
-def compare(engine, nova, world, specs, times):
+def compare(engine, nova, world, specs, times, limits):
     with harness.peer(engine, world) as server:
         results = {"the peer": measure(nova, server, specs, DEFAULT_LIMIT, times)}
     url = harness.quick_database(engine, world)
     with harness.serve(url) as server:
         results["ours"] = measure(nova, server, specs, DEFAULT_LIMIT, times)
-    with harness.serve(url, conf=BEST) as server:
-        results["ours, best settings"] = measure(nova, server, specs, BEST_LIMIT, times)
+        for limit in limits:
+            results[f"ours, limit {limit}"] = measure(nova, server, specs, limit, times)
     for name, (seconds, in_placement) in results.items():
         print(
             f"  {name:20} {seconds * 1000:7.0f} ms, of which {in_placement * 1000:6.0f} waiting "
@@ -53,10 +56,41 @@ def compare(engine, nova, world, specs, times):
         )
 
 
+def compare_with_filter(engine, nova, hosts, limits):
+    world, rng = worlds.World("flat", hosts, seed=2), Random(2)
+    aggregates = [worlds.new_uuid(rng) for _ in range(SORTS)]
+    members = {aggregate: [] for aggregate in aggregates}
+    for number, host in enumerate(world.hosts):
+        host.traits = frozenset([*worlds.USUAL_TRAITS, "OWNER_NOVA"])
+        host.aggregates = [aggregates[number * SORTS // hosts]]
+        members[host.aggregates[0]].append(f"sorted-{host.name}")
+    nova.control("register", hosts={f"sorted-{h.name}": h.uuid for h in world.hosts})
+    nova.control("filter_by_aggregate", members=members)
+    print(f"{SORTS} sorts and an aggregate filter, {hosts} hosts")
+
+    def schedule_each_sort(name, server, limit):
+        nova.control("use_placement", url=server.url)
+        nova.control("configure", group="scheduler", max_placement_results=limit)
+        seconds = []
+        for aggregate in aggregates:
+            specs = {"aggregate_instance_extra_specs:sort": aggregate}
+            with contextlib.suppress(AssertionError):  # No valid host.
+                run = nova.control("schedule", flavor=SMALL | {"extra_specs": specs})
+                seconds.append(run["seconds"])
+        print(f"  {name:20} {statistics.median(seconds) * 1000:7.0f} ms, found {len(seconds)}")
+
+    with harness.peer(engine, world) as server:
+        schedule_each_sort("the peer", server, DEFAULT_LIMIT)
+    with harness.serve(harness.quick_database(engine, world)) as server:
+        for limit in limits:
+            schedule_each_sort(f"ours, limit {limit}", server, limit)
+
+
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=1000)
     parser.add_argument("--times", type=int, default=3)
+    parser.add_argument("--limits", type=int, nargs="+", default=[BEST_LIMIT])
     parser.add_argument("--database", default="postgresql")
     options = parser.parse_args()
     with (
@@ -69,7 +103,8 @@ def main():
             world = world_of(kind, options.hosts)
             nova.control("register", hosts={f"{kind}-{h.name}": h.uuid for h in world.hosts})
             print(f"{title}, {options.hosts} hosts")
-            compare(engine, nova, world, specs, options.times)
+            compare(engine, nova, world, specs, options.times, options.limits)
+        compare_with_filter(engine, nova, options.hosts, options.limits)
 
 
 if __name__ == "__main__":

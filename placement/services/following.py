@@ -11,7 +11,7 @@ from placement.store.db.journal import Position
 from placement.store.events import Batch, Cursor
 from placement.store.history_lists import Entry, Selection
 
-_BATCHES_KEPT = 8
+_BATCHES_KEPT, _LARGEST_BATCH_KEPT = 8, 10_000
 
 
 class _Read(NamedTuple):
@@ -44,7 +44,7 @@ class EventFeed:
             return shared.batch
         began = time.monotonic()
         batch = self._database.read_autocommit(events.after, cursor, selection)
-        if batch.cursor != cursor:
+        if batch.cursor != cursor and len(batch.events) <= _LARGEST_BATCH_KEPT:
             with self._lock:
                 self._recent[key] = _Read(began, batch)
                 if len(self._recent) > _BATCHES_KEPT:

@@ -18,7 +18,7 @@ from placement.api.microversions import LATEST
 from placement.model.errors import clipped, quoted
 from placement.model.limits import Limits
 from tests.support import databases
-from tests.support.cloud import ANY_STATUS, Cloud, Reply, new_uuid
+from tests.support.cloud import ANY_STATUS, Cloud, Reply, allocation_body, new_uuid
 from tests.support.routes import NOBODY, ROUTES
 from tests.support.services import LocalCloud
 
@@ -140,6 +140,7 @@ def test_only_the_routes_that_need_large_bodies_take_them(sqlite_cloud: Cloud) -
     assert taking == {
         *("/allocations", "/reshaper", "/ext/apply", "/ext/audit"),
         *("/ext/claims/{uuid}", "/ext/consumers/rules"),
+        *("/ext/nova/explain", "/ext/nova/facts", "/ext/rolls/{name}", "/ext/what_if"),
     }
 
 
@@ -253,6 +254,17 @@ def test_a_500_shows_no_sql_and_its_log_no_values(
 def test_the_manual_gives_every_limit_with_its_default() -> None:
     manual = (Path(__file__).parents[2] / "docs" / "limits.rst").read_text()
 
-    given = dict(re.findall(r"\* - ``(max_\w+)``\n +- ([\d,]+)\n", manual))
+    given = dict(re.findall(r"\n``(max_\w+)`` +([\d,]+) ", manual))
 
     assert given == {limit.name: f"{limit.default:,}" for limit in dataclasses.fields(Limits)}
+
+
+def test_a_write_of_too_many_amounts_is_refused_whole(sqlite_cloud, monkeypatch) -> None:
+    monkeypatch.setattr("placement.api.standard.allocation_bodies.MOST_AMOUNTS", 3)
+    host = sqlite_cloud.add_host(VCPU=8, DISK_GB=8)
+    body = allocation_body({host: {"VCPU": 1, "DISK_GB": 1}})
+
+    reply = sqlite_cloud.post("/allocations", {new_uuid(): body, new_uuid(): body}, status=400)
+
+    assert (reply.error_code, "4 amounts" in reply.detail) == ("placement.limit.exceeded", True)
+    assert sqlite_cloud.usages(host) == {"VCPU": 0, "DISK_GB": 0}

@@ -1,5 +1,6 @@
 """Following the history as it is written."""
 
+import orjson
 from flask import Response
 
 from placement.api import replies
@@ -18,6 +19,8 @@ from placement.store.events import EVENTS_PER_BATCH, Cursor, CursorLost
 routes = Routes()
 
 LONGEST_WAIT = 300
+
+_show = Object(HistoryEvent).shower()
 
 
 class EventsQuery(EventFilters):
@@ -68,5 +71,8 @@ def follow_events() -> Response:
         advice = "Read what you need afresh, and follow from a new cursor."
         raise HttpError(410, f"{lost} {advice}", "events.cursor_lost") from None
     batch = follower.batch
-    shown = [with_details(event, batch.names) for event in batch.events]
-    return replies.shown(events=shown, cursor=str(batch.cursor))
+    # One transaction can have 350,000 events, which take a third as much memory as JSON.
+    shown = [
+        orjson.Fragment(orjson.dumps(_show(with_details(e, batch.names)))) for e in batch.events
+    ]
+    return replies.json({"events": shown, "cursor": str(batch.cursor)})

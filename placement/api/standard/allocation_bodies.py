@@ -9,8 +9,12 @@ from placement.api.fields import Array, Changing, Integer, Map, Object, Schema, 
 from placement.api.microversions import Version
 from placement.api.standard.common import UUID_KEY_PATTERN
 from placement.model.consumer import Allocations, ConsumerWrite, Unchecked
+from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME, NAME_PATTERN, canonical_uuid
 from placement.model.parameters import NAMED_SUFFIX
+
+# Each takes a worker up to 2.5 kB, with its event in the history.
+MOST_AMOUNTS = 300_000
 
 
 class _Mappings(Map):
@@ -90,7 +94,12 @@ def by_consumer(**options: Any) -> Map:
 
 
 def consumer_writes(bodies: Mapping[str, Mapping[str, Any]]) -> list[ConsumerWrite]:
-    return [consumer_write(uuid, body) for uuid, body in bodies.items()]
+    writes = [consumer_write(uuid, body) for uuid, body in bodies.items()]
+    amounts = sum(len(held) for write in writes for held in write.allocations.values())
+    if amounts > MOST_AMOUNTS:
+        detail = f"The body has {amounts:,} amounts, and the most is {MOST_AMOUNTS:,}. Send parts."
+        raise Invalid(detail, "limit.exceeded")
+    return writes
 
 
 def consumer_write(uuid: str, body: Mapping[str, Any]) -> ConsumerWrite:

@@ -162,6 +162,18 @@ class Controls:
         for name in [*hosts, *hosts]:
             self._cloud.scheduler.sync_instance_info(admin, name, [])
 
+    def filter_by_aggregate(self, members):
+        """Turn on the filter. Each aggregate, given with its hosts, has its UUID as `sort`."""
+        manager = self._cloud.scheduler.host_manager
+        names = [*test.CONF.filter_scheduler.enabled_filters, "AggregateInstanceExtraSpecsFilter"]
+        manager.enabled_filters = manager._choose_host_filters(names)
+        manager.update_aggregates(
+            [
+                objects.Aggregate(id=n, uuid=key, name=key, hosts=hosts, metadata={"sort": key})
+                for n, (key, hosts) in enumerate(members.items(), 1)
+            ]
+        )
+
     def schedule(self, flavor):
         """Have the scheduler choose and claim a host, and say how long each part took."""
         admin, server, client = context.get_admin_context(), str(uuid.uuid4()), self._client
