@@ -6,6 +6,7 @@ Each request goes to a worker of its own, so the peak is that request's, with th
 in `benchmarks.claims`. Exits 1 if a worker passes 1 GB.
 """
 
+import os
 import sys
 
 from benchmarks import harness
@@ -86,6 +87,7 @@ def main():
     parser.add_argument("--database", default="sqlite")
     parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))
     options, highest = parser.parse_args(), 0
+    os.environ["GUNICORN_CMD_ARGS"] = "--limit-request-line=0"
     machine.PATIENCE_SECONDS = 900
     with harness.database(options.database) as engine:
         for name in options.only:

@@ -131,7 +131,19 @@ def apply(
         named = {uuid for write in writes for uuid in write.allocations or _held(write, current)}
         providers.bump_generations(tx, named)
     inventories.announce(tx, usages, growth)
+    _announce_growth(tx, writes, current)
     tx.events += (event for write in writes for event in _events(write, current))
+
+
+def _announce_growth(tx: Transaction, writes: Sequence[ConsumerWrite], current: Current) -> None:
+    """For the ceilings in `quotas`, which must hear of all that a project gains."""
+    tx.may_have_freed |= bool(current)
+    for write in writes:
+        old = current.get(write.uuid)
+        held = old.allocations if old and old.project_id == write.project_id else {}
+        for uuid, name, amount in _amounts(write.allocations):
+            if (gained := amount - held.get(uuid, {}).get(name, 0)) > 0:
+                tx.changes.add_growth(write.project_id, name, gained)
 
 
 def _expect_inventories(

@@ -5,8 +5,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
-from sqlalchemy import bindparam, case, func, literal_column, select
+from sqlalchemy import Engine, bindparam, case, func, literal_column, select
 
 from placement.model.errors import Conflict, Invalid, NotFound, clipped, listed, quoted
 from placement.model.promises import Span, loads, peak
@@ -14,11 +15,13 @@ from placement.model.rules import held_by_class
 from placement.store import promises
 from placement.store import tables as t
 from placement.store.claims import records
+from placement.store.db import journal
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
 from placement.store.db.transaction import Event, LostRace, Transaction
 from placement.store.vocabulary import CLASSES
 
+_MOST_CEILINGS, _MOST_ENTRIES_FOLLOWED = 1000, 300
 EVERY_PROJECT = "*"
 """Its quota is that of each project without its own."""
 
@@ -168,25 +171,66 @@ def periods_without(
     ]
 
 
-def _lock(tx: Transaction, project_id: str, classes: Collection[str]) -> bool:
-    """False, and nothing is locked, unless one of these classes has a limit.
-
-    The row is locked before the project is added up, so claims take turns and each sees the last.
-    Lock it after all providers, so that the turns are short.
-    """
-    quota = _in_force(tx, project_id) if classes else None
-    if not (quota and quota.limits.keys() & classes):
-        return False
-    if not tx.count_among(_LOCK, [EVERY_PROJECT if quota.is_default else project_id]):
-        raise LostRace  # It was deleted, and the default may apply now.
-    return True
-
-
 def enforce(tx: Transaction, growth: Mapping[str, Counter[str]], start: float, end: float) -> None:
-    """Refuse a write, already made in this transaction, that has grown a project too far."""
+    """Refuse a write, already made in this transaction, that has grown a project too far.
+
+    The quota's row is locked first, so claims take turns and each sees the last. Call this after
+    locking all providers, so that the turns are short.
+    """
     for project_id, added in sorted(growth.items()):
-        if _lock(tx, project_id, added) and (quota := find(tx, project_id, start, end)):
-            expect_room(quota._replace(used=Counter(quota.used) - added), added)
+        quota = _in_force(tx, project_id) if added else None
+        if not (quota and quota.limits.keys() & added):
+            continue
+        if not tx.count_among(_LOCK, [EVERY_PROJECT if quota.is_default else project_id]):
+            raise LostRace  # It was deleted, and the default may apply now.
+        if not _is_surely_within(tx, quota, added):
+            before = used(tx, project_id, start, end) - added
+            expect_room(quota._replace(used=before), added)
+
+
+class _Ceiling(NamedTuple):
+    """A project held no more than this at that place in the journal."""
+
+    position: journal.Position
+    amounts: Counter[str]
+
+
+_ceilings: WeakKeyDictionary[Engine, dict[str, _Ceiling]] = WeakKeyDictionary()
+
+
+def _is_surely_within(tx: Transaction, quota: Quota, classes: Collection[str]) -> bool:
+    """Spares adding up a project that is not near its limits.
+
+    A stored total would make all of a project's writes queue for one row. Instead a worker keeps
+    its last sum, and adds each gain that the journal has had since. It takes off no loss, and
+    counts a move twice, so it can only be too high. Then it is made afresh.
+    """
+    ceilings, project_id = _ceilings.setdefault(tx.engine, {}), quota.project_id
+    # Promises are read first: one that starts meanwhile is then counted twice, and not missed.
+    beside = Counter(tx.changes.growth.get(project_id, {}))
+    for span in promises.of_project(tx, project_id):
+        if span.is_promise:
+            beside[span.resource_class] += span.amount
+
+    def is_within(held: Counter[str]) -> bool:
+        return all(held[n] + beside[n] <= quota.limits.get(n, math.inf) for n in classes)
+
+    if known := ceilings.get(project_id):
+        position, changes = journal.follow(tx, known.position, _MOST_ENTRIES_FOLLOWED)
+        held = known.amounts + Counter(changes.growth.get(project_id, {}))
+        if not changes.everything and is_within(held):
+            ceilings[project_id] = _Ceiling(position, held)
+            return True
+    if tx.may_have_freed:  # A sum would lack that, even if this write were undone.
+        return False
+    position, held = journal.position(tx), Counter[str]()
+    for _, _, name, amount in tx.rows(_HELD, project=project_id):
+        held[name] += int(amount)
+    held -= Counter(tx.changes.growth.get(project_id, {}))  # This write may yet be undone.
+    if len(ceilings) >= _MOST_CEILINGS:
+        ceilings.clear()
+    ceilings[project_id] = _Ceiling(position, held)
+    return is_within(held)
 
 
 def expect_room(quota: Quota, growth: Mapping[str, int]) -> None:

@@ -5,6 +5,7 @@ One counter is right, but queues every commit. So there are several, called lane
 one as its last step, and that row's lock makes the lane commit in order.
 """
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -88,7 +89,9 @@ def append(tx: Transaction) -> None:
     if not (changes.usage or changes.beyond_usage or tx.events):
         return
     usage = {uuid: tuple(new) for uuid, new in changes.usage.items() if uuid not in changes.reload}
-    text = orjson.dumps([usage, list(changes.reload), changes.names, changes.everything])
+    text = orjson.dumps(
+        [usage, list(changes.reload), changes.names, changes.everything, changes.growth]
+    )
     chance = bytes.fromhex(tx.token)
     lane = chance[0] % LANES
     tx.run(_ADVANCE, lane=lane, new_token=tx.token)
@@ -112,8 +115,13 @@ def position(tx: Transaction) -> Position:
     return tuple([Mark(seq, token) for seq, token in rows])
 
 
-def follow(tx: Transaction, old: Position) -> tuple[Position, Changes]:
-    """The position now, and what has changed. One query, unless a lane has moved twice."""
+def follow(
+    tx: Transaction, old: Position, most_entries: float = math.inf
+) -> tuple[Position, Changes]:
+    """The position now, and what has changed. One query, unless a lane has moved twice.
+
+    Past `most_entries`, they are not read, and everything counts as changed.
+    """
     rows = tx.rows(_MOVED, tokens="".join([mark.token.ljust(TOKEN.length) for mark in old]))
     if not rows:
         raise Unavailable(_INCOMPLETE)
@@ -123,7 +131,11 @@ def follow(tx: Transaction, old: Position) -> tuple[Position, Changes]:
             new[lane] = Mark(seq, token)
             is_all &= text is not None and (seq - 1, previous_token) == old[lane]
             texts.append(text)
-    return tuple(new), _merged(texts) if is_all else _changes_between(tx, old, tuple(new))
+    if is_all:
+        return tuple(new), _merged(texts)
+    if sum(b.seq - a.seq for a, b in zip(old, new, strict=True)) > most_entries:
+        return tuple(new), Changes(everything=True)
+    return tuple(new), _changes_between(tx, old, tuple(new))
 
 
 def _changes_between(tx: Transaction, old: Position, new: Position) -> Changes:
@@ -149,7 +161,7 @@ def key_of(lane: int, seq: int) -> int:
 
 def _merged(texts: Iterable[str]) -> Changes:
     merged = Changes()
-    for usage, reload, names, everything in map(orjson.loads, texts):
+    for usage, reload, names, everything, growth in map(orjson.loads, texts):
         for uuid, update in usage.items():
             # Lanes say nothing of each other's order, but a provider's version does.
             if uuid not in merged.usage or merged.usage[uuid].version < update[0]:
@@ -157,4 +169,7 @@ def _merged(texts: Iterable[str]) -> Changes:
         merged.reload.update(reload)
         merged.names |= names
         merged.everything |= everything
+        for project_id, amounts in growth.items():
+            for name, amount in amounts.items():
+                merged.add_growth(project_id, name, amount)
     return merged

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Executable, Insert, Select
+from sqlalchemy import Connection, Engine, Executable, Insert, Select
 
 from placement.model.provider import Provider, UsageUpdate
 from placement.store.db import clock, status
@@ -29,6 +29,12 @@ class Changes:
     """Providers that changed in more than usage, or appeared, or went."""
     names: bool = False
     everything: bool = False
+    growth: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By project and class, what consumers gained. What others lost is not taken off."""
+
+    def add_growth(self, project_id: str, name: str, amount: int) -> None:
+        of_project = self.growth.setdefault(project_id, {})
+        of_project[name] = of_project.get(name, 0) + amount
 
     @property
     def beyond_usage(self) -> bool:
@@ -62,6 +68,8 @@ class Transaction:
         self.locked: dict[str, Provider] = {}
         """The providers that this transaction has locked, as they are now."""
         self.changes = Changes()
+        self.may_have_freed = False
+        """Whether it has rewritten the allocations of a consumer that existed."""
         self.events: list[Event] = []
         self._on_status = on_status
         self._direct = Direct.over(connection)
@@ -70,6 +78,10 @@ class Transaction:
     def connection(self) -> Connection:
         self.flush()
         return self._connection
+
+    @property
+    def engine(self) -> Engine:
+        return self._connection.engine
 
     @property
     def has_failed(self) -> bool:

@@ -1,8 +1,11 @@
 """Quotas."""
 
+from random import Random
+
 import pytest
 
 from tests.support.claims import claim, consumers_of, mover, pass_time, path_of
+from tests.support.cloud import new_uuid
 from tests.support.reading import every, placement, recorded_statements
 
 OVER = "placement.claim.over_quota"
@@ -125,6 +128,44 @@ def test_a_project_without_a_quota_is_neither_locked_nor_added_up(sqlite_cloud):
         return [text for text in statements if "UPDATE quotas" in text or "sum(allocations" in text]
 
     assert (len(work("limited")), work("free")) == (2, [])
+
+
+def test_a_project_far_from_its_limit_is_added_up_only_once(sqlite_cloud):
+    sqlite_cloud.add_host(VCPU=100)
+    limit(sqlite_cloud, VCPU=50)
+    claim(sqlite_cloud, "resources=VCPU:1")
+
+    with recorded_statements() as statements:
+        claim(sqlite_cloud, "resources=VCPU:1")
+
+    assert not [each for each in statements if "sum(allocations.amount)" in str(each)]
+
+
+def test_two_workers_hold_a_quota_exactly_through_every_kind_of_write(cloud, second_worker):
+    hosts = [cloud.add_host(VCPU=1000) for _ in range(2)]
+    limit(cloud, VCPU=20)
+    rng, held, outcomes = Random(1), {}, set()
+
+    for _ in range(90):
+        worker, size = rng.choice([cloud, second_worker]), rng.randint(1, 4)
+        consumer = rng.choice([*held, new_uuid()])
+        match rng.choice(["claim", "claim", "claim", "write", "free", "free", "give away"]):
+            case "claim":
+                fits = sum(held.values()) + size <= 20
+                reply = claim(worker, f"resources=VCPU:{size}", status=201 if fits else 409)
+                held |= dict.fromkeys(consumers_of(reply), size) if fits else {}
+                outcomes.add(fits)
+            case "write":
+                # By way of another project, so that the gain is only a change of owner.
+                for project in ("other", "project"):
+                    worker.allocate(hosts[0], consumer=consumer, project_id=project, VCPU=size)
+                held[consumer] = size
+            case "free" if held.pop(consumer, None):
+                worker.delete(f"/allocations/{consumer}")
+            case "give away" if held.pop(consumer, None):
+                worker.allocate(hosts[1], consumer=consumer, project_id="other", VCPU=size)
+
+    assert outcomes == {True, False}
 
 
 def test_the_command_changes_some_limits_and_keeps_the_rest(sqlite_cloud):
