@@ -83,11 +83,18 @@ class RealNova(RemoteCloud):
         body = {"server_group": {"name": name, "policy": policy}}
         return self.post("/os-server-groups", body).json["server_group"]["id"]
 
-    def boot(self, name: str, flavor: str, group: str | None = None, **fields: object) -> str:
+    def boot(
+        self,
+        name: str,
+        flavor: str,
+        group: str | None = None,
+        status: str = "ACTIVE",
+        **fields: object,
+    ) -> str:
         server = {"name": name, "flavorRef": flavor, "imageRef": IMAGE, "networks": "none"}
         hints = {"os:scheduler_hints": {"group": group}} if group else {}
         uuid = self.post("/servers", {"server": server | fields, **hints}).json["server"]["id"]
-        self.wait_for(uuid, "ACTIVE")
+        self.wait_for(uuid, status)
         return uuid
 
     def server(self, uuid: str) -> dict[str, Any]:

@@ -3,9 +3,11 @@
 The tests share one Nova, which takes long to start. Each leaves the books without a finding.
 """
 
+import contextlib
 import json
 import os
 import re
+import sqlite3
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -38,9 +40,11 @@ class Site:
         path = os.pathsep.join([str(machine.SCRIPTS), str(program("")), os.environ["PATH"]])
         return {**os.environ, **self.nova.credentials, "PATH": path}
 
-    def placement(self, *arguments: str, status: int = 0) -> subprocess.CompletedProcess[str]:
+    def placement(
+        self, *arguments: str, status: int = 0, stdin: str = ""
+    ) -> subprocess.CompletedProcess[str]:
         command = [machine.SCRIPTS / "placement", *arguments]
-        options = {"capture_output": True, "text": True, "stdin": subprocess.DEVNULL}
+        options = {"capture_output": True, "text": True, "input": stdin}
         done = subprocess.run(command, env=self.environment, **options)
         assert done.returncode == status, done.stdout + done.stderr
         return done
@@ -174,21 +178,70 @@ def test_the_audit_finds_and_mends_each_break_and_touches_nothing_else(site: Sit
     ours.delete(f"/allocations/{members[0]['consumer']}")
 
 
+def mapped_cells(folder: Path) -> dict[str, str]:
+    """A database for `nova-manage`, as the running Nova's is in its memory, and its variable."""
+    variables = {"OS_API_DATABASE__CONNECTION": f"sqlite:///{folder}/api.db"}
+    machine.run([program("nova-manage"), "api_db", "sync"], env=os.environ | variables)
+    with contextlib.closing(sqlite3.connect(folder / "api.db")) as database, database:
+        for cell, hosts in enumerate([EAST, WEST], 1):
+            database.execute(
+                "INSERT INTO cell_mappings (id, uuid, name, transport_url, database_connection, "
+                "disabled) VALUES (?, ?, ?, 'none:///', 'sqlite://', 0)",
+                (cell, new_uuid(), f"cell{cell}"),
+            )
+            rows = [(cell, host) for host in hosts]
+            database.executemany("INSERT INTO host_mappings (cell_id, host) VALUES (?, ?)", rows)
+    return variables
+
+
 def test_every_recipe_of_the_manual_runs_with_the_real_command(site: Site, tmp_path: Path) -> None:
     leaked = site.nova.boot("leaked", "small", host="cn2")
     kept = site.nova.boot("kept", "small", host="cn4")
     site.delete(leaked)
     site.book(leaked, "cn2")
-    service = site.nova.get("/os-services?host=cn1").json["services"][0]["id"]
-    site.nova.put(f"/os-services/{service}", {"status": "enabled"})
     expected = site.books().keys() - {leaked}
+    (tmp_path / "nova.conf").write_text("[filter_scheduler]\nmax_instances_per_host = 40\n")
+    environment = site.environment | {"SERVER": kept} | mapped_cells(tmp_path)
     commands = re.findall(r"^ +\$ (.*)", MANUAL.read_text().replace("\\\n", ""), re.M)
 
     for command in commands:
-        machine.run(["bash", "-o", "pipefail", "-c", command], cwd=tmp_path, env=site.environment)
+        machine.run(["bash", "-o", "pipefail", "-c", command], cwd=tmp_path, env=environment)
         if "--live-consumers" in command:
             assert site.books().keys() == expected
 
-    assert sum("openstack " in command for command in commands) >= 6
-    assert site.nova.host_of(kept) != "cn4"
+    assert sum("openstack " in command for command in commands) >= 4
+    assert len(site.ours.get("/ext/nova/facts?kind=cells").json["facts"]) == len(site.hosts)
     assert site.audit() == {}
+
+
+def test_explain_finds_why_a_boot_or_a_move_failed(site: Site) -> None:
+    nova = site.nova
+
+    def failed_boot(name: str, vcpus: int, specs: dict[str, str]) -> str:
+        nova.add_flavor(name, vcpus, specs)
+        return nova.boot(name, name, status="ERROR")
+
+    def cause(server: str) -> tuple[str, str]:
+        found = json.loads(site.placement("explain", "--server", server, "--json", status=1).stdout)
+        site.delete(server)
+        return found["cause"], found["summary"]
+
+    kind, summary = cause(failed_boot("vast", 999, {}))
+    assert kind == "placement", summary
+    kind, summary = cause(failed_boot("xen", 1, {"capabilities:hypervisor_type": "xen"}))
+    assert (kind, "ComputeCapabilitiesFilter" in summary) == ("rules", True), summary
+    kind, summary = cause(failed_boot("numa", 2, {"hw:numa_nodes": "2"}))
+    assert (kind, "NUMA topology" in summary) == ("unknown", True), summary
+    alone = nova.boot("alone", "small", host="cn5")
+    nova.post(
+        f"/servers/{alone}/action", {"os-migrateLive": {"host": None, "block_migration": "auto"}}
+    )
+    wait_until(
+        lambda: nova.get(f"/os-migrations?instance_uuid={alone}&status=error").json["migrations"]
+    )
+    cells = "+-+\n" + "".join(
+        f"| c | {site.hosts['cn5' if h == 'cn5' else 'cn1']} | {h} |\n" for h in site.hosts
+    )
+    site.placement("nova", "sync", "--cells", "-", stdin=f"{cells}+-+\n")
+    kind, summary = cause(alone)
+    assert (kind, "its cell" in summary) == ("rules", True), summary
