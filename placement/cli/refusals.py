@@ -1,5 +1,6 @@
 """From a request id, or from one of Nova's servers, to the search that was refused."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +16,8 @@ from placement.nova.compute import Compute
 
 # Nova's actions that need a host, with the method of a move.
 _SCHEDULED = {"live-migration": "live", "migrate": "cold", "evacuate": "evacuate"}
+# The second is what Nova says when each compute service in turn has refused it.
+_FOR_WANT_OF_A_HOST = re.compile("no ?valid ?host|exhausted all hosts|MaxRetriesExceeded", re.I)
 _SCHEDULED_TOO = ("create", "resize", "unshelve")
 
 
@@ -102,7 +105,7 @@ def _cause(answer: Json, failure: Json | None, refusal: Json | None) -> tuple[st
     now, said = answer["now"], (failure and failure["message"]) or ""
     if refusal:
         return "placement", f"Placement had no host for it: {refusal['summary']}"
-    if said and "novalidhost" not in said.lower().replace(" ", ""):
+    if said and not _FOR_WANT_OF_A_HOST.search(said):
         return "other", f"It did not fail for want of a host. Nova said: {said}"
     if answer["obstacle"]:
         return "immovable", answer["obstacle"]

@@ -238,7 +238,19 @@ class Servers:
         if (novas := self.facts.groups.get(group.name)) is None:
             return group
         affinity, soft = AFFINITIES[novas.policy], novas.policy not in _GROUP_FILTERS
+        # Our groups belong to a project, but an administrator can boot into anyone's in Nova.
+        if group.project_id in (owners := self._owners.get(group.name, ())):
+            group = group._replace(project_id=min(owners))
         return group._replace(affinity=affinity, max_per_host=novas.max_per_host, soft=soft)
+
+    @functools.cached_property
+    def _owners(self) -> Mapping[str, set[str]]:
+        """By group, the projects of its members."""
+        projects = defaultdict(set)
+        for server in self.facts.servers.values():
+            if server.group:
+                projects[server.group].add(server.project)
+        return projects
 
     @remembered
     def _asked(

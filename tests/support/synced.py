@@ -40,7 +40,13 @@ class SyncedCloud:
         if search is not None:
             cloud = cloud.with_headers({"X-OpenStack-Request-Id": f"req-{new_uuid()}"})
             cloud.candidates(f"resources=VCPU:{vcpus},MEMORY_MB:512&{search}".rstrip("&"))
-        cloud.allocate(self.hosts[host], consumer=uuid, VCPU=vcpus, MEMORY_MB=512)
+        cloud.allocate(
+            self.hosts[host],
+            consumer=uuid,
+            project_id=fields.get("tenant_id", "project"),
+            VCPU=vcpus,
+            MEMORY_MB=512,
+        )
         self.cloud.application.service.search_join.run_round()
         self.nova.servers.append(server(uuid, host, vcpus, 512, **fields))
         self.nova.servers[-1]["flavor"]["extra_specs"] = specs or {}

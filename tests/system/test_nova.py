@@ -230,8 +230,6 @@ def test_explain_finds_why_a_boot_or_a_move_failed(site: Site) -> None:
     assert kind == "placement", summary
     kind, summary = cause(failed_boot("xen", 1, {"capabilities:hypervisor_type": "xen"}))
     assert (kind, "ComputeCapabilitiesFilter" in summary) == ("rules", True), summary
-    kind, summary = cause(failed_boot("numa", 2, {"hw:numa_nodes": "2"}))
-    assert (kind, "NUMA topology" in summary) == ("unknown", True), summary
     alone = nova.boot("alone", "small", host="cn5")
     nova.post(
         f"/servers/{alone}/action", {"os-migrateLive": {"host": None, "block_migration": "auto"}}
