@@ -9,4 +9,6 @@ class Headroom(Transport):
         pages = list(self.pages("/ext/headroom", by=by))
         rows = [row for page in pages for row in page["rows"]]
         truncated = any(page["truncated"] for page in pages)
-        return {"rows": rows, "truncated": truncated, "sync_age": pages[0]["sync_age"]}
+        until = max(filter(None, (page["promised_until"] for page in pages)), default=None)
+        dated = {"sync_age": pages[0]["sync_age"], "promised_until": until}
+        return {"rows": rows, "truncated": truncated, **dated}

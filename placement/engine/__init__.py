@@ -21,6 +21,7 @@ from placement.engine.plans.make_room import plan_room
 from placement.engine.plans.rebalance import plan_rebalance
 from placement.engine.plans.survival import plan_survival
 from placement.engine.promises.queue import Line, Turn
+from placement.engine.promises.reports import closed_among, promised_away, without_promises
 from placement.engine.promises.timeline import Timeline, with_every_promise
 from placement.engine.reports.audit import (
     against_rules,
@@ -42,6 +43,7 @@ __all__ = [
     "Turn",
     "against_rules",
     "check_places",
+    "closed_among",
     "closed_to_all",
     "count_fitting",
     "count_headroom",
@@ -62,6 +64,7 @@ __all__ = [
     "plan_rebalance",
     "plan_room",
     "plan_survival",
+    "promised_away",
     "report_capacity",
     "report_host_kinds",
     "report_openings",
@@ -69,4 +72,5 @@ __all__ = [
     "select_hosts",
     "show_tree",
     "with_every_promise",
+    "without_promises",
 ]

@@ -34,6 +34,7 @@ class FindingKind(IntEnum):
     HOST_DOWN = 16
     STALE_SYNC = 17
     AGAINST_RULE = 18
+    BROKEN_PROMISE = 19
 
     @property
     def code(self) -> str:

@@ -1,9 +1,10 @@
 """An audit: violations from the index and the database, with the evidence for a page of them."""
 
 import bisect
+import math
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from placement import engine
@@ -19,6 +20,7 @@ from placement.model.audit import (
     Violation,
 )
 from placement.model.budget import Budget
+from placement.model.promises import Span, Standing
 from placement.model.provider import ProviderState
 from placement.model.rules import Rules
 from placement.nova.books import Books
@@ -28,7 +30,7 @@ from placement.services.claimer import not_indexed
 from placement.services.mirror import Mirror
 from placement.services.outgrown import Outgrown
 from placement.store import audit as in_database
-from placement.store import consumer_lists, rules, states, workloads
+from placement.store import consumer_lists, promises, rules, states, workloads
 from placement.store.consumer_lists import ConsumerPage
 from placement.store.db.database import Database
 from placement.store.db.transaction import Transaction
@@ -63,6 +65,9 @@ class Report(NamedTuple):
     sync_age: float | None = None
     broken_rules: Mapping[str, list[str]] = {}
     """By consumer, the names of the rules on hosts that it sits against."""
+    promised_claims: int = 0
+    """The bookings and reservations."""
+    promised_until: float | None = None
 
 
 def audit(
@@ -90,6 +95,10 @@ def audit(
         skipped = [_TOO_MANY_QUERIES] if budget.spent else []
         broken_rules = engine.on_closed_hosts(index, settled, audit_request.root_uuid)
         found += [Violation(FindingKind.AGAINST_RULE, uuid) for uuid in broken_rules]
+        promised, reachable, until = database.read(
+            _promises, audit_request.root_uuid, index.known_classes
+        )
+        found += _broken(index, promised, reachable)
         sync_age = None if index.facts.synced_at is None else time.time() - index.facts.synced_at
         found += _from_facts(index, audit_request.root_uuid, sync_age)
         seen = {v.provider: state for v in found if (state := index.find(v.provider))}
@@ -114,8 +123,37 @@ def audit(
         server_names={uuid: servers[uuid].name for uuid in subjects if uuid in servers},
         sync_age=sync_age,
         broken_rules=broken_rules,
+        promised_claims=len({span.rank.claim for span in promised}),
+        promised_until=until,
         comparison=report.comparison._replace(skipped=[*report.comparison.skipped, *skipped]),
     )
+
+
+def _promises(
+    tx: Transaction, root: str | None, classes: Collection[str]
+) -> tuple[list[Span], list[Span], float | None]:
+    """What is promised, how much of each could be had, and when the last ends."""
+    spans = promises.in_trees(tx, [root] if root else None)
+    ends = promises.last_ends(tx, classes) if spans else {}
+    until = max((ends.get(span.provider, 0) for span in spans), default=math.inf)
+    return spans, promises.within_reach(tx, spans), until if 0 < until < math.inf else None
+
+
+def _broken(index: engine.Index, promised: list[Span], reachable: list[Span]) -> set[Violation]:
+    """One for each claim and provider that is closed, or each class that has shrunk too far."""
+    closed = engine.closed_among(index, {span.provider for span in promised})
+    found = set()
+    for span, had in zip(promised, reachable, strict=True):
+        state, name = index.find(span.provider), span.resource_class
+        capacity = state.inventories[name].capacity if state and name in state.inventories else 0
+        # Others may still be using a reservation's room, and that is no fault.
+        most = had.amount if span.rank.standing is Standing.CERTAIN else capacity
+        if span.provider in closed or most < span.amount:
+            short = "" if span.provider in closed else name
+            found.add(
+                Violation(FindingKind.BROKEN_PROMISE, "", span.provider, short, span.rank.claim)
+            )
+    return found
 
 
 def _from_facts(index: engine.Index, root: str | None, sync_age: float | None) -> list[Violation]:

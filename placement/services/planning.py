@@ -3,15 +3,16 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import TypeVar
 
-from placement.engine import Index
+from placement.engine import Index, with_every_promise
 from placement.model.budget import Budget
 from placement.model.claim import Strategy
 from placement.model.plan import Residents
+from placement.model.promises import LAST, Rank
 from placement.model.rules import Workload
 from placement.services.claimer import not_indexed, too_busy
 from placement.services.facts import FactReader
 from placement.services.mirror import Mirror
-from placement.store import workloads
+from placement.store import promises, workloads
 from placement.store.db.database import Database
 
 T = TypeVar("T")
@@ -24,12 +25,15 @@ class _OutOfDate(Exception):
 
 
 class _Reader:
-    def __init__(self, database: Database, index: Index, facts: FactReader) -> None:
+    def __init__(
+        self, database: Database, index: Index, facts: FactReader, moves_promises: bool
+    ) -> None:
+        self._on_hosts = workloads.on_hosts if moves_promises else workloads.in_trees
         self._database, self._index, self._facts = database, index, facts
         self._evacuated: set[str] = set()
 
     def on_hosts(self, roots: Collection[str]) -> Mapping[str, Workload]:
-        found = self._checked(self._database.read(workloads.in_trees, roots))
+        found = self._checked(self._database.read(self._on_hosts, roots))
         if gone := {u for u in self._evacuated & found.keys() if not self._holds(found[u], roots)}:
             return {uuid: each for uuid, each in found.items() if uuid not in gone}
         return found
@@ -60,15 +64,25 @@ class _Reader:
 
 
 def run(
-    database: Database, mirror: Mirror, steps: int, plan: Callable[[Index, Residents, Budget], T]
+    database: Database,
+    mirror: Mirror,
+    steps: int,
+    plan: Callable[[Index, Residents, Budget], T],
+    rank: Rank | None = LAST,
 ) -> T:
-    """`plan` is one of the engine's, with its own arguments bound. It may be begun again."""
+    """`plan` is one of the engine's, with its own arguments bound. It may be begun again.
+
+    It heeds the promises that a claim of this `rank` would, and moves bookings as it does
+    consumers. Without a rank, promised room is just taken.
+    """
     budget = Budget(steps, limit="max_plan_steps")
     for _ in range(_MOST_TRIES):
         try:
             # A plan may have any strategy, and what this one needs costs little beside a plan.
             with mirror.advising(Strategy.LEAST_WASTE) as index:
-                return plan(index, _Reader(database, index, mirror.facts), budget)
+                outlook = database.read(promises.outlook, None) if rank else None
+                cloud = with_every_promise(index, outlook, rank) if rank and outlook else index
+                return plan(cloud, _Reader(database, cloud, mirror.facts, bool(rank)), budget)
         except _OutOfDate as stale:
             mirror.reload(stale.args[0])
     raise too_busy()

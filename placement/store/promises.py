@@ -10,11 +10,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, case, func, select
 
 from placement.model.claim import State
 from placement.model.consumer import Consumer, ConsumerWrite
 from placement.model.errors import Conflict
+from placement.model.inventory import Inventory
 from placement.model.promises import (
     Outlook,
     Rank,
@@ -80,6 +81,12 @@ _OF_PROJECT = (
         t.consumers.c.move_uuid.is_(None),
     )
 )
+_END = func.coalesce(_C.ends_at, case((_C.state == State.HELD.value, _C.expires_at)), _S.ends_at)
+_LAST_ENDS = (
+    _PROMISES.with_only_columns(t.providers.c.uuid, func.max(_END), func.count() - func.count(_END))
+    .where(Among(_CLASS), _S.amount > 0)
+    .group_by(t.providers.c.uuid)
+)
 _KEY = t.spans.primary_key.columns.keys()
 _INSERT = Insert(t.spans, *_KEY, "standing", "amount", "lent", "starts_at", "ends_at")
 _DELETE = Delete(t.spans)
@@ -114,6 +121,15 @@ def of_project(tx: Transaction, project_id: str) -> list[Span]:
     return [span._replace(ends_at=end) for span, end in zip(_loaded(rows), ends, strict=True)]
 
 
+def last_ends(tx: Transaction, classes: Collection[str]) -> dict[str, float]:
+    """By provider, until when some of these classes is promised, if nothing is renewed."""
+    allow_scans(tx)
+    ends: dict[str, float] = {}
+    for uuid, end, without_end in tx.rows_among(_LAST_ENDS, classes):
+        ends[uuid] = math.inf if without_end else end
+    return ends
+
+
 def timelines(tx: Transaction, stocks: Collection[Stock]) -> dict[Stock, list[Span]]:
     found = by_stock(_loaded(tx.rows_among(_ON_PROVIDERS, {uuid for uuid, _ in stocks})))
     return {stock: found.get(stock, []) for stock in stocks}
@@ -133,11 +149,15 @@ def outlook(tx: Transaction, classes: Collection[str] | None, queue_only: bool =
 
 def within_reach(tx: Transaction, promised: Sequence[Span]) -> list[Span]:
     """These promises, each cut down to what could be taken now. Earlier members come first."""
-    around = timelines(tx, {span.stock for span in promised})
-    stored = inventories.read(tx, providers.find(tx, {uuid for uuid, _ in around}).values())
+    stored = inventories.read(tx, providers.find(tx, {s.provider for s in promised}).values())
+    stocks = {span.stock for span in promised}
+    around = timelines(tx, {stock for stock in stocks if _shortfall(stored, stock, 0) > 0})
     free: dict[tuple[str, Stock], int] = {}
     reachable = []
     for span in promised:
+        if span.stock not in around:  # All its promises fit.
+            reachable.append(span)
+            continue
         if (key := (span.rank.claim, span.stock)) not in free:
             usage = stored[span.provider][span.resource_class]
             before = filter(span.rank.heeds, around[span.stock])
@@ -177,6 +197,29 @@ def change(
             _expect_room_for(tx, usages[stock[0]][stock[1]], after[stock], new, rank)
         after[stock] += new
     inventories.announce(tx, _saved(tx, usages, before, after))
+
+
+def expect_kept(tx: Transaction, reshaped: Mapping[str, Mapping[str, Inventory]]) -> None:
+    """A reshape of these locked providers carries no promise along, so it must leave their room."""
+    usages = inventories.read(tx, [tx.locked[uuid] for uuid in reshaped])
+    shrinking = {
+        (uuid, name): new.capacity
+        for uuid, stocks in usages.items()
+        for name, old in stocks.items()
+        if old.promised is not None
+        and (new := reshaped[uuid].get(name))
+        and new.capacity < old.inventory.capacity
+    }
+    for (uuid, name), spans in timelines(tx, shrinking).items():
+        granted = [s for s in spans if s.is_promise and s.rank.standing is not Standing.QUEUED]
+        used = usages[uuid][name].used
+        load = peak(used, [s for s in spans if s.rank.standing is not Standing.QUEUED], tx.now)
+        if granted and load > shrinking[uuid, name]:
+            raise Conflict(
+                f"Inventory for '{name}' on resource provider '{uuid}' in use: it is promised to "
+                f"claim {granted[0].rank.claim}. Move or release that first.",
+                "inventory.inuse",
+            )
 
 
 def follow_writes(

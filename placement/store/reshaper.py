@@ -10,7 +10,7 @@ from placement.model.declaration import Allocation, Move
 from placement.model.errors import Invalid
 from placement.model.inventory import Inventory
 from placement.model.provider import Provider
-from placement.store import allocations, consumers, inventories, providers
+from placement.store import allocations, consumers, inventories, promises, providers
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
@@ -52,6 +52,7 @@ def reshape(
     final = {uuid: new.inventories for uuid, new in wanted.items()}
     for uuid, new_inventories in final.items():
         inventories.expect_valid(uuid, new_inventories)
+    promises.expect_kept(tx, final)
     # Each of these three steps raises generations, and clients see the sum.
     inventories.put(tx, final)
     providers.bump_generations(tx, [uuid for uuid in final if final[uuid]])

@@ -45,7 +45,7 @@ def test_room_that_is_held_goes_to_nobody_else(sqlite_cloud):
     made = json.loads(printed)
     reservation = made["reservation"]["uuid"]
     claim(cloud, {"query": "resources=VCPU:1", "hosts": ["big"]}, status=409)
-    carry_out(cloud, made, into=reservation)
+    carry_out(cloud, made)
 
     claim(cloud, "resources=VCPU:1", status=409)
     claim(cloud, "resources=VCPU:8", from_claim=reservation, project_id="admin")

@@ -141,6 +141,7 @@ class AuditFinding(Schema):
     fixes = Array(Object(AuditFix), required=True, doc="Requests; send at most one.")
     provider = Object(ProviderName, required=True, allow_none=True, doc="The one at fault, if any.")
     resource_class = Text(required=True, allow_none=True)
+    claim = Uuid(doc="For `unfinished_move` and `broken_promise`.")
     subject = Uuid(required=True, allow_none=True, doc="The consumer, even if it holds nothing.")
     name = Text(required=True, allow_none=True, doc="The consumer's, if it is a server of Nova's.")
     consumer = Object(ListedConsumer, required=True, allow_none=True)
@@ -155,6 +156,8 @@ class AuditFindings(Page):
     findings = Array(Object(AuditFinding), required=True)
     total = Integer(required=True, doc="How many there are, on all pages.")
     counts = Map(Integer(), required=True, doc="The same, by code.")
+    promised_claims = Integer(required=True, doc="The bookings and reservations that have room.")
+    promised_until = common.Time(required=True, allow_none=True, doc="When the last of them ends.")
     unchecked = Array(
         Object(AuditSkippedCheck), required=True, doc="Where having no finding proves nothing."
     )
@@ -242,6 +245,8 @@ def _audited(lists: NovaLists | None, allow_omitted: bool) -> Response:
         counts={kind.code: count for kind, count in report.counts.items()},
         unchecked=comparison.skipped,
         cell_down=cell_down,
+        promised_claims=report.promised_claims,
+        promised_until=report.promised_until,
         next=following,
     )
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from placement.api import waiting
 from placement.api.call import service
-from placement.api.ext.explanations import shown_no_fit
+from placement.api.ext.explanations import hints_on_promises, shown_no_fit
 from placement.api.ext.requests import ParsedRequest
 from placement.model.author import current_author
 from placement.model.claim import ClaimRequest
@@ -66,7 +66,10 @@ def claim_or_wait(
 
 def _no_fit(wanted: ClaimRequest, requests: Sequence[ParsedRequest], refused: Refused) -> Conflict:
     number, placed_before, why = refused.unplaced
-    hints = next((request.hints for request in requests if request.text == why.request.text), ())
+    hints = next((request.hints for request in requests if request.text == why.request.text), [])
+    if why.explanation and wanted.is_plain and not wanted.duration:
+        with service().mirror.current() as index:
+            hints = [*hints_on_promises(index, why.request.query), *hints]
     reason, explanation = shown_no_fit(why, hints)
     member = wanted.members[number]
     where = f" in the reservation {wanted.from_claim}" if wanted.from_claim else ""

@@ -12,6 +12,7 @@ from placement.api.ext.explanations import (
     Dated,
     Explanation,
     Marked,
+    hints_on_promises,
     marks,
     searched,
     shown_explanation,
@@ -87,10 +88,13 @@ def explain_request() -> Response:
 
 def _explanation(asked: Mapping[str, Any]) -> Response:
     request, ruled = asked_request(asked), "flavor" in asked or "project_id" in asked
-    with service().mirror.advising() as index:
+    with service().mirror.advising() as current:
+        index = service().mirror.with_named_room(current, request.query)
         only = named_provider(index, asked["provider"]).uuid if "provider" in asked else None
         found = engine.explain_query(index, request.query, service().limits, only, ruled=ruled)
         hints = request.hints_in(index)
+        if found.verdict is Verdict.NOT_NOW:
+            hints = [*hints_on_promises(index, request.query), *hints]
     shown = {
         **shown_explanation(found, request.text, hints),
         **marks(request.query.needs.unknown if found.verdict is Verdict.FITS else ()),

@@ -1,17 +1,23 @@
 """An explanation as the API shows it."""
 
+import math
 import time
 from collections.abc import Sequence
 from typing import Any
 
 from flask import Response
 
+from placement import engine
 from placement.api import replies, wording
+from placement.api.call import service
 from placement.api.ext.common import ProviderName, shown_provider
 from placement.api.fields import Array, Boolean, Integer, Object, Schema, Text
 from placement.model import explanation
+from placement.model.durations import shown_time
 from placement.model.explanation import NoFit, Verdict
+from placement.model.query import Query
 from placement.model.reasons import MOST_OBJECTIONS, Code
+from placement.store import promises
 
 _MAKE_ROOM = (
     "It would fit on an empty host. `placement make-room`, or POST /ext/make_room, with the same "
@@ -19,6 +25,7 @@ _MAKE_ROOM = (
 )
 _HINT_CODES = (
     "only_disabled",
+    "promised",
     "not_shared",
     "trait_on_root",
     "unknown_name",
@@ -93,6 +100,7 @@ class Hint(Schema):
     message = Text(required=True, doc="The likely mistake, and what mends it.")
     provider = Object(ProviderName)
     lacks = Array(Text(choices=["sharing_trait", "common_aggregate"]), doc="For `not_shared`.")
+    until = Text(allow_none=True, doc="For `promised`: when the first host's promises end.")
     nearest = Text(allow_none=True, doc="For `unknown_name`: the real name most like it.")
     use = Text(
         allow_none=True, doc="The extra specs that would take effect, with spaces between them."
@@ -141,6 +149,23 @@ def shown_explanation(
         ],
         "hints": [*hints, *map(wording.shown_hint, found.hints)],
     }
+
+
+def hints_on_promises(index: engine.Index, query: Query) -> list[dict[str, Any]]:
+    """Room that looks free, and is not. It does not say whose that is."""
+    if not (hosts := engine.promised_away(index, query, service().limits)):
+        return []
+    ends = service().database.read(promises.last_ends, query.amounts)
+    until = min(max(ends.get(uuid, 0) for uuid in providers) for providers in hosts)
+    shown = shown_time(until) if 0 < until < math.inf else None
+    who = "1 host has" if len(hosts) == 1 else f"{len(hosts):,} hosts have"
+    message = (
+        f"{who} enough free, but it is promised to a reservation, a booking or the queue"
+        f"{f', until {shown}' if shown else ''}. A claim with a duration that ends before a "
+        "booking starts may use its room."
+    )
+    subject = ",".join(name for name in query.amounts if index.has_promises([name]))
+    return [{"code": "promised", "subject": subject, "message": message, "until": shown}]
 
 
 def shown_no_fit(why: NoFit, hints: Sequence[Any] = ()) -> tuple[str, dict[str, Any] | None]:

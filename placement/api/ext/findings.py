@@ -38,6 +38,7 @@ class Findings:
             FindingKind.AGAINST_RULE: self._against_rules,
             FindingKind.OUTGROWN_LIMIT: self._outgrown_limit,
             FindingKind.HOST_DOWN: self._host_down,
+            FindingKind.BROKEN_PROMISE: self._broken_promise,
             FindingKind.STALE_SYNC: self._stale_sync,
         }
 
@@ -56,6 +57,7 @@ class Findings:
             "name": name,
             **words._asdict(),
             "subject": violation.consumer or None,
+            "claim": violation.claim or None,
             "provider": state and shown_provider(state.provider),
             "resource_class": violation.resource_class or None,
             "consumer": consumer and shown_consumer(consumer, self._report.roll),
@@ -119,6 +121,18 @@ class Findings:
             f"{name} was down at the last sync with Nova, so nothing is placed on it.",
             "Bring it back, and sync again. Or fence it, force its service down in Nova, and run "
             f"`placement drain {shlex.quote(name)} --evacuate --nova`.",
+        )
+
+    def _broken_promise(self, violation: Violation) -> _Words:
+        name, short = (
+            self._report.providers[violation.provider].provider.name,
+            violation.resource_class,
+        )
+        cause = f"no longer has enough {short} for it" if short else "is disabled or down"
+        return _Words(
+            f"Claim {violation.claim} is promised room on {name}, which {cause}.",
+            f"Restore the provider. Or move a booking's members, which `placement claim show "
+            f"{violation.claim}` lists, with `claim create --move MEMBER`. Or release it.",
         )
 
     def _stale_sync(self, _: Violation) -> _Words:

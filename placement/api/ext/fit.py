@@ -59,7 +59,8 @@ def fit_request() -> Response:
 
 def _fit(asked: Mapping[str, Any]) -> Response:
     request = asked_request(asked)
-    with service().mirror.advising() as index:
+    with service().mirror.advising() as current:
+        index = service().mirror.with_named_room(current, request.query)
         fit = engine.count_fitting(index, request.query, service().limits)
         hints = request.hints_in(index)
     unknown = request.query.needs.unknown if fit.copies else ()

@@ -1,5 +1,6 @@
 """How many more of each saved flavor fit."""
 
+import math
 from collections.abc import Sequence
 
 from flask import Response
@@ -16,11 +17,12 @@ from placement.api.parsing import parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.areas import Area, expect_areas
+from placement.model.durations import shown_time
 from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME
 from placement.model.reports import Headroom
 from placement.nova.filters import Filters
-from placement.store import flavors
+from placement.store import flavors, promises
 from placement.store.flavors import SavedFlavor
 
 routes = Routes()
@@ -43,6 +45,7 @@ class HeadroomRow(Marked):
     unknown_devices = Boolean(
         required=True, doc="The flavor needs devices that were not counted, so fewer may fit."
     )
+    promised = Integer(required=True, doc="How many more would fit, but for room that is promised.")
     left_out = Integer(
         required=True, doc="Hosts that do not count, since their pool is not in the aggregate."
     )
@@ -50,6 +53,9 @@ class HeadroomRow(Marked):
 
 class HeadroomRows(Page, Dated):
     rows = Array(Object(HeadroomRow), required=True, doc="By flavor, and then by aggregate.")
+    promised_until = Text(
+        required=True, allow_none=True, doc="When the last promise ends, if any row has `promised`."
+    )
     truncated = Boolean(
         required=True,
         doc="Whether some count was cut short by a limit. A smaller page gives each more work.",
@@ -78,10 +84,14 @@ def show_headroom() -> Response:
         found = service().database.read(flavors.in_order, query.get("marker", ""), length + 1)
         page, following = paged(found, length, lambda saved: saved.name)
         rows, truncated = headroom_rows(index, page, areas)
-    age = sync_age(index.facts.synced_at)
-    return searched(
-        {"rows": rows, "truncated": truncated, "next": following, "sync_age": age}, truncated
-    )
+        is_promised = any(row["promised"] for row in rows)
+        ends = (
+            service().database.read(promises.last_ends, index.known_classes) if is_promised else {}
+        )
+    until = max(ends.values(), default=math.inf)
+    reply = {"rows": rows, "truncated": truncated, "next": following}
+    reply["promised_until"] = shown_time(until) if until < math.inf else None
+    return searched(reply | {"sync_age": sync_age(index.facts.synced_at)}, truncated)
 
 
 def headroom_rows(
@@ -94,10 +104,18 @@ def headroom_rows(
     requests = usable_requests(saved, filters)
     queries = [request.query if request else None for request in requests]
     counts = engine.count_headroom(index, queries, areas, service().limits, with_rest=not areas)
+    classes = {name for query in queries if query for name in query.amounts}
+    otherwise = counts
+    if index.has_promises(classes):
+        free = engine.without_promises(index, classes)
+        otherwise = engine.count_headroom(
+            free, queries, areas, service().limits, with_rest=not areas, prove=False
+        )
     shown = {area.uuid: {"uuid": area.uuid, "name": area.name} for area in areas}
     rows = [
         {**_row(flavor.name, request, room), "aggregate": uuid and shown[uuid]}
-        for flavor, request, by_area in zip(saved, requests, counts, strict=True)
+        | {"promised": max(0, more[uuid].copies - room.copies)}
+        for flavor, request, by_area, more in zip(saved, requests, counts, otherwise, strict=True)
         for uuid, room in by_area.items()
     ]
     return rows, any(room.truncated for each in counts for room in each.values())

@@ -42,7 +42,8 @@ def list_candidates() -> Response:
         shuffler = Random() if options.randomize_allocation_candidates else None
         strategy = ORDERS[options.candidate_order]
         varied = options.candidate_order == VARIED and not shuffler
-        with service().mirror.current(strategy) as index:
+        with service().mirror.current(strategy) as current:
+            index = service().mirror.with_named_room(current, query)
             answer = engine.find_candidates(
                 index, query, limits, _format_at(version()), shuffler, strategy, varied
             )

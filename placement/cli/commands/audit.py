@@ -203,6 +203,9 @@ def _tell(report: Json, fixes: Sequence[Json], fix: bool, as_json: bool) -> None
         tell("To be done:" if fix else "With --fix, this would be done:")
         for each in fixes:
             tell(f"  {each['description']}")
+    if count := report.get("promised_claims"):
+        until = f", until {report['promised_until']}" if report["promised_until"] else ""
+        display.note(f"Room is promised to {display.counted(count, 'claim')}{until}.")
     for each in report["unchecked"]:
         display.note(each["message"])
     for warning in report.get("warnings", ()):

@@ -41,6 +41,11 @@ def command(client: Client, as_json: bool, patterns: Sequence[str], by: str | No
         display.note("A + means that at least so many fit.")
     if unknown := dict.fromkeys(each for row in rows for each in row["unknown"]):
         display.note(f"A ? means that fewer may fit. Not checked: {listed(unknown)}.")
+    if more := max(row["promised"] for row in rows):
+        until = f", until {reply['promised_until']}" if reply.get("promised_until") else ""
+        display.note(
+            f"Up to {more:,} more of a flavor would fit, but that room is promised{until}."
+        )
     left_out: dict[str, int] = {}
     for row in (row for row in rows if row["left_out"]):
         name = row["aggregate"]["name"]

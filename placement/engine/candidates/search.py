@@ -76,7 +76,10 @@ def search(
         trees = trees[cloud.with_room(query.amounts).take(trees)]
         trees = trees.take((scorer.scores(trees) + np.arange(len(trees)) * _TIE_STEP).argsort())
         finder.provider_scores, answer.ranked = scorer.provider_scores, True
-    if varied and len(trees) > collector.wanted:
+    if index.preferred is not None and index.preferred.any():
+        trees = trees.take(np.argsort(~index.preferred.take(trees), kind="stable"))
+        answer.ranked = True
+    elif varied and len(trees) > collector.wanted:
         trees = _take_varied(Variety(cloud, compiled), trees, finder, collector, budget)
     if len(trees):
         collector.run(finder.cohorts(trees, collector.wanted, lambda: answer.count))
@@ -89,7 +92,7 @@ def search(
         answer.count, answer.truncated = most, True
     if answer.truncated and not answer.count:
         raise budget.refusal()
-    if shuffler and not strategy:
+    if shuffler and not answer.ranked:
         singles = [b.keeping(slice(n, n + 1)) for b in answer.batches for n in range(len(b.rows))]
         shuffler.shuffle(singles)
         answer.batches = singles

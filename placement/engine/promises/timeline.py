@@ -108,12 +108,13 @@ class Timeline:
         return self.index.with_loads(loads, self._closed)
 
 
-def with_every_promise(index: Index, outlook: Outlook) -> Index:
+def with_every_promise(index: Index, outlook: Outlook, rank: Rank) -> Index:
     """For plans: all promises count at once and nothing ends, so each can be moved by itself."""
     loads: dict[str, Numbers] = {}
     amounts = dict(outlook.used)
-    for span in outlook.spans:
-        amounts[span.stock] += span.amount * span.is_promise
+    for span in filter(rank.heeds, outlook.spans):
+        if span.is_promise:
+            amounts[span.stock] += span.amount
     for (uuid, name), amount in amounts.items():
         if uuid in index.row_of:
             if name not in loads:

@@ -18,7 +18,13 @@ def test_each_flavor_is_counted_by_itself_on_enabled_hosts(sqlite_cloud):
     cloud.allocate(cloud.add_host(VCPU=10), VCPU=3)
     cloud.add_host(VCPU=100, traits=[DISABLED])
     save(cloud, small="resources=VCPU:2", large="resources=VCPU:8")
-    facts = {"aggregate": None, "exact": True, "unknown_devices": False, "left_out": 0}
+    facts = {
+        "aggregate": None,
+        "exact": True,
+        "unknown_devices": False,
+        "left_out": 0,
+        "promised": 0,
+    }
     facts |= {"upper_bound": False, "unknown": []}
 
     assert cloud.get("/ext/headroom").json == {
@@ -29,6 +35,7 @@ def test_each_flavor_is_counted_by_itself_on_enabled_hosts(sqlite_cloud):
         "truncated": False,
         "next": None,
         "sync_age": None,
+        "promised_until": None,
     }
 
 

@@ -1,0 +1,347 @@
+"""Reservations, bookings and named room: what is promised is granted to nobody else."""
+
+import json
+import time
+
+import pytest
+
+from placement.model.durations import shown_time
+from tests.support.claims import (
+    claim,
+    consumers_of,
+    hosts_of,
+    mover,
+    pass_time,
+    path_of,
+    reserve,
+    seconds_of,
+)
+from tests.support.cloud import allocation_body, holdings_of, new_uuid
+from tests.support.invariants import expect_sound
+from tests.support.managing import manage
+from tests.support.plans import carry_out
+from tests.support.reading import placement
+from tests.support.rules import rules_of
+
+HOUR = 3600
+LAB = "required=CUSTOM_RESERVED_LAB"
+
+
+def gpus(count):
+    return f"resources=PGPU:{count}"
+
+
+def in_hours(hours):
+    return shown_time(time.time() + hours * HOUR)
+
+
+def book(cloud, *members, hours=2, **fields):
+    return claim(cloud, *members, **{"start": in_hours(hours), "duration": HOUR, **fields})
+
+
+def write(cloud, host, count, status=204, consumer=None, **fields):
+    generation = consumer and cloud.consumer_generation(consumer)
+    body = allocation_body({host: {"PGPU": count}}, generation, **fields)
+    return cloud.put(f"/allocations/{consumer or new_uuid()}", body, status=status)
+
+
+def lacking(cloud, made):
+    return holdings_of({"allocations": cloud.get(path_of(made)).json["members"][0]["lacking"]})
+
+
+def test_what_a_reservations_occupants_free_goes_to_nobody_else(cloud, second_worker):
+    host = cloud.add_host(PGPU=8)
+    first, second = cloud.allocate(host, PGPU=4), cloud.allocate(host, PGPU=3)
+    room = reserve(cloud, {host: {"PGPU": 6}})
+    inside = {"from_claim": room.json["uuid"]}
+    assert lacking(cloud, room) == {host: {"PGPU": 5}}
+
+    cloud.delete(f"/allocations/{first}")
+
+    assert (lacking(cloud, room), cloud.usages(host)) == ({host: {"PGPU": 1}}, {"PGPU": 3})
+    assert second_worker.candidates(gpus(1)) == second_worker.providers(gpus(1)) == []
+    assert "promised" in write(cloud, host, 1, status=409).detail
+    claim(second_worker, gpus(1), priority=100, status=409)
+    claim(cloud, gpus(6), **inside, status=409)
+    cloud.post(f"{path_of(room)}/confirm", status=409)
+    write(cloud, host, 2, consumer=second)
+    claim(cloud, gpus(6), **inside)
+    assert (lacking(cloud, room), cloud.usages(host)) == ({}, {"PGPU": 8})
+    expect_sound(cloud.database_url)
+
+
+def test_the_older_reservation_has_what_is_free_and_two_never_share_room(sqlite_cloud):
+    cloud = sqlite_cloud
+    host = cloud.add_host(PGPU=8)
+    cloud.allocate(host, PGPU=4)
+    older, newer = (reserve(cloud, {host: {"PGPU": 4}}) for _ in range(2))
+
+    for dry_run in (True, False):
+        refused = reserve(cloud, {host: {"PGPU": 1}}, 409, dry_run=dry_run)
+        assert refused.error_code == "placement.claim.no_fit"
+    claim(cloud, gpus(1), from_claim=newer.json["uuid"], status=409)
+    kept = cloud.post(f"{path_of(older)}/confirm")
+
+    assert cloud.allocations(consumers_of(kept)[0]) == {host: {"PGPU": 4}}
+    assert lacking(cloud, newer) == {host: {"PGPU": 4}}
+
+
+def test_a_reservation_passes_the_checks_of_any_claim(sqlite_cloud):
+    cloud = sqlite_cloud
+    host = cloud.add_host(VCPU={"total": 16, "max_unit": 8, "step_size": 4})
+    disabled = cloud.add_host(VCPU=16, traits=["COMPUTE_STATUS_DISABLED"])
+    for place in ({host: {"VCPU": 15}}, {host: {"VCPU": 6}}, {disabled: {"VCPU": 4}}):
+        assert reserve(cloud, place, 409).error_code == "placement.claim.no_fit"
+    assert "No provider" in reserve(cloud, {new_uuid(): {"VCPU": 1}}, 400).detail
+    assert "CUSTOM_NOPE" in reserve(cloud, {host: {"CUSTOM_NOPE": 1}}, 400).detail
+    assert "ttl" in reserve(cloud, {host: {"VCPU": 4}}, 400, ttl=None).detail
+    assert reserve(cloud, {host: {"VCPU": 8}}, 200, dry_run=True).json["dry_run"]
+    assert cloud.get("/ext/claims").json["claims"] == []
+
+
+def test_a_booking_holds_nothing_until_it_starts_and_ends_on_time(cloud):
+    host = cloud.add_host(PGPU=8)
+    made = book(cloud, gpus(3), gpus(3), affinity="same_host", labels={"job": "17"}, priority=0)
+    assert (made.json["state"], made.json["kind"], hosts_of(made)) == (
+        "booked",
+        "booking",
+        [host] * 2,
+    )
+    assert seconds_of(made.json["end"]) - seconds_of(made.json["start"]) == HOUR
+    assert cloud.usages(host) == {"PGPU": 0}
+    write(cloud, host, 3, status=409)
+    claim(cloud, gpus(3), ttl=60, status=409)
+    before = claim(cloud, gpus(8), duration=HOUR)
+
+    pass_time(cloud.database_url, 2 * HOUR + 1)
+
+    assert cloud.usages(host) == {"PGPU": 6}
+    assert [cloud.get(path_of(c)).json["state"] for c in (before, made)] == ["expired", "held"]
+    rules = rules_of(cloud, consumers_of(made)[0])
+    assert (rules["query"], rules["labels"]) == (gpus(3), {"job": "17"})
+    assert rules["group"] == {"name": made.json["uuid"], "affinity": "same_host"}
+    assert cloud.post(f"{path_of(made)}/confirm", status=409).error_code.endswith("has_end")
+    renewed = cloud.post(f"{path_of(made)}/renew", {"ttl": 10 * HOUR}).json
+    assert renewed["expires_at"] == renewed["end"]
+    expect_sound(cloud.database_url)
+    pass_time(cloud.database_url, HOUR)
+    write(cloud, host, 8)
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"start": "2001-01-01T00:00:00Z"}, "in the past"),
+        ({"start": "2999-01-01T00:00:00Z"}, "366 days"),
+        ({"start": "2030-01-01T00:00:00"}, "time zone"),
+        ({"start": "tuesday"}, "'earliest'"),
+        ({"duration": 0}, "duration"),
+        ({"wait": 5}, "wait"),
+        ({"name": "a b"}, "name"),
+    ],
+)
+def test_a_bad_booking_is_named(sqlite_cloud, fields, cause):
+    sqlite_cloud.add_host(PGPU=8)
+    assert cause in book(sqlite_cloud, gpus(1), **fields, status=400).detail
+
+
+def test_a_project_may_book_only_so_much(sqlite_cloud, monkeypatch):
+    monkeypatch.setattr("placement.store.claims.booking.MOST_BOOKED_MEMBERS", 2)
+    sqlite_cloud.add_host(PGPU=8)
+    book(sqlite_cloud, gpus(1), gpus(1))
+    assert book(sqlite_cloud, gpus(1), status=400).error_code == "placement.limit.exceeded"
+    book(sqlite_cloud, gpus(1), project_id="other")
+
+
+def test_a_booking_counts_against_a_quota_for_its_time(cloud):
+    cloud.add_host(PGPU=64)
+    cloud.put("/ext/quotas/project", {"resources": {"PGPU": 8}})
+    first = book(cloud, gpus(8))
+
+    for fields in ({}, {"duration": 3 * HOUR}, {"start": in_hours(2.5), "duration": HOUR}):
+        assert claim(cloud, gpus(1), **fields, status=409).error_code.endswith("over_quota")
+    claim(cloud, gpus(8), duration=HOUR)
+    assert (
+        book(cloud, gpus(1), start="earliest", duration=2 * HOUR).json["start"] == first.json["end"]
+    )
+
+
+def test_room_with_an_end_keeps_it(sqlite_cloud):
+    cloud = sqlite_cloud
+    host, spare = cloud.add_host(PGPU=8), cloud.add_host(PGPU=4)
+    job = claim(cloud, *[{"query": gpus(4), "hosts": [host]}] * 2, duration=HOUR)
+    book(cloud, gpus(8), gpus(4))
+    drawn = claim(cloud, gpus(4), from_claim=job.json["uuid"])
+    assert (drawn.json["state"], drawn.json["end"]) == ("held", job.json["end"])
+
+    write(cloud, host, 4, consumer=consumers_of(drawn)[0], status=409)
+    move = claim(cloud, mover(consumers_of(drawn)[0]))
+    cloud.post(f"{path_of(move)}/confirm")
+
+    assert cloud.usages(spare) == {"PGPU": 4}
+    pass_time(cloud.database_url, HOUR + 1)
+    assert [cloud.usages(each) for each in (host, spare)] == [{"PGPU": 0}] * 2
+
+
+def test_promised_inventory_cannot_be_removed_or_reshaped_away(cloud):
+    host = cloud.add_host("cn1", PGPU=8)
+    made, card = book(cloud, gpus(8)), cloud.add_host(parent=host)
+
+    def reshape(on_host, status):
+        stock = {
+            host: {"PGPU": {"total": on_host}} if on_host else {},
+            card: {"PGPU": {"total": 4}},
+        }
+        inventories = {
+            uuid: {"inventories": each, "resource_provider_generation": cloud.generation(uuid)}
+            for uuid, each in stock.items()
+        }
+        return cloud.post(
+            "/reshaper", {"inventories": inventories, "allocations": {}}, status=status
+        )
+
+    assert made.json["uuid"] in reshape(0, 409).detail
+    assert "promised" in reshape(4, 409).detail
+    reshape(8, 204)
+    cloud.delete(f"/resource_providers/{card}")
+    cloud.delete(f"/resource_providers/{host}/inventories", status=409)
+    cloud.delete(f"/resource_providers/{host}", status=409)
+    cloud.delete(path_of(made))
+    cloud.delete(f"/resource_providers/{host}")
+
+
+def test_a_drain_moves_a_booking_and_the_audit_reports_one_that_stays(sqlite_cloud):
+    cloud = sqlite_cloud
+    old = cloud.add_host("old", PGPU=8)
+    made = book(cloud, gpus(8))
+    cloud.set_traits(old, ["COMPUTE_STATUS_DISABLED"])
+    audit = cloud.get("/ext/audit").json
+    assert [(f["code"], f["claim"]) for f in audit["findings"]] == [
+        ("broken_promise", made.json["uuid"])
+    ]
+    assert (audit["promised_claims"], audit["promised_until"]) == (1, made.json["end"])
+    assert len(cloud.post("/ext/drain", {"host": "old"}).json["stranded"]) == 1
+    new = cloud.add_host(PGPU=8)
+
+    carry_out(cloud, cloud.post("/ext/drain", {"host": "old"}).json)
+
+    assert hosts_of(cloud.get(path_of(made))) == [new]
+    assert cloud.get("/ext/audit").json["findings"] == []
+    pass_time(cloud.database_url, 2 * HOUR + 1)
+    assert cloud.allocations(consumers_of(made)[0]) == {new: {"PGPU": 8}}
+
+
+def test_a_booking_whose_host_has_shrunk_fails_and_over_commits_nothing(sqlite_cloud):
+    cloud = sqlite_cloud
+    host = cloud.add_host(PGPU=8)
+    made = book(cloud, gpus(8))
+    cloud.set_inventories(host, PGPU=4)
+    (finding,) = cloud.get("/ext/audit").json["findings"]
+    assert (finding["code"], finding["resource_class"]) == ("broken_promise", "PGPU")
+
+    pass_time(cloud.database_url, 2 * HOUR + 1)
+
+    assert (cloud.get(path_of(made)).json["state"], cloud.usages(host)) == ("expired", {"PGPU": 0})
+    assert cloud.get("/ext/history?action=claims.fail").json["events"]
+
+
+def test_a_booking_starts_though_its_members_uuid_was_taken(sqlite_cloud):
+    cloud = sqlite_cloud
+    host = cloud.add_host(PGPU=8)
+    made = book(cloud, gpus(4))
+    write(cloud, host, 1, consumer=(taken := consumers_of(made)[0]), project_id="other")
+
+    pass_time(cloud.database_url, 2 * HOUR + 1)
+
+    (member,) = consumers_of(cloud.get(path_of(made)))
+    assert [cloud.allocations(c)[host]["PGPU"] for c in (taken, member)] == [1, 4]
+
+
+def test_answers_say_that_room_is_promised_and_until_when(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host(PGPU=8)
+    cloud.put("/ext/flavors/g2", {"query": gpus(2)})
+    end = book(cloud, gpus(6)).json["end"]
+
+    explained = cloud.get(f"/ext/explain?{gpus(4)}").json
+    refused = claim(cloud, gpus(4), status=409).error["explanation"]
+    headroom = cloud.get("/ext/headroom").json
+
+    for each in (explained, refused):
+        assert [(hint["code"], hint["until"]) for hint in each["hints"]] == [("promised", end)]
+    assert [(row["count"], row["promised"]) for row in headroom["rows"]] == [(1, 3)]
+    assert headroom["promised_until"] == end
+    (summary,) = cloud.get(f"/allocation_candidates?{gpus(1)}").json["provider_summaries"].values()
+    assert summary["resources"]["PGPU"] == {"capacity": 8, "used": 0}
+
+
+def test_named_room_is_for_its_projects_standard_writes(cloud, second_worker):
+    other, host = cloud.add_host(PGPU=2), cloud.add_host(PGPU=8)
+    made = book(cloud, gpus(8), name="Lab", project_id="vision")
+    assert made.json["trait"] == "CUSTOM_RESERVED_LAB"
+    assert second_worker.candidates(f"{gpus(2)}&{LAB}") == [{other: {"PGPU": 2}}]
+    write(cloud, host, 4, project_id="vision", status=409)
+
+    pass_time(cloud.database_url, 2 * HOUR + 1)
+
+    assert second_worker.candidates(f"{gpus(2)}&{LAB}&limit=1") == [{host: {"PGPU": 2}}]
+    assert second_worker.candidates(gpus(4)) == []
+    write(cloud, host, 4, project_id="bio", status=409)
+    write(cloud, host, 6, consumer=(server := new_uuid()), project_id="vision")
+    assert second_worker.candidates(f"{gpus(4)}&{LAB}") == []
+    write(cloud, host, 4, project_id="vision", status=409)
+    cloud.delete(f"/allocations/{server}")
+    write(cloud, host, 1, project_id="bio", status=409)
+    assert book(cloud, gpus(8), hours=100, status=409).error["earliest_start"] is None
+    write(cloud, host, 2, consumer=server, project_id="vision")
+
+    pass_time(cloud.database_url, HOUR)
+
+    assert cloud.usages(host) == {"PGPU": 2}
+    assert len(second_worker.candidates(f"{gpus(2)}&{LAB}")) == 2
+    write(cloud, host, 6, project_id="bio")
+    expect_sound(cloud.database_url)
+
+
+def test_a_name_belongs_to_one_project_and_takes_no_other_trait(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host(PGPU=8)
+    cloud.put("/traits/CUSTOM_RESERVED_OLD")
+    cloud.delete(path_of(claim(cloud, gpus(1), ttl=60, name="lab")))
+
+    for fields in ({"name": "LAB", "project_id": "other"}, {"name": "old"}):
+        assert claim(cloud, gpus(1), ttl=60, **fields, status=409).error_code.endswith("name_taken")
+    claim(cloud, gpus(1), ttl=60, name="lab")
+    assert cloud.candidates(f"{gpus(1)}&required=CUSTOM_RESERVED_OLD") == []
+    assert cloud.candidates(f"{gpus(1)}&required=!CUSTOM_RESERVED_LAB")
+
+
+@pytest.mark.parametrize("typed", ["tomorrow 9:00", "in 30h", "next Fri at 2:30pm UTC", "ISO"])
+def test_the_command_books_a_time_as_people_type_it(sqlite_cloud, typed):
+    cloud = sqlite_cloud
+    cloud.add_host(PGPU=8)
+    typed = in_hours(30).replace("T", " ") if typed == "ISO" else typed
+
+    made = placement(cloud, "claim", "create", gpus(8), "--start", typed, "--duration", "8h")
+
+    (listed,) = json.loads(placement(cloud, "claim", "list", "--json").stdout)["claims"]
+    start = time.strftime("%a %Y-%m-%d %H:%M:%S %Z", time.localtime(seconds_of(listed["start"])))
+    assert f"From {start} to" in made.stdout
+    assert f"from {start} to" in placement(cloud, "claim", "list", "--state", "booked").stdout
+    assert time.time() < seconds_of(listed["start"]) < time.time() + 8 * 24 * HOUR
+    assert "Fri" not in typed or listed["start"].endswith("T14:30:00Z")
+
+
+def test_an_export_is_refused_until_nothing_is_running_or_booked(start_cloud, configure, tmp_path):
+    cloud = start_cloud()
+    host, _ = cloud.add_host(PGPU=8), cloud.add_host(PGPU=8)
+    moving = claim(cloud, mover(cloud.allocate(host, PGPU=1)))
+    unfinished = [claim(cloud, gpus(1), ttl=600), book(cloud, gpus(1)), moving]
+    export = configure(cloud.database_url), "db", "export", f"sqlite:///{tmp_path}/peer.db"
+
+    refused = manage(*export, status=1)
+
+    assert all(made.json["uuid"] in refused.err for made in unfinished)
+    for made in unfinished:
+        cloud.delete(path_of(made))
+    manage(*export)
