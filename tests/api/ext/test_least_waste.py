@@ -50,6 +50,15 @@ def test_it_does_not_strand_one_class_by_using_up_another(sqlite_cloud):
     assert chosen(sqlite_cloud, "resources=VCPU:4") == {cpus_to_spare}
 
 
+def test_it_strands_few_gpus_though_cpus_are_a_little_scarcer(sqlite_cloud):
+    add_full_host(sqlite_cloud, 60, "resources=VCPU:4,PGPU:1", VCPU=4, PGPU=1)
+    fuller = sqlite_cloud.add_host(VCPU=64, PGPU=4)
+    sqlite_cloud.allocate(fuller, VCPU=60)
+    one_gpu = sqlite_cloud.add_host(VCPU=4, PGPU=1)
+
+    assert chosen(sqlite_cloud, "resources=VCPU:4") == {one_gpu}
+
+
 def test_it_chooses_among_the_providers_of_a_host(sqlite_cloud):
     add_full_host(sqlite_cloud, 3, f"resources={GPU}:500", **{GPU: 500})
     _, gpus = add_gpu_host(sqlite_cloud, 1000, 500, 700, 600)

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from placement.engine.arrays import Numbers, as_numbers, run_starts
+from placement.engine.arrays import Mask, Numbers, as_numbers, run_starts
 from placement.engine.filter import constraints
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.filter.view import Constraint
@@ -72,13 +72,11 @@ class LikelyRequests:
         # A request with fewer parts than another repeats its first.
         lengths = as_numbers(len(profile.parts) for profile in profiles)
         places = np.arange(lengths.max())[:, np.newaxis]
-        numbers = numbers.take(run_starts(lengths) + places * (places < lengths))
+        self.has_part: Mask = places < lengths
+        """By place in a request, then request: False for such a repeat."""
+        numbers = numbers.take(run_starts(lengths) + places * self.has_part)
         self.parts_of: Numbers = np.concatenate(members).argsort().take(numbers)
         """By place in a request, then request."""
-        asks = np.array([[name in classes for name in self.classes] for classes, _ in kinds])
-        askers = asks[kind_of_part.take(numbers)].argmax(axis=0)
-        self.part_with: Numbers = np.take_along_axis(self.parts_of.T, askers, axis=1)
-        """By request and class, a part that asks for it."""
         amounts = [[profile.amounts.get(name, 0) for name in self.classes] for profile in profiles]
         self.amounts = np.array(amounts, dtype=np.float32)
         labels = (c for family in self.families for each in family.labels for c in each)

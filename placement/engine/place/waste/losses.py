@@ -45,10 +45,10 @@ class Losses:
         self.likely = rivals_of(compiled, cloud.index.mix)
         names = sorted({*self.likely.classes, *compiled.query.amounts})
         free = {name: cloud.sums(name).free.sum() for name in names}
-        self.classes = sorted(
-            names, key=lambda n: (free[n] + 1) / (cloud.sums(n).capacity.sum() + 1)
-        )
+        used = {n: 1 - (free[n] + 1) / (cloud.sums(n).capacity.sum() + 1) for n in names}
+        self.classes = sorted(names, key=lambda name: -used[name])
         """The scarcest first."""
+        self._used = np.array([used[name] for name in self.classes])
         self._free_in_all = np.array([free[name] for name in self.classes])
         self._weights: Amounts = np.zeros(0, dtype=np.float32)
         """By request, its count over the room that the cloud has for it. `on` finds them once."""
@@ -63,7 +63,7 @@ class Losses:
         # The sample shares the grid, since setting one up costs more than a few hosts do.
         sample = np.zeros(0, dtype=np.int64) if len(self._weights) else self._sample()
         grid = Grid(self._cloud, np.concatenate([trees, sample]), self.classes)
-        room = Room(self.likely, grid)
+        room = Room(self.likely, grid, self._free_in_all, self._used)
         before = self._room(room, grid.free, np.arange(len(grid.trees)))
         before, sampled = before[:, : len(trees)], before[:, len(trees) :]
         if not len(self._weights):
