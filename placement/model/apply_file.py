@@ -124,7 +124,14 @@ class ApplyFile:
         )
         aggregate = record(name=trimmed, names=names, uuid=trimmed, kind=trimmed, absent=truth)
         pin = record(consumer=trimmed, resource_class=name, provider=text)
-        addition = record(flavor=trimmed, query=trimmed, plus=trimmed, count=whole)
+        specs = functools.partial(self._mapping, str.strip, {}, text)
+        sizes = dict.fromkeys(("vcpus", "ram", "disk", "ephemeral", "swap"), whole)
+        spelt_out = record(**sizes, extra_specs=specs, properties=specs)
+
+        def flavor(value: Any, path: Path) -> Any:
+            return (spelt_out if isinstance(value, Pairs) else trimmed)(value, path)
+
+        addition = record(flavor=flavor, query=trimmed, plus=trimmed, count=whole)
         return record(
             add=each(counted(addition)),
             by=trimmed,

@@ -39,7 +39,7 @@ from placement.services.apply.changes import ChangeSet
 from placement.services.apply.surveying import Survey
 from placement.services.claimer import not_indexed, too_busy
 from placement.services.mirror import Mirror
-from placement.store import trees, workloads
+from placement.store import promises, trees, workloads
 from placement.store.db.database import Database
 from placement.store.db.transaction import Transaction
 
@@ -105,6 +105,8 @@ class _Snapshot(NamedTuple):
     survey: Survey
     workloads: dict[str, Workload]
     members: dict[str, Workload]
+    promised: dict[str, Workload]
+    """The members of bookings and reservations on the trees that change."""
 
 
 @contextlib.contextmanager
@@ -117,7 +119,8 @@ def imagining(
             roots = [s.provider.uuid for s in index.providers if not s.provider.parent_uuid]
             snapshot = database.read(_read, declaration, mistakes, limits, roots)
             plan = snapshot.survey.outcome.plan
-            stale = not_indexed(index, (each.allocations for each in snapshot.workloads.values()))
+            holders = (*snapshot.workloads.values(), *snapshot.promised.values())
+            stale = not_indexed(index, (each.allocations for each in holders))
             stale.update(
                 uuid
                 for uuid in (*plan.before, *plan.changed)
@@ -136,8 +139,11 @@ def _read(
     survey = surveying.resolved(tx, declaration, mistakes, limits)
     _expect_storable(survey.outcome.plan, limits)
     found = workloads.in_trees(tx, roots)
-    groups = {each.rules.group.name for each in found.values() if each.rules.group}
-    return _Snapshot(survey, found, workloads.in_groups(tx, groups))
+    changing = {state.provider.root_uuid for state in survey.outcome.plan.states.values()}
+    promised = workloads.promised(tx, promises.in_trees(tx, changing))
+    holders = (*found.values(), *promised.values())
+    groups = {each.rules.group.name for each in holders if each.rules.group}
+    return _Snapshot(survey, found, workloads.in_groups(tx, groups), promised)
 
 
 def _expect_storable(plan: ChangeSet, limits: Limits) -> None:
@@ -161,7 +167,10 @@ class WhatIf:
         self.survey, self._limits = snapshot.survey, limits
         self.before = Cloud(index, servers, snapshot.workloads, snapshot.members)
         self._plan = self.survey.outcome.plan
-        self._workloads, self._members = dict(snapshot.workloads), dict(snapshot.members)
+        self._workloads, self._members = (
+            snapshot.promised | snapshot.workloads,
+            dict(snapshot.members),
+        )
         self._moves: dict[str, Move] = {}
         self._stranded: dict[str, Stranded] = {}
         self._unknown: dict[str, None] = {}
@@ -181,7 +190,8 @@ class WhatIf:
         self._relieve_shrunk(options, budget)
         self._second_stage()
         places = self._add(additions) if additions else []
-        after = Cloud(self._with_facts(), self._servers, self._workloads, self._members)
+        consumers = {uuid: each for uuid, each in self._workloads.items() if not each.promised}
+        after = Cloud(self._with_facts(), self._servers, consumers, self._members)
         moved, stranded = list(self._moves.values()), list(self._stranded.values())
         return Effects(after, moved, stranded, places, list(self._unknown), self._truncated)
 
@@ -281,10 +291,14 @@ class WhatIf:
 
     def _relieve_shrunk(self, options: PlanOptions, budget: Budget) -> None:
         """Only as many leave as it takes for the rest to fit."""
+        if not self._excess():
+            return
         must_leave = dict(self._stranded)
         for _ in range(_MOST_ROUNDS):
-            untried = (w for uuid, w in self._workloads.items() if uuid not in self._stranded)
-            if not (leaving := self._enough_of(untried)):
+            untried = [w for uuid, w in self._workloads.items() if uuid not in self._stranded]
+            # A consumer that leaves makes room at all times, and a booking only during its own.
+            leaving = self._enough_of(each for each in untried if not each.promised)
+            if not (leaving := leaving or self._enough_of(untried)):
                 break
             self._drain(leaving, options, budget)
         else:
@@ -293,14 +307,14 @@ class WhatIf:
         self._stranded = must_leave | {u: self._stranded[u] for u in self._enough_of(failed)}
 
     def _excess(self) -> Counter[Cell]:
-        """What is in use beyond the capacity of the inventories that have shrunk."""
+        """What is in use or promised beyond the capacity of the inventories that have shrunk."""
         plan, excess = self._plan, Counter[Cell]()
         for uuid in plan.after.keys() & plan.before.keys() & set(plan.changed):
-            used = self._state(uuid).used
+            state = self._state(uuid)
             for name in plan.before[uuid].inventories:
                 old, new = plan.inventories(uuid, name)
-                if old and new and new.committable < min(old.committable, used[name]):
-                    excess[uuid, name] = used[name] - new.committable
+                if old and new and new.committable < min(old.committable, state.load(name)):
+                    excess[uuid, name] = state.load(name) - new.committable
         return excess
 
     def _enough_of(self, candidates: Iterable[Workload]) -> dict[str, set[str]]:
@@ -359,8 +373,9 @@ class WhatIf:
 
     def _rewrite(self, holdings: Mapping[str, Allocations]) -> None:
         """From now on these consumers hold this. One that holds nothing is gone."""
-        growth = Counter[Cell]()
+        used, promised = Counter[Cell](), Counter[Cell]()
         for uuid, allocations in holdings.items():
+            growth = promised if self._workloads[uuid].promised else used
             growth.update(_by_cell(allocations))
             growth.subtract(_by_cell(self._workloads[uuid].allocations))
             for known in (self._workloads, self._members):
@@ -368,19 +383,25 @@ class WhatIf:
                     known[uuid] = known[uuid]._replace(allocations=allocations)
                 else:
                     known.pop(uuid, None)
-        states: dict[str, ProviderState] = {}
-        for (uuid, name), amount in growth.items():
-            state = states.get(uuid) or self._state(uuid)
-            # A consumer may have been written since the index was taken.
-            states[uuid] = state._replace(
-                used={**state.used, name: max(0, state.used[name] + amount)}
+        states = []
+        for uuid in sorted({uuid for uuid, _ in (*used, *promised)}):
+            state = self._state(uuid)
+            # Less than nothing can come of a write since the index was taken, or of a promise that
+            # lay within what is used.
+            in_use, held = (
+                {name: max(0, old.get(name, 0) + growth[uuid, name]) for name in state.inventories}
+                for old, growth in ((state.used, used), (state.promised, promised))
             )
-        self.index.update(states.values())
+            states.append(
+                state._replace(used=in_use, promised={n: a for n, a in held.items() if a})
+            )
+        self.index.update(states)
 
     def _with_facts(self) -> Index:
         filters, slots = self.filters, {}
         if filters.most_servers:
-            counts = Counter(uuid for each in self._workloads.values() for uuid in each.allocations)
+            consumers = (each for each in self._workloads.values() if not each.promised)
+            counts = Counter(uuid for each in consumers for uuid in each.allocations)
             slots = filters.slots(counts)
         synced_at = self.before.index.facts.synced_at
         facts = dataclasses.replace(filters.host_facts, synced_at=synced_at, slots=slots)
@@ -394,7 +415,8 @@ class WhatIf:
 
 def _with_inventories(state: ProviderState, inventories: Mapping[str, Inventory]) -> ProviderState:
     used = {name: state.used.get(name, 0) for name in inventories}
-    return state._replace(inventories=inventories, used=used)
+    promised = {name: amount for name, amount in state.promised.items() if name in inventories}
+    return state._replace(inventories=inventories, used=used, promised=promised)
 
 
 def _by_cell(allocations: Allocations) -> Counter[Cell]:

@@ -132,7 +132,7 @@ def _show_figures(reply: Json, each: str, show_all: bool) -> None:
 def _figures(answers: Json, each: str) -> Iterator[tuple[str, _Figure]]:
     capacity, domains = answers["capacity"], answers["survival"]
     failures = [domain for domain in domains if not domain["survives"]]
-    is_hopeful = any(domain.get("upper_bound") for domain in domains)
+    is_hopeful = any(domain["upper_bound"] for domain in domains)
     mark = "?" if is_hopeful else "" if all(domain["exact"] for domain in failures) else "+"
     lost = len(domains) - len(failures)
     yield from _sums(capacity, "")
@@ -183,11 +183,11 @@ def _note_limits(reply: Json) -> None:
         display.note(f"Warning: {warning['message']}")
     sides = reply["before"], reply["after"]
     marked = [reply, *(each for side in sides for each in (*side["headroom"], *side["survival"]))]
-    if unknown := dict.fromkeys(what for each in marked for what in each.get("unknown", ())):
+    if unknown := dict.fromkeys(what for each in marked for what in each["unknown"]):
         display.note(
             f"Less may fit, most of all where there is a ?. Not checked: {listed(unknown)}."
         )
-    if any(not (each["exact"] or each.get("upper_bound")) for each in marked[1:]):
+    if any(not (each["exact"] or each["upper_bound"]) for each in marked[1:]):
         display.note("A + after a figure means at least so many.")
     if reply["truncated"]:
         display.note("A bound on work was reached, so the truth may be better than this.")

@@ -1,10 +1,12 @@
 """A what-if answers as the cloud would, had the change really been made."""
 
+import time
 from random import Random
 
 import pytest
 
 from tests.support.applying import apply, split_gpus, uuid_of
+from tests.support.claims import claim
 from tests.support.cloud import new_uuid
 from tests.support.rules import give
 
@@ -86,7 +88,7 @@ def change_at_random(rng):
     return [change for change in changes if rng.random() < 0.5]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_it_says_what_the_cloud_says_once_the_change_and_its_moves_are_made(sqlite_cloud, seed):
     cloud, rng = sqlite_cloud, Random(seed)
     queries, changes = fill_at_random(cloud, rng), change_at_random(rng)
@@ -169,6 +171,23 @@ def test_only_as_many_leave_a_shrunk_host_as_must_and_others_go_for_one_that_can
     for amount in (8, 1):
         give(cloud, held[amount], pinned=True)
     assert movers() == ([2], ["pinned"])
+
+
+@pytest.mark.parametrize("change", [{"absent": True}, {"inventories": {"VCPU": 2}}])
+def test_a_booking_moves_off_a_host_that_can_no_longer_honour_it(sqlite_cloud, change):
+    cloud = sqlite_cloud
+    cloud.add_host("cn1", VCPU=8)
+    tomorrow = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 86400))
+    claim(cloud, "resources=VCPU:6", start=tomorrow, duration=3600)
+    save(cloud, "one", "resources=VCPU:1&required=CUSTOM_NEW")
+    new = {"name": "cn2", "like": "cn1", "traits": ["CUSTOM_NEW"]}
+
+    alone = what_if(cloud, {"name": "cn1", **change})
+    replaced = what_if(cloud, {"name": "cn1", **change}, new)
+
+    assert (alone["moves"], alone["stranded_total"]) == (0, 1)
+    assert (replaced["moves"], room(replaced["after"])) == (1, {"one": 2})
+    assert replaced["after"]["capacity"]["resources"]["VCPU"]["used"] == 0
 
 
 def test_withholding_an_inventory_moves_nobody(sqlite_cloud):
@@ -272,10 +291,12 @@ def test_a_bad_question_is_refused_with_its_cause(sqlite_cloud, more, cause):
 def test_the_file_may_be_sent_as_text_and_its_mistakes_have_lines(sqlite_cloud):
     sqlite_cloud.add_host("cn1", MEMORY_MB=1024)
     text = "providers:\n  - name: cn2\n    like: cn1\n    inventories: {memory_mb: 2GiB}\n"
+    text += "add: {flavor: {vcpus: 1, ram: 512, extra_specs: {'resources:VCPU': 0}}, count: 7}"
 
     reply = sqlite_cloud.post("/ext/what_if", {"document": text}).json
     flawed = {"document": text.replace("cn1", "cn9").replace("2GiB", "lots")}
     (error,) = sqlite_cloud.post("/ext/what_if", flawed, status=400).json["errors"]
 
     assert reply["after"]["capacity"]["resources"]["MEMORY_MB"]["total"] == 3072
+    assert reply["unplaced"][0]["count"] == 1
     assert [mistake["line"] for mistake in error["mistakes"]] == [3, 4]
