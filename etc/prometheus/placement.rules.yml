@@ -27,8 +27,44 @@ groups:
         annotations:
           summary: At last week's rate, {{ $labels.resource_class }} runs out within 30 days.
 
+      - alert: PlacementHostDown
+        expr: max without (instance) (placement_audit_findings{code="host_down"}) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Hosts that Nova reports as down: {{ $value }}."
+          description: "`placement audit` names them."
+
+      - alert: PlacementSyncStale
+        expr: max without (instance) (placement_audit_findings{code="stale_sync"}) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The last `placement nova sync` is over an hour old, so advice may be wrong.
+
+      - alert: PlacementRollStopped
+        expr: max without (instance) (placement_roll_stopped) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The roll {{ $labels.roll }} has stopped, and may have left a host disabled.
+
+      - alert: PlacementPromiseBroken
+        expr: max without (instance) (placement_audit_findings{code="broken_promise"}) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "Booked or reserved places that cannot be honoured: {{ $value }}."
+          description: "`placement audit` names them."
+
       - alert: PlacementAuditFindings
-        expr: max without (instance) (placement_audit_findings) > 0
+        expr: |
+          max without (instance)
+            (placement_audit_findings{code!~"host_down|stale_sync|broken_promise"}) > 0
         for: 1h
         labels:
           severity: warning

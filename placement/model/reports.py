@@ -16,6 +16,7 @@ class Capacity(NamedTuple):
     reserved: int
     capacity: int
     used: int
+    promised: int
     # An over-committed provider adds nothing, and takes nothing from what others have free.
     free: int
     providers: int

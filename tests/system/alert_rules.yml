@@ -42,6 +42,48 @@ tests:
             exp_annotations:
               summary: At last week's rate, VCPU runs out within 30 days.
 
+  - name: A down host, a stale sync, a stopped roll and a broken promise are one alert each
+    interval: 1m
+    input_series:
+      - {series: 'placement_audit_findings{instance="1",code="host_down"}', values: 2x70}
+      - {series: 'placement_audit_findings{instance="2",code="host_down"}', values: 2x70}
+      - {series: 'placement_audit_findings{code="stale_sync"}', values: 1x70}
+      - {series: 'placement_audit_findings{code="broken_promise"}', values: 1x70}
+      - {series: 'placement_roll_stopped{roll="kernel"}', values: 1x70}
+      - {series: 'placement_roll_stopped{roll="resumed"}', values: 1x2 0x67}
+    alert_rule_test:
+      - {alertname: PlacementHostDown, eval_time: 14m}
+      - {alertname: PlacementSyncStale, eval_time: 4m}
+      - {alertname: PlacementRollStopped, eval_time: 4m}
+      - {alertname: PlacementPromiseBroken, eval_time: 4m}
+      - {alertname: PlacementAuditFindings, eval_time: 65m}
+      - alertname: PlacementHostDown
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, code: host_down}
+            exp_annotations:
+              summary: "Hosts that Nova reports as down: 2."
+              description: "`placement audit` names them."
+      - alertname: PlacementSyncStale
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, code: stale_sync}
+            exp_annotations:
+              summary: The last `placement nova sync` is over an hour old, so advice may be wrong.
+      - alertname: PlacementRollStopped
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, roll: kernel}
+            exp_annotations:
+              summary: The roll kernel has stopped, and may have left a host disabled.
+      - alertname: PlacementPromiseBroken
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, code: broken_promise}
+            exp_annotations:
+              summary: "Booked or reserved places that cannot be honoured: 1."
+              description: "`placement audit` names them."
+
   - name: Findings and omissions that last an hour
     interval: 1m
     input_series:

@@ -12,6 +12,7 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 import yaml
 
+from placement.model.audit import FindingKind
 from tests.support import machine
 from tests.support.faults import eventually
 from tests.support.headroom import named, save
@@ -50,6 +51,13 @@ def fill_a_cloud_in_trouble(cloud):
     cloud.set_inventories(host, VCPU=4, PGPU=4)
     save(cloud, gpu2="resources=PGPU:2")
     cloud.put("/ext/quotas/project", {"resources": {"VCPU": 8}})
+    dead = cloud.add_host("dead")
+    cloud.post("/ext/nova/facts", {"hosts": {dead: {"service": "dead", "is_down": True}}})
+    runner = {"runner": dead}
+    cloud.put(
+        "/ext/rolls/kernel", {**runner, "run_by": "ada", "hosts": [{"name": "dead", "uuid": dead}]}
+    )
+    cloud.post("/ext/rolls/kernel", {**runner, "state": "stopped"})
     cloud.candidates("resources=VCPU:1")
 
 
@@ -121,14 +129,16 @@ def test_the_alerts_see_a_real_clouds_trouble_and_nothing_else(scraped):
     def alerts():
         return prometheus.get("/api/v1/alerts").json["data"]["alerts"]
 
-    eventually(lambda: len(alerts()) >= 3)
+    eventually(lambda: len(alerts()) >= 5)
 
     assert {alert["annotations"]["summary"] for alert in alerts()} >= {
         "No gpu2 fits in zone b.",
         "Findings of the kind over_committed: 1.",
         "At last week's rate, VCPU runs out within 30 days.",
+        "Hosts that Nova reports as down: 1.",
+        "The roll kernel has stopped, and may have left a host disabled.",
     }
-    assert len(alerts()) == 3
+    assert len(alerts()) == 5
 
 
 def test_every_query_of_the_dashboard_has_an_answer(scraped):
@@ -153,6 +163,14 @@ def test_the_recipe_and_the_panel_give_last_months_hours(scraped):
 
     assert re.match(r'{project_id="web", resource_class="VCPU"} => 16 @\S+$', printed.strip())
     assert shown["value"][1] == "16"
+
+
+def test_the_findings_that_the_alerts_name_are_the_audits():
+    text = " ".join(rule["expr"] for rule in RULES)
+    codes = {code for codes in re.findall(r'code[=!~]+"(.*?)"', text) for code in codes.split("|")}
+
+    assert codes
+    assert codes <= {kind.code for kind in FindingKind}
 
 
 def test_promtool_finds_no_fault_in_a_scrape(scraped):

@@ -33,7 +33,10 @@ class ClassSums(Schema):
     reserved = Integer(required=True)
     capacity = Integer(required=True, doc="The sum of (total - reserved) * allocation_ratio.")
     used = Integer(required=True)
-    free = Integer(required=True, doc="An over-committed provider counts as having 0 free.")
+    promised = Integer(required=True, doc="Kept for reservations, bookings and the queue.")
+    free = Integer(
+        required=True, doc="Neither used nor promised. An over-committed provider has 0."
+    )
     providers = Integer(required=True, doc="How many have this class.")
     largest_free = Integer(required=True, doc="The largest allocation that one would grant.")
 

@@ -25,7 +25,7 @@ from placement.api.rules import OWN_TEAM, ext_reading
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
 from placement.model.names import canonical_uuid
 from placement.model.rules import NO_RULES, Rules
-from placement.store import consumer_lists, rules
+from placement.store import consumer_lists, facts, rules
 from placement.store.consumer_lists import ConsumerPage, Selection
 from placement.store.db.transaction import Transaction
 
@@ -77,6 +77,7 @@ class ListedConsumer(Schema):
 
 
 class RuledConsumer(ListedConsumer):
+    name = Text(doc="Of one of Nova's servers, as of the last sync.")
     rules = Object(ShownRules, required=True, doc="What it needs, which moves and plans obey.")
 
 
@@ -111,14 +112,17 @@ def list_consumers() -> Response:
     """
     query = parse_query()
     after = _place(query["marker"]) if "marker" in query else None
-    roll, total, known = service().database.read(
+    roll, total, known, servers = service().database.read(
         _page_with_rules, _selection(query), query["sort"] == "oldest", after, query["limit"] + 1
     )
     shown = _rules_of_page(roll.consumers[: query["limit"]], known)
     page, following = common.paged(
         roll.consumers, len(shown), lambda last: f"{last.created_at!r}:{last.uuid}"
     )
-    consumers = [{**shown_consumer(c, roll), "rules": r} for c, r in zip(page, shown, strict=True)]
+    consumers = [
+        shown_consumer(each, roll) | {"rules": its, "name": servers.get(each.uuid, {}).get("name")}
+        for each, its in zip(page, shown, strict=True)
+    ]
     return replies.shown(consumers=consumers, total=total, next=following)
 
 
@@ -138,7 +142,7 @@ def summarise_consumers() -> Response:
         {"project_id": project, "consumer_type": kind, "consumers": count, "resources": resources}
         for (project, kind), (count, resources) in sorted(named.items())
     ]
-    return replies.json({"usages": usages})
+    return replies.shown(usages=usages)
 
 
 def shown_consumer(consumer: Consumer, roll: ConsumerPage) -> dict[str, object]:
@@ -186,9 +190,12 @@ def _rules_of_page(some: Sequence[Consumer], known: Mapping[str, Rules]) -> list
     return shown
 
 
-def _page_with_rules(tx: Transaction, *wanted: Any) -> tuple[ConsumerPage, int, dict[str, Rules]]:
+def _page_with_rules(
+    tx: Transaction, *wanted: Any
+) -> tuple[ConsumerPage, int, dict[str, Rules], dict[str, Any]]:
     page, total = consumer_lists.page(tx, *wanted)
-    return page, total, rules.find(tx, [consumer.uuid for consumer in page.consumers])
+    uuids = [consumer.uuid for consumer in page.consumers]
+    return page, total, rules.find(tx, uuids), dict(facts.some(tx, "servers", uuids))
 
 
 def _place(marker: str) -> tuple[float, str]:

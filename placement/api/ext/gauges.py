@@ -28,7 +28,8 @@ _SUMS = {
     "reserved": "Inventory that is kept back.",
     "capacity": "(total - reserved) * allocation_ratio.",
     "used": "What is allocated.",
-    "free": "Capacity that is not allocated. An over-committed provider counts as 0.",
+    "promised": "What is kept for reservations, bookings and the queue.",
+    "free": "What is neither allocated nor promised. An over-committed provider counts as 0.",
     "largest_free": "The largest allocation that one provider would grant.",
 }
 _ENABLED_SUMS = ("capacity", "used", "free")

@@ -58,7 +58,7 @@ class Usage(Schema):
 
 
 class UsedInventory(ShownInventory, Usage):
-    pass
+    promised = Integer(required=True, doc="Kept for reservations, bookings and the queue.")
 
 
 class StateName(Schema):
@@ -68,7 +68,11 @@ class StateName(Schema):
 
 def _inventories(state: ProviderState) -> dict[str, object]:
     return {
-        name: {**_inventory_fields(inventory), "used": state.used[name]}
+        name: {
+            **_inventory_fields(inventory),
+            "used": state.used[name],
+            "promised": state.promised.get(name, 0),
+        }
         for name, inventory in state.inventories.items()
     }
 

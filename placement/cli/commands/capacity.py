@@ -78,6 +78,8 @@ def _show(title: str, sums: Mapping[str, Any], words: str) -> None:
     ]
     if rows:
         display.table(["Class", "In use", *_FIGURES.values()], rows)
+    if promised := {name: n for name, each in sums["resources"].items() if (n := each["promised"])}:
+        display.say(f"Promised, and so not free: {display.amounts(promised)}.")
     if "enabled" in sums:
         for name, figures in sums["resources"].items():
             _remark_on_disabled(

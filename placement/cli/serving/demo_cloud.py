@@ -1,5 +1,6 @@
 """A small cloud to try things on: zones and racks, NUMA hosts, GPUs, a disk pool, instances."""
 
+import time
 from collections.abc import Iterable, Mapping
 from random import Random
 from typing import Any
@@ -8,9 +9,12 @@ from uuid import NAMESPACE_DNS, uuid5
 from placement.api.service import Service
 from placement.model.aggregates import ZONE, Aggregate
 from placement.model.author import Author, current_author
+from placement.model.claim import ClaimRequest, Kind, Member, Request, Strategy
 from placement.model.consumer import ConsumerWrite
 from placement.model.inventory import Inventory
 from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT
+from placement.model.parameters import split_query
+from placement.model.query_parser import parse_query
 from placement.model.rules import Affinity, ConsumerGroup, QuerySource, Rules
 from placement.store import (
     aggregate_names,
@@ -37,6 +41,7 @@ _DATABASE_NODES = ("cn-a1", "cn-a2", "cn-a4")
 # The first instance here is pinned.
 _PINNED_NODE = "gpu-b1_numa0"
 _DOWN_HOST = "cn-b5"
+_BOOKED = "resources=VCPU:8"
 # Cores, GiB of memory, GB of disk.
 _FLAVORS = ((2, 4, 40), (4, 8, 80), (4, 16, 80), (8, 32, 160), (16, 64, 320))
 _SAVED_FLAVORS = {
@@ -53,9 +58,22 @@ def fill(service: Service) -> bool:
     token = current_author.set(Author("demo"))
     try:
         service.database.write(lambda tx: _Builder(tx, service.limits.max_tree_depth).build())
+        _book(service)
     finally:
         current_author.reset(token)
     return True
+
+
+def _book(service: Service) -> None:
+    """Two hosts' spare cores, for eight hours from this time tomorrow."""
+    request = Request(_BOOKED, parse_query(split_query(_BOOKED), service.limits.max_query_groups))
+    members = [Member(_uuid(f"booked on {host}"), request, (host,)) for host in ("cn-a1", "cn-a2")]
+    owner = "research", "research-bot", "INSTANCE"
+    span: dict[str, Any] = {"start": time.time() + 24 * 3600, "duration": 8 * 3600}
+    booking = ClaimRequest(
+        _uuid("booking"), "", members, Strategy.SPREAD, *owner, Kind.BOOKING, **span
+    )
+    service.claimer.claim(booking)
 
 
 def _uuid(name: str) -> str:

@@ -97,7 +97,9 @@ def _with_roots(index: Index, rows: Numbers) -> tuple[Numbers, Numbers]:
 
 def _added_up(inventories: Inventories, groups: Groups) -> Iterator[Capacity]:
     columns, capacity = inventories.columns, inventories.exact_capacity()
-    free: Amounts = np.maximum(capacity - columns.used, 0)
-    summed = (*inventories.declared, capacity, columns.used, free, np.ones_like(inventories.rows))
-    figures = [*map(groups.sum, summed), groups.max(columns.largest)]
+    taken = columns._replace(used=columns.used + inventories.promised)
+    free: Amounts = np.maximum(capacity - taken.used, 0)
+    usage = columns.used, inventories.promised, free
+    summed = (*inventories.declared, capacity, *usage, np.ones_like(inventories.rows))
+    figures = [*map(groups.sum, summed), groups.max(taken.largest)]
     return map(Capacity._make, zip(*(column.tolist() for column in figures), strict=True))

@@ -1,5 +1,6 @@
 import random
 
+from tests.support.claims import claim
 from tests.support.cloud import SHARING, Cloud, new_uuid
 
 A, B = sorted([new_uuid(), new_uuid()])
@@ -14,7 +15,7 @@ def test_capacity_leaves_out_what_is_reserved_before_the_ratio(cloud: Cloud) -> 
     cloud.add_host(VCPU=8)
     cloud.allocate(host, VCPU=5)
 
-    sums = {"total": 18, "reserved": 2, "capacity": 40, "used": 5, "free": 35}
+    sums = {"total": 18, "reserved": 2, "capacity": 40, "used": 5, "promised": 0, "free": 35}
     assert capacity(cloud) == {
         "hosts": 2,
         "down": 0,
@@ -108,3 +109,18 @@ def test_more_classes_than_the_index_keeps_columns_for_all_add_up(sqlite_cloud: 
     assert {name: (s["total"], s["reserved"], s["free"]) for name, s in found.items()} == {
         f"CUSTOM_C{n}": (n + 2, 1, n) for n in range(60)
     }
+
+
+def test_what_is_promised_is_neither_used_nor_free_nor_an_over_commit(sqlite_cloud: Cloud) -> None:
+    cloud = sqlite_cloud
+    busy, idle = cloud.add_host("busy", VCPU=8), cloud.add_host("idle", VCPU=8)
+    cloud.allocate(busy, VCPU=6)
+    claim(cloud, *({"reserve": {h: {"resources": {"VCPU": 5}}}} for h in (busy, idle)), ttl=60)
+
+    sums = capacity(cloud)["resources"]["VCPU"]
+    shares = cloud.get("/ext/fullness").json["hosts"][0]
+    inventory = cloud.get("/ext/hosts/idle").json["providers"][0]["inventories"]["VCPU"]
+
+    assert [sums[key] for key in ("used", "promised", "free", "largest_free")] == [6, 10, 3, 3]
+    assert (shares["fullness"], shares.keys() & {"over_committed", "withheld"}) == (0.75, set())
+    assert (inventory["used"], inventory["promised"]) == (0, 5)

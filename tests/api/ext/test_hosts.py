@@ -47,6 +47,7 @@ def test_a_host_comes_with_all_that_the_standard_api_shows_of_its_tree(cloud: Cl
         uuid, inventories = shown["uuid"], shown.pop("inventories")
         assert {name: i.pop("used") for name, i in inventories.items()} == cloud.usages(uuid)
         assert all(inventory.pop("capacity") for inventory in inventories.values())
+        assert not any(inventory.pop("promised") for inventory in inventories.values())
         assert inventories == cloud.inventories(uuid)
         assert set(shown.pop("traits")) == cloud.traits(uuid)
         assert set(shown.pop("aggregates")) == cloud.aggregates(uuid)
