@@ -6,11 +6,11 @@ declare namespace Api {
     "/ext/audit": AuditFindings;
     "/ext/capacity": CloudSums;
     "/ext/claims": ClaimList;
-    [path: `/ext/claims/${string}`]: ShownClaim;
+    [path: `/ext/claims/${string}`]: ClaimReply;
     "/ext/consumers": ConsumerList;
     "/ext/consumers/summary": ConsumerSummary;
     "/ext/events": Events;
-    "/ext/explain": Explanation;
+    "/ext/explain": ExplainReply;
     "/ext/fit": Fit;
     "/ext/flavors": FlavorList;
     [path: `/ext/flavors/${string}`]: ShownFlavor;
@@ -20,24 +20,31 @@ declare namespace Api {
     [path: `/ext/hosts/${string}`]: HostWithPools;
     "/ext/fullness": Fullness;
     "/ext": Offers;
+    "/ext/nova/facts": FactList;
     "/ext/survival": Survival;
     "/ext/quotas": QuotaList;
-    [path: `/ext/quotas/${string}`]: ShownQuota;
+    [path: `/ext/quotas/${string}`]: QuotaReply;
     "/ext/refusals": Refusals;
+    "/ext/rolls": RollList;
+    [path: `/ext/rolls/${string}`]: RollReply;
+    "/ext/tokens": TokenList;
   }
   interface Post {
     "/ext/apply": Applied;
     "/ext/audit": AuditFindingsWithLeaks;
-    [path: `/ext/claims/${string}/confirm`]: ShownClaim;
-    [path: `/ext/claims/${string}/revert`]: ShownClaim;
-    [path: `/ext/claims/${string}/renew`]: ShownClaim;
+    [path: `/ext/claims/${string}/confirm`]: ClaimReply;
+    [path: `/ext/claims/${string}/revert`]: ClaimReply;
+    [path: `/ext/claims/${string}/renew`]: ClaimReply;
     "/ext/consumers/rules": RulesOutcome;
-    "/ext/explain": Explanation;
+    "/ext/explain": ExplainReply;
     "/ext/fit": Fit;
+    "/ext/nova/facts": FactsOutcome;
+    "/ext/nova/explain": ServerExplanation;
     "/ext/drain": DrainReply;
     "/ext/make_room": RoomReply;
     "/ext/consolidate": ConsolidationReply;
     "/ext/rebalance": RebalanceReply;
+    "/ext/what_if": WhatIfReply;
   }
   interface AggregateAffinity {
     different_aggregates?: string | Array<string>;
@@ -50,6 +57,7 @@ declare namespace Api {
   interface AggregateList {
     next: string | null;
     aggregates: Array<CountedAggregate>;
+    default_zone?: string;
   }
   interface AggregateName {
     uuid: string;
@@ -72,6 +80,11 @@ declare namespace Api {
   interface Amounts {
     resources: Record<string, number>;
   }
+  interface Answers {
+    capacity: CloudSums;
+    headroom: Array<HeadroomRow>;
+    survival: Array<Domain>;
+  }
   interface Applied {
     changed: boolean;
     dry_run: boolean;
@@ -91,13 +104,14 @@ declare namespace Api {
     consumers: Array<string>;
   }
   interface AuditFinding {
-    code: "over_committed" | "unreachable_pool" | "several_hosts" | "old_migration" | "unfinished_move" | "above_max_unit" | "off_unit" | "leaked" | "ended_migration" | "wrong_host" | "wrong_size" | "missing" | "host_gone" | "against_query" | "against_group" | "outgrown_limit";
+    code: "over_committed" | "unreachable_pool" | "several_hosts" | "old_migration" | "unfinished_move" | "above_max_unit" | "off_unit" | "leaked" | "ended_migration" | "wrong_host" | "wrong_size" | "missing" | "host_gone" | "against_query" | "against_group" | "outgrown_limit" | "host_down" | "stale_sync" | "against_rule";
     message: string;
     remedy: string;
     fixes: Array<AuditFix>;
     provider: ProviderName | null;
     resource_class: string | null;
     subject: string | null;
+    name: string | null;
     consumer: ListedConsumer | null;
   }
   interface AuditFindings {
@@ -105,15 +119,15 @@ declare namespace Api {
     findings: Array<AuditFinding>;
     total: number;
     counts: Record<string, number>;
+    unchecked: Array<AuditSkippedCheck>;
   }
   interface AuditFindingsWithLeaks {
     next: string | null;
     findings: Array<AuditFinding>;
     total: number;
     counts: Record<string, number>;
-    omitted_projects: Array<string>;
-    omitted_consumer_types: Array<string>;
-    doubts: Array<string>;
+    unchecked: Array<AuditSkippedCheck>;
+    omitted: number;
     warnings: Array<string>;
     cell_down: boolean;
   }
@@ -126,53 +140,90 @@ declare namespace Api {
     microversion: string;
     body: any;
   }
+  interface AuditSkippedCheck {
+    check: "leaks" | "migrations" | "servers" | "hosts" | "sizes" | "hypervisors" | "rules";
+    message: string;
+  }
+  interface ChangedHosts {
+    added: Array<ProviderName>;
+    removed: Array<ProviderName>;
+    changed: Array<ProviderName>;
+  }
   interface ChangedProvider {
     uuid: string;
     name: string | null;
   }
   interface ClaimList {
     next: string | null;
-    claims: Array<ShownClaim>;
+    claims: Array<ClaimReply>;
   }
   interface ClaimMember {
     consumer: string;
     host: ProviderName;
     allocations: Record<string, Amounts>;
     mappings: Record<string, Array<string>>;
-    source?: Record<string, Amounts>;
-    migration?: string;
-    detached?: boolean;
-    loses?: Losses;
-    breaks?: Array<"query" | "group" | "pinned" | "zone">;
-    outcome?: "confirmed" | "reverted" | "deleted";
+    promised?: Record<string, Amounts>;
     lacking?: Record<string, Amounts>;
+    detached?: boolean;
+    lost?: boolean;
+    migration?: string;
+    source?: Record<string, Amounts>;
+    loses?: Losses;
+    breaks?: Array<string>;
+    outcome?: "confirmed" | "reverted" | "deleted";
+  }
+  interface ClaimReply {
+    uuid: string;
+    kind: "new" | "move" | "reservation" | "booking";
+    state: "confirmed" | "held" | "moving" | "booked" | "queued" | "expired" | "released";
+    project_id: string;
+    user_id: string;
+    expires_at: string | null;
+    created_at: string;
+    ended_at: string | null;
+    start: string | null;
+    end: string | null;
+    name: string | null;
+    trait?: string;
+    position?: number;
+    expected_start?: string;
+    member_count: number;
+    members: Array<ClaimMember>;
+    priority: number;
+    labels: Record<string, string>;
   }
   interface ClassSums {
     total: number;
     reserved: number;
     capacity: number;
     used: number;
+    promised: number;
     free: number;
     providers: number;
     largest_free: number;
   }
   interface CloudSums {
+    sync_age: number | null;
     hosts: number;
     resources: Record<string, ClassSums>;
     enabled?: Sums;
+    down: number;
     aggregates?: Record<string, AggregateSums>;
   }
   interface ConsolidationReply {
+    sync_age: number | null;
+    upper_bound: boolean;
+    unknown: Array<string>;
     moves: Array<PlannedMove>;
     stranded: Array<Stranded>;
     truncated: boolean;
     names: Record<string, string>;
     usage: Array<PlannedUsage>;
     planned_at: string;
-    upper_bound: boolean;
-    unknown: Array<string>;
-    sync_age: number | null;
     emptied: Array<ProviderName>;
+    idle: Array<ProviderName>;
+    spare: Array<ProviderName>;
+    kept_for_survival: number;
   }
   interface ConsumerList {
     next: string | null;
@@ -187,15 +238,18 @@ declare namespace Api {
     name: string | null;
     kind: string | null;
     hosts: number;
+    zone?: string;
   }
   interface CountedReason {
-    code: "not_in_tree" | "not_in_aggregate" | "forbidden_aggregate" | "no_inventory" | "missing_trait" | "forbidden_trait" | "min_unit" | "max_unit" | "step_size" | "insufficient_capacity" | "split_across_providers" | "isolate" | "same_subtree" | "combined_capacity" | "unknown_name" | "undecided";
+    code: "not_in_tree" | "not_in_aggregate" | "forbidden_aggregate" | "no_inventory" | "down" | "service_disabled" | "missing_trait" | "forbidden_trait" | "disabled" | "host_rule" | "min_unit" | "max_unit" | "step_size" | "insufficient_capacity" | "host_full" | "split_across_providers" | "isolate" | "same_subtree" | "combined_capacity" | "unknown_name" | "undecided";
     group: string;
     subject: string;
     message: string;
     hosts: number;
   }
   interface Domain {
+    upper_bound: boolean;
+    unknown: Array<string>;
     uuid: string;
     name: string | null;
     survives: boolean;
@@ -205,15 +259,15 @@ declare namespace Api {
     exact: boolean;
   }
   interface DrainReply {
+    sync_age: number | null;
+    upper_bound: boolean;
+    unknown: Array<string>;
     moves: Array<PlannedMove>;
     stranded: Array<Stranded>;
     truncated: boolean;
     names: Record<string, string>;
     usage: Array<PlannedUsage>;
     planned_at: string;
-    upper_bound: boolean;
-    unknown: Array<string>;
-    sync_age: number | null;
     hosts: Array<ProviderName>;
   }
   interface Events {
@@ -228,11 +282,15 @@ declare namespace Api {
     priority: number;
     claim: string | null;
   }
-  interface Explanation {
+  interface ExplainReply {
+    sync_age: number | null;
+    upper_bound: boolean;
+    unknown: Array<string>;
     query: string;
     verdict: "fits" | "not_now" | "never";
     hosts: number;
     matching_hosts: number;
+    enabled_hosts: number;
     summary: string;
     reasons: Array<CountedReason>;
     nearest: Array<NearHost>;
@@ -240,12 +298,41 @@ declare namespace Api {
     hints: Array<Hint>;
     next_step?: string;
   }
+  interface Explanation {
+    query: string;
+    verdict: "fits" | "not_now" | "never";
+    hosts: number;
+    matching_hosts: number;
+    enabled_hosts: number;
+    summary: string;
+    reasons: Array<CountedReason>;
+    nearest: Array<NearHost>;
+    suggestions: Array<Suggestion>;
+    hints: Array<Hint>;
+    next_step?: string;
+  }
+  interface FactList {
+    next: string | null;
+    facts: Array<ListedFact>;
+    synced_at: string | null;
+  }
+  interface FactsOutcome {
+    changed: number;
+  }
   interface Fit {
+    sync_age: number | null;
+    upper_bound: boolean;
+    unknown: Array<string>;
     query: string;
     count: number;
     exact: boolean;
     limited_by: Record<string, number>;
     hints: Array<Hint>;
+  }
+  interface FixedHost {
+    uuid: string;
+    name: string;
+    fullness: number;
   }
   interface FlavorList {
     next: string | null;
@@ -257,21 +344,26 @@ declare namespace Api {
   interface GroupFields {
     name: string;
     affinity: "any" | "same_host" | "different_hosts" | AggregateAffinity;
+    project_id?: string;
   }
   interface HeadroomRow {
+    upper_bound: boolean;
+    unknown: Array<string>;
     flavor: string;
     aggregate: AggregateName | null;
     count: number;
     exact: boolean;
     unknown_devices: boolean;
+    left_out: number;
   }
   interface HeadroomRows {
+    sync_age: number | null;
     next: string | null;
     rows: Array<HeadroomRow>;
     truncated: boolean;
   }
   interface Hint {
-    code: "not_shared" | "trait_on_root" | "unknown_name" | "ignored_extra_spec" | "unknown_devices" | "unknown_owner" | "bare_metal" | "reserved" | "split_amount";
+    code: "only_disabled" | "not_shared" | "trait_on_root" | "unknown_name" | "ignored_extra_spec" | "unknown_devices" | "unknown_owner" | "bare_metal" | "reserved" | "split_amount";
     subject: string;
     message: string;
     provider?: ProviderName;
@@ -299,6 +391,7 @@ declare namespace Api {
     uuid: string;
     name: string;
     kind: "host" | "pool" | "empty";
+    state: "enabled" | "disabled" | "down";
     fullness: number;
     resources: Record<string, Usage>;
     providers: Array<WholeProvider>;
@@ -306,7 +399,7 @@ declare namespace Api {
     pools: Array<StateName>;
   }
   interface HostReason {
-    code: "not_in_tree" | "not_in_aggregate" | "forbidden_aggregate" | "no_inventory" | "missing_trait" | "forbidden_trait" | "min_unit" | "max_unit" | "step_size" | "insufficient_capacity" | "split_across_providers" | "isolate" | "same_subtree" | "combined_capacity" | "unknown_name" | "undecided";
+    code: "not_in_tree" | "not_in_aggregate" | "forbidden_aggregate" | "no_inventory" | "down" | "service_disabled" | "missing_trait" | "forbidden_trait" | "disabled" | "host_rule" | "min_unit" | "max_unit" | "step_size" | "insufficient_capacity" | "host_full" | "split_across_providers" | "isolate" | "same_subtree" | "combined_capacity" | "unknown_name" | "undecided";
     group: string;
     subject: string;
     message: string;
@@ -317,6 +410,7 @@ declare namespace Api {
   interface HostShares {
     uuid: string;
     name: string;
+    state?: "disabled" | "down";
     fullness: number;
     resources: Record<string, number>;
     over_committed?: Array<string>;
@@ -327,6 +421,7 @@ declare namespace Api {
     uuid: string;
     name: string;
     kind: "host" | "pool" | "empty";
+    state: "enabled" | "disabled" | "down";
     fullness: number;
     resources: Record<string, Usage>;
     providers: Array<WholeProvider>;
@@ -337,6 +432,14 @@ declare namespace Api {
     next: string | null;
     hosts: Array<Host>;
     total: number;
+  }
+  interface ImaginedPlace {
+    consumer: string | null;
+    name: string | null;
+    flavor: string | null;
+    source_host: string | null;
+    host: string;
+    allocations: Record<string, Record<string, number>>;
   }
   interface InventoryChange {
     before: ShownInventory | null;
@@ -349,10 +452,16 @@ declare namespace Api {
     consumer_type: string;
     generation: number;
     claim: string | null;
+    move?: string;
+    end?: string;
     created_at: string;
     updated_at: string;
     age: number;
     allocations: Record<string, NamedAllocation>;
+  }
+  interface ListedFact {
+    key: string;
+    fact: any;
   }
   interface Losses {
     traits: Array<string>;
@@ -360,6 +469,21 @@ declare namespace Api {
     pools: Array<string>;
     groups?: Array<string>;
     preferences?: Array<string>;
+  }
+  interface MarkedExplanation {
+    upper_bound: boolean;
+    unknown: Array<string>;
+    query: string;
+    verdict: "fits" | "not_now" | "never";
+    hosts: number;
+    matching_hosts: number;
+    enabled_hosts: number;
+    summary: string;
+    reasons: Array<CountedReason>;
+    nearest: Array<NearHost>;
+    suggestions: Array<Suggestion>;
+    hints: Array<Hint>;
+    next_step?: string;
   }
   interface NameChange {
     before: string;
@@ -444,20 +568,31 @@ declare namespace Api {
   }
   interface QuotaList {
     next: string | null;
-    quotas: Array<ShownQuota>;
+    quotas: Array<QuotaReply>;
+  }
+  interface QuotaReply {
+    resources: Record<string, number>;
+    max_priority: number | null;
+    project_id: string;
+    is_default: boolean;
+    used: Record<string, number>;
   }
   interface RebalanceReply {
+    sync_age: number | null;
+    upper_bound: boolean;
+    unknown: Array<string>;
     moves: Array<PlannedMove>;
     stranded: Array<Stranded>;
     truncated: boolean;
     names: Record<string, string>;
     usage: Array<PlannedUsage>;
     planned_at: string;
-    upper_bound: boolean;
-    unknown: Array<string>;
-    sync_age: number | null;
+    mending_moves: number;
     before: number;
     after: number;
+    fullest_before: number;
+    fullest_after: number;
+    fixed: Array<FixedHost>;
   }
   interface Refusal {
     time: string;
@@ -474,16 +609,48 @@ declare namespace Api {
     next: string | null;
     refusals: Array<Refusal>;
   }
+  interface RollHostReply {
+    name: string;
+    uuid: string;
+    state: "pending" | "emptying" | "running" | "failed" | "returning" | "done" | "passed_over";
+    reason: string | null;
+    moves: number;
+  }
+  interface RollList {
+    next: string | null;
+    rolls: Array<RollSummary>;
+  }
+  interface RollReply {
+    name: string;
+    state: "running" | "stopped" | "finished";
+    reason: string | null;
+    run_by: string;
+    created_at: string;
+    updated_at: string;
+    counts: Record<string, number>;
+    out: Array<RollHostReply>;
+    hosts: Array<RollHostReply>;
+  }
+  interface RollSummary {
+    name: string;
+    state: "running" | "stopped" | "finished";
+    reason: string | null;
+    run_by: string;
+    created_at: string;
+    updated_at: string;
+    counts: Record<string, number>;
+    out: Array<RollHostReply>;
+  }
   interface RoomReply {
+    sync_age: number | null;
+    upper_bound: boolean;
+    unknown: Array<string>;
     moves: Array<PlannedMove>;
     stranded: Array<Stranded>;
     truncated: boolean;
     names: Record<string, string>;
     usage: Array<PlannedUsage>;
     planned_at: string;
-    upper_bound: boolean;
-    unknown: Array<string>;
-    sync_age: number | null;
     places: Array<PlannedPlace>;
     evictions: Array<Eviction>;
     minimal: boolean;
@@ -496,10 +663,13 @@ declare namespace Api {
     consumer_type: string;
     generation: number;
     claim: string | null;
+    move?: string;
+    end?: string;
     created_at: string;
     updated_at: string;
     age: number;
     allocations: Record<string, NamedAllocation>;
+    name?: string;
     rules: ShownRules;
   }
   interface RulesOutcome {
@@ -507,21 +677,15 @@ declare namespace Api {
     missing: Array<string>;
     unused_queries: Array<string>;
   }
+  interface ServerExplanation {
+    name: string;
+    method: "live" | "cold" | "evacuate" | null;
+    obstacle: string | null;
+    now: MarkedExplanation;
+  }
   interface SetChange {
     added: Array<string>;
     removed: Array<string>;
-  }
-  interface ShownClaim {
-    uuid: string;
-    state: "confirmed" | "held" | "moving" | "expired" | "released";
-    project_id: string;
-    user_id: string;
-    expires_at: string | null;
-    created_at: string;
-    ended_at: string | null;
-    members: Array<ClaimMember>;
-    priority: number;
-    labels: Record<string, string>;
   }
   interface ShownFlavor {
     name: string;
@@ -538,15 +702,11 @@ declare namespace Api {
     step_size: number;
     allocation_ratio: number;
   }
-  interface ShownQuota {
-    resources: Record<string, number>;
-    project_id: string;
-    used: Record<string, number>;
-  }
   interface ShownRules {
     query: string | null;
     source: "claim" | "search" | "given" | null;
     group: GroupFields | null;
+    same_as?: string;
     pinned: boolean;
     priority: number;
     labels: Record<string, string>;
@@ -576,8 +736,23 @@ declare namespace Api {
     resources: Record<string, ClassSums>;
   }
   interface Survival {
+    sync_age: number | null;
     domains: Array<Domain>;
     truncated: boolean;
+  }
+  interface TokenList {
+    next: string | null;
+    tokens: Array<TokenReply>;
+  }
+  interface TokenReply {
+    name: string;
+    project_id: string | null;
+    roles: Array<"admin" | "service" | "placement_monitor" | "placement_team">;
+    created_at: string;
+  }
+  interface UnplacedWork {
+    flavor: string;
+    count: number;
   }
   interface Usage {
     capacity: number;
@@ -592,6 +767,23 @@ declare namespace Api {
     max_unit: number;
     step_size: number;
     allocation_ratio: number;
+    promised: number;
+  }
+  interface WhatIfReply {
+    sync_age: number | null;
+    upper_bound: boolean;
+    unknown: Array<string>;
+    before: Answers;
+    after: Answers;
+    hosts: ChangedHosts;
+    moves: number;
+    stranded: Array<Stranded>;
+    stranded_total: number;
+    unplaced: Array<UnplacedWork>;
+    places?: Array<ImaginedPlace>;
+    warnings: Array<ApplyWarning>;
+    hints: Array<Hint>;
+    truncated: boolean;
   }
   interface WholeProvider {
     uuid: string;

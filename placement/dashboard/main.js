@@ -1,5 +1,6 @@
 // The frame around the views, and the choice of view.
 
+import { learnAccess, mayOpen, onlyProject, SECTIONS } from "./lib/access.js";
 import { here, href } from "./lib/address.js";
 import { ApiError } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
@@ -8,26 +9,12 @@ import { capitalised, isExact, setExact } from "./lib/format.js";
 import { blank, button, notice, tick } from "./parts/basics.js";
 import { toast } from "./parts/confirm.js";
 import { icon } from "./parts/icons.js";
-import { failure, reloadAll } from "./parts/region.js";
+import { failure, reloadAll, reloadQuietly } from "./parts/region.js";
 
 /** @typedef {import("./parts/icons.js").IconName} IconName */
 
-/** @type {IconName[]} Each is a path, a title, an icon and a module in `views`. */
-const SECTIONS = [
-  "overview",
-  "hosts",
-  "headroom",
-  "survival",
-  "plans",
-  "explain",
-  "refusals",
-  "consumers",
-  "claims",
-  "quotas",
-  "audit",
-  "history",
-];
 const THEME = "placement-theme";
+const RECHECK_MS = 3000;
 
 let latest = 0;
 const main = h("main", { tabindex: -1 });
@@ -96,6 +83,11 @@ async function viewAt(section, [subject, part]) {
     const view = await imported(page);
     return () => view(unescaped(subject));
   }
+  const project = section === "overview" && onlyProject();
+  if (project) {
+    const view = await imported("project");
+    return () => view(project);
+  }
   if (SECTIONS.some((path) => path === section)) return imported(section);
   return () => blank("empty", "No such page", h("a", { href: href("") }, "Go to the overview"));
 }
@@ -129,9 +121,14 @@ async function show(cause) {
   document.querySelector("dialog")?.close();
   const [section, ...rest] = (here().path || "overview").split("/");
   sidebar.hidden = !token();
+  fill(main);
+  main.ariaBusy = "true";
+  await learnAccess();
+  const view = await viewAt(section, rest);
+  if (turn !== latest) return;
   fill(
     nav,
-    SECTIONS.map((path) =>
+    SECTIONS.filter((path) => mayOpen(href(path))).map((path) =>
       h(
         "a",
         { href: href(path), "aria-current": path === section && "page" },
@@ -140,10 +137,6 @@ async function show(cause) {
       ),
     ),
   );
-  fill(main);
-  main.ariaBusy = "true";
-  const view = await viewAt(section, rest);
-  if (turn !== latest) return;
   const reason = cause instanceof CustomEvent ? cause.detail : undefined;
   if (reason && token()) toast(notice("warn", reason));
   fill(main, view(token() ? undefined : reason));
@@ -163,4 +156,9 @@ new MutationObserver(nameTab).observe(main, { childList: true, subtree: true });
 addEventListener("hashchange", show);
 addEventListener("session", show);
 setInterval(tick, 1000);
+// Only the server knows whether a claim whose time has run out here was renewed.
+setInterval(
+  () => !document.hidden && main.querySelector("time.due") && reloadQuietly(),
+  RECHECK_MS,
+);
 show();

@@ -10,8 +10,6 @@ from tests.support.browser import CHROMIUM_FLAGS, Tab
 from tests.support.databases import Engine
 from tests.support.services import Server, running_server, write_config
 
-_MEMBER = "(user_id:member and project_id:%(project_id)s)"
-_POLICY = {"placement:ext:read": f"user_id:auditor or {_MEMBER} or rule:admin_or_service_api"}
 _TIMEOUT_MS = 30_000
 
 
@@ -32,7 +30,7 @@ def shared_server(
     engine_of: Callable[[str], Engine], tmp_path_factory: pytest.TempPathFactory
 ) -> Iterator[Server]:
     url = engine_of("sqlite").create_database()
-    config_file = write_config(tmp_path_factory.mktemp("dashboard"), url, policy=_POLICY)
+    config_file = write_config(tmp_path_factory.mktemp("dashboard"), url)
     with running_server(config_file, threads=16) as running:
         yield running
 

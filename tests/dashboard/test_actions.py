@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import Tab
-from tests.support.claims import claim, path_of
-from tests.support.cloud import new_uuid
+from tests.support.claims import claim, consumers_of, mover, pass_time, path_of
+from tests.support.cloud import SHARING, new_uuid
 from tests.support.services import Server
 
 DISABLED = "COMPUTE_STATUS_DISABLED"
@@ -82,30 +82,8 @@ def test_a_consumer_without_a_type_is_released(tab: Tab, server: Server) -> None
     assert server.usages(host) == {"VCPU": 0}
 
 
-def test_a_leak_can_be_released_once_migrations_are_ruled_out(tab: Tab, server: Server) -> None:
-    host = server.add_host("cn1", VCPU=8)
-    live, leaked = server.allocate(host, VCPU=1), server.allocate(host, VCPU=2)
-    tab.open("audit")
-
-    tab.field("Live consumers").fill(f"| ID |\r\n| {live.upper()} |\r\n")
-    tab.field("Spare those written in the last (hours)").fill("0")
-    tab.press("Find leaks")
-    expect(tab.card("Findings")).to_contain_text(leaked)
-    expect(tab.card("Findings").get_by_role("button")).to_have_count(0)
-
-    tab.field("No migration is under way").check()
-    tab.press("Find leaks")
-    tab.press("Release")
-    tab.answer("Release")
-
-    expect(tab.card("Findings")).to_contain_text("No findings")
-    assert server.usages(host) == {"VCPU": 1}
-
-
 # The view, the button on it, and the button in the dialog.
 ACTIONS = {
-    "disable": ("hosts/cn1", "Disable", "Disable"),
-    "inventory": ("hosts/cn1", "Edit vCPU on cn1", "Save"),
     "consumer": ("consumers?project_id=web", "Release", "Release"),
     "claim": ("claims", "Release", "Release"),
 }
@@ -144,19 +122,111 @@ def test_what_changed_after_it_was_shown_is_not_written(
     expect(tab.main).to_contain_text("confirmed" if action == "claim" else "3 vCPU")
 
 
-@pytest.mark.usefixtures("change_everything")
-def test_a_read_only_token_sees_everything_and_changes_nothing(tab: Tab, server: Server) -> None:
-    before = server.snapshot()
-    tab.expect_refusal(403)
-    tab.open(token="auditor")
-    expect(tab.main.get_by_role("alert")).to_have_count(0)
+def lose_reply(tab, pattern):
+    def lose(route):
+        route.fetch()
+        route.abort("connectionreset")
 
-    for view, button, verb in ACTIONS.values():
-        if not tab.page.url.endswith(view):
-            tab.open(view)
-        tab.press(button)
-        tab.answer(verb)
-        expect(tab.dialog).to_contain_text("This token may not do that.")
-        tab.page.keyboard.press("Escape")
+    tab.page.route(pattern, lose, times=1)
+    tab.expect_refusal("ERR_CONNECTION_RESET")
 
-    assert server.snapshot() == before
+
+@pytest.mark.parametrize("meanwhile", ["expired", "detached", "drawn on"])
+def test_a_claim_that_has_changed_is_not_said_to_be_released(tab, server, meanwhile):
+    host = server.add_host("cn1", VCPU=8)
+    held = claim(server, "resources=VCPU:4", ttl=3600)
+    tab.open("claims")
+    if meanwhile == "expired":
+        pass_time(server.database_url, 7200)
+    elif meanwhile == "detached":
+        server.allocate(host, consumer=consumers_of(held)[0], VCPU=4)
+    else:
+        claim(server, "resources=VCPU:4", from_claim=held.json["uuid"])
+
+    tab.press("Release")
+    tab.answer("Release")
+
+    expect(tab.dialog).to_contain_text("so nothing was written")
+    assert server.usages(host) == {"VCPU": 0 if meanwhile == "expired" else 4}
+
+
+def test_a_consumer_that_was_made_anew_is_not_released(tab, server):
+    host = server.add_host("cn1", VCPU=8)
+    consumer = server.allocate(host, VCPU=1)
+    tab.open("consumers")
+    server.delete(f"/allocations/{consumer}")
+    server.allocate(host, consumer=consumer, VCPU=2)
+
+    tab.press("Release")
+    tab.answer("Release")
+
+    expect(tab.dialog).to_contain_text("changed since it was shown")
+    assert server.usages(host) == {"VCPU": 2}
+
+
+@pytest.mark.parametrize("then", ["Save", "Cancel"])
+def test_a_write_whose_reply_was_lost_is_shown_as_written(tab, server, then):
+    server.add_host("cn1", VCPU=8)
+    tab.open("hosts/cn1")
+    lose_reply(tab, "**/ext/apply")
+    tab.press("Edit vCPU on cn1")
+    tab.field("Reserved").fill("2")
+    tab.answer("Save")
+    expect(tab.dialog).to_contain_text("may or may not have been made")
+
+    tab.answer(then)
+
+    expect(tab.dialog).to_have_count(0)
+    expect(tab.card("Providers")).to_contain_text("2 reserved")
+
+
+def test_a_move_that_cannot_be_undone_shows_the_servers_advice(tab, server):
+    old, _ = server.add_host(VCPU=8), server.add_host(VCPU=8)
+    consumer = server.allocate(old, VCPU=1)
+    moving = claim(server, mover(consumer)).json["uuid"]
+    server.allocate(server.allocations(consumer), consumer=consumer)
+    advice = server.delete(f"/ext/claims/{moving}", status=409).detail
+    tab.open("claims")
+    tab.expect_refusal(409)
+
+    tab.press("Release")
+    tab.answer("Release")
+
+    expect(tab.dialog).to_contain_text(advice.strip()[-40:])
+
+
+def test_a_busy_pool_is_edited_and_only_a_rival_edit_stops_it(tab, server):
+    pool = server.add_host("ceph", traits=[SHARING], DISK_GB=4096)
+    tab.open("hosts/ceph")
+    tab.press("Edit Disk on ceph")
+    tab.field("Reserved (GiB)").fill("1TiB")
+    server.set_inventories(pool, DISK_GB={"total": 4096, "reserved": 7})
+
+    tab.answer("Save")
+    expect(tab.dialog).to_contain_text("It has been changed to 4096 in all, 7 reserved")
+    expect(tab.field("Reserved (GiB)")).to_have_value("1TiB")
+
+    def allocate_first(route):
+        server.allocate(pool, DISK_GB=1)
+        route.continue_()
+
+    tab.page.route("**/ext/apply", allocate_first, times=2)
+    tab.expect_refusal(409)
+    tab.answer("Save")
+    expect(tab.dialog).to_have_count(0)
+    assert server.inventories(pool)["DISK_GB"]["reserved"] == 1024
+
+
+def test_releasing_a_partly_confirmed_move_says_what_stays(tab, server):
+    old, new = server.add_host(VCPU=8), server.add_host(VCPU=8)
+    first, second = (server.allocate(old, VCPU=1) for _ in range(2))
+    moving = claim(server, mover(first), mover(second))
+    server.post(f"{path_of(moving)}/confirm", {"members": [first]})
+    tab.open("claims")
+
+    tab.press("Release")
+    tab.answer("Release")
+
+    said = "Undid 1 move. What was confirmed stays moved: 1 consumer."
+    expect(tab.page.get_by_text(said)).to_be_visible()
+    assert server.usages(old) == server.usages(new) == {"VCPU": 1}

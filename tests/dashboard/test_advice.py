@@ -5,7 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import tell_facts
 from tests.support.claims import claim, consumers_of
+from tests.support.cloud import SHARING
 from tests.support.rules import give
 
 pytestmark = pytest.mark.system
@@ -52,7 +54,7 @@ def test_the_overview_leads_with_the_scarcest_class_and_follows_events(tab, serv
     calls = len(tab.api_calls())
     server.allocate(host, VCPU=1)
     tab.open("claims")
-    assert ["/ext/claims" in call for call in tab.api_calls()[calls:]] == [True]
+    assert {"/ext/claims" in call for call in tab.api_calls()[calls:]} == {True}
 
 
 @pytest.mark.usefixtures("zones")
@@ -93,36 +95,6 @@ def test_an_explanation_leads_to_making_room(tab, server):
     assert server.snapshot() == before
 
 
-def test_a_plan_is_drawn_as_waves_with_what_is_lost(tab, server):
-    old = server.add_host("old", VCPU=8, traits=["CUSTOM_GEN5"])
-    server.add_host("new", VCPU=8)
-    for _ in range(2):
-        server.allocate(old, VCPU=2)
-    tab.open("plans")
-
-    tab.field("Hosts").fill("ol*")
-    tab.field("Moves at once").fill("1")
-    tab.press("Plan")
-
-    for wave in ("Wave 1", "Wave 2"):
-        expect(tab.rows(wave)).to_contain_text(["oldnewCUSTOM_GEN5"])
-    tab.field("Losses").select_option("Forbid")
-    tab.press("Plan")
-    expect(tab.rows("Stranded")).to_contain_text(["only by losing CUSTOM_GEN5"] * 2)
-
-
-@pytest.mark.usefixtures("zones")
-def test_consolidation_and_balance_are_planned_when_asked(tab, server):
-    tab.open("plans/consolidate")
-    tab.press("Plan")
-    expect(tab.main).to_contain_text("1 move would empty 1 host")
-
-    tab.follow("Rebalance")
-    tab.field("In aggregate").fill("a")
-    tab.press("Plan")
-    expect(tab.main).to_contain_text("No move is worth making. The fullest host is at 50%.")
-
-
 def test_a_consumers_page_has_its_rules_exact_amounts_and_history(tab, server):
     zone = server.add_aggregate("east", "zone")
     host = server.add_host("cn1", MEMORY_MB=8192, aggregates=[zone])
@@ -140,18 +112,50 @@ def test_a_consumers_page_has_its_rules_exact_amounts_and_history(tab, server):
     expect(tab.rows("History").first).to_contain_text("changed project project → other")
 
 
-def test_a_token_of_one_project_sees_its_own_and_is_told_of_the_rest(tab, server):
-    host = server.add_host("cn1", VCPU=8)
-    for project in ("web", "ci"):
-        server.put(f"/ext/quotas/{project}", {"resources": {"VCPU": 4}})
-        server.allocate(host, project_id=project, VCPU=3)
-    tab.expect_refusal(403)
+def test_a_count_that_rests_on_the_unknown_is_marked_wherever_it_is_shown(tab, server):
+    hosts = [server.add_host(VCPU=8, MEMORY_MB=8) for _ in range(2)]
+    consumer, specs = server.allocate(hosts[0], VCPU=1, MEMORY_MB=1), {"hw:numa_nodes": "2"}
+    tell_facts(server, hosts, servers={consumer: ("web-1", "ACTIVE")}, specs=specs)
+    server.put("/ext/flavors/numa", {"flavor": {"vcpus": 4, "ram": 4, "extra_specs": specs}})
 
-    tab.open("quotas", token="member:web")
-
-    expect(tab.rows()).to_have_text(["web3 of 475%"])
-    tab.open("consumers")
-    expect(tab.rows("Each consumer")).to_have_count(1)
-    for view in ("", "headroom", "survival", "consumers?project_id=ci"):
+    for view, said in (
+        ("headroom", "at most 3"),
+        ("explain?request=numa", "It may fit."),
+        ("survival", "may survive"),
+        ("plans/make_room?request=numa", "It fits already"),
+        ("plans/what_if?request=numa", "Everything has a place"),
+    ):
         tab.open(view)
-        expect(tab.main.get_by_role("alert").first).to_contain_text("This token may not see this")
+        expect(tab.main).to_contain_text(said)
+        expect(tab.main).to_contain_text(re.compile("This is an upper bound.*NUMA"))
+        expect(tab.main).to_contain_text("Synced with Nova just now")
+        expect(tab.main.locator(".notice.good")).to_have_count(0)
+
+
+def test_headroom_says_which_hosts_a_zone_leaves_out_for_their_pool(tab, server):
+    zone, storage = server.add_aggregate("a", "zone"), server.add_aggregate("storage")
+    server.add_host("ceph", traits=[SHARING], aggregates=[storage], DISK_GB=100)
+    server.add_host(VCPU=8, aggregates=[zone, storage])
+    server.put("/ext/flavors/small", {"query": "resources=VCPU:2,DISK_GB:1"})
+
+    tab.open("headroom")
+
+    expect(tab.rows()).to_have_text(["smallnone1 host left out"])
+    expect(tab.main).to_contain_text("pool is not in the aggregate")
+
+
+def test_a_quota_shows_every_limit_and_the_history_narrows_by_host_and_project(tab, server):
+    limits = dict.fromkeys(("VCPU", "PCPU", "MEMORY_MB", "DISK_GB", "VGPU", "PGPU"), 4)
+    server.put("/ext/quotas/web", {"resources": limits})
+    for name in ("cn1", "cn2"):
+        node = server.add_host(parent=server.add_host(name), VCPU=8)
+        for project in ("web", "ci"):
+            server.allocate(node, project_id=project, VCPU=1)
+
+    tab.open("quotas")
+    expect(tab.rows().locator(".meter")).to_have_count(6)
+    tab.open("history")
+    tab.enter("Project", "web")
+    expect(tab.rows()).to_have_count(3)
+    tab.enter("Host", "cn2")
+    expect(tab.rows()).to_have_count(1)

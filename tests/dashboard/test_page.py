@@ -2,10 +2,12 @@
 
 from urllib.parse import quote
 
+import pytest
 from playwright.sync_api import Route, expect
 
 from tests.support.browser import Tab
 from tests.support.claims import claim
+from tests.support.cloud import new_uuid
 from tests.support.services import Server
 
 EMPTY_VIEWS = {
@@ -53,7 +55,7 @@ def test_a_token_reaches_other_tabs_only_if_it_is_kept(tab: Tab) -> None:
 
 def test_a_refused_token_is_asked_for_again_without_losing_the_view(tab: Tab) -> None:
     tab.expect_refusal(401)
-    tab.page.route("**/ext/**", lambda route: route.continue_(headers={}), times=1)
+    tab.page.route("**/ext", lambda route: route.continue_(headers={}), times=1)
     tab.open("claims")
     expect(tab.main).to_contain_text("did not accept that token")
 
@@ -111,7 +113,7 @@ def test_a_wrong_address_or_filter_is_explained(tab: Tab) -> None:
     for view, said in (
         ("nowhere", "No such page"),
         ("hosts/gone%", "No provider has the name or UUID 'gone%'"),
-        ("hosts?required=custom_nope", "CUSTOM_NOPE"),
+        ("hosts?trait=custom_nope", "CUSTOM_NOPE"),
     ):
         tab.open(view)
         expect(tab.main).to_contain_text(said)
@@ -186,3 +188,91 @@ def test_the_keyboard_alone_finds_and_disables_a_host(tab: Tab, server: Server) 
 
     expect(tab.main.get_by_role("button", name="Enable")).to_be_visible()
     assert server.traits(host) == {"COMPUTE_STATUS_DISABLED"}
+
+
+def test_each_region_and_view_recovers_from_an_outage(tab, server):
+    server.add_host("cn1", VCPU=8, aggregates=[new_uuid()])
+    tab.expect_refusal("ERR_CONNECTION_REFUSED")
+    for pattern in ("**/ext/capacity*", "**/views/quotas.js"):
+        tab.page.route(pattern, lambda route: route.abort("connectionrefused"), times=1)
+    tab.open()
+
+    tab.card("By aggregate").get_by_role("button", name="Try again").click()
+    expect(tab.rows("By aggregate")).to_have_count(1)
+    tab.open("quotas")
+    expect(tab.main.get_by_role("alert")).to_contain_text("Placement is not answering")
+    tab.page.get_by_role("button", name="Refresh").click()
+    expect(tab.main).to_contain_text("No project has one.")
+
+
+def test_signing_out_reaches_a_second_tab_in_words(tab, server):
+    tab.page.goto(f"{server.url}/dashboard/#/claims")
+    tab.field("Keep it in this browser, for other tabs too").check()
+    tab.sign_in(f"{server.url}/dashboard/#token=admin")
+    expect(tab.main).to_contain_text("None has been made.")
+
+    with tab.page.context.new_page() as other:
+        other.goto(tab.page.url)
+        other.get_by_role("button", name="Sign out").click()
+
+    expect(tab.main).to_contain_text("You have signed out in another tab.")
+
+
+def test_an_old_link_does_not_cost_a_good_token(tab, server):
+    server.add_host("cn1", VCPU=8)
+    tab.open("claims")
+    tab.expect_refusal(401)
+
+    def refuse_old(route):
+        is_old = route.request.headers["x-auth-token"] == "old"
+        route.continue_(**({"headers": {}} if is_old else {}))
+
+    tab.page.route("**/ext/**", refuse_old)
+    tab.page.goto(f"{server.url}/dashboard/#token=old")
+
+    expect(tab.page.get_by_text("your earlier one is still in use")).to_be_visible()
+    expect(tab.card("vCPU")).to_contain_text("0 of 8")
+
+
+def test_back_and_refresh_keep_the_pages_that_were_shown(tab, server):
+    server.post("/ext/apply", {"providers": [{"names": "cn[01-60]", "inventories": {"VCPU": 1}}]})
+    tab.open("hosts")
+    tab.press("Show more")
+
+    tab.follow("cn60")
+    expect(tab.card("Providers")).to_be_visible()
+    tab.page.go_back()
+    expect(tab.rows()).to_have_count(60)
+    server.add_host("cn61", VCPU=1)
+    tab.page.get_by_role("button", name="Refresh").click()
+
+    expect(tab.rows()).to_have_count(61)
+
+
+@pytest.mark.parametrize("width", [768, 800, 1024, 1200])
+def test_the_usual_four_classes_fit_side_by_side_on_a_tablet(tab, server, width):
+    host = server.add_host("cn1", VCPU=128, MEMORY_MB=253_952, DISK_GB=3500, VGPU=16)
+    server.allocate(host, VCPU=50, MEMORY_MB=200_704, DISK_GB=1000, VGPU=12)
+    tab.page.set_viewport_size({"width": width, "height": 700})
+
+    tab.open("")
+    cards = tab.main.locator(".class")
+    expect(cards).to_have_count(4)
+    assert len(set(cards.evaluate_all("cards => cards.map(card => card.offsetTop)"))) == 1
+
+    tab.open("hosts")
+    expect(tab.rows()).to_have_count(1)
+    assert tab.main.locator(".table").evaluate("table => table.scrollWidth <= table.clientWidth")
+
+
+@pytest.mark.parametrize("width", [768, 900, 1100])
+def test_the_figures_of_the_host_list_do_not_overlap(tab, server, width):
+    sizes = {"VCPU": 12_000, "MEMORY_MB": 1_500_000, "DISK_GB": 900_000, "CUSTOM_LONG_NAME": 12_000}
+    host = server.add_host("compute-0123.example.org", **sizes)
+    server.allocate(host, VCPU=11_111, MEMORY_MB=1_000_000, DISK_GB=1000, CUSTOM_LONG_NAME=10_000)
+    tab.page.set_viewport_size({"width": width, "height": 700})
+
+    tab.open("hosts")
+
+    overflows = "meters => meters.map(m => m.scrollWidth > m.clientWidth + 1)"
+    assert tab.main.locator(".meter, .meter > *").evaluate_all(overflows) == [False] * 16

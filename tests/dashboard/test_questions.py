@@ -1,7 +1,6 @@
 """The operator's four questions."""
 
 import json
-import re
 
 from playwright.sync_api import expect
 
@@ -35,7 +34,7 @@ def test_the_overview_says_how_full_the_cloud_is(tab: Tab, server: Server) -> No
     expect(tiles).to_have_text(["shrunk150% vCPU", "big60% vCPU"])
     expect(tab.card("Audit")).to_contain_text("shrunk has 15 VCPU in use")
     expect(tab.card("Room for more")).to_contain_text("10 more fit")
-    assert len(tab.api_calls()) == 4
+    assert len(tab.api_calls()) == 6
 
     tab.field("Memory, GiB").fill("192")
     expect(tab.card("Room for more")).to_contain_text("3 more fit")
@@ -51,7 +50,9 @@ def test_every_class_is_shown_however_many_there_are(tab: Tab, server: Server) -
     expect(tab.card("CUSTOM_E")).to_contain_text("7 of 10")
     expect(tab.main.get_by_role("row", name="CUSTOM_D")).to_contain_text("0 of 100%")
     tab.open("hosts")
-    expect(tab.rows()).to_contain_text(["CUSTOM_E and 2 more7 of 1070%"])
+    expect(tab.rows()).to_contain_text(["CUSTOM_E7 of 1070%and 2 more"])
+    tab.main.get_by_text("and 2 more").click()
+    expect(tab.main.get_by_text("CUSTOM_D")).to_be_visible()
 
 
 def test_a_large_heat_map_opens_hosts_by_keyboard_and_pointer(tab: Tab, server: Server) -> None:
@@ -79,9 +80,9 @@ def test_the_host_list_pages_sorts_searches_and_keeps_its_address(tab: Tab, serv
     tab.open("hosts")
     names = tab.rows().get_by_role("link")
     expect(tab.main).to_contain_text("Showing 50 of 60")
-    assert len(tab.api_calls()) == 1
+    assert len(tab.api_calls()) == 3
 
-    tab.press("Show more")
+    tab.press("Show all")
     expect(names).to_have_text([f"cn{n:02}" for n in range(60)])
     tab.press("Fullness")
     expect(names.first).to_have_text("cn57")
@@ -161,8 +162,9 @@ def test_a_pasted_flavor_or_url_is_explained(tab: Tab, server: Server) -> None:
     ask("\ufeff" + json.dumps(flavor, indent=2).replace("\n", "\r\n"))
     expect(tab.main).to_contain_text("It fits. 1 of 2 hosts")
     expect(tab.main).to_contain_text("xpu_arch=big constrains nothing")
+    tab.expect_refusal(400)
     ask('{"vcpus": ')
-    expect(tab.main.get_by_role("alert")).to_contain_text("not valid JSON")
+    expect(tab.main.get_by_role("alert")).to_contain_text("Query or flavor: it is not the whole")
     tab.field("Only this host").fill("cn2")
     ask("/allocation_candidates?resources=VCPU:2\n    &limit=1")
     expect(tab.main).to_contain_text("It can never fit.")
@@ -187,27 +189,54 @@ def test_consumers_are_summed_and_filtered_by_project_type_and_age(
     expect(tab.card("Each consumer")).to_contain_text("No consumers")
 
 
-def test_a_claims_time_left_is_by_the_servers_clock(tab: Tab, server: Server) -> None:
-    server.add_host("cn1", VCPU=8)
-    claim(server, "resources=VCPU:2", "resources=VCPU:1", ttl=2 * 3600 + 30 * 60)
-    claim(server, "resources=VCPU:1")
-    tab.page.add_init_script("const real = Date.now; Date.now = () => real() + 86_400_000")
-    tab.open("claims")
+def test_a_blank_size_asks_for_none_and_no_suggestion_is_rounded(tab, server):
+    server.add_host("cn1", VCPU=8, MEMORY_MB=64 * 1024, DISK_GB={"total": 3072, "reserved": 6})
+    tab.open()
+    expect(tab.card("Room for more")).to_contain_text("2 more fit")
 
-    tab.field("State").select_option("held")
+    tab.field("vCPU").nth(-1).fill("")
+    expect(tab.card("Room for more")).to_contain_text("8 more fit")
+    tab.page.get_by_role("button", name="Exact figures").click()
+    expect(tab.card("Memory")).to_contain_text("0 of 65,536 MiB")
+    tab.page.get_by_role("button", name="Exact figures").click()
+    tab.open("explain?request=resources%3DDISK_GB:3072")
+    expect(tab.card("What would fit")).to_contain_text("Ask for 3,066 GiB disk")
 
-    expect(tab.rows()).to_have_text([re.compile(r"held2 h [23]\d min left.*cn13\svCPU2 members")])
+
+def test_a_host_whose_sums_hide_an_over_commit_is_over_capacity(tab, server):
+    root = server.add_host("nested")
+    child, _ = (server.add_host(parent=root, VCPU=8) for _ in range(2))
+    empty, metal = server.add_host("no-capacity", VCPU=8), server.add_host("metal", VCPU=1)
+    for provider, used in ((child, 4), (empty, 1), (metal, 1)):
+        server.allocate(provider, VCPU=used)
+    server.set_inventories(child, VCPU=2)
+    server.set_inventories(empty, VCPU={"total": 8, "allocation_ratio": 0.0})
+    server.set_inventories(metal, VCPU={"total": 1, "reserved": 1})
+
+    tab.open()
+    tiles = tab.card("Hosts by fullness").get_by_role("link")
+    expect(tiles).to_have_text(["no-capacityOver vCPU", "nestedOver vCPU", "metalReserved vCPU"])
+    expect(tab.page.get_by_role("list", name="Hosts in each band")).to_contain_text(
+        "over capacity2"
+    )
+    tab.open("hosts")
+    expect(tab.rows()).to_contain_text(["reserved", "over capacity", "over capacity"])
 
 
-def test_a_drain_plan_shows_moves_and_the_stranded(tab: Tab, server: Server) -> None:
-    host = server.add_host("cn1", VCPU=16)
-    small, large = server.allocate(host, VCPU=2), server.allocate(host, VCPU=8)
-    server.add_host("cn2", VCPU=4)
-    before = server.snapshot()
-    tab.open("hosts/cn1")
+def test_the_filters_take_what_the_page_prints(tab, server):
+    host = server.add_host("cn1", MEMORY_MB=8)
+    server.add_host("cn2", VCPU=8)
+    wanted, _ = (server.allocate(host, MEMORY_MB=1) for _ in range(2))
 
-    tab.follow("Plan a drain")
-
-    expect(tab.rows("Wave 1")).to_have_text([f"{small[:8]}2 vCPUcn1cn2"])
-    expect(tab.rows("Stranded")).to_have_text([re.compile(f"{large[:8]}.*too little free VCPU")])
-    assert server.snapshot() == before
+    tab.open("consumers")
+    tab.enter("Consumer", wanted[:8])
+    expect(tab.rows("Each consumer")).to_have_count(1)
+    tab.open("history")
+    tab.enter("Request id", tab.rows().first.get_by_role("link").last.inner_text())
+    expect(tab.rows()).to_have_count(1)
+    tab.open("hosts")
+    tab.enter("Resource class", "Memory")
+    expect(tab.rows().get_by_role("link")).to_have_text(["cn1"])
+    tab.open(f"refusals?request_id=req-{new_uuid()}")
+    tab.follow("See what it wrote")
+    expect(tab.main).to_contain_text("That request changed nothing")

@@ -1,6 +1,7 @@
 """The dashboard in a browser tab, found as a person would: by roles and words."""
 
 import re
+from collections.abc import Mapping
 
 from playwright.sync_api import Locator, Page, Request, expect
 
@@ -11,6 +12,24 @@ CHROMIUM_FLAGS = [
     "--disable-quic",
     "--no-first-run",
 ]
+
+
+def tell_facts(cloud, hosts, down=(), disabled=(), servers=None, specs=None) -> None:
+    """As a sync would. `servers` has each one's name and status, and `specs` are their flavor's."""
+    common = {"project": "project", "flavor": "f", "image": "i", "hints": {}}
+    facts = {
+        "hosts": {
+            uuid: {"service": uuid, "is_down": uuid in down, "is_disabled": uuid in disabled}
+            for uuid in hosts
+        },
+        "flavors": {"f": {"vcpus": 1, "ram": 1, "extra_specs": specs or {}}},
+        "images": {"i": {"is_whole": True}},
+        "servers": {
+            uuid: {"name": name, "status": status, **common}
+            for uuid, (name, status) in (servers or {}).items()
+        },
+    }
+    cloud.post("/ext/nova/facts", {**facts, "ends_sync": True})
 
 
 class Tab:
@@ -32,7 +51,11 @@ class Tab:
         else:
             # The view is replaced in an event of its own, after the address has changed.
             self.page.evaluate(
-                "to => new Promise(done => { onhashchange = () => done(); location.hash = to })",
+                """to => new Promise(done => {
+                    onhashchange = () => done();
+                    if (location.hash !== `#${to}`) location.hash = to;
+                    else dispatchEvent(new HashChangeEvent("hashchange"));
+                })""",
                 f"/{view}",
             )
         self.settle()
@@ -56,6 +79,13 @@ class Tab:
     def enter(self, label: str, text: str) -> None:
         self.field(label).fill(text)
         self.field(label).press("Enter")
+
+    def fill_in(self, values: Mapping[str, str]) -> None:
+        for label, value in values.items():
+            if self.field(label).evaluate("field => field.matches('select')"):
+                self.field(label).select_option(value)
+            else:
+                self.field(label).fill(value)
 
     def press(self, button: str) -> None:
         self.main.get_by_role("button", name=button, exact=True).click()

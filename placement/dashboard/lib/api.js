@@ -5,6 +5,7 @@ import { dropToken, token } from "./session.js";
 
 const ROOT = new URL("../..", import.meta.url).href.replace(/\/$/, "");
 const TIMEOUT_MS = 60_000;
+export const LONGEST_PAGE = 1000;
 let clockSkew = 0;
 
 export class ApiError extends Error {
@@ -22,12 +23,46 @@ export function now() {
   return Date.now() + clockSkew;
 }
 
-/** @param {string} path @param {Query} [query] @param {AbortSignal} [signal] */
+/**
+ * @template {keyof Api.Get} Path
+ * @param {Path} path
+ * @param {Query} [query]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Api.Get[Path]>}
+ */
 export function get(path, query = {}, signal = undefined) {
   return send("GET", path + queryString(query), undefined, undefined, signal);
 }
 
-/** Where the next page starts, or null. @param {Api.Page} page */
+/**
+ * @template {keyof Api.Post} Path
+ * @param {Path} path
+ * @param {object} body
+ * @param {Query} [query]
+ * @returns {Promise<Api.Post[Path]>}
+ */
+export function post(path, body, query = {}) {
+  return send("POST", path + queryString(query), body);
+}
+
+/**
+ * All pages of a list.
+ * @template {keyof Api.Get} Path
+ * @param {Path} path
+ * @param {Query} [query]
+ */
+export async function every(path, query = {}) {
+  /** @type {Api.Get[Path][]} */
+  const pages = [];
+  for (let marker = /** @type {string | null} */ (""); marker !== null;) {
+    const page = await get(path, { ...query, limit: LONGEST_PAGE, marker });
+    pages.push(page);
+    marker = markerOf(/** @type {Page} */ (page));
+  }
+  return pages;
+}
+
+/** Where the next page starts, or null. @param {Page} page */
 export function markerOf({ next }) {
   return next && new URLSearchParams(next.split("?")[1]).get("marker");
 }

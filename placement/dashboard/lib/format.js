@@ -84,6 +84,20 @@ export function exactAmount(resourceClass, count) {
   return [number(count), UNITS.get(resourceClass)].filter(Boolean).join(" ");
 }
 
+/**
+ * A typed amount in the API's own unit, or NaN: `4096`, or for a size `4GiB`.
+ * @param {string} resourceClass
+ * @param {string} text
+ * @param {string} [unit] That of a bare number.
+ */
+export function parsedAmount(resourceClass, text, unit = UNITS.get(resourceClass)) {
+  const [, digits, prefix] = /^\s*(\d+(?:\.\d*)?) *(?:([MGTP])(?:iB)?)?\s*$/i.exec(text) ?? [];
+  const own = SIZES.indexOf(UNITS.get(resourceClass) ?? "");
+  if (own < 0) return prefix ? NaN : Number(digits);
+  const given = SIZES.indexOf(prefix ? `${prefix.toUpperCase()}iB` : (unit ?? ""));
+  return Number(digits) * 1024 ** (given - own);
+}
+
 /** `8 GiB` or `3,066 GiB`: the largest unit that loses nothing. @param {string} resourceClass @param {number} count */
 function unrounded(resourceClass, count) {
   let step = SIZES.indexOf(UNITS.get(resourceClass) ?? "");
@@ -113,9 +127,9 @@ export function usedOf(resourceClass, { used, capacity }) {
   return `${!used || unit === whole.split(" ")[1] ? figure : part} of ${whole}`;
 }
 
-/** The sum of some allocations, in a line. @param {{ resources: Api.Amounts }[]} allocations */
+/** The sum of some allocations, in a line. @param {{ resources: Amounts }[]} allocations */
 export function held(allocations) {
-  /** @type {Api.Amounts} */
+  /** @type {Amounts} */
   const sums = {};
   for (const { resources } of allocations) {
     for (const [name, count] of Object.entries(resources)) sums[name] = (sums[name] ?? 0) + count;

@@ -1,13 +1,16 @@
 // What the page prints in place of a UUID, and the way back from that.
 
-import { get, markerOf } from "./api.js";
+import { may } from "./access.js";
+import { every } from "./api.js";
 
 const UUID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 const SHORT_IDS = "placement-short-ids";
 const MOST_SHORT_IDS = 5000;
 
-/** @type {Map<string, Api.Aggregate>} */
+/** @type {Map<string, Api.CountedAggregate>} */
 let aggregates = new Map();
+/** @type {string | undefined} */
+let defaultZone;
 /** @type {Map<string, string>} */
 const wholeIds = new Map(JSON.parse(sessionStorage.getItem(SHORT_IDS) ?? "[]"));
 addEventListener("pagehide", () =>
@@ -16,14 +19,11 @@ addEventListener("pagehide", () =>
 
 /** Fetch the aggregates' names. A view is still of use without them, so this never fails. */
 export async function learnNames() {
-  const found = new Map();
+  if (!may("GET /ext/aggregates")) return;
   try {
-    for (let marker = /** @type {string | null} */ (""); marker !== null;) {
-      const page = await get("/ext/aggregates", { limit: 1000, marker });
-      for (const each of page.aggregates) found.set(each.uuid, each);
-      marker = markerOf(page);
-    }
-    aggregates = found;
+    const pages = await every("/ext/aggregates");
+    aggregates = new Map(pages.flatMap((page) => page.aggregates).map((each) => [each.uuid, each]));
+    defaultZone = pages[0].default_zone;
   } catch {
     // Those that were known stay known.
   }
@@ -35,9 +35,27 @@ export function kinds() {
   return [...all].sort((a, b) => Number(b === "zone") - Number(a === "zone") || a.localeCompare(b));
 }
 
-/** @param {string} uuid @returns {Api.Aggregate} */
+/** @param {string} uuid @returns {Api.NamedAggregate} */
 export function aggregate(uuid) {
-  return aggregates.get(uuid) ?? { uuid };
+  return aggregates.get(uuid) ?? { uuid, name: null, kind: null };
+}
+
+/**
+ * The `member_of` for a rack or a zone. One of Nova's zones may be several aggregates, or none.
+ * @param {Api.AggregateName} area
+ * @param {string} kind
+ */
+export function memberOf({ uuid, name }, kind) {
+  const zones =
+    kind === "zone"
+      ? [...aggregates.values()].filter((each) => each.zone || each.kind === kind)
+      : [];
+  const listed = (/** @type {Api.CountedAggregate[]} */ some) =>
+    some.map((each) => each.name ?? each.uuid).join(",");
+  if (kind !== "zone" || name !== defaultZone)
+    return listed(zones.filter(({ zone }) => zone === name)) || (name ?? uuid);
+  const others = listed(zones.filter(({ zone }) => zone !== name));
+  return others && `!${others}`;
 }
 
 /** @param {string} text */

@@ -1,9 +1,10 @@
 // The small pieces that every view is made of.
 
+import { mayOpen } from "../lib/access.js";
 import { href } from "../lib/address.js";
 import { now } from "../lib/api.js";
-import { h } from "../lib/dom.js";
-import { duration, label, percent, share, usedOf } from "../lib/format.js";
+import { fill, h } from "../lib/dom.js";
+import { duration, label, number, percent, share, usedOf } from "../lib/format.js";
 import { shortId } from "../lib/names.js";
 import { icon } from "./icons.js";
 
@@ -37,7 +38,11 @@ export function badge(tone, text) {
 
 /** @param {Tone} tone @param {Child[]} text */
 export function notice(tone, ...text) {
-  return h(`div.notice.${tone}`, icon(tone === "good" ? "check" : "warning"), h("div", text));
+  return h(
+    `div.notice.${tone}`,
+    icon(tone === "good" ? "check" : tone === "info" ? "info" : "warning"),
+    h("div", text),
+  );
 }
 
 /**
@@ -56,32 +61,67 @@ export function button(text, onclick, classes = "") {
   return h(`button.button.${classes}`, { type: "button", onclick }, text);
 }
 
-/** @param {Api.Named} provider */
-export function hostLink({ uuid, name }) {
-  return h("a.name", { href: href(`hosts/${uuid}`), title: name }, name);
+/**
+ * Plain text, if the token may not open the view.
+ * @param {"a" | `a.${string}`} classes
+ * @param {Attributes & { href: string }} attributes
+ * @param {Child[]} text
+ */
+export function link(classes, { href, ...attributes }, ...text) {
+  if (mayOpen(href)) return h(classes, { href, ...attributes }, text);
+  return h(`span.${classes.slice(2)}`, attributes, text);
 }
 
-/** Each host once. @param {Api.Named[]} hosts */
+/** Nothing, if the token may not open the view. @param {string} text @param {string} address */
+export function linkButton(text, address, classes = "small") {
+  return mayOpen(address) && h(`a.button.${classes}`, { href: address }, text);
+}
+
+/** @param {Api.ProviderName} provider */
+export function hostLink({ uuid, name }) {
+  return link("a.name", { href: href(`hosts/${uuid}`), title: name }, name);
+}
+
+/** Each host once. @param {Api.ProviderName[]} hosts */
 export function hostLinks(hosts, most = 3) {
-  const distinct = [...new Map(hosts.map((host) => [host.uuid, host])).values()];
-  const rest = distinct.length - most;
-  return h("span.row.loose", distinct.slice(0, most).map(hostLink), rest > 0 && `and ${rest} more`);
+  return firstFew([...new Map(hosts.map((host) => [host.uuid, host])).values()], hostLink, most);
+}
+
+/**
+ * Items in a line, with a button for the rest.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => Child} show
+ */
+export function firstFew(items, show, most = 3) {
+  const line = h("span.row.loose", { tabindex: -1 });
+  const spaced = (/** @type {Item[]} */ some) => some.map((item) => [show(item), " "]);
+  function onclick() {
+    line.focus({ preventScroll: true });
+    fill(line, spaced(items));
+  }
+  const rest = items.length - most;
+  const more =
+    rest > 0 && h("button.rest", { type: "button", onclick }, `and ${number(rest)} more`);
+  fill(line, spaced(items.slice(0, most)), more);
+  return line;
 }
 
 /** The start of a UUID, as a link. @param {string} uuid @param {string} address */
 export function shortLink(uuid, address) {
-  return h("a.id", { href: address, title: uuid }, shortId(uuid));
+  return link("a.id", { href: address, title: uuid }, shortId(uuid));
 }
 
-/** @param {string} uuid */
-export function consumerLink(uuid) {
-  return shortLink(uuid, href(`consumers/${uuid}`));
+/** @param {string} uuid @param {string | null} [name] */
+export function consumerLink(uuid, name) {
+  const address = href(`consumers/${uuid}`);
+  return name ? link("a.name", { href: address, title: uuid }, name) : shortLink(uuid, address);
 }
 
-/** To its hosts. @param {Api.Aggregate} aggregate */
+/** To its hosts. @param {{ uuid: string, name?: string | null }} aggregate */
 export function aggregateLink({ uuid, name }) {
   const address = href("hosts", { member_of: name ?? uuid });
-  return name ? h("a.name", { href: address, title: uuid }, name) : shortLink(uuid, address);
+  return name ? link("a.name", { href: address, title: uuid }, name) : shortLink(uuid, address);
 }
 
 /** A long class name wraps after an underscore, and not within a word. @param {string} name */
@@ -108,14 +148,14 @@ export function meter(resourceClass, usage) {
   );
 }
 
-/** `5 min ago`, kept current by `tick`. @param {string} time */
+/** `5 min ago` or `in 5 min`, kept current by `tick`. @param {string} time */
 export function ago(time) {
   return clocked(h("time", { datetime: time, title: time }));
 }
 
 /** `4 min 10 s left`, likewise. @param {string} time */
-export function timeLeft(time) {
-  return clocked(h("time.left", { datetime: time, title: time }));
+export function timeLeft(time, words = "left") {
+  return clocked(h("time.left", { datetime: time, title: time, "data-words": words }));
 }
 
 export function tick() {
@@ -126,7 +166,10 @@ export function tick() {
 function clocked(element) {
   const ahead = (Date.parse(element.dateTime) - now()) / 1000;
   let text = ahead > -60 ? "just now" : `${duration(-ahead)} ago`;
-  if (element.matches(".left")) text = ahead > 0 ? `${duration(ahead, 2)} left` : "time is up";
+  if (element.matches(".left")) {
+    text = ahead > 0 ? `${duration(ahead, 2)} ${element.dataset.words}` : "checking…";
+    element.classList.toggle("due", ahead <= 0);
+  } else if (ahead > 5) text = `in ${duration(ahead, 2)}`;
   if (element.textContent !== text) element.textContent = text;
   return element;
 }

@@ -14,7 +14,7 @@ const FACTS = [
   ["Reserved", "reserved"],
 ];
 
-/** Cards for the first few, and a table for the rest. @param {Api.Capacity} capacity */
+/** Cards for the first few, and a table for the rest. @param {Api.CloudSums} capacity */
 export function byClass({ resources, enabled }) {
   // What is free on a disabled host is offered to nobody.
   const offered = (/** @type {string} */ name) => {
@@ -68,7 +68,8 @@ function classCard(name, sums, freeAnywhere) {
     arc,
   );
   const facts = FACTS.map(([title, key]) => /** @type {const} */ ([title, sums[key]]));
-  if (freeAnywhere > sums.free) facts.push(["Free but disabled", freeAnywhere - sums.free]);
+  if (sums.promised) facts.push(["Promised", sums.promised]);
+  if (freeAnywhere > sums.free) facts.push(["Disabled or down", freeAnywhere - sums.free]);
   return h(
     "section.card.class",
     { "aria-label": label(name) },

@@ -2,17 +2,17 @@ import { href } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { held } from "../lib/format.js";
-import { releaseConsumer } from "./actions.js";
-import { ago, blank, button, consumerLink, hostLinks, shortLink } from "./basics.js";
+import { ago, blank, consumerLink, hostLinks, link, shortLink } from "./basics.js";
 import { paged, table } from "./lists.js";
+import { releaseConsumerButton } from "./releases.js";
 
 /** @type {import("./lists.js").Column<Api.RuledConsumer>[]} */
 const COLUMNS = [
   {
     title: "Consumer",
     kind: "lead",
-    cell: ({ uuid, claim, rules }) => [
-      h("span.row", consumerLink(uuid), h("span.name.brief", rules.labels.name)),
+    cell: ({ uuid, name, claim, rules }) => [
+      consumerLink(uuid, name ?? rules.labels.name),
       claim && h("small", "claim ", shortLink(claim, href("claims", { claim }))),
     ],
   },
@@ -27,13 +27,14 @@ const COLUMNS = [
   {
     title: "Action",
     kind: "action",
-    cell: (consumer) => button("Release", () => releaseConsumer(consumer), "small"),
+    cell: (consumer) => releaseConsumerButton(consumer, "small"),
   },
 ];
 
 /** @param {string} project_id */
 export function projectLink(project_id) {
-  return h(
+  if (!project_id) return h("span.muted", "several");
+  return link(
     "a.name.brief",
     { href: href("consumers", { project_id }), title: project_id },
     project_id,

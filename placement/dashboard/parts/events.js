@@ -5,12 +5,12 @@ import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { amount, contrasted, held, label, ordered } from "../lib/format.js";
 import { learnNames, shortId, withNames } from "../lib/names.js";
-import { ago, blank, consumerLink, hostLink, shortLink } from "./basics.js";
+import { ago, blank, consumerLink, firstFew, hostLink, shortLink } from "./basics.js";
 import { paged, table } from "./lists.js";
 
 const NAMED = { aggregate_name: "Aggregate name", flavor: "Flavor", quota: "Quota of" };
 
-/** @type {import("./lists.js").Column<Api.Event>[]} */
+/** @type {import("./lists.js").Column<Api.HistoryEvent>[]} */
 const COLUMNS = [
   { title: "When", cell: ({ time }) => ago(time) },
   {
@@ -36,20 +36,19 @@ export function eventTable(query, limit, ifEmpty = "Nothing is on record.") {
   return paged(
     {
       async fetch(page) {
-        /** @type {{ events: Api.Event[] }} */
         const reply = await get("/ext/history", { ...query, ...page });
         if (reply.events.some(({ action }) => action.startsWith("aggregates"))) await learnNames();
         return reply;
       },
       key: "events",
-      show: (/** @type {Api.Event[]} */ events) => table(COLUMNS, events),
+      show: (/** @type {Api.HistoryEvent[]} */ events) => table(COLUMNS, events),
       empty: blank("history", "No changes", ifEmpty),
     },
     limit,
   );
 }
 
-/** @param {Api.Event} event @returns {Child} */
+/** @param {Api.HistoryEvent} event @returns {Child} */
 function change({ action, consumer, before, after }) {
   const [subject, verb] = action.split(".");
   if (subject === "allocations" && consumer)
@@ -119,7 +118,7 @@ function edits(before, after) {
     .join(", ");
 }
 
-/** @param {string} name @param {Api.Amounts | undefined} before @param {Api.Amounts | undefined} after */
+/** @param {string} name @param {Amounts | undefined} before @param {Amounts | undefined} after */
 function inventoryChange(name, before, after) {
   if (!after) return `${label(name)} removed`;
   if (!before) return `${label(name)} added, ${amount(name, after.total)}`;
@@ -137,16 +136,9 @@ function setChange(plural, before, after) {
   /** @param {string} verb @param {string[]} these @param {string[]} others */
   const said = (verb, these, others) => {
     const names = these.filter((name) => !others.includes(name));
-    const rest = names.length > 3 ? ` and ${names.length - 3} more` : "";
     const noun = names.length === 1 ? plural.slice(0, -1) : plural;
-    return (
-      names.length > 0 &&
-      h(
-        "div",
-        { title: names.join("\n") },
-        `${verb} ${noun} ${names.slice(0, 3).join(", ")}${rest}`,
-      )
-    );
+    const shown = firstFew(names, (name) => h("span", name));
+    return names.length > 0 && h("div.row", `${verb} ${noun} `, shown);
   };
   return [said("Gained", after, before), said("Lost", before, after)];
 }

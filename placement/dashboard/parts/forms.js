@@ -1,6 +1,6 @@
 // Fields whose values live in the view's address.
 
-import { here, remember } from "../lib/address.js";
+import { here, href, remember } from "../lib/address.js";
 import { h } from "../lib/dom.js";
 import { wholeId } from "../lib/names.js";
 import { reload } from "./region.js";
@@ -19,6 +19,19 @@ export function textField(name, title, placeholder, attributes = {}) {
     title,
     h("input", { ...usual, name, placeholder, value: here().query[name], ...attributes }),
   );
+}
+
+/** For what is pasted. @param {string} name @param {string} title @param {string} placeholder @param {number} rows @param {Child} [help] */
+export function areaField(name, title, placeholder, rows, help, required = true) {
+  const area = h(
+    "textarea",
+    { name, rows, placeholder, required, spellcheck: "false" },
+    here().query[name],
+  );
+  area.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+    if (key === "Enter" && (ctrlKey || metaKey)) area.form?.requestSubmit();
+  });
+  return field(title, area, help);
 }
 
 /** @param {string} name @param {string} title @param {[value: string, text: string][]} choices */
@@ -69,6 +82,24 @@ export function filters(fields, ...regions) {
     if (target instanceof HTMLInputElement && ("live" in target.dataset || !target.value)) {
       timer = setTimeout(apply, TYPING_PAUSE_MS);
     }
+  });
+  return form;
+}
+
+/**
+ * A form that is answered only when it is sent. Each question has its own address.
+ * @param {Child} fields
+ * @param {string} verb
+ * @param {Element} answer
+ */
+export function question(fields, verb, answer) {
+  const form = h("form.card.filters", fields, h("button.button.primary", verb));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const values = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
+    const address = href(here().path, { ...Object.fromEntries(values), run: 1 });
+    if (address !== location.hash) history.pushState(null, "", address);
+    reload(answer);
   });
   return form;
 }

@@ -2,10 +2,10 @@
 
 import { href } from "../lib/address.js";
 import { fill, h, svg } from "../lib/dom.js";
-import { counted, label, number, ordered, percent } from "../lib/format.js";
+import { capitalised, counted, label, number, ordered, percent } from "../lib/format.js";
 import { NEARLY_FULL, hostLink } from "./basics.js";
 
-/** @typedef {{ host: Api.Shares, share: number, over?: string, withheld?: string }} Cell */
+/** @typedef {{ host: Api.HostShares, share: number, over?: string, withheld?: string }} Cell */
 
 const MOST_TILES = 48;
 const MOST_WIDE_GROUPS = 8;
@@ -13,7 +13,7 @@ const BY_NAME = new Intl.Collator("en", { numeric: true });
 const HEIGHT = 340;
 const SMALLEST_CELL = 3;
 const LARGEST_CELL = 28;
-// The last two differ in shape as well as in colour.
+// The last four differ in shape as well as in colour.
 const BANDS = [
   { text: "0–25%", below: 0.25, shape: square },
   { text: "25–50%", below: 0.5, shape: square },
@@ -21,7 +21,14 @@ const BANDS = [
   { text: "75–90%", below: NEARLY_FULL, shape: square },
   { text: "90–100%", below: 1 + Number.EPSILON, shape: circle },
   { text: "over capacity", below: Infinity, shape: diamond },
+  { text: "disabled", below: -1, shape: frame },
+  { text: "down", below: -1, shape: triangle },
 ];
+const [OVER, DISABLED, DOWN] = [5, 6, 7];
+
+/** The host at the cursor, and how far the groups are scrolled. They outlast an update. */
+const place = { host: "", scrollTop: 0 };
+addEventListener("view", () => Object.assign(place, { host: "", scrollTop: 0 }));
 
 /** @param {Cell[]} cells @param {string} [kind] The kind of aggregate that they are grouped by. */
 export function heatMap(cells, kind) {
@@ -40,9 +47,11 @@ export function heatMap(cells, kind) {
     { "aria-live": "polite" },
     "Point at a host, or use the arrow keys.",
   );
+  const { scrollTop } = place;
   const isLarge = cells.length > MOST_TILES;
   const area = h("div.groups", {
     class: `groups ${isLarge && groups.length > MOST_WIDE_GROUPS ? "many" : ""}`,
+    onscroll: () => (place.scrollTop = area.scrollTop),
   });
   const drawn = groups.map(([name, members]) => {
     const title = name
@@ -56,12 +65,15 @@ export function heatMap(cells, kind) {
     );
   });
   fill(area, drawn);
+  requestAnimationFrame(() => setTimeout(() => (area.scrollTop = scrollTop)));
   return h("div.padded.stack", area, isLarge && readout, legend(cells));
 }
 
 /** @param {Cell} cell */
-function bandOf({ share, over }) {
-  return over ? BANDS.length - 1 : BANDS.findIndex(({ below }) => Math.min(share, 1) < below);
+function bandOf({ host: { state }, share, over }) {
+  if (state === "down") return DOWN;
+  if (state === "disabled" && !over) return DISABLED;
+  return over ? OVER : BANDS.findIndex(({ below }) => Math.min(share, 1) < below);
 }
 
 /** A host's sum can hide a provider that is over-committed, or has no capacity. @param {Cell} cell */
@@ -70,14 +82,13 @@ function reading({ share, over, withheld }) {
   return withheld && !over && share >= 1 ? "Reserved" : percent(share);
 }
 
-/** @param {Api.Shares} host */
-function details({ resources, over_committed = [] }) {
-  return ordered(Object.keys(resources))
-    .map(
-      (name) =>
-        `${label(name)} ${over_committed.includes(name) && resources[name] <= 1 ? "over capacity" : percent(resources[name])}`,
-    )
-    .join(" · ");
+/** @param {Api.HostShares} host */
+function details({ resources, state, over_committed = [] }) {
+  const shares = ordered(Object.keys(resources)).map(
+    (name) =>
+      `${label(name)} ${over_committed.includes(name) && resources[name] <= 1 ? "over capacity" : percent(resources[name])}`,
+  );
+  return [...(state ? [capitalised(state)] : []), ...shares].join(" · ");
 }
 
 /** The class that a cell's share is of. @param {Cell} cell */
@@ -94,7 +105,12 @@ function tiles(cells) {
       `a.tile.band-${bandOf(cell)}`,
       { href: href(`hosts/${cell.host.uuid}`), title: `${cell.host.name}\n${details(cell.host)}` },
       h("span", cell.host.name),
-      h("b", reading(cell), " ", h("small", cause(cell))),
+      h(
+        "b",
+        reading(cell),
+        " ",
+        h("small", { class: cell.host.state }, cell.host.state ?? cause(cell)),
+      ),
     );
   return h("div.tiles", cells.map(tile));
 }
@@ -109,7 +125,9 @@ function legend(cells) {
       { viewBox: "0 0 12 12", "aria-hidden": "true" },
       svg("path", { class: `band-${band}`, d: shape(0, 0, 12) }),
     );
-    return h("li", swatch, text, h("b", number(counts[band])));
+    return (
+      (band <= OVER || counts[band] > 0) && h("li", swatch, text, h("b", number(counts[band])))
+    );
   });
   return h("ul.legend", { "aria-label": "Hosts in each band" }, keys);
 }
@@ -124,12 +142,14 @@ function grid(cells, all, area, readout) {
   const cursor = svg("rect", { class: "cursor" });
   const picture = svg("svg", {
     class: "heat",
+    id: `heat-${cells[0].host.aggregate ?? ""}`,
     height: Math.ceil((HEIGHT * cells.length) / all),
     tabindex: 0,
     role: "application",
     "aria-label": `Heat map of ${counted(cells.length, "host")}. Arrow keys move, and Enter opens a host.`,
   });
-  let [pitch, columns, chosen] = [1, 1, -1];
+  let [pitch, columns] = [1, 1];
+  let chosen = cells.findIndex(({ host }) => host.uuid === place.host);
   const corner = (/** @type {number} */ at) => ({
     x: (at % columns) * pitch,
     y: Math.floor(at / columns) * pitch,
@@ -160,7 +180,7 @@ function grid(cells, all, area, readout) {
   /** @param {number} at */
   function choose(at) {
     if (!cells[at]) return false;
-    chosen = at;
+    [chosen, place.host] = [at, cells[at].host.uuid];
     for (const [axis, value] of Object.entries(corner(at)))
       cursor.setAttribute(axis, String(value));
     if (!cursor.isConnected) picture.append(cursor);
@@ -209,4 +229,15 @@ function circle(x, y, size) {
 function diamond(x, y, size) {
   const half = size / 2;
   return `M${x + half} ${y}l${half} ${half} ${-half} ${half} ${-half} ${-half}z`;
+}
+
+/** @param {number} x @param {number} y @param {number} size */
+function frame(x, y, size) {
+  const [edge, hole] = [size / 4, size / 2];
+  return `${square(x, y, size)}M${x + edge} ${y + edge}v${hole}h${hole}v${-hole}z`;
+}
+
+/** @param {number} x @param {number} y @param {number} size */
+function triangle(x, y, size) {
+  return `M${x} ${y}h${size}l${-size / 2} ${size}z`;
 }

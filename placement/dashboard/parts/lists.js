@@ -1,7 +1,7 @@
 // Tables, and lists that come a page at a time.
 
 import { lengthShown, noteLengthShown } from "../lib/address.js";
-import { markerOf } from "../lib/api.js";
+import { LONGEST_PAGE, markerOf } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { counted, label, number, ordered, share } from "../lib/format.js";
 import { button, meter } from "./basics.js";
@@ -16,7 +16,7 @@ import { failure } from "./region.js";
  * @property {{ direction?: "ascending" | "descending", choose: () => void }} [sort]
  */
 
-/** @typedef {{ resources: Record<string, Api.Usage> }} Measured */
+/** @typedef {{ uuid: string, resources: Record<string, Api.Usage> }} Measured */
 
 export const PAGE = 50;
 const METER_COLUMNS = 4;
@@ -46,7 +46,7 @@ export function table(columns, rows) {
 }
 
 /**
- * A meter for each class. Where there are too many, the last shows a row's fullest other class.
+ * A meter for each class. Where there are too many, the last has the others, the fullest on top.
  * @param {Measured[]} rows
  * @returns {Column<Measured>[]}
  */
@@ -60,21 +60,23 @@ export function meterColumns(rows) {
     cell: ({ resources }) => meter(name, resources[name]),
   }));
   /** @param {Measured} row */
-  function fullestOther({ resources }) {
-    const [name, ...rest] = others
+  function fullestOther({ uuid, resources }) {
+    const [first, ...rest] = others
       .filter((other) => other in resources)
-      .sort((a, b) => share(resources[b]) - share(resources[a]));
-    const more = rest.length > 0 && ` and ${rest.length} more`;
-    return (
-      name && [
-        h("small", h("span.name.brief", { title: name }, label(name)), more),
-        meter(name, resources[name]),
-      ]
-    );
+      .sort((a, b) => share(resources[b]) - share(resources[a]))
+      .map((name) => namedMeter(name, resources[name]));
+    const more = h("summary", `and ${rest.length} more`);
+    return [first, rest.length > 0 && h("details", { id: `others-${uuid}` }, more, rest)];
   }
   return others.length
     ? [...columns, { title: "Other", kind: "gauge", cell: fullestOther }]
     : columns;
+}
+
+/** @param {string} resourceClass @param {Api.Usage} usage */
+export function namedMeter(resourceClass, usage) {
+  const name = h("span.name.brief", { title: resourceClass }, label(resourceClass));
+  return h("div", h("small", name), meter(resourceClass, usage));
 }
 
 /** @param {number} shown @param {number | undefined} total @param {string} [noun] */
@@ -85,7 +87,7 @@ function progress(shown, total, noun) {
 }
 
 /**
- * The first page, or as many as were shown before, with a button that adds the next.
+ * The first page, or as many as were shown before, with buttons for the next and for all.
  * @template Item
  * @param {object} list
  * @param {(page: Query) => Promise<any>} list.fetch
@@ -98,38 +100,45 @@ export async function paged({ fetch, key, show, empty, noun }, limit = PAGE) {
   /** @type {Item[]} */
   const items = [];
   const [body, footer] = [h("div"), h("footer.more", { tabindex: -1 })];
+  /** @type {string | null} */
+  let following = null;
 
-  /** @param {string | null} marker @returns {Promise<unknown>} The last reply. */
-  async function add(marker) {
-    const reply = await fetch({ limit, marker });
-    const { next, total } = /** @type {Api.Page} */ (reply);
+  /** @param {string | null} marker @param {number} length @returns {Promise<unknown>} The last reply. */
+  async function add(marker, length) {
+    const wanted = Math.min(LONGEST_PAGE, Math.max(limit, length - items.length));
+    const reply = await fetch({ limit: wanted, marker });
+    const { next, total } = /** @type {Page} */ (reply);
     items.push(...reply[key]);
-    const following = markerOf(reply);
-    if (following && items.length < lengthShown(key)) return add(following);
+    following = markerOf(reply);
+    if (following && items.length < length) return add(following, length);
     if (marker) noteLengthShown(key, items.length);
 
     fill(body, show(items, reply));
     fill(
       footer,
       progress(items.length, next ? total : items.length, noun),
-      following && button("Show more", () => more(following)),
+      following &&
+        moreButtons(
+          () => more(0),
+          () => more(Infinity),
+        ),
     );
     return reply;
   }
 
-  /** @param {string} marker */
-  function more(marker) {
+  /** @param {number} length */
+  function more(length) {
     footer.focus({ preventScroll: true });
     fill(footer, h("span", "Loading…"));
-    add(marker).catch((error) =>
+    add(following, length).catch((error) =>
       fill(
         footer,
-        failure(error, () => more(marker)),
+        failure(error, () => more(length)),
       ),
     );
   }
 
-  const reply = await add(null);
+  const reply = await add(null, lengthShown(key));
   if (items.length) return [body, footer];
   return typeof empty === "function" ? empty(reply) : empty;
 }
@@ -145,14 +154,20 @@ export function abridged(items, show, first = 8, key = `of ${items.length}`) {
   const element = h("div", { tabindex: -1 });
   /** @param {number} count */
   function showFirst(count) {
-    const more = button("Show more", () => {
+    const grow = (/** @type {number} */ length) => () => {
       element.focus({ preventScroll: true });
-      noteLengthShown(key, count + PAGE);
-      showFirst(count + PAGE);
-    });
+      noteLengthShown(key, length);
+      showFirst(length);
+    };
+    const more = moreButtons(grow(count + PAGE), grow(items.length));
     const footer = h("footer.more", progress(count, items.length), more);
     fill(element, show(items.slice(0, count)), count < items.length && footer);
   }
   showFirst(Math.max(first, lengthShown(key)));
   return element;
+}
+
+/** @param {() => void} more @param {() => void} all */
+function moreButtons(more, all) {
+  return h("span.row", button("Show more", more, "small"), button("Show all", all, "small"));
 }

@@ -1,45 +1,60 @@
-// A plan: what is left behind, its waves, and its hosts before and after.
+// A plan: what is left behind, its waves, its hosts before and after, and how to carry it out.
 
-import { get } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
 import { counted, held, label, ordered, percent, share } from "../lib/format.js";
-import { badge, card, consumerLink, hostLink, notice, toneOf } from "./basics.js";
+import { lastSync, upperBound } from "./advice.js";
+import { ago, badge, button, card, consumerLink, hostLink, notice, toneOf } from "./basics.js";
 import { icon } from "./icons.js";
 import { abridged, table } from "./lists.js";
-import { region } from "./region.js";
 
 const ROWS = 10;
 const WAVES = 5;
+const FILE = "plan.json";
+/** @type {Record<Api.PlannedMove["method"], [import("./basics.js").Tone, string]>} */
+const METHODS = {
+  live: ["plain", "It keeps running."],
+  cold: ["warn", "It is stopped while it moves."],
+  evacuate: ["bad", "It is rebuilt, since its host is down."],
+};
 
 /** @template Row @typedef {import("./lists.js").Column<Row>} Column */
 
-/** @type {Column<Api.Resident>[]} */
+/** @type {Column<Api.PlannedMove | Api.Stranded | Api.Eviction>[]} */
 const RESIDENT = [
-  { title: "Consumer", kind: "lead", cell: ({ consumer }) => consumerLink(consumer) },
+  { title: "Consumer", kind: "lead", cell: ({ consumer, name }) => consumerLink(consumer, name) },
   { title: "Holds", kind: "wide", cell: ({ source }) => held(Object.values(source)) },
   { title: "From", cell: ({ source_host }) => hostLink(source_host) },
 ];
 
-/** @param {Api.Plan} plan @param {Child} verdict */
-export function planView(plan, verdict) {
-  const { moves, stranded, evictions = [] } = plan;
+/** @param {Plan} plan @param {Child} verdict @param {string} command Without `--nova`. */
+export function planView(plan, verdict, command) {
+  const { moves, stranded, usage } = plan;
+  const { evictions = [], hints = [] } = "places" in plan ? plan : {};
   const lossy = moves.filter((move) => losses(move, plan).length > 0).length;
-  /** @type {Column<Api.Stranded>} */
-  const why = { title: "Why", kind: "wide", cell: ({ reason }) => reason };
   /** @type {Column<Api.Eviction>} */
   const priority = { title: "Priority", kind: "figure", cell: (each) => each.priority };
   return h(
     "div.stack",
-    h("div", { role: "status" }, verdict),
-    plan.hints?.map(({ message }) => notice("warn", message)),
+    h("div.stack", { role: "status" }, verdict),
+    upperBound(plan),
+    hints.map(({ message }) => notice("warn", message)),
     plan.truncated && notice("warn", "The plan stopped at a limit. It is legal as far as it goes."),
-    lossy > 0 &&
-      notice("warn", `${counted(lossy, "move")} would lose a trait, an aggregate or a pool.`),
-    stranded.length > 0 && card("Stranded", listed([...RESIDENT, why], stranded)),
+    lossy > 0 && notice("warn", `${counted(lossy, "move")} would give something up: see Loses.`),
+    handOver(plan, command),
+    stranded.length > 0 && card("Stranded", strandedTable(stranded)),
     evictions.length > 0 && card("To be ended first", listed([...RESIDENT, priority], evictions)),
     moves.length > 0 && waves(plan),
-    moves.length + evictions.length > 0 && card("Before and after", beforeAndAfter(plan)),
+    usage.length > 0 &&
+      card(
+        "Before and after",
+        abridged(usage, (shown) => h("ul.items", shown.map(beforeAndAfter)), ROWS),
+      ),
   );
+}
+
+/** @param {Api.Stranded[]} stranded */
+export function strandedTable(stranded) {
+  return listed([...RESIDENT, { title: "Why", kind: "wide", cell: (s) => s.reason }], stranded);
 }
 
 /** @template Row @param {Column<Row>[]} columns @param {Row[]} rows */
@@ -47,26 +62,80 @@ function listed(columns, rows) {
   return abridged(rows, (shown) => table(columns, shown), ROWS);
 }
 
-/** @param {Api.Move} move @param {Api.Plan} plan */
+/** @param {Plan} plan @param {string} command */
+function handOver(plan, command) {
+  const when = h("span.muted", `Planned at ${plan.planned_at}, `, ago(plan.planned_at));
+  const ways = [
+    h("p", "With Nova. This plans anew, shows the plan and asks before it moves anything:"),
+    commandLine(command.replace(/^placement \S+/, "$& --nova")),
+    h("p", "With another scheduler. This starts the first wave of the downloaded plan:"),
+    commandLine(`placement start-wave ${FILE} 1`),
+  ];
+  return card(
+    "Carry it out",
+    h(
+      "div.padded.stack.close",
+      h("p.row.loose", when, lastSync(plan)),
+      plan.moves.length > 0 && ways,
+    ),
+    button("Download", () => download(plan), "small"),
+  );
+}
+
+/** @param {string} text */
+function commandLine(text) {
+  const copy = button(
+    "Copy",
+    () => navigator.clipboard.writeText(text).then(() => fill(copy, "Copied")),
+    "small",
+  );
+  // Over plain HTTP a page has no clipboard. A click then still selects the whole command.
+  return h("div.command", h("code", text), isSecureContext && copy);
+}
+
+/** As the command prints it with `--json`. @param {Plan} plan */
+function download(plan) {
+  const file = new Blob([JSON.stringify(plan, null, 2)], { type: "application/json" });
+  const href = URL.createObjectURL(file);
+  h("a", { href, download: FILE }).click();
+  URL.revokeObjectURL(href);
+}
+
+/** @param {Api.PlannedMove} move @param {Plan} plan */
 function losses({ loses }, { names }) {
   return [
     ...loses.traits,
     ...loses.aggregates.map((uuid) => `aggregate ${names[uuid] ?? uuid}`),
     ...loses.pools.map((uuid) => `pool ${names[uuid] ?? uuid}`),
+    ...(loses.groups ?? []).map((name) => `its place in the soft group ${name}`),
+    ...(loses.preferences ?? []),
   ];
 }
 
-/** @param {Api.Plan} plan */
+/** @param {Api.PlannedMove} move */
+function method({ method, unknown }) {
+  const [tone, title] = METHODS[method];
+  return [
+    h("span", { title }, badge(tone, method)),
+    unknown.length > 0 && h("small", `if ${unknown.join(" and ")} allows`),
+  ];
+}
+
+/** @param {Plan} plan */
 function waves(plan) {
-  /** @type {Column<Api.Move>[]} */
-  const columns = [...RESIDENT, { title: "To", cell: ({ host }) => hostLink(host) }];
+  /** @type {Column<Api.PlannedMove>[]} */
+  const columns = [
+    ...RESIDENT,
+    { title: "To", cell: ({ host }) => hostLink(host) },
+    { title: "Method", cell: method },
+  ];
   if (plan.moves.some((move) => losses(move, plan).length > 0)) {
     columns.push({ title: "Loses", kind: "wide", cell: (move) => losses(move, plan).join(", ") });
   }
-  /** @type {Api.Move[][]} */
+  /** @type {Api.PlannedMove[][]} */
   const all = [];
   for (const move of plan.moves) (all[move.wave - 1] ??= []).push(move);
-  const wave = (/** @type {Api.Move[]} */ moves) =>
+  const wave = (/** @type {Api.PlannedMove[]} */ moves) =>
     h(
       "li",
       card(
@@ -78,60 +147,23 @@ function waves(plan) {
   return abridged(all, (shown) => h("ol.waves", shown.map(wave)), WAVES);
 }
 
-/** @param {Api.Plan} plan */
-function beforeAndAfter({ moves, evictions = [] }) {
-  /** @type {Map<string, Api.Amounts>} By provider. */
-  const changes = new Map();
-  /** @param {Api.Allocations} allocations @param {number} sign */
-  function add(allocations, sign) {
-    for (const [uuid, { resources }] of Object.entries(allocations)) {
-      const change = changes.get(uuid) ?? {};
-      for (const [name, count] of Object.entries(resources)) {
-        change[name] = (change[name] ?? 0) + sign * count;
-      }
-      changes.set(uuid, change);
-    }
-  }
-  for (const { source } of [...moves, ...evictions]) add(source, -1);
-  for (const { allocations } of moves) add(allocations, 1);
-  const hosts = new Set([
-    ...[...evictions, ...moves].map(({ source_host }) => source_host.uuid),
-    ...moves.map(({ host }) => host.uuid),
-  ]);
-  /** @type {Map<string, Promise<Api.Host>>} Each is fetched once, when it is first shown. */
-  const fetched = new Map();
-  const row = (/** @type {string} */ uuid) =>
-    h(
-      "li",
-      region(async () => {
-        const host = await (fetched.get(uuid) ?? get(`/ext/hosts/${uuid}`));
-        fetched.set(uuid, Promise.resolve(host));
-        return h("div.change", hostLink(host), classChanges(host, changes));
-      }),
-    );
-  return abridged([...hosts], (shown) => h("ul.items", shown.map(row)), ROWS);
+/** @param {Api.PlannedUsage} host */
+function beforeAndAfter(host) {
+  const meters = ordered(Object.keys(host.resources)).map((name) => {
+    const { capacity, before, after } = host.resources[name];
+    const [from, to] = [before, after].map((used) => share({ used, capacity }));
+    return before !== after && changeMeter(label(name), from, to);
+  });
+  return h("li", h("div.change", hostLink(host), meters));
 }
 
-/** @param {Api.Host} host @param {Map<string, Api.Amounts>} changes */
-function classChanges({ resources, providers }, changes) {
-  return ordered(Object.keys(resources)).map((name) => {
-    const { used, capacity } = resources[name];
-    const change = providers.reduce((sum, { uuid }) => sum + (changes.get(uuid)?.[name] ?? 0), 0);
-    const [before, after] = [used, used + change].map((count) => share({ used: count, capacity }));
-    return (
-      change !== 0 &&
-      h(
-        `div.meter.${toneOf(after)}`,
-        h("span", label(name)),
-        h(
-          "b",
-          h("span.muted", percent(before)),
-          icon("arrow"),
-          badge(toneOf(after), percent(after)),
-        ),
-        h("div.bar.plain.before", { "--share": Math.min(1, before) }),
-        h("div.bar", { "--share": Math.min(1, after) }),
-      )
-    );
-  });
+/** @param {Child} title @param {number} before The share in use. @param {number} after */
+export function changeMeter(title, before, after) {
+  return h(
+    `div.meter.${toneOf(after)}`,
+    h("span", title),
+    h("b", h("span.muted", percent(before)), icon("arrow"), badge(toneOf(after), percent(after))),
+    h("div.bar.plain.before", { "--share": Math.min(1, before) }),
+    h("div.bar", { "--share": Math.min(1, after) }),
+  );
 }

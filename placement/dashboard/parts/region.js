@@ -4,6 +4,13 @@ import { ApiError } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { blank, button } from "./basics.js";
 
+const FIELD_OF_KEY = new Map([
+  ["among", "hosts"],
+  ["from", "hosts"],
+  ["query", "request"],
+  ["flavor", "request"],
+]);
+
 /** @param {() => Promise<Child>} load */
 export function region(load) {
   const element = h("div.region", h("div.skeleton", { role: "status", "aria-label": "Loading" }));
@@ -21,9 +28,11 @@ export function region(load) {
     const focused = element.contains(document.activeElement) && document.activeElement;
     // The regions inside start small, and the page must not jump meanwhile.
     element.style.minHeight = element.querySelector(".region") ? `${element.offsetHeight}px` : "";
+    const opened = [...element.querySelectorAll("details[open][id]")];
     fill(element, content);
+    for (const { id } of opened) document.getElementById(id)?.setAttribute("open", "");
     element.ariaBusy = "false";
-    if (focused) refocus(element, focused.id);
+    if (focused) refocus(element, focused);
   }
 
   element.addEventListener("reload", run);
@@ -52,10 +61,14 @@ function outermost() {
   return [...document.querySelectorAll(".region:not(.region .region)")];
 }
 
-/** Keep the keyboard's place. @param {HTMLElement} element @param {string} id */
-function refocus(element, id) {
+/** Keep the keyboard's place. @param {HTMLElement} element @param {Element} old */
+function refocus(element, old) {
+  const isSuccessor = (/** @type {Element} */ each) =>
+    each.getAttribute("href") === old.getAttribute("href");
+  const successor =
+    document.getElementById(old.id) ?? [...element.querySelectorAll("a")].find(isSuccessor);
   element.tabIndex = -1;
-  (document.getElementById(id) ?? element).focus({ preventScroll: true });
+  (successor ?? element).focus({ preventScroll: true });
 }
 
 /** @param {unknown} error @param {() => void} retry */
@@ -72,6 +85,16 @@ function explained(error, retry) {
   if (error.isOutage) return blank("warning", "Placement is not answering", error.message, retry);
   if (error.status === 403) return blank("lock", "This token may not see this", error.message);
   if (error.status === 404) return blank("empty", "Not found", error.message);
-  if (error.status < 500) return blank("warning", "That cannot be answered", error.message);
+  if (error.status < 500)
+    return blank("warning", "That cannot be answered", withLabel(error.message));
   return blank("warning", "The server failed", error.message, retry);
+}
+
+/** The server starts a mistake with the field's key, and the form has a label for it. @param {string} message */
+function withLabel(message) {
+  return message.replace(/^([a-z_]+)[\w.[\]]*: /, (whole, key) => {
+    const name = FIELD_OF_KEY.get(key) ?? key;
+    const label = document.querySelector(`label:has([name="${name}"]) > span`)?.textContent;
+    return label ? `${label}: ` : whole;
+  });
 }

@@ -1,10 +1,10 @@
 // What has gone wrong, and where the books differ from Nova. The server reads and judges the lists.
 
-import { queryString } from "../lib/address.js";
-import { get, send } from "../lib/api.js";
-import { h } from "../lib/dom.js";
-import { blank, button, card, heading, notice } from "../parts/basics.js";
-import { findingList, noFindings } from "../parts/findings.js";
+import { ApiError, get, post } from "../lib/api.js";
+import { fill, h } from "../lib/dom.js";
+import { counted } from "../lib/format.js";
+import { blank, card, heading, notice } from "../parts/basics.js";
+import { findingList, noFindings, uncheckedList } from "../parts/findings.js";
 import { field } from "../parts/forms.js";
 import { paged } from "../parts/lists.js";
 import { region, reload } from "../parts/region.js";
@@ -15,10 +15,14 @@ const LISTS = {
   migrations: ["Migrations", "--os-compute-api-version 2.59 server migration list"],
   hypervisors: ["Hypervisors", "hypervisor list"],
 };
+const WHOLE = "These lists are whole";
+
+/** @typedef {Api.Get["/ext/audit"] & Partial<Api.Post["/ext/audit"]>} Audit */
 
 /**
- * What was last compared. It outlasts the view, so that a finding can be followed and come back from.
- * @type {{ lists: Record<string, string>, min_age: number, allow_omitted: boolean } | undefined}
+ * What the form held when it was sent, until it is edited. It outlasts the view, so that a finding
+ * can be followed and come back from.
+ * @type {{ lists: Record<string, string>, hours: number, allow_omitted: boolean, at: number } | undefined}
  */
 let compared;
 addEventListener("session", () => (compared = undefined));
@@ -32,9 +36,16 @@ export default function audit() {
     ),
   );
   const noMigrations = h("input", { type: "checkbox", checked: compared?.lists.migrations === "" });
-  const hours = compared ? compared.min_age / 3600 : 24;
-  const minimumAge = h("input", { type: "number", min: 0, value: hours, required: true });
+  const areWhole = h("input", { type: "checkbox", checked: compared?.allow_omitted });
+  const hours = h("input", {
+    type: "number",
+    min: 0,
+    value: compared?.hours ?? 24,
+    required: true,
+  });
+  const problem = h("div", { role: "alert" });
   const list = region(() => paged({ fetch, key: "findings", show, empty }));
+  let pastedAt = compared?.at ?? Date.now();
 
   /** @param {Event} event */
   function onsubmit(event) {
@@ -42,44 +53,38 @@ export default function audit() {
     const given = areas.filter(({ value }) => value.trim()).map(({ name, value }) => [name, value]);
     // A box left empty does not say that there are none, and a migration looks just like a leak.
     const lists = { ...(noMigrations.checked && { migrations: "" }), ...Object.fromEntries(given) };
-    compared = { lists, min_age: minimumAge.valueAsNumber * 3600, allow_omitted: false };
+    compared = { lists, hours: hours.valueAsNumber, allow_omitted: areWhole.checked, at: pastedAt };
+    fill(problem);
     reload(list);
   }
 
-  /** @param {Api.Audit} reply */
-  function doubts({ doubts = [], cell_down }) {
-    const insist = () => {
-      if (compared) compared.allow_omitted = true;
-      reload(list);
-    };
-    const mayInsist = !cell_down && !compared?.allow_omitted;
-    return (
-      doubts.length > 0 &&
-      h(
-        "div.padded",
-        notice(
-          "warn",
-          doubts.map((doubt) => h("p", doubt)),
-          mayInsist && h("p", button("The lists are whole", insist, "small")),
-        ),
-      )
-    );
+  /** Findings must not outlive what they rest on, nor a tick the list that it was given for. @param {Event} event */
+  function oninput({ target }) {
+    if (target instanceof HTMLTextAreaElement) areWhole.checked = false;
+    if (target === areas[0]) pastedAt = Date.now();
+    if (compared) reload(((compared = undefined), list));
   }
 
-  /** @param {Api.Finding[]} findings @param {Api.Audit} reply */
-  function show(findings, reply) {
-    return [doubts(reply), findingList(findings, { remedies: true, warnings: reply.warnings })];
-  }
-
-  /** @param {Api.Audit} reply */
-  function empty(reply) {
-    if (!compared) return noFindings();
-    return [doubts(reply), blank("check", "No findings", "The books agree with these lists.")];
+  /** @param {Query} page @returns {Promise<Audit>} */
+  async function fetch(page) {
+    const sent = compared;
+    if (!sent) return get("/ext/audit", page);
+    const { lists, hours, allow_omitted, at } = sent;
+    // What was written since the list was pasted cannot be in it.
+    const min_age = Math.floor(hours * 3600 + (Date.now() - at) / 1000);
+    try {
+      return await post("/ext/audit", { lists, allow_omitted }, { ...page, min_age });
+    } catch (error) {
+      if (!(error instanceof ApiError) || ![400, 413].includes(error.status)) throw error;
+      if (compared === sent) compared = undefined;
+      fill(problem, notice("bad", "Nothing was compared. ", error.message));
+      return get("/ext/audit", page);
+    }
   }
 
   const form = h(
     "form.padded.stack",
-    { onsubmit },
+    { onsubmit, oninput },
     h(
       "p.muted",
       "Placement cannot tell which servers still exist. Paste what Nova lists, in any format.",
@@ -88,7 +93,13 @@ export default function audit() {
       field(title, areas[at], h("code", `openstack ${command}`)),
     ),
     h("label.row", noMigrations, "No migration is under way"),
-    field("Spare those written in the last (hours)", minimumAge),
+    h(
+      "div.field",
+      h("label.row", areWhole, WHOLE),
+      h("small", "Without this, nothing is offered for release just for being absent from them."),
+    ),
+    field("Spare those written in the last (hours)", hours),
+    problem,
     h("div", h("button.button.primary", "Find leaks")),
   );
   return [
@@ -97,9 +108,19 @@ export default function audit() {
   ];
 }
 
-/** @param {Query} page @returns {Promise<Api.Audit>} */
-function fetch(page) {
-  if (!compared) return get("/ext/audit", page);
-  const { min_age, ...body } = compared;
-  return send("POST", `/ext/audit${queryString({ ...page, min_age })}`, body);
+/** @param {Finding[]} findings @param {Audit} reply */
+function show(findings, reply) {
+  const { omitted = 0, warnings } = reply;
+  const absent = `For ${counted(omitted, "finding")} the only sign is absence from the lists, which may have been cut short. To mend them here, tick “${WHOLE}”.`;
+  return [
+    uncheckedList(reply),
+    omitted > 0 && h("div.padded", notice("info", absent)),
+    findingList(findings, { remedies: true, warnings }),
+  ];
+}
+
+/** @param {Audit} reply */
+function empty(reply) {
+  if (!compared || reply.unchecked.length) return noFindings(reply);
+  return blank("check", "No findings", "The books agree with these lists.");
 }

@@ -5,12 +5,13 @@ import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { exactAmount, label, ordered } from "../lib/format.js";
 import { learnNames, wholeId, withNames } from "../lib/names.js";
-import { releaseConsumer } from "../parts/actions.js";
-import { ago, badge, blank, button, card, heading, hostLink, shortLink } from "../parts/basics.js";
+import { may } from "../lib/access.js";
+import { ago, badge, blank, card, heading, hostLink, link, shortLink } from "../parts/basics.js";
 import { projectLink } from "../parts/consumers.js";
 import { eventTable } from "../parts/events.js";
 import { table } from "../parts/lists.js";
 import { region } from "../parts/region.js";
+import { releaseConsumerButton } from "../parts/releases.js";
 
 const SOURCES = { claim: "its claim", search: "its scheduler's search", given: "an operator" };
 
@@ -18,7 +19,6 @@ const SOURCES = { claim: "its claim", search: "its scheduler's search", given: "
 export default function consumer(id) {
   const uuid = wholeId(id);
   const present = region(async () => {
-    /** @type {[{ consumers: Api.RuledConsumer[] }, void]} */
     const [{ consumers }] = await Promise.all([
       get("/ext/consumers", { consumer: uuid }),
       learnNames(),
@@ -29,10 +29,11 @@ export default function consumer(id) {
   });
   return [
     present,
-    card(
-      "History",
-      region(() => eventTable({ consumer: uuid })),
-    ),
+    may("GET /ext/history") &&
+      card(
+        "History",
+        region(() => eventTable({ consumer: uuid })),
+      ),
   ];
 }
 
@@ -53,11 +54,7 @@ function described(found) {
   ]);
   return h(
     "div.stack",
-    heading(
-      rules.labels.name ?? "Consumer",
-      facts,
-      button("Release", () => releaseConsumer(found)),
-    ),
+    heading(found.name ?? rules.labels.name ?? "Consumer", facts, releaseConsumerButton(found)),
     h(
       "div.columns",
       h("div.stack", card("Holds", holdings(found)), card("Rules", needs(rules))),
@@ -66,7 +63,7 @@ function described(found) {
   );
 }
 
-/** @param {Api.Consumer} found */
+/** @param {Api.ListedConsumer} found */
 function holdings({ allocations }) {
   const rows = Object.values(allocations).flatMap(({ name, root, resources }) =>
     ordered(Object.keys(resources)).map((kind) => ({ name, root, kind, count: resources[kind] })),
@@ -82,11 +79,15 @@ function holdings({ allocations }) {
   );
 }
 
-/** @param {Api.Rules} rules */
+/** @param {Api.RuledConsumer["rules"]} rules */
 function needs({ query, source, group, pinned, priority, labels }) {
   if (!source)
     return h("p.padded.muted", "None are known. A move keeps it on providers like these.");
-  const explain = h("a", { href: href("explain", { request: query }) }, "Where else does it fit?");
+  const explain = link(
+    "a",
+    { href: href("explain", { request: query, of: "consumer" }) },
+    "Where else does it fit?",
+  );
   return terms([
     [
       "Query",
@@ -104,7 +105,7 @@ function needs({ query, source, group, pinned, priority, labels }) {
   ]);
 }
 
-/** @param {Api.Affinity} given */
+/** @param {Api.GroupFields["affinity"]} given */
 function affinity(given) {
   if (typeof given === "string") return given;
   const [[kind, among]] = Object.entries(given);

@@ -1,5 +1,6 @@
 // Who holds what?
 
+import { onlyProject } from "../lib/access.js";
 import { asked, isFiltered } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
@@ -16,7 +17,7 @@ export default function consumers() {
   const sums = region(byProject);
   const list = region(() => consumerTable(asked(...FILTERS, "sort"), none()));
   const fields = [
-    textField("project_id", "Project", "Any"),
+    !onlyProject() && textField("project_id", "Project", "Any"),
     textField("consumer_type", "Type", "INSTANCE"),
     textField("host", "Host", "Name or UUID"),
     textField("consumer", "Consumer", "UUID"),
@@ -45,7 +46,6 @@ function none() {
 }
 
 async function byProject() {
-  /** @type {{ usages: Api.ProjectUsage[] }} */
   const { usages } = await get("/ext/consumers/summary", asked(...FILTERS));
   if (!usages.length) return blank("empty", "Nothing is held", none());
   usages.sort((a, b) => b.consumers - a.consumers);

@@ -1,63 +1,55 @@
 // Why does this request fit, or not?
 
 import { asked, href } from "../lib/address.js";
-import { send } from "../lib/api.js";
+import { post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { capitalised, contrasted, counted, number, withUnits } from "../lib/format.js";
 import { learnNames, withNames } from "../lib/names.js";
-import { parsedRequest } from "../lib/request.js";
-import { blank, card, heading, hostLink, notice } from "../parts/basics.js";
-import { field, textField } from "../parts/forms.js";
+import { inAggregate, parsedRequest } from "../lib/request.js";
+import { lastSync, upperBound } from "../parts/advice.js";
+import { blank, card, heading, hostLink, linkButton, notice } from "../parts/basics.js";
+import { areaField, question, textField } from "../parts/forms.js";
 import { funnel } from "../parts/funnel.js";
 import { icon } from "../parts/icons.js";
-import { region, reload } from "../parts/region.js";
+import { region } from "../parts/region.js";
 
 const EXAMPLES = {
-  "A large server": "resources=VCPU:32,MEMORY_MB:229376,DISK_GB:400",
-  "A server with a GPU": "resources=VCPU:8,MEMORY_MB:32768&resources1=VGPU:1",
+  "A large server": "resources=VCPU:32,MEMORY_MB:224GiB,DISK_GB:400",
+  "A server with a GPU": "resources=VCPU:8,MEMORY_MB:32GiB&resources1=VGPU:1",
   "A flavor":
     '{"vcpus": 4, "ram": 8192, "disk": 80, "properties": {"trait:HW_CPU_X86_AVX512F": "required"}}',
 };
 
+/** What a link that leads here had asked about, beyond the query. */
+const LEFT_OUT = new Map([
+  [
+    "claim",
+    "This is the query of one member, by itself. The claim also needed room for all its members together, within their affinity and its quota, and a move must keep its consumer's rules.",
+  ],
+  ["search", "This is how things are now. The search found nothing when it was made."],
+  [
+    "consumer",
+    "This is its query alone, as for a new consumer. A move must also keep its zone and its group.",
+  ],
+]);
+
 export default function explain() {
   const answer = region(answered);
-  const request = h(
-    "textarea",
-    {
-      name: "request",
-      rows: 3,
-      required: true,
-      spellcheck: "false",
-      placeholder: "resources=VCPU:4,MEMORY_MB:8192",
-    },
-    asked("request").request,
-  );
   const help = [
     "The query of /allocation_candidates, a saved flavor's name, or what ",
-    h("code", "openstack flavor show -f json"),
+    h("code", "openstack flavor show"),
     " prints.",
   ];
-  const form = h(
-    "form.card.ask",
-    field("Query or flavor", request, help),
-    h(
-      "div.filters",
-      textField("provider", "Only this host", "Any host"),
-      h("button.button.primary", "Explain"),
-    ),
-  );
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const provider = String(new FormData(form).get("provider")).trim();
-    const address = href("explain", { request: request.value.trim(), provider });
-    if (address !== location.hash) history.pushState(null, "", address);
-    reload(answer);
-  });
-  request.addEventListener(
-    "keydown",
-    ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && form.requestSubmit(),
-  );
-  return [heading("Explain", "Why a request fits, or does not"), form, answer];
+  const fields = [
+    areaField("request", "Query or flavor", "resources=VCPU:4,MEMORY_MB:8GiB", 3, help),
+    textField("provider", "Only this host", "Any host"),
+    textField("member_of", "In aggregate", "Any"),
+  ];
+  return [
+    heading("Explain", "Why a request fits, or does not"),
+    question(fields, "Explain", answer),
+    answer,
+  ];
 }
 
 /** @param {string} request */
@@ -66,7 +58,7 @@ function addressOf(request) {
 }
 
 async function answered() {
-  const { request, provider } = asked("request", "provider");
+  const { request, provider, member_of } = asked("request", "provider", "member_of");
   if (!request) {
     const links = Object.entries(EXAMPLES).map(([text, example]) =>
       h("a.button", { href: addressOf(example) }, text),
@@ -78,15 +70,16 @@ async function answered() {
       h("div.row", links),
     );
   }
-  /** @type {Api.Explanation} */
-  const explanation = await send("POST", "/ext/explain", { ...parsedRequest(request), provider });
+  const body = { ...parsedRequest(request), provider, plus: inAggregate(member_of) };
+  const explanation = await post("/ext/explain", body);
   if (explanation.query.includes("member_of")) await learnNames();
   return shown(explanation);
 }
 
-/** @param {Api.Explanation} explanation */
+/** @param {Api.Post["/ext/explain"]} explanation */
 function shown(explanation) {
   const { reasons, matching_hosts, nearest, suggestions, hints } = explanation;
+  const leftOut = LEFT_OUT.get(asked("of").of);
   const sides = [
     suggestions.length > 0 && card("What would fit", h("ul.items", suggestions.map(suggestion))),
     nearest.length > 0 &&
@@ -101,29 +94,48 @@ function shown(explanation) {
   return h(
     "div.stack",
     h("div", { role: "status" }, verdict(explanation)),
+    leftOut && notice("info", leftOut),
+    upperBound(explanation),
     hints.map(({ message }) => notice("warn", message)),
     card("Where the hosts fall away", [
       funnel(reasons, matching_hosts),
-      h("footer.more", h("code", withNames(explanation.query))),
+      h("footer.more", h("code", withNames(explanation.query)), lastSync(explanation)),
     ]),
     sides.some(Boolean) && h("div.columns.even", sides),
   );
 }
 
-/** @param {Api.Explanation} explanation */
-function verdict({ verdict, hosts, matching_hosts, query }) {
+/** @param {Api.Post["/ext/explain"]} explanation */
+function verdict({ verdict, hosts, matching_hosts, enabled_hosts, upper_bound }) {
+  const { request, provider, member_of, of } = asked("request", "provider", "member_of", "of");
+  const room = linkButton(
+    "Make room",
+    href("plans/make_room", { request, on: provider, member_of }),
+  );
+  const closed = matching_hosts - enabled_hosts;
+  if (verdict === "fits" && !enabled_hosts)
+    return notice(
+      "bad",
+      h("strong", "It fits only where no work is taken. "),
+      `The ${counted(closed, "host")} with room ${closed === 1 ? "is" : "are"} disabled or down. `,
+      !provider && room,
+    );
   if (verdict === "fits")
     return notice(
-      "good",
-      h("strong", "It fits. "),
-      `${number(matching_hosts)} of ${counted(hosts, "host")} can take it.`,
+      upper_bound || of === "claim" ? "info" : "good",
+      h(
+        "strong",
+        of === "claim" ? "One member has room. " : upper_bound ? "It may fit. " : "It fits. ",
+      ),
+      `${number(enabled_hosts)} of ${counted(hosts, "host")} can take it.`,
+      closed > 0 && ` So could ${number(closed)} more, if not disabled or down.`,
     );
   if (verdict === "not_now")
     return notice(
       "bad",
       h("strong", "It does not fit now. "),
       "It would if less were allocated. ",
-      h("a.button.small", { href: href("plans/make_room", { request: query }) }, "Make room"),
+      room,
     );
   return notice("bad", h("strong", "It can never fit. "), "Freeing capacity would not help.");
 }

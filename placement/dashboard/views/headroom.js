@@ -3,19 +3,21 @@
 import { asked, href } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { number } from "../lib/format.js";
-import { kinds, learnNames } from "../lib/names.js";
-import { badge, blank, heading } from "../parts/basics.js";
+import { counted } from "../lib/format.js";
+import { kinds, learnNames, memberOf } from "../lib/names.js";
+import { headroomCount, lastSync, upperBound } from "../parts/advice.js";
+import { blank, heading, link, notice } from "../parts/basics.js";
 import { choiceField, filters } from "../parts/forms.js";
 import { paged, table } from "../parts/lists.js";
 import { region } from "../parts/region.js";
 
 const WHOLE_CLOUD = "-";
+const LEFT_OUT =
+  "Some hosts are left out, since their pool is not in the aggregate: a search within it cannot use them. Put the pool in it too.";
 
 export default function headroom() {
   const content = region(async () => {
     await learnNames();
-    const by = () => asked("by").by ?? kinds()[0] ?? WHOLE_CLOUD;
     const list = region(() =>
       paged({
         fetch: (page) => get("/ext/headroom", { by: by() === WHOLE_CLOUD ? "" : by(), ...page }),
@@ -47,10 +49,14 @@ export default function headroom() {
   ];
 }
 
-/** @param {Api.Headroom[]} rows */
-function show(rows) {
-  const placeOf = (/** @type {Api.Headroom} */ row) => row.aggregate?.name ?? "The whole cloud";
-  /** @type {Map<string, Map<string, Api.Headroom>>} */
+function by() {
+  return asked("by").by ?? kinds()[0] ?? WHOLE_CLOUD;
+}
+
+/** @param {Api.HeadroomRow[]} rows @param {Api.HeadroomRows} reply */
+function show(rows, reply) {
+  const placeOf = (/** @type {Api.HeadroomRow} */ row) => row.aggregate?.name ?? "The whole cloud";
+  /** @type {Map<string, Map<string, Api.HeadroomRow>>} */
   const byFlavor = new Map();
   for (const row of rows) {
     byFlavor.set(row.flavor, (byFlavor.get(row.flavor) ?? new Map()).set(placeOf(row), row));
@@ -60,7 +66,7 @@ function show(rows) {
     {
       title: "Flavor",
       kind: "lead",
-      cell: (flavor) => h("a.name", { href: href("explain", { request: flavor }) }, flavor),
+      cell: (flavor) => link("a.name", { href: href("explain", { request: flavor }) }, flavor),
     },
   ];
   for (const place of new Set(rows.map(placeOf))) {
@@ -70,13 +76,26 @@ function show(rows) {
       cell: (name) => count(byFlavor.get(name)?.get(place)),
     });
   }
-  return table(columns, [...byFlavor.keys()]);
+  const notes = [
+    upperBound(...rows),
+    rows.some(({ left_out }) => left_out) && notice("info", LEFT_OUT),
+    lastSync(reply),
+  ];
+  return [
+    notes.some(Boolean) && h("div.padded.stack.close", notes),
+    table(columns, [...byFlavor.keys()]),
+  ];
 }
 
-/** @param {Api.Headroom | undefined} row */
+/** It leads to the reasons. @param {Api.HeadroomRow | undefined} row */
 function count(row) {
   if (!row) return null;
-  if (!row.count && row.exact) return badge("bad", "none");
-  const bound = row.unknown_devices ? "at most " : row.exact ? "" : "at least ";
-  return [bound && h("span.muted", bound), h("b", number(row.count))];
+  const address = href("explain", {
+    request: row.flavor,
+    member_of: row.aggregate && memberOf(row.aggregate, by()),
+  });
+  return [
+    link("a", { href: address }, headroomCount(row)),
+    row.left_out > 0 && h("small", `${counted(row.left_out, "host")} left out`),
+  ];
 }

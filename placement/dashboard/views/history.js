@@ -7,7 +7,7 @@ import { eventTable } from "../parts/events.js";
 import { choiceField, filters, textField } from "../parts/forms.js";
 import { region } from "../parts/region.js";
 
-const FILTERS = ["provider", "consumer", "request_id", "user_id", "action"];
+const FILTERS = ["host", "provider", "project_id", "consumer", "request_id", "user_id", "action"];
 
 function none() {
   if (isFiltered("request_id")) {
@@ -21,6 +21,8 @@ function none() {
 export default function changes() {
   const list = region(() => eventTable(asked(...FILTERS), undefined, none()));
   const fields = [
+    textField("host", "Host", "With its whole tree"),
+    textField("project_id", "Project", "Any"),
     textField("provider", "Provider", "Name or UUID"),
     textField("consumer", "Consumer", "UUID"),
     textField("request_id", "Request id", "req-…"),

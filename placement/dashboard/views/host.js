@@ -1,15 +1,26 @@
 // What is on this host?
 
+import { may } from "../lib/access.js";
 import { href } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { amount, counted, label, ordered } from "../lib/format.js";
 import { aggregate, learnNames } from "../lib/names.js";
 import { editInventory, isDisabled, isNovas, toggleHost } from "../parts/actions.js";
-import { badge, breakable, button, card, heading, hostLink, meter } from "../parts/basics.js";
+import {
+  badge,
+  breakable,
+  button,
+  card,
+  heading,
+  hostLink,
+  linkButton,
+  meter,
+} from "../parts/basics.js";
 import { consumerTable } from "../parts/consumers.js";
 import { eventTable } from "../parts/events.js";
 import { region } from "../parts/region.js";
+import { openRolls, stateBadges } from "../parts/rolls.js";
 
 const ROWS = 10;
 const TRAITS_IN_VIEW = 6;
@@ -17,9 +28,9 @@ const TRAITS_IN_VIEW = 6;
 /** @param {string} provider A name or UUID. */
 export default function host(provider) {
   return region(async () => {
-    /** @type {[Api.Host<Api.Provider>, void]} */
-    const [found] = await Promise.all([
+    const [found, rolls] = await Promise.all([
       get(`/ext/hosts/${encodeURIComponent(provider)}`),
+      openRolls(),
       learnNames(),
     ]);
     const [root] = found.providers;
@@ -28,7 +39,7 @@ export default function host(provider) {
     );
     return h(
       "div.stack",
-      title(found),
+      title(found, rolls),
       h(
         "div.columns",
         h(
@@ -56,14 +67,14 @@ export default function host(provider) {
   });
 }
 
-/** @param {Api.Host} found */
-function title(found) {
+/** @param {Api.Host} found @param {Api.RollSummary[]} rolls */
+function title(found, rolls) {
   const disabled = isDisabled(found);
   const isPool = found.kind === "pool";
-  const state = disabled ? badge("warn", "Disabled") : badge("good", "Enabled");
   const facts = h(
     "div.row",
-    isPool ? badge("plain", "Shared pool") : state,
+    isPool ? badge("plain", "Shared pool") : found.state === "enabled" && badge("good", "Enabled"),
+    stateBadges(found, rolls),
     isNovas(found) && badge("plain", "Reported by Nova"),
     h("span.id", found.uuid),
   );
@@ -73,9 +84,10 @@ function title(found) {
     found.name,
     facts,
     !isPool && [
-      h("a.button", { href: href("explain", { provider: found.name }) }, "Why not here?"),
-      h("a.button", { href: href("plans/drain", { host: found.name }) }, "Plan a drain"),
-      toggle,
+      linkButton("Why not here?", href("explain", { provider: found.name }), ""),
+      linkButton("Plan a drain", href("plans/drain", { host: found.name }), ""),
+      // Only Nova can enable a service that it has disabled.
+      may("POST /ext/apply") && (disabled || found.state !== "disabled") && toggle,
     ],
   );
 }
@@ -105,14 +117,15 @@ function tree(found) {
   return items[0];
 }
 
-/** @param {Api.Provider} provider @param {(resourceClass: string) => void} [edit] */
+/** @param {Api.WholeProvider} provider @param {(resourceClass: string) => void} [edit] */
 function inventories(provider, edit) {
   return ordered(Object.keys(provider.inventories)).map((name) => {
     const inventory = provider.inventories[name];
-    const { total, reserved, allocation_ratio: ratio } = inventory;
+    const { total, reserved, promised, allocation_ratio: ratio } = inventory;
     const terms = [
       `${amount(name, total)} total`,
       reserved > 0 && `${amount(name, reserved)} reserved`,
+      promised > 0 && `${amount(name, promised)} promised`,
       ratio !== 1 && `ratio ${ratio}`,
     ];
     const naming = {
@@ -127,17 +140,19 @@ function inventories(provider, edit) {
         h("small", terms.filter(Boolean).join(" · ")),
       ),
       meter(name, inventory),
-      edit && h("button.button.small", { ...naming, onclick: () => edit(name) }, "Edit"),
+      edit &&
+        may("POST /ext/apply") &&
+        h("button.button.small", { ...naming, onclick: () => edit(name) }, "Edit"),
     );
   });
 }
 
-/** Nova gives a host dozens, so the operator's own come first. @param {Api.Provider} provider */
+/** Nova gives a host dozens, so the operator's own come first. @param {Api.WholeProvider} provider */
 function traits(provider) {
   const rank = (/** @type {string} */ name) => Number(!/^(CUSTOM|COMPUTE_STATUS)_/.test(name));
   const chips = [...provider.traits]
     .sort((a, b) => rank(a) - rank(b))
-    .map((name) => h("a.id", { href: href("hosts", { required: name }) }, name));
+    .map((name) => h("a.id", { href: href("hosts", { trait: name }) }, name));
   const rest = chips.splice(TRAITS_IN_VIEW);
   return (
     chips.length > 0 && [
@@ -148,7 +163,7 @@ function traits(provider) {
   );
 }
 
-/** @param {Api.Provider} provider */
+/** @param {Api.WholeProvider} provider */
 function aggregates(provider) {
   return (
     provider.aggregates.length > 0 &&

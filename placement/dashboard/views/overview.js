@@ -5,45 +5,49 @@ import { get } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { followEvents } from "../lib/events.js";
 import { counted, label, number, ordered, share } from "../lib/format.js";
-import { aggregateLink, blank, card, heading } from "../parts/basics.js";
+import { lastSync } from "../parts/advice.js";
+import { aggregateLink, blank, card, heading, link } from "../parts/basics.js";
 import { byClass } from "../parts/classes.js";
 import { findingList, noFindings } from "../parts/findings.js";
 import { choiceField, filters } from "../parts/forms.js";
 import { heatMap } from "../parts/heatmap.js";
 import { abridged, meterColumns, table } from "../parts/lists.js";
 import { region, reloadQuietly } from "../parts/region.js";
+import { openRolls, rollProgress } from "../parts/rolls.js";
 import { roomCard } from "../parts/room.js";
 
 const FINDINGS_SHOWN = 2;
+const PURPOSE = "How full the cloud is";
 const UNGROUPED = "-";
 
 export default function overview() {
-  const summary = h("span", "How full the cloud is");
-  const capacity = shared(() => get("/ext/capacity", { by: "aggregate" }));
+  const summary = h("span", PURPOSE);
+  const following = followEvents(reloadQuietly);
+  const capacity = shared(() => following.then(() => get("/ext/capacity", { by: "aggregate" })));
   const classes = region(async () => {
-    const found = await capacity();
-    const disabled = found.hosts - (found.enabled ?? found).hosts;
-    const parts = [
-      counted(found.hosts, "host") + (disabled ? `, ${number(disabled)} disabled` : ""),
-      counted(Object.keys(found.aggregates).length, "aggregate"),
-    ];
-    fill(summary, parts.join(" · "));
-    return byClass(found);
+    try {
+      const found = await capacity();
+      fill(summary, hostCounts(found));
+      return byClass(found);
+    } catch (error) {
+      fill(summary, PURPOSE);
+      throw error;
+    }
   });
   // The first figures must not wait for the other calls, which one worker would take in turns.
   const afterwards = () => capacity().catch(() => undefined);
   const audit = region(() => afterwards().then(findings));
-  followEvents(reloadQuietly);
   return [
     heading("Overview", summary),
     classes,
+    region(() => capacity().then(rolls, () => null)),
     h(
       "div.columns.level",
       heatCard(capacity),
       h(
         "div.stack",
         roomCard(afterwards),
-        card("Audit", audit, h("a", { href: href("audit") }, "Open the audit")),
+        card("Audit", audit, link("a", { href: href("audit") }, "Open the audit")),
       ),
     ),
     card(
@@ -53,26 +57,49 @@ export default function overview() {
   ];
 }
 
+/** @param {Api.CloudSums} capacity */
+function hostCounts(capacity) {
+  const { hosts, enabled, down, aggregates = {} } = capacity;
+  const closed = { disabled: hosts - (enabled?.hosts ?? hosts) - down, down };
+  const sync = lastSync(capacity);
+  return [
+    counted(hosts, "host"),
+    Object.entries(closed).map(
+      ([state, count]) =>
+        count > 0 && [
+          ", ",
+          link("a", { href: href("hosts", { state }) }, `${number(count)} ${state}`),
+        ],
+    ),
+    ` · ${counted(Object.keys(aggregates).length, "aggregate")}`,
+    sync && [" · ", sync],
+  ];
+}
+
+async function rolls() {
+  const found = await openRolls();
+  return found.length > 0 && card("Rolls", h("ul.items", found.map(rollProgress)));
+}
+
 /**
  * Regions that load at the same time share one call.
- * @param {() => Promise<Api.Capacity>} call
+ * @param {() => Promise<Api.CloudSums>} call
  */
 function shared(call) {
-  /** @type {Promise<Api.Capacity> | undefined} */
+  /** @type {Promise<Api.CloudSums> | undefined} */
   let pending;
   return () => (pending ??= call().finally(() => (pending = undefined)));
 }
 
-/** @param {() => Promise<Api.Capacity>} capacity */
+/** @param {() => Promise<Api.CloudSums>} capacity */
 function heatCard(capacity) {
   const tools = h("div");
   let offered = "";
   const map = region(async () => {
-    const { aggregates, resources } = await capacity();
+    const { aggregates = {}, resources } = await capacity();
     const kinds = [...new Set(Object.values(aggregates).flatMap(({ kind }) => kind ?? []))].sort();
     const usual = kinds.includes("zone") ? "zone" : UNGROUPED;
     const { group = usual } = asked("group");
-    /** @type {{ hosts: Api.Shares[] }} */
     const { hosts } = await get("/ext/fullness", { by: group === UNGROUPED ? "" : group });
     if (!hosts.length) {
       return blank("hosts", "No hosts yet", [
@@ -109,7 +136,7 @@ function classChoice(name) {
   return [name, label(name)];
 }
 
-/** @param {Api.Shares[]} hosts They come by name. */
+/** @param {Api.HostShares[]} hosts They come by name. */
 function cells(hosts) {
   const { class: name, order } = asked("class", "order");
   const all = hosts.map((host) => {
@@ -124,17 +151,17 @@ function cells(hosts) {
 }
 
 async function findings() {
-  /** @type {Api.Audit} */
-  const { findings, total } = await get("/ext/audit", { limit: FINDINGS_SHOWN });
-  if (!total) return noFindings();
+  const audit = await get("/ext/audit", { limit: FINDINGS_SHOWN });
+  const { findings, total } = audit;
+  if (!total) return noFindings(audit);
   return [
     findingList(findings, { remedies: false }),
     h("footer.more", counted(total, "open finding")),
   ];
 }
 
-/** @param {Api.Capacity} capacity */
-function aggregateTable({ aggregates }) {
+/** @param {Api.CloudSums} capacity */
+function aggregateTable({ aggregates = {} }) {
   const fullest = (/** @type {Api.Sums} */ sums) =>
     Math.max(0, ...Object.values(sums.resources).map(share));
   const rows = Object.entries(aggregates).map(([uuid, sums]) => ({ ...sums, uuid }));

@@ -1,22 +1,26 @@
 // Plans of moves. The dashboard only shows them.
 
-import { here, href } from "../lib/address.js";
-import { send } from "../lib/api.js";
+import { here, href, remember } from "../lib/address.js";
+import { post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted, percent } from "../lib/format.js";
-import { parsedRequest } from "../lib/request.js";
-import { blank, heading, hostLinks, notice } from "../parts/basics.js";
-import { choiceField, textField } from "../parts/forms.js";
+import * as typed from "../lib/request.js";
+import { blank, heading, notice } from "../parts/basics.js";
+import { areaField, choiceField, question, textField } from "../parts/forms.js";
 import { planView } from "../parts/plan.js";
-import { region, reload } from "../parts/region.js";
+import { region } from "../parts/region.js";
+import { besideSurvival, consolidated, drained, rebalanced, roomMade } from "../parts/verdicts.js";
+import whatIf from "./what-if.js";
+
+/** @typedef {Record<string, string>} Asked The form's values, from the address. */
 
 /**
  * @typedef {object} Kind
  * @property {string} title
  * @property {string} purpose
  * @property {() => Child} fields
- * @property {(asked: Record<string, string>) => object | undefined} body Undefined if too little is given.
- * @property {(plan: Api.Plan) => Child} verdict
+ * @property {(asked: Asked) => unknown} isComplete
+ * @property {(asked: Asked) => Promise<[Plan, Child]>} plan With its verdict.
+ * @property {(asked: Asked) => string[]} words Its own on the command line.
  */
 
 /** @type {Record<string, Kind>} By route. */
@@ -25,82 +29,120 @@ const KINDS = {
     title: "Drain",
     purpose: "Move everything off some hosts",
     fields: selectionFields,
-    body: (asked) => selection(asked) && { from: selection(asked) },
-    verdict: drained,
+    isComplete: selection,
+    async plan(asked) {
+      const plan = await post("/ext/drain", { from: selection(asked), ...options(asked) });
+      return [plan, [drained(plan), besideSurvival(plan, asked)]];
+    },
+    words: selectionWords,
   },
   make_room: {
     title: "Make room",
     purpose: "The fewest moves after which a request fits",
     fields: () => [
-      textField("request", "Query or saved flavor", "resources=VCPU:32", { required: true }),
+      areaField("request", "Query or flavor", "resources=VCPU:32,MEMORY_MB:200GiB", 2),
+      textField("on", "On host", "Any"),
+      textField("member_of", "In aggregate", "Any"),
       textField("count", "How many", "1", { type: "number", min: 1 }),
       textField("evict_below", "End priorities below", "None", { type: "number" }),
     ],
-    body: ({ request, count, evict_below }) =>
-      request
-        ? { ...parsedRequest(request), count: figure(count), evict_below: figure(evict_below) }
-        : undefined,
-    verdict: ({ moves, places = [], evictions = [], minimal }) =>
-      notice(
-        "good",
-        moves.length + evictions.length
-          ? `After ${effort(moves, evictions)}, it fits on `
-          : "It fits already, on ",
-        hostLinks(places.map(({ host }) => host)),
-        !minimal && "A plan with fewer moves may exist.",
-      ),
+    isComplete: ({ request }) => request,
+    async plan(asked) {
+      const plan = await post("/ext/make_room", {
+        ...typed.parsedRequest(asked.request),
+        plus: typed.inAggregate(asked.member_of),
+        among: asked.on ? { hosts: typed.commaList(asked.on) } : undefined,
+        count: typed.figure(asked.count),
+        evict_below: typed.figure(asked.evict_below),
+        ...options(asked),
+      });
+      return [plan, roomMade(plan)];
+    },
+    words: ({ request, on, member_of, count, evict_below }) => [
+      ...typed.requestOptions(request),
+      ...typed.commandOptions({ on: typed.commaList(on), in: member_of, count }),
+      ...typed.commandOptions({ "evict-below": evict_below }),
+    ],
   },
   consolidate: {
     title: "Consolidate",
     purpose: "Empty as many hosts as possible",
-    fields: selectionFields,
-    body: (asked) => (asked.run && { among: selection(asked) }) || undefined,
-    verdict: ({ moves, emptied = [] }) =>
-      emptied.length
-        ? notice(
-            "good",
-            `${effort(moves)} would empty ${counted(emptied.length, "host")}: `,
-            hostLinks(emptied, 20),
-          )
-        : notice("info", "No host can be emptied."),
+    fields: () => [
+      selectionFields(),
+      textField("survive", "Survive the loss of", "host, rack or none"),
+    ],
+    isComplete: ({ run }) => run,
+    async plan(asked) {
+      const body = { among: selection(asked), survive: asked.survive, ...options(asked) };
+      const plan = await post("/ext/consolidate", body);
+      return [plan, consolidated(plan)];
+    },
+    words: (asked) => [
+      ...typed.commandOptions({ survive: asked.survive }),
+      ...selectionWords(asked),
+    ],
   },
   rebalance: {
     title: "Rebalance",
-    purpose: "Mend over-commits, and lower the fullest hosts",
-    fields: selectionFields,
-    body: (asked) => (asked.run && { among: selection(asked) }) || undefined,
-    verdict: ({ moves, before = 0, after = 0 }) =>
-      moves.length
-        ? notice(
-            "good",
-            `After ${effort(moves)}, the fullest host goes from ${percent(before)} to ${percent(after)}.`,
-          )
-        : notice("info", `No move is worth making. The fullest host is at ${percent(before)}.`),
+    purpose: "Mend over-commits and broken rules, and lower the fullest hosts",
+    fields: () => [
+      selectionFields(),
+      choiceField("mend_only", "Goal", [
+        ["", "Mend and even out"],
+        ["true", "Only mend"],
+      ]),
+    ],
+    isComplete: ({ run }) => run,
+    async plan(asked) {
+      const body = { among: selection(asked), mend_only: Boolean(asked.mend_only) };
+      const plan = await post("/ext/rebalance", { ...body, ...options(asked) });
+      return [plan, rebalanced(plan)];
+    },
+    words: (asked) => [
+      ...typed.commandOptions({ "mend-only": Boolean(asked.mend_only) }),
+      ...selectionWords(asked),
+    ],
   },
 };
 
 /** @param {string} [route] */
 export default function plans(route = "") {
-  if (!Object.hasOwn(KINDS, route)) route = "drain";
+  if (!Object.hasOwn(KINDS, route) && route !== "what_if") route = "drain";
+  const tabs = Object.entries({ ...KINDS, what_if: { title: "What if" } }).map(
+    ([path, { title }]) =>
+      h(
+        "a.button",
+        { href: href(`plans/${path}`), "aria-current": path === route && "page" },
+        title,
+      ),
+  );
+  if (route === "what_if") return whatIf(tabs);
   const kind = KINDS[route];
-  const plan = region(async () => {
-    const asked = here().query;
-    const body = kind.body(asked);
-    if (!body) return blank("plans", kind.purpose, "Fill in the form, and press Plan.");
-    const { strategy, max_moves, max_parallel, lossless } = asked;
-    const options = {
-      strategy,
-      max_moves: figure(max_moves),
-      max_parallel: figure(max_parallel),
-      lossless: Boolean(lossless),
-    };
-    /** @type {Api.Plan} */
-    const found = await send("POST", `/ext/${route}`, { ...body, ...options });
-    return planView(found, kind.verdict(found));
+  const answer = region(async () => {
+    const [asked, address] = [here().query, location.hash];
+    if (!kind.isComplete(asked))
+      return blank("plans", kind.purpose, "Fill in the form, and press Plan.");
+    const [plan, verdict] = await kind.plan(asked);
+    // An address holds the question, so whoever opens it later must learn that the answer is new.
+    if (!asked.planned && address === location.hash) remember({ planned: plan.planned_at });
+    const anew =
+      asked.planned &&
+      notice("info", `This is a new plan, and may differ from the one of ${asked.planned}.`);
+    const words = [
+      "placement",
+      route.replace("_", "-"),
+      ...optionWords(asked),
+      ...kind.words(asked),
+    ];
+    return planView(plan, [anew, verdict], words.join(" "));
   });
-  const form = h(
-    "form.filters",
-    kind.fields(),
+  const form = question([kind.fields(), optionFields()], "Plan", answer);
+  return [heading("Plans", `${kind.purpose}. Nothing is moved.`, tabs), form, answer];
+}
+
+function optionFields() {
+  return [
+    textField("to", "Only to hosts", "Any"),
     choiceField("strategy", "Strategy", [
       ["", "Default"],
       ["spread", "Spread"],
@@ -108,65 +150,72 @@ export default function plans(route = "") {
       ["least_waste", "Least waste"],
     ]),
     choiceField("lossless", "Losses", [
-      ["", "Allow"],
+      ["", "Default"],
+      ["false", "Allow"],
       ["true", "Forbid"],
+    ]),
+    choiceField("allow", "Restarts", [
+      ["", "None"],
+      ["downtime", "Allow downtime"],
+      ["evacuate", "Evacuate down hosts"],
+      ["downtime,evacuate", "Both"],
     ]),
     textField("max_parallel", "Moves at once", "Any", { type: "number", min: 1 }),
     textField("max_moves", "Moves in all", "Any", { type: "number", min: 0 }),
-    h("button.button.primary", "Plan"),
-  );
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const values = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
-    const address = href(`plans/${route}`, { ...Object.fromEntries(values), run: 1 });
-    if (address !== location.hash) history.pushState(null, "", address);
-    reload(plan);
+  ];
+}
+
+/** @param {Asked} asked */
+function options({ to, strategy, lossless, allow, max_moves, max_parallel }) {
+  return {
+    to: to ? { hosts: typed.commaList(to) } : undefined,
+    strategy,
+    lossless: lossless ? lossless === "true" : undefined,
+    allow: typed.commaList(allow),
+    max_moves: typed.figure(max_moves),
+    max_parallel: typed.figure(max_parallel),
+  };
+}
+
+/** @param {Asked} asked */
+function optionWords({ to, strategy, lossless, allow = "", max_moves, max_parallel }) {
+  return typed.commandOptions({
+    to: typed.commaList(to),
+    strategy,
+    lossless: lossless === "true",
+    "no-lossless": lossless === "false",
+    "allow-downtime": allow.includes("downtime"),
+    evacuate: allow.includes("evacuate"),
+    "max-moves": max_moves,
+    "max-parallel": max_parallel,
   });
-  const tabs = Object.entries(KINDS).map(([path, { title }]) =>
-    h("a.button", { href: href(`plans/${path}`), "aria-current": path === route && "page" }, title),
-  );
-  return [heading("Plans", `${kind.purpose}. Nothing is moved.`, tabs), h("div.card", form), plan];
 }
 
 function selectionFields() {
   return [
     textField("hosts", "Hosts", "cn1, r03-*", { value: here().query.hosts ?? here().query.host }),
-    textField("member_of", "In aggregate", "rack3"),
+    textField("member_of", "In aggregate", "rack3, rack4"),
     textField("traits", "With traits", "TRAIT,!OTHER"),
   ];
 }
 
-/** @param {Record<string, string>} asked */
+/** @param {Asked} asked */
 function selection({ host, hosts, member_of, traits }) {
-  const named = hosts?.split(/\s*,\s*/).filter(Boolean) ?? (host ? [host] : undefined);
+  const named = typed.commaList(hosts) ?? (host ? [host] : undefined);
   if (!named && !member_of && !traits) return undefined;
   return {
     hosts: named,
     member_of: member_of ? [member_of] : undefined,
-    traits: traits ? [traits.toUpperCase().replace(/^IN:/, "in:")] : undefined,
+    traits: traits ? [typed.traitCondition(traits)] : undefined,
   };
 }
 
-/** @param {string | undefined} text */
-function figure(text) {
-  return text ? Number(text) : undefined;
-}
-
-/** @param {Api.Move[]} moves @param {Api.Eviction[]} evictions */
-function effort(moves, evictions = []) {
-  const parts = [
-    evictions.length && counted(evictions.length, "eviction"),
-    moves.length && counted(moves.length, "move"),
+/** @param {Asked} asked */
+function selectionWords(asked) {
+  const { hosts = [] } = selection(asked) ?? {};
+  return [
+    ...typed.commandOptions({ in: asked.member_of, trait: asked.traits }),
+    ...(hosts.some((name) => name.startsWith("-")) ? ["--"] : []),
+    ...hosts.map(typed.shellWord),
   ];
-  return parts.filter(Boolean).join(" and ");
-}
-
-/** @param {Api.Plan} plan */
-function drained({ hosts = [], moves, stranded }) {
-  const all = counted(moves.length + stranded.length, "consumer");
-  const targets = counted(new Set(moves.map(({ host }) => host.uuid)).size, "host");
-  let said = `${all} would go to ${targets}. That empties `;
-  if (stranded.length) said = `${stranded.length} of ${all} would be stranded, in a drain of `;
-  else if (!moves.length) said = "Nothing is allocated on ";
-  return notice(stranded.length ? "bad" : "good", said, hostLinks(hosts, 20));
 }

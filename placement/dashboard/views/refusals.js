@@ -4,18 +4,32 @@ import { asked, href } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { learnNames, withNames } from "../lib/names.js";
-import { ago, blank, heading } from "../parts/basics.js";
+import { ago, blank, heading, linkButton } from "../parts/basics.js";
 import { filters, textField } from "../parts/forms.js";
 import { funnel } from "../parts/funnel.js";
 import { paged } from "../parts/lists.js";
 import { region } from "../parts/region.js";
 
 export default function refusals() {
-  const list = region(() =>
-    paged({
+  const list = region(() => refusalList(asked("request_id").request_id));
+  const search = textField("request_id", "Request id", "req-…, from Nova's log or from ours", {
+    "data-live": true,
+  });
+  return [
+    heading(
+      "Refusals",
+      "Recent searches and claims that were refused or found no host, and why, as of then",
+    ),
+    h("div.card", filters(search, list), list),
+  ];
+}
+
+/** @param {string | undefined} request_id Or a line of a log with one. @param {number} [limit] */
+export function refusalList(request_id, limit) {
+  return paged(
+    {
       async fetch(page) {
-        /** @type {{ refusals: Api.Refusal[] }} */
-        const reply = await get("/ext/refusals", { ...asked("request_id"), ...page });
+        const reply = await get("/ext/refusals", { request_id, ...page });
         if (reply.refusals.some(({ query }) => query.includes("member_of"))) await learnNames();
         return reply;
       },
@@ -25,16 +39,10 @@ export default function refusals() {
           "ul.items",
           found.map((each) => refusal(each, found.length === 1)),
         ),
-      empty: none(asked("request_id").request_id),
-    }),
+      empty: none(request_id),
+    },
+    limit,
   );
-  const search = textField("request_id", "Request id", "req-…, from Nova's log or from ours", {
-    "data-live": true,
-  });
-  return [
-    heading("Refusals", "Recent searches and claims that found no host, and why, as of then"),
-    h("div.card", filters(search, list), list),
-  ];
 }
 
 /** @param {string | undefined} request_id */
@@ -46,25 +54,28 @@ function none(request_id) {
     "Its search may have found hosts, which Nova's own filters then ruled out: see the scheduler's log. Or the record is gone, as only the latest are kept.",
     h(
       "div.row",
-      h("a.button", { href: href("explain") }, "Explain its flavor"),
-      h("a.button", { href: href("history", { request_id }) }, "See what it wrote"),
+      linkButton("Explain its flavor", href("explain"), ""),
+      linkButton("See what it wrote", href("history", { request_id }), ""),
     ),
   );
 }
 
 /** @param {Api.Refusal} refusal @param {boolean} open */
 function refusal(
-  { time, request_id, global_request_id, project_id, query, summary, reasons },
+  { time, request_id, global_request_id, project_id, query, summary, reasons, claim, code },
   open,
 ) {
-  const isWhole = !query.endsWith("...");
+  const isWhole = query !== "" && !query.endsWith("...");
+  const next = code?.includes("quota")
+    ? linkButton("See the quota", href("quotas", { project_id }))
+    : isWhole &&
+      linkButton(
+        "Explain now",
+        href("explain", { request: query, of: claim ? "claim" : "search" }),
+      );
   return h(
     "li",
-    h(
-      "div.row.apart",
-      h("strong", summary),
-      isWhole && h("a.button.small", { href: href("explain", { request: query }) }, "Explain now"),
-    ),
+    h("div.row.apart", h("strong", summary), next),
     h("code", withNames(readable(query))),
     h(
       "small.row",

@@ -4,8 +4,9 @@ import { asked, href } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { counted, label, number } from "../lib/format.js";
-import { kinds, learnNames } from "../lib/names.js";
-import { aggregateLink, badge, blank, heading, hostLink, notice } from "../parts/basics.js";
+import { kinds, learnNames, memberOf } from "../lib/names.js";
+import { lastSync, survivalOutcome, upperBound } from "../parts/advice.js";
+import { blank, heading, hostLink, link, linkButton, notice } from "../parts/basics.js";
 import { choiceField, filters, textField } from "../parts/forms.js";
 import { abridged, PAGE, table } from "../parts/lists.js";
 import { region } from "../parts/region.js";
@@ -30,40 +31,52 @@ export default function survival() {
 
 async function tested() {
   const { each = "host", member_of } = asked("each", "member_of");
-  /** @type {{ domains: Api.Domain[] }} */
-  const { domains } = await get("/ext/survival", { each, member_of });
+  const answer = await get("/ext/survival", { each, member_of });
+  const { domains } = answer;
   if (!domains.length) return blank("survival", "Nothing to lose", `There is no ${each} here.`);
   const failing = domains.filter(({ survives, exact }) => !survives && exact).length;
   const unknown = domains.filter(({ exact }) => !exact).length;
+  const isBound = domains.some(({ upper_bound }) => upper_bound);
   const all = counted(domains.length, each);
   const verdict = notice(
-    failing ? "bad" : unknown ? "warn" : "good",
-    failing > 0 && `For ${number(failing)} of ${all}, a failure would strand consumers.   `,
+    failing ? "bad" : unknown ? "warn" : isBound ? "info" : "good",
+    failing > 0 && `For ${number(failing)} of ${all}, a failure would strand consumers. `,
     unknown > 0 && `For ${number(unknown)} the search reached its bound before it found places.`,
-    !failing && !unknown && `The cloud survives the loss of any one of ${all}.`,
+    !failing &&
+      !unknown &&
+      `The cloud ${isBound ? "may survive" : "survives"} the loss of any one of ${all}.`,
   );
   /** @type {import("../parts/lists.js").Column<Api.Domain>[]} */
   const columns = [
-    { title: "Lost", kind: "lead", cell: each === "host" ? hostLink : aggregateLink },
-    { title: "Outcome", cell: outcome },
+    {
+      title: "Lost",
+      kind: "lead",
+      cell: (domain) =>
+        each === "host"
+          ? hostLink({ ...domain, name: domain.name ?? domain.uuid })
+          : link(
+              "a.name",
+              { href: href("hosts", { member_of: memberOf(domain, each) }) },
+              domain.name,
+            ),
+    },
+    { title: "Outcome", cell: survivalOutcome },
     { title: "Consumers", kind: "figure", cell: ({ consumers }) => number(consumers) },
     { title: "Short of", kind: "wide", cell: ({ limited_by }) => limited_by.map(label).join(", ") },
     {
       title: "Action",
       kind: "action",
-      cell: ({ name }) =>
-        h(
-          "a.button.small",
-          { href: href("plans/drain", { [each === "host" ? "host" : "member_of"]: name }) },
-          "Plan a drain",
-        ),
+      cell(domain) {
+        const { name, survives, exact } = domain;
+        const said = survives ? "yes" : exact ? "no" : undefined;
+        const member_of = each === "host" ? undefined : memberOf(domain, each);
+        const lost = member_of ? { member_of } : { host: each === "host" ? name : "*" };
+        return linkButton("Plan a drain", href("plans/drain", { ...lost, survives: said }));
+      },
     },
   ];
-  return [h("div.padded", verdict), abridged(domains, (rows) => table(columns, rows), PAGE)];
-}
-
-/** @param {Api.Domain} domain */
-function outcome({ survives, exact, stranded }) {
-  if (survives) return badge("good", "survives");
-  return exact ? badge("bad", `${number(stranded)} stranded`) : badge("warn", "not known");
+  return [
+    h("div.padded.stack.close", verdict, upperBound(...domains), lastSync(answer)),
+    abridged(domains, (rows) => table(columns, rows), PAGE),
+  ];
 }
