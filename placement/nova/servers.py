@@ -82,6 +82,9 @@ class Servers:
         self.results: dict[object, Any] = {}
         self._like_images: dict[str, str] = {}
         self._first_images: dict[Image, str] = {}
+        self._sorts: dict[Hashable, int] = {}
+        self._sort_numbers: dict[str, int] = {}
+        """By server. A number is far quicker to look up than all that it stands for."""
         self._by_sort: dict[Hashable, tuple[str | None, QuerySource, Needs, Mobility]] = {}
 
     def with_facts(self, changes: Stored) -> "Servers":
@@ -104,8 +107,8 @@ class Servers:
                 workload = workload._replace(rules=rules._replace(group=group))
             return workload
         held = tuple([tuple(each.items()) for each in workload.allocations.values()])
-        query, source, needs, mobility = self._worked_out(server, rules, held)
-        rules = rules._replace(query=query, source=source, group=group)
+        query, source, needs, mobility = self._worked_out(workload.uuid, server, rules, held)
+        rules = Rules(query, source, group, *rules[3:])
         return workload._replace(rules=rules, name=server.name, needs=needs, mobility=mobility)
 
     def request(self, uuid: str, workload: Workload | None) -> Query:
@@ -173,13 +176,18 @@ class Servers:
         return method, obstacle, mobility.unknown_live if method is Method.LIVE else ()
 
     def _worked_out(
-        self, server: Server, rules: Rules, held: tuple[tuple[tuple[str, int], ...], ...]
+        self, uuid: str, server: Server, rules: Rules, held: tuple[tuple[tuple[str, int], ...], ...]
     ) -> tuple[str | None, QuerySource, Needs, Mobility]:
         """A cloud has few sorts of server, and a question has many servers."""
         text = rules.query
         if text and rules.source is QuerySource.SEARCH and "in_tree=" in text:
             text = _NAMED_HOST.sub("", text)  # Each move to a named host leaves such a search.
-        key = self._sort_of(server), text, rules.source, held
+        if (sort := self._sort_numbers.get(uuid)) is None:
+            # An id is as good as a count, and threads cannot be given the same one.
+            sort = self._sort_numbers[uuid] = self._sorts.setdefault(
+                self._sort_of(server), id(server)
+            )
+        key = sort, text, rules.source, held
         if (found := self._by_sort.get(key)) is None:
             amounts: Counter[str] = held_by_class({str(n): dict(p) for n, p in enumerate(held)})
             asked, mobility = self.asked(server, rules, amounts), self.mobility(server)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from placement.engine.arrays import Floats, Mask, Numbers, any_by_owner, distinct
+from placement.engine.arrays import Floats, Mask, Numbers, any_by_owner, as_numbers, distinct
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.filter.tree_view import TreeView
 from placement.engine.fit.count import LARGEST_EXACT_FLOAT, Filler
@@ -102,13 +102,16 @@ def _members(index: Index, areas: Sequence[Area]) -> dict[str | None, Numbers]:
         return {}
     area_of = {aggregate: area.uuid for area in areas for aggregate in area.aggregates}
     default = next((area.uuid for area in areas if area.is_default), None)
-    own = labels.set_of_row.take(forest.rows)
-    inherited = labels.set_of_row.take(forest.roots.take(forest.tree_of.take(forest.rows)))
+    # Hosts may each be in aggregates of their own, and still lie in few sets of areas.
+    sets: dict[frozenset[str], int] = {}
+    named = (frozenset(map(area_of.__getitem__, area_of.keys() & each)) for each in labels.sets)
+    by_row = as_numbers(sets.setdefault(each, len(sets)) for each in named).take(labels.set_of_row)
+    own, listed = by_row.take(forest.rows), list(sets)
+    inherited = by_row.take(forest.roots.take(forest.tree_of.take(forest.rows)))
     parts = defaultdict[str | None, list[Numbers]](list)
-    for key, rows in Groups(own * len(labels.sets) + inherited).split(forest.rows):
-        first, second = divmod(key, len(labels.sets))
-        named = {area_of[a] for a in labels.sets[first] + labels.sets[second] if a in area_of}
-        for area in named or [default]:
+    for key, rows in Groups(own * len(sets) + inherited).split(forest.rows):
+        first, second = divmod(key, len(sets))
+        for area in listed[first] | listed[second] or [default]:
             parts[area].append(rows)
     # In a fixed order, so that every worker makes the same batches.
     keys = [*(area.uuid for area in areas), None]

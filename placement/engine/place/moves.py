@@ -77,6 +77,7 @@ class MoveRules:
         self._penalties: dict[Hashable, Floats] = {}
         self._origins: dict[Origin, int] = {}
         self._origin_of: dict[int, tuple[int, Origin]] = {}
+        self._subjects: dict[Hashable, Subject] = {}
         self._terms: dict[Hashable, _Terms] = {}
         self._distinct_terms: dict[Hashable, _Terms] = {}
         self._masks: dict[bytes, Mask] = {}
@@ -196,11 +197,13 @@ class MoveRules:
         self, workload: Workload, source: Source, request: Request | None, lost_zone: bool
     ) -> _Terms:
         (number, origin), mobility = self._origin(source), workload.mobility
-        key = number, request and request.text, workload.needs, mobility, lost_zone
+        text = request and request.text
+        if (asked := self._subjects.get(text)) is None:
+            asked = self._subjects[text] = Subject.of(request and request.query)
+        key = number, asked.required_traits, workload.needs, mobility, lost_zone
         if (terms := self._terms.get(key)) is None:
             zone = self._zone_force(mobility.zone_pinned, lost_zone)
-            subject = Subject.of(request and request.query)
-            subject = subject._replace(needs=workload.needs, origin=origin, zone=zone)
+            subject = asked._replace(needs=workload.needs, origin=origin, zone=zone)
             terms = self._terms[key] = self._shared(self._worked_out(subject, origin, mobility))
         return terms
 

@@ -46,10 +46,12 @@ def test_a_new_rule_is_one_function_and_one_line_and_everything_obeys_it(sqlite_
 
     def answers():
         survival = cloud.get("/ext/survival").json["domains"]
+        reserve = {"reserve": {leased: {"resources": {"VCPU": 1}}}}
         granted = (200, 201, 409)
         return {
             "claim": claim(cloud, "resources=VCPU:2", dry_run=True, status=granted).status != 409,
             "move": claim(cloud, mover(server), dry_run=True, status=granted).status != 409,
+            "reserve": claim(cloud, reserve, ttl=60, dry_run=True, status=granted).status != 409,
             "fit": fit(cloud, ONE)["count"] > 1,
             "headroom": headroom(cloud)["one", None] > 1,
             "explain": explain(cloud, flavor="one")["matching_hosts"] > 1,
