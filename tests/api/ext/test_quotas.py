@@ -141,6 +141,22 @@ def test_a_project_far_from_its_limit_is_added_up_only_once(sqlite_cloud):
     assert not [each for each in statements if "sum(allocations.amount)" in str(each)]
 
 
+@pytest.mark.parametrize("way", ["new", "grown", "handed over"])
+def test_what_a_project_gained_since_its_last_claim_counts(sqlite_cloud, way):
+    host, consumer = sqlite_cloud.add_host(VCPU=100), new_uuid()
+    limit(sqlite_cloud, VCPU=10)
+    if way == "grown":
+        sqlite_cloud.allocate(host, consumer=consumer, VCPU=1)
+    elif way == "handed over":
+        sqlite_cloud.allocate(host, consumer=consumer, project_id="other", VCPU=8)
+    claim(sqlite_cloud, "resources=VCPU:1")
+
+    sqlite_cloud.allocate(host, consumer=consumer, VCPU=8)
+
+    assert claim(sqlite_cloud, "resources=VCPU:2", status=409).error_code == OVER
+    claim(sqlite_cloud, "resources=VCPU:1")
+
+
 def test_two_workers_hold_a_quota_exactly_through_every_kind_of_write(cloud, second_worker):
     hosts = [cloud.add_host(VCPU=1000) for _ in range(2)]
     limit(cloud, VCPU=20)
