@@ -5,21 +5,21 @@ from typing import Any
 
 from placement.client.transport import Json, Transport
 
-_PATH = "/ext/nova/facts"
-
 
 class Nova(Transport):
     def facts(
         self, kind: str, limit: int | None = None, *, keys: Sequence[str] | None = None
     ) -> Iterator[Json]:
         """The stored facts of a kind, such as `hosts`, each as its `key` and the `fact`."""
-        return self.items(_PATH, "facts", limit, kind=kind, with_key=keys)
+        return self.items("/ext/nova/facts", "facts", limit, kind=kind, with_key=keys)
 
     def update_facts(
         self, facts: Mapping[str, Mapping[str, Any]], *, ends_sync: bool = False
     ) -> Json:
         """Store facts, by kind and key. None forgets one. Up to 10,000 of a kind, all or none."""
-        return self._object("POST", _PATH, {**facts, "ends_sync": ends_sync}, repeatable=True)
+        return self._object(
+            "POST", "/ext/nova/facts", {**facts, "ends_sync": ends_sync}, repeatable=True
+        )
 
     def explain_server(
         self,
@@ -35,4 +35,4 @@ class Nova(Transport):
 
     def forget_facts(self) -> None:
         """Forget all facts, and that there was a sync."""
-        self.call("DELETE", _PATH, repeatable=True)
+        self.call("DELETE", "/ext/nova/facts", repeatable=True)

@@ -155,6 +155,10 @@ def test_history_covers_every_route_that_writes(sqlite_cloud: Cloud) -> None:
     write("DELETE", "/ext/quotas/project", None, "quota.delete")
     write("PUT", "/ext/flavors/small", {"query": "resources=VCPU:1"}, "flavor.create")
     write("DELETE", "/ext/flavors/small", None, "flavor.delete")
+    write("POST", "/ext/tokens", {"name": "ci", "roles": ["service"]}, "token.create")
+    write("DELETE", "/ext/tokens/ci", None, "token.delete")
+    write("POST", "/ext/nova/facts", {"hosts": {host: {"service": "cn1"}}}, "facts.update")
+    write("DELETE", "/ext/nova/facts", None, "facts.delete")
     runner = {"runner": new_uuid()}
     write("PUT", "/ext/rolls/kernel", {**runner, "run_by": "ada", "hosts": []}, "roll.start")
     write("POST", "/ext/rolls/kernel", {**runner, "state": "finished"}, "roll.update")
@@ -168,5 +172,5 @@ def test_history_covers_every_route_that_writes(sqlite_cloud: Cloud) -> None:
     assert tried == {
         (operation.method, operation.path)
         for operation in catalog.operations()
-        if operation.method != "GET" and operation.rule.default != "rule:placement:ext:read"
+        if operation.method != "GET" and "rule:placement:ext:read" not in operation.rule.default
     }

@@ -274,7 +274,7 @@ def test_a_dry_run_reports_and_the_import_then_makes_the_schema(
     _, report, warnings = manage(config_file, "db", "import", "--dry-run", peer.url)
 
     assert report.startswith("\nConsumers that hold nothing: dropped (7)\n")
-    assert "policy.yaml, line 1" in warnings
+    assert "The policy rule 'a'" in warnings
     assert [uuid in report for uuid in idle] == [True] * 5 + [False] * 2
     assert dump(target) == {}
 
@@ -289,12 +289,12 @@ def test_the_source_is_read_from_one_snapshot(
     if any_peer.url.startswith("sqlite"):
         any_peer.sql("PRAGMA journal_mode = WAL")
     any_peer.provider(HOST)
-    tally = source.TALLY
-    monkeypatch.setattr(source, "TALLY", lambda tx: (tally(tx), any_peer.provider(OTHER))[0])
+    tally, writes = source.TALLY, [OTHER]
+    monkeypatch.setattr(
+        source, "TALLY", lambda tx: (tally(tx), writes and any_peer.provider(writes.pop()))[0]
+    )
 
-    imported(sqlite_cloud, any_peer)
-
-    assert sqlite_cloud.providers() == [HOST]
+    assert re.search(r"providers +1 +1\n", imported(sqlite_cloud, any_peer, "--dry-run"))
 
 
 def test_an_import_whose_totals_differ_leaves_nothing(
