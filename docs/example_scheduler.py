@@ -13,6 +13,8 @@ from placement.client import LeaseLost, Refusal, connect
 name, priority, size, query, *command = sys.argv[1:]
 priority, size, client = int(priority), int(size), connect()
 job = {"project_id": "batch", "user_id": "batch", "priority": priority, "labels": {"job": name}}
+rack = {"affinity": {"same_aggregate": "rack"}}
+in_place = {"max_moves": 0, **rack}
 
 
 def run(lease):
@@ -25,31 +27,18 @@ def run(lease):
     return max(abs(worker.wait()) for worker in workers)
 
 
-def evict():
-    """End jobs of lower priority, in the rack where the lowest and the fewest are enough."""
-    choices = []
-    for rack in client.aggregates(kind="rack"):
-        with suppress(Refusal):
-            in_rack = f"{query}&member_of={rack['uuid']}"
-            plan = client.make_room(in_rack, count=size, evict_below=priority, max_moves=0)
-            ended = [c for e in plan["evictions"] for c in client.consumers(consumer=e["consumer"])]
-            if all(c["claim"] and "job" in c["rules"]["labels"] for c in ended):
-                choices.append({c["claim"]: c["rules"]["priority"] for c in ended})
-    for claim in min(choices, key=lambda jobs: sorted(jobs.values(), reverse=True), default={}):
-        client.release(claim)
-
-
-wait = 0
 while True:
+    # End jobs of lower priority, if that makes room. Whatever is not a job stays.
+    keep = [each["uuid"] for each in client.consumers() if "job" not in each["rules"]["labels"]]
+    with suppress(Refusal):
+        plan = client.make_room(query, count=size, evict_below=priority, keep=keep, **in_place)
+        for claim in {eviction["claim"] for eviction in plan["evictions"]}:
+            client.release(claim)
     try:
-        gang = {"affinity": {"same_aggregate": "rack"}, "wait": wait, **job}
-        with client.lease([query] * size, ttl=10, **gang) as lease:
+        with client.lease([query] * size, ttl=10, wait=86400, **rack, **job) as lease:
             status = run(lease)
         sys.exit(status)
     except LeaseLost:
         print(f"{name} was evicted, and will start again.", file=sys.stderr)
     except Refusal as refusal:
-        if refusal.code != "placement.claim.no_fit":
-            sys.exit(refusal.message)
-        evict()
-    wait = 30
+        sys.exit(refusal.message)

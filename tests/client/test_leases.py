@@ -82,3 +82,13 @@ def test_a_lease_outlasts_an_outage_only_until_its_deadline(
         seen.append(lease.lost)
 
     assert seen == [False, False, False, True]
+
+
+def test_a_lease_is_lost_with_any_of_its_members(cloud, client_of, host) -> None:
+    owner = {"project_id": "project", "user_id": "user"}
+    lease = client_of(cloud.application).lease(["resources=VCPU:1"] * 2, ttl=600, **owner)
+
+    cloud.delete(f"/allocations/{lease.members[0]['consumer']}")
+    lease.renew()
+
+    assert lease.lost

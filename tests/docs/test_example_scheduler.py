@@ -16,8 +16,8 @@ EXAMPLE = Path(__file__).parents[2] / "docs/example_scheduler.py"
 WORKER = ["sh", "-c", 'echo "$0"; exec cat']
 
 
-def test_it_is_shorter_than_sixty_lines() -> None:
-    assert len(EXAMPLE.read_text().splitlines()) < 60
+def test_it_is_shorter_than_fifty_lines() -> None:
+    assert len(EXAMPLE.read_text().splitlines()) < 50
 
 
 @pytest.mark.system

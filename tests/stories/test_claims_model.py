@@ -1,242 +1,295 @@
-"""Claims, expiry and standard writes in any order, against a model that is plainly right."""
+"""Several projects' claims, moves, reservations and standard writes in any order.
+
+A model that is plainly right predicts each answer, and who holds what after it.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, field
 from random import Random
-from typing import Any
 
 import pytest
 
-from tests.support.claims import claim, mover, pass_time, path_of
+from tests.support.claims import claim, mover, pass_time, reserve
 from tests.support.cloud import SHARING, allocation_body, holdings_of, new_uuid
-from tests.support.services import LocalCloud
+from tests.support.invariants import expect_sound
 
 # By provider and class.
 Amounts = Counter[tuple[str, str]]
 # Far more than a test takes, so only `pass_time` ends a lease.
 TICK = 10_000
-VCPUS, POOL = 8, 16
+VCPUS, POOL = 8, 40
+PROJECTS = ("bio", "vision", "web")
 
 
-def flat(allocations: dict[str, dict[str, int]]) -> Amounts:
+def flat(allocations) -> Amounts:
     return Counter(
-        {(uuid, name): n for uuid in allocations for name, n in allocations[uuid].items()}
+        {(uuid, name): n for uuid, held in allocations.items() for name, n in held.items()}
     )
+
+
+def added(parts) -> Amounts:
+    return sum(parts, Counter())
 
 
 @dataclass(eq=False)
 class Claim:
-    path: str
+    uuid: str
+    project: str
     state: str
     ticks_left: int = 0
-    moved: tuple[str, str, Amounts] | None = None
-    """The consumer, its migration, and its source."""
-    needs: list[str] = field(default_factory=list)
-    """The consumers that it must still own for its move to be undone."""
-    earlier: "Claim | None" = None
-    """The claim that owned the consumer before its move."""
+    promised: Amounts = field(default_factory=Counter)
+    moves: dict[str, tuple[str, Amounts, bool]] = field(default_factory=dict)
+    """By consumer: its migration, its source, and whether the migration got anything."""
+    members: set[str] = field(default_factory=set)
+
+    @property
+    def path(self):
+        return f"/ext/claims/{self.uuid}"
+
+
+@dataclass
+class Consumer:
+    project: str
+    held: Amounts
+    owner: Claim | None = None
+    move: Claim | None = None
 
 
 class Story:
-    """Each step acts through either worker, and predicts the answer."""
+    """Each step acts through either worker, and with a team's own token where a team may."""
 
-    def __init__(self, workers: list[LocalCloud], rng: Random) -> None:
-        self.workers, self.rng, self.seen = workers, rng, Counter[str]()
+    def __init__(self, workers, rng):
+        self.workers, self.rng, self.seen = workers, rng, Counter()
         shared, cloud = [new_uuid()], workers[0]
         self.pool = cloud.add_host(DISK_GB=POOL, traits=[SHARING], aggregates=shared)
-        self.hosts = [cloud.add_host(VCPU=VCPUS, aggregates=shared) for _ in range(3)]
-        self.capacity = Counter({(self.pool, "DISK_GB"): POOL})
-        self.capacity.update({(host, "VCPU"): VCPUS for host in self.hosts})
-        self.held: dict[str, Amounts] = {}
-        self.owners: dict[str, Claim] = {}
+        self.hosts = [cloud.add_host(VCPU=VCPUS, aggregates=shared) for _ in range(4)]
+        self.capacity = flat(
+            {self.pool: {"DISK_GB": POOL}} | {h: {"VCPU": VCPUS} for h in self.hosts}
+        )
+        self.consumers: dict[str, Consumer] = {}
         self.claims: list[Claim] = []
 
     @property
-    def cloud(self) -> LocalCloud:
+    def admin(self):
         return self.rng.choice(self.workers)
 
-    @property
-    def free(self) -> Amounts:
-        return self.capacity - sum(self.held.values(), Counter())
+    def team(self, project):
+        return self.admin.as_user("user", project, roles="placement_team")
 
-    def step(self) -> None:
-        steps = [self.claim] * 3 + [self.take_over, self.move, self.release] * 2
-        self.rng.choice([*steps, self.confirm, self.renew, self.wait, self.write, self.delete])()
-        self._end_deserted_moves()
+    def free(self, heeding=None) -> Amounts:
+        promised = added(each.promised for each in (self.claims if heeding is None else heeding))
+        return self.capacity - (added(c.held for c in self.consumers.values()) + promised)
 
-    def claim(self) -> None:
-        self._claim(self.free)
+    def step(self):
+        steps = [self.claim] * 3 + [self.wave, self.draw, self.release, self.confirm] * 2
+        others = [self.reserve, self.renew, self.wait, self.write, self.delete, self.trespass]
+        self.rng.choice(steps + others)()
+        for move in (each for each in self.claims if each.state == "moving"):
+            if not any({uuid, m[0]} & self.consumers.keys() for uuid, m in move.moves.items()):
+                self.admin.delete(move.path)  # Or else a sweep would end it, at a random time.
+                move.state = "released"
 
-    def take_over(self) -> None:
-        if reservation := self._some_claim("held"):
-            donors = self._owned_by(reservation)
-            reserved = sum((self.held[donor] for donor in donors), Counter())
-            if taken := self._claim(reserved, from_claim=reservation.path.rpartition("/")[2]):
-                for donor in donors:
-                    self._set(donor, flat(self.cloud.allocations(donor)), reservation)
-                assert sum((self.held.get(d, Counter()) for d in donors), taken) == reserved
-                self.seen["take over"] += 1
+    def claim(self):
+        self._claim(self.rng.choice(PROJECTS), self.free(), ",DISK_GB:1")
 
-    def move(self) -> None:
-        if not self.held:
-            return
-        consumer, vcpus, stay = (
-            self.rng.choice(list(self.held)),
-            self.rng.randint(1, 4),
-            self._coin(),
-        )
-        source, owner = self.held[consumer], self.owners.get(consumer)
-        room = self.free + source
-        hosts = [host for host in self.hosts if stay or (host, "VCPU") not in source]
-        stays_on_pool = stay or any(name == "VCPU" for _, name in source)
-        fits = stays_on_pool and self._places(room, hosts, vcpus) > 0
-        fits &= not (owner and owner.state == "moving")
-        member = mover(consumer, query=f"resources=VCPU:{vcpus},DISK_GB:1", allow_same_host=stay)
-        reply = claim(self.cloud, member, status=201 if fits else 409)
+    def reserve(self):
+        host, vcpus = self.rng.choice(self.hosts), self.rng.randint(2, VCPUS)
+        fits = added(each.promised for each in self.claims)[host, "VCPU"] + vcpus <= VCPUS
+        project, place = self.rng.choice(PROJECTS), {host: {"VCPU": vcpus}}
+        reply = reserve(self.admin, place, 201 if fits else 409, ttl=2 * TICK, project_id=project)
         if fits:
-            made = Claim(path_of(reply), "moving", moved=(consumer, member["migration"], source))
-            target = self._expect_place(reply.json["members"][0], vcpus, hosts)
-            self._set(consumer, target, made)
-            self._set(member["migration"], source - target, made)
-            made.needs, made.earlier = self._owned_by(made), owner
-            self.claims.append(made)
+            self.claims.append(Claim(reply.json["uuid"], project, "held", 2, flat(place)))
 
-    def confirm(self) -> None:
-        if made := self._some_claim("held", "moving", "confirmed", "expired"):
-            self.cloud.post(f"{made.path}/confirm", status=409 if made.state == "expired" else 200)
-            if made.moved and self.owners.get(made.moved[1]) is made:
-                self._set(made.moved[1], Counter())
-            made.state = "expired" if made.state == "expired" else "confirmed"
+    def draw(self):
+        if not (room := self._some_claim("held")):
+            return
+        donors = {u: c for u, c in self.consumers.items() if c.owner is room and not c.move}
+        reachable = room.promised & self.free(self.claims[: self.claims.index(room)])
+        had = added(donor.held for donor in donors.values())
+        if taken := self._claim(room.project, had + reachable, "", from_claim=room.uuid):
+            for uuid, donor in donors.items():
+                donor.held = flat(self.admin.allocations(uuid))
+                if not donor.held:
+                    del self.consumers[uuid]
+                    room.members.remove(uuid)
+            assert added(donor.held for donor in donors.values()) == had - taken
+            room.promised -= taken - had
+            self.seen["drawn from a lease" if had else "drawn from a reservation"] += 1
 
-    def renew(self) -> None:
-        if made := self._some_claim("held", "expired"):
-            status = 200 if made.state == "held" else 409
-            self.cloud.post(f"{made.path}/renew", {"ttl": 3 * TICK}, status=status)
+    def wave(self):
+        settled = [uuid for uuid, each in self.consumers.items() if not each.move]
+        if not (uuids := self.rng.sample(settled, min(len(settled), self.rng.randint(1, 3)))):
+            return
+        members, free = list(map(mover, uuids)), self.free()
+        reply = claim(self.admin, *members, status=(201, 409))
+        if reply.status == 409:
+            assert reply.error_code == "placement.claim.no_fit"
+            return
+        projects = {self.consumers[uuid].project for uuid in uuids}
+        move = Claim(reply.json["uuid"], projects.pop() if len(projects) == 1 else "", "moving")
+        self.claims.append(move)
+        growth = Counter()
+        for member in reply.json["members"]:
+            old, target = self.consumers[member["consumer"]], flat(holdings_of(member))
+            growth += target - old.held
+            move.moves[member["consumer"]] = member["migration"], old.held, bool(old.held - target)
+            self._set(
+                member["migration"], Consumer(old.project, old.held - target, old.owner, move)
+            )
+            old.held, old.move = target, move
+            self.seen["moved from a claim"] += bool(old.owner)
+        assert growth <= free
+        self.seen["wave of several projects"] += not move.project
+
+    def confirm(self):
+        if not (made := self._some_claim("held", "moving", "expired")) or made.promised:
+            return
+        if made.moves:
+            self.admin.post(f"{made.path}/confirm")
+            for uuid, (migration, *_) in made.moves.items():
+                if self._is_in(migration, made):
+                    del self.consumers[migration]
+                if self._is_in(uuid, made):
+                    self.consumers[uuid].move = None
+            made.state = "confirmed"
+        elif self._is_alive(made, "confirm", None):
+            made.state = "confirmed"
+
+    def renew(self):
+        made = self._some_claim("held", "expired")
+        if made and self._is_alive(made, "renew", {"ttl": 3 * TICK}):
             made.ticks_left = 3
 
-    def release(self) -> None:
+    def _is_alive(self, made, verb, body):
+        lost = made.members - self.consumers.keys()
+        is_alive = made.state == "held" and not (lost and lost == made.members)
+        team = self.team(made.project)
+        reply = team.post(f"{made.path}/{verb}", body, status=200 if is_alive else 409)
+        if is_alive:
+            assert {m["consumer"] for m in reply.json["members"] if m.get("lost")} == lost
+        return is_alive
+
+    def release(self):
         if not (made := self._some_claim("held", "moving", "confirmed")):
             return
-        if made.state == "moving" and any(self.owners.get(c) is not made for c in made.needs):
-            self.cloud.delete(made.path, status=409)
+        if made.state != "moving":
+            (self.admin if made.moves else self.team(made.project)).delete(made.path, status=204)
+            self._end(made, "released")
             return
-        self.cloud.delete(made.path, status=204)
-        undone = made.moved if made.state == "moving" else None
-        self._end(made, "released")
-        if undone:
-            home = made.earlier
-            state = home.state if home else "released"
-            source = Counter() if state == "expired" else undone[2]
-            self._set(undone[0], source, None if state == "released" else home)
-            self.seen["revert"] += 1
+        left = {u: m for u, m in made.moves.items() if {u, m[0]} & self.consumers.keys()}
+        sides = [side for u, (m, _, got) in left.items() for side in ([u, m] if got else [u])]
+        can_undo = all(self._is_in(side, made) for side in sides)
+        self.admin.delete(made.path, status=204 if can_undo else 409)
+        if can_undo:
+            for uuid, (migration, source, _) in left.items():
+                self.consumers.pop(migration, None)
+                self.consumers[uuid].held, self.consumers[uuid].move = source, None
+            made.state = "released"
+            self.seen["undone"] += 1
 
-    def wait(self) -> None:
-        pass_time(self.cloud.database_url, TICK)
+    def wait(self):
+        pass_time(self.admin.database_url, TICK)
         for made in self.claims:
             made.ticks_left -= 1
             if made.state == "held" and made.ticks_left == 0:
-                self.seen["expiry"] += bool(self._owned_by(made))
                 self._end(made, "expired")
 
-    def write(self) -> None:
-        consumer = self.rng.choice([*self.held, new_uuid()])
-        allocations = {self.rng.choice(self.hosts): {"VCPU": self.rng.randint(1, 3)}}
-        fits = flat(allocations) <= self.free + self.held.get(consumer, Counter())
-        body = allocation_body(allocations, self.cloud.consumer_generation(consumer))
-        self.cloud.put(f"/allocations/{consumer}", body, status=204 if fits else 409)
+    def write(self):
+        uuid, project = self.rng.choice([*self.consumers, new_uuid()]), self.rng.choice(PROJECTS)
+        old = self.consumers.get(uuid, Consumer(project, Counter()))
+        place = {self.rng.choice(self.hosts): {"VCPU": self.rng.randint(1, 3)}}
+        fits = flat(place) - old.held <= self.free()
+        body = allocation_body(place, self.admin.consumer_generation(uuid), project_id=old.project)
+        self.admin.put(f"/allocations/{uuid}", body, status=204 if fits else 409)
         if fits:
-            self.seen["detach"] += consumer in self.owners
-            self._set(consumer, flat(allocations))
+            self.seen["detached"] += bool(old.owner)
+            self._set(uuid, Consumer(old.project, flat(place)))
 
-    def delete(self) -> None:
-        if self.held:
-            consumer = self.rng.choice(list(self.held))
-            self.cloud.delete(f"/allocations/{consumer}")
-            self._set(consumer, Counter())
+    def delete(self):
+        if self.consumers:
+            uuid = self.rng.choice(list(self.consumers))
+            self.admin.delete(f"/allocations/{uuid}")
+            del self.consumers[uuid]
 
-    def _end_deserted_moves(self) -> None:
-        """Some have ended by themselves, and a sweep would find the others at a random time."""
-        for made in self.claims:
-            if made.state == "moving" and not self.held.keys() & made.moved[:2]:
-                self.cloud.delete(made.path, status=204)
-                made.state = "released"
+    def trespass(self):
+        if made := self._some_claim("held", "moving", "confirmed"):
+            other = self.rng.choice([each for each in PROJECTS if each != made.project])
+            stranger = self.team(other)
+            stranger.get(made.path, status=403)
+            stranger.delete(made.path, status=403)
+            stranger.post(f"{made.path}/confirm", status=403)
+            claim(stranger, "resources=VCPU:1", from_claim=made.uuid, project_id=other, status=403)
 
-    def check(self) -> None:
-        stored: dict[str, Amounts] = {}
-        for uuid, name in self.capacity:
-            shown = self.cloud.get(f"/resource_providers/{uuid}/allocations").json["allocations"]
-            for consumer, allocation in shown.items():
-                stored.setdefault(consumer, Counter())[uuid, name] = allocation["resources"][name]
-            used = sum(amounts[uuid, name] for amounts in stored.values())
-            assert self.cloud.usages(uuid) == {name: used}
-            assert used <= self.capacity[uuid, name]
-        assert stored == self.held
-        listed = self.cloud.get("/ext/claims?limit=1000").json["claims"]
-        assert [shown["state"] for shown in reversed(listed)] == [c.state for c in self.claims]
-
-    def _claim(self, room: Amounts, **fields: Any) -> Amounts:
-        count, vcpus, ticks = (self.rng.randint(1, 3) for _ in range(3))
-        fits = self._places(room, self.hosts, vcpus) >= count
-        fields |= {
-            "ttl": ticks % 3 * TICK or None,
-            "strategy": "pack" if self._coin() else "spread",
+    def check(self):
+        listed = self.admin.get("/ext/claims?limit=1000").json["claims"]
+        assert {c["uuid"]: c["state"] for c in listed} == {c.uuid: c.state for c in self.claims}
+        stored = self.admin.get("/ext/consumers?limit=1000").json["consumers"]
+        # So all that is held has an owner who can free it: its claim, or else its project.
+        assert {c["uuid"]: (c["project_id"], flat(holdings_of(c)), c["claim"]) for c in stored} == {
+            uuid: (c.project, c.held, (owner := c.owner or c.move) and owner.uuid)
+            for uuid, c in self.consumers.items()
         }
-        members = [f"resources=VCPU:{vcpus},DISK_GB:1"] * count
-        reply = claim(self.cloud, *members, status=201 if fits else 409, **fields)
-        self.seen["no fit"] += not fits
-        taken: Amounts = Counter()
-        if fits:
-            made = Claim(path_of(reply), "held" if fields["ttl"] else "confirmed", ticks)
-            self.claims.append(made)
-            for member in reply.json["members"]:
-                self._set(member["consumer"], self._expect_place(member, vcpus, self.hosts), made)
-                taken += self.held[member["consumer"]]
+        for shown in (c for c in listed if c["state"] in ("held", "confirmed", "moving")):
+            for member in shown["members"]:
+                if member["allocations"] and not member.keys() & {"detached", "outcome"}:
+                    assert flat(holdings_of(member)) == self.consumers[member["consumer"]].held
+
+        project = self.rng.choice(PROJECTS)
+        own = self.team(project).get("/ext/claims?limit=1000").json["claims"]
+        assert {c["uuid"] for c in own} == {c.uuid for c in self.claims if c.project == project}
+        seen = {member["consumer"] for each in own for member in each["members"]}
+        assert {self.consumers[u].project for u in seen & self.consumers.keys()} <= {project}
+
+    def _claim(self, project, room, disk, **fields) -> Amounts:
+        count, vcpus, ticks = (self.rng.randint(1, 3) for _ in range(3))
+        fits = sum(room[host, "VCPU"] // vcpus for host in self.hosts) >= count
+        fits &= not disk or room[self.pool, "DISK_GB"] >= count
+        fields |= {"ttl": ticks % 3 * TICK or None, "strategy": self.rng.choice(["pack", "spread"])}
+        members = [f"resources=VCPU:{vcpus}{disk}"] * count
+        team = self.team(project)
+        reply = claim(team, *members, project_id=project, status=201 if fits else 409, **fields)
+        if not fits:
+            return Counter()
+        made = Claim(reply.json["uuid"], project, "held" if fields["ttl"] else "confirmed", ticks)
+        self.claims.append(made)
+        for member in reply.json["members"]:
+            self._set(member["consumer"], Consumer(project, flat(holdings_of(member)), made))
+            made.members.add(member["consumer"])
+        taken = added(self.consumers[uuid].held for uuid in made.members)
+        assert taken <= room
         return taken
 
-    def _places(self, room: Amounts, hosts: list[str], vcpus: int) -> int:
-        return min(room[self.pool, "DISK_GB"], sum(room[host, "VCPU"] // vcpus for host in hosts))
+    def _set(self, uuid, consumer):
+        if consumer.held:
+            self.consumers[uuid] = consumer
 
-    def _expect_place(self, member: dict[str, Any], vcpus: int, hosts: list[str]) -> Amounts:
-        host = member["host"]["uuid"]
-        assert host in hosts
-        assert holdings_of(member) == {host: {"VCPU": vcpus}, self.pool: {"DISK_GB": 1}}
-        return flat(holdings_of(member))
+    def _is_in(self, uuid, move):
+        return uuid in self.consumers and self.consumers[uuid].move is move
 
-    def _set(self, consumer: str, amounts: Amounts, owner: Claim | None = None) -> None:
-        self.held.pop(consumer, None)
-        self.owners.pop(consumer, None)
-        if amounts:
-            self.held[consumer] = amounts
-        if amounts and owner:
-            self.owners[consumer] = owner
+    def _end(self, made, state):
+        made.state, made.promised = state, Counter()
+        self.seen[state] += any(each.owner is made for each in self.consumers.values())
+        self.consumers = {u: each for u, each in self.consumers.items() if each.owner is not made}
 
-    def _end(self, made: Claim, state: str) -> None:
-        made.state = state
-        for consumer in self._owned_by(made):
-            self._set(consumer, Counter())
-
-    def _owned_by(self, made: Claim) -> list[str]:
-        return [consumer for consumer, owner in self.owners.items() if owner is made]
-
-    def _some_claim(self, *states: str) -> Claim | None:
-        return self.rng.choice([c for c in self.claims if c.state in states][-4:] or [None])
-
-    def _coin(self) -> bool:
-        return self.rng.random() < 0.5
+    def _some_claim(self, *states):
+        return self.rng.choice([c for c in self.claims if c.state in states][-5:] or [None])
 
 
-@pytest.mark.parametrize(
-    ("seed", "steps"), [(0, 150), *(pytest.param(n, 400, marks=pytest.mark.system) for n in (1, 2))]
-)
-def test_nothing_is_overcommitted_leaked_or_freed_from_under_its_owner(
-    cloud: LocalCloud, second_worker: LocalCloud, seed: int, steps: int
-) -> None:
-    story = Story([cloud, second_worker], Random(seed))
-
-    for number in range(steps):
+def run(workers, seed, steps):
+    story = Story(workers, Random(seed))
+    for _ in range(steps):
         story.step()
-        if number % 7 == 0:  # Not every step: a check would always be the one to reap.
-            story.check()
+        story.check()
+    expect_sound(workers[0].database_url)
+    return +story.seen
 
-    story.check()
-    assert len(+story.seen) >= 4, story.seen
+
+def test_nothing_is_overcommitted_leaked_or_reached_by_another_project(sqlite_cloud, start_cloud):
+    seen = run([sqlite_cloud, start_cloud(sqlite_cloud.database_url)], seed=0, steps=100)
+    assert len(seen) >= 4, seen
+
+
+@pytest.mark.system
+def test_nor_in_a_longer_story_on_any_database(cloud, second_worker):
+    seen = run([cloud, second_worker], seed=1, steps=250)
+    assert len(seen) >= 6, seen

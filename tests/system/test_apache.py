@@ -12,9 +12,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.support import machine
+from tests.support import machine, serving
+from tests.support.claims import claim_body
 from tests.support.cloud import new_uuid
-from tests.support.faults import try_to_allocate, used_in_index
+from tests.support.faults import eventually, try_to_allocate, used_in_index
 from tests.support.racing import race, statuses
 from tests.support.services import RemoteCloud, write_config
 
@@ -119,3 +120,16 @@ def test_it_serves_the_dashboard_and_metrics_and_takes_a_chunked_body(apache):
     link.request("POST", "/placement/resource_providers", chunks, headers)
     assert link.getresponse().status == 201
     link.close()
+
+
+def test_nothing_stays_held_for_a_waiting_client_that_has_gone(apache):
+    """mod_wsgi cannot tell that the client has gone, until the reply is written."""
+    holder = apache.allocate(host := apache.add_host(PGPU=1), PGPU=1)
+    path, body = f"/ext/claims/{new_uuid()}", json.dumps(claim_body("resources=PGPU:1", wait=60))
+    with serving.send_and_stall(apache.url, serving.raw_request("PUT", f"/placement{path}", body)):
+        eventually(lambda: apache.get(path, status=(200, 404)).status == 200)
+
+    apache.delete(f"/allocations/{holder}")
+
+    eventually(lambda: apache.get(path).json["state"] == "released")
+    assert apache.usages(host) == {"PGPU": 0}

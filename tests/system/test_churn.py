@@ -12,6 +12,7 @@ from functools import partial
 import pytest
 import sqlalchemy as sa
 
+from placement.model.durations import shown_time
 from placement.store import tables as t
 from tests.support import databases
 from tests.support.applying import apply
@@ -43,7 +44,7 @@ class Client:
 
     def run(self, deadline):
         steps = [self.allocate, self.claim, self.move, self.finish, self.finish, self.free]
-        steps += [self.reshape, self.rename, self.edit_a_tree, self.search]
+        steps += [self.reshape, self.rename, self.edit_a_tree, self.search, self.book]
         try:
             while time.monotonic() < deadline or self.done.total() < FEWEST_STEPS:
                 for step in self.random.sample(steps, len(steps)):
@@ -85,6 +86,16 @@ class Client:
         made = claim(self.cloud, *queries, status=NO_FAULT, **fields)
         if made.status < 300:
             self.claims.append(made.json["uuid"])
+            self.consumers += consumers_of(made)
+        return made.status < 300
+
+    def book(self):
+        """A job with a duration, now or soon, or a moment in the queue."""
+        soon = shown_time(time.time() + 60 if self.random.random() < 0.1 else time.time() + 2)
+        when = self.random.choice([{}, {"start": "earliest"}, {"start": soon}, {"wait": 0.01}])
+        queries = [f"resources=VCPU:{self.random.randint(1, 8)}"] * self.random.randint(1, 3)
+        made = claim(self.cloud, *queries, duration=1, status=NO_FAULT, **when)
+        if made.status < 300:
             self.consumers += consumers_of(made)
         return made.status < 300
 
@@ -177,8 +188,9 @@ def churn(fleet):
 
     (events, cursor), *_ = fleet.race(following, *(partial(c.run, deadline) for c in clients))
 
-    for lease in fleet.get("/ext/claims?state=held").json["claims"]:
-        fleet.delete(f"/ext/claims/{lease['uuid']}")  # So that nothing changes from here on.
+    for state in ("queued", "booked", "held"):  # So that nothing changes from here on.
+        for each in fleet.get(f"/ext/claims?state={state}&limit=1000").json["claims"]:
+            fleet.delete(f"/ext/claims/{each['uuid']}", status=(204, 404))
     events += catch_up(fleet, cursor)[0]
     expect_sound(fleet.database_url)
     expect_the_whole_history(fleet, events, first_id)
@@ -188,7 +200,9 @@ def churn(fleet):
     done = sum((client.done for client in clients), Counter())
     expired = sum(event["action"] == "claims.expire" for event in events)
     print(f"Done: {dict(done)}, {expired} expiries, {fleet.kills} kills, {len(events)} events")
-    assert len(done) == 9, done
+    assert len(done) == 10, done
+    # No host has shrunk, so every booking that was granted could start whole.
+    assert not [event for event in events if event["action"] == "claims.fail"]
 
 
 def expect_the_whole_history(fleet, events, first_id):

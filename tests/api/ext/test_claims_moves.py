@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.claims import claim, hosts_of, mover, path_of
 from tests.support.cloud import SHARING, Cloud, Reply, allocation_body, holdings_of, new_uuid
+from tests.support.nova import Nova
+from tests.support.rules import give, rules_of
 
 DISABLED = "COMPUTE_STATUS_DISABLED"
 
@@ -266,3 +268,19 @@ def test_a_rack_given_as_a_host_is_pointed_to_its_selection(sqlite_cloud):
 
     assert refused.error_code == "placement.resource_provider.not_found"
     assert "`--in`, or `member_of`" in refused.detail
+
+
+def test_a_server_that_nova_is_migrating_cannot_be_claimed_reserved_or_moved(cloud: Cloud) -> None:
+    old, new = cloud.add_host(VCPU=4), cloud.add_host(VCPU=4)
+    server, migration = cloud.allocate(old, VCPU=1), new_uuid()
+    give(cloud, server, pinned=True)
+    Nova(cloud).move(server, migration)
+
+    for member in ({"query": "resources=VCPU:1"}, {"reserve": {new: {"resources": {"VCPU": 1}}}}):
+        refused = claim(cloud, {"consumer": server, **member}, ttl=60, status=409)
+        assert refused.error_code == "placement.claim.consumer_exists"
+    cloud.allocate(new, consumer=server, VCPU=1)
+
+    assert rules_of(cloud, server)["pinned"]
+    for side in (server, migration):
+        assert claim(cloud, mover(side), status=409).error_code == "placement.claim.already_moving"

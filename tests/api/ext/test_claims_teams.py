@@ -117,3 +117,18 @@ def test_the_command_has_flags_for_all_of_it(sqlite_cloud):
     cloud.put("/ext/quotas/vision", {"resources": {"PGPU": 3}})
     refused = placement(cloud, "claim", "create", GPU, "--project", "vision", status=1)
     assert "it holds 3 of its 3 PGPU, and asks for 1 more" in refused.stdout
+
+
+def test_two_projects_may_each_have_a_group_of_one_name(sqlite_cloud):
+    cloud, host = sqlite_cloud, sqlite_cloud.add_host(PGPU=8)
+    ours, theirs, guest = (cloud.allocate(host, PGPU=1, project_id=p) for p in "abc")
+    apart = {"name": "db", "affinity": "different_hosts"}
+    give(cloud, ours, group=apart)
+
+    give(cloud, theirs, group={"name": "db", "affinity": "same_host"})
+
+    assert rules_of(cloud, ours)["group"] == apart
+    assert cloud.get("/ext/audit").json["findings"] == []
+    give(cloud, guest, group=apart | {"project_id": "a"})
+    assert rules_of(cloud, guest)["group"]["project_id"] == "a"
+    assert cloud.get("/ext/audit").json["counts"].keys() == {"against_group"}

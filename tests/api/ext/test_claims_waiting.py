@@ -177,3 +177,19 @@ def test_a_waiting_claim_learns_that_a_repeat_of_it_was_made(start_cloud, monkey
             assert waiter.result(machine.PATIENCE_SECONDS).status == 200
         finally:
             cloud.application.service.waiters.stop()
+
+
+def test_a_claim_that_a_repeat_has_seen_is_not_released_for_its_first_client(patient, monkeypatch):
+    holder = patient.allocate(patient.add_host(PGPU=1), PGPU=1)
+    path, body = f"/ext/claims/{new_uuid()}", claim_body(GPU)
+
+    def has_timed_out_and_repeated():
+        return patient.get(path).json["state"] == "confirmed" and patient.put(path, body)
+
+    monkeypatch.setattr(waiting, "client_is_gone", has_timed_out_and_repeated)
+    with ThreadPoolExecutor() as pool:
+        waiter = pool.submit(patient.put, path, body | {"wait": 100})
+        assert patient.refused.wait(machine.PATIENCE_SECONDS)
+        patient.delete(f"/allocations/{holder}")
+
+    assert patient.get(path_of(waiter.result())).json["state"] == "confirmed"
