@@ -2,7 +2,8 @@
 
 Four schedulers share two workers and PostgreSQL. The peer runs the `schedule` workload of
 `compare`, and our schedulers ask for the same random sizes in the same cloud. With
-`--against release`, the release and this checkout take turns at claims of 100.
+`--against release`, release 1.0 and this checkout take turns at claims of 100, and are compared by
+the CPU seconds that the workers and PostgreSQL need for an instance.
 """
 
 import contextlib
@@ -16,10 +17,11 @@ from random import Random
 from benchmarks import harness, searches, workloads, worlds
 from benchmarks.checks import check_usages
 from benchmarks.workloads import SCHEDULERS
+from tests.support import machine
 
 WORKERS = 2
 LEAST_RATIO, LEAST_INSTANCES = 100, 2000
-TARGET, TURNS = 1.5, 3
+TARGET, TURNS = 1, 3
 HOSTS_READ_BACK = 300
 
 
@@ -33,8 +35,11 @@ def claim_body(world, rng, size, sizes, fields):
 
 
 def schedule(server, world, seconds, size=1, sizes=1, confirm=False, **fields):
-    """Instances a second, and the median seconds for a claim. Every reply is checked."""
-    began = time.perf_counter()
+    """Instances a second, the median seconds for a claim, and CPU seconds for an instance.
+
+    Every reply is checked.
+    """
+    cpu, began = harness.cpu_seconds(server), time.perf_counter()
 
     def scheduler(_):
         rng, made = Random(), []
@@ -48,10 +53,10 @@ def schedule(server, world, seconds, size=1, sizes=1, confirm=False, **fields):
 
     with ThreadPoolExecutor(SCHEDULERS) as pool:
         made = [claim for some in pool.map(scheduler, range(SCHEDULERS)) for claim in some]
-    elapsed = time.perf_counter() - began
+    elapsed, cpu = time.perf_counter() - began, harness.cpu_seconds(server) - cpu
     members = [member for _, some in made for member in some]
     check(server, world, members)
-    return len(members) / elapsed, statistics.median(took for took, _ in made)
+    return len(members) / elapsed, statistics.median(took for took, _ in made), cpu / len(members)
 
 
 def check(server, world, members):
@@ -86,10 +91,10 @@ def compare(engine, sides, hosts, seconds):
             schedule(server, world, 1, size=100)
         for _ in range(TURNS):
             for name, cloud in clouds.items():
-                rates[name].append(schedule(*cloud, seconds / TURNS, size=100)[0])
+                rates[name].append(schedule(*cloud, seconds / TURNS, size=100))
     for name, each in rates.items():
-        print(f"{name:8}", *(f"{rate:8,.0f}" for rate in each), "instances/s")
-    each_instance = {name: 1 / statistics.median(each) for name, each in rates.items()}
+        print(f"{name:8}", *(f"{rate:6,.0f}/s {cpu * 1e6:4.0f} us" for rate, _, cpu in each))
+    each_instance = {name: statistics.median(t[-1] for t in each) for name, each in rates.items()}
     return harness.print_ratio("claims of 100", each_instance, TARGET)
 
 
@@ -103,7 +108,8 @@ def main():
     print(f"{options.hosts:,} hosts, PostgreSQL, {SCHEDULERS} schedulers, {WORKERS} workers")
     if options.against == "release":
         with harness.database("postgresql") as engine:
-            return compare(engine, harness.sides(options), options.hosts, options.seconds)
+            sides = {"ours": machine.SCRIPTS, "release": harness.release_scripts("1.0")}
+            return compare(engine, sides, options.hosts, options.seconds)
     kinds = {
         "claims of 1": {},
         "claims of 100": {"size": 100},
@@ -117,7 +123,7 @@ def main():
         with harness.ours(engine, world, WORKERS) as server:
             schedule(server, world, 1)
             for name, fields in kinds.items():
-                rates[name], median = schedule(server, world, options.seconds, **fields)
+                rates[name], median, _ = schedule(server, world, options.seconds, **fields)
                 print(f"{name:34}{rates[name]:8,.0f} instances/s {median * 1000:7.1f} ms a claim")
     met = rates["claims of 100"] >= LEAST_INSTANCES
     print(f"{LEAST_INSTANCES:,} instances/s in claims of 100: {'met' if met else 'MISSED'}")

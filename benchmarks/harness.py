@@ -11,6 +11,7 @@ import argparse
 import compileall
 import contextlib
 import functools
+import os
 import re
 import signal
 import statistics
@@ -159,6 +160,20 @@ def worker_pids(server):
             if int(parent) == server.pid and state != "Z":
                 found.append(int(stat.parent.name))
     return found
+
+
+def cpu_seconds(server):
+    """So far, of a server's workers and of their sessions in PostgreSQL."""
+    own = "SELECT pid FROM pg_stat_activity WHERE datname = current_database()"
+    with databases.connect(server.database_url) as connection:
+        sessions = connection.exec_driver_sql(f"{own} AND pid <> pg_backend_pid()").scalars().all()
+    ticks = 0
+    for pid in [*worker_pids(server), *sessions]:
+        with contextlib.suppress(OSError):
+            ticks += sum(
+                map(int, Path(f"/proc/{pid}/stat").read_text().split(")")[-1].split()[11:13])
+            )
+    return ticks / os.sysconf("SC_CLK_TCK")
 
 
 def peak_megabytes(server):

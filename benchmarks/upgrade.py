@@ -46,9 +46,7 @@ def main():
         schema.sync(create_engine(DatabaseSettings(url)))
         seconds, cpu = time.perf_counter() - began, time.process_time() - cpu
         expect_sound(url)
-    print(
-        f"{options.consumers:,} consumers on {options.database}: {seconds:.1f} s, {cpu:.1f} CPU"
-    )
+    print(f"{options.consumers:,} consumers on {options.database}: {seconds:.1f} s, {cpu:.1f} CPU")
     return seconds > TARGET_SECONDS
 
 

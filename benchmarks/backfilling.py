@@ -1,0 +1,184 @@
+"""The queue against EASY backfilling, on the same stream of jobs.
+
+Two racks of four hosts have 64 GPUs. Jobs of 1, 2 or 4 GPUs on one host, and gangs of a whole rack,
+last half an hour to four hours, and ask for 90% of the cloud. They wait in the service's queue, on
+a clock that the benchmark moves, and wake in a random order. EASY is simulated with several ways of
+breaking ties between hosts, since those alone change the waits.
+"""
+
+import math
+import statistics
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from unittest import mock
+
+from benchmarks import harness
+from placement.model.claim import ClaimRequest, Member, Request, Strategy
+from placement.model.parameters import split_query
+from placement.model.query_parser import parse_query
+from placement.model.rules import Affinity, ConsumerGroup
+from placement.services.queueing import Wait
+from placement.store.claims import queue
+from tests.support.claims import StoppedClock
+from tests.support.cloud import new_uuid
+from tests.support.services import LocalCloud, write_config
+
+RACKS, HOSTS, GPUS = 2, 4, 8
+WHOLE, GANG = RACKS * HOSTS * GPUS, HOSTS * GPUS
+DEMAND, GANG_SHARE, TOLERANCE, EASY_RUNS = 0.9, 0.04, 0.1, 9
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    arrival: int
+    gpus: int
+    seconds: int
+
+
+def stream(count, rng):
+    sizes = [GANG if rng.random() < GANG_SHARE else rng.choice([1, 2, 4]) for _ in range(count)]
+    lengths = [rng.randrange(1800, 4 * 3600) for _ in sizes]
+    period = sum(map(math.prod, zip(sizes, lengths, strict=True))) / (DEMAND * WHOLE)
+    arrivals = sorted(rng.sample(range(int(period)), count))
+    return list(map(Job, arrivals, sizes, lengths))
+
+
+def replay(jobs, start_some):
+    """`start_some(now, waiting)` returns the jobs that start. The result is each job's start."""
+    starts, waiting, times = {}, [], {job.arrival for job in jobs}
+    while times:
+        times.remove(now := min(times))
+        waiting += [job for job in jobs if job.arrival == now]
+        for job in start_some(now, list(waiting)):
+            starts[job] = now
+            waiting.remove(job)
+            times.add(now + job.seconds)
+    return starts
+
+
+class Easy:
+    """First come, first served. A later job starts only if it cannot delay the first."""
+
+    def __init__(self, rng):
+        self.rng, self.running = rng, []
+
+    def __call__(self, now, waiting):
+        self.running = [each for each in self.running if each[0] > now]
+        started, shadow, spare = [], math.inf, {}
+        for job in waiting:
+            free = self.free(now)
+            if now + job.seconds > shadow:
+                free = {host: min(left, spare[host]) for host, left in free.items()}
+            if place := self.place(job, free):
+                self.running.append((now + job.seconds, place))
+                started.append(job)
+                for host, gpus in place.items() if now + job.seconds > shadow else ():
+                    spare[host] -= gpus
+            elif shadow == math.inf:
+                ends = sorted(end for end, _ in self.running)
+                shadow = next(end for end in ends if self.place(job, self.free(end)))
+                kept = self.place(job, self.free(shadow))
+                spare = {h: left - kept.get(h, 0) for h, left in self.free(shadow).items()}
+        return started
+
+    def free(self, time):
+        return {
+            host: GPUS - sum(place.get(host, 0) for end, place in self.running if end > time)
+            for host in range(RACKS * HOSTS)
+        }
+
+    def place(self, job, free):
+        if job.gpus == GANG:
+            racks = [range(rack * HOSTS, (rack + 1) * HOSTS) for rack in range(RACKS)]
+            empty = [rack for rack in racks if all(free[host] == GPUS for host in rack)]
+            return dict.fromkeys(self.rng.choice(empty), GPUS) if empty else None
+        fitting = [(left, self.rng.random(), h) for h, left in free.items() if left >= job.gpus]
+        return {min(fitting)[-1]: job.gpus} if fitting else None
+
+
+class Ours:
+    def __init__(self, cloud, clock, rng):
+        self.service, self.clock, self.rng = cloud.application.service, clock, rng
+        self.epoch, self.waits, self.running = clock.now // 1, {}, []
+        for rack in range(RACKS):
+            uuid = cloud.add_aggregate(f"rack{rack}", "rack")
+            for _ in range(HOSTS):
+                cloud.add_host(PGPU=GPUS, aggregates=[uuid])
+
+    def __call__(self, now, waiting):
+        self.clock.now = self.epoch + now + 0.5
+        self.running = [(end, gpus) for end, gpus in self.running if end > now]
+        started, is_progress = [], True
+        while is_progress:
+            is_progress = False
+            # The newcomer's request, the first in line, and those for whom enough is free.
+            free = WHOLE - sum(gpus for _, gpus in self.running)
+            is_news = not waiting or waiting[-1] in self.waits or started
+            woken = [j for j in waiting if j not in self.waits or (is_news and j.gpus <= free)]
+            woken = list(dict.fromkeys(woken + waiting[:1]))
+            for job in self.rng.sample(woken, len(woken)):
+                if job not in self.waits:
+                    self.waits[job] = Wait(self.service.queue, request_for(job), dry_run=False)
+                if self.waits[job].attempt():
+                    self.running.append((now + job.seconds, job.gpus))
+                    waiting.remove(job)
+                    started.append(job)
+                    is_progress = True
+        return started
+
+
+def request_for(job):
+    text, uuid = f"resources=PGPU:{min(job.gpus, GPUS)}", new_uuid()
+    request = Request(text, parse_query(split_query(text), 1))
+    members = [Member(new_uuid(), request) for _ in range(max(1, job.gpus // GPUS))]
+    rack = ConsumerGroup(uuid, Affinity.SAME_AGGREGATE, kind="rack", project_id="batch")
+    return ClaimRequest(
+        *(uuid, "", members, Strategy.PACK, "batch", "batch", "JOB"),
+        group=rack if job.gpus == GANG else None,
+        # The clock stands in the middle of a second, and an end is rounded up.
+        duration=job.seconds - 1,
+    )
+
+
+def figures(jobs, starts):
+    """Mean use while jobs arrive, and the gangs' mean and longest waits in hours."""
+    last = jobs[-1].arrival
+    work = sum(j.gpus * max(0, min(last, starts[j] + j.seconds) - starts[j]) for j in jobs)
+    waits = [(starts[job] - job.arrival) / 3600 for job in jobs if job.gpus == GANG]
+    return work / (WHOLE * last), statistics.mean(waits), max(waits)
+
+
+def main():
+    parser = harness.parser(__doc__)
+    parser.add_argument("--jobs", type=int, default=600)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    jobs = stream(options.jobs, Random(options.seed))
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        StoppedClock().installed() as clock,
+        # No request runs between two moves of the clock, to keep the places up.
+        mock.patch.object(queue, "LAPSE_SECONDS", 10**8),
+    ):
+        cloud = LocalCloud(write_config(Path(folder), f"sqlite:///{folder}/placement.db"))
+        starts = replay(jobs, Ours(cloud, clock, Random(0)))
+        cloud.close()
+    if len(starts) < len(jobs):
+        raise SystemExit(f"{len(jobs) - len(starts)} jobs never started")
+    ours = figures(jobs, starts)
+    easy = [figures(jobs, replay(jobs, Easy(Random(n)))) for n in range(EASY_RUNS)]
+    print(f"{len(jobs)} jobs, of which {sum(job.gpus == GANG for job in jobs)} are gangs")
+    ratios = []
+    for label, own, runs in zip(
+        ("use", "gangs' mean wait", "longest"), ours, zip(*easy, strict=True), strict=True
+    ):
+        ratios.append(own / statistics.mean(runs))
+        spread = f"{statistics.mean(runs):.3f} ({min(runs):.3f} to {max(runs):.3f})"
+        print(f"{label:17} ours {own:.3f}, EASY {spread}, ratio {ratios[-1]:.2f}")
+    return ratios[0] < 1 - TOLERANCE or ratios[1] > 1 + TOLERANCE
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
