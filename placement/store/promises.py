@@ -240,6 +240,8 @@ def follow_writes(
     ended = {w.uuid: old for w in writes if (old := current.get(w.uuid)) and old.ends_at}
     stocks = {span.stock for span in ending} | set(_amounts(ended.values()))
     promised = {s for s, more in growth.items() if more and usages[s[0]][s[1]].promised is not None}
+    if not (stocks or promised):
+        return usages
     stocks |= {s for s in promised if growth[s] > 0 and _shortfall(usages, s, growth[s]) > 0}
     loans = _loans(tx, writes, current, usages, {stock: growth[stock] for stock in promised})
     if not (stocks := stocks | {span.stock for span in loans}):

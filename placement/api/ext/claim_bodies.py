@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 import orjson
+from marshmallow import ValidationError
 
 from placement.api.call import service
 from placement.api.ext import rule_fields
@@ -37,7 +38,7 @@ from placement.model.claim import (
 from placement.model.consumer import Allocations
 from placement.model.errors import Invalid, quoted
 from placement.model.inventory import MAX_AMOUNT
-from placement.model.names import LONGEST_NAME, LONGEST_PROVIDER_NAME, NAME_PATTERN
+from placement.model.names import CANONICAL_UUID, LONGEST_NAME, LONGEST_PROVIDER_NAME, NAME_PATTERN
 from placement.model.rules import Affinity, ConsumerGroup
 
 LONGEST_WAIT = 3600
@@ -108,11 +109,31 @@ class MemberBody(RequestFields):
     )
 
 
+class _Members(Array):
+    """Most members differ only in their UUIDs, and loading is a tenth of a large claim's work."""
+
+    def _load(self, value: list[Any]) -> Any:
+        if len(value) > MOST_MEMBERS or not all(map(_has_plain_uuid, value)):
+            return super()._load(value)
+        keys = [repr({**member, "consumer": None}) for member in value]
+        try:
+            loaded = super()._load(list((distinct := dict(zip(keys, value, strict=True))).values()))
+        except ValidationError:
+            return super()._load(value)  # So that the error has the right member's number.
+        by_key = dict(zip(distinct, loaded, strict=True))
+        return [by_key[k] | {"consumer": m["consumer"]} for k, m in zip(keys, value, strict=True)]
+
+
+def _has_plain_uuid(member: object) -> bool:
+    consumer = member.get("consumer") if isinstance(member, dict) else None
+    return isinstance(consumer, str) and CANONICAL_UUID.fullmatch(consumer) is not None
+
+
 class ClaimBody(Schema):
     project_id = Text(1, LONGEST_NAME, doc="Required, except for a move.")
     user_id = Text(1, LONGEST_NAME, doc="Required, except for a move.")
     consumer_type = Text(1, LONGEST_NAME, pattern=NAME_PATTERN, load_default="INSTANCE")
-    members = Array(Object(MemberBody), 1, MOST_MEMBERS, required=True, doc="All or none.")
+    members = _Members(Object(MemberBody), 1, MOST_MEMBERS, required=True, doc="All or none.")
     min_members = Integer(
         1, MOST_MEMBERS, doc="Place as many members as fit, from the first on, but no fewer."
     )
