@@ -6,9 +6,10 @@ from random import Random
 import pytest
 
 from tests.support.claims import claim
-from tests.support.cloud import allocation_body, new_uuid
+from tests.support.cloud import SHARING, allocation_body, new_uuid
 from tests.support.plans import carry_out, destinations, host_with, plan
 from tests.support.rules import give
+from tests.support.sites import DISABLED, random_site
 
 CORES, GIBIBYTES = 64, 256
 FLAVORS = [(2, 4), (2, 8), (4, 8), (4, 16), (4, 32), (8, 16), (8, 32), (8, 64), (16, 16), (16, 32)]
@@ -135,3 +136,89 @@ def test_a_perfect_packing_is_nine_tenths_restored(sqlite_cloud, packed, everywh
     arrivals = {move["host"]["uuid"] for move in made["moves"]}
     assert arrivals.isdisjoint(host["uuid"] for host in made["emptied"])
     carry_out(sqlite_cloud, made)
+
+
+def test_a_consumer_makes_way_by_moving_between_hosts_that_stay_on(sqlite_cloud):
+    cloud = sqlite_cloud
+    (large,) = host_with(cloud, "small", 4, 4)
+    fixed, crumb = host_with(cloud, "first", 10, 6, 2)
+    (other,) = host_with(cloud, "second", 10, 8)
+    give(cloud, fixed, other, pinned=True)
+
+    made = plan(cloud, "consolidate", survive="none")
+    carry_out(cloud, made)
+
+    steps = [(move["consumer"], move["host"]["name"], move["wave"]) for move in made["moves"]]
+    assert (emptied(made), steps) == (["small"], [(crumb, "second", 1), (large, "first", 2)])
+
+
+def test_hosts_stay_on_so_that_the_loss_of_one_is_still_survived(sqlite_cloud):
+    cloud = sqlite_cloud
+    for number in range(4):
+        host_with(cloud, f"cn{number}", 16, 3)
+
+    safe, packed = plan(cloud, "consolidate"), plan(cloud, "consolidate", survive="none")
+
+    assert (len(safe["emptied"]), safe["kept_for_survival"]) == (2, 1)
+    assert (len(packed["emptied"]), packed["kept_for_survival"]) == (3, 0)
+    assert "rack" in plan(cloud, "consolidate", 400, survive="rack").detail
+
+
+def test_idle_hosts_are_listed_and_so_are_those_that_survival_counts_on(sqlite_cloud):
+    cloud = sqlite_cloud
+    for name, total, sizes in (("a", 8, [2]), ("b", 8, [2]), ("large", 8, []), ("tiny", 1, [])):
+        host_with(cloud, name, total, *sizes)
+
+    made = plan(cloud, "consolidate")
+
+    assert len(made["emptied"]) == 1
+    assert [host["name"] for host in made["idle"]] == ["large", "tiny"]
+    assert [host["name"] for host in made["spare"]] == ["large"]
+
+
+@pytest.mark.parametrize("kind", ["host", "rack"])
+@pytest.mark.parametrize(
+    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.system) for seed in range(3, 24))]
+)
+def test_every_loss_that_was_survived_still_is(sqlite_cloud, seed, kind):
+    cloud, site = sqlite_cloud, random_site(Random(seed), hosts=12, consumers=12)
+    site.load_into(cloud)
+
+    def survived():
+        domains = cloud.get(f"/ext/survival?each={kind}").json["domains"]
+        return {domain["uuid"] for domain in domains if domain["survives"]}
+
+    before = survived()
+    made = plan(cloud, "consolidate", **({} if kind == "host" else {"survive": kind}))
+    site.carry_out(cloud, made)
+    off = [h["uuid"] for h in (*made["emptied"], *made["idle"]) if h not in made["spare"]]
+    for host in off if made["moves"] else ():
+        cloud.set_traits(host, [DISABLED])
+
+    assert before <= survived()
+
+
+def test_by_default_no_disk_leaves_its_pool(sqlite_cloud):
+    cloud, link = sqlite_cloud, [new_uuid()]
+    pool = cloud.add_host(DISK_GB=99, traits=[SHARING], aggregates=link)
+    cloud.allocate(
+        {cloud.add_host("diskless", VCPU=4, aggregates=link): {"VCPU": 1}, pool: {"DISK_GB": 5}}
+    )
+    give(cloud, cloud.allocate(cloud.add_host("local", VCPU=8, DISK_GB=99), VCPU=1), pinned=True)
+
+    assert plan(cloud, "consolidate", survive="none")["moves"] == []
+    (move,) = plan(cloud, "consolidate", survive="none", lossless=False)["moves"]
+    assert move["loses"]["pools"] == [pool]
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"), [("consolidate", {"survive": "none"}), ("rebalance", {})]
+)
+@pytest.mark.parametrize(("cards_in_use", "moves"), [(1, 0), (3, 1)])
+def test_free_cards_keep_their_share_of_the_memory(sqlite_cloud, kind, body, cards_in_use, moves):
+    cloud = sqlite_cloud
+    gpu = cloud.add_host("gpu", MEMORY_MB=64, VGPU=4)
+    give(cloud, cloud.allocate(gpu, MEMORY_MB=4, VGPU=cards_in_use), pinned=True)
+    cloud.allocate(cloud.add_host("plain", MEMORY_MB=32), MEMORY_MB=30)
+
+    assert len(plan(cloud, kind, **body)["moves"]) == moves

@@ -1,6 +1,8 @@
 """`POST /ext/make_room`"""
 
-from tests.support.claims import claim
+import pytest
+
+from tests.support.claims import claim, consumers_of
 from tests.support.cloud import SHARING, holdings_of, new_uuid
 from tests.support.plans import carry_out, destinations, host_with, plan
 from tests.support.rules import give
@@ -141,3 +143,91 @@ def test_a_request_too_large_for_any_number_is_refused_like_another(sqlite_cloud
     host_with(sqlite_cloud, "cn1", 8, 1)
 
     assert "even if" in room(sqlite_cloud, 10**400, 409).detail
+
+
+def racks(cloud, hosts_in_each, total):
+    """Two racks, in each of which the first host is full."""
+    for rack in ("a", "b"):
+        aggregates = [cloud.add_aggregate(f"rack-{rack}", "rack")]
+        for number in range(hosts_in_each):
+            sizes = [total] if number == 0 else []
+            host_with(cloud, f"{rack}{number}", total, *sizes, aggregates=aggregates)
+
+
+@pytest.mark.parametrize("hosts", [2, 13], ids=["small", "too large to solve"])
+def test_room_for_a_gang_is_made_in_one_rack(sqlite_cloud, hosts):
+    cloud, within = sqlite_cloud, {"same_aggregate": "rack"}
+    racks(cloud, hosts, 4)
+
+    made = room(cloud, 4, count=hosts, affinity=within)
+    carry_out(cloud, made)
+
+    assert (len(made["moves"]), made["minimal"]) == (1, True)
+    assert len({place["host"]["name"][0] for place in made["places"]}) == 1
+    claim(cloud, *["resources=VCPU:4"] * hosts, affinity=within)
+
+
+@pytest.mark.parametrize(("affinity", "hosts"), [("different_hosts", 2), ("same_host", 1)])
+def test_places_lie_apart_or_together_as_the_claim_will_ask(sqlite_cloud, affinity, hosts):
+    cloud = sqlite_cloud
+    host_with(cloud, "cn1", 8, 1 if hosts == 1 else 5)
+    host_with(cloud, "cn2", 6 if hosts == 1 else 16, 1)
+
+    made = room(cloud, 4, count=2, affinity=affinity)
+
+    assert (len({place["host"]["name"] for place in made["places"]}), len(made["moves"])) == (
+        hosts,
+        1,
+    )
+
+
+def test_the_room_is_made_on_the_hosts_that_were_named(sqlite_cloud):
+    (resident,) = host_with(sqlite_cloud, "wanted", 8, 5)
+    host_with(sqlite_cloud, "free", 8)
+
+    assert destinations(room(sqlite_cloud, 8, among={"hosts": ["wanted"]})) == {resident: "free"}
+
+
+def test_a_claim_is_evicted_whole_or_spared_whole(sqlite_cloud):
+    cloud = sqlite_cloud
+    for name in ("cn1", "cn2"):
+        cloud.add_host(name, VCPU=4)
+    gang = consumers_of(claim(cloud, *["resources=VCPU:4"] * 2))
+
+    assert evicted(room(cloud, 4, evict_below=1)) == set(gang)
+    lone = host_with(cloud, "cn3", 4, 1, 1, 2)
+    assert evicted(room(cloud, 4, evict_below=1)) == set(lone)
+    give(cloud, *lone, gang[0], pinned=True)
+    room(cloud, 4, 409, evict_below=1)
+
+
+def test_two_small_consumers_end_rather_than_one_that_is_far_larger(sqlite_cloud):
+    host_with(sqlite_cloud, "cn1", 8, 8)
+    _, *small = host_with(sqlite_cloud, "cn2", 8, 6, 1, 1)
+
+    assert evicted(room(sqlite_cloud, 2, evict_below=1)) == set(small)
+
+
+def test_evicting_for_many_like_devices_is_proven_within_a_small_bound(start_cloud):
+    cloud = start_cloud(conf={"limits": {"max_plan_steps": 1_500_000}})
+    for _ in range(8):
+        root = cloud.add_host()
+        for _ in range(8):
+            cloud.add_host(parent=root, PGPU=1)
+    for _ in range(16):
+        claim(cloud, "resources1=PGPU:4x1", strategy="pack")
+
+    made = plan(
+        cloud, "make_room", query="resources1=PGPU:8x1", count=4, evict_below=1, max_moves=0
+    )
+
+    assert (len(made["evictions"]), made["minimal"], made["truncated"]) == (8, True, False)
+
+
+def test_no_move_passes_through_room_that_will_be_held(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "target", 8, 4)
+    host_with(cloud, "other", 5, 2)
+
+    assert len(room(cloud, 6)["moves"]) == 2
+    room(cloud, 6, 409, hold=True)

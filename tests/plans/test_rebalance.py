@@ -1,6 +1,10 @@
 """`POST /ext/rebalance`"""
 
-from tests.support.cloud import SHARING, new_uuid
+from random import Random
+
+import pytest
+
+from tests.support.cloud import SHARING, allocation_body, new_uuid
 from tests.support.plans import carry_out, destinations, host_with, plan
 from tests.support.rules import give
 
@@ -85,3 +89,125 @@ def test_a_cloud_with_no_hosts_or_no_inventory_has_empty_plans(sqlite_cloud):
         assert not sqlite_cloud.get("/ext/survival").json["truncated"]
         plan(sqlite_cloud, "make_room", 409, query="resources=VCPU:1")
         sqlite_cloud.add_host()
+
+
+def test_a_broken_group_is_mended_though_no_host_is_fuller(sqlite_cloud):
+    cloud = sqlite_cloud
+    small, large = host_with(cloud, "cn1", 16, 2, 4)
+    host_with(cloud, "cn2", 16, 2, 4)
+    give(cloud, small, large, group={"name": "db", "affinity": "different_hosts"})
+
+    made = plan(cloud, "rebalance", mend_only=True)
+    carry_out(cloud, made)
+
+    assert (destinations(made), made["mending_moves"]) == ({small: "cn2"}, 1)
+    assert cloud.get("/ext/audit").json["findings"] == []
+
+
+def test_a_scattered_group_joins_most_of_its_members(sqlite_cloud):
+    cloud = sqlite_cloud
+    (stray,) = host_with(cloud, "cn1", 16, 1)
+    give(
+        cloud,
+        stray,
+        *host_with(cloud, "cn2", 4, 1, 1),
+        group={"name": "g", "affinity": "same_host"},
+    )
+
+    assert destinations(plan(cloud, "rebalance", mend_only=True)) == {stray: "cn2"}
+
+
+def test_a_consumer_is_brought_back_to_its_query_even_at_a_loss_or_else_stranded(sqlite_cloud):
+    cloud = sqlite_cloud
+    first, second = host_with(cloud, "slow", 16, 2, 2, traits=["CUSTOM_OLD"])
+    host_with(cloud, "fast", 2, traits=["CUSTOM_FAST"])
+    give(cloud, first, second, query="resources=VCPU:2&required=CUSTOM_FAST")
+
+    made = plan(cloud, "rebalance")
+
+    assert [move["loses"]["traits"] for move in made["moves"]] == [["CUSTOM_OLD"]]
+    assert [each["code"] for each in made["stranded"]] == ["no_fit"]
+    assert plan(cloud, "rebalance", lossless=True)["moves"] == []
+
+
+def test_another_consumer_makes_way_to_end_an_over_commit(sqlite_cloud):
+    cloud = sqlite_cloud
+    host = cloud.add_host(VCPU=4)
+    over = cloud.allocate(host, VCPU=4)
+    cloud.set_inventories(host, VCPU=1)
+    (crumb,) = host_with(cloud, "middle", 5, 2)
+    host_with(cloud, "little", 2)
+
+    made = plan(cloud, "rebalance", mend_only=True)
+    carry_out(cloud, made)
+
+    assert (destinations(made), made["stranded"]) == ({crumb: "little", over: "middle"}, [])
+
+
+def test_two_consumers_change_places_where_no_one_move_helps(sqlite_cloud):
+    host_with(sqlite_cloud, "cn1", 20, 8, 8)
+    host_with(sqlite_cloud, "cn2", 20, 5, 5)
+
+    made = plan(sqlite_cloud, "rebalance")
+    carry_out(sqlite_cloud, made)
+
+    assert (made["before"], made["after"], len(made["moves"])) == (0.8, 0.65, 2)
+
+
+def test_nothing_moves_if_the_fullest_host_would_stay_as_full(sqlite_cloud):
+    host_with(sqlite_cloud, "giant", 16, 15)
+    host_with(sqlite_cloud, "busy", 16, 4, 4, 4)
+    host_with(sqlite_cloud, "idle", 16)
+
+    assert plan(sqlite_cloud, "rebalance")["moves"] == []
+
+
+def test_a_bare_metal_node_in_use_does_not_hide_the_others(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.allocate(cloud.add_host("bm1", CUSTOM_BM=1), CUSTOM_BM=1)
+    cloud.add_host("bm2", CUSTOM_BM=1)
+    host_with(cloud, "busy", 16, 4, 4)
+    host_with(cloud, "idle", 16)
+
+    made = plan(cloud, "rebalance")
+
+    assert (made["before"], made["after"], len(made["moves"])) == (0.5, 0.25, 1)
+    assert [(host["name"], host["fullness"]) for host in made["fixed"]] == [("bm1", 1)]
+
+
+def test_too_few_moves_for_all_the_fullest_hosts_lower_some_of_them(sqlite_cloud):
+    for number in range(3):
+        host_with(sqlite_cloud, f"full{number}", 4, 2, 2)
+    host_with(sqlite_cloud, "idle", 64)
+
+    made = plan(sqlite_cloud, "rebalance", max_moves=2)
+
+    assert (made["fullest_before"], made["fullest_after"], made["truncated"]) == (3, 1, True)
+
+
+def test_many_small_consumers_are_halved_well_within_the_bound(start_cloud):
+    cloud = start_cloud(conf={"limits": {"max_plan_steps": 1_500_000}})
+    host = cloud.add_host(VCPU=400)
+    cloud.post(
+        "/allocations", {new_uuid(): allocation_body({host: {"VCPU": 1}}) for _ in range(400)}
+    )
+    cloud.add_host(VCPU=400)
+
+    made = plan(cloud, "rebalance")
+
+    assert (made["after"], len(made["moves"]), made["truncated"]) == (0.5, 200, False)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_move_could_be_left_out(sqlite_cloud, seed):
+    rng = Random(seed)
+    for number in range(6):
+        host_with(sqlite_cloud, f"cn{number}", 100, *rng.choices(range(5, 20), k=number))
+
+    made = plan(sqlite_cloud, "rebalance")
+
+    after = {host["uuid"]: host["resources"]["VCPU"]["after"] for host in made["usage"]}
+    assert made["moves"]
+    for move in made["moves"]:
+        ((source, held),) = move["source"].items()
+        assert after[source] + held["resources"]["VCPU"] > round(100 * made["after"])

@@ -1,7 +1,10 @@
 """`GET /ext/survival`"""
 
+from random import Random
+
 import pytest
 
+from tests.support.cloud import allocation_body, new_uuid
 from tests.support.plans import host_with
 from tests.support.rules import give
 
@@ -40,3 +43,30 @@ def test_member_of_narrows_what_might_be_lost(racked):
 
 def test_an_unknown_kind_is_met_with_the_nearest(racked):
     assert "Did you mean rack?" in racked.get("/ext/survival?each=racks", status=400).detail
+
+
+def test_a_sum_proves_that_a_large_rack_would_not_be_survived(start_cloud):
+    cloud, rng = start_cloud(conf={"limits": {"max_plan_steps": 1_000_000}}), Random(1)
+    consumers = {}
+    for rack in ("rack1", "rack2"):
+        aggregates = [cloud.add_aggregate(rack, "rack")]
+        for _ in range(10):
+            host = cloud.add_host(VCPU=100, MEMORY_MB=100, aggregates=aggregates)
+            for _ in range(8):
+                amounts = {"VCPU": rng.randint(5, 12), "MEMORY_MB": rng.randint(5, 12)}
+                consumers[new_uuid()] = allocation_body({host: amounts})
+    cloud.post("/allocations", consumers)
+
+    domains = cloud.get("/ext/survival?each=rack").json["domains"]
+
+    assert [(domain["survives"], domain["exact"]) for domain in domains] == [(False, True)] * 2
+
+
+def test_every_class_that_runs_out_is_named(sqlite_cloud):
+    for name in ("a", "b"):
+        host = sqlite_cloud.add_host(name, VCPU=8, MEMORY_MB=8, VGPU=1)
+        sqlite_cloud.allocate(host, VCPU=1, MEMORY_MB=6, VGPU=1)
+
+    domains = sqlite_cloud.get("/ext/survival").json["domains"]
+
+    assert sorted(domains[0]["limited_by"]) == ["MEMORY_MB", "VGPU"]
