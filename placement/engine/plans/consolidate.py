@@ -26,9 +26,9 @@ _HOSTS_READ_AT_ONCE = 256
 _MOVE_PRICE = 0.3
 # A host is worth so many moves of consumers that are on other hosts.
 _MOST_OTHER_MOVES = 8
-# The ejections that a first try at a host may take, and that may pass with no host emptied.
-_EJECTIONS_PER_TRY, _PATIENCE = 200, 1500
-_MOST_TRIES = 3
+_EJECTIONS_PER_TRY, _MOST_TRIES = 200, 3
+# The steps that may pass with no host emptied.
+_PATIENCE = 900_000
 # What it costs to empty a host, where the capacity of an average one is 1.
 _COST_OF_LOAD, _COST_OF_A_MOVE, _COST_OF_A_FAILURE, _COST_OF_RISK = 0.3, 0.01, 0.15, 0.5
 _MOST_HOSTS_COMBINED, _MOST_COMBINATIONS = 12, 40
@@ -84,17 +84,17 @@ class _Emptier:
 
     def empty_most(self) -> bool:
         """True if a limit cut it short."""
-        layout, search = self.layout, self._search
-        failures, last_success = np.zeros(len(self._candidates)), 0
+        layout, budget = self.layout, self.layout.budget
+        failures, last_success = np.zeros(len(self._candidates)), budget.left
         while not layout.is_spent:
             # When patience has run out, the other hosts are still tried the quick way, once.
-            is_patient = search.ejections - last_success < _PATIENCE
+            is_patient = last_success - budget.left < _PATIENCE
             tried = failures >= (_MOST_TRIES if is_patient else 1)
             if (host := self._cheapest(~tried, _COST_OF_A_FAILURE * failures)) is None:
                 break
             effort = min(_EJECTIONS_PER_TRY, 2 * len(layout.units)) * int(1 + failures[host])
             if self._empty([host], effort if is_patient else 0):
-                last_success = search.ejections if is_patient else last_success
+                last_success = budget.left if is_patient else last_success
             else:
                 failures[host] += 1
         if self._candidates.sum() <= _MOST_HOSTS_COMBINED:
@@ -194,6 +194,7 @@ class _Emptier:
         candidates, own = np.flatnonzero(self._candidates).tolist(), self._own_moves
         room = layout.room[layout.classes].clip(0) * layout.receiving
         needed, free = layout.used[layout.classes] + room, room.sum(axis=1)
+        give_up_at = layout.budget.left - _PATIENCE // 2
         for size in range(max(count, 1), len(candidates) + 1):
             most = moves - 1 if size == count else layout.planner.moves_left
             choices = sorted(
@@ -202,6 +203,8 @@ class _Emptier:
                 if (needed[:, hosts].sum(axis=1) <= free).all()
             )
             for fewest, hosts in choices[:_MOST_COMBINATIONS]:
+                if layout.budget.left < give_up_at:
+                    break
                 if fewest <= most and self._empty(hosts, min(len(layout.units), 30), most):
                     best, count = (layout.away.copy(), layout.closed.copy()), size
                     most = layout.moves - 1

@@ -27,6 +27,7 @@ _AGEING, _AVERSION = 0.3, 0.1
 _SHARE_IF_IT_FITS = 0.3
 _CHANCE = 0.1
 _STEPS_PER_LOOK, _STEPS_PER_EJECTION, _CELLS_PER_STEP = 50, 500, 150
+_MOST_STEPS_EACH = 2000
 _EJECTIONS_TO_MAKE_WAY, _MOVES_TO_MAKE_WAY = 100, 8
 
 
@@ -34,7 +35,6 @@ class Search:
     def __init__(self, layout: Layout, move_price: float) -> None:
         """`move_price` is what one more move costs, in volumes of an average unit."""
         self.layout, self._move_price = layout, move_price
-        self.ejections = 0
         self.hit_most = False
         """The last `settle` failed, and more moves might have helped."""
         self._random = np.random.default_rng(0)
@@ -60,10 +60,13 @@ class Search:
         return self.weights @ self.layout.size[:, units]
 
     def settle(self, units: Iterable[int], ejections: int, most_moves: float) -> bool:
-        """Find each of these a host, which may be its own. If that fails, nothing has changed."""
+        """Find each of these a host, which may be its own. If that fails, nothing has changed.
+
+        It gives up after so many `ejections`, or sooner where nested hosts make them dear.
+        """
         layout, mark, waiting = self.layout, self.layout.mark(), list[tuple[float, int]]()
         self._failures, self.hit_most = np.zeros(len(layout.units)), False
-        give_up_at, put_out = self.ejections + ejections, list(units)
+        give_up_at, put_out = None, list(units)
         for unit in put_out:
             layout.lift(unit)
         self.hit_most = layout.moves > most_moves
@@ -76,9 +79,11 @@ class Search:
             allowed, dislike = layout.open_to(unit)
             if self._put(unit, allowed, dislike):
                 continue
-            if self.ejections >= give_up_at:
+            if give_up_at is None:
+                give_up_at = layout.budget.left - _MOST_STEPS_EACH * (ejections + len(waiting))
+            if ejections <= 0 or layout.budget.left < give_up_at:
                 break
-            self.ejections += 1
+            ejections -= 1
             self._failures[unit] += 1
             if not (put_out := self._put_instead(unit, allowed, most_moves - layout.moves)):
                 break
