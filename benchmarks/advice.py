@@ -159,6 +159,7 @@ def main():
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--times", type=int, default=3, help="calls to take the median of")
     parser.add_argument("-k", dest="only", default="", help="only the titles that have this text")
+    parser.add_argument("--no-facts", dest="facts", action="store_false", help="on neither side")
     harness.add_against(parser, "release")
     options = parser.parse_args()
     cloud, missed = Cloud(options.hosts), False
@@ -166,14 +167,20 @@ def main():
     with harness.database("sqlite") as engine, contextlib.ExitStack() as running:
         servers = {}
         for side, scripts in harness.sides(options).items():
-            url = load(engine, cloud, scripts, with_facts=side == "ours")
+            url = load(engine, cloud, scripts, with_facts=side == "ours" and options.facts)
             servers[side] = running.enter_context(harness.serve(url, scripts=scripts))
         for title, path, body in questions(cloud.world):
             if options.only in title:
                 seconds = {}
                 for side, server in servers.items():
-                    seconds[side], summary = measure(server, path, body, options.times)
-                    print(f"  {title:18} {side:8} {seconds[side]:6.2f} s  {summary}", flush=True)
+                    asked = body
+                    # The release keeps no room for a loss, and has no field that says so.
+                    if side == "release" and path == "/ext/consolidate":
+                        if "survive" not in body:
+                            continue
+                        asked = {key: body[key] for key in body.keys() - {"survive"}}
+                    seconds[side], summary = measure(server, path, asked, options.times)
+                    print(f"  {title:22} {side:8} {seconds[side]:6.2f} s  {summary}", flush=True)
                 if "release" in seconds:
                     ratio = seconds["ours"] / max(seconds["release"], 0.01)
                     verdict = "MISSED" if ratio > MOST_TIMES_AS_LONG else "met"

@@ -65,8 +65,12 @@ def questions(world):
         ("make room for 10", None, "/ext/make_room", {**too_large, "count": 10}),
         ("survive each host", 10, "/ext/survival?each=host", None),
         ("survive each rack", 10, "/ext/survival?each=rack", None),
-        ("consolidate", 10, "/ext/consolidate", {"max_moves": 1000}),
+        ("consolidate", 10, "/ext/consolidate", {"max_moves": 1000, "survive": "none"}),
+        ("consolidate all", None, "/ext/consolidate", {"survive": "none"}),
+        ("consolidate safely", 15, "/ext/consolidate", {"max_moves": 1000}),
+        ("consolidate all safely", 15, "/ext/consolidate", {}),
         ("rebalance", None, "/ext/rebalance", {"max_moves": 1000}),
+        ("rebalance all", None, "/ext/rebalance", {}),
     ]
 
 
@@ -77,6 +81,8 @@ def summary(answer):
     else:
         lists = ("moves", "stranded", "emptied")
         facts = [f"{len(answer[key])} {key}" for key in lists if answer.get(key)]
+    if "after" in answer:
+        facts.append(f"{answer['before']:.1%} to {answer['after']:.1%}")
     return ", ".join(facts + [key for key in ("minimal", "truncated") if answer.get(key)])
 
 
@@ -112,7 +118,7 @@ def measure(server, world, only):
         seconds, answer, searches = beside_searches(
             server, lambda p=path, b=body: server.request("GET" if b is None else "POST", p, b)
         )
-        line = f"  {title:18} {seconds:6.2f} s {f'(wanted {wanted})' if wanted else '':12}"
+        line = f"  {title:22} {seconds:6.2f} s {f'(wanted {wanted})' if wanted else '':12}"
         line += f" {summary(answer)}"
         if searches:
             middle, longest = statistics.median(searches), max(searches)

@@ -222,3 +222,10 @@ def test_free_cards_keep_their_share_of_the_memory(sqlite_cloud, kind, body, car
     cloud.allocate(cloud.add_host("plain", MEMORY_MB=32), MEMORY_MB=30)
 
     assert len(plan(cloud, kind, **body)["moves"]) == moves
+
+
+def test_cards_that_every_host_has_are_not_scarce(sqlite_cloud):
+    for _ in range(2):
+        sqlite_cloud.allocate(sqlite_cloud.add_host(MEMORY_MB=64, VGPU=4), MEMORY_MB=8)
+
+    assert len(plan(sqlite_cloud, "consolidate", survive="none")["emptied"]) == 1

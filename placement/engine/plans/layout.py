@@ -27,6 +27,8 @@ STEPS_PER_MOVE = 700
 """What it takes the planner to check a move and to show it."""
 
 _DEVICES = frozenset(["VGPU", "PGPU", "FPGA", "PCI_DEVICE"])
+# Where nearly every host has the hardware, other consumers have nowhere else to go.
+_MOST_HOSTS_IF_SCARCE = 0.75
 _BOUNDLESS = 1e15
 _STEPS_PER_CONSUMER, _STEPS_PER_SORT, _STEPS_PER_CHANGE = 30, 500, 10
 
@@ -81,17 +83,19 @@ class Layout:
         """How much more it could take before anybody has left."""
         self._is_flat = np.bincount(cloud.forest.tree_of[cloud.forest.rows], None, shape[1]) == 1
 
-        everywhere = self.capacity[:, is_host(cloud.index)].min(axis=1, initial=1) > 0
-        self.scarce = [
+        hosts = is_host(cloud.index)
+        spread = (self.capacity[:, hosts] > 0).sum(axis=1) / max(hosts.sum(), 1)
+        self.hardware = [
             row
             for row, name in enumerate(names)
             if name not in self._pooled
-            and (name in _DEVICES or (name.startswith("CUSTOM_") and not everywhere[row]))
+            and (name in _DEVICES or (name.startswith("CUSTOM_") and spread[row] < 1))
         ]
-        """The rows of hardware that only some consumers want, such as GPUs."""
+        """The rows of what only some consumers want, such as GPUs."""
+        self._scarce = [row for row in self.hardware if spread[row] <= _MOST_HOSTS_IF_SCARCE]
         self._beside_scarce = np.full(shape, _BOUNDLESS)
         """What consumers that want none of it may take, and leave it its share of the host."""
-        self._has_scarce: Mask = (self.capacity[self.scarce].sum(axis=0) > 0) & planner.lossless
+        self._has_scarce: Mask = (self.capacity[self._scarce].sum(axis=0) > 0) & planner.lossless
         self._guards_scarce = bool(self._has_scarce.any())
         self._note_scarce(np.flatnonzero(self._has_scarce))
 
@@ -198,7 +202,7 @@ class Layout:
     def room_for(self, unit: int) -> Floats:
         """As `room`, less what must be left beside scarce hardware that it does not use."""
         size, home = self.size[:, unit], self.home[unit]
-        if not self._guards_scarce or size[self.scarce].any():
+        if not self._guards_scarce or size[self._scarce].any():
             return self.room
         room = np.where(size[:, None] > 0, np.minimum(self.room, self._beside_scarce), self.room)
         room[:, home] = self.room[:, home]
@@ -381,7 +385,7 @@ class Layout:
 
     def _note_scarce(self, hosts: Numbers) -> None:
         capacity, free = self.capacity[:, hosts], self.capacity[:, hosts] - self.used[:, hosts]
-        unused = (free[self.scarce] / np.maximum(capacity[self.scarce], 1)).max(axis=0, initial=0)
+        unused = (free[self._scarce] / np.maximum(capacity[self._scarce], 1)).max(axis=0, initial=0)
         left = free - capacity * unused + self._from_pools[:, hosts]
         self._beside_scarce[self.classes, hosts] = left[self.classes]
 

@@ -195,7 +195,7 @@ class _Balancer:
 
     def _leave_out_fixed(self, min_gain: float) -> None:
         """A host would hold up all the others if it is the fullest, and either its consumers may
-        not move, or it is full of scarce hardware that has nowhere to go."""
+        not move, or it is full of hardware that has nowhere to go."""
         layout, shares, order = self._layout, self._layout.shares(), self._fullest_first(self.hosts)
         for number, host in enumerate(order):
             if not self._start[host] or layout.is_spent:
@@ -207,7 +207,7 @@ class _Balancer:
             units = [unit for unit in layout.on[host] if layout.may_leave(unit)]
             held = (layout.used[:, host] - layout.size[:, units].sum(axis=1))[layout.classes]
             if not (is_over & (held > level * layout.capacity[layout.classes, host])).any():
-                if not is_over[layout.scarce].any() and self._start[host] <= 1:
+                if not is_over[layout.hardware].any() and self._start[host] <= 1:
                     break
                 layout.limit_to(level)
                 if self._relieve(host, math.inf):
