@@ -80,6 +80,8 @@ class _Emptier:
         self._own_moves: Numbers = np.zeros(len(candidates), dtype=np.int64)
         """By tree, once it is read."""
         self._risks = self._own_moves
+        self._has_few_moves = layout.planner.moves_left < candidates.sum()
+        """Moves then run out before room does."""
         self._hit_max_moves = False
 
     def empty_most(self) -> bool:
@@ -119,36 +121,26 @@ class _Emptier:
         """A small host costs little capacity to lose, and a light one is easy to empty."""
         layout, left = self.layout, self.layout.planner.moves_left - self.layout.moves
         self._search.weigh()
-        weights = self._search.weights
-        costs = _COST_OF_LOAD * weights @ layout.used + extra
-        if left == np.inf:
-            costs += weights @ layout.capacity
-        among = among & self._candidates & ~layout.closed & self._has_room_without()
-        while among.any():
-            too_large = among & layout.is_read & (self._own_moves > left)
-            self._hit_max_moves |= bool(too_large.any())
-            ready, unread = among & layout.is_read & ~too_large, among & ~layout.is_read
-            # Reading is dear, and hosts that are cheaper than these have too many consumers.
-            if not ready.any() and too_large.sum() >= _HOSTS_READ_AT_ONCE // 2:
-                return None
-            if costs.min(where=unread, initial=np.inf) < costs.min(where=ready, initial=np.inf):
-                hosts = np.flatnonzero(unread)
-                layout.read(
-                    hosts[costs[hosts].argsort(kind="stable")[:_HOSTS_READ_AT_ONCE]].tolist()
-                )
+        costs = extra + _COST_OF_LOAD * self._search.weights @ layout.used
+        if not self._has_few_moves:
+            costs += self._search.weights @ layout.capacity
+        among = among & ~layout.closed & self._has_room_without()
+        while True:
             self._count_moves()
-            among &= self._candidates
-            if (ready := among & layout.is_read & (self._own_moves <= left)).any():
-                price = _COST_OF_A_MOVE if left == np.inf else 1
-                return int(
-                    np.where(
-                        ready, costs + price * self._own_moves + _COST_OF_RISK * self._risks, np.inf
-                    ).argmin()
-                )
-            if not (among & ~layout.is_read).any():
-                self._hit_max_moves |= bool(among.any())
+            read, unread = (among & self._candidates & (layout.is_read == b) for b in (True, False))
+            ready = read & (self._own_moves <= left)
+            too_large = int(read.sum() - ready.sum())
+            self._hit_max_moves |= too_large > 0
+            # Reading is dear, and where lighter hosts have too many consumers it is in vain.
+            if too_large >= _HOSTS_READ_AT_ONCE // 2 or not (
+                costs.min(where=unread, initial=np.inf) < costs.min(where=ready, initial=np.inf)
+            ):
                 break
-        return None
+            hosts = np.flatnonzero(unread)
+            layout.read(hosts[costs[hosts].argsort(kind="stable")[:_HOSTS_READ_AT_ONCE]].tolist())
+        costs += (1 if self._has_few_moves else _COST_OF_A_MOVE) * self._own_moves
+        costs += _COST_OF_RISK * self._risks
+        return int(np.where(ready, costs, np.inf).argmin()) if ready.any() else None
 
     def _count_moves(self) -> None:
         """The search reads hosts too."""
@@ -184,11 +176,8 @@ class _Emptier:
         """Among few hosts, another choice may empty more, or as many with fewer moves."""
         layout = self.layout
         layout.read(np.flatnonzero(self._candidates).tolist())
-        best, count, moves = (
-            (layout.away.copy(), layout.closed.copy()),
-            layout.closed.sum(),
-            layout.moves,
-        )
+        best, moves = (layout.away.copy(), layout.closed.copy()), layout.moves
+        count = int(layout.closed.sum())
         self._start_again({}, np.zeros_like(layout.closed))
         self._count_moves()
         candidates, own = np.flatnonzero(self._candidates).tolist(), self._own_moves

@@ -33,6 +33,8 @@ _EJECTIONS_PER_TRY, _MOST_TRIES, _MOST_OTHER_MOVES = 60, 2, 6
 _SHARE_WORTH_MOVING = 0.0225
 # A level may take so many `min_gain`s' worth of moves too many, since a lower one may repay them.
 _CREDIT = 2
+# Once so many steps have gone into making way, no further level is tried.
+_PATIENCE = 800_000
 
 
 def plan_rebalance(
@@ -126,6 +128,8 @@ class _Balancer:
         price = min_gain / max(2, self._moves_worth_making())
         reached, step, is_last = first, (first - floor) / 2, False
         while reached - floor >= _LEAST_GAIN / 2 and not (layout.is_spent or is_last):
+            if self._search.effort > _PATIENCE * (1 if best.moves else 2):
+                break
             finest = _LEAST_GAIN if self.is_limited and not best.moves else 0.4 * min_gain
             if step < max(finest, _LEAST_GAIN / 2):
                 if reached - floor > 2 * step + _LEAST_GAIN:

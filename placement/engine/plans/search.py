@@ -20,7 +20,7 @@ from placement.model.rules import Workload
 # How far one step looks: hosts on which to put out one unit, hosts on which to put out two,
 # and the units among which it looks for either.
 _HOSTS_FOR_ONE, _HOSTS_FOR_TWO, _MOST_SINGLES, _MOST_PAIRED = 128, 10, 24, 120
-_MOST_TRIED = 4
+_MOST_LOOKED_AT, _MOST_TRIED = 1000, 4
 # For each failure, a unit costs this much more of its own volume, and of an average unit's.
 _AGEING, _AVERSION = 0.3, 0.1
 # A unit that has room elsewhere ends the chain, so its volume counts for less.
@@ -35,6 +35,8 @@ class Search:
     def __init__(self, layout: Layout, move_price: float) -> None:
         """`move_price` is what one more move costs, in volumes of an average unit."""
         self.layout, self._move_price = layout, move_price
+        self.effort = 0
+        """The steps that have gone into putting units out."""
         self.hit_most = False
         """The last `settle` failed, and more moves might have helped."""
         self._random = np.random.default_rng(0)
@@ -85,7 +87,10 @@ class Search:
                 break
             ejections -= 1
             self._failures[unit] += 1
-            if not (put_out := self._put_instead(unit, allowed, most_moves - layout.moves)):
+            left = layout.budget.left
+            put_out = self._put_instead(unit, allowed, most_moves - layout.moves)
+            self.effort += left - layout.budget.left
+            if not put_out:
                 break
         layout.undo(mark)
         return False
@@ -179,12 +184,15 @@ class Search:
         lack = self.weights @ short[:, hosts].clip(0) * (0.5 + self._random.random(len(hosts)))
         hosts = hosts[lack.argsort(kind="stable")[:_HOSTS_FOR_ONE]]
         layout.read(hosts.tolist())
+        counts = np.cumsum([len(layout.on[host]) for host in hosts.tolist()])
+        hosts = hosts[: max(_HOSTS_FOR_TWO, counts.searchsorted(_MOST_LOOKED_AT))]
         units = self._units_on(hosts)
         self._spend(4 * len(units) * len(size))
-        sizes, at = layout.size[:, units], layout.host[units]
+        sizes, at = layout.size.take(units, axis=1), layout.host[units]
+        missing = short.take(at, axis=1)
         moves = (at == layout.home[units]) * layout.members[units]
         saved = (at == home) * layout.members[unit]
-        is_enough = (sizes >= short[:, at]).all(axis=0) & (sizes != size[:, None]).any(axis=0)
+        is_enough = (sizes >= missing).all(axis=0) & (sizes != size[:, None]).any(axis=0)
         self.hit_most |= bool((moves > moves_left).any())
 
         costs = self._aged(units) * (1 + _CHANCE * self._random.random(len(units)))
@@ -199,13 +207,11 @@ class Search:
         costs[looked_at[self._fit_elsewhere(units[looked_at])]] *= _SHARE_IF_IT_FITS
         costs += move_costs
 
-        first, second = np.nonzero(at[paired][:, None] == at[paired])
-        first, second = paired[first[first < second]], paired[second[first < second]]
-        self._spend(8 * len(first) * len(size))
-        are_enough = (sizes[:, first] + sizes[:, second] >= short[:, at[first]]).all(axis=0)
-        are_enough &= moves[first] + moves[second] - saved[first] <= moves_left
+        first, second = _pairs(paired, at, sizes, missing)
+        self._spend(2 * len(paired) ** 2)
+        are_allowed = moves[first] + moves[second] - saved[first] <= moves_left
         least = np.inf
-        for sets in singles[None], np.array([first[are_enough], second[are_enough]]):
+        for sets in singles[None], np.array([first, second])[:, are_allowed]:
             totals = costs[sets].sum(axis=0) - price * saved[sets[0]]
             for best in totals.argsort(kind="stable")[:_MOST_TRIED].tolist():
                 least = min(least, totals[best])
@@ -251,6 +257,16 @@ class Search:
     def _spend(self, cells: int | None = None) -> None:
         cells = self.layout.room.size if cells is None else cells
         self.layout.budget.spend(_STEPS_PER_LOOK // 2 + cells // _CELLS_PER_STEP)
+
+
+def _pairs(among: Numbers, at: Numbers, sizes: Floats, missing: Floats) -> tuple[Numbers, Numbers]:
+    """The positions of two units of one host that hold what is missing there between them."""
+    first, second = np.nonzero((at[among, None] == at[among]) & (among[:, None] < among))
+    first, second = among[first], among[second]
+    for size, wanted in zip(sizes, missing, strict=True):
+        are_enough = size[first] + size[second] >= wanted[first]
+        first, second = first[are_enough], second[are_enough]
+    return first, second
 
 
 def make_way(planner: Planner, movers: Sequence[Workload]) -> Planner | None:
