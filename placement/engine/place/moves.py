@@ -264,6 +264,8 @@ class MoveRules:
     def _extra(
         self, source: Source, request: Request, kept: Sequence[Part], like: bool
     ) -> Iterator[tuple[int, tuple[Constraint, ...]]]:
+        if not kept and all(part.row == source.root for part in source.parts):
+            return
         for number, origins in enumerate(source.origins(CompiledQuery(request.query).picks)):
             if pools := [IsProvider(part.row) for part in origins if part in kept]:
                 yield number, tuple(pools)

@@ -206,18 +206,24 @@ class _Balancer:
                 break
             if not layout.is_read[host]:
                 layout.read(order[number : number + _HOSTS_READ_AT_ONCE])
-            level = min(self._start[host], 1 + min_gain) - min_gain
-            is_over = shares[:, host] > level
-            units = [unit for unit in layout.on[host] if layout.may_leave(unit)]
-            held = (layout.used[:, host] - layout.size[:, units].sum(axis=1))[layout.classes]
-            if not (is_over & (held > level * layout.capacity[layout.classes, host])).any():
-                if not is_over[layout.hardware].any() and self._start[host] <= 1:
+            level = min(max(self._start[host] - min_gain, 0), 1)
+            if self._could_lose_enough(host, level):
+                if not (shares[layout.hardware, host] > level).any() and self._start[host] <= 1:
                     break
                 layout.limit_to(level)
                 if self._relieve(host, math.inf):
                     continue
             self.hosts[host] = layout.receiving[host] = False
         layout.undo()
+
+    def _could_lose_enough(self, host: int, level: float) -> bool:
+        """Whether it would be down to this level, if all left that may."""
+        layout, rows = self._layout, self._layout.classes
+        excess = layout.used[rows, host] - level * layout.capacity[rows, host]
+        for unit in sorted(layout.on[host]):
+            if (excess * layout.size[rows, unit] > 0).any() and layout.may_leave(unit):
+                excess = excess - layout.size[rows, unit]
+        return bool((excess <= _ROUNDING).all())
 
     def _fullest_first(self, among: Mask) -> list[int]:
         hosts = np.flatnonzero(among)
