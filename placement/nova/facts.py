@@ -17,6 +17,8 @@ Stored = Mapping[str, Mapping[str, Json | None]]
 """By kind and key. None is a fact that is forgotten."""
 
 MOST_FACTS_GIVEN = 10_000
+MOST_ENTRIES = 1000
+"""In a list or a map of one fact, other than a list of hosts or images."""
 SETTINGS_KEY = "scheduler"
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import yaml
 
-from placement.model.text import decoded
+from placement.model.text import decoded, printable
 
 # A narrow terminal breaks these over several lines of the table.
 _LONG_FIELDS = ("OS-FLV-EXT-DATA:ephemeral", "properties")
@@ -113,8 +113,12 @@ class Image:
         """Keeps what Nova's scheduler reads of an image's properties, spelt as it spells them."""
         given = {new: shown[old] for old, new in _OLDER_NAMES.items() if shown.get(old)}
         given |= {key: shown[key] for key in PROPERTIES.intersection(shown) if shown[key]}
-        spelt = {key: _spelt(key, str(given[key])[:255]) for key in sorted(given)}
-        traits = [k[6:] for k in sorted(shown) if k.startswith("trait:") and shown[k] == "required"]
+        spelt = {key: _spelt(key, printable(str(given[key]))[:255]) for key in sorted(given)}
+        traits = [
+            printable(k[6:])[:255]
+            for k in sorted(shown)
+            if k.startswith("trait:") and shown[k] == "required"
+        ]
         properties = {key: value for key, value in spelt.items() if value}
         return cls(uuid, properties, tuple(traits), shown.get("disk_format"), is_whole)
 

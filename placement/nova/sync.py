@@ -15,9 +15,11 @@ from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME
 from placement.model.query_writer import query_text
 from placement.model.rules import Affinity, QuerySource, Rules, held_by_class
+from placement.model.text import printable
 from placement.nova.compute import Compute, Json
 from placement.nova.facts import (
     KINDS,
+    MOST_ENTRIES,
     SETTINGS_KEY,
     Facts,
     Host,
@@ -296,7 +298,9 @@ def _cpu(info: Json) -> Json:
 
 
 def as_texts(hint: object) -> list[str]:
-    return [str(each)[:LONGEST_NAME] for each in (hint if isinstance(hint, list) else [hint])]
+    """A user may have put anything in a hint, which must not stop the whole cloud's sync."""
+    items = hint[:MOST_ENTRIES] if isinstance(hint, list) else [hint]
+    return [printable(str(each))[:LONGEST_NAME] for each in items]
 
 
 def _group(facts: Facts, server: Server) -> Json | None:

@@ -156,3 +156,15 @@ def test_an_image_has_the_properties_of_its_boot_but_none_that_the_driver_added(
     images = sorted(stored(synced.cloud, "images").values(), key=lambda i: len(i["properties"]))
     assert [each["properties"] for each in images] == [{}, {"os_type": "windows"}]
     assert [each["traits"] for each in images] == [["CUSTOM_A"]] * 2
+
+
+def test_nothing_that_a_user_puts_in_a_hint_or_an_image_stops_the_sync(synced):
+    synced.add_hosts("cn1", "cn2")
+    synced.nova.images[IMAGE] = {"os_distro": "a\0b", "trait:\0": "required"}
+    many = [new_uuid() for _ in range(1001)]
+    hints = {"different_host": many, "build_near_host_ip": ["\0"], "query": [{"a": 1}]}
+    synced.boot("cn1", scheduler_hints=hints)
+
+    synced.sync()
+
+    assert "its hint query (JsonFilter)" in synced.drain("cn1")["unknown"]

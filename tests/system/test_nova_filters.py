@@ -16,7 +16,8 @@ from placement.nova.deployment import read_settings
 from placement.nova.facts import SETTINGS_KEY, Facts, fields_of
 from placement.nova.filters import SCHEDULER_FILTERS, Filters
 from placement.nova.flavor import PROPERTIES
-from placement.nova.servers import Servers, own_query
+from placement.nova.queries import own_query
+from placement.nova.servers import Servers
 from placement.nova.sync import Survey
 from tests.support.nova_stand_in import server
 from tests.support.real_nova import run_inside

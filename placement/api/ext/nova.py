@@ -32,7 +32,7 @@ from placement.model.facts import Method, Needs
 from placement.model.inventory import MAX_AMOUNT
 from placement.model.names import LONGEST_NAME
 from placement.model.query_writer import query_text
-from placement.nova.facts import KINDS, MOST_FACTS_GIVEN, SETTINGS_KEY
+from placement.nova.facts import KINDS, MOST_ENTRIES, MOST_FACTS_GIVEN, SETTINGS_KEY
 from placement.nova.filters import FILTER_OF_HINT
 from placement.nova.servers import AFFINITIES
 from placement.store import facts, workloads
@@ -41,7 +41,6 @@ routes = Routes()
 
 _PATH = "/ext/nova/facts"
 _MOST_NAMES = 100_000
-_MOST_ENTRIES = 1000
 
 
 def _text(**options: Any) -> Text:
@@ -57,8 +56,8 @@ def _names(most: int = _MOST_NAMES, **options: Any) -> Array:
 
 
 def _expect_few(entries: Mapping[str, object]) -> None:
-    if len(entries) > _MOST_ENTRIES:
-        raise ValidationError(f"there may be at most {_MOST_ENTRIES}")
+    if len(entries) > MOST_ENTRIES:
+        raise ValidationError(f"there may be at most {MOST_ENTRIES}")
 
 
 def _by_name(inner: Field, **options: Any) -> Map:
@@ -107,7 +106,7 @@ class FlavorFact(Schema):
 class ImageFact(Schema):
     id = _text(allow_none=True)
     properties = _by_name(_text(), doc="Those that Nova's scheduler reads, as it spells them.")
-    traits = _names(_MOST_ENTRIES)
+    traits = _names(MOST_ENTRIES)
     disk_format = _text(allow_none=True)
     is_whole = Boolean(doc="False if its traits could not be read.")
 
@@ -128,7 +127,7 @@ class ServerFact(Schema):
     has_crashed = Boolean(doc="Its power state is not that of its status.")
     pinned_zone = _text(doc="Empty if it is pinned to none. Left out if that is not known.")
     hints = Map(
-        _names(_MOST_ENTRIES),
+        _names(MOST_ENTRIES),
         keys=Text(choices=FILTER_OF_HINT),
         doc="Its scheduler hints. Left out if they are not known.",
     )
@@ -140,7 +139,7 @@ class ServerFact(Schema):
 class SettingsFact(Schema):
     """Options of `nova.conf`. One that is left out has Nova's default."""
 
-    enabled_filters = _names(_MOST_ENTRIES)
+    enabled_filters = _names(MOST_ENTRIES)
     max_instances_per_host = _amount()
     max_io_ops_per_host = _amount()
     isolated_hosts = _names()
