@@ -43,6 +43,7 @@ _TASKS = {
         "disable": "Have nothing more placed on some hosts.",
         "enable": "Let disabled hosts take work again.",
         "drain": "Plan moving everything off some hosts.",
+        "roll": "Take hosts through maintenance in turn, with Nova.",
         "make-room": "Plan the fewest moves after which a request fits.",
         "consolidate": "Plan emptying hosts, to power them off.",
         "rebalance": "Plan mending over-commits and evening out hosts.",

@@ -33,6 +33,10 @@ class Plans(Claims):
             "/ext/drain", {"host" if isinstance(hosts, str) else "from": hosts, **options}
         )
 
+    def plan_roll(self, turns: Sequence[Sequence[str]], **options: Unpack[PlanOptions]) -> Json:
+        """Drains of some hosts after others. Each turn names those that are out together."""
+        return self._ask("/ext/roll", {"turns": turns, **options})
+
     def make_room(
         self,
         query: str | None = None,

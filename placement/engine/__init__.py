@@ -16,7 +16,7 @@ from placement.engine.index.index import Index
 from placement.engine.place.additions import place_additions
 from placement.engine.place.claim import check_places, place_claim
 from placement.engine.plans.consolidate import plan_consolidation
-from placement.engine.plans.drain import plan_drain
+from placement.engine.plans.drain import plan_drain, plan_roll
 from placement.engine.plans.make_room import plan_room
 from placement.engine.plans.rebalance import plan_rebalance
 from placement.engine.plans.survival import plan_survival
@@ -62,6 +62,7 @@ __all__ = [
     "plan_consolidation",
     "plan_drain",
     "plan_rebalance",
+    "plan_roll",
     "plan_room",
     "plan_survival",
     "promised_away",

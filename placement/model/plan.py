@@ -213,6 +213,21 @@ class DrainPlan(Plan):
     """Those being drained, by name."""
 
 
+class Turn(NamedTuple):
+    """Hosts that are out together, and the moves that empty them."""
+
+    hosts: Sequence[Named]
+    moves: Sequence[Move]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RollPlan(Plan):
+    """Its `moves` are those of all its turns, so a consumer may have several."""
+
+    turns: Sequence[Turn]
+    passed_over: Sequence[Named]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RoomPlan(Plan):
     places: Sequence[Place]

@@ -18,6 +18,8 @@ def test_its_commands_print_what_it_shows(page, sqlite_cloud, monkeypatch, tmp_p
     demo_cloud.fill(sqlite_cloud.application.service)
     monkeypatch.chdir(tmp_path)
     text = "".join(b.text for b in blocks(page) if b.language == "console")
+    # The jobs that come before this need Nova, and `tests/system/test_maintenance.py` runs them.
+    text = text[text.index("$ placement disable") :] if "maintenance" in page else text
     _, *parts = re.split(r"^\$ placement (.*)\n", text, flags=re.MULTILINE)
     assert len(parts) == 2 * text.count("$ ") > 0
 

@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from tests.support.cloud import Cloud, allocation_body, new_uuid
 from tests.support.nova_stand_in import server as server_row
@@ -178,7 +178,7 @@ class MovingNova:
         return self.servers[uuid]
 
     def _answer(self, method: str, path: str, query: Json, body: Json) -> Json:
-        match method, *path.strip("/").split("/")[1:]:
+        match method, *unquote(path).strip("/").split("/")[1:]:
             case ["GET"]:
                 versions = {
                     "id": "v2.1",

@@ -15,16 +15,18 @@ from placement.api.ext.aggregates import AggregateName
 from placement.api.ext.common import ProviderName
 from placement.api.ext.explanations import Dated, Hint, Marked, sync_age
 from placement.api.ext.plan_bodies import (
+    PlannedMove,
     PlannedPlace,
     PlanReply,
     PlanRequest,
     Resident,
+    Stranded,
     plan_options,
     plan_reply,
 )
 from placement.api.ext.requests import ProjectField, RequestFields, asked_request
 from placement.api.ext.selections import SelectionField
-from placement.api.fields import Array, Boolean, Integer, Number, Object, Schema, Text, Uuid
+from placement.api.fields import Array, Boolean, Integer, Map, Number, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
@@ -33,7 +35,7 @@ from placement.model.errors import Conflict, Invalid
 from placement.model.names import LONGEST_NAME, LONGEST_PROVIDER_NAME
 from placement.model.plan import DEFAULT_MIN_GAIN, NoRoom, RoomGoal
 from placement.model.rules import Affinity
-from placement.model.selection import Selection
+from placement.model.selection import MOST_SELECTED, Selection
 from placement.services import planning
 
 T = TypeVar("T")
@@ -42,6 +44,7 @@ routes = Routes()
 
 # Somebody is waiting for a drain or for room, so these get only a part of a plan's bound.
 _SHARE_IF_URGENT = 0.2
+_MOST_TURNS = 40_000
 _AMONG = "The hosts to look at, all by default. Without `to`, moves stay among them."
 _LIMITING = ("max_moves", "to", "lossless", "keep", "avoid", "among")
 _WHY_NO_ROOM = {
@@ -89,6 +92,50 @@ def plan_drain() -> Response:
         field="from" if "hosts" in body else "host",
     )
     return plan_reply(plan)
+
+
+class RollPlanRequest(PlanRequest):
+    turns = Array(
+        Array(Text(1, LONGEST_PROVIDER_NAME), 1, MOST_SELECTED),
+        0,
+        _MOST_TURNS,
+        required=True,
+        doc="In order, the names or UUIDs of the hosts that are to be out together.",
+    )
+
+
+class PlannedTurn(Schema):
+    hosts = Array(Object(ProviderName), required=True)
+    moves = Array(Object(PlannedMove), required=True, doc="By wave.")
+
+
+class RollPlanReply(Marked, Dated):
+    turns = Array(
+        Object(PlannedTurn), required=True, doc="Hosts that lack room together go singly."
+    )
+    passed_over = Array(Object(ProviderName), required=True, doc="Those that cannot be emptied.")
+    stranded = Array(Object(Stranded), required=True, doc="What keeps them from it.")
+    truncated = Boolean(required=True, doc="It stopped at its bound on work, before the last turn.")
+    names = Map(Text(), required=True, doc="By UUID, the names of what is in `loses`.")
+
+
+@routes(
+    "POST",
+    "/ext/roll",
+    ext_reading("roll"),
+    body=Object(RollPlanRequest),
+    replies={200: Object(RollPlanReply)},
+    refusals={422: "`placement.search.too_complex`: a turn has too many consumers."},
+)
+def plan_roll() -> Response:
+    """Plan draining hosts in turn, as for their maintenance.
+
+    A host takes consumers again after its turn, and is then preferred, like those in `prefer`. So a
+    consumer may move in several turns. `max_moves` is for each turn.
+    """
+    body = parse_body()
+    options, limits = plan_options(body), service().limits
+    return plan_reply(_run(engine.plan_roll, turns=body["turns"], options=options, limits=limits))
 
 
 def _just(host: str) -> Selection:

@@ -41,6 +41,7 @@ from placement.model.claim import MOST_MEMBERS
 @click.option("--on", multiple=True, metavar="HOST", help="The room must be on these hosts.")
 @functools.partial(add_options, AFFINITY_OPTIONS)
 @project_option
+@click.option("--name", help="Let a flavor with the trait CUSTOM_RESERVED_NAME take the held room.")
 @user_option
 @with_planning()
 @with_client
@@ -65,6 +66,8 @@ def command(
     is_typed = click.get_current_context().get_parameter_source("user")
     if is_typed is ParameterSource.COMMANDLINE and not options["hold"]:
         raise click.UsageError("--user is for --hold.")
+    if options["name"] and not options["hold"]:
+        raise click.UsageError("--name is for --hold.")
     wanted = {
         "count": options["count"],
         "evict_below": options["evict_below"],
@@ -89,6 +92,7 @@ def command(
             plan["reservation"] = client.claim(
                 [{"reserve": place["allocations"]} for place in plan["places"]],
                 ttl=options["hold"],
+                name=options["name"],
                 project_id=options["project"] or DEFAULT_OWNER,
                 user_id=options["user"] or DEFAULT_OWNER,
             )
@@ -120,11 +124,9 @@ def _goal(make: Callable[[PlanOptions], Json], session: Session, agreed: Json) -
 
     def shortfall(pursuit: Pursuit) -> str | None:
         last = pursuit.last_plan
-        return (
-            "Other work takes the room. --hold prevents that."
-            if last["moves"]
-            else last.get("lack")
-        )
+        if last["moves"]:
+            return "Other work takes the room. --hold prevents that."
+        return last.get("lack")
 
     return Goal(make_again, shortfall=shortfall)
 
@@ -154,8 +156,6 @@ def _show_room(plan: Json) -> None:
         claim = reservation["uuid"]
         display.say()
         display.say(f"The claim {claim} holds the room until {reservation['expires_at']}.")
-        if plan["evictions"]:
-            display.say(f"After the evictions: placement claim renew {claim} --ttl DURATION")
-        if plan["moves"]:
-            display.say(f"Finish each move with: placement claim confirm MOVE --into {claim}")
+        if trait := reservation.get("trait"):
+            display.say(f"Nova can take the room with a flavor that requires {trait}.")
         display.say(f"Take the room with: placement claim create REQUEST --from-claim {claim}")

@@ -1,6 +1,7 @@
 """Taking hosts through maintenance in turn: the loop around a drain, with no rule of its own."""
 
 import contextlib
+import re
 import threading
 import time
 from collections import Counter
@@ -24,6 +25,7 @@ from placement.nova.compute import NovaError
 from placement.nova.migrating import Host, disabled_reason, pauses
 
 _RENEWALS_PER_LEASE = 10
+_ROLL_IN_REASON = re.compile(r"`placement roll --name (.+)`")
 # Nova reads all its services to show one, so a host that is rebooting is not asked after often.
 _LONGEST_PAUSE_FOR_A_HEARTBEAT = 5.0
 
@@ -134,9 +136,12 @@ class _Turn:
     waits: Iterator[float] = field(default_factory=lambda: pauses(_LONGEST_PAUSE_FOR_A_HEARTBEAT))
 
 
-def reason_to_pass_over(host: Host, service: Json | None) -> str | None:
+def reason_to_pass_over(roll: str | None, host: Host, service: Json | None) -> str | None:
     if host.flaw or not service:
         return host.flaw or "Nova does not show its service."
+    # That one would enable it in the middle of this one's program.
+    if (other := _ROLL_IN_REASON.search(service.get("disabled_reason") or "")) and other[1] != roll:
+        return f"The roll {other[1]} has it out. Finish that, or use `placement enable --nova`."
     return "It is down." if service.get("state") != "up" else None
 
 
@@ -239,7 +244,7 @@ class Roller:
         turns = []
         for host in self._bounds.choose(self._waiting.values(), out):
             service = None if host.flaw else self._session.services.look(host.name)
-            if reason := reason_to_pass_over(host, service):
+            if reason := reason_to_pass_over(self._record.name, host, service):
                 self._pass_over(self._turns[host.name], reason)
             else:
                 turns.append(self._turns[host.name])

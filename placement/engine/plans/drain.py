@@ -1,15 +1,26 @@
-"""Move every consumer off some hosts."""
+"""Move every consumer off some hosts, together or in turn."""
 
-from collections.abc import Collection
+from collections import deque
+from collections.abc import Collection, Sequence
 
-from placement.engine.index.hosts import selected
+import numpy as np
+
+from placement.engine.index.hosts import selected, trees_called
 from placement.engine.index.index import Index
 from placement.engine.plans.planner import Planner
 from placement.engine.plans.reporting import report, why_stranded
 from placement.model.budget import Budget
 from placement.model.errors import TooComplex
 from placement.model.limits import Limits
-from placement.model.plan import DrainPlan, Obstacle, PlanOptions, Residents, Stranded
+from placement.model.plan import (
+    DrainPlan,
+    Obstacle,
+    PlanOptions,
+    Residents,
+    RollPlan,
+    Stranded,
+    Turn,
+)
 from placement.model.rules import Workload
 from placement.model.selection import Selection
 
@@ -36,6 +47,55 @@ def plan_drain(
         hosts=planner.by_name(drained),
         stranded=stranded,
         truncated=any(each.obstacle in (Obstacle.MAX_MOVES, Obstacle.BOUND) for each in stranded),
+    )
+
+
+def plan_roll(
+    index: Index,
+    residents: Residents,
+    budget: Budget,
+    turns: Sequence[Sequence[str]],
+    options: PlanOptions,
+    limits: Limits,
+) -> RollPlan:
+    """Drain the hosts of each turn, once those of the turn before take consumers again.
+
+    The hosts of a turn that fails go one by one. One that fails alone is tried again at the end.
+    """
+    planner, made = Planner(index, residents, options, budget), list[Turn]()
+    done = np.zeros_like(planner.destinations)
+    if options.prefer:
+        done |= selected(index, options.prefer, "prefer")
+    waiting = deque(sorted(trees_called(index, turn, "turns")) for turn in turns)
+    left: dict[int, list[Stranded]] = {}
+    while waiting and not budget.spent:
+        trial, trees = planner.fork(), waiting.popleft()
+        stranded = empty(trial, trees, limits)
+        if not stranded:
+            made.append(Turn(trial.by_name(trees), trial.moves()))
+            planner, done = trial.carried_out(), done.copy()
+            done[trees] = True
+            planner.prefer(done)
+            for tree in trees:
+                left.pop(tree, None)
+        elif any(each.obstacle is Obstacle.BOUND for each in stranded):
+            waiting.appendleft(trees)
+            break
+        elif len(trees) > 1:
+            waiting.extendleft([tree] for tree in reversed(trees))
+        else:
+            if trees[0] not in left:
+                waiting.append(trees)
+            left[trees[0]] = stranded
+    moves = [move for turn in made for move in turn.moves]
+    return RollPlan(
+        turns=made,
+        moves=moves,
+        passed_over=planner.by_name(left),
+        stranded=[each for some in left.values() for each in some],
+        truncated=bool(waiting),
+        unknown=sorted({each for move in moves for each in move.unknown}),
+        synced_at=index.facts.synced_at,
     )
 
 

@@ -75,8 +75,9 @@ class Planner:
         self._confined: tuple[HostFilter, ...] = ()
         if options.to:
             self.confine("`to`", selected(index, options.to, "to"))
-        preferred = [selected(index, options.prefer, "prefer")] if options.prefer else []
-        self._preferred = [HostFilter("`prefer`", hosts) for hosts in preferred]
+        self._preferred: list[HostFilter] = []
+        if options.prefer:
+            self.prefer(selected(index, options.prefer, "prefer"))
         self._avoided = {u: trees_called(index, h, "avoid") for u, h in options.avoid.items()}
         self._rules_by_losslessness = {
             lossless: MoveRules(
@@ -109,6 +110,10 @@ class Planner:
         """From now on, moves go only to these. `name` is what the user called them."""
         self._confined, self._narrowed = (*self._confined, HostFilter(name, hosts)), {}
         self.destinations = self.destinations & hosts
+
+    def prefer(self, hosts: Mask) -> None:
+        """From now on, moves go to these first."""
+        self._preferred, self._narrowed = [HostFilter("`prefer`", hosts)], {}
 
     def evict(self, workloads: Iterable[Workload]) -> None:
         """They end before the first wave."""

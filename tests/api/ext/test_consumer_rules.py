@@ -128,6 +128,9 @@ def test_rules_outlast_each_of_novas_moves_but_not_the_server(cloud, ending):
         cloud.allocate(new, consumer=server, VCPU=1)
 
     assert rules_of(cloud, server) == (NONE if "deleted" in ending else before)
+    # Once Nova's move is over, no plan takes it for under way.
+    plan = cloud.post("/ext/drain", {"from": {"hosts": [old, new]}}).json
+    assert {each["code"] for each in plan["stranded"]} in ({"no_fit"}, {"pinned"})
 
 
 def test_the_commands_set_and_show_rules(sqlite_cloud):

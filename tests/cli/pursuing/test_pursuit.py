@@ -252,6 +252,20 @@ def test_a_token_that_expires_is_renewed(nova, run) -> None:
     assert (nova.token, len(nova.asked)) == ("second", 1)
 
 
+def test_only_a_host_that_is_forced_down_is_evacuated_and_only_once(nova, run) -> None:
+    nova.boot("web", "cn1")
+    nova.set_service("cn1", state="down")
+    assert "--evacuate" in run("drain", "cn1", status=1)
+    assert "set --down cn1" in run("drain", "cn1", "--evacuate", status=1)
+    assert nova.asked == []
+
+    nova.set_service("cn1", forced_down=True)
+    run("drain", "cn1", "--evacuate")
+    run("drain", "cn1", "--evacuate")
+
+    assert [action for _, action, _ in nova.asked] == ["evacuate"]
+
+
 def test_ctrl_c_says_where_things_stand_and_the_next_run_goes_on(nova, run, monkeypatch) -> None:
     def interrupt(*_: object) -> None:
         raise KeyboardInterrupt
@@ -284,7 +298,7 @@ def test_json_is_the_plan_with_each_attempt_and_event(nova, run) -> None:
     assert (reply["reached"], reply["disabled"]) == (True, ["cn1"])
 
 
-@pytest.mark.parametrize("hold", [(), ("--hold", "1h")])
+@pytest.mark.parametrize("hold", [(), ("--hold", "1h", "--name", "lab")])
 def test_room_is_made_by_another_plan_if_the_first_fails(nova, run, hold) -> None:
     nova.boot("stuck", "cn1")
     for name in "ab":
@@ -295,7 +309,8 @@ def test_room_is_made_by_another_plan_if_the_first_fails(nova, run, hold) -> Non
     run("make-room", "--resource", "VCPU=16", *hold)
 
     assert nova.on("cn2") == []
-    assert len(nova.cloud.get("/ext/claims?state=held").json["claims"]) == bool(hold)
+    held = nova.cloud.get("/ext/claims?state=held").json["claims"]
+    assert [each["name"] for each in held] == ["lab"] * bool(hold)
 
 
 def test_room_that_other_work_has_taken_is_not_reported_as_made(nova, run) -> None:

@@ -22,6 +22,7 @@ def tell(show: Recorder) -> None:
     show("POST /ext/consolidate", {"among": _IN_RACK})
     show("POST /ext/rebalance", {"among": {"hosts": ["r1-a", "r1-b"]}})
     show("GET /ext/survival?each=host&member_of=rack1")
+    show("POST /ext/roll", {"turns": [["r1-b"], ["r1-a"]], "to": _IN_RACK})
     runner = {"runner": uuid_of("runner")}
     hosts = [{"name": name, "uuid": uuid_of(name)} for name in _HOSTS]
     show("PUT /ext/rolls/kernel", {**runner, "run_by": "ada@deploy1", "hosts": hosts})
