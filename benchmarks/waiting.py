@@ -21,6 +21,7 @@ from benchmarks.worlds import World
 from tests.support import databases, serving
 from tests.support.claims import claim_body
 from tests.support.cloud import new_uuid
+from tests.support.faults import eventually
 from tests.support.following import cursor_of
 from tests.support.services import write_config
 
@@ -47,6 +48,7 @@ def waiting(server, requests):
             raise SystemExit("A request that should be waiting was answered.")
         yield clients
     time.sleep(len(clients) / 100)  # For the server to notice that they have gone.
+    eventually(lambda: not server.get("/ext/claims?state=queued&limit=1").json["claims"])
 
 
 def crowd(server, count):

@@ -211,6 +211,11 @@ class _Proposer:
         if request.start == EARLIEST and (first := self._earliest(timeline, start)):
             start = first
 
+        if start > outlook.now and outlook.spans:
+            # A booking keeps out all that has no end, so it goes where others do that already.
+            gaps = timeline.below_peak(start, request.end_after(start))
+            if isinstance(found := self._place(gaps, len(request.members), False), Proposal):
+                return found._replace(starts_at=start)
         answer = self._as_many_as_fit(timeline.during(start, request.end_after(start)), explain)
         fitted = isinstance(answer, Proposal)
         if fitted and ahead:

@@ -1,8 +1,9 @@
-"""The manual's commands and policy for teams."""
+"""The manual's commands and policy for teams, and for promised room."""
 
 import re
 import shlex
 
+import pytest
 import yaml
 
 from placement.cli.serving import demo_cloud
@@ -10,13 +11,12 @@ from tests.docs.test_first_steps import blocks, reads_as
 from tests.support.claims import claim
 from tests.support.reading import placement
 
-PAGE = "docs/teams.rst"
 
-
-def test_its_commands_print_what_it_shows(start_cloud):
+@pytest.mark.parametrize("page", ["docs/teams.rst", "docs/promises.rst"])
+def test_its_commands_print_what_it_shows(start_cloud, page):
     cloud = start_cloud()
     demo_cloud.fill(cloud.application.service)
-    text = "".join(block.text for block in blocks(PAGE) if block.language == "console")
+    text = "".join(block.text for block in blocks(page) if block.language == "console")
     _, *parts = re.split(r"^\$ (.*)\n", text.replace("\\\n", ""), flags=re.MULTILINE)
     commands = parts[::2]
 

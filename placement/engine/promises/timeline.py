@@ -60,6 +60,14 @@ class Timeline:
         """Each inventory counts as used as far as its peak in this period."""
         return self._index_with(lambda each: each.extreme(np.maximum, max(start, self.now), end))
 
+    def below_peak(self, start: float, end: float) -> Index:
+        """As `during`, but with only the room that is closed already to whatever has no end."""
+        period, loads = self.during(start, end).inventory, {}
+        for name in self._segments:
+            peak = self.index.inventory.columns(name)
+            loads[name] = period.columns(name).used + np.maximum(peak.free, 0)
+        return self.index.with_loads(loads)
+
     def earliest(
         self, attempt: Attempt, after: float, duration: float, barred: Collection[Period] = ()
     ) -> Proposal | None:

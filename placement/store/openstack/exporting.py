@@ -39,6 +39,7 @@ MYSQL_SQL_MODE = "TRADITIONAL,NO_AUTO_VALUE_ON_ZERO"
 _LEFT_OUT = {
     "Names of aggregates": t.aggregate_names.c.name,
     "Groups of consumers": t.affinity_groups.c.name,
+    "Projects' named room, whose traits no provider has": t.room_names.c.project_id,
     "Quotas of projects": t.quotas.c.project_id,
     "Tokens": t.tokens.c.name,
     "Saved flavors": t.flavors.c.name,

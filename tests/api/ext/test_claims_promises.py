@@ -128,6 +128,15 @@ def test_a_booking_holds_nothing_until_it_starts_and_ends_on_time(cloud):
     write(cloud, host, 8)
 
 
+def test_bookings_for_different_times_share_a_host_and_leave_the_rest_open(sqlite_cloud):
+    for _ in range(8):
+        sqlite_cloud.add_host(PGPU=8)
+
+    hosts = {hosts_of(book(sqlite_cloud, gpus(8), hours=2 * n))[0] for n in range(1, 6)}
+
+    assert (len(hosts), len(sqlite_cloud.candidates(gpus(8)))) == (1, 7)
+
+
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
