@@ -123,6 +123,8 @@ class Resident:
     name: str | None
     source_host: Named
     source: Allocations
+    promised: bool = False
+    """It is a member of a booking or a reservation, so nothing runs there yet."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

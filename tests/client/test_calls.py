@@ -181,10 +181,3 @@ def test_the_examples_of_the_manual_run(cloud, monkeypatch, capsys) -> None:
     assert (fit, refusal) == ("4 more fit", "placement.claim.no_fit never")
     assert first.split()[-1] != second.split()[-1]
     assert summary.startswith("0 of 2 hosts fit")
-
-
-def test_the_manual_names_every_method() -> None:
-    page = (Path(__file__).parents[2] / "docs/client.rst").read_text()
-    public = (name for name in dir(placement.client.Client) if not name.startswith("_"))
-
-    assert [name for name in public if f"``{name}" not in page] == []

@@ -91,6 +91,10 @@ class Resident(Schema):
     source = allocations_field(
         required=True, read=lambda each: shown_allocations(each.source), doc="What it holds."
     )
+    promised = Boolean(
+        read=lambda each: each.promised or None,
+        doc="Present for a member of a booking or a reservation. A claim moves it at once.",
+    )
 
 
 class PlannedPlace(Schema):

@@ -1,6 +1,7 @@
 """Plans of moves. None of them writes anything."""
 
 import functools
+import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
@@ -34,6 +35,7 @@ from placement.model.claim import MOST_MEMBERS, Request, Strategy
 from placement.model.errors import Conflict, Invalid
 from placement.model.names import LONGEST_NAME, LONGEST_PROVIDER_NAME
 from placement.model.plan import DEFAULT_MIN_GAIN, NoRoom, RoomGoal
+from placement.model.promises import LAST, Rank, Standing
 from placement.model.rules import Affinity
 from placement.model.selection import MOST_SELECTED, Selection
 from placement.services import planning
@@ -200,7 +202,10 @@ def plan_room() -> Response:
         **{key: body[key] for key in ("count", "among", "evict_below", "hold") if key in body},
     )
     share = min(1, _SHARE_IF_URGENT * goal.count)
-    plan = _run(engine.plan_room, share, goal=goal, options=plan_options(body))
+    # With no moves to make, the room is for a claim that may pass lower priorities in the queue.
+    is_urgent = "evict_below" in body and body.get("max_moves") == 0
+    rank = Rank.of(Standing.QUEUED, "", body["evict_below"], math.inf) if is_urgent else LAST
+    plan = _run(engine.plan_room, share, rank, goal=goal, options=plan_options(body))
     if isinstance(plan, NoRoom):
         raise Conflict(" ".join([_WHY_NO_ROOM[plan], *_advice(plan, body)]), "plan.no_fit")
     return plan_reply(plan, hints=request.hints)
@@ -347,11 +352,12 @@ def show_survival() -> Response:
     """
     each = parse_query()["each"]
     with collector_paused():
-        found = _run(engine.plan_survival, each=each, member_of=common.wanted_selection().member_of)
+        member_of = common.wanted_selection().member_of
+        found = _run(engine.plan_survival, rank=None, each=each, member_of=member_of)
     return replies.shown(found, sync_age=sync_age(found.synced_at))
 
 
-def _run(plan: Callable[..., T], share: float = 1, **arguments: Any) -> T:
+def _run(plan: Callable[..., T], share: float = 1, rank: Rank | None = LAST, **arguments: Any) -> T:
     steps = int(service().limits.max_plan_steps * share)
     bound = functools.partial(plan, **arguments)
-    return planning.run(service().database, service().mirror, steps, bound)
+    return planning.run(service().database, service().mirror, steps, bound, rank)

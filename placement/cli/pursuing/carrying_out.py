@@ -73,8 +73,10 @@ def _question(pursuit: Pursuit, plan: Json) -> str | None:
     steps = []
     if hosts := [host.name for host in pursuit.goal.hosts if not host.flaw]:
         steps.append(f"disable {listed(hosts)} in Nova")
-    methods = Counter(move["method"] for move in plan["moves"])
+    methods = Counter(move["method"] for move in plan["moves"] if not move.get("promised"))
     steps += [f"{_VERBS[m]} {display.counted(methods[m], 'server')}" for m in Method if methods[m]]
+    if booked := len(plan["moves"]) - methods.total():
+        steps.append(f"move {display.counted(booked, 'booked member')}")
     if not steps:
         return None
     question = ", and ".join(filter(None, [", ".join(steps[:-1]), steps[-1]]))
@@ -119,7 +121,9 @@ def _sum_up(
             if entry
         ]
         unstarted = (entry for entry in plan["moves"] if entry["consumer"] not in attempted)
-        moves += [{**entry, "state": State.NOT_STARTED, "reason": None} for entry in unstarted]
+        for entry in unstarted:
+            state = State.MOVED if entry["consumer"] in pursuit.rebooked else State.NOT_STARTED
+            moves.append({**entry, "state": state, "reason": None})
         outcome = {"reached": is_reached, "disabled": disabled, "events": progress.events}
         latest = {key: pursuit.last_plan[key] for key in _LATEST if key in pursuit.last_plan}
         display.print_json({**plan, **latest, "moves": moves, **outcome})

@@ -90,6 +90,7 @@ class Pursuit:
         self.attempts: list[tuple[Json, Move]] = []
         """Each with the plan's entry for it, which is empty if it was found under way."""
         self.moved: list[Move] = []
+        self.rebooked: set[str] = set()
         self.last_plan: Json = {"moves": [], "stranded": []}
         self._session, self._progress = session, session.progress
         self._client, self._compute, self._migrator = (
@@ -111,7 +112,7 @@ class Pursuit:
         """One to show. It moves no consumer that Nova lacks, and evacuates no silent host."""
         while True:
             plan, is_sound = self.plan(), True
-            for entry in plan["moves"]:
+            for entry in (each for each in plan["moves"] if not each.get("promised")):
                 if entry["name"] is None or entry["method"] == Method.EVACUATE:
                     move = self._move_for(entry, None)
                     if obstacle := self._migrator.obstacle(move, self._compute.server(move.server)):
@@ -209,6 +210,11 @@ class Pursuit:
 
     def _run_wave(self, wave: Sequence[Json]) -> bool:
         """Returns whether all have moved. For an entry whose `host` is None, Nova chooses."""
+        if booked := [entry for entry in wave if entry.get("promised")]:
+            # Nothing runs there yet, so Nova has no part in it.
+            self._client.start_wave({"moves": booked}, booked[0]["wave"])
+            self.rebooked.update(entry["consumer"] for entry in booked)
+            wave = [entry for entry in wave if not entry.get("promised")]
         begun, before = [], len(self.moved)
         self._session.meanwhile()
         for entry in wave:
@@ -418,7 +424,7 @@ class Pursuit:
     def _count_moves(self, plan: Json) -> None:
         host_of = self._session.services.host_of
         for host, count in Counter(
-            host_of(entry["source_host"]) for entry in plan["moves"]
+            host_of(entry["source_host"]) for entry in plan["moves"] if not entry.get("promised")
         ).items():
             if host:
                 done, _ = self._bars.get(host, (0, 0))

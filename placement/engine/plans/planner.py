@@ -386,10 +386,10 @@ class Planner:
             wave=wave,
         )
 
-    def resident(self, workload: Workload) -> tuple[str, str | None, Named, Allocations]:
+    def resident(self, workload: Workload) -> tuple[str, str | None, Named, Allocations, bool]:
         """The fields of a `Resident`."""
         host = self.named(self.residents.source(workload).hosts[0])
-        return workload.uuid, workload.name, host, workload.allocations
+        return workload.uuid, workload.name, host, workload.allocations, workload.promised
 
     def named(self, tree: int) -> Named:
         host = self.cloud.host(tree)

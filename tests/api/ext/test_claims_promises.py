@@ -354,3 +354,16 @@ def test_an_export_is_refused_until_nothing_is_running_or_booked(start_cloud, co
     for made in unfinished:
         cloud.delete(path_of(made))
     manage(*export)
+
+
+def test_no_plan_counts_on_promised_room_or_calls_its_host_idle(sqlite_cloud):
+    cloud = sqlite_cloud
+    booked, busy = cloud.add_host("booked", PGPU=8), cloud.add_host("busy", PGPU=8)
+    cloud.allocate(busy, PGPU=4)
+    book(cloud, gpus(8))
+
+    plan = cloud.post("/ext/consolidate", {"survive": "none"}).json
+
+    assert (plan["moves"], plan["idle"]) == ([], [])
+    assert len(cloud.post("/ext/drain", {"host": busy}).json["stranded"]) == 1
+    assert cloud.post("/ext/drain", {"host": booked}).json["stranded"][0]["promised"]

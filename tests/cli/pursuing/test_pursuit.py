@@ -2,11 +2,13 @@
 
 import json
 import os
+import time
 from pathlib import Path
 
 import pytest
 
-from tests.support.claims import claim
+from placement.model.durations import shown_time
+from tests.support.claims import claim, hosts_of, path_of
 from tests.support.moving_nova import TASK, MovingNova
 from tests.support.reading import placement
 
@@ -65,6 +67,15 @@ def test_a_leak_does_not_keep_a_host_from_being_empty_and_a_claim_does(nova, run
 
     run("drain", "cn1")
     assert "It is a claim's" in run("drain", "cn2", status=1)
+
+
+def test_a_booking_is_moved_without_nova(nova, run) -> None:
+    member = {"query": "resources=VCPU:1", "hosts": [nova.providers["cn1"]]}
+    made = claim(nova.cloud, member, start=shown_time(time.time() + 3600), duration=60)
+
+    run("drain", "cn1")
+
+    assert hosts_of(nova.cloud.get(path_of(made))) != hosts_of(made)
 
 
 @pytest.mark.parametrize("command", [("drain", "cn1"), ("consolidate", "cn1", "--to", "cn2")])
