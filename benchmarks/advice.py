@@ -4,7 +4,7 @@ Both sides have the same hosts, aggregates, remembered searches, groups and 30 s
 SQLite, so that the worker's CPU time is all the work. Ours also has the facts of a sync: 200
 aggregates with metadata (zones, projects, extra specs and image properties), two cells, two
 versions of the hypervisor, hosts that are down, and every server with its flavor and project.
-Each figure is the median of the worker's CPU seconds, after one call to warm up.
+Each figure is the median of the worker's CPU seconds, after one round to warm up.
 """
 
 import contextlib
@@ -21,7 +21,7 @@ from placement.model.aggregates import ZONE
 from tests.support import databases
 
 AGGREGATES, SPECS = 200, ["ssd", "nvme", "fast_net", "licensed"]
-MOST_TIMES_AS_LONG = 1.5
+MOST_TIMES_AS_LONG, LEAST_SECONDS = 1.5, 0.5
 
 
 class Cloud:
@@ -147,9 +147,12 @@ def questions(world):
 def measure(server, path, body, times):
     (worker,), samples = harness.worker_pids(server), []
     for _ in range(times + 1):
-        began = cpu_seconds(worker)
-        answer = server.request("GET" if body is None else "POST", path, body).json
-        samples.append(cpu_seconds(worker) - began)
+        began, calls = cpu_seconds(worker), 0
+        # The clock ticks a hundred times a second, so a quick question is asked often.
+        while (seconds := cpu_seconds(worker) - began) < LEAST_SECONDS:
+            answer = server.request("GET" if body is None else "POST", path, body).json
+            calls += 1
+        samples.append(seconds / calls)
     summary = f"{len(answer['rows'])} rows" if "rows" in answer else plans.summary(answer)
     return statistics.median(samples[1:]), summary
 
@@ -157,7 +160,7 @@ def measure(server, path, body, times):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--times", type=int, default=3, help="calls to take the median of")
+    parser.add_argument("--times", type=int, default=3, help="rounds to take the median of")
     parser.add_argument("-k", dest="only", default="", help="only the titles that have this text")
     parser.add_argument("--no-facts", dest="facts", action="store_false", help="on neither side")
     harness.add_against(parser, "release")
@@ -180,9 +183,9 @@ def main():
                             continue
                         asked = {key: body[key] for key in body.keys() - {"survive"}}
                     seconds[side], summary = measure(server, path, asked, options.times)
-                    print(f"  {title:22} {side:8} {seconds[side]:6.2f} s  {summary}", flush=True)
+                    print(f"  {title:22} {side:8} {seconds[side]:6.3f} s  {summary}", flush=True)
                 if "release" in seconds:
-                    ratio = seconds["ours"] / max(seconds["release"], 0.01)
+                    ratio = seconds["ours"] / seconds["release"]
                     verdict = "MISSED" if ratio > MOST_TIMES_AS_LONG else "met"
                     print(f"{title}: {ratio:.2f} times as long; {MOST_TIMES_AS_LONG} is {verdict}")
                     missed |= ratio > MOST_TIMES_AS_LONG

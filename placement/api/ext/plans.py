@@ -305,13 +305,14 @@ def plan_rebalance() -> Response:
     Those who are left against their rules, or holding part of an over-commit, are `stranded`.
     """
     body = parse_body()
-    plan = _run(
-        engine.plan_rebalance,
-        among=body.get("among", Selection()),
-        min_gain=None if body.get("mend_only") else body["min_gain"],
-        options=plan_options(body),
-        limits=service().limits,
-    )
+    with collector_paused():
+        plan = _run(
+            engine.plan_rebalance,
+            among=body.get("among", Selection()),
+            min_gain=None if body.get("mend_only") else body["min_gain"],
+            options=plan_options(body),
+            limits=service().limits,
+        )
     return plan_reply(plan)
 
 

@@ -165,6 +165,8 @@ class MoveRules:
         """With a number that like hosts share, which is quicker to look up."""
         if (tree := source.hosts[0]) not in self._origin_of:
             origin = Origin.of(self._cloud.index, tree)
+            if self._evacuating:  # Nothing of a lost host's own state matters.
+                origin = origin._replace(hypervisor=None, is_down=True)
             self._origin_of[tree] = self._origins.setdefault(origin, len(self._origins)), origin
         return self._origin_of[tree]
 

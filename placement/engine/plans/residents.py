@@ -1,8 +1,9 @@
 """The consumers that a plan looks at. Each host, group and claim is read only once."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from placement.engine.index.hosts import host_trees
 from placement.engine.place.source import Source
 from placement.engine.plans.waves import Step
 from placement.engine.rules.groups import GroupPlaces
@@ -63,7 +64,7 @@ class ResidentCache:
 
     def read_groups(self, groups: Iterable[ConsumerGroup]) -> None:
         if new := {group: GroupPlaces({}, []) for group in groups if group not in self._groups}:
-            for member in self.reader.in_groups({group.name for group in new}).values():
+            for member in self._members_of(new):
                 if (group := member.rules.group) and group in new:
                     new[group].add(self._cloud, member)
             self._groups |= new
@@ -83,6 +84,17 @@ class ResidentCache:
                 new.get(member.claim or "", []).append(member)
             self._claims |= new
         return {claim: self._claims[claim] for claim in claims}
+
+    def _members_of(self, groups: Collection[ConsumerGroup]) -> Iterable[Workload]:
+        """And perhaps others. Once every host is read, only an unfinished move has more to tell."""
+        hosts, names = host_trees(self._cloud.index), {group.name for group in groups}
+        if len(self._on_tree) < len(hosts) or not self._on_tree.keys() >= set(hosts.tolist()):
+            return self.reader.in_groups(names).values()
+        known = {w.uuid: w for some in self._on_tree.values() for w in some if w.rules.group}
+        moving = (w.rules.group for w in known.values() if w.move or w.is_migrating)
+        if names := names & {group.name for group in moving if group}:
+            known |= self.reader.in_groups(names)
+        return known.values()
 
     def _trees_of(self, workload: Workload) -> set[int]:
         row_of, tree_of = self._cloud.index.row_of, self._cloud.forest.tree_of
