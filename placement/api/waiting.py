@@ -8,6 +8,7 @@ them, and wakes only those that have a reason to try again.
 """
 
 import contextlib
+import itertools
 import math
 import select
 import threading
@@ -25,7 +26,7 @@ T = TypeVar("T")
 
 _POLL_SECONDS = 0.1
 # One write can still wake hundreds of requests, and a busy cloud is written to all the time. So
-# their attempts get only this share of a core, though they may save it up for a while.
+# their vain attempts get only this share of a core, though they may save it up for a while.
 _CPU_SHARE, _SAVED_FOR_SECONDS = 0.05, 5.0
 # A write to a closed connection succeeds, and only the next one fails. So too at each proxy.
 _PROBES, _SECONDS_PER_PROBE = 5, 0.02
@@ -36,6 +37,8 @@ class _Waiter:
     is_hopeful: Callable[[News], bool]
     descriptor: int | None
     woken: threading.Event = field(default_factory=threading.Event)
+    woken_by: int = 0
+    """The number of the poll."""
 
 
 class Waiters:
@@ -56,13 +59,15 @@ class Waiters:
         is_hopeful: Callable[[News], bool],
         seconds: float,
         payer: Callable[[], Hashable] = lambda: None,
+        position: Callable[[], float] = lambda: 0,
     ) -> T:
         """Call `attempt` until its result is true, and return its last result.
 
         It is called at once, and again after each piece of news for which `is_hopeful`, which runs
         on another thread. The wait ends early if the client goes away, if the server is stopping,
         or if too many wait already. Each route and `payer` has a share of its own, so that one
-        project's claims hold up neither another's nor events.
+        project's claims hold up neither another's nor events. Of those that are woken together,
+        the lowest `position` goes first.
         """
         if seconds <= 0:
             return attempt()
@@ -76,11 +81,13 @@ class Waiters:
                     with self._lock:
                         key = request.endpoint, payer()
                         share = self._shares.setdefault(key, _CpuShare(self._stopped))
-                    with share.turn(deadline) as has_turn:
+                    with share.turn(deadline, (waiter.woken_by, position())) as has_turn:
                         waiter.woken.clear()
                         if not has_turn or self._stopped.is_set() or client_is_gone():
                             break
-                        result = attempt()
+                        began = time.thread_time()
+                        if not (result := attempt()):
+                            share.pay(time.thread_time() - began)
         return result
 
     def stop(self) -> None:
@@ -115,7 +122,7 @@ class Waiters:
 
     def _poll(self) -> None:
         """Time needs no watching: any read has overdue leases ended, and that is a write."""
-        while True:
+        for number in itertools.count():
             time.sleep(_POLL_SECONDS)
             with self._lock:
                 if not self._admitted_count:
@@ -128,6 +135,8 @@ class Waiters:
             except Exception:  # Each then tries again, meets the failure, and reports it.
                 due = self._listeners()
             for each in self._listeners() if self._stopped.is_set() else due:
+                if not each.woken.is_set():
+                    each.woken_by = number
                 each.woken.set()
 
     def _listeners(self) -> list[_Waiter]:
@@ -136,24 +145,44 @@ class Waiters:
 
 
 class _CpuShare:
+    """Attempts run one at a time, in their order. Those that fail pay, by pausing the next."""
+
     def __init__(self, stopped: threading.Event) -> None:
         self._lock, self._stopped = threading.Lock(), stopped
-        self._next_turn_at = -math.inf
+        self._line: dict[threading.Event, tuple[int, float]] = {}
+        self._is_taken, self._next_turn_at = False, -math.inf
 
     @contextlib.contextmanager
-    def turn(self, deadline: float) -> Iterator[bool]:
-        """Attempts run one at a time, within their share. False if `deadline` comes first."""
-        if not self._lock.acquire(timeout=max(0, deadline - time.monotonic())):
+    def turn(self, deadline: float, order: tuple[int, float]) -> Iterator[bool]:
+        """False if `deadline` comes first."""
+        if not self._take(deadline, order):
             yield False
             return
         try:
-            began = time.thread_time()
             self._stopped.wait(max(0, min(self._next_turn_at, deadline) - time.monotonic()))
             yield time.monotonic() < deadline
-            paid_until = max(self._next_turn_at, time.monotonic() - _SAVED_FOR_SECONDS)
-            self._next_turn_at = paid_until + (time.thread_time() - began) / _CPU_SHARE
         finally:
-            self._lock.release()
+            with self._lock:
+                self._is_taken = bool(self._line)
+                if self._line:
+                    following = min(self._line, key=self._line.__getitem__)
+                    del self._line[following]
+                    following.set()
+
+    def pay(self, cpu_seconds: float) -> None:
+        paid_until = max(self._next_turn_at, time.monotonic() - _SAVED_FOR_SECONDS)
+        self._next_turn_at = paid_until + cpu_seconds / _CPU_SHARE
+
+    def _take(self, deadline: float, order: tuple[int, float]) -> bool:
+        called = threading.Event()
+        with self._lock:
+            if not self._is_taken:
+                self._is_taken = True
+                return True
+            self._line[called] = order
+        called.wait(deadline - time.monotonic())
+        with self._lock:
+            return self._line.pop(called, None) is None
 
 
 def unless_delivered(response: Response, undo: Callable[[], object]) -> None:

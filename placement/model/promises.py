@@ -88,6 +88,14 @@ class Outlook(NamedTuple):
     spans: Sequence[Span] = ()
 
 
+class Opening(NamedTuple):
+    """By class, what a host has within its reach."""
+
+    unused: Counter[str]
+    free: Counter[str]
+    """The part of it that is not promised."""
+
+
 class Waiter(NamedTuple):
     """A claim in the queue."""
 

@@ -69,11 +69,12 @@ def run(
     steps: int,
     plan: Callable[[Index, Residents, Budget], T],
     rank: Rank | None = LAST,
+    moves_promises: bool = True,
 ) -> T:
     """`plan` is one of the engine's, with its own arguments bound. It may be begun again.
 
-    It heeds the promises that a claim of this `rank` would, and moves bookings as it does
-    consumers. Without a rank, promised room is just taken.
+    It heeds the promises that a claim of this `rank` would, each as if it were for now. Without
+    a rank, it heeds their peak. With `moves_promises` it moves bookings as it does consumers.
     """
     budget = Budget(steps, limit="max_plan_steps")
     for _ in range(_MOST_TRIES):
@@ -82,7 +83,7 @@ def run(
             with mirror.advising(Strategy.LEAST_WASTE) as index:
                 outlook = database.read(promises.outlook, None) if rank else None
                 cloud = with_every_promise(index, outlook, rank) if rank and outlook else index
-                return plan(cloud, _Reader(database, cloud, mirror.facts, bool(rank)), budget)
+                return plan(cloud, _Reader(database, cloud, mirror.facts, moves_promises), budget)
         except _OutOfDate as stale:
             mirror.reload(stale.args[0])
     raise too_busy()

@@ -104,12 +104,14 @@ class Wait:
         """
         if not self._lacks_only_room:
             return news.any_write
+        # It may end before a promise begins, or outrank one if nobody is before it.
+        may_use_promised = bool(self._request.duration or not self._follows)
         watched = {self._request.uuid, self._follows or self._request.uuid} if self.place else set()
         return (
             time.monotonic() > self._tried_at + _LONGEST_SLEEP_SECONDS
             or (self._queue.read_at > self._tried_at and not watched <= self._queue.queued)
             or (self.has_promise and news.openings != [])
-            or any(map(news.may_make_room_for, self._amounts))
+            or any(news.may_make_room_for(each, may_use_promised) for each in self._amounts)
         )
 
     def attempt(self, *, explain: bool = False) -> Made | None:

@@ -37,6 +37,7 @@ def claim_or_wait(
                 seconds,
                 # The first in line must not wait for the attempts of those behind it.
                 lambda: (wanted.project_id, wait.has_promise),
+                lambda: wait.position or 0,
             )
             # Explaining is most of the cost of a refusal, so only the last attempt does it.
             if not isinstance(made, Made) and not waiting.client_is_gone():

@@ -308,6 +308,7 @@ def plan_rebalance() -> Response:
     with collector_paused():
         plan = _run(
             engine.plan_rebalance,
+            moves_promises=False,
             among=body.get("among", Selection()),
             min_gain=None if body.get("mend_only") else body["min_gain"],
             options=plan_options(body),
@@ -354,11 +355,19 @@ def show_survival() -> Response:
     each = parse_query()["each"]
     with collector_paused():
         member_of = common.wanted_selection().member_of
-        found = _run(engine.plan_survival, rank=None, each=each, member_of=member_of)
+        found = _run(
+            engine.plan_survival, rank=None, moves_promises=False, each=each, member_of=member_of
+        )
     return replies.shown(found, sync_age=sync_age(found.synced_at))
 
 
-def _run(plan: Callable[..., T], share: float = 1, rank: Rank | None = LAST, **arguments: Any) -> T:
+def _run(
+    plan: Callable[..., T],
+    share: float = 1,
+    rank: Rank | None = LAST,
+    moves_promises: bool = True,
+    **arguments: Any,
+) -> T:
     steps = int(service().limits.max_plan_steps * share)
     bound = functools.partial(plan, **arguments)
-    return planning.run(service().database, service().mirror, steps, bound, rank)
+    return planning.run(service().database, service().mirror, steps, bound, rank, moves_promises)

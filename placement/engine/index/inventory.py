@@ -92,6 +92,11 @@ class InventoryTable:
         """By row."""
         return self._all_columns(name)[-1]
 
+    def kept_free(self, name: str) -> Numbers:
+        """By row, how much of what counts as used is in no allocation."""
+        stored = self._all_columns(name)
+        return self.columns(name).used - (stored[0] - stored[-1])
+
     def with_loads(self, loads: Mapping[str, Numbers], closed: Mask | None) -> "InventoryTable":
         twin = copy.copy(self)
         twin._loads, twin._closed = {**self._loads, **loads}, closed

@@ -51,7 +51,8 @@ class _Sort(NamedTuple):
 class Layout:
     """Units are numbered as their hosts are read. Tables have a row for each class."""
 
-    def __init__(self, planner: Planner, receiving: Mask) -> None:
+    def __init__(self, planner: Planner, receiving: Mask, promises_fill: bool = True) -> None:
+        """Without `promises_fill`, promised room is taken, but makes no host fuller."""
         self.planner, self.budget, cloud = planner, planner.budget, planner.cloud
         self.receiving = receiving.copy()
         self.closed = np.zeros_like(receiving)
@@ -81,6 +82,10 @@ class Layout:
         """How much more each host may take: see `limit_to`."""
         self._room_at_once = self.room.copy()
         """How much more it could take before anybody has left."""
+        self._kept_free = np.zeros(shape)
+        for row, name in enumerate(() if promises_fill else names):
+            self._kept_free[row] = cloud.forest.sums(cloud.index.inventory.kept_free(name))
+        self.used -= self._kept_free
         self._is_flat = np.bincount(cloud.forest.tree_of[cloud.forest.rows], None, shape[1]) == 1
 
         hosts = is_host(cloud.index)
@@ -167,7 +172,8 @@ class Layout:
     def limit_to(self, share: float) -> None:
         """From now on no host is filled beyond this share of any class."""
         rows = self.classes
-        limit = np.floor(self.capacity[rows] * min(share, 1))
+        unpromised = self.capacity[rows] - self._kept_free[rows]
+        limit = np.minimum(np.floor(self.capacity[rows] * min(share, 1)), unpromised)
         self.room[rows] = limit - self.used[rows] + self._from_pools[rows]
 
     # Where a unit may go.

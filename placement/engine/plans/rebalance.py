@@ -52,17 +52,19 @@ def plan_rebalance(
     chosen = selected(index, among, "among") & is_host(index)
     if not options.to:
         start.confine("`among`", chosen)
-    before = _fullness(Layout(start, chosen))
+    before = _fullness(Layout(start, chosen, promises_fill=False))
     mended, left = mend(start, chosen)
 
-    balancer = _Balancer(Layout(mended.unforced(), mended.destinations), chosen)
+    balancer = _Balancer(
+        Layout(mended.unforced(), mended.destinations, promises_fill=False), chosen
+    )
     planner = mended
     if min_gain is not None and not mended.hit_max_moves:
         planner = balancer.even_out(min_gain).fork(lossless=mended.lossless)
     is_spent, planner.budget = start.budget.spent, budget
     planner.hit_max_moves = mended.hit_max_moves
     left = [each for each in left if each.uuid not in planner.steps]
-    after = _fullness(Layout(planner, chosen))
+    after = _fullness(Layout(planner, chosen, promises_fill=False))
     hosts = balancer.hosts if balancer.hosts.any() else chosen
     peaks = [float(each[hosts].max(initial=0)) for each in (before, after)]
     fixed = (

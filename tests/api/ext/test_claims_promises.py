@@ -367,3 +367,16 @@ def test_no_plan_counts_on_promised_room_or_calls_its_host_idle(sqlite_cloud):
     assert (plan["moves"], plan["idle"]) == ([], [])
     assert len(cloud.post("/ext/drain", {"host": busy}).json["stranded"]) == 1
     assert cloud.post("/ext/drain", {"host": booked}).json["stranded"][0]["promised"]
+
+
+def test_a_rebalance_keeps_out_of_promised_room_and_takes_it_for_no_fullness(sqlite_cloud):
+    cloud = sqlite_cloud
+    busy, reserved, spare = (cloud.add_host(PGPU=8) for _ in range(3))
+    for host in [busy] * 4 + [reserved]:
+        cloud.allocate(host, PGPU=1)
+    reserve(cloud, {reserved: {"PGPU": 8}})
+
+    plan = cloud.post("/ext/rebalance", {}).json
+
+    assert (plan["before"], plan["after"]) == (0.5, 0.25)
+    assert [move["host"]["uuid"] for move in plan["moves"]] == [spare] * 2

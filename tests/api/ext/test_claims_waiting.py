@@ -63,10 +63,10 @@ def test_a_waiting_claim_sleeps_through_writes_that_cannot_help_it(patient, monk
     holder, may_make_room_for = patient.allocate(host, PGPU=1), News.may_make_room_for
     patient.application.service.mirror.news()
 
-    def noted(news, amounts):
+    def noted(news, *asked):
         if news.openings:
             seen.set()
-        return may_make_room_for(news, amounts)
+        return may_make_room_for(news, *asked)
 
     monkeypatch.setattr(News, "may_make_room_for", noted)
     with ThreadPoolExecutor() as pool:
