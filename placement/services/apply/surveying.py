@@ -7,7 +7,7 @@ from typing import NamedTuple
 from placement.model.declaration import ApplyWarning, Declaration, Declared, Move, Pin
 from placement.model.limits import Limits
 from placement.model.mistakes import Mistakes, Path
-from placement.services.apply import moves, resolve, selecting, typos, warnings
+from placement.services.apply import moves, resolve, selecting, warnings
 from placement.services.apply.changes import ChangeSet
 from placement.services.apply.expanding import expand
 from placement.services.apply.naming import Naming
@@ -55,7 +55,7 @@ def resolved(tx: Transaction, declaration: Declaration, known: Mistakes, limits:
     names = set[str]().union(*selected.values())
     hosts = {uuid: plan.name(uuid) for uuid in desired if names and _is_among(plan, uuid, names)}
     outcome = Consequences(plan, (), ())
-    return Survey(desired, pins, naming, hosts, typos.find(tx, plan, entries), outcome)
+    return Survey(desired, pins, naming, hosts, warnings.typos(tx, plan, entries), outcome)
 
 
 def change_set(

@@ -20,7 +20,7 @@ def test_a_page_takes_as_many_statements_whatever_its_length(cloud: Cloud) -> No
     hosts = cloud.providers()
     on_two_hosts = (allocation_body({h: {"VCPU": 1} for h in hosts[n : n + 2]}) for n in range(20))
     cloud.post("/allocations", {new_uuid(): body for body in on_two_hosts})
-    cloud.get("/ext/hosts")
+    cloud.get("/ext/audit")  # The worker catches up, and reads what it keeps.
 
     for name, key in LISTS.items():
         counts = set()
