@@ -41,6 +41,7 @@ declare namespace Api {
     "/ext/nova/facts": FactsOutcome;
     "/ext/nova/explain": ServerExplanation;
     "/ext/drain": DrainReply;
+    "/ext/roll": RollPlanReply;
     "/ext/make_room": RoomReply;
     "/ext/consolidate": ConsolidationReply;
     "/ext/rebalance": RebalanceReply;
@@ -104,12 +105,13 @@ declare namespace Api {
     consumers: Array<string>;
   }
   interface AuditFinding {
-    code: "over_committed" | "unreachable_pool" | "several_hosts" | "old_migration" | "unfinished_move" | "above_max_unit" | "off_unit" | "leaked" | "ended_migration" | "wrong_host" | "wrong_size" | "missing" | "host_gone" | "against_query" | "against_group" | "outgrown_limit" | "host_down" | "stale_sync" | "against_rule";
+    code: "over_committed" | "unreachable_pool" | "several_hosts" | "old_migration" | "unfinished_move" | "above_max_unit" | "off_unit" | "leaked" | "ended_migration" | "wrong_host" | "wrong_size" | "missing" | "host_gone" | "against_query" | "against_group" | "outgrown_limit" | "host_down" | "stale_sync" | "against_rule" | "broken_promise";
     message: string;
     remedy: string;
     fixes: Array<AuditFix>;
     provider: ProviderName | null;
     resource_class: string | null;
+    claim?: string;
     subject: string | null;
     name: string | null;
     consumer: ListedConsumer | null;
@@ -119,6 +121,8 @@ declare namespace Api {
     findings: Array<AuditFinding>;
     total: number;
     counts: Record<string, number>;
+    promised_claims: number;
+    promised_until: string | null;
     unchecked: Array<AuditSkippedCheck>;
   }
   interface AuditFindingsWithLeaks {
@@ -126,6 +130,8 @@ declare namespace Api {
     findings: Array<AuditFinding>;
     total: number;
     counts: Record<string, number>;
+    promised_claims: number;
+    promised_until: string | null;
     unchecked: Array<AuditSkippedCheck>;
     omitted: number;
     warnings: Array<string>;
@@ -354,20 +360,23 @@ declare namespace Api {
     count: number;
     exact: boolean;
     unknown_devices: boolean;
+    promised: number;
     left_out: number;
   }
   interface HeadroomRows {
     sync_age: number | null;
     next: string | null;
     rows: Array<HeadroomRow>;
+    promised_until: string | null;
     truncated: boolean;
   }
   interface Hint {
-    code: "only_disabled" | "not_shared" | "trait_on_root" | "unknown_name" | "ignored_extra_spec" | "unknown_devices" | "unknown_owner" | "bare_metal" | "reserved" | "split_amount";
+    code: "only_disabled" | "promised" | "not_shared" | "trait_on_root" | "unknown_name" | "ignored_extra_spec" | "unknown_devices" | "unknown_owner" | "bare_metal" | "reserved" | "split_amount";
     subject: string;
     message: string;
     provider?: ProviderName;
     lacks?: Array<"sharing_trait" | "common_aggregate">;
+    until?: string | null;
     nearest?: string | null;
     use?: string | null;
   }
@@ -542,6 +551,10 @@ declare namespace Api {
     allocations: Record<string, Amounts>;
     mappings: Record<string, Array<string>>;
   }
+  interface PlannedTurn {
+    hosts: Array<ProviderName>;
+    moves: Array<PlannedMove>;
+  }
   interface PlannedUsage {
     uuid: string;
     name: string;
@@ -619,6 +632,16 @@ declare namespace Api {
   interface RollList {
     next: string | null;
     rolls: Array<RollSummary>;
+  }
+  interface RollPlanReply {
+    sync_age: number | null;
+    upper_bound: boolean;
+    unknown: Array<string>;
+    turns: Array<PlannedTurn>;
+    passed_over: Array<ProviderName>;
+    stranded: Array<Stranded>;
+    truncated: boolean;
+    names: Record<string, string>;
   }
   interface RollReply {
     name: string;

@@ -8,7 +8,7 @@ from placement.api.collector import collector_paused
 from placement.api.ext import apply_body
 from placement.api.ext.aggregates import NamedAggregate
 from placement.api.ext.common import ProviderName
-from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid
+from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid, extended
 from placement.api.parsing import read_json
 from placement.api.routes import Routes
 from placement.api.rules import EXT_RESHAPE, ext_writing
@@ -137,7 +137,7 @@ def apply() -> Response:
             authorize_moves=lambda: service().policy.authorize(EXT_RESHAPE, caller),
             authorize_naming=_authorize_naming,
         )
-        return replies.json({"dry_run": dry_run, **_shown(done)})
+        return replies.shown(_applied(done), dry_run=dry_run)
 
 
 def _authorize_naming(naming: Naming) -> None:
@@ -145,7 +145,7 @@ def _authorize_naming(naming: Naming) -> None:
         service().policy.authorize(ext_writing(f"aggregates:{verb}"), current_call.get().caller)
 
 
-def _shown(done: Survey) -> dict[str, object]:
+def _applied(done: Survey) -> dict[str, object]:
     outcome, plan, naming = done.outcome, done.outcome.plan, done.naming
     joined_or_left = set[str]()
     for uuid in plan.changed:
@@ -165,13 +165,13 @@ def _shown(done: Survey) -> dict[str, object]:
                 "consumer": consumer,
                 "resource_class": name,
                 "amount": amount,
-                "from": _provider(plan, source),
+                "source": _provider(plan, source),
                 "to": _provider(plan, target),
             }
             for (consumer, name, amount, source), target in outcome.moves
         ],
         "warnings": [
-            {**warning._asdict(), "provider": _provider(plan, warning.provider)}
+            extended(warning, provider=_provider(plan, warning.provider))
             for warning in (*done.typos, *outcome.warnings)
         ],
         "new_resource_classes": outcome.new_classes,
@@ -179,8 +179,8 @@ def _shown(done: Survey) -> dict[str, object]:
     }
 
 
-def _if_named(aggregate: Aggregate) -> dict[str, object] | None:
-    return aggregate._asdict() if aggregate.name else None
+def _if_named(aggregate: Aggregate) -> Aggregate | None:
+    return aggregate if aggregate.name else None
 
 
 def _change(plan: ChangeSet, uuid: str) -> dict[str, object]:
@@ -197,9 +197,7 @@ def _change(plan: ChangeSet, uuid: str) -> dict[str, object]:
             name: plan.inventories(uuid, name) for name in {**old.inventories, **new.inventories}
         }
         change["inventories"] = {
-            name: {"before": was and was._asdict(), "after": now and now._asdict()}
-            for name, (was, now) in pairs.items()
-            if was != now
+            name: {"before": was, "after": now} for name, (was, now) in pairs.items() if was != now
         }
     for key, had, has in (
         ("traits", old.traits, new.traits),

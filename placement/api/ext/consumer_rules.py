@@ -93,7 +93,7 @@ def set_rules() -> Response:
         and not adds_up(loader.requests[text].query, consumer.allocations)
     ]
     missing = sorted(given.keys() - found.keys())
-    return replies.json({"changed": changed, "missing": missing, "unused_queries": sorted(unused)})
+    return replies.shown(changed=changed, missing=missing, unused_queries=sorted(unused))
 
 
 class _Loader:

@@ -58,7 +58,7 @@ class Dated(Schema):
 
 def marks(unknown: Sequence[str]) -> dict[str, object]:
     """The fields of `Marked`. A "no" needs none, since what is unknown can only rule out more."""
-    return {"upper_bound": bool(unknown), "unknown": list(unknown)}
+    return {"upper_bound": bool(unknown), "unknowns": unknown}
 
 
 def sync_age(synced_at: float | None) -> int | None:
@@ -178,7 +178,7 @@ def shown_no_fit(why: NoFit, hints: Sequence[Any] = ()) -> tuple[str, dict[str, 
 
 def searched(shown: object, truncated: bool) -> Response:
     """The reply to a search, which says so if it stopped at its bound."""
-    response = replies.json(shown)
+    response = replies.shown(shown)
     if truncated:
         response.headers["Placement-Truncated"] = "true"
     return response

@@ -17,7 +17,7 @@ from placement.api.ext.requests import (
     with_saved_flavor,
     with_uuids,
 )
-from placement.api.fields import Anything, Array, Object, Schema, Text
+from placement.api.fields import Anything, Array, Object, Schema, Text, extended
 from placement.api.parsing import parse_body, parse_query
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
@@ -47,7 +47,11 @@ class ShownFlavor(Schema):
     query = Text(
         required=True, allow_none=True, doc="What it asks for. Null if that is refused by now."
     )
-    flavor = Anything(required=True, doc="Nova's sizes and extra specs; null for a query.")
+    flavor = Anything(
+        required=True,
+        read=lambda saved: saved.request.get("flavor"),
+        doc="Nova's sizes and extra specs; null for a query.",
+    )
     source = Text(choices=_SOURCES, required=True)
     hints = Array(Object(Hint), required=True, doc="Extra specs that the query does not cover.")
 
@@ -68,7 +72,7 @@ def list_flavors() -> Response:
     query = parse_query()
     found = service().database.read(flavors.in_order, query.get("marker", ""), query["limit"] + 1)
     page, following = paged(found, query["limit"], lambda saved: saved.name)
-    return replies.json({"flavors": list(map(_shown, page)), "next": following})
+    return replies.shown(flavors=map(_with_query, page), next=following)
 
 
 @routes(
@@ -76,7 +80,7 @@ def list_flavors() -> Response:
 )
 def show_flavor(name: str) -> Response:
     """Show a saved flavor."""
-    return replies.json(_shown(service().database.read(flavors.get, name)))
+    return replies.shown(_with_query(service().database.read(flavors.get, name)))
 
 
 @routes(
@@ -97,7 +101,7 @@ def save_flavor(name: str) -> Response:
     request = _stored(with_saved_flavor(body), parsed_request(body))
     saved = SavedFlavor(name, request, body["source"])
     service().database.write(flavors.put, saved)
-    return replies.json(_shown(saved))
+    return replies.shown(_with_query(saved))
 
 
 @routes("DELETE", _ONE, ext_writing("flavors:delete"), replies={204: None}, refusals=_UNKNOWN)
@@ -120,10 +124,9 @@ def _stored(body: Mapping[str, Any], parsed: ParsedRequest) -> dict[str, Any]:
     return {"flavor": parsed.flavor.sizes_and_specs(), **plus}
 
 
-def _shown(saved: SavedFlavor) -> dict[str, Any]:
-    shown = {"name": saved.name, "flavor": saved.request.get("flavor"), "source": saved.source}
+def _with_query(saved: SavedFlavor) -> object:
     try:
         parsed = saved_request(saved)
     except Invalid:
-        return {**shown, "query": None, "hints": []}
-    return {**shown, "query": parsed.text, "hints": parsed.hints}
+        return extended(saved, query=None, hints=())
+    return extended(saved, query=parsed.text, hints=parsed.hints)

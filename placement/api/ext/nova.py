@@ -306,7 +306,7 @@ def explain_server() -> Response:
         only = named_provider(index, body["provider"]).uuid if "provider" in body else None
         found = engine.explain_query(index, query, service().limits, only, ruled=True)
     now = {**shown_explanation(found, query_text(query)), **marks(query.needs.unknown)}
-    return replies.json({"name": server.name, "method": method, "obstacle": obstacle, "now": now})
+    return replies.shown(name=server.name, method=method, obstacle=obstacle, now=now)
 
 
 @routes("DELETE", _PATH, ext_writing("nova:facts:delete"), replies={204: None})

@@ -1,7 +1,6 @@
 """Asking what a change of hardware would do, without making it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from flask import Response
@@ -252,8 +251,7 @@ def _ask(cloud: Cloud, saved: Sequence[SavedFlavor], by: str | None, each: str) 
         budget = Budget(service().limits.max_plan_steps, limit="max_plan_steps")
         survival = engine.plan_survival(index, cloud, budget, each, ())
         domains, truncated = list(survival.domains), truncated or survival.truncated
-    records = [SimpleNamespace(**row) for row in rows]
-    return _Answers(cloud_sums(index, Selection(), by), records, domains, truncated)
+    return _Answers(cloud_sums(index, Selection(), by), rows, domains, truncated)
 
 
 def _label(addition: Mapping[str, Any], request: ParsedRequest) -> str:

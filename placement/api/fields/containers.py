@@ -165,6 +165,8 @@ class Extended(NamedTuple):
 
 def extended(record: object, /, **more: object) -> Extended:
     """A record to show, with the values of fields that it lacks or that are to be overridden."""
+    if isinstance(record, Extended):
+        return Extended(record.record, record.more | more)
     return Extended(record, more)
 
 
