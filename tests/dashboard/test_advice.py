@@ -39,7 +39,7 @@ def test_aggregates_go_by_their_names_and_group_the_heat_map(tab):
 
     tab.follow("a1")
     expect(tab.card("Aggregates").get_by_role("link")).to_contain_text(["rack r1"])
-    expect(tab.card("History")).to_contain_text(re.compile("Gained aggregates (a, r1|r1, a)"))
+    expect(tab.card("History")).to_contain_text(re.compile("Gained aggregates (a r1|r1 a)"))
 
 
 def test_the_overview_leads_with_the_scarcest_class_and_follows_events(tab, server):
@@ -103,7 +103,7 @@ def test_a_consumers_page_has_its_rules_exact_amounts_and_history(tab, server):
     server.allocate(host, consumer=consumer, project_id="other", user_id="user", MEMORY_MB=3073)
     tab.open("consumers")
 
-    tab.follow(consumer[:8])
+    tab.follow("db-1")
 
     expect(tab.page).to_have_title("db-1 · Placement")
     expect(tab.rows("Holds")).to_have_text(["Memory3,073 MiBcn1cn1"])

@@ -32,20 +32,20 @@ def test_time_left_is_by_the_servers_clock_and_a_renewal_is_seen(tab, server):
 def test_bookings_are_on_a_timeline_and_waiting_claims_in_a_queue(tab, server):
     server.add_host("cn1", VCPU=8)
     claim(server, "resources=VCPU:8", duration=3600)
-    booked = claim(server, "resources=VCPU:8", duration=3 * 3600, start="earliest", name="lab")
+    booked = claim(server, "resources=VCPU:8", duration=3 * 3600, start="earliest")
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(claim, server, "resources=VCPU:4", wait=120, status=range(600))
         eventually(lambda: server.get("/ext/claims?state=queued").json["claims"])
         tab.open("claims")
 
-        expect(tab.rows("Queue")).to_have_text([re.compile(r"1project0.*in [34] h")])
+        expect(tab.rows("Queue")).to_have_text([re.compile(r"1project0.*in (3 h 59|4 h)")])
         bars = tab.card("Bookings").locator(".span i")
         first, second = (bar.bounding_box() for bar in bars.all())
         assert second["x"] == pytest.approx(first["x"] + first["width"], abs=3)
         assert second["width"] > 2.9 * first["width"]
-        expect(tab.card("Bookings")).to_contain_text(re.compile(r"labbookedproject8\svCPU on cn1"))
+        expect(tab.card("Bookings")).to_contain_text(re.compile(r"bookedproject8\svCPU on cn1"))
 
-        tab.rows("Every claim").filter(has_text="lab").get_by_role("button").click()
+        tab.rows("Every claim").filter(has_text="until it starts").get_by_role("button").click()
         tab.answer("Release")
         expect(tab.page.get_by_text("Cancelled the booking.")).to_be_visible()
         assert server.get(path_of(booked)).json["state"] == "released"

@@ -198,13 +198,13 @@ def test_a_what_if_stands_beside_today_from_the_form_or_a_file(tab, server):
     expect(tab.rows("Survival").filter(has_text="cn1")).to_have_text("cn11 strandednot there")
 
     tab.open("plans/what_if")
-    tab.page.locator("textarea").fill("providers:\r\n  - {name: cn1, state: absent}\r\n")
+    tab.page.locator("textarea").fill("providers:\r\n  - {name: cn1, absent: true}\r\n")
     tab.press("Compare")
     expect(tab.main).to_contain_text("1 consumer would be stranded.")
     expect(tab.rows("Stranded")).to_have_count(1)
 
     tab.expect_refusal(400)
-    tab.page.locator("textarea").fill("providers:\n  - {name: cn1, stat: absent}")
+    tab.page.locator("textarea").fill("providers:\n  - {name: cn1, absnt: true}")
     tab.press("Compare")
-    expect(tab.main.get_by_role("alert")).to_contain_text("Did you mean state?")
+    expect(tab.main.get_by_role("alert")).to_contain_text("Did you mean absent?")
     assert server.snapshot() == before

@@ -107,7 +107,7 @@ class _Builder:
         for zone in "ab":
             self._numa_host(f"numa-{zone}1", [f"zone-{zone}", f"rack-{zone}1"], gpus=0)
             self._numa_host(f"gpu-{zone}1", [f"zone-{zone}", f"rack-{zone}2"], gpus=2)
-        stock = self._compute(64, 256) | {"DISK_GB": Inventory(3600, 100)}
+        stock = self._compute(64, 128) | {"DISK_GB": Inventory(3600, 100)}
         self._host(_DOWN_HOST, stock, list(_USUAL_TRAITS), ["zone-b", "rack-b1"])
         allocations.replace(self._tx, self._instances)
         rules.save(self._tx, self._rules, {})

@@ -69,7 +69,7 @@ function classCard(name, sums, freeAnywhere) {
   );
   const facts = FACTS.map(([title, key]) => /** @type {const} */ ([title, sums[key]]));
   if (sums.promised) facts.push(["Promised", sums.promised]);
-  if (freeAnywhere > sums.free) facts.push(["Disabled or down", freeAnywhere - sums.free]);
+  if (freeAnywhere > sums.free) facts.push(["Unusable", freeAnywhere - sums.free]);
   return h(
     "section.card.class",
     { "aria-label": label(name) },

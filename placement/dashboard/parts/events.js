@@ -8,7 +8,12 @@ import { learnNames, shortId, withNames } from "../lib/names.js";
 import { ago, blank, consumerLink, firstFew, hostLink, shortLink } from "./basics.js";
 import { paged, table } from "./lists.js";
 
-const NAMED = { aggregate_name: "Aggregate name", flavor: "Flavor", quota: "Quota of" };
+const NAMED = {
+  aggregate_name: "Aggregate name",
+  flavor: "Flavor",
+  quota: "Quota of",
+  token: "Token",
+};
 
 /** @type {import("./lists.js").Column<Api.HistoryEvent>[]} */
 const COLUMNS = [
@@ -66,6 +71,18 @@ function change({ action, consumer, before, after }) {
       shortLink(after.claim, href("claims", { claim: after.claim })),
       ` ${after.members ? `${verb}ed in part` : verb === "renew" ? "renewed" : after.state}`,
     ];
+  }
+  if (subject === "roll") {
+    const { name, host, state, reason } = after ?? before;
+    const news =
+      verb === "update" ? state?.replace("_", " ") : verb === "start" ? "started" : "deleted";
+    return `Roll ${name}: ${[host, news].filter(Boolean).join(" ")}${reason ? `. ${reason}` : ""}`;
+  }
+  if (subject === "facts") {
+    const counts = Object.entries(after ?? {}).map(([kind, count]) => `${count} of ${kind}`);
+    return counts.length
+      ? `Facts from Nova changed: ${counts.join(", ")}`
+      : "Facts from Nova forgotten";
   }
   if (subject === "inventories") {
     return ordered(Object.keys({ ...before, ...after }))

@@ -41,7 +41,7 @@ export function findingList(findings, { remedies, warnings = [] }) {
 /** The checks that were not made. @param {Api.Get["/ext/audit"]} audit */
 export function uncheckedList({ unchecked }) {
   const messages = unchecked.map(({ message }) => h("p", withCode(message)));
-  return messages.length > 0 && h("div.padded", notice("warn", messages));
+  return messages.length > 0 && h("div.padded", notice("info", messages));
 }
 
 /** @param {Api.Get["/ext/audit"]} audit */

@@ -72,7 +72,7 @@ function handOver(plan, command) {
     commandLine(`placement start-wave ${FILE} 1`),
   ];
   return card(
-    "Carry it out",
+    plan.moves.length ? "Carry it out" : "This plan",
     h(
       "div.padded.stack.close",
       h("p.row.loose", when, lastSync(plan)),

@@ -94,7 +94,7 @@ export default function audit() {
     ),
     h("label.row", noMigrations, "No migration is under way"),
     h(
-      "div.field",
+      "div",
       h("label.row", areWhole, WHOLE),
       h("small", "Without this, nothing is offered for release just for being absent from them."),
     ),

@@ -96,7 +96,7 @@ function shown(explanation) {
     h("div", { role: "status" }, verdict(explanation)),
     leftOut && notice("info", leftOut),
     upperBound(explanation),
-    hints.map(({ message }) => notice("warn", message)),
+    hints.map(({ code, message }) => code !== "only_disabled" && notice("warn", message)),
     card("Where the hosts fall away", [
       funnel(reasons, matching_hosts),
       h("footer.more", h("code", withNames(explanation.query)), lastSync(explanation)),
@@ -117,7 +117,7 @@ function verdict({ verdict, hosts, matching_hosts, enabled_hosts, upper_bound })
     return notice(
       "bad",
       h("strong", "It fits only where no work is taken. "),
-      `The ${counted(closed, "host")} with room ${closed === 1 ? "is" : "are"} disabled or down. `,
+      `Each host with room is disabled, down or closed to it. `,
       !provider && room,
     );
   if (verdict === "fits")
@@ -128,7 +128,7 @@ function verdict({ verdict, hosts, matching_hosts, enabled_hosts, upper_bound })
         of === "claim" ? "One member has room. " : upper_bound ? "It may fit. " : "It fits. ",
       ),
       `${number(enabled_hosts)} of ${counted(hosts, "host")} can take it.`,
-      closed > 0 && ` So could ${number(closed)} more, if not disabled or down.`,
+      closed > 0 && ` So could ${number(closed)} more, but they take no new work.`,
     );
   if (verdict === "not_now")
     return notice(

@@ -3,7 +3,7 @@
 import { asked, href } from "../lib/address.js";
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { counted } from "../lib/format.js";
+import { counted, number } from "../lib/format.js";
 import { kinds, learnNames, memberOf } from "../lib/names.js";
 import { headroomCount, lastSync, upperBound } from "../parts/advice.js";
 import { blank, heading, link, notice } from "../parts/basics.js";
@@ -96,6 +96,7 @@ function count(row) {
   });
   return [
     link("a", { href: address }, headroomCount(row)),
+    row.promised > 0 && h("small", `${number(row.promised)} more are promised away`),
     row.left_out > 0 && h("small", `${counted(row.left_out, "host")} left out`),
   ];
 }

@@ -21,7 +21,7 @@ function none() {
 export default function changes() {
   const list = region(() => eventTable(asked(...FILTERS), undefined, none()));
   const fields = [
-    textField("host", "Host", "With its whole tree"),
+    textField("host", "Host", "Its whole tree"),
     textField("project_id", "Project", "Any"),
     textField("provider", "Provider", "Name or UUID"),
     textField("consumer", "Consumer", "UUID"),
@@ -39,6 +39,9 @@ export default function changes() {
       ["rules", "Rules"],
       ["quota", "Quotas"],
       ["flavor", "Saved flavors"],
+      ["roll", "Rolls"],
+      ["facts", "Facts from Nova"],
+      ["token", "Tokens"],
     ]),
   ];
   return [

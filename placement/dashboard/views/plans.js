@@ -67,10 +67,7 @@ const KINDS = {
   consolidate: {
     title: "Consolidate",
     purpose: "Empty as many hosts as possible",
-    fields: () => [
-      selectionFields(),
-      textField("survive", "Survive the loss of", "host, rack or none"),
-    ],
+    fields: () => [selectionFields(), textField("survive", "Survive the loss of", "host")],
     isComplete: ({ run }) => run,
     async plan(asked) {
       const body = { among: selection(asked), survive: asked.survive, ...options(asked) };
@@ -88,7 +85,7 @@ const KINDS = {
     fields: () => [
       selectionFields(),
       choiceField("mend_only", "Goal", [
-        ["", "Mend and even out"],
+        ["", "Even out too"],
         ["true", "Only mend"],
       ]),
     ],

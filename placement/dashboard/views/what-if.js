@@ -23,7 +23,7 @@ export default function whatIf(tabs) {
   const count = { type: "number", min: 1, max: MOST_COPIES };
   const file = areaField(
     "document",
-    "Or a file, in place of the first two rows",
+    "Or a file, in place of the fields above",
     'providers:\n  - {names: "new[1-8]", like: cn07}',
     3,
     ["What ", h("code", "placement what-if"), " reads, in YAML or JSON."],
@@ -50,7 +50,7 @@ export default function whatIf(tabs) {
 
 /** @param {Record<string, string>} asked */
 function changes({ remove, like, copies = "1", request, count = "1", member_of }) {
-  const removed = (commaList(remove) ?? []).map((name) => ({ name, state: "absent" }));
+  const removed = (commaList(remove) ?? []).map((name) => ({ name, absent: true }));
   const added = like ? [{ names: `what-if-[1-${copies}]`, like }] : [];
   const work = request && { ...parsedRequest(request), plus: inAggregate(member_of) };
   if (!remove && !like && !work) return undefined;
