@@ -285,6 +285,7 @@ declare namespace Api {
     name: string | null;
     source_host: ProviderName;
     source: Record<string, Amounts>;
+    promised?: boolean;
     priority: number;
     claim: string | null;
   }
@@ -540,6 +541,7 @@ declare namespace Api {
     name: string | null;
     source_host: ProviderName;
     source: Record<string, Amounts>;
+    promised?: boolean;
     query: string;
     wave: number;
     method: "live" | "cold" | "evacuate";
@@ -743,6 +745,7 @@ declare namespace Api {
     name: string | null;
     source_host: ProviderName;
     source: Record<string, Amounts>;
+    promised?: boolean;
     code: "no_fit" | "pinned" | "kept" | "needs_downtime" | "needs_evacuation" | "immovable" | "moving" | "lossy" | "max_moves" | "bound";
     reason: string;
     method: "live" | "cold" | "evacuate" | null;
