@@ -1,9 +1,10 @@
 """Following the history as it is written."""
 
-import orjson
+import io
+
 from flask import Response
 
-from placement.api import replies
+from placement.api import media, replies
 from placement.api.call import service
 from placement.api.errors import HttpError
 from placement.api.ext.common import QueryInteger
@@ -71,8 +72,12 @@ def follow_events() -> Response:
         advice = "Read what you need afresh, and follow from a new cursor."
         raise HttpError(410, f"{lost} {advice}", "events.cursor_lost") from None
     batch = follower.batch
-    # One transaction can have 350,000 events, which take a third as much memory as JSON.
-    shown = [
-        orjson.Fragment(orjson.dumps(_show(with_details(e, batch.names)))) for e in batch.events
-    ]
-    return replies.json({"events": shown, "cursor": str(batch.cursor)})
+    # One transaction can have 350,000 events, so each becomes JSON before the next is parsed.
+    text = io.BytesIO()
+    text.write(b'{"events":[')
+    for number, event in enumerate(batch.events):
+        if number:
+            text.write(b",")
+        text.write(media.to_json(_show(with_details(event, batch.names))))
+    text.write(b'],"cursor":"%b"}' % str(batch.cursor).encode())
+    return replies.dated(replies.raw(text.getvalue(), media.JSON))
