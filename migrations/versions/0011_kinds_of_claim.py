@@ -217,6 +217,11 @@ class _Copy:
             if uuid in self._consumers and self._consumers[uuid]["claim_uuid"] == move["claim_uuid"]
         ]
         _update("consumers", rows)
+        # One that was found to own nothing must not be pruned now that it does again.
+        op.execute(
+            "UPDATE claims SET ended_at = NULL WHERE state = 'confirmed' AND ended_at IS NOT NULL "
+            "AND EXISTS (SELECT 1 FROM consumers WHERE claim_uuid = claims.uuid)"
+        )
 
     def _home(self, move: str, consumer: str) -> str | None:
         claim: str | None = move

@@ -10,6 +10,7 @@ import pytest
 import sqlalchemy as sa
 from alembic import command
 
+from placement.store import history
 from placement.store.db import schema
 from placement.store.db.connections import DatabaseSettings, create_engine
 from tests.support import databases
@@ -106,6 +107,21 @@ def test_members_that_were_moved_return_to_their_lease(database_url, start_cloud
     cloud.delete(f"/ext/claims/{wave}")
     left = {c["uuid"]: holdings_of(c) for c in cloud.get("/ext/consumers").json["consumers"]}
     assert left == {foreign: place(old.a), detached: place(old.b)}
+
+
+def test_a_claim_that_gets_its_member_back_is_not_pruned(start_cloud, tmp_path):
+    old, home, move = OldDatabase(f"sqlite:///{tmp_path}/old.db", "0006"), new_uuid(), new_uuid()
+    moved = old.consumer(old.b, move, generation=2)
+    old.claim(home, "confirmed", [old.member(moved, old.a)])
+    old.claim(move, "confirmed", [old.member(moved, old.b, new_uuid(), old.a)])
+    for row in old.rows["claims"]:
+        row["ended_at"] = 1
+    old.write()
+    cloud = start_cloud(old.url)
+
+    cloud.application.service.database.write(history.prune, before=2, most=10)
+
+    assert [each["uuid"] for each in cloud.get("/ext/claims").json["claims"]] == [home]
 
 
 def test_a_reservation_groups_and_long_queries_are_whole(database_url, start_cloud):

@@ -127,7 +127,7 @@ def _lock_consumers(
     if (current := consumers.lock(tx, seen)) != seen:
         raise StaleProposal
     if request.kind is Kind.MOVE:
-        move.expect_same_rules(tx, request, basis)
+        move.expect_unchanged(tx, request, basis)
     fresh = [write for write in draft.writes if write.uuid not in seen]
     # A first run counts on the tables' keys to catch a UUID that is in use.
     if tx.is_rerun and rules.find(tx, [write.uuid for write in fresh]):
@@ -167,16 +167,7 @@ def _write_places(
             rank=drawn_rank or rank,
         )
     promises.change(tx, basis.promised, draft.promises, rank)
-    rebooked = {span.consumer for span in basis.promised}
-    records.update_members(
-        tx,
-        {span.rank.claim for span in basis.promised},
-        {
-            m.consumer: m._replace(allocations={})._asdict()
-            for m in draft.members
-            if m.consumer in rebooked
-        },
-    )
+    move.note_rebooked(tx, draft.members, basis)
 
 
 def _save_rules(tx: Transaction, request: ClaimRequest, draft: Draft, basis: Basis) -> None:

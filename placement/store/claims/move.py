@@ -13,14 +13,15 @@ from placement.model.claim import (
     ClaimRequest,
     MemberMove,
     Outcome,
+    PlacedMember,
     Proposal,
     State,
     excess,
 )
 from placement.model.consumer import Consumer
 from placement.model.errors import Conflict, Invalid
-from placement.model.promises import Span, Standing, spans_of
-from placement.model.rules import Rules, held_by_class
+from placement.model.promises import Span, Standing, places_of, spans_of
+from placement.model.rules import NO_RULES, held_by_class
 from placement.store import allocations, consumers, promises, rules, workloads
 from placement.store.claims import records
 from placement.store.claims.draft import Basis, Draft, StaleProposal, given_rules, new_claim
@@ -68,18 +69,21 @@ def _expect_may_enter(room: Claim, movers: Sequence[Consumer]) -> None:
             raise Conflict(detail, "claim.has_end")
 
 
-def expect_same_rules(tx: Transaction, request: ClaimRequest, basis: Basis) -> None:
+def expect_unchanged(tx: Transaction, request: ClaimRequest, basis: Basis) -> None:
     """Two members of a group that move at once could each take a place that looks legal.
 
-    The movers and their groups are locked.
+    The movers, their groups and their claims are locked.
     """
-    movers = {m.consumer: basis.workloads[m.consumer] for m in request.members}
-    known = rules.find(tx, movers)
+    movers = [basis.workloads[member.consumer] for member in request.members]
+    known = rules.find(tx, [mover.uuid for mover in movers])
     groups = {each.group for each in known.values() if each.group}
-    if not rules.members_of(tx, groups) <= basis.workloads.keys() or any(
-        known.get(uuid, Rules()) != mover.rules
-        for uuid, mover in movers.items()
-        if not mover.promised
+    booked = {uuid: each.allocations for uuid, each in basis.workloads.items() if each.promised}
+    spans = promises.of_members(tx, booked)
+    if not (
+        all(m.promised or known.get(m.uuid, NO_RULES) == m.rules for m in movers)
+        and rules.members_of(tx, groups) <= basis.workloads.keys()
+        and places_of(spans) == booked
+        and set(basis.promised) <= set(spans)
     ):
         raise StaleProposal
 
@@ -111,6 +115,13 @@ def draft(request: ClaimRequest, proposal: Proposal, basis: Basis, now: float) -
     claim = new_claim(request, len(moves), now)._replace(**_owner(request, basis))
     claim = claim._replace(state=State.MOVING) if writes else claim._replace(ended_at=now)
     return Draft(claim, proposal.members, growth, writes, new_rules, moves, rebooked)
+
+
+def note_rebooked(tx: Transaction, members: Sequence[PlacedMember], basis: Basis) -> None:
+    """Show the new hosts of the booked movers in their own claims."""
+    booked = {span.consumer: span.rank.claim for span in basis.promised}
+    moved = (member._replace(allocations={}) for member in members if member.consumer in booked)
+    records.update_members(tx, set(booked.values()), {m.consumer: m._asdict() for m in moved})
 
 
 def _owner(request: ClaimRequest, basis: Basis) -> Mapping[str, Any]:

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from placement import engine
 from placement.model.durations import shown_time
 from tests.support.claims import (
     claim,
@@ -17,6 +18,7 @@ from tests.support.claims import (
     seconds_of,
 )
 from tests.support.cloud import allocation_body, holdings_of, new_uuid
+from tests.support.faults import eventually
 from tests.support.invariants import expect_sound
 from tests.support.managing import manage
 from tests.support.plans import carry_out
@@ -380,3 +382,22 @@ def test_a_rebalance_keeps_out_of_promised_room_and_takes_it_for_no_fullness(sql
 
     assert (plan["before"], plan["after"]) == (0.5, 0.25)
     assert [move["host"]["uuid"] for move in plan["moves"]] == [spare] * 2
+
+
+def test_a_booking_that_starts_while_its_move_is_proposed_moves_as_a_consumer(
+    sqlite_cloud, monkeypatch
+):
+    cloud, place_claim = sqlite_cloud, engine.place_claim
+    cloud.add_host(PGPU=8)
+    made, spare = book(cloud, gpus(8)), cloud.add_host(PGPU=8)
+
+    def late(*arguments, **options):
+        monkeypatch.setattr(engine, "place_claim", place_claim)
+        pass_time(cloud.database_url, 2 * HOUR + 1)
+        eventually(lambda: cloud.get(path_of(made)).json["state"] == "held")
+        return place_claim(*arguments, **options)
+
+    monkeypatch.setattr(engine, "place_claim", late)
+    move = claim(cloud, mover(consumers_of(made)[0]))
+
+    assert (move.json["state"], cloud.usages(spare)) == ("moving", {"PGPU": 8})
