@@ -8,8 +8,10 @@ import random
 import statistics
 import threading
 import time
+import uuid
 
 from benchmarks import harness, worlds
+from benchmarks.heavy import cpu_seconds
 from placement.model.aggregates import ZONE, Aggregate
 from placement.model.rules import Affinity, ConsumerGroup, QuerySource, Rules, held_by_class
 from placement.store import aggregate_names, rules
@@ -79,7 +81,7 @@ def summary(answer):
         domains = answer["domains"]
         facts = [f"{sum(d['survives'] for d in domains)} of {len(domains)} survive"]
     else:
-        lists = ("moves", "stranded", "emptied")
+        lists = ("moves", "stranded", "emptied", "evictions")
         facts = [f"{len(answer[key])} {key}" for key in lists if answer.get(key)]
     if "after" in answer:
         facts.append(f"{answer['before']:.1%} to {answer['after']:.1%}")
@@ -126,6 +128,28 @@ def measure(server, world, only):
         print(line, flush=True)
 
 
+def evicting(server):
+    """Eight hosts of eight cards are full of claims for four, and four whole hosts are wanted."""
+    for host in range(8):
+        root = server.post("/resource_providers", {"name": f"host{host}"}).json["uuid"]
+        for card in range(8):
+            body = {"name": f"host{host}-card{card}", "parent_provider_uuid": root}
+            child = server.post("/resource_providers", body).json["uuid"]
+            stock = {"resource_provider_generation": 0, "inventories": {"PGPU": {"total": 1}}}
+            server.put(f"/resource_providers/{child}/inventories", stock)
+    job = {"project_id": "p", "user_id": "u", "strategy": "pack"}
+    for _ in range(16):
+        member = {"consumer": str(uuid.uuid4()), "query": "resources1=PGPU:4x1"}
+        server.put(f"/ext/claims/{uuid.uuid4()}", {**job, "members": [member]})
+    body = {"query": "resources1=PGPU:8x1", "count": 4, "evict_below": 1, "max_moves": 0}
+    answer, (worker,) = server.post("/ext/make_room", body).json, harness.worker_pids(server)
+    began = cpu_seconds(worker)
+    for _ in range(10):
+        server.post("/ext/make_room", body)
+    seconds = (cpu_seconds(worker) - began) / 10
+    print(f"Evicting on eight hosts: {seconds:.2f} s of CPU (wanted 0.2); {summary(answer)}")
+
+
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
@@ -133,6 +157,14 @@ def main():
     parser.add_argument("--database", default="postgresql")
     parser.add_argument("-k", dest="only", help="only the plans whose titles have this text")
     options = parser.parse_args()
+    if options.only in (None, "evicting"):
+        with (
+            harness.database(options.database) as engine,
+            harness.serve(engine.create_database()) as server,
+        ):
+            evicting(server)
+    if options.only == "evicting":
+        return
     world = worlds.World(options.kind, options.hosts)
     with (
         harness.database(options.database) as engine,

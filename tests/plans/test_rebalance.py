@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from tests.support.claims import claim
 from tests.support.cloud import SHARING, allocation_body, new_uuid
 from tests.support.plans import carry_out, destinations, host_with, plan
 from tests.support.rules import give
@@ -211,3 +212,30 @@ def test_no_move_could_be_left_out(sqlite_cloud, seed):
     for move in made["moves"]:
         ((source, held),) = move["source"].items()
         assert after[source] + held["resources"]["VCPU"] > round(100 * made["after"])
+
+
+def test_a_full_zone_does_not_hold_up_another(sqlite_cloud):
+    cloud = sqlite_cloud
+    east, west = ([cloud.add_aggregate(name, "zone")] for name in ("east", "west"))
+    for name in ("e1", "e2"):
+        host_with(cloud, name, 8, 4, 4, aggregates=east)
+    host_with(cloud, "w1", 8, 3, 3, aggregates=west)
+    host_with(cloud, "w2", 8, aggregates=west)
+
+    made = plan(cloud, "rebalance")
+
+    assert (made["before"], made["after"], made["truncated"]) == (0.75, 0.375, False)
+    assert [host["name"] for host in made["fixed"]] == ["e1", "e2"]
+
+
+def test_promised_room_is_no_fullness_and_takes_no_mover(sqlite_cloud):
+    cloud = sqlite_cloud
+    promised = cloud.add_host("promised", VCPU=16)
+    cloud.allocate(promised, VCPU=2)
+    claim(cloud, {"reserve": {promised: {"resources": {"VCPU": 16}}}}, ttl=600)
+    host_with(cloud, "busy", 16, 4, 4)
+    host_with(cloud, "other", 8)
+
+    made = plan(cloud, "rebalance")
+
+    assert (made["before"], made["after"], made["moves"], made["fixed"]) == (0.5, 0.5, [], [])

@@ -51,8 +51,8 @@ class _Sort(NamedTuple):
 class Layout:
     """Units are numbered as their hosts are read. Tables have a row for each class."""
 
-    def __init__(self, planner: Planner, receiving: Mask, promises_fill: bool = True) -> None:
-        """Without `promises_fill`, promised room is taken, but makes no host fuller."""
+    def __init__(self, planner: Planner, receiving: Mask, *, moves_promises: bool = True) -> None:
+        """Unless it `moves_promises`, promised room is only kept free, and is not in `used`."""
         self.planner, self.budget, cloud = planner, planner.budget, planner.cloud
         self.receiving = receiving.copy()
         self.closed = np.zeros_like(receiving)
@@ -82,10 +82,14 @@ class Layout:
         """How much more each host may take: see `limit_to`."""
         self._room_at_once = self.room.copy()
         """How much more it could take before anybody has left."""
-        self._kept_free = np.zeros(shape)
-        for row, name in enumerate(() if promises_fill else names):
-            self._kept_free[row] = cloud.forest.sums(cloud.index.inventory.kept_free(name))
-        self.used -= self._kept_free
+        self._moves_promises, promised = moves_promises, np.zeros(shape)
+        if not moves_promises:
+            for row, name in enumerate(names):
+                promised[row] = cloud.forest.sums(cloud.index.inventory.kept_free(name))
+            self.used -= promised
+            # A promise may be of room that is in use. Nobody has to leave it, and nobody may come.
+            self.receiving &= ~((promised > 0) & (self.room < 0)).any(axis=0)
+        self._most = np.maximum(self.capacity - promised, self.used * (promised > 0))
         self._is_flat = np.bincount(cloud.forest.tree_of[cloud.forest.rows], None, shape[1]) == 1
 
         hosts = is_host(cloud.index)
@@ -139,8 +143,10 @@ class Layout:
             self.has_only_units[tree] = True
             for unit in planner.units(present):
                 sources = list(map(planner.residents.source, unit))
-                if planner.may_move(unit) and all(
-                    source.hosts == (tree,) and source.is_on_a_host for source in sources
+                if (
+                    planner.may_move(unit)
+                    and all(source.hosts == (tree,) and source.is_on_a_host for source in sources)
+                    and (self._moves_promises or not any(each.promised for each in unit))
                 ):
                     if group := unit[0].rules.group:
                         self._of_group.setdefault(group, []).append(len(self.units))
@@ -172,8 +178,7 @@ class Layout:
     def limit_to(self, share: float) -> None:
         """From now on no host is filled beyond this share of any class."""
         rows = self.classes
-        unpromised = self.capacity[rows] - self._kept_free[rows]
-        limit = np.minimum(np.floor(self.capacity[rows] * min(share, 1)), unpromised)
+        limit = np.minimum(np.floor(self.capacity[rows] * share), self._most[rows])
         self.room[rows] = limit - self.used[rows] + self._from_pools[rows]
 
     # Where a unit may go.
@@ -197,13 +202,12 @@ class Layout:
         allowed[home] = not (self.closed[home] or unit in self.barred)
         return allowed, dislike
 
-    def may_leave(self, unit: int) -> bool:
-        """Whether the rules on hosts leave it any but its own."""
-        allowed = self._hosts()
+    def allowed_by_rules(self, unit: int) -> Mask:
+        """By tree, where the rules on hosts let it go. They do not look at sizes or groups."""
+        allowed = self.planner.destinations.copy()
         for workload in self.units[unit]:
             allowed &= self.planner.sort_of(workload).allowed(self._vacant)
-        allowed[self.home[unit]] = False
-        return bool(allowed.any())
+        return allowed
 
     def room_for(self, unit: int) -> Floats:
         """As `room`, less what must be left beside scarce hardware that it does not use."""

@@ -54,8 +54,12 @@ def mend(planner: Planner, hosts: Mask) -> tuple[Planner, list[Workload]]:
     for group, members in groups.items():
         left += mender.misplaced(group, members)
     for cell, tree in over.items():
-        if planner.cloud.free_on(*cell) < 0:
-            left += (w for w in planner.residents.on([tree]) if cell in by_cell(w.allocations))
+        if mender.excess(cell) > 0:
+            left += (
+                w
+                for w in planner.residents.on([tree])
+                if cell in by_cell(w.allocations) and not w.promised
+            )
     return planner, list({w.uuid: w for w in left if w.uuid not in planner.steps}.values())
 
 
@@ -85,15 +89,21 @@ class _Mender:
 
     def relieve(self, cell: Cell, tree: int) -> None:
         """Move consumers off an inventory until it is within its capacity."""
-        units = self.planner.units(self.planner.residents.on([tree]))
+        units = self.planner.units(w for w in self.planner.residents.on([tree]) if not w.promised)
         held = [(sum(by_cell(w.allocations)[cell] for w in unit), unit) for unit in units]
         held = [each for each in held if each[0]]
-        while (excess := -self.planner.cloud.free_on(*cell)) > 0:
+        while (excess := self.excess(cell)) > 0:
             # The smallest that is enough by itself, or else the largest.
             held.sort(key=lambda each: (each[0] < excess, abs(each[0] - excess)))
             if not self._move_one([unit for _, unit in held]):
                 return
             held = [each for each in held if each[1][0].uuid not in self.planner.steps]
+
+    def excess(self, cell: Cell) -> int:
+        """How much more is in use than its capacity. Promised room is not in use."""
+        index, row = self.planner.cloud.index, self.planner.cloud.index.row_of[cell.provider]
+        promised: int = index.inventory.kept_free(cell.resource_class).item(row)
+        return -self.planner.cloud.free_on(*cell) - promised
 
     def scatter(self, group: ConsumerGroup, members: Sequence[Workload]) -> None:
         while self._move_one([[each] for each in self.misplaced(group, members)]):

@@ -52,19 +52,18 @@ def plan_rebalance(
     chosen = selected(index, among, "among") & is_host(index)
     if not options.to:
         start.confine("`among`", chosen)
-    before = _fullness(Layout(start, chosen, promises_fill=False))
     mended, left = mend(start, chosen)
 
-    balancer = _Balancer(
-        Layout(mended.unforced(), mended.destinations, promises_fill=False), chosen
-    )
+    layout = Layout(mended.unforced(), mended.destinations, moves_promises=False)
+    before = _fullness(Layout(start, chosen, moves_promises=False) if mended.steps else layout)
+    balancer = _Balancer(layout, chosen)
     planner = mended
     if min_gain is not None and not mended.hit_max_moves:
         planner = balancer.even_out(min_gain).fork(lossless=mended.lossless)
     is_spent, planner.budget = start.budget.spent, budget
     planner.hit_max_moves = mended.hit_max_moves
     left = [each for each in left if each.uuid not in planner.steps]
-    after = _fullness(Layout(planner, chosen, promises_fill=False))
+    after = _fullness(Layout(planner, chosen, moves_promises=False))
     hosts = balancer.hosts if balancer.hosts.any() else chosen
     peaks = [float(each[hosts].max(initial=0)) for each in (before, after)]
     fixed = (
@@ -102,6 +101,7 @@ class _Balancer:
         self.hosts = hosts.copy()
         """Those that it evens out. It leaves out the fullest, if no move could lower them."""
         self.is_limited = False
+        """The last level that failed did so for want of moves or steps."""
         self._start = _fullness(layout)
         self._needed = 0
         """How many had to leave the host that was last relieved."""
@@ -164,18 +164,19 @@ class _Balancer:
         if in_part:
             over = [host for host in over if self._start[host] == self._start[over[0]]]
         elif len(over) > most:
-            self.is_limited |= affordable < len(over) <= worth
+            self.is_limited = affordable < len(over) <= worth
             return False
         for number, host in enumerate(over):
             if not layout.is_read[host]:
                 layout.read(over[number : number + _HOSTS_READ_AT_ONCE])
             if not self._relieve(host, most):
-                self.is_limited |= affordable < worth and layout.moves + self._needed > affordable
+                if not in_part:
+                    self.is_limited = affordable < min(worth, layout.moves + self._needed)
                 if not in_part or layout.moves >= most or layout.is_spent:
                     return False
         return True
 
-    def _relieve(self, host: int, most: float) -> bool:
+    def _relieve(self, host: int, most: float, ejections: int = _EJECTIONS_PER_TRY) -> bool:
         layout, search, self._needed = self._layout, self._search, 0
         for attempt in range(_MOST_TRIES):
             if layout.room[:, host].min() >= 0:
@@ -190,7 +191,7 @@ class _Balancer:
                 return False
             self._needed = int(layout.members[leaving].sum())
             enough = min(most, layout.moves + self._needed + _MOST_OTHER_MOVES)
-            if search.settle(leaving, min(_EJECTIONS_PER_TRY, 4 * len(layout.units)), enough):
+            if search.settle(leaving, min(ejections, 4 * len(layout.units)), enough):
                 return True
         return False
 
@@ -200,32 +201,41 @@ class _Balancer:
         self._search.take_back_needless()
 
     def _leave_out_fixed(self, min_gain: float) -> None:
-        """A host would hold up all the others if it is the fullest, and either its consumers may
-        not move, or it is full of hardware that has nowhere to go."""
-        layout, shares, order = self._layout, self._layout.shares(), self._fullest_first(self.hosts)
+        """A host that cannot be lowered holds up all the others. That is right only where they are
+        all one pool of room, and not where rules or hardware keep its consumers to a part."""
+        layout, order = self._layout, self._fullest_first(self.hosts)
+        lowered: list[int] = []
         for number, host in enumerate(order):
-            if not self._start[host] or layout.is_spent:
+            level = min(max(self._start[host] - min_gain, 0), 1)
+            is_below_the_top = lowered and self._start[host] <= self._start[lowered[0]] - min_gain
+            if is_below_the_top or len(lowered) == _HOSTS_READ_AT_ONCE or layout.is_spent:
                 break
             if not layout.is_read[host]:
                 layout.read(order[number : number + _HOSTS_READ_AT_ONCE])
-            level = min(max(self._start[host] - min_gain, 0), 1)
-            if self._could_lose_enough(host, level):
-                if not (shares[layout.hardware, host] > level).any() and self._start[host] <= 1:
-                    break
+            if self._is_confined(host, level):
                 layout.limit_to(level)
-                if self._relieve(host, math.inf):
+                ejections = _EJECTIONS_PER_TRY if self._search.effort < _PATIENCE // 2 else 0
+                if not self._relieve(host, math.inf, ejections):
+                    self.hosts[host] = layout.receiving[host] = False
                     continue
-            self.hosts[host] = layout.receiving[host] = False
+            lowered.append(host)
         layout.undo()
+        self._search.effort = 0
 
-    def _could_lose_enough(self, host: int, level: float) -> bool:
-        """Whether it would be down to this level, if all left that may."""
+    def _is_confined(self, host: int, level: float) -> bool:
+        """It is over-committed, or full of special hardware, or would stay above this level if
+        all left that may go anywhere."""
         layout, rows = self._layout, self._layout.classes
-        excess = layout.used[rows, host] - level * layout.capacity[rows, host]
+        excess = layout.used[:, host] - level * layout.capacity[:, host]
+        if self._start[host] > 1 or (excess[layout.hardware] > 0).any():
+            return True
         for unit in sorted(layout.on[host]):
-            if (excess * layout.size[rows, unit] > 0).any() and layout.may_leave(unit):
-                excess = excess - layout.size[rows, unit]
-        return bool((excess <= _ROUNDING).all())
+            size = layout.size[:, unit]
+            if (excess * size > 0)[rows].any() and (
+                layout.allowed_by_rules(unit) >= layout.receiving
+            ).all():
+                excess = excess - size
+        return bool((excess[rows] > _ROUNDING).any())
 
     def _fullest_first(self, among: Mask) -> list[int]:
         hosts = np.flatnonzero(among)
