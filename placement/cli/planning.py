@@ -172,7 +172,7 @@ def show_moves(moves: Sequence[Json], names: Mapping[str, str]) -> None:
     # A method tells something only of Nova's servers, which are those with a name.
     is_known = any(move["name"] or move["method"] != Method.LIVE for move in moves)
     display.say()
-    _table(
+    show_columns(
         {
             ">Wave": [move["wave"] for move in moves],
             "From": [move["source_host"]["name"] for move in moves],
@@ -193,7 +193,7 @@ def show_moves(moves: Sequence[Json], names: Mapping[str, str]) -> None:
 def show_stranded(stranded: Sequence[Json]) -> None:
     if stranded:
         display.say()
-        _table(
+        show_columns(
             {
                 "On": [each["source_host"]["name"] for each in stranded],
                 "Stranded": [each["consumer"] for each in stranded],
@@ -204,7 +204,7 @@ def show_stranded(stranded: Sequence[Json]) -> None:
         )
 
 
-def _table(columns: Mapping[str, Sequence[object]]) -> None:
+def show_columns(columns: Mapping[str, Sequence[object]]) -> None:
     """Columns with nothing in them are left out."""
     filled = {heading: cells for heading, cells in columns.items() if any(cells)}
     display.table(list(filled), zip(*filled.values(), strict=True))

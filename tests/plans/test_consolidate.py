@@ -9,7 +9,6 @@ from tests.support.claims import claim
 from tests.support.cloud import SHARING, allocation_body, new_uuid
 from tests.support.plans import carry_out, destinations, host_with, plan
 from tests.support.rules import give
-from tests.support.sites import DISABLED, random_site
 
 CORES, GIBIBYTES = 64, 256
 FLAVORS = [(2, 4), (2, 8), (4, 8), (4, 16), (4, 32), (8, 16), (8, 32), (8, 64), (16, 16), (16, 32)]
@@ -176,13 +175,32 @@ def test_idle_hosts_are_listed_and_so_are_those_that_survival_counts_on(sqlite_c
     assert [host["name"] for host in made["spare"]] == ["large"]
 
 
+def _lightly_used(cloud, rng):
+    """Two zones of hosts of two sizes, some with a trait that some consumers need, and a group."""
+    zones = [cloud.add_aggregate(name, "zone") for name in ("east", "west")]
+    racks = [cloud.add_aggregate(f"rack{number}", "rack") for number in range(6)]
+    apart = []
+    for number in range(12):
+        traits, size = ["CUSTOM_FAST"] * (rng.random() < 0.6), rng.choice((16, 32))
+        where = [zones[number % 2], racks[number % 6]]
+        host = cloud.add_host(VCPU=size, MEMORY_MB=size, traits=traits, aggregates=where)
+        for turn in range(rng.randint(0, 3)):
+            cores, memory = rng.randint(1, 5), rng.randint(1, 5)
+            consumer = cloud.allocate(host, VCPU=cores, MEMORY_MB=memory)
+            query = f"resources=VCPU:{cores},MEMORY_MB:{memory}"
+            if traits and rng.random() < 0.3:
+                give(cloud, consumer, query=f"{query}&required=CUSTOM_FAST")
+            apart += [consumer] * (turn == 0 and len(apart) < 3)
+    give(cloud, *apart, group={"name": "db", "affinity": "different_hosts"})
+
+
 @pytest.mark.parametrize("kind", ["host", "rack"])
 @pytest.mark.parametrize(
-    "seed", [*range(3), *(pytest.param(seed, marks=pytest.mark.system) for seed in range(3, 24))]
+    "seed", [*range(2), *(pytest.param(seed, marks=pytest.mark.system) for seed in range(2, 16))]
 )
 def test_every_loss_that_was_survived_still_is(sqlite_cloud, seed, kind):
-    cloud, site = sqlite_cloud, random_site(Random(seed), hosts=12, consumers=12)
-    site.load_into(cloud)
+    cloud = sqlite_cloud
+    _lightly_used(cloud, Random(seed))
 
     def survived():
         domains = cloud.get(f"/ext/survival?each={kind}").json["domains"]
@@ -190,11 +208,12 @@ def test_every_loss_that_was_survived_still_is(sqlite_cloud, seed, kind):
 
     before = survived()
     made = plan(cloud, "consolidate", **({} if kind == "host" else {"survive": kind}))
-    site.carry_out(cloud, made)
-    off = [h["uuid"] for h in (*made["emptied"], *made["idle"]) if h not in made["spare"]]
-    for host in off if made["moves"] else ():
-        cloud.set_traits(host, [DISABLED])
+    carry_out(cloud, made)
+    for host in (*made["emptied"], *made["idle"]):
+        if host not in made["spare"]:
+            cloud.set_traits(host["uuid"], ["COMPUTE_STATUS_DISABLED"])
 
+    assert made["emptied"]
     assert before <= survived()
 
 

@@ -16,7 +16,14 @@ from placement.cli.options.durations import whole_period
 from placement.cli.options.request import RequestOptions, with_request
 from placement.cli.options.rules import AFFINITY_OPTIONS, affinity_of
 from placement.cli.places import DEFAULT_OWNER, project_option, summed, user_option
-from placement.cli.planning import PlanKind, Planning, moves_in_waves, run_plan, with_planning
+from placement.cli.planning import (
+    PlanKind,
+    Planning,
+    moves_in_waves,
+    run_plan,
+    show_columns,
+    with_planning,
+)
 from placement.cli.pursuing.pursuit import Goal, Pursuit
 from placement.cli.pursuing.session import Session
 from placement.client import Client, Json, Refusal
@@ -141,13 +148,17 @@ def _headline(plan: Json) -> str:
 
 
 def _show_room(plan: Json) -> None:
-    if plan["evictions"]:
-        rows = (
-            (e["source_host"]["name"], e["consumer"], e["priority"], summed(e["source"]))
-            for e in plan["evictions"]
-        )
+    if evictions := plan["evictions"]:
         display.say()
-        display.table(["On", "To end first", ">Priority", "Resources"], rows)
+        show_columns(
+            {
+                "On": [each["source_host"]["name"] for each in evictions],
+                "To end first": [each["consumer"] for each in evictions],
+                "Name": [each["name"] for each in evictions],
+                ">Priority": [str(each["priority"]) for each in evictions],
+                "Resources": [summed(each["source"]) for each in evictions],
+            }
+        )
     display.say()
     places = ((place["host"]["name"], summed(place["allocations"])) for place in plan["places"])
     display.table(["Room on", "Resources"], places)

@@ -145,6 +145,8 @@ class _Balancer:
                 step /= 2
                 continue
             self._trim()
+            # A fall that is too small to show is none.
+            step /= 1 if self._level() < reached else 2
             reached = self._level()
             step = min(step, (reached - floor) / 2)
             is_enough = self.is_limited or first - reached >= min_gain - _ROUNDING

@@ -19,7 +19,7 @@ def tell(show: Recorder) -> None:
             consumers.append(show.cloud.allocate(host, consumer=consumer, PCPU=size, **OWNER))
     show("GET /ext/aggregates?kind=rack")
     show("POST /ext/make_room", {"query": "resources=PCPU:8", "to": {"hosts": ["r1-c"]}})
-    show("POST /ext/consolidate", {"among": _IN_RACK})
+    show("POST /ext/consolidate", {"among": _IN_RACK, "survive": "none"})
     show("POST /ext/rebalance", {"among": {"hosts": ["r1-a", "r1-b"]}})
     show("GET /ext/survival?each=host&member_of=rack1")
     show("POST /ext/roll", {"turns": [["r1-b"], ["r1-a"]], "to": _IN_RACK})
