@@ -9,6 +9,7 @@ breaking ties between hosts, since those alone change the waits.
 import math
 import statistics
 import tempfile
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -102,31 +103,38 @@ class Ours:
     def __init__(self, cloud, clock, rng):
         self.service, self.clock, self.rng = cloud.application.service, clock, rng
         self.epoch, self.waits, self.running = clock.now // 1, {}, []
-        for rack in range(RACKS):
-            uuid = cloud.add_aggregate(f"rack{rack}", "rack")
-            for _ in range(HOSTS):
-                cloud.add_host(PGPU=GPUS, aggregates=[uuid])
+        racks = [cloud.add_aggregate(f"rack{rack}", "rack") for rack in range(RACKS)]
+        self.hosts = [cloud.add_host(PGPU=GPUS, aggregates=[rack]) for rack in racks * HOSTS]
 
     def __call__(self, now, waiting):
         self.clock.now = self.epoch + now + 0.5
-        self.running = [(end, gpus) for end, gpus in self.running if end > now]
-        started, is_progress = [], True
-        while is_progress:
-            is_progress = False
-            # The newcomer's request, the first in line, and those for whom enough is free.
-            free = WHOLE - sum(gpus for _, gpus in self.running)
-            is_news = not waiting or waiting[-1] in self.waits or started
-            woken = [j for j in waiting if j not in self.waits or (is_news and j.gpus <= free)]
-            woken = list(dict.fromkeys(woken + waiting[:1]))
+        is_news = any(end == now for end, *_ in self.running)
+        self.running = [each for each in self.running if each[0] > now]
+        woken, started = [job for job in waiting if job not in self.waits], []
+        while True:
+            if is_news:
+                # Those for whom some host has enough unused, and the first in line.
+                woken += waiting[:1] + [job for job in waiting if self.has_unused(job)]
+            if not (woken := list(dict.fromkeys(woken))):
+                return started
+            count = len(started)
             for job in self.rng.sample(woken, len(woken)):
                 if job not in self.waits:
                     self.waits[job] = Wait(self.service.queue, request_for(job), dry_run=False)
-                if self.waits[job].attempt():
-                    self.running.append((now + job.seconds, job.gpus))
+                elif not (job is waiting[0] or self.has_unused(job)):
+                    continue
+                if made := self.waits[job].attempt():
+                    hosts = [member.place.host_uuid for member in made.status.members]
+                    self.running += [(now + job.seconds, h, min(job.gpus, GPUS)) for h in hosts]
                     waiting.remove(job)
                     started.append(job)
-                    is_progress = True
-        return started
+            woken, is_news = [], len(started) > count
+
+    def has_unused(self, job):
+        used = Counter(dict.fromkeys(self.hosts, 0))
+        for _, host, gpus in self.running:
+            used[host] += gpus
+        return sum(GPUS - n >= min(job.gpus, GPUS) for n in used.values()) >= job.gpus / GPUS
 
 
 def request_for(job):
@@ -152,7 +160,7 @@ def figures(jobs, starts):
 
 def main():
     parser = harness.parser(__doc__)
-    parser.add_argument("--jobs", type=int, default=600)
+    parser.add_argument("--jobs", type=int, default=400)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     jobs = stream(options.jobs, Random(options.seed))

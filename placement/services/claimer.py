@@ -219,13 +219,14 @@ class _Proposer:
         answer = self._as_many_as_fit(timeline.during(start, request.end_after(start)), explain)
         fitted = isinstance(answer, Proposal)
         if fitted and ahead:
-            outlook = engine.Line(index, self.limits).after_turns(outlook, ahead)
-            timeline = engine.Timeline(index, outlook, rank, self.budget)
-            answer = self._as_many_as_fit(timeline.during(start, request.end_after(start)), explain)
+            left = engine.Line(index, self.limits).left_over(
+                outlook, Waiter(rank, "", request), ahead
+            )
+            answer = self._as_many_as_fit(left, explain)
         if isinstance(answer, Proposal):
             return answer._replace(starts_at=start if start > outlook.now else None)
         earliest = None
-        if explain and request.duration and request.start != EARLIEST:
+        if explain and request.duration and request.start != EARLIEST and not fitted:
             with contextlib.suppress(TooComplex):
                 earliest = self._earliest(timeline, start)
         return Refused(answer, earliest, gave_way=fitted)

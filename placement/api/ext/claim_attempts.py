@@ -90,7 +90,7 @@ def _no_fit(wanted: ClaimRequest, requests: Sequence[ParsedRequest], refused: Re
     about_time = {"earliest_start": _time(refused.earliest_start)} if wanted.duration else {}
     if refused.earliest_start:
         reason += f" The earliest start at which room is certain is {about_time['earliest_start']}."
-    elif wanted.duration:
+    elif wanted.duration and not refused.gave_way:
         reason += " No later start is certain either."
     return Conflict(
         f"Nothing was claimed: members[{number}] ({member.consumer}) does not fit{where}. {reason}",

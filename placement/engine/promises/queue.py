@@ -57,7 +57,17 @@ class Line:
         except TooComplex:
             return True
 
-    def after_turns(self, outlook: Outlook, ahead: Sequence[Waiter]) -> Outlook:
+    def left_over(self, outlook: Outlook, waiter: Waiter, ahead: Sequence[Waiter]) -> Index:
+        """What it may take now. The promises of those before it stand until they change them."""
+        period = outlook.now, waiter.request.end_after(outlook.now)
+        tables = [
+            Timeline(self._index, each, waiter.rank, self._budget).during(*period).inventory
+            for each in (outlook, self._after_turns(outlook, ahead))
+        ]
+        loads = {n: [table.columns(n).used for table in tables] for n in waiter.request.classes}
+        return self._index.with_loads({name: np.maximum(*both) for name, both in loads.items()})
+
+    def _after_turns(self, outlook: Outlook, ahead: Sequence[Waiter]) -> Outlook:
         """As it will be once each of these has taken what fits now, or else has its promise."""
         stuck: set[str] = set()
         with contextlib.suppress(TooComplex):

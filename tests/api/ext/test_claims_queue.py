@@ -106,6 +106,20 @@ def test_others_pass_only_if_they_end_in_time_or_have_a_higher_priority(sqlite_c
     large.attempt(201)
 
 
+def test_a_promise_stands_until_its_own_request_takes_other_room(sqlite_cloud):
+    cloud = sqlite_cloud
+    near, other = cloud.add_host(PGPU=8), cloud.add_host(PGPU=8)
+    cloud.allocate(near, PGPU=1)
+    holder = cloud.allocate(other, PGPU=8)
+    large, small = Job(cloud, gpus(8)), Job(cloud, gpus(1), strategy="pack")
+    large.attempt()
+    cloud.delete(f"/allocations/{holder}")
+
+    assert small.attempt().error_code == "placement.claim.no_fit"
+
+    assert [hosts_of(job.attempt(201)) for job in (large, small)] == [[other], [near]]
+
+
 def test_each_sort_of_hardware_has_its_own_first_in_line(sqlite_cloud):
     cloud = sqlite_cloud
     gpu_host, cpu_host = cloud.add_host(PGPU=8, VCPU=8), cloud.add_host(VCPU=8)
