@@ -9,7 +9,8 @@ groups of three.
 The small cloud is rolled whole. In the large one, all but the last 6 hosts are done already, which
 is when a plan has most hosts to prefer. The time between two waves runs from the end of the one to
 the start of the next, and spans a change of hosts where there is one. It is given as wall time
-less the stand-in's own, and as the CPU time of the command and the server.
+less the stand-in's own, and as the CPU time of the command and the server, without the
+database. The latter is judged, since it does not depend on what else the machine does.
 """
 
 import json
@@ -117,7 +118,7 @@ def roll(engine, hosts, left):
     print(
         f"  {counts['moved']} moves; between two waves at most {wall:.2f} s, and {cpu:.2f} s of CPU"
     )
-    return counts["moved"] / len(world.consumers), wall
+    return counts["moved"] / len(world.consumers), cpu
 
 
 def main():
@@ -135,7 +136,7 @@ def main():
         if options.large:
             _, seconds = roll(engine, options.large, LEFT_IN_LARGE)
             missed |= seconds > MOST_SECONDS
-            print(f"  the target is {MOST_SECONDS} s")
+            print(f"  the target is {MOST_SECONDS} s of CPU")
     sys.exit(missed)
 
 

@@ -265,7 +265,10 @@ class Pursuit:
     def _learn_from(self, entry: Json, move: Move) -> None:
         """Called whenever a move has changed its state."""
         session, known = self._session, self._servers[move.server]
-        self._changed.update(filter(None, (move.source, move.destination)))
+        # A move that goes as planned changes nothing that a sync of its destination would find.
+        went_well = entry and move.state in (State.UNDER_WAY, State.MOVED)
+        is_routine = went_well and move.method is not Method.EVACUATE
+        self._changed.update(filter(None, (move.source, None if is_routine else move.destination)))
         if move.state in (State.MOVED, State.DELETED):
             del self._servers[move.server]
             session.refused.pop(move.server, None)
