@@ -227,7 +227,7 @@ def test_an_old_link_does_not_cost_a_good_token(tab, server):
         is_old = route.request.headers["x-auth-token"] == "old"
         route.continue_(**({"headers": {}} if is_old else {}))
 
-    tab.page.route("**/ext/**", refuse_old)
+    tab.page.route("**/ext", refuse_old)
     tab.page.goto(f"{server.url}/dashboard/#token=old")
 
     expect(tab.page.get_by_text("your earlier one is still in use")).to_be_visible()

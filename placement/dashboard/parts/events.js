@@ -79,7 +79,7 @@ function change({ action, consumer, before, after }) {
     return `Roll ${name}: ${[host, news].filter(Boolean).join(" ")}${reason ? `. ${reason}` : ""}`;
   }
   if (subject === "facts") {
-    const counts = Object.entries(after ?? {}).map(([kind, count]) => `${count} of ${kind}`);
+    const counts = Object.entries(after ?? {}).map(([kind, count]) => `${kind} (${count})`);
     return counts.length
       ? `Facts from Nova changed: ${counts.join(", ")}`
       : "Facts from Nova forgotten";

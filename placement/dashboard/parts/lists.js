@@ -105,7 +105,8 @@ export async function paged({ fetch, key, show, empty, noun }, limit = PAGE) {
 
   /** @param {string | null} marker @param {number} length @returns {Promise<unknown>} The last reply. */
   async function add(marker, length) {
-    const wanted = Math.min(LONGEST_PAGE, Math.max(limit, length - items.length));
+    const pages = Math.max(1, Math.ceil((length - items.length) / limit));
+    const wanted = Math.min(LONGEST_PAGE, pages * limit);
     const reply = await fetch({ limit: wanted, marker });
     const { next, total } = /** @type {Page} */ (reply);
     items.push(...reply[key]);

@@ -92,11 +92,11 @@ export function rebalanced(plan) {
   let course = `${fullest} goes from ${from} to ${to}`;
   if (from === to)
     course = `${counted(fullest_after, "host")} would be at ${to}, and ${number(fullest_before)} now`;
+  const worst = fixed.reduce((most, { fullness }) => Math.max(most, fullness), after);
   const said = moves.length
     ? `After ${effort(moves)}, ${course}.`
-    : `No move ${stranded.length ? "would help" : "is worth making"}: ${fullest} is at ${from}.`;
-  const isMended =
-    !stranded.length && [after, ...fixed.map((host) => host.fullness)].every((share) => share <= 1);
+    : `No move ${stranded.length ? "would help" : "is worth making"}. The fullest host is at ${percent(worst)}.`;
+  const isMended = !stranded.length && worst <= 1;
   const isBetter = mending_moves > 0 || from !== to;
   return [
     isMended

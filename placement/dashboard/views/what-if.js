@@ -15,6 +15,7 @@ import { region } from "../parts/region.js";
 /** @typedef {Api.Post["/ext/what_if"]} Answer */
 
 const MOST_COPIES = 10_000;
+const SHOWN_KEYS = ["count", "stranded", "exact", "upper_bound"];
 const PURPOSE = "The cloud after some changes, beside today's";
 
 /** @param {Child} tabs */
@@ -131,8 +132,9 @@ function sideBySide(title, sides, nameOf, show) {
   const [now, then] = sides.map((rows) => new Map(rows.map((row) => [nameOf(row), row])));
   const cell = (/** @type {Row | undefined} */ row) =>
     row ? show(row) : h("span.muted", "not there");
-  const isSame = (/** @type {string} */ name) =>
-    JSON.stringify(now.get(name)) === JSON.stringify(then.get(name));
+  /** @param {Row | undefined} row */
+  const figures = (row) => row && JSON.stringify(row, SHOWN_KEYS);
+  const isSame = (/** @type {string} */ name) => figures(now.get(name)) === figures(then.get(name));
   const names = [...new Set([...then.keys(), ...now.keys()])];
   /** @type {import("../parts/lists.js").Column<string>[]} */
   const columns = [
