@@ -12,7 +12,8 @@ from placement.client import LeaseLost, Refusal, connect
 
 name, priority, size, query, *command = sys.argv[1:]
 priority, size, client = int(priority), int(size), connect()
-job = {"project_id": "batch", "user_id": "batch", "priority": priority, "labels": {"job": name}}
+project = client.team_project() or "batch"
+job = {"project_id": project, "user_id": "batch", "priority": priority, "labels": {"job": name}}
 rack = {"affinity": {"same_aggregate": "rack"}}
 in_place = {"max_moves": 0, **rack}
 

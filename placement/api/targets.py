@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from placement.api.call import current_call
 from placement.api.parsing import query_pairs
 from placement.api.routes import Operation
-from placement.model.errors import PlacementError
+from placement.model.errors import Forbidden, PlacementError, quoted
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,15 @@ def authorize(operation: Operation, variables: dict[str, str]) -> None:
         policy.authorize(rule, caller, _target(own))
         raise
     for owner in owners or [own]:
-        policy.authorize(rule, caller, _target(owner))
+        try:
+            policy.authorize(rule, caller, _target(owner))
+        except Forbidden:
+            if owner.project_id == own.project_id or not policy.allows(rule, caller, _target(own)):
+                raise
+            raise Forbidden(
+                f"Policy does not allow {rule.name} to be performed outside this token's own "
+                f"project, {quoted(own.project_id or '')}."
+            ) from None
 
 
 def in_path(project_id: str) -> Iterable[Owner]:

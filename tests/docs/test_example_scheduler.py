@@ -10,6 +10,7 @@ import pytest
 
 from tests.support import machine
 from tests.support.applying import apply, uuid_of
+from tests.support.cloud import ANY_STATUS
 
 EXAMPLE = Path(__file__).parents[2] / "docs/example_scheduler.py"
 # A worker says where it runs, and goes on until its input is closed.
@@ -57,3 +58,23 @@ def test_an_urgent_gang_evicts_the_lowest_job_which_then_runs_again(start_server
 
     assert [job.returncode for job in (low, middle, urgent)] == [0, 0, 0]
     assert [c["uuid"] for c in server.get("/ext/consumers").json["consumers"]] == [foreign]
+
+
+@pytest.mark.system
+def test_a_team_runs_it_and_sees_its_quota_with_only_its_token(start_server) -> None:
+    server = start_server()
+    host = {"name": "a1", "inventories": {"PGPU": 1}, "aggregates": ["a"]}
+    apply(server, host, aggregates=[{"name": "a", "kind": "rack"}])
+    server.put("/ext/quotas/bio", {"resources": {"PGPU": 1}}, status=ANY_STATUS)
+    body = {"name": "bio", "project_id": "bio", "roles": ["placement_team"]}
+    token = server.post("/ext/tokens", body, status=201).json["token"]
+    env = {**os.environ, "PLACEMENT_URL": server.url, "PLACEMENT_TOKEN": token, "no_proxy": "*"}
+
+    def run(*command) -> str:
+        return subprocess.check_output(
+            command, env=env, text=True, timeout=machine.PATIENCE_SECONDS
+        )
+
+    assert run(sys.executable, EXAMPLE, "job", "0", "1", "resources=PGPU:1", "echo") == "a1\n"
+    shown = run(Path(sys.executable).with_name("placement"), "quota", "show")
+    assert shown.splitlines()[1].split()[:4] == ["bio", "PGPU", "0", "1"]

@@ -42,15 +42,17 @@ def list_quotas(client: Client, as_json: bool, limit: int | None) -> None:
 
 
 @command.command()
-@click.argument("project")
+@click.argument("project", required=False)
 @with_client
-def show(client: Client, as_json: bool, project: str) -> None:
-    """Show the quota of PROJECT, and how much of it is used.
+def show(client: Client, as_json: bool, project: str | None) -> None:
+    """Show the quota of PROJECT, by default a team's own, and how much of it is used.
 
     \b
     Examples:
       placement quota show vision
     """
+    if project is None and (project := client.team_project()) is None:
+        raise click.UsageError("Give a PROJECT, since this token is not a team's.")
     _show_one(client.quota(project), as_json)
 
 

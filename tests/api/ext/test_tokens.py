@@ -239,3 +239,12 @@ def test_the_commands_give_a_team_a_token_that_claims_for_its_project(sqlite_clo
     assert token not in placement(sqlite_cloud, "token", "delete", token, status=2).output
     placement(sqlite_cloud, "token", "delete", "ci")
     placement(sqlite_cloud, "claim", "list", "--token", token, status=2)
+
+
+def test_a_team_is_told_when_only_the_project_is_wrong(sqlite_cloud, team):
+    theirs = claim(sqlite_cloud, ONE, project_id="physics")
+
+    for refusal in team.delete(path_of(theirs), status=403), claim(team, ONE, status=403):
+        assert "outside this token's own project, 'bio'." in refusal.detail
+        assert "physics" not in refusal.detail
+    assert "own project" not in team.post(f"{path_of(theirs)}/revert", {}, status=403).detail
