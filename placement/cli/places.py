@@ -48,7 +48,7 @@ def _held(place: Mapping[str, Any]) -> str:
         return "(lost)" if place.get("lost") else "(detached)"
     parts = [summed(place["allocations"])] if place["allocations"] else []
     if place.get("promised"):
-        lacking = f", but others still have {summed(place['lacking'])}" if place["lacking"] else ""
+        lacking = f", but still lacks {summed(place['lacking'])}" if place["lacking"] else ""
         parts.append(f"{summed(place['promised'])} (promised{lacking})")
     return " and ".join(parts) or "(nothing)"
 

@@ -222,6 +222,22 @@ def expect_kept(tx: Transaction, reshaped: Mapping[str, Mapping[str, Inventory]]
             )
 
 
+def broken_by(tx: Transaction, shrunk: Mapping[Stock, tuple[int, int]]) -> dict[Stock, set[str]]:
+    """The claims whose promises could not be kept, given each inventory's use and new capacity."""
+    broken: dict[Stock, set[str]] = {}
+    for stock, spans in timelines(tx, shrunk).items():
+        used, capacity = shrunk[stock]
+        certain = [span for span in spans if span.rank.standing <= Standing.CERTAIN]
+        for span in spans:
+            if span.rank.standing is Standing.CERTAIN:
+                load = peak(used, certain, max(span.starts_at, tx.now), span.ends_at)
+            else:  # Others may still be using a reservation's room, and that breaks nothing.
+                load = span.amount if span.rank.standing is Standing.RESERVED else 0
+            if load > capacity:
+                broken.setdefault(stock, set()).add(span.rank.claim)
+    return broken
+
+
 def follow_writes(
     tx: Transaction,
     writes: Sequence[ConsumerWrite],
@@ -333,10 +349,16 @@ def _expect_room_for(
     new: Sequence[Span],
     rank: Rank,
 ) -> None:
-    """A promise that is not certain may overlap what is in use, but no other promise."""
+    """A promise that is not certain may overlap what is in use, but no other promise.
+
+    A reservation may also overlap what is certain, which goes before it as a user does. So a place
+    can be held before a plan moves its bookings away.
+    """
     for span in {s.rank: s for s in new}.values():
         is_certain = span.rank.standing is Standing.CERTAIN
         counted = [s for s in others if rank.heeds(s) and (is_certain or s.is_promise)]
+        if span.rank.standing is Standing.RESERVED:
+            counted = [s for s in counted if s.rank.standing is not Standing.CERTAIN]
         start = max(span.starts_at, tx.now)
         load = peak(usage.used if is_certain else 0, [*counted, *new], start, span.ends_at)
         if load > usage.inventory.capacity:

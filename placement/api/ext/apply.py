@@ -75,6 +75,7 @@ class ApplyWarning(Schema):
     code = Text(
         choices=[
             "over_capacity",
+            "broken_promise",
             "outside_units",
             "idle_pin",
             "nova_owns_root",

@@ -74,9 +74,13 @@ class Findings:
         return _Words(difference.message, difference.remedy, fixes)
 
     def _left_to_its_claim(self, consumer: Consumer) -> str | None:
-        if consumer.move_uuid or consumer.claim_uuid in self._report.pending_claims:
-            return f"Confirm or delete its claim, {consumer.move_uuid or consumer.claim_uuid}."
-        return None
+        if consumer.move_uuid:
+            return f"Confirm or revert its move, the claim {consumer.move_uuid}."
+        if consumer.claim_uuid not in self._report.pending_claims:
+            return None
+        if consumer.ends_at:
+            return f"Release its claim, {consumer.claim_uuid}, or wait for that to end."
+        return f"Confirm or release its claim, {consumer.claim_uuid}."
 
     def _over_committed(self, violation: Violation) -> _Words:
         state, name = self._report.providers[violation.provider], violation.resource_class

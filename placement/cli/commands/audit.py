@@ -203,6 +203,8 @@ def _tell(report: Json, fixes: Sequence[Json], fix: bool, as_json: bool) -> None
         tell("To be done:" if fix else "With --fix, this would be done:")
         for each in fixes:
             tell(f"  {each['description']}")
+    if fix and report["findings"] and not fixes:
+        display.note("Nothing is changed: --fix can mend none of these findings.")
     if count := report.get("promised_claims"):
         until = f", until {report['promised_until']}" if report["promised_until"] else ""
         display.note(f"Room is promised to {display.counted(count, 'claim')}{until}.")

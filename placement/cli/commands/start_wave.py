@@ -41,11 +41,20 @@ def command(
             moving = client.start_wave(plan, wave, uuid=claim)
     except ValueError as error:
         raise Failure(f"{name_of(file)}: {error}") from None
+    if undone := sum(member.get("outcome") == "reverted" for member in moving["members"]):
+        raise Failure(
+            f"Wave {wave} was started before as {moving['uuid']}, and the move of "
+            f"{display.counted(undone, 'consumer')} was undone, which gave up the new room. "
+            "Plan again, and give another --uuid."
+        )
     if as_json:
         display.print_json(moving)
         return
-    confirm = f"placement claim confirm {moving['uuid']}"
-    display.say(f"Wave {wave} is moving. When it is done: {confirm}")
+    if moving["state"] == "moving":
+        confirm = f"placement claim confirm {moving['uuid']}"
+        display.say(f"Wave {wave} is moving. When it is done: {confirm}")
+    else:
+        display.say(f"Wave {wave} is done. There is nothing to move or to confirm.")
     show_places(moving["members"])
 
 

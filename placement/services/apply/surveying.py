@@ -75,7 +75,7 @@ def work_out(tx: Transaction, plan: ChangeSet, pins: Sequence[Pin], limits: Limi
     wanted = moves.unsettled(plan, pins) | warnings.with_new_units(plan)
     held = reshaper.held_from(tx, (plan.states[uuid].provider for uuid in wanted))
     found = moves.find(plan, held, pins, limits.max_search_steps)
-    return Consequences(plan, found, list(warnings.find(plan, held, found, pins)))
+    return Consequences(plan, found, list(warnings.find(tx, plan, held, found, pins)))
 
 
 def _selected(

@@ -10,7 +10,7 @@ from placement.model.inventory import Inventory
 from placement.model.mistakes import MOST_MISTAKES, advice
 from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT, is_custom
 from placement.services.apply.changes import ChangeSet
-from placement.store import roots
+from placement.store import promises, roots
 from placement.store.db.transaction import Transaction
 
 _NOVAS_ROOT = "COMPUTE_NODE"
@@ -30,8 +30,13 @@ def with_new_units(plan: ChangeSet) -> set[str]:
 
 
 def find(
-    plan: ChangeSet, held: Sequence[Allocation], moves: Sequence[Move], pins: Sequence[Pin]
+    tx: Transaction,
+    plan: ChangeSet,
+    held: Sequence[Allocation],
+    moves: Sequence[Move],
+    pins: Sequence[Pin],
 ) -> Iterator[ApplyWarning]:
+    shrunk = {}
     gone: Counter[tuple[str, str]] = Counter()
     for (_, name, amount, source), target in moves:
         gone[source, name] += amount
@@ -48,6 +53,8 @@ def find(
                 yield ApplyWarning("nova_owns_root", uuid, message)
             continue
         used = plan.used(uuid, name) - gone[uuid, name]
+        if new.capacity < old.capacity:
+            shrunk[uuid, name] = used, new.capacity
         if new.capacity < min(used, old.capacity):
             message = f"{subject} is left over capacity: {used} are used of {new.capacity}."
             yield ApplyWarning("over_capacity", uuid, message)
@@ -60,6 +67,12 @@ def find(
                 )
                 yield ApplyWarning("outside_units", uuid, message, list(flaws))
 
+    for (uuid, name), claims in sorted(promises.broken_by(tx, shrunk).items()):
+        message = (
+            f"{name} on {plan.name(uuid)} is left too small for what these claims are promised: "
+            f"{listed(sorted(claims))}. `placement audit` says how to mend that."
+        )
+        yield ApplyWarning("broken_promise", uuid, message)
     yield from _undone_by_nova(plan)
     yield from _disabled_pools(plan)
     holders = {(plan.roots[a.provider], a.consumer, a.resource_class) for a in held}

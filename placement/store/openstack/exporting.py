@@ -101,7 +101,7 @@ def _expect_nothing_unfinished(tx: Transaction) -> None:
     unfinished = select(claim.state, claim.uuid).order_by(claim.state, claim.created_at)
     rows = tx.rows(unfinished.where(is_running | claim.state.in_(["moving", "booked"])))
     steps = {
-        State.HELD: "confirm or release these leases and reservations",
+        State.HELD: "release, or confirm if they have no duration, these leases and reservations",
         State.MOVING: "confirm or revert these moves",
         State.BOOKED: "release these bookings",
     }

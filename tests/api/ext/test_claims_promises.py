@@ -7,6 +7,7 @@ import pytest
 
 from placement import engine
 from placement.model.durations import shown_time
+from tests.support.applying import apply
 from tests.support.claims import (
     claim,
     consumers_of,
@@ -401,3 +402,90 @@ def test_a_booking_that_starts_while_its_move_is_proposed_moves_as_a_consumer(
     move = claim(cloud, mover(consumers_of(made)[0]))
 
     assert (move.json["state"], cloud.usages(spare)) == ("moving", {"PGPU": 8})
+
+
+def test_apply_warns_of_the_promises_that_a_smaller_host_would_break(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host("h", PGPU=8)
+    claim(cloud, gpus(2))
+    claim(cloud, gpus(6), duration=60)
+    small, large = book(cloud, gpus(1)).json["uuid"], book(cloud, gpus(4), hours=5).json["uuid"]
+
+    def named(total):
+        host = {"name": "h", "inventories": {"PGPU": total}}
+        warnings = apply(cloud, host, dry_run=True).json["warnings"]
+        said = "".join(each["message"] for each in warnings if each["code"] == "broken_promise")
+        return [uuid for uuid in (small, large) if uuid in said]
+
+    assert [named(total) for total in (6, 5, 2)] == [[], [large], [small, large]]
+
+
+def test_room_is_held_on_a_booked_host_before_the_booking_has_moved(sqlite_cloud):
+    cloud = sqlite_cloud
+    host = cloud.add_host("big", PGPU=8)
+    claim(cloud, gpus(2))
+    booking = book(cloud, gpus(4))
+    other = cloud.add_host(PGPU=6)
+
+    plan = json.loads(placement(cloud, "make-room", gpus(8), "--hold", "1h", "--json").stdout)
+
+    held = plan["reservation"]
+    assert held["members"][0]["lacking"] == {host: {"resources": {"PGPU": 6}}}
+    carry_out(cloud, plan)
+    assert hosts_of(cloud.get(path_of(booking))) == [other]
+    cloud.post(f"/ext/claims/{held['uuid']}/confirm", {})
+    assert cloud.usages(host) == {"PGPU": 8}
+    expect_sound(cloud.database_url)
+
+
+def test_a_reservation_takes_nothing_from_a_booking_that_stays(sqlite_cloud):
+    cloud = sqlite_cloud
+    host = cloud.add_host(PGPU=8)
+    booking = book(cloud, gpus(4))
+    held = reserve(cloud, {host: {"PGPU": 8}}, ttl=9 * HOUR)
+
+    cloud.post(f"{path_of(held)}/confirm", {}, status=409)
+    claim(cloud, gpus(5), from_claim=held.json["uuid"], status=409)
+    claim(cloud, gpus(4), from_claim=held.json["uuid"])
+    pass_time(cloud.database_url, 2 * HOUR + 1)
+
+    assert cloud.get(path_of(booking)).json["state"] == "held"
+    assert cloud.usages(host) == {"PGPU": 8}
+    expect_sound(cloud.database_url)
+
+
+def test_a_repeated_wave_says_that_it_was_undone_or_is_done(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host("old", PGPU=8)
+    claim(cloud, gpus(2))
+    book(cloud, gpus(4))
+    cloud.add_host(PGPU=8)
+
+    def start(uuid, status=0):
+        return placement(cloud, "start-wave", "-", 1, "--uuid", uuid, stdin=plan, status=status)
+
+    plan = placement(cloud, "drain", "old", "--json").stdout
+    start(first := new_uuid())
+    placement(cloud, "claim", "revert", first)
+    assert "1 consumer was undone" in start(first, status=2).stderr
+
+    plan = placement(cloud, "drain", "old", "--json").stdout
+    second = new_uuid()
+    assert "Wave 1 is moving" in start(second).stdout
+    placement(cloud, "claim", "confirm", second)
+    assert "Wave 1 is done" in start(second).stdout
+
+
+def test_the_audit_does_not_ask_to_confirm_a_claim_with_a_duration(sqlite_cloud, tmp_path):
+    cloud = sqlite_cloud
+    cloud.add_host(PGPU=8)
+    job, lease = claim(cloud, gpus(1), duration=HOUR), claim(cloud, gpus(1), ttl=HOUR)
+    (live := tmp_path / "live").write_text(consumers_of(claim(cloud, gpus(1)))[0])
+    (none := tmp_path / "migrations").touch()
+
+    lists = "--live-consumers", live, "--migrations", none
+    said = placement(cloud, "audit", *lists, "--min-age", "0s", "--fix")
+
+    assert f"Release its claim, {job.json['uuid']}, or wait" in said.stdout
+    assert f"Confirm or release its claim, {lease.json['uuid']}." in said.stdout
+    assert "Nothing is changed" in said.stderr
