@@ -144,7 +144,10 @@ class MoveRules:
         return self._demands[key]
 
     def outcome(self, workload: Workload, source: Source, offer: Offer) -> MoveResult:
-        mappings = source.mappings(CompiledQuery(offer.request.query).picks, offer.providers)
+        if len(source.parts) == 1:  # As for most consumers, and many times as quick.
+            mappings = {"1": list(offer.allocations)}
+        else:
+            mappings = source.mappings(CompiledQuery(offer.request.query).picks, offer.providers)
         request = self.remembered(workload, source)
         like = self._prefers_like(workload, request)
         loses = source.losses(mappings.values(), offer.tree, like_for_like=like)

@@ -87,14 +87,18 @@ class _Emptier:
     def empty_most(self) -> bool:
         """True if a limit cut it short."""
         layout, budget = self.layout, self.layout.budget
+        if self._has_few_moves:
+            self._read_lightest()
         failures, last_success = np.zeros(len(self._candidates)), budget.left
         while not layout.is_spent:
             # When patience has run out, the other hosts are still tried the quick way, once.
             is_patient = last_success - budget.left < _PATIENCE
             tried = failures >= (_MOST_TRIES if is_patient else 1)
-            if (host := self._cheapest(~tried, _COST_OF_A_FAILURE * failures)) is None:
+            if (host := self._cheapest(~tried, failures)) is None:
                 break
-            effort = min(_EJECTIONS_PER_TRY, 2 * len(layout.units)) * int(1 + failures[host])
+            # To make way takes moves, so with few of them another host is tried first.
+            tries = int(failures[host]) + (not self._has_few_moves)
+            effort = min(_EJECTIONS_PER_TRY, 2 * len(layout.units)) * tries
             if self._empty([host], effort if is_patient else 0):
                 last_success = budget.left if is_patient else last_success
             else:
@@ -117,11 +121,11 @@ class _Emptier:
         if not layout.closed.any():
             layout.undo()
 
-    def _cheapest(self, among: Mask, extra: Floats) -> int | None:
+    def _cheapest(self, among: Mask, failures: Floats) -> int | None:
         """A small host costs little capacity to lose, and a light one is easy to empty."""
         layout, left = self.layout, self.layout.planner.moves_left - self.layout.moves
         self._search.weigh()
-        costs = extra + _COST_OF_LOAD * self._search.weights @ layout.used
+        costs = _COST_OF_A_FAILURE * failures + _COST_OF_LOAD * self._search.weights @ layout.used
         if not self._has_few_moves:
             costs += self._search.weights @ layout.capacity
         among = among & ~layout.closed & self._has_room_without()
@@ -138,9 +142,17 @@ class _Emptier:
                 break
             hosts = np.flatnonzero(unread)
             layout.read(hosts[costs[hosts].argsort(kind="stable")[:_HOSTS_READ_AT_ONCE]].tolist())
-        costs += (1 if self._has_few_moves else _COST_OF_A_MOVE) * self._own_moves
+        if self._has_few_moves:
+            costs += self._own_moves + 2 * failures
+        costs += _COST_OF_A_MOVE * self._own_moves
         costs += _COST_OF_RISK * self._risks
         return int(np.where(ready, costs, np.inf).argmin()) if ready.any() else None
+
+    def _read_lightest(self) -> None:
+        """Which hosts have the fewest consumers shows only once they are read."""
+        layout, hosts = self.layout, np.flatnonzero(self._candidates)
+        order = (self._search.weights @ layout.used)[hosts].argsort(kind="stable")
+        layout.read(hosts[order[: int(layout.planner.moves_left)]].tolist())
 
     def _count_moves(self) -> None:
         """The search reads hosts too."""
