@@ -34,6 +34,8 @@ class Quota(NamedTuple):
     max_priority: int | None = None
     is_default: bool = False
     """Whether the project has none of its own, and so has that of `EVERY_PROJECT`."""
+    promised: Collection[str] = ()
+    """The classes in whose `used` promises may count."""
 
     def left(self, name: str) -> float:
         """A project may hold more than its limit, and then has nothing left."""
@@ -50,7 +52,8 @@ class OverQuota(Conflict):
             for name, added in sorted(growth.items())
         }
         causes = "; ".join(
-            f"it holds {each['used']} of its {each['limit']} {name}, "
+            f"{'at that time it holds or is promised' if name in quota.promised else 'it holds'} "
+            f"{each['used']} of its {each['limit']} {name}, "
             f"and asks for {each['requested']} more"
             for name, each in over.items()
         )
@@ -150,7 +153,7 @@ def max_priority(tx: Transaction, project_id: str) -> int | None:
 def find(tx: Transaction, project_id: str, start: float, end: float) -> Quota | None:
     """With the most that the project holds or is promised at any time of this period."""
     quota = _in_force(tx, project_id)
-    return quota._replace(used=used(tx, project_id, start, end)) if quota and quota.limits else None
+    return _with_usage(tx, quota, start, end) if quota and quota.limits else None
 
 
 def periods_without(
@@ -184,8 +187,8 @@ def enforce(tx: Transaction, growth: Mapping[str, Counter[str]], start: float, e
         if not tx.count_among(_LOCK, [EVERY_PROJECT if quota.is_default else project_id]):
             raise LostRace  # It was deleted, and the default may apply now.
         if not _is_surely_within(tx, quota, added):
-            before = used(tx, project_id, start, end) - added
-            expect_room(quota._replace(used=before), added)
+            after = _with_usage(tx, quota, start, end)
+            expect_room(after._replace(used=Counter(after.used) - added), added)
 
 
 class _Ceiling(NamedTuple):
@@ -238,12 +241,13 @@ def expect_room(quota: Quota, growth: Mapping[str, int]) -> None:
         raise OverQuota(quota, over)
 
 
-def used(tx: Transaction, project_id: str, start: float = 0, end: float = 0) -> Counter[str]:
-    """The most that the project holds or is promised in a period, or by default now."""
-    held, spans = _held_and_promised(tx, project_id)
+def _with_usage(tx: Transaction, quota: Quota, start: float = 0, end: float = 0) -> Quota:
+    """With the most that the project holds or is promised in a period, or by default now."""
+    held, spans = _held_and_promised(tx, quota.project_id)
     for name, some in spans.items():
         held[name] = peak(held[name], some, max(start, tx.now), end)
-    return +held
+    promised = {name for name, some in spans.items() if any(span.is_promise for span in some)}
+    return quota._replace(used=+held, promised=promised)
 
 
 def _held_and_promised(
@@ -289,10 +293,6 @@ def _loaded(rows: Iterable[Any]) -> dict[str, Quota]:
         if name:
             limits[project_id][name] = amount
     return found
-
-
-def _with_usage(tx: Transaction, quota: Quota) -> Quota:
-    return quota._replace(used=used(tx, quota.project_id))
 
 
 def _record(tx: Transaction, old: Quota | None, new: Quota | None) -> None:

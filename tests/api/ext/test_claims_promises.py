@@ -489,3 +489,14 @@ def test_the_audit_does_not_ask_to_confirm_a_claim_with_a_duration(sqlite_cloud,
     assert f"Release its claim, {job.json['uuid']}, or wait" in said.stdout
     assert f"Confirm or release its claim, {lease.json['uuid']}." in said.stdout
     assert "Nothing is changed" in said.stderr
+
+
+def test_a_refusal_for_quota_does_not_call_booked_room_held(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host(PGPU=16)
+    placement(cloud, "quota", "set", "bio", "PGPU=8")
+    book(cloud, gpus(6), project_id="bio")
+
+    refusal = claim(cloud, gpus(4), project_id="bio", status=409)
+
+    assert "at that time it holds or is promised 6 of its 8 PGPU" in refusal.detail
