@@ -259,8 +259,7 @@ def plan_consolidation() -> Response:
     body = parse_body()
     among, options = body.get("among", Selection()), plan_options(body, Strategy.PACK)
     survive = None if body["survive"] == "none" else body["survive"]
-    with collector_paused():
-        plan = _run(engine.plan_consolidation, among=among, survive=survive, options=options)
+    plan = _run(engine.plan_consolidation, among=among, survive=survive, options=options)
     return plan_reply(plan)
 
 
@@ -305,15 +304,14 @@ def plan_rebalance() -> Response:
     Those who are left against their rules, or holding part of an over-commit, are `stranded`.
     """
     body = parse_body()
-    with collector_paused():
-        plan = _run(
-            engine.plan_rebalance,
-            moves_promises=False,
-            among=body.get("among", Selection()),
-            min_gain=None if body.get("mend_only") else body["min_gain"],
-            options=plan_options(body),
-            limits=service().limits,
-        )
+    plan = _run(
+        engine.plan_rebalance,
+        moves_promises=False,
+        among=body.get("among", Selection()),
+        min_gain=None if body.get("mend_only") else body["min_gain"],
+        options=plan_options(body),
+        limits=service().limits,
+    )
     return plan_reply(plan)
 
 
@@ -353,11 +351,10 @@ def show_survival() -> Response:
     but for `pinned`, and for the zone where a whole zone is lost.
     """
     each = parse_query()["each"]
-    with collector_paused():
-        member_of = common.wanted_selection().member_of
-        found = _run(
-            engine.plan_survival, rank=None, moves_promises=False, each=each, member_of=member_of
-        )
+    member_of = common.wanted_selection().member_of
+    found = _run(
+        engine.plan_survival, rank=None, moves_promises=False, each=each, member_of=member_of
+    )
     return replies.shown(found, sync_age=sync_age(found.synced_at))
 
 
@@ -370,4 +367,7 @@ def _run(
 ) -> T:
     steps = int(service().limits.max_plan_steps * share)
     bound = functools.partial(plan, **arguments)
-    return planning.run(service().database, service().mirror, steps, bound, rank, moves_promises)
+    with collector_paused():
+        return planning.run(
+            service().database, service().mirror, steps, bound, rank, moves_promises
+        )
