@@ -354,18 +354,21 @@ def test_an_export_names_what_it_leaves_out(sqlite_cloud: LocalCloud, engine_of:
     assert "Quotas of projects: left out (1)\n  project\n" in outcome.out
 
 
-def test_an_export_keeps_live_leases_for_good_and_leaves_out_expired_ones(
+def test_an_export_waits_for_live_leases_and_leaves_out_expired_ones(
     sqlite_cloud: LocalCloud, engine_of: EngineOf
 ) -> None:
     sqlite_cloud.add_host(VCPU=8)
-    (live,) = consumers_of(claim(sqlite_cloud, "resources=VCPU:1", ttl=600))
+    (live,) = consumers_of(lease := claim(sqlite_cloud, "resources=VCPU:1", ttl=600))
+    target = engine_of("sqlite").create_database()
+
+    refusal = manage(sqlite_cloud.config_file, "db", "export", target, status=1).err
+    assert f"no duration, these leases and reservations: {lease.json['uuid']}." in refusal
+    sqlite_cloud.post(f"/ext/claims/{lease.json['uuid']}/confirm", {})
     (expired,) = consumers_of(claim(sqlite_cloud, "resources=VCPU:1", ttl=60))
     pass_time(sqlite_cloud.database_url, 120)
-    target = engine_of("sqlite").create_database()
 
     report = manage(sqlite_cloud.config_file, "db", "export", target).out
 
-    assert f"now held for good (1)\n  {live}" in report
     assert f"left out (1)\n  {expired}" in report
     with databases.connect(target) as connection:
         assert [row.consumer_id for row in connection.execute(p.allocations.select())] == [live]
