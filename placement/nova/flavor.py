@@ -42,7 +42,7 @@ PROPERTIES = (_FLAGS | _NUMBERS | _IN_LOWER_CASE) | _words(
     hw_pointer_model hw_rescue_bus hw_rescue_device hw_rng_model hw_sound_model hw_tpm_model
     hw_tpm_version hw_usb_model hw_video_model hw_viommu_model hw_watchdog_action img_config_drive
     img_hv_requested_version img_owner_id img_root_device_name os_admin_user os_distro
-    os_secure_boot"""
+    os_secure_boot hw_ephemeral_encryption_format"""
 )
 _OLDER_NAMES = {
     "architecture": "hw_architecture",

@@ -72,6 +72,7 @@ KEYS_THAT_CAN_COUNT = (
 _ALSO_OF_IMAGES = (
     *("hw:cpu_policy", "hw:cpu_thread_policy", "hw:mem_page_size", "hw:numa_nodes"),
     *("hw:ephemeral_encryption", "hw:mem_encryption", "hw:mem_encryption_model"),
+    "hw:ephemeral_encryption_format",
     *("hw:maxphysaddr_mode", "hw:pci_numa_affinity_policy", "hw:sound_model"),
     *("hw:tpm_model", "hw:tpm_version", "hw:virtio_packed_ring", "os:secure_boot"),
 )

@@ -82,6 +82,8 @@ IMAGE_PROPERTIES = {
     "hw_tpm_version": ["2.0"],
     "hw_virtio_packed_ring": ["true"],
     "hw_sound_model": ["virtio"],
+    "hw_ephemeral_encryption": ["true"],
+    "hw_ephemeral_encryption_format": ["luks"],
 }
 SWITCHES = [
     "enable_isolated_aggregate_filtering",
@@ -242,6 +244,6 @@ def test_the_manual_has_every_filter_of_novas():
     ] == []
     left_out = set(novas["properties"]) - PROPERTIES
     # Lists, secrets and command lines, which no aggregate names.
-    unnamed = "hw_numa_(cpus|mem)|.*(signature|secret|mappings|command_line).*|traits_required"
+    unnamed = "hw_numa_(cpus|mem)|.*(signature|secret|mapping|command_line).*|traits_required"
     assert [name for name in left_out if not re.fullmatch(unnamed, name)] == []
     assert set(novas["properties"]) >= PROPERTIES
