@@ -99,7 +99,7 @@ declare namespace Api {
     new_traits: Array<string>;
   }
   interface ApplyWarning {
-    code: "over_capacity" | "outside_units" | "idle_pin" | "nova_owns_root" | "similar_name" | "empty_host" | "disabled_pool";
+    code: "over_capacity" | "broken_promise" | "outside_units" | "idle_pin" | "nova_owns_root" | "similar_name" | "empty_host" | "disabled_pool";
     provider: ProviderName;
     message: string;
     consumers: Array<string>;

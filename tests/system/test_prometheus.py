@@ -51,7 +51,7 @@ def fill_a_cloud_in_trouble(cloud):
     cloud.set_inventories(host, VCPU=4, PGPU=4)
     save(cloud, gpu2="resources=PGPU:2")
     cloud.put("/ext/quotas/project", {"resources": {"VCPU": 8}})
-    dead = cloud.add_host("dead")
+    dead = cloud.add_host("dead", aggregates=[a])
     cloud.post("/ext/nova/facts", {"hosts": {dead: {"service": "dead", "is_down": True}}})
     runner = {"runner": dead}
     cloud.put(
