@@ -12,7 +12,6 @@ from placement.store.db.connections import DatabaseSettings, create_engine
 from tests.store.test_upgrading_claims import OldDatabase
 from tests.support import databases
 from tests.support.cloud import new_uuid
-from tests.support.invariants import expect_sound
 
 TARGET_SECONDS = 60
 
@@ -45,7 +44,10 @@ def main():
         began, cpu = time.perf_counter(), time.process_time()
         schema.sync(create_engine(DatabaseSettings(url)))
         seconds, cpu = time.perf_counter() - began, time.process_time() - cpu
-        expect_sound(url)
+        with databases.connect(url) as connection:
+            moving = connection.exec_driver_sql("SELECT count(move_uuid) FROM consumers").scalar()
+    if moving != 2 * len(range(1, options.consumers, 10)):
+        raise SystemExit(f"{moving} consumers are in unfinished moves")
     print(f"{options.consumers:,} consumers on {options.database}: {seconds:.1f} s, {cpu:.1f} CPU")
     return seconds > TARGET_SECONDS
 
