@@ -245,3 +245,21 @@ def test_neither_side_of_novas_migration_is_moved_until_it_ends(sqlite_cloud, ha
     codes = {each["consumer"]: each["code"] for each in during["stranded"]}
     assert codes == {server: "moving", migration: "moving"}
     assert destinations(plan(cloud, "drain", **both)) == {server: "h2"}
+
+
+def test_a_search_for_a_planned_query_passes_over_disabled_hosts(sqlite_cloud):
+    cloud = sqlite_cloud
+    hosts = [{"name": name, "inventories": {"VCPU": 4}} for name in ("old", "new")]
+    off = {"name": "off", "inventories": {"VCPU": 8}, "traits": ["COMPUTE_STATUS_DISABLED"]}
+    hosts[0]["inventories"] = {"VCPU": 9}
+    cloud.post("/ext/apply", {"providers": [*hosts, off]}, status=200)
+    for amount in (4, 5):
+        member = {"consumer": new_uuid(), "query": f"resources=VCPU:{amount}", "hosts": ["old"]}
+        body = {"project_id": "p", "user_id": "u", "consumer_type": "X", "members": [member]}
+        cloud.put(f"/ext/claims/{new_uuid()}", body, status=201)
+
+    plan = cloud.post("/ext/drain", {"from": {"hosts": ["old"]}}, status=200).json
+
+    queries = plan["moves"][0]["query"], plan["stranded"][0]["explanation"]["query"]
+    found = [cloud.get(f"/allocation_candidates?{query}").json for query in queries]
+    assert [len(each["allocation_requests"]) for each in found] == [1, 0]

@@ -54,6 +54,18 @@ def remembered(text: str) -> Request | None:
     return Request(query_text(query), query)
 
 
+@functools.lru_cache(_MOST_PARSED)
+def for_enabled_hosts(text: str) -> str:
+    """The query as a plan shows it. A search reads no rules, so it must forbid the trait itself."""
+    query = _parsed(text).query
+    if DISABLED_TRAIT in query.root_traits.names:
+        return text
+    enabled = Condition(forbidden=frozenset([DISABLED_TRAIT]))
+    return query_text(
+        dataclasses.replace(query, root_traits=Condition.all_of([query.root_traits, enabled]))
+    )
+
+
 def same_shape(source: Source) -> Request:
     """A group for each provider that it uses."""
     groups = [f"resources{n}={_spelt(part.amounts)}" for n, part in enumerate(source.parts, 1)]

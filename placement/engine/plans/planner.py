@@ -20,6 +20,7 @@ from placement.engine.place.demand import Demand, charged
 from placement.engine.place.moves import MoveRules, Unmovable, with_group
 from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.placer import Placer
+from placement.engine.place.requests import for_enabled_hosts
 from placement.engine.plans.residents import ResidentCache
 from placement.engine.plans.waves import Step, in_waves
 from placement.engine.rules import HostFilter, open_hosts
@@ -379,7 +380,7 @@ class Planner:
             host=self.named(offer.tree),
             allocations=offer.allocations,
             mappings=result.mappings,
-            query=offer.request.text,
+            query=for_enabled_hosts(offer.request.text),
             loses=result.loses._replace(groups=(group.name,) if group and breaks_group else ()),
             method=result.method,
             unknown=result.unknown,

@@ -8,6 +8,7 @@ from typing import TypedDict
 from placement.engine.place.demand import Demand
 from placement.engine.place.moves import Unmovable
 from placement.engine.place.no_fit import no_fit
+from placement.engine.place.requests import for_enabled_hosts
 from placement.engine.plans.planner import Planner
 from placement.engine.rules.groups import given_up
 from placement.engine.rules.zone import ITS_ZONE
@@ -101,6 +102,8 @@ def why_stranded(
             reasons[key] = no_fit(planner.placer(), demand, limits), _fits_afar(planner, demand)
         if key in reasons:
             why, fits_afar = reasons[key]
+            asked = why.request._replace(text=for_enabled_hosts(why.request.text))
+            why = why._replace(request=asked)
             if group and group.affinity.together and most and group_sizes[group] > most:
                 why = why._replace(ruled_out_by=(*why.ruled_out_by, _WAVE_TOO_SMALL))
             remedy = _OUT_OF_ZONE[workload.mobility.zone_pinned] if fits_afar else ""
