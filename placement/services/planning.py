@@ -53,10 +53,10 @@ class _Reader:
     def _checked(self, found: Mapping[str, Workload]) -> Mapping[str, Workload]:
         if missing := not_indexed(self._index, (each.allocations for each in found.values())):
             raise _OutOfDate(missing)
-        found = self._facts.workloads(found)
+        # This comes first, since a server's query is worked out for what it holds.
         trimmed = self._facts.without_leftovers(self._index, found)
         self._evacuated.update(trimmed)
-        return {**found, **trimmed} if trimmed else found
+        return self._facts.workloads({**found, **trimmed} if trimmed else found)
 
     def _holds(self, workload: Workload, roots: Collection[str]) -> bool:
         states = filter(None, map(self._index.find, workload.allocations))

@@ -1,0 +1,32 @@
+"""An evacuated server holds its size twice until its old host is back, and needs it once."""
+
+import pytest
+
+from tests.support.plans import destinations
+
+FAST = {"trait:CUSTOM_FAST": "required"}
+
+
+@pytest.fixture(params=[None, "required=CUSTOM_FAST"], ids=["not searched", "searched"])
+def evacuated(synced, request):
+    synced.add_hosts("dead", state="down", traits=["CUSTOM_FAST"])
+    synced.add_hosts("cn1", "fast", vcpus=6, traits=["CUSTOM_FAST"])
+    synced.add_hosts("roomy", vcpus=64)
+    uuid = synced.boot("cn1", FAST, search=request.param)
+    held = synced.cloud.get(f"/allocations/{uuid}").json
+    (place,) = held["allocations"].values()
+    held["allocations"][synced.hosts["dead"]] = {"resources": place["resources"]}
+    synced.cloud.put(f"/allocations/{uuid}", held)
+    synced.sync()
+    return uuid
+
+
+def test_its_next_move_obeys_its_flavor(synced, evacuated):
+    made = synced.drain("cn1")
+
+    assert (destinations(made), made["unknown"]) == ({evacuated: "fast"}, [])
+    assert synced.drain("cn1", to={"hosts": ["roomy"]})["moves"] == []
+
+
+def test_the_audit_reports_only_what_it_left_behind(synced, evacuated):
+    assert sorted(each["code"] for each in synced.findings()) == ["host_down", "several_hosts"]
