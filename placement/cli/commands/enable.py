@@ -63,11 +63,19 @@ def _enable_in_nova(client: Client, selection: Selection, dry_run: bool, as_json
                     enable(client, services, host)
         if enabled and not dry_run:
             syncing.sync_hosts(client, compute, enabled)
+    down = [name for name in enabled if services.known[name]["state"] == "down"]
     if as_json:
-        display.print_json({"dry_run": dry_run, "enabled": enabled, "left_disabled": left})
+        display.print_json(
+            {"dry_run": dry_run, "enabled": enabled, "down": down, "left_disabled": left}
+        )
         return
     verb = "Dry run. It would enable" if dry_run else "Enabled"
     names = f": {listed(enabled, 50)}" if enabled else ""
     display.say(f"{verb} {display.counted(len(enabled), 'host')} in Nova{names}.")
+    for name in down:
+        how = "Start its nova-compute."
+        if services.known[name].get("forced_down"):
+            how = f"Once it runs: `openstack compute service set --up {name} nova-compute`."
+        display.say(f"{name} is down, so it takes nothing yet. {how}")
     for name, reason in left.items():
         display.say(f"{name} stays disabled. {reason}")

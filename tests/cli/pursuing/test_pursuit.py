@@ -275,6 +275,8 @@ def test_only_a_host_that_is_forced_down_is_evacuated_and_only_once(nova, run) -
     run("drain", "cn1", "--evacuate")
 
     assert [action for _, action, _ in nova.asked] == ["evacuate"]
+    said = placement(nova.cloud, "enable", "cn1", "--nova").stdout
+    assert ("cn1 is down" in said, "set --up cn1" in said) == (True, True)
 
 
 def test_ctrl_c_says_where_things_stand_and_the_next_run_goes_on(nova, run, monkeypatch) -> None:
