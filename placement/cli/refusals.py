@@ -110,15 +110,15 @@ def _cause(answer: Json, failure: Json | None, refusal: Json | None) -> tuple[st
     if answer["obstacle"]:
         return "immovable", answer["obstacle"]
     if now["verdict"] != "fits":
-        return "rules", f"No host that Nova would accept has room for it: {now['summary']}"
+        nothing = "No host" if failure else "Its latest boot or move did not fail, but no host"
+        return "rules", f"{nothing} can take it now: {now['summary']}"
     if not failure:
         return None, "Its latest boot or move did not fail, and there is a host for it now."
-    remaining = listed(now["unknown"]) if now["unknown"] else ""
+    unchecked = listed(now["unknown"]) if now["unknown"] else ""
     if failure["action"] == "resize":
-        remaining = "the rules of the new flavor, which Nova does not name"
-    if remaining:
-        return "unknown", f"No rule that is known here refuses it. What remains: {remaining}."
+        unchecked = "the rules of the new flavor, which Nova does not name"
     return "unknown", (
         "No rule that is known here refuses it now. The cloud may have changed since, the request "
         "may have named a host (try --provider), or a filter is on that only --nova-conf can show."
+        + (f" Not checked: {unchecked}." if unchecked else "")
     )

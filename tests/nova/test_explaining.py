@@ -65,7 +65,7 @@ def test_what_is_unknown_remains_and_a_fault_of_another_kind_is_quoted(synced):
     broken = failed_boot(synced, fault={"message": "Failed to allocate the network"})
 
     cause, summary = explained(synced, numa)
-    assert (cause, "NUMA topology" in summary) == ("unknown", True)
+    assert (cause, "NUMA topology" in summary, "named a host" in summary) == ("unknown", True, True)
     cause, summary = explained(synced, broken)
     assert (cause, "the network" in summary) == ("other", True)
 
@@ -81,6 +81,7 @@ def test_a_failed_move_is_explained_by_the_rules_of_its_method(synced):
     assert (cause, "version" in summary, "anti-affinity" in summary) == ("rules", True, True)
 
     synced.nova.actions.clear()
+    assert "did not fail" in explained(synced, uuid)[1]
     synced.nova.servers[0]["status"] = "SHUTOFF"
     assert explained(synced, uuid, status=0)[0] is None
 

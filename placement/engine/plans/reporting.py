@@ -21,7 +21,7 @@ from placement.model.rules import Workload
 _MOST_EXPLAINED = 20
 _WAVE_TOO_SMALL = "max_parallel, as the group must move in one wave"
 _OUT_OF_ZONE = {
-    False: "It fits in another zone, and may go there if `to` names those hosts.",
+    False: "It fits in another zone, and may go there if a drain's --to (`to`) names those hosts.",
     True: "It fits in another zone, but was booted for this one, and cannot leave.",
     None: "It fits in another zone, but no plan takes it out of its own.",
 }
