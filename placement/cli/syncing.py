@@ -48,6 +48,7 @@ def sync(
     survey.add_hosts()
     skipped = _hosts_without_cells(survey, is_new=bool(cells))
     survey.add_servers(compute.servers())
+    survey.add_attachments()
     survey.add_groups(compute.server_groups())
     survey.add_resizes(compute.migrations(migration_type="resize"))
     survey.keep_what_is_named()
@@ -95,6 +96,7 @@ def sync_hosts(client: Client, compute: Compute, hosts: Collection[str]) -> None
     survey.found["hosts"] = dict(mine)
     survey.update_services({s["host"]: s for host in hosts for s in compute.services(host=host)})
     survey.add_servers(servers)
+    survey.add_attachments()
     # A server never changes its group, so the groups are read only for a new one.
     if new := survey.found["servers"].keys() - old.keys():
         survey.add_groups(compute.server_groups())
@@ -120,6 +122,7 @@ def facts_around(client: Client, compute: Compute, server: Json) -> Json:
     survey.stored["servers"] = old = _stored(client, "servers", [server["id"]])
     survey.stored["images"] = _stored(client, "images", [each["image"] for each in old.values()])
     survey.add_servers([server, *filter(None, map(compute.server, sorted(uuids)))])
+    survey.add_attachments()
     survey.add_groups(groups)
     survey.add_resizes(compute.migrations(instance_uuid=server["id"]))
     return survey.changes(is_whole=False)

@@ -1,9 +1,9 @@
-"""Nova's API. Only commands call it: the server never does."""
+"""Nova's API, and a little of its neighbours'. Only commands call it: the server never does."""
 
 import contextlib
 import functools
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from placement.model.text import one_line
@@ -18,6 +18,7 @@ _OLDEST: Version = (2, 69)
 # It shows a server's scheduler hints, and nothing later is of use.
 _NEWEST: Version = (2, 100)
 _SECONDS_TO_ANSWER = 300
+_PAGE = 1000
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 10.0
 
 
@@ -95,11 +96,65 @@ class Compute:
         if self._glance_is_silent:
             return None
         try:
-            return dict(self._retrying(lambda: self._send("GET", f"/images/{uuid}", "image")))
+            return dict(self._read("image", f"/images/{uuid}"))
         except NovaError as error:
             # A cloud has thousands of images, and each would wait as long.
             self._glance_is_silent = isinstance(error, NoAnswer) or error.status is None
             return None
+
+    def has_service(self, service_type: str) -> bool:
+        """Whether the catalogue or `clouds.yaml` has it.
+
+        The SDK's own answer is yes for every service if one logs in without Keystone.
+        """
+        config = self._connection.config
+        if config.get_endpoint(service_type) not in (None, config.auth.get("endpoint")):
+            return True
+        auth: Any = config.get_auth()
+        if not hasattr(auth, "get_access"):
+            return False
+        with _failing_as("Cannot log in to Nova"):
+            catalogue = auth.get_access(self._connection.session).service_catalog
+        region = config.get_region_name(service_type) or None
+        return bool(catalogue.get_urls(service_type, interface=None, region_name=region))
+
+    def ports(self, servers: Sequence[str] = ()) -> Iterator[Json]:
+        """From Neutron: those of these servers, or else all. It cannot filter by vNIC type."""
+        fields = ["id", "device_id", "binding:vnic_type"]
+        query: Json = {"device_id": servers, "fields": fields, "limit": _PAGE}
+        while True:
+            page = self._read("network", "/ports", params=query)
+            yield from page["ports"]
+            if not any(link["rel"] == "next" for link in page.get("ports_links", ())):
+                return
+            query["marker"] = page["ports"][-1]["id"]
+
+    def has_locked_share_access(self) -> bool:
+        """From Manila. Nova locks the access rule of each share that it attaches."""
+        query = {"all_projects": True, "resource_type": "access_rule", "limit": 1}
+        found = self._read(
+            "shared_file_system", "/resource-locks", params=query, microversion="2.81"
+        )
+        return bool(found["resource_locks"])
+
+    def shares(self) -> list[Json]:
+        """From Manila, which does not know the servers that have them."""
+        shares: list[Json] = []
+        while True:
+            query = {"all_tenants": 1, "limit": _PAGE, "offset": len(shares)}
+            page = self._read("shared_file_system", "/shares/detail", params=query)["shares"]
+            if not page:
+                return shares
+            shares += page
+
+    def has_share(self, server: str) -> bool:
+        """It needs microversion 2.97."""
+        try:
+            return bool(self.get(f"/servers/{server}/shares")["shares"])
+        except NovaError as error:
+            if error.status == 404:
+                return False
+            raise
 
     def flavors(self) -> Iterator[Json]:
         return self._paged("/flavors/detail", "flavors", "id", is_public="none")
@@ -142,8 +197,11 @@ class Compute:
         self._act(server, {"evacuate": {"host": host} if host else {}}, version)
 
     def get(self, path: str, version: Version | None = None, **query: object) -> Any:
-        options: Json = {"microversion": _spelled(version or self.version), "params": query}
-        return self._retrying(lambda: self._send("GET", path, **options))
+        microversion = _spelled(version or self.version)
+        return self._read("compute", path, microversion=microversion, params=query)
+
+    def _read(self, service: str, path: str, **options: Any) -> Any:
+        return self._retrying(lambda: self._send("GET", path, service, **options))
 
     def _paged(self, path: str, key: str, marker: str, **filters: Any) -> Iterator[Json]:
         """Nova leaves out its link to the next page if it hid a row of this one, so ask anyway."""

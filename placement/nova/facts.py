@@ -6,6 +6,7 @@ Flavors, images and CPUs are shared by many servers or hosts, which name them by
 import dataclasses
 import hashlib
 from collections.abc import Callable, Mapping, Sequence, Set
+from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 import orjson
@@ -53,6 +54,18 @@ class ServerGroup(NamedTuple):
     max_per_host: int = 1
 
 
+class Attachment(StrEnum):
+    """What bears on a server's moves, and is not in Nova's list of servers."""
+
+    ACCELERATOR_PORT = "accelerator_port"
+    SRIOV_PORT = "sriov_port"
+    OLD_VDPA_PORT = "old_vdpa_port"
+    """A vDPA port, under a Nova that cannot yet move one live."""
+    SHARE = "share"
+    UNREAD_PORTS = "unread_ports"
+    UNREAD_SHARES = "unread_shares"
+
+
 class Server(NamedTuple):
     name: str
     status: str
@@ -71,6 +84,7 @@ class Server(NamedTuple):
     has_ports: bool = False
     resize_undone: bool = False
     """Its last resize was reverted or failed, so its last search was for another flavor."""
+    attachments: Sequence[str] = ()
 
 
 class Settings(NamedTuple):

@@ -18,7 +18,7 @@ from placement.model.rules import (
     Workload,
     held_by_class,
 )
-from placement.nova.facts import Facts, Server, Stored
+from placement.nova.facts import Attachment, Facts, Server, Stored
 from placement.nova.filters import (
     BARE_METAL,
     FILTER_OF_HINT,
@@ -54,6 +54,12 @@ _NEXT_STEPS = {
     "SOFT_DELETED": "Restore it, or delete it for good with `openstack server delete --force`.",
     "SUSPENDED": "Resume it with `openstack server resume`.",
     "VERIFY_RESIZE": "Confirm or revert its resize.",
+}
+_UNKNOWN_OF = {
+    Attachment.SRIOV_PORT: "which hosts have a free device for its SR-IOV or vDPA port",
+    Attachment.SHARE: "whether Nova's computes are new enough to move a Manila share",
+    Attachment.UNREAD_PORTS: "its ports, which Neutron did not show",
+    Attachment.UNREAD_SHARES: "whether it has a Manila share",
 }
 _WAIT = "Sync again when Nova has finished with it."
 
@@ -142,6 +148,7 @@ class Servers:
             server.status,
             server.task,
             server.has_crashed,
+            tuple(server.attachments),
         )
         return self._mobility(*fields, always, is_pinned)
 
@@ -197,6 +204,7 @@ class Servers:
             server.task,
             server.has_crashed,
             server.has_ports,
+            tuple(server.attachments),
             server.resize_undone,
             server.hints is None,
             server.pinned_zone,
@@ -284,6 +292,7 @@ class Servers:
             yield "which hosts its routed networks reach"
 
     def _of_its_own(self, server: Server) -> Found:
+        yield from (what for each, what in _UNKNOWN_OF.items() if each in server.attachments)
         if zone := self._zone_left(server):
             yield zone
         if len(hosts := self._hosts_of_its_group(server)) > 1:
@@ -365,6 +374,7 @@ class Servers:
         status: str,
         task: str | None,
         has_crashed: bool,
+        attachments: tuple[str, ...],
         always: str | None,
         is_pinned: bool | None,
     ) -> Mobility:
@@ -373,7 +383,12 @@ class Servers:
         listed = specs.get("pci_passthrough:alias", "").split(",")
         aliases = list(filter(None, (each.partition(":")[0].strip() for each in listed)))
         has_tpm = bool(specs.get("hw:tpm_version"))
+        has_share = Attachment.SHARE in attachments
+        if Attachment.ACCELERATOR_PORT in attachments:
+            always = always or "Nova moves no server that has a port with an accelerator."
         not_live = {
+            "has a Manila share": has_share,
+            "has a vDPA port, before its release Zed": Attachment.OLD_VDPA_PORT in attachments,
             "has an accelerator": specs.get("accel:device_profile"),
             "has a vTPM": has_tpm and specs.get("hw:tpm_secret_security") != "host",
             "has encrypted memory": is_true(specs.get("hw:mem_encryption")),
@@ -391,6 +406,8 @@ class Servers:
         if specs.get("accel:device_profile"):
             cold = "Nova migrates no server that has an accelerator. Shelve and unshelve it."
         evacuate = always or ("Nova evacuates no server that has a vTPM." if has_tpm else None)
+        if has_share and not evacuate:
+            evacuate = "Nova evacuates no server that has a Manila share."
         if status not in _EVACUABLE and not evacuate:
             evacuate = (
                 f"Nova evacuates no server that is {status}. "

@@ -16,6 +16,7 @@ from placement.model.names import LONGEST_NAME
 from placement.model.query_writer import query_text
 from placement.model.rules import Affinity, QuerySource, Rules, held_by_class
 from placement.model.text import printable
+from placement.nova.attachments import find_attachments
 from placement.nova.compute import Compute, Json
 from placement.nova.facts import (
     KINDS,
@@ -126,6 +127,13 @@ class Survey:
                 node = shown.get("OS-EXT-SRV-ATTR:hypervisor_hostname")
                 uuid = hosts.get((service, node)) or hosts.get((service, None), "")
                 self.found["servers"][shown["id"]] = fields_of(self._server(shown, uuid or None))
+
+    def add_attachments(self) -> None:
+        """Call it after the servers have been found."""
+        servers = self.found["servers"]
+        projects = {uuid: each["project"] for uuid, each in servers.items() if each.get("host")}
+        for uuid, found in find_attachments(self._compute, projects).items():
+            servers[uuid] = {**servers[uuid], "attachments": sorted(each.value for each in found)}
 
     def add_groups(self, groups: Iterable[Json]) -> None:
         """Call it after the servers have been found, so that it has each of them."""

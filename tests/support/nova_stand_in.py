@@ -30,12 +30,26 @@ class NovaStandIn:
     """By server, the newest first."""
     lost_hosts: list[str] = field(default_factory=list)
     """Those in a cell that is down."""
+    ports: list[Json] = field(default_factory=list)
+    shares: list[Json] = field(default_factory=list)
+    """As Manila shows them, and with the `server` that has each, if any."""
+    refusing: tuple[str, ...] = ()
+    """Paths that begin so answer 403."""
+    paths: list[str] = field(default_factory=list)
+    """Those that were asked for."""
     version: str = "2.96"
     max_limit: int = 1000
     url: str = ""
     busy_seconds: float = 0.0
 
     def answer(self, path: str, query: dict[str, str]) -> tuple[int, Json]:
+        self.paths.append(path)
+        if path.startswith(self.refusing):
+            return 403, {"forbidden": {"message": "Policy does not allow it."}}
+        if path.startswith("/network"):
+            return 200, self._neutron(path, query)
+        if path.startswith("/share"):
+            return 200, self._manila(path, query)
         if path.startswith("/image"):
             return self._glance(path)
         name, _, rest = path.removeprefix("/v2.1").strip("/").partition("/")
@@ -60,6 +74,8 @@ class NovaStandIn:
             rows = self.actions.get(uuid, [])
             one = next((row for row in rows if request_id == f"/{row['request_id']}"), None)
             return 200, {"instanceAction": one} if one else {"instanceActions": rows}
+        if rest.endswith("/shares"):
+            return 200, {"shares": [s for s in self.shares if rest == f"{s['server']}/shares"]}
         if key == "servers" and rest != "detail":
             found = next((server for server in self.servers if server["id"] == rest), None)
             return (200, {"server": found}) if found else (404, {"itemNotFound": {"message": rest}})
@@ -82,10 +98,27 @@ class NovaStandIn:
                 yield {**each["service"], **shown, "zone": each.get("zone", "nova")}
         yield from ({"host": name, "status": "UNKNOWN"} for name in self.lost_hosts)
 
+    def _version_of(self, service: str, version: str, /, **more: str) -> Json:
+        link = {"rel": "self", "href": self.url.replace("v2.1", f"{service}/{version}")}
+        return {"version": {"id": version, "status": "stable", "links": [link], **more}}
+
+    def _neutron(self, path: str, query: dict[str, str]) -> Json:
+        if not path.endswith("/ports"):
+            return self._version_of("network", "v2.0")
+        rows = [port for port in self.ports if port["id"] > query.get("marker", "")]
+        links = [{"rel": "next"}] if len(rows) > self.max_limit else []
+        return {"ports": rows[: self.max_limit], "ports_links": links}
+
+    def _manila(self, path: str, query: dict[str, str]) -> Json:
+        if path.endswith("/resource-locks"):
+            return {"resource_locks": [{"id": "lock"} for share in self.shares if share["server"]]}
+        if path.endswith("/shares/detail"):
+            return {"shares": self.shares[int(query["offset"]) :][: self.max_limit]}
+        return self._version_of("share", "v2", min_version="2.0", version="2.85")
+
     def _glance(self, path: str) -> tuple[int, Json]:
         if "/images/" not in path:
-            link = {"rel": "self", "href": self.url.replace("v2.1", "image/v2")}
-            return 200, {"version": {"id": "v2", "status": "stable", "links": [link]}}
+            return 200, self._version_of("image", "v2")
         uuid = path.rpartition("/")[2]
         return (200, {"id": uuid, **self.images[uuid]}) if uuid in self.images else (404, {})
 

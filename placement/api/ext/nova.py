@@ -32,7 +32,7 @@ from placement.model.facts import Method, Needs
 from placement.model.inventory import MAX_AMOUNT
 from placement.model.names import LONGEST_NAME
 from placement.model.query_writer import query_text
-from placement.nova.facts import KINDS, MOST_ENTRIES, MOST_FACTS_GIVEN, SETTINGS_KEY
+from placement.nova.facts import KINDS, MOST_ENTRIES, MOST_FACTS_GIVEN, SETTINGS_KEY, Attachment
 from placement.nova.filters import FILTER_OF_HINT
 from placement.nova.servers import AFFINITIES
 from placement.store import facts, workloads
@@ -134,6 +134,12 @@ class ServerFact(Schema):
     group = _text(doc="A key of `groups`.")
     has_ports = Boolean()
     resize_undone = Boolean(doc="Its last resize was reverted, or failed.")
+    attachments = Array(
+        Text(choices=[each.value for each in Attachment]),
+        0,
+        len(Attachment),
+        doc="Its ports and shares that bear on a move, and those that could not be read.",
+    )
 
 
 class SettingsFact(Schema):
