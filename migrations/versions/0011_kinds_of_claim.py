@@ -30,6 +30,7 @@ def upgrade() -> None:
         "ends_at": TIME,
         "ttl": sa.Integer(),
         "name": NAME,
+        "failure": LONG_TEXT,
     }
     for name, column_type in (required | optional).items():
         op.add_column("claims", sa.Column(name, column_type))

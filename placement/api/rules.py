@@ -41,7 +41,7 @@ SHARED_RULES = {
     EXT_READ: "Every /ext route that only reads.",
     EXT_RESHAPE: "Let /ext/apply move allocations.",
     EXT_TEAM: "A team, on the routes of its own project's claims, consumers and quota.",
-    EXT_OPERATE: "Of those who may claim: move consumers, reserve places and name a claim.",
+    EXT_OPERATE: "Of those who may claim: move, reserve, name a claim and use a disabled host.",
     EXT_ANY_PRIORITY: "Give a priority above 0 where no quota has a max_priority.",
 }
 

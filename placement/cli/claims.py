@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from placement.cli.display import print_json, say
+from placement.cli.display import note_sync_age, print_json, say
 from placement.cli.options.durations import local_time
 from placement.cli.options.rules import (
     aggregate_names,
@@ -16,6 +16,7 @@ from placement.cli.places import (
     show_places,
 )
 from placement.client import Client, Refusal
+from placement.model.errors import listed
 
 
 def show_claim(claim: Mapping[str, Any], as_json: bool) -> None:
@@ -27,6 +28,8 @@ def show_claim(claim: Mapping[str, Any], as_json: bool) -> None:
     else:
         until = f" until {claim['expires_at']}" if claim["expires_at"] else ""
         say(f"Claim {claim['uuid']} is {claim['state']}{until}.")
+    if failure := claim.get("failure"):
+        say(f"It never started. {failure}")
     if when := described_times(claim):
         say(f"{when[0].upper()}{when[1:]}.")
     if claim.get("trait"):
@@ -40,8 +43,11 @@ def show_claim(claim: Mapping[str, Any], as_json: bool) -> None:
         say(f"Labels: {described_labels(claim['labels'])}")
     if claim["members"]:
         show_places(claim["members"])
+    if claim.get("upper_bound"):
+        say(f"Nova may still refuse it. Not checked: {listed(claim['unknown'])}.")
     for hint in claim.get("hints", ()):
         say(f"Hint: {hint['message']}")
+    note_sync_age(claim)
 
 
 def described_times(claim: Mapping[str, Any]) -> str:

@@ -187,6 +187,8 @@ class Claim(NamedTuple):
     """The end that no renewal puts off."""
     ttl: int | None = None
     name: str | None = None
+    failure: str | None = None
+    """Why a booking did not start."""
     version: int = 0
 
 

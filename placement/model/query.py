@@ -73,6 +73,12 @@ class Query:
             amounts.update(group.resources)
         return amounts
 
+    @property
+    def required_traits(self) -> frozenset[str]:
+        """Those that it requires anywhere, alone or as one of several."""
+        conditions = self.root_traits, *(group.traits for group in self.groups)
+        return frozenset().union(*(clause for each in conditions for clause in each.clauses))
+
     def capped(self, most: int) -> "Query":
         """With a limit of at most `most`, unless that is negative."""
         return self if most < 0 else replace(self, limit=max(1, min(most, self.limit or most)))

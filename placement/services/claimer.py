@@ -56,6 +56,8 @@ class Refused(NamedTuple):
     """Only for a claim with a duration, and only with an explanation."""
     gave_way: bool = False
     """There is room, but claims before it in the queue can use that."""
+    is_promised_away: bool = False
+    """It would fit were nothing promised. Only with an explanation."""
 
 
 class InLine(NamedTuple):
@@ -190,7 +192,13 @@ class _Proposer:
         if self.basis.room:
             return _answer(self._as_many_as_fit(index, explain))
         if request.kind is Kind.MOVE:
-            return _answer(self._as_many_as_fit(self._for_movers(index), explain))
+            answer = self._as_many_as_fit(self._for_movers(index), explain)
+            if isinstance(answer, Proposal):
+                return answer
+            is_promised_away = explain and self._fits_but_for_promises(
+                index, Outlook(0), (0, math.inf)
+            )
+            return Refused(answer, is_promised_away=is_promised_away)
         if request.start is None and not line:
             # The index shows what is free for ever. Only if that is too little do spans matter.
             is_final = not (request.duration or index.has_promises(request.classes))
@@ -229,7 +237,27 @@ class _Proposer:
         if explain and request.duration and request.start != EARLIEST and not fitted:
             with contextlib.suppress(TooComplex):
                 earliest = self._earliest(timeline, start)
-        return Refused(answer, earliest, gave_way=fitted)
+        is_promised_away = False
+        if explain and not fitted:
+            period = start, request.end_after(start)
+            is_promised_away = self._fits_but_for_promises(index, outlook, period)
+        return Refused(answer, earliest, fitted, is_promised_away)
+
+    def _fits_but_for_promises(
+        self, index: engine.Index, outlook: Outlook, period: tuple[float, float]
+    ) -> bool:
+        held = (held_by_class(each.allocations) for each in self.basis.workloads.values())
+        classes = self.request.classes.union(*held)
+        in_use = outlook._replace(spans=[span for span in outlook.spans if not span.is_promise])
+        if len(in_use.spans) == len(outlook.spans) and not index.has_promises(classes):
+            return False
+        with contextlib.suppress(TooComplex):
+            timeline = engine.Timeline(
+                engine.without_promises(index, classes), in_use, LAST, self.budget
+            )
+            answer = self._place(timeline.during(*period), len(self.request.least.members), False)
+            return isinstance(answer, Proposal)
+        return False
 
     def _earliest(self, timeline: engine.Timeline, after: float) -> float | None:
         """When the fewest members that will do have room and quota, unless that is too far off."""

@@ -59,6 +59,9 @@ class FactReader:
             filters = self._filters = Filters(facts)
         return filters
 
+    def synced_at(self) -> float | None:
+        return self._of_cloud.current(self._stamp())[1]
+
     def servers(self) -> Servers:
         # In this order, since a flavor is stored before the servers that name it.
         facts, _ = self._of_servers.current(self._stamp())
@@ -68,7 +71,7 @@ class FactReader:
         return servers
 
     def of_hosts(self, index: Index) -> HostFacts:
-        filters, (_, synced_at) = self.filters(), self._of_cloud.current(self._stamp())
+        filters, synced_at = self.filters(), self.synced_at()
         slots = filters.slots(self._count_servers(index, filters)) if filters.most_servers else {}
         plain, given = self._host_facts
         if plain is not filters.host_facts or (given.synced_at, given.slots) != (synced_at, slots):

@@ -78,9 +78,7 @@ class Mirror:
         """The index as it is for a query that requires the trait of a named claim."""
         if not index.permissions:
             return index
-        conditions = query.root_traits, *(group.traits for group in query.groups)
-        required = frozenset().union(*(clause for each in conditions for clause in each.clauses))
-        if not (named_by := index.permissions & required):
+        if not (named_by := index.permissions & query.required_traits):
             return index
         return index.with_named_room(self._database.read(room_names.room, named_by))
 

@@ -121,6 +121,7 @@ claims = Table(
     Column("ends_at", TIME),
     Column("ttl", Integer),
     Column("name", NAME, index=True),
+    Column("failure", LONG_TEXT),
     Index(None, "project_id", "expires_at"),
 )
 

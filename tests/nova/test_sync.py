@@ -1,6 +1,7 @@
 """Which facts a sync stores, keeps and forgets."""
 
 import contextlib
+import json
 
 import pytest
 
@@ -168,3 +169,26 @@ def test_nothing_that_a_user_puts_in_a_hint_or_an_image_stops_the_sync(synced):
     synced.sync()
 
     assert "its hint query (JsonFilter)" in synced.drain("cn1")["unknown"]
+
+
+def test_a_claim_says_what_is_unknown_of_its_flavor_as_fit_does(synced, tmp_path):
+    synced.add_hosts("cn1")
+    synced.add_flavor("numa", {"hw:numa_nodes": "2"})
+    synced.add_flavor("plain")
+    (conf := tmp_path / "nova.conf").write_text(
+        "[filter_scheduler]\nenabled_filters = NUMATopologyFilter"
+    )
+    synced.sync("--nova-conf", str(conf))
+
+    def claimed(flavor, *more):
+        return placement(synced.cloud, "claim", "create", "--flavor", flavor, *more)
+
+    (unknown,) = synced.cloud.post("/ext/fit", {"flavor": "numa"}).json["unknown"]
+    numa, plain = (json.loads(claimed(name, "--json").stdout) for name in ("numa", "plain"))
+
+    assert (numa["upper_bound"], numa["unknown"]) == (True, [unknown])
+    assert (plain["upper_bound"], plain["unknown"]) == (False, [])
+    assert numa["sync_age"] is not None
+    said = claimed("numa")
+    assert f"Not checked: {unknown}." in said.stdout
+    assert "last sync" in said.stderr

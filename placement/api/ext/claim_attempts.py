@@ -68,10 +68,11 @@ def claim_or_wait(
 def _no_fit(wanted: ClaimRequest, requests: Sequence[ParsedRequest], refused: Refused) -> Conflict:
     number, placed_before, why = refused.unplaced
     hints = next((request.hints for request in requests if request.text == why.request.text), [])
+    promised = []
     if why.explanation and wanted.is_plain and not wanted.duration:
         with service().mirror.current() as index:
-            hints = [*hints_on_promises(index, why.request.query), *hints]
-    reason, explanation = shown_no_fit(why, hints)
+            promised = hints_on_promises(index, why.request.query)
+    reason, explanation = shown_no_fit(why, [*promised, *hints])
     member = wanted.members[number]
     where = f" in the reservation {wanted.from_claim}" if wanted.from_claim else ""
     if placed_before:
@@ -85,6 +86,9 @@ def _no_fit(wanted: ClaimRequest, requests: Sequence[ParsedRequest], refused: Re
         reason += f" Hosts were ruled out by {' and '.join(rules)}."
     if member.migration and not (member.allow_same_host or member.allocations):
         where += " on another host"
+    if refused.is_promised_away:
+        until = next((f", until {hint['until']}" for hint in promised if hint["until"]), "")
+        where += f", since the room is promised to a reservation, a booking or the queue{until}"
     if refused.gave_way:
         reason += " Claims before it in the queue can use what is free."
     about_time = {"earliest_start": _time(refused.earliest_start)} if wanted.duration else {}

@@ -4,7 +4,7 @@ from typing import Any
 
 from placement.api.ext import rule_fields
 from placement.api.ext.common import ProviderName, Time
-from placement.api.ext.explanations import Hint
+from placement.api.ext.explanations import Dated, Hint, Marked
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.standard.allocation_bodies import Amounts
 from placement.model.claim import ClaimStatus, Kind, MemberStatus, Outcome, State
@@ -62,6 +62,7 @@ class ClaimReply(Schema):
     ended_at = Time(required=True, allow_none=True, doc="When it expired or was released.")
     start = Time(required=True, allow_none=True, doc="Null unless it is a booking.")
     end = Time(required=True, allow_none=True, doc="When it ends, whatever is renewed.")
+    failure = Text(doc="Of a booking that expired without starting: why.")
     name = Text(required=True, allow_none=True)
     trait = Text(doc="With a `name`: the trait that a flavor requires to see this room.")
     position = Integer(doc="While it is queued: its place in the queue, from 1.")
@@ -76,7 +77,7 @@ class ClaimReply(Schema):
     labels = rule_fields.labels_field(required=True)
 
 
-class MadeClaimReply(ClaimReply):
+class MadeClaimReply(ClaimReply, Marked, Dated):
     hints = Array(Object(Hint), required=True, doc="About the members' flavors.")
     dry_run = Boolean(doc="Present if it was asked for.")
 

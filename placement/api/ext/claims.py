@@ -15,6 +15,7 @@ from placement.api.ext.common import (
     paged,
     split_marker,
 )
+from placement.api.ext.explanations import marks, sync_age
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body, parse_query, query_pairs, validate
 from placement.api.routes import Routes
@@ -140,10 +141,14 @@ def make_claim(uuid: str) -> Response:
     body = parse_body()
     owners.expect_permitted_claim(body)
     wanted, requests = claim_request(canonical, body)
+    owners.expect_permitted_queries(request.query for request in requests)
     seconds, dry_run = body.get("wait"), bool(body.get("dry_run"))
     made, has_waited = claim_or_wait(wanted, requests, seconds, dry_run)
     hints = {hint["message"]: hint for request in requests for hint in request.hints}
     record = claim_record(made.status) | {"hints": hints.values(), "dry_run": dry_run or None}
+    asked = (member.request for member in wanted.members[: len(made.status.members)])
+    record |= marks(sorted({what for each in asked if each for what in each.query.needs.unknown}))
+    record["sync_age"] = sync_age(service().mirror.facts.synced_at())
     if not made.is_new:
         return replies.shown(record)
     response = replies.located(replies.shown(record, 201), f"/ext/claims/{canonical}")

@@ -1,6 +1,6 @@
 """The owners of what a request about claims or consumers names, and what they may ask for."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from placement.api.call import current_call, service
@@ -9,7 +9,8 @@ from placement.api.rules import EXT_ANY_PRIORITY, EXT_OPERATE
 from placement.api.targets import Owner
 from placement.model.claim import Claim, Kind
 from placement.model.errors import Forbidden, quoted
-from placement.model.names import canonical_uuid
+from placement.model.names import DISABLED_TRAIT, canonical_uuid
+from placement.model.query import Query
 from placement.store import consumers, promises, quotas
 from placement.store.claims import records
 
@@ -49,6 +50,12 @@ def expect_permitted_claim(body: Mapping[str, Any]) -> None:
         movers = [each["consumer"] for each in body["members"] if "migration" in each]
         projects = {body.get("project_id"), *(each.project_id for each in _of_consumers(movers))}
         _expect_priorities(dict.fromkeys(filter(None, projects), priority))
+
+
+def expect_permitted_queries(queries: Iterable[Query]) -> None:
+    """To require the trait of a disabled host opens such hosts, which is for their operators."""
+    if any(DISABLED_TRAIT in query.required_traits for query in queries):
+        _expect_operator()
 
 
 def expect_permitted_priorities(rules: Mapping[str, Mapping[str, Any]]) -> None:

@@ -76,7 +76,7 @@ class MoveRules:
         self._demands: dict[Hashable, Demand] = {}
         self._penalties: dict[Hashable, Floats] = {}
         self._origins: dict[Origin, int] = {}
-        self._origin_of: dict[int, tuple[int, Origin]] = {}
+        self._origin_of: dict[tuple[int, bool], tuple[int, Origin]] = {}
         self._subjects: dict[Hashable, Subject] = {}
         self._terms: dict[Hashable, _Terms] = {}
         self._distinct_terms: dict[Hashable, _Terms] = {}
@@ -94,7 +94,7 @@ class MoveRules:
 
     def method(self, workload: Workload, source: Source) -> Method | Unmovable:
         """The least disruptive that it has."""
-        return self._method(workload.mobility, self._origin(source)[1])
+        return self._method(workload.mobility, self._origin(workload, source)[1])
 
     def unknown(self, workload: Workload, method: Method) -> tuple[str, ...]:
         """What such a move needs, and cannot be checked here."""
@@ -164,14 +164,16 @@ class MoveRules:
         """The preferences that its host meets. It cannot lose any other."""
         return tuple([each for each in terms.preferred if each.allows[source.hosts[0]]])
 
-    def _origin(self, source: Source) -> tuple[int, Origin]:
+    def _origin(self, workload: Workload, source: Source) -> tuple[int, Origin]:
         """With a number that like hosts share, which is quicker to look up."""
-        if (tree := source.hosts[0]) not in self._origin_of:
-            origin = Origin.of(self._cloud.index, tree)
+        if (key := (source.hosts[0], workload.promised)) not in self._origin_of:
+            origin = Origin.of(self._cloud.index, source.hosts[0])
+            if workload.promised:  # Nothing runs there yet, so only the books change.
+                origin = origin._replace(hypervisor=None, is_down=False)
             if self._evacuating:  # Nothing of a lost host's own state matters.
                 origin = origin._replace(hypervisor=None, is_down=True)
-            self._origin_of[tree] = self._origins.setdefault(origin, len(self._origins)), origin
-        return self._origin_of[tree]
+            self._origin_of[key] = self._origins.setdefault(origin, len(self._origins)), origin
+        return self._origin_of[key]
 
     def _method(self, mobility: Mobility, origin: Origin) -> Method | Unmovable:
         if self._evacuating or origin.is_down:
@@ -201,7 +203,7 @@ class MoveRules:
     def _terms_of(
         self, workload: Workload, source: Source, request: Request | None, lost_zone: bool
     ) -> _Terms:
-        (number, origin), mobility = self._origin(source), workload.mobility
+        (number, origin), mobility = self._origin(workload, source), workload.mobility
         text = request and request.text
         if (asked := self._subjects.get(text)) is None:
             asked = self._subjects[text] = Subject.of(request and request.query)

@@ -100,12 +100,7 @@ class Subject(NamedTuple):
 
     @classmethod
     def of(cls, query: Query | None) -> "Subject":
-        if query is None:
-            return cls()
-        conditions = query.root_traits, *(group.traits for group in query.groups)
-        return cls(
-            query.needs, frozenset().union(*(c for each in conditions for c in each.clauses))
-        )
+        return cls() if query is None else cls(query.needs, query.required_traits)
 
 
 Rule = Callable[[Scenario, Subject], Iterable[HostFilter]]

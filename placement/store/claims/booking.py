@@ -68,13 +68,17 @@ def start(tx: Transaction, claim: Claim) -> Claim:
     """Start a locked booking. It fails only if its hosts have shrunk, and then it has expired."""
     spans, now = promises.of_claims(tx, [claim.uuid]), records.now(tx)
     deadline = min(claim.ends_at or math.inf, now + (claim.ttl or math.inf))
-    if deadline > now and (claim.name or _fits_now(tx, spans)):
+    failure: str | None = "Its end had passed before the service could start it."
+    if deadline > now:
+        failure = None if claim.name else _shortage(tx, spans)
+    if not failure:
         if not claim.name:
             allocate(tx, claim, spans, Rank(Standing.HELD))
         return records.change_state(tx, "start", claim, State.HELD, deadline)
     promises.change(tx, spans)
     records.forget_requests(tx, [claim.uuid])
-    return records.change_state(tx, "expire" if deadline <= now else "fail", claim, State.EXPIRED)
+    verb = "expire" if deadline <= now else "fail"
+    return records.change_state(tx, verb, claim._replace(failure=failure), State.EXPIRED)
 
 
 def allocate(tx: Transaction, claim: Claim, spans: Sequence[Span], rank: Rank) -> None:
@@ -105,11 +109,17 @@ def allocate(tx: Transaction, claim: Claim, spans: Sequence[Span], rank: Rank) -
     records.forget_requests(tx, [claim.uuid])
 
 
-def _fits_now(tx: Transaction, spans: Sequence[Span]) -> bool:
+def _shortage(tx: Transaction, spans: Sequence[Span]) -> str | None:
+    """A sentence on the first provider that now lacks what was promised, if any does."""
     wanted = total(*places_of(spans).values())
-    stored = inventories.read(tx, providers.lock_all(tx, wanted, for_usage_only=True).values())
-    return all(
-        stored[uuid][name].used + amount <= stored[uuid][name].inventory.capacity
-        for uuid, resources in wanted.items()
-        for name, amount in resources.items()
-    )
+    locked = providers.lock_all(tx, wanted, for_usage_only=True)
+    stored = inventories.read(tx, locked.values())
+    for uuid, resources in wanted.items():
+        for name, amount in resources.items():
+            stock = stored[uuid][name]
+            if (free := stock.inventory.capacity - stock.used) < amount:
+                return (
+                    f"At its start, {locked[uuid].name} had {max(free, 0)} {name} free of the "
+                    f"{amount} that were booked: its capacity had shrunk."
+                )
+    return None

@@ -41,7 +41,7 @@ COLUMNS = [_C[name] for name in Claim._fields]
 _FIND = select(*COLUMNS).where(Among(_C.uuid))
 _LOCK = Lock(t.claims, *COLUMNS)
 _INSERT = Insert(t.claims, *Claim._fields)
-_SET_STATE = Update(t.claims, "state", "expires_at", "ended_at", "starts_at")
+_SET_STATE = Update(t.claims, "state", "expires_at", "ended_at", "starts_at", "failure")
 _DELETE = t.claims.delete().where(Among(_C.uuid))
 _NOW = select(Clock())
 
@@ -136,7 +136,7 @@ def change_state(
 
 def save_state(tx: Transaction, claim: Claim) -> None:
     times = claim.expires_at, claim.ended_at, claim.starts_at
-    _SET_STATE(tx, [(claim.uuid, claim.state.value, *times)])
+    _SET_STATE(tx, [(claim.uuid, claim.state.value, *times, claim.failure)])
 
 
 def event(verb: str, claim: Claim, was: State | None, **more: object) -> Event:
@@ -147,7 +147,8 @@ def event(verb: str, claim: Claim, was: State | None, **more: object) -> Event:
 
 def expect_alive(claim: Claim) -> None:
     if claim.state.ended:
-        raise Conflict(f"Claim {claim.uuid} has ended: it is {claim.state}.", "claim.ended")
+        detail = f"Claim {claim.uuid} has ended: it is {claim.state}. {claim.failure or ''}"
+        raise Conflict(detail.rstrip(), "claim.ended")
 
 
 def expect_held(claim: Claim) -> None:

@@ -30,7 +30,8 @@ def test_a_claim_makes_ordinary_consumers(cloud: Cloud) -> None:
     assert holdings_of(standard) == holdings_of(member) == {host: {"VCPU": 2, "MEMORY_MB": 512}}
     assert (standard["project_id"], standard["consumer_type"]) == ("project", "POD")
     assert cloud.generation(host) == generation + 1
-    assert {**cloud.get(path_of(made)).json, "hints": []} == made.json
+    advice = {"hints": [], "upper_bound": False, "unknown": [], "sync_age": None}
+    assert cloud.get(path_of(made)).json | advice == made.json
 
 
 def test_a_claim_that_does_not_fit_whole_takes_nothing_and_says_why(cloud: Cloud) -> None:

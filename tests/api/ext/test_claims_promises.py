@@ -243,9 +243,22 @@ def test_a_drain_moves_a_booking_and_the_audit_reports_one_that_stays(sqlite_clo
     assert cloud.allocations(consumers_of(made)[0]) == {new: {"PGPU": 8}}
 
 
-def test_a_booking_whose_host_has_shrunk_fails_and_over_commits_nothing(sqlite_cloud):
+def test_a_booking_leaves_a_down_host_without_an_evacuation(sqlite_cloud):
     cloud = sqlite_cloud
-    host = cloud.add_host(PGPU=8)
+    dead = cloud.add_host("dead", PGPU=8)
+    made, running = book(cloud, gpus(4)), cloud.allocate(dead, PGPU=4)
+    new = cloud.add_host(PGPU=8)
+    cloud.post("/ext/nova/facts", {"hosts": {dead: {"service": "dead", "is_down": True}}})
+
+    plan = cloud.post("/ext/drain", {"host": "dead"}).json
+    carry_out(cloud, plan)
+
+    assert [(s["consumer"], s["code"]) for s in plan["stranded"]] == [(running, "needs_evacuation")]
+    assert hosts_of(cloud.get(path_of(made))) == [new]
+
+
+def test_a_booking_whose_host_has_shrunk_fails_and_over_commits_nothing(cloud):
+    host = cloud.add_host("cn1", PGPU=8)
     made = book(cloud, gpus(8))
     cloud.set_inventories(host, PGPU=4)
     (finding,) = cloud.get("/ext/audit").json["findings"]
@@ -255,6 +268,45 @@ def test_a_booking_whose_host_has_shrunk_fails_and_over_commits_nothing(sqlite_c
 
     assert (cloud.get(path_of(made)).json["state"], cloud.usages(host)) == ("expired", {"PGPU": 0})
     assert cloud.get("/ext/history?action=claims.fail").json["events"]
+    why = "At its start, cn1 had 4 PGPU free of the 8 that were booked: its capacity had shrunk."
+    assert cloud.get(path_of(made)).json["failure"] == why
+    assert why in placement(cloud, "claim", "show", made.json["uuid"]).stdout
+    assert why in cloud.post(f"{path_of(made)}/renew", {"ttl": 60}, status=409).detail
+
+
+def test_only_a_booking_that_never_started_has_a_failure(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host(PGPU=8)
+    ran, missed = book(cloud, gpus(8)), book(cloud, gpus(8), hours=4)
+    pass_time(cloud.database_url, 2 * HOUR + 1)
+    assert cloud.get(path_of(ran)).json["state"] == "held"
+
+    pass_time(cloud.database_url, 4 * HOUR)
+
+    assert "failure" not in cloud.get(path_of(ran)).json
+    assert cloud.get(path_of(missed)).json["failure"].startswith("Its end had passed")
+
+
+def test_a_refusal_begins_with_promised_room_only_if_that_is_its_cause(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host(PGPU=8)
+    end = book(cloud, gpus(6)).json["end"]
+    moving = cloud.allocate(cloud.add_host(PGPU=4), PGPU=4)
+    cause = ", since the room is promised to a reservation, a booking or the queue"
+
+    def refusal(*members, **fields):
+        return claim(cloud, *members, status=409, **fields).detail
+
+    assert f"does not fit{cause}, until {end}. " in refusal(gpus(4))
+    assert cause in refusal(gpus(2), gpus(2))
+    assert cause in refusal(gpus(4), duration=5 * HOUR)
+    assert cause in refusal(gpus(4), start=in_hours(2), duration=HOUR)
+    assert cause in refusal(mover(moving))
+    assert cause not in refusal(gpus(9))
+    assert cause not in refusal(gpus(5), gpus(5))
+    claim(cloud, gpus(8), duration=HOUR)
+    assert cause not in refusal(gpus(4), duration=5 * HOUR)
+    assert cause in refusal(gpus(4), start=in_hours(2), duration=HOUR)
 
 
 def test_a_booking_starts_though_its_members_uuid_was_taken(sqlite_cloud):

@@ -185,6 +185,26 @@ def test_a_team_neither_moves_nor_reserves(sqlite_cloud, team):
     team.delete(path, status=403)
 
 
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"query": f"{ONE}&required=COMPUTE_STATUS_DISABLED"},
+        {"query": f"{ONE}&root_required=COMPUTE_STATUS_DISABLED"},
+        {"query": "resources1=VCPU:1&required1=in:COMPUTE_STATUS_DISABLED,HW_CPU_X86_AVX"},
+        {"flavor": "repair"},
+    ],
+)
+def test_a_team_cannot_claim_on_a_disabled_host(sqlite_cloud, team, asked):
+    host = sqlite_cloud.add_host(VCPU=1, traits=["COMPUTE_STATUS_DISABLED"])
+    sqlite_cloud.put("/ext/flavors/repair", {"query": f"{ONE}&required=COMPUTE_STATUS_DISABLED"})
+    body = {"project_id": "bio", "user_id": "u", "members": [{"consumer": new_uuid(), **asked}]}
+    path = f"/ext/claims/{new_uuid()}"
+
+    assert "claims:operate" in team.put(path, body, status=403).detail
+    sqlite_cloud.put(path, body, status=201)
+    assert sqlite_cloud.usages(host) == {"VCPU": 1}
+
+
 def test_an_admins_request_does_not_look_up_owners(sqlite_cloud, team, monkeypatch):
     monkeypatch.setattr("placement.api.targets._target", pytest.fail)
 
