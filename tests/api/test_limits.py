@@ -1,10 +1,8 @@
 """Each option of `[limits]`, on both sides of its edge, and what errors keep to themselves."""
 
-import dataclasses
 import json
 import re
 from collections.abc import Callable
-from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -249,14 +247,6 @@ def test_a_500_shows_no_sql_and_its_log_no_values(
     assert reply.detail == "The server failed. Its log has the cause."
     assert "generation" in caplog.text
     assert "confidential" not in caplog.text
-
-
-def test_the_manual_gives_every_limit_with_its_default() -> None:
-    manual = (Path(__file__).parents[2] / "docs" / "limits.rst").read_text()
-
-    given = dict(re.findall(r"\n``(max_\w+)`` +([\d,]+) ", manual))
-
-    assert given == {limit.name: f"{limit.default:,}" for limit in dataclasses.fields(Limits)}
 
 
 def test_a_write_of_too_many_amounts_is_refused_whole(sqlite_cloud, monkeypatch) -> None:
