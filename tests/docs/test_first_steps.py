@@ -87,7 +87,7 @@ def reads_as(shown: str, printed: str) -> bool:
 def test_the_readme_starts_a_demo_that_prints_what_it_shows(tmp_path: Path) -> None:
     (tmp_path / ".venv").mkdir()
     (tmp_path / ".venv/bin").symlink_to(machine.SCRIPTS)
-    example, run, _test, curl = blocks("README.rst")
+    run, _test, example, curl = blocks("README.rst")
     _, *parts = re.split(rf"^\$ {_COMMAND}", example.text, flags=re.MULTILINE)
     terminal = Terminal(tmp_path)
 
