@@ -162,6 +162,7 @@ def test_survival_counts_on_what_can_be_evacuated_and_marks_what_is_unknown(know
         "numa": (True, True, ["NUMA topology"]),
         "plain": (True, False, []),
     }
+    assert survival(known)["vtpm"]["limited_by"] == ["what Nova can move"]
     assert (drain(known, "numa")["upper_bound"], drain(known, "plain")["unknown"]) == (True, [])
 
 

@@ -217,7 +217,7 @@ class MoveRules:
     def _worked_out(self, subject: Subject, origin: Origin, mobility: Mobility) -> _Terms:
         method = self._method(mobility, origin)
         if isinstance(method, Unmovable):
-            return _Terms(method, (self._nowhere("its state", Force.RULE),), (), ())
+            return _Terms(method, (self._nowhere("what Nova can move", Force.RULE),), (), ())
         found = filters_for(self._cloud, subject)
         binding = [each for each in found if each.force in (Force.ALWAYS, Force.RULE)]
         preferred = [f for f in found if f.force is Force.PREFERENCE and not self._evacuating]
