@@ -115,6 +115,16 @@ class Servers:
         needs = self.filters.joined(self.needs(server, asked), more)
         return replace(asked.query or translate(flavor, image).query, needs=needs)
 
+    def leftovers(self, server: Server, roots: Mapping[str, str]) -> set[str]:
+        """Of its providers, given with their roots, those of a host where Nova does not run it.
+
+        An evacuated server keeps that part until its old host is back, and no move can free it.
+        """
+        if server.host not in roots.values():
+            return set()
+        hosts = self.filters.facts.hosts
+        return {uuid for uuid, root in roots.items() if root in hosts and root != server.host}
+
     def asked(self, server: Server, rules: Rules, held: Counter[str]) -> Asked:
         amounts = tuple(sorted(held.items()))
         fields = (

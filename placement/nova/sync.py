@@ -205,7 +205,9 @@ class Survey:
         """None where the stored query will do: it may know of an image or a port."""
         if server.status in _RESIZING or server.flavor not in servers.facts.flavors:
             return None
-        held = held_by_class({u: part["resources"] for u, part in consumer["allocations"].items()})
+        parts = consumer["allocations"]
+        left = servers.leftovers(server, {u: part["root"]["uuid"] for u, part in parts.items()})
+        held = held_by_class({u: part["resources"] for u, part in parts.items() if u not in left})
         text, source = consumer["rules"]["query"], consumer["rules"]["source"]
         rules = Rules(text, QuerySource(source or QuerySource.GIVEN))
         old = self.stored["servers"].get(consumer["uuid"])

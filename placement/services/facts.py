@@ -83,21 +83,18 @@ class FactReader:
         """The same consumers, each with all that Nova adds to its rules."""
         return self.servers().workloads(found) if found else found
 
-    def without_leftovers(self, index: Index, found: Mapping[str, Workload]) -> dict[str, Workload]:
-        """The servers that also hold a part of a host where Nova does not run them, less that part.
-
-        An evacuated server keeps it until its old host is back, and no move can free it.
-        """
+    def without_leftovers(
+        self, index: Index, found: Mapping[str, Workload], servers: Servers | None = None
+    ) -> dict[str, Workload]:
+        """Those that have `Servers.leftovers`, less these. `servers` may have newer facts."""
         trimmed = {}
         if several := [each for each in found.values() if len(each.allocations) > 1]:
-            servers = self.servers()
-            hosts = servers.filters.facts.hosts
-            for workload in several if hosts else ():
+            servers = servers or self.servers()
+            for workload in several:
                 if server := servers.facts.servers.get(workload.uuid):
                     states = filter(None, map(index.find, workload.allocations))
                     roots = {state.provider.uuid: state.provider.root_uuid for state in states}
-                    left = {u for u, root in roots.items() if root in hosts and root != server.host}
-                    if left and server.host in roots.values():
+                    if left := servers.leftovers(server, roots):
                         kept = {
                             u: held for u, held in workload.allocations.items() if u not in left
                         }

@@ -127,6 +127,8 @@ def imagining(
                 if plan.before.get(uuid) != ((state := index.find(uuid)) and Outline.of(state))
             )
             if not stale:
+                for found in (snapshot.workloads, snapshot.members):
+                    found.update(mirror.facts.without_leftovers(index, found))
                 yield WhatIf(index, mirror.facts.servers(), snapshot, limits)
                 return
         mirror.reload(stale)

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.support.plans import destinations
+from tests.support.reading import placement
+from tests.support.rules import rules_of
 
 FAST = {"trait:CUSTOM_FAST": "required"}
 
@@ -28,5 +30,19 @@ def test_its_next_move_obeys_its_flavor(synced, evacuated):
     assert synced.drain("cn1", to={"hosts": ["roomy"]})["moves"] == []
 
 
+def test_its_query_is_for_one_place(synced, evacuated):
+    assert "VCPU:4" in rules_of(synced.cloud, evacuated)["query"]
+    assert "VCPU:4" in placement(synced.cloud, "explain", "--server", evacuated).stdout
+
+
 def test_the_audit_reports_only_what_it_left_behind(synced, evacuated):
     assert sorted(each["code"] for each in synced.findings()) == ["host_down", "several_hosts"]
+
+
+@pytest.mark.parametrize("retired", [["dead"], ["dead", "cn1"]])
+def test_a_what_if_moves_it_only_from_where_it_runs(synced, evacuated, retired):
+    providers = [{"name": name, "absent": True} for name in retired]
+
+    answer = synced.cloud.post("/ext/what_if", {"providers": providers}, status=200).json
+
+    assert (answer["moves"], answer["stranded"]) == (retired.count("cn1"), [])

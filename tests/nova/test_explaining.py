@@ -70,6 +70,15 @@ def test_what_is_unknown_remains_and_a_fault_of_another_kind_is_quoted(synced):
     assert (cause, "the network" in summary) == ("other", True)
 
 
+def test_what_is_unknown_does_not_soften_a_no(synced):
+    synced.add_hosts("cn1")
+    uuid = failed_boot(synced, {"hw:numa_nodes": "2"}, vcpus=99)
+
+    said = placement(synced.cloud, "explain", "--server", uuid, status=1).stdout
+
+    assert "Verdict: never. It would not fit" in said
+
+
 def test_a_failed_move_is_explained_by_the_rules_of_its_method(synced):
     synced.add_hosts("cn1", "twin")
     synced.add_hosts("old", hypervisor_version=1)

@@ -28,6 +28,7 @@ from placement.api.parsing import parse_body, parse_query, query_pairs
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
 from placement.model.errors import Invalid
+from placement.model.explanation import Verdict
 from placement.model.facts import Method, Needs
 from placement.model.inventory import MAX_AMOUNT
 from placement.model.names import LONGEST_NAME
@@ -302,7 +303,8 @@ def explain_server() -> Response:
             raise Invalid(f"There are no facts of the server {uuid}.", "server.not_found")
         of_hosts, slots = servers.filters.host_facts, index.facts.slots
         index = index.with_facts(replace(of_hosts, slots=slots, synced_at=index.facts.synced_at))
-        workload = service().database.read(workloads.find, [uuid]).get(uuid)
+        held = service().database.read(workloads.find, [uuid])
+        workload = (held | mirror.facts.without_leftovers(index, held, servers)).get(uuid)
         query, method, obstacle = servers.request(uuid, workload), None, None
         if server.host:
             method, obstacle, unknown = servers.way_out(server, body.get("method"))
@@ -311,7 +313,8 @@ def explain_server() -> Response:
             query = replace(query, needs=needs)
         only = named_provider(index, body["provider"]).uuid if "provider" in body else None
         found = engine.explain_query(index, query, service().limits, only, ruled=True)
-    now = {**shown_explanation(found, query_text(query)), **marks(query.needs.unknown)}
+    unchecked = query.needs.unknown if found.verdict is Verdict.FITS else ()
+    now = {**shown_explanation(found, query_text(query)), **marks(unchecked)}
     return replies.shown(name=server.name, method=method, obstacle=obstacle, now=now)
 
 
