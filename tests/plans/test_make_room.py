@@ -231,3 +231,45 @@ def test_no_move_passes_through_room_that_will_be_held(sqlite_cloud):
 
     assert len(room(cloud, 6)["moves"]) == 2
     room(cloud, 6, 409, hold=True)
+
+
+@pytest.mark.parametrize("spare", [0, 4], ids=["eviction", "move"])
+def test_a_claim_that_must_end_anyway_spares_those_who_were_cleared_before_it(sqlite_cloud, spare):
+    cloud = sqlite_cloud
+    for name in ("cn1", "cn2"):
+        cloud.add_host(name, VCPU=8)
+    gang = consumers_of(claim(cloud, *["resources=VCPU:8"] * 2, priority=5))
+    host_with(cloud, "cn3", 8, 4)
+    others = {"names": "tiny[01-30]", "inventories": {"VCPU": spare or 1}}
+    cloud.post("/ext/apply", {"providers": [others]})
+
+    made = room(cloud, 8, count=2, evict_below=10)
+
+    assert (evicted(made), made["moves"]) == (set(gang), [])
+
+
+def test_a_small_consumer_is_spared_if_a_larger_one_must_end_beside_it(sqlite_cloud):
+    cloud = sqlite_cloud
+    _, large = host_with(cloud, "cn1", 12, 4, 8)
+    give(cloud, large, priority=5)
+    cloud.post("/ext/apply", {"providers": [{"names": "tiny[01-30]", "inventories": {"VCPU": 1}}]})
+
+    assert evicted(room(cloud, 4, count=2, evict_below=10)) == {large}
+
+
+@pytest.mark.parametrize("evict_below", [5, 20])
+def test_low_priorities_on_several_hosts_end_before_a_higher_one_does(sqlite_cloud, evict_below):
+    cloud = sqlite_cloud
+    cloud.post("/ext/apply", {"providers": [{"names": "tiny[01-30]", "inventories": {"VCPU": 1}}]})
+    give(cloud, *host_with(cloud, "big", 16, 8), priority=10)
+    # Each host takes the one before it only once its low priority has ended and its high has left.
+    lows = set()
+    for name, total, high in [("cn1", 8, 6), ("cn2", 6, 4), ("cn3", 4, 2)]:
+        kept, low = host_with(cloud, name, total, high, 2)
+        give(cloud, kept, priority=10)
+        lows.add(low)
+    lows.update(host_with(cloud, "cn4", 2, 2))
+
+    made = room(cloud, 16, evict_below=evict_below)
+
+    assert (evicted(made), len(made["moves"])) == (lows, 4)

@@ -4,7 +4,9 @@ Places are cleared one at a time. Where that is not known to be the cheapest, an
 small, a solver looks at every sequence of moves.
 """
 
+import contextlib
 import dataclasses
+import math
 from collections.abc import Hashable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -20,7 +22,7 @@ from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.placer import Placer
 from placement.engine.plans import move_program
 from placement.engine.plans.clearing import Clearer, Places, Room
-from placement.engine.plans.eviction import ONE_MOVE, Victims, add_evictions
+from placement.engine.plans.eviction import ONE_MOVE, Victim, Victims, add_evictions
 from placement.engine.plans.move_program import MoveProgram, identity
 from placement.engine.plans.planner import Planner, Wish
 from placement.engine.plans.reporting import report
@@ -28,12 +30,16 @@ from placement.engine.rules import HostFilter
 from placement.engine.rules.groups import AffinityGroup, GroupAffinity, affinity_of
 from placement.engine.solver.integer_program import IntegerProgram
 from placement.model.budget import Budget
+from placement.model.errors import TooComplex
 from placement.model.plan import Eviction, NoRoom, Place, PlanOptions, Residents, RoomGoal, RoomPlan
 
 _MOST_WAVES_SOLVED = 4
 # Once there is a way to clear a place, a cheaper one is looked for only so long, in all.
 _STEPS_TO_IMPROVE = 150_000
 _MOST_DOMAINS_COMPARED = 8
+_MOST_CLAIMS_ENDED_FIRST = 3
+_MOST_VICTIMS_RECONSIDERED = 128
+_MOST_HOSTS_EMPTIED_OF_VICTIMS, _MOST_PRIORITIES_TRIED = 200, 4
 
 
 class _Attempt(NamedTuple):
@@ -53,10 +59,16 @@ def plan_room(
     if refusal := maker.plainly_impossible():
         return refusal
 
+    steps_at_first = budget.left
     room, proven = maker.place_by_place()
+    steps_of_a_search = steps_at_first - budget.left
+    if room and room.evicted and not proven:
+        room = maker.sparing(maker.with_claims_ended_first(room, steps_of_a_search))
     if not proven and is_host(index).sum() <= move_program.MOST_HOSTS:
         solved, proven = maker.solved()
         room = min(filter(None, (room, solved)), key=lambda each: each.cost, default=None)
+    if not proven and is_host(index).sum() <= _MOST_HOSTS_EMPTIED_OF_VICTIMS:
+        room = maker.at_a_lower_priority(room, steps_of_a_search) or room
     if room:
         return _plan(room, goal, minimal=proven)
     if proven:
@@ -94,25 +106,76 @@ class _RoomMaker:
             return NoRoom.TOO_LITTLE_FREE
         return None
 
-    def place_by_place(self) -> _Attempt:
+    def place_by_place(self, ended: tuple[Victim, ...] = ()) -> _Attempt:
         """A gang that must lie together is tried in the domains that lack the least."""
+        begun = Room(self._start.fork(), evicted=ended)
+        begun.planner.evict(each for victim in ended for each in victim.members)
         places = Places(self._start, self._demand, self._hosts)
         if not (self._affinity and self._affinity.together and self._goal.count > 1):
-            return self._within(places, self._hosts, _STEPS_TO_IMPROVE)
+            return self._within(begun, places, self._hosts, _STEPS_TO_IMPROVE)
         rooms: list[Room] = []
-        for number, hosts in enumerate(self._domains(places, self._affinity)):
+        for number, hosts in enumerate(self._domains(begun, places, self._affinity)):
             if self._start.budget.spent or (rooms and number >= _MOST_DOMAINS_COMPARED):
                 break
             if room := self._within(
-                places, hosts, _STEPS_TO_IMPROVE // _MOST_DOMAINS_COMPARED
+                begun, places, hosts, _STEPS_TO_IMPROVE // _MOST_DOMAINS_COMPARED
             ).room:
                 if room.cost <= ONE_MOVE:
                     return _Attempt(room, proven=True)
                 rooms.append(room)
         return _Attempt(min(rooms, key=lambda each: each.cost, default=None), proven=False)
 
-    def _domains(self, places: Places, affinity: GroupAffinity) -> Iterator[Mask]:
-        lack = places.lack(self._start.cloud, self._goal.count if affinity.domain_is_host else 1)
+    def with_claims_ended_first(self, room: Room, steps_of_a_search: int) -> Room:
+        """A claim that ends for one place frees other hosts too, which may clear the others."""
+        ended: tuple[Victim, ...] = ()
+        for _ in range(_MOST_CLAIMS_ENDED_FIRST):
+            claims = [v for v in room.evicted if len(v.members) > 1 and v not in ended]
+            is_all = len(room.evicted) == 1 and not room.planner.steps
+            if not claims or is_all or self._start.budget.left < 2 * steps_of_a_search:
+                break
+            ended = (*ended, max(claims, key=_worth))
+            with contextlib.suppress(TooComplex):  # The plan in hand is still good.
+                if (other := self.place_by_place(ended).room) and other.cost < room.cost:
+                    room = other
+        return room
+
+    def at_a_lower_priority(self, best: Room | None, steps_of_a_search: int) -> Room | None:
+        """End all of a low priority, find the moves, and then spare all that can be spared.
+
+        It finds room that many small evictions add up to, on hosts that others then move to.
+        """
+        if self._goal.evict_below is None or (best and not best.evicted):
+            return None
+        start, highest = self._start, best.cost.highest_priority if best else math.inf
+        victims = self._victims.among(start, start.residents.on(range(len(self._hosts))))
+        levels = sorted({each.priority for each in victims if each.priority < highest})
+        by_moves = _RoomMaker(start, dataclasses.replace(self._goal, evict_below=None))
+        for level in levels[:_MOST_PRIORITIES_TRIED]:
+            if start.budget.left < 2 * steps_of_a_search:
+                break
+            ended = tuple(each for each in victims if each.priority <= level)
+            with contextlib.suppress(TooComplex):
+                if room := by_moves.place_by_place(ended).room:
+                    offers = (*room.places, *(step.offer for step in room.planner.steps.values()))
+                    used = {uuid for offer in offers for uuid in offer.allocations}
+                    near = tuple(
+                        v for v in ended if any(used & w.allocations.keys() for w in v.members)
+                    )
+                    room = self._in_order(room._replace(evicted=near)) or room
+                    if len(room.evicted) <= _MOST_VICTIMS_RECONSIDERED:
+                        return self.sparing(room)
+        return None
+
+    def sparing(self, room: Room) -> Room:
+        """Without the evictions that later ones have made needless."""
+        for victim in sorted(room.evicted, key=_worth, reverse=True)[:_MOST_VICTIMS_RECONSIDERED]:
+            others = tuple(each for each in room.evicted if each is not victim)
+            with contextlib.suppress(TooComplex):
+                room = self._in_order(room._replace(evicted=others)) or room
+        return room
+
+    def _domains(self, begun: Room, places: Places, affinity: GroupAffinity) -> Iterator[Mask]:
+        lack = places.lack(begun.planner.cloud, self._goal.count if affinity.domain_is_host else 1)
         lacks: dict[Hashable, list[float]] = {}
         for tree, share in lack.items():
             for domain in affinity.domains(tree):
@@ -123,8 +186,8 @@ class _RoomMaker:
         for domain in sorted(totals, key=totals.__getitem__):
             yield self._hosts & affinity.within([domain])
 
-    def _within(self, places: Places, hosts: Mask, steps_to_improve: int) -> _Attempt:
-        room, count = Room(self._start.fork()), self._goal.count
+    def _within(self, begun: Room, places: Places, hosts: Mask, steps_to_improve: int) -> _Attempt:
+        room, count = begun._replace(planner=begun.planner.fork()), self._goal.count
         is_apart = self._affinity and not self._affinity.together
         while len(room.places) < count:
             within = hosts
@@ -220,6 +283,10 @@ class _RoomMaker:
                 if has_slots and all(cloud.free_on(*cell) >= 0 for cell in cells):
                     return room._replace(planner=planner)
         return None
+
+
+def _worth(victim: Victim) -> tuple[int, int]:
+    return victim.priority, victim.work
 
 
 def _plan(room: Room, goal: RoomGoal, *, minimal: bool) -> RoomPlan:
