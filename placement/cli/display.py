@@ -70,6 +70,18 @@ def note(text: str) -> None:
     click.echo(harmless(text), err=True)
 
 
+def note_left_out(headroom: Iterable[Mapping[str, Any]]) -> None:
+    left_out: dict[str, int] = {}
+    for row in (row for row in headroom if row["left_out"]):
+        name = row["aggregate"]["name"]
+        left_out[name] = max(left_out.get(name, 0), row["left_out"])
+    for name, hosts in left_out.items():
+        note(
+            f"In {name}, {counted(hosts, 'host')} did not count: a search within an "
+            "aggregate uses no pool that is outside it."
+        )
+
+
 def note_sync_age(reply: Mapping[str, Any]) -> None:
     if (age := reply.get("sync_age")) is not None:
         note(f"Nova's hosts and rules are as of the last sync, {shown_duration(age)} ago.")

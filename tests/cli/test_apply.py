@@ -373,3 +373,19 @@ def test_what_if_reports_a_bad_file_as_apply_does(sqlite_cloud):
 
     assert errors[0].stderr == errors[1].stderr
     assert "standard input:4" in errors[1].stderr
+
+
+def test_what_if_by_zone_says_which_hosts_it_left_out_for_their_pool(sqlite_cloud):
+    cloud = """
+    aggregates: [{name: east, kind: zone}]
+    providers:
+      - {name: cn1, inventories: {VCPU: 8}, aggregates: [east]}
+      - {name: pool, inventories: {DISK_GB: 100}, shares_with: [cn1]}
+    """
+    reading.placement(sqlite_cloud, "apply", "-", stdin=cloud)
+    sqlite_cloud.put("/ext/flavors/m", {"query": "resources=VCPU:4,DISK_GB:1"})
+    text = "providers: [{name: cn2, like: cn1}]"
+
+    said = reading.placement(sqlite_cloud, "what-if", "-", "--by", "zone", stdin=text).stderr
+
+    assert "In east, 2 hosts did not count" in said

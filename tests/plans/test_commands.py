@@ -182,3 +182,27 @@ def test_room_for_a_flavor_says_that_its_devices_were_not_counted(sqlite_cloud):
         f"Hint: {hints[0]['message']}",
         "Nova may refuse some of this. Not checked: the devices of accel:device_profile=small.",
     ]
+
+
+def test_evictions_are_shown_with_their_claim_and_a_wave_says_that_they_come_first(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host("small", VCPU=4)
+    lease = claim(cloud, "resources=VCPU:3").json["uuid"]
+    give(cloud, *host_with(cloud, "big", 8, 4), priority=9)
+    asked = ("make-room", "resources=VCPU:8", "--evict-below", 5)
+    plan = placement(cloud, *asked, "--json").stdout
+
+    refused = placement(cloud, "start-wave", "-", 1, stdin=plan, status=1).stdout
+
+    assert any(line.startswith("small") and lease in line for line in lines(cloud, *asked))
+    assert "End the plan's evictions" in refused
+
+
+def test_moves_that_mend_are_counted_among_those_that_even_out(sqlite_cloud):
+    group = {"name": "db", "affinity": "different_hosts"}
+    give(sqlite_cloud, *host_with(sqlite_cloud, "cn1", 8, 2, 2), group=group)
+    host_with(sqlite_cloud, "cn2", 8)
+
+    assert lines(sqlite_cloud, "rebalance")[0].endswith(
+        "is at 50%, and at 25% after 1 move. That includes 1 move to mend what is wrong."
+    )

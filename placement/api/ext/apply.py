@@ -82,6 +82,7 @@ class ApplyWarning(Schema):
             "similar_name",
             "empty_host",
             "disabled_pool",
+            "already_absent",
         ],
         required=True,
     )

@@ -37,6 +37,7 @@ from placement.model.query_texts import in_standard_spelling, query_in
 from placement.model.query_writer import joined
 from placement.model.selection import Selection
 from placement.model.text import decoded
+from placement.services.apply import warnings
 from placement.services.apply.changes import ChangeSet
 from placement.services.what_if import Cloud, Effects, WhatIf, imagining
 from placement.store import flavors
@@ -207,14 +208,30 @@ def _answered(given: Any, mistakes: Mistakes) -> Response:
         ],
         places=list(_places(effects, labels)) if body.get("show_places") else None,
         warnings=[
-            extended(warning, provider=Named(warning.provider, plan.name(warning.provider)))
-            for warning in change.survey.typos
+            *(
+                extended(warning, provider=Named(warning.provider, plan.name(warning.provider)))
+                for warning in change.survey.typos
+            ),
+            *_already_absent(change),
         ],
         hints=[hint for request in requests for hint in request.hints],
         truncated=effects.truncated or before.truncated or after.truncated,
         sync_age=sync_age(change.index.facts.synced_at),
         upper_bound=bool(effects.unknown),
     )
+
+
+def _already_absent(change: WhatIf) -> Iterator[object]:
+    """To an apply it is the goal reached. Here it would pass for a removal at no cost."""
+    missing = {
+        uuid: desired.name or uuid
+        for uuid, desired in change.survey.desired_states.items()
+        if desired.absent and change.before.index.find(uuid) is None
+    }
+    if missing:
+        names = [state.provider.name for state in change.before.index.providers]
+        warning = warnings.already_absent(missing, names)
+        yield extended(warning, provider=Named(warning.provider, missing[warning.provider]))
 
 
 def _requests(additions: Sequence[Mapping[str, Any]], change: WhatIf) -> list[ParsedRequest]:

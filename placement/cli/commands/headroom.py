@@ -46,15 +46,7 @@ def command(client: Client, as_json: bool, patterns: Sequence[str], by: str | No
         display.note(
             f"Up to {more:,} more of a flavor would fit, but that room is promised{until}."
         )
-    left_out: dict[str, int] = {}
-    for row in (row for row in rows if row["left_out"]):
-        name = row["aggregate"]["name"]
-        left_out[name] = max(left_out.get(name, 0), row["left_out"])
-    for name, hosts in left_out.items():
-        display.note(
-            f"In {name}, {display.counted(hosts, 'host')} did not count: a search within an "
-            "aggregate uses no pool that is outside it."
-        )
+    display.note_left_out(rows)
     display.note_sync_age(reply)
     if reply["truncated"]:
         display.note("Some counts were cut short by a limit. `placement fit` counts one in full.")

@@ -155,6 +155,7 @@ def _show_room(plan: Json) -> None:
                 "On": [each["source_host"]["name"] for each in evictions],
                 "To end first": [each["consumer"] for each in evictions],
                 "Name": [each["name"] for each in evictions],
+                "Claim": [each["claim"] for each in evictions],
                 ">Priority": [str(each["priority"]) for each in evictions],
                 "Resources": [summed(each["source"]) for each in evictions],
             }

@@ -89,13 +89,14 @@ def _headline(plan: Json) -> str:
     if before == after and plan["before"] != plan["after"]:
         before, after = f"{plan['before']:.2%}", f"{plan['after']:.2%}"
     fullest, moves = f"The fullest {host} is at {before}", moves_in_waves(plan)
-    mending = f" {_mending(plan)}" if plan["mending_moves"] else ""
+    mends = display.counted(plan["mending_moves"], "move")
+    mending = f" That includes {mends} to mend what is wrong." if plan["mending_moves"] else ""
     if not plan["moves"]:
         return f"{fullest}. No move was found that would help."
     if before != after:
         return f"{fullest}, and at {after} after {moves}.{mending}"
     if len(plan["moves"]) == plan["mending_moves"]:
-        return f"{fullest}.{mending}"
+        return f"{fullest}. {_mending(plan)}"
     were, are = plan["fullest_before"], plan["fullest_after"]
     return f"{were:,} hosts are at {before}, and {are:,} after {moves}.{mending}"
 

@@ -36,8 +36,9 @@ def command(
       placement start-wave plan.json 1
     """
     plan = _read(file)
+    first = "End the plan's evictions and finish" if plan.get("evictions") else "Finish"
     try:
-        with exit_if_no_room(client, as_json, "Finish the earlier waves, or else plan again."):
+        with exit_if_no_room(client, as_json, f"{first} the earlier waves, or else plan again."):
             moving = client.start_wave(plan, wave, uuid=claim)
     except ValueError as error:
         raise Failure(f"{name_of(file)}: {error}") from None

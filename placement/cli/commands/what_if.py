@@ -123,7 +123,7 @@ def _show_figures(reply: Json, each: str, show_all: bool) -> None:
     if fatal or (same and not show_all):
         display.say()
     if fatal:
-        names = listed(domain["name"] or domain["uuid"] for domain in fatal)
+        names = listed(sorted(domain["name"] or domain["uuid"] for domain in fatal))
         display.say(f"It would no longer survive the loss of {names}.")
     if same and not show_all:
         display.say(f"Unchanged: {display.counted(len(same), 'figure')}, which --all shows.")
@@ -189,6 +189,7 @@ def _note_limits(reply: Json) -> None:
         )
     if any(not (each["exact"] or each["upper_bound"]) for each in marked[1:]):
         display.note("A + after a figure means at least so many.")
+    display.note_left_out(row for side in sides for row in side["headroom"])
     if reply["truncated"]:
         display.note("A bound on work was reached, so the truth may be better than this.")
     display.note_sync_age(reply)

@@ -167,6 +167,16 @@ def _typos(plan: ChangeSet, new: Sequence[str], others: Sequence[str]) -> Iterat
             yield ApplyWarning("empty_host", uuid, message)
 
 
+def already_absent(missing: Mapping[str, str], names: Sequence[str]) -> ApplyWarning:
+    """`missing` has the names, by UUID, of those that are declared absent and do not exist."""
+    uuid, name = next(iter(missing.items()))
+    by_short_name = {_gist(each.partition(".")[0]): each for each in names}
+    like = _lookalike(name, {_gist(each): each for each in names}, by_short_name)
+    hint = f" Did you mean {like}?" if like else advice(name, names)
+    message = f"Not found, and so not removed: {listed(missing.values())}.{hint}"
+    return ApplyWarning("already_absent", uuid, message)
+
+
 def _lookalike(
     name: str, by_gist: Mapping[str, str], by_short_name: Mapping[str, str]
 ) -> str | None:

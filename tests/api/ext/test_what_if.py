@@ -300,3 +300,16 @@ def test_the_file_may_be_sent_as_text_and_its_mistakes_have_lines(sqlite_cloud):
     assert reply["after"]["capacity"]["resources"]["MEMORY_MB"]["total"] == 3072
     assert reply["unplaced"][0]["count"] == 1
     assert [mistake["line"] for mistake in error["mistakes"]] == [3, 4]
+
+
+def test_retiring_hosts_that_do_not_exist_is_not_passed_off_as_free(sqlite_cloud):
+    for name in ("old-01", "old-02", "old-10"):
+        sqlite_cloud.add_host(name, VCPU=8)
+
+    mistyped = what_if(sqlite_cloud, {"names": "old-[1-2,10]", "absent": True})
+
+    assert [host["name"] for host in mistyped["hosts"]["removed"]] == ["old-10"]
+    assert [(each["code"], each["message"]) for each in mistyped["warnings"]] == [
+        ("already_absent", "Not found, and so not removed: old-1, old-2. Did you mean old-01?")
+    ]
+    assert what_if(sqlite_cloud, {"names": "old-[01-02]", "absent": True})["warnings"] == []
