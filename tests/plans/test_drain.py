@@ -1,8 +1,11 @@
 """`POST /ext/drain` obeys what is known of each consumer."""
 
+import time
+
 import pytest
 
 from placement.engine.plans import drain
+from placement.model.durations import shown_time
 from tests.support.claims import claim, consumers_of, mover
 from tests.support.cloud import SHARING, allocation_body, holdings_of, new_uuid
 from tests.support.plans import carry_out, destinations, host_with, plan, waves
@@ -263,3 +266,18 @@ def test_a_search_for_a_planned_query_passes_over_disabled_hosts(sqlite_cloud):
     queries = plan["moves"][0]["query"], plan["stranded"][0]["explanation"]["query"]
     found = [cloud.get(f"/allocation_candidates?{query}").json for query in queries]
     assert [len(each["allocation_requests"]) for each in found] == [1, 0]
+
+
+def test_moving_a_booking_changes_no_usage(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "old", 8, 2)
+    claim(cloud, "resources=VCPU:4", start=shown_time(time.time() + 3600), duration=60)
+    host_with(cloud, "new", 8)
+
+    plan = cloud.post("/ext/drain", {"host": "old"}).json
+
+    assert len(plan["moves"]) == 2
+    assert {host["name"]: host["resources"]["VCPU"] for host in plan["usage"]} == {
+        "new": {"capacity": 8, "before": 0, "after": 2},
+        "old": {"capacity": 8, "before": 2, "after": 0},
+    }

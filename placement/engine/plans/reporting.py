@@ -48,10 +48,12 @@ def report(planner: Planner, unknown: Sequence[str] = ()) -> Report:
 
 
 def _usage(planner: Planner) -> Iterator[HostUsage]:
+    """Promised room is no usage, so moving or ending it changes none."""
     index, forest = planner.cloud.index, planner.cloud.forest
-    changes = [(-1, workload.allocations) for workload in planner.evicted.values()]
+    changes = [(-1, each.allocations) for each in planner.evicted.values() if not each.promised]
     for step in planner.steps.values():
-        changes += (-1, step.workload.allocations), (1, step.offer.allocations)
+        if not step.workload.promised:
+            changes += (-1, step.workload.allocations), (1, step.offer.allocations)
     growth: dict[int, Counter[str]] = defaultdict(Counter)
     for sign, allocations in changes:
         for uuid, amounts in allocations.items():
