@@ -70,3 +70,12 @@ def test_every_class_that_runs_out_is_named(sqlite_cloud):
     domains = sqlite_cloud.get("/ext/survival").json["domains"]
 
     assert sorted(domains[0]["limited_by"]) == ["MEMORY_MB", "VGPU"]
+
+
+def test_a_few_large_consumers_do_not_strand_many_small_ones(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "full", 64, 15, 15, *[1] * 30)
+    host_with(cloud, "spare", 30)
+
+    assert survival(cloud, "each=host")[0] == ("full", False, 32, 2)
+    assert len(cloud.post("/ext/drain", {"host": "full"}).json["stranded"]) == 2

@@ -32,7 +32,12 @@ def batches_of(demands: Sequence[Demand]) -> Batches:
 
 
 def in_turn(
-    placer: Placer, demands: Sequence[Demand], urgent: Collection[int] = (), *, go_on: bool = False
+    placer: Placer,
+    demands: Sequence[Demand],
+    urgent: Collection[int] = (),
+    *,
+    go_on: bool = False,
+    smallest_first: bool = False,
 ) -> Assignment:
     """It stops at the first member that finds no place, unless it is to `go_on` without it.
 
@@ -43,7 +48,8 @@ def in_turn(
 
         def ease(demand: Demand) -> tuple[bool, float, float]:
             choice = math.inf if demand.hosts is None else len(demand.hosts)
-            return all(n not in urgent for n in batches[demand]), choice, -placer.scarcity(demand)
+            size = placer.scarcity(demand) * (1 if smallest_first else -1)
+            return all(n not in urgent for n in batches[demand]), choice, size
 
         batches = {demand: batches[demand] for demand in sorted(batches, key=ease)}
     units: dict[AffinityGroup | Demand, Batches] = {}

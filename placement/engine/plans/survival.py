@@ -216,6 +216,10 @@ class Survivor:
             is_certain |= self._sums_fall_short(demands)
             if is_certain and not (explain and len(demands) <= _MOST_COUNTED_EXACTLY):
                 offers = in_turn(placer, demands, go_on=True).offers
+                if explain and len(offers) < len(demands):
+                    # A few large ones may have taken the room of many, which a drain would save.
+                    most = in_turn(placer, demands, go_on=True, smallest_first=True).offers
+                    offers = max(offers, most, key=len)
             else:
                 offers, proven = place_most(placer, demands)
                 is_certain |= proven and not planner.budget.spent
