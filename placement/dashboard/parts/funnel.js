@@ -3,7 +3,7 @@ import { number } from "../lib/format.js";
 
 /**
  * Hosts falling away, reason by reason. Each host is counted under one reason, so they add up.
- * @param {Api.CountedReason[]} reasons
+ * @param {{ hosts: number, message: string }[]} reasons
  * @param {number} fitting
  */
 export function funnel(reasons, fitting) {

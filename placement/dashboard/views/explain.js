@@ -78,7 +78,10 @@ async function answered() {
 
 /** @param {Api.Post["/ext/explain"]} explanation */
 function shown(explanation) {
-  const { reasons, matching_hosts, nearest, suggestions, hints } = explanation;
+  const { reasons, matching_hosts, enabled_hosts, nearest, suggestions, hints } = explanation;
+  const closed = matching_hosts - enabled_hosts;
+  const message = `${closed === 1 ? "takes" : "take"} no new work`;
+  const fallen = closed ? [...reasons, { hosts: closed, message }] : reasons;
   const leftOut = LEFT_OUT.get(asked("of").of);
   const sides = [
     suggestions.length > 0 && card("What would fit", h("ul.items", suggestions.map(suggestion))),
@@ -98,7 +101,7 @@ function shown(explanation) {
     upperBound(explanation),
     hints.map(({ code, message }) => code !== "only_disabled" && notice("warn", message)),
     card("Where the hosts fall away", [
-      funnel(reasons, matching_hosts),
+      funnel(fallen, enabled_hosts),
       h("footer.more", h("code", withNames(explanation.query)), lastSync(explanation)),
     ]),
     sides.some(Boolean) && h("div.columns.even", sides),

@@ -45,7 +45,7 @@ def explain_query(
     filters = binding_filters(cloud, query)
     if ruled:
         return explain(without_closed_pools(cloud, filters), query, limits, budget, only, filters)
-    found = explain(cloud, query, limits, budget, only)
+    found = explain(cloud, query, limits, budget, only, advice_obeys=filters)
     if filters and found.count.matching_hosts:
         hosts = host_trees(index) if only is None else only
         # If there are no steps left for this, the rest is still worth having.
@@ -64,6 +64,7 @@ def explain(
     budget: Budget,
     only: Numbers | None,
     filters: Sequence[HostFilter] = (),
+    advice_obeys: Sequence[HostFilter] = (),
 ) -> Explanation:
     """For the whole cloud, or `only` for some trees."""
     # A pool is no host, yet it may serve a query by itself, so it counts for the verdict.
@@ -94,7 +95,11 @@ def explain(
         found += [split] if split else []
         with contextlib.suppress(TooComplex):
             open_hosts = hosts & allowed_by(cloud, filters).take(trees)
-            suggester = Suggester(cloud, trees, open_hosts, limits, budget)
+            # A smaller request is no help if it fits only hosts that are down or disabled.
+            usable = open_hosts & allowed_by(cloud, advice_obeys).take(trees)
+            suggester = Suggester(
+                cloud, trees, usable if usable.any() else open_hosts, limits, budget
+            )
             for suggestion in suggester.run(tally, unknown, split):
                 explanation.suggestions.append(suggestion)
     return explanation

@@ -340,3 +340,13 @@ def test_one_rule_of_policy_opens_the_routes_to_a_monitoring_role(
     for path in ("explain?resources=VCPU:1", "fit?resources=VCPU:1", "refusals"):
         cloud.as_user(roles="monitor").get(f"/ext/{path}", status=200)
         cloud.as_user(new_uuid(), roles="member").get(f"/ext/{path}", status=403)
+
+
+def test_a_suggestion_is_for_hosts_that_take_work(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.set_traits(cloud.add_host(VCPU=8), ["COMPUTE_STATUS_DISABLED"])
+    cloud.add_host(VCPU=6)
+
+    found = cloud.post("/ext/explain", {"query": "resources=VCPU:10"}).json["suggestions"]
+
+    assert [(each["query"], each["matching_hosts"]) for each in found] == [("resources=VCPU:6", 1)]
