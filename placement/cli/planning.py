@@ -170,7 +170,8 @@ def show_moves(moves: Sequence[Json], names: Mapping[str, str]) -> None:
     moves = sorted(moves, key=lambda move: (move["wave"], move["source_host"]["name"]))
     losses = [described_losses(move["loses"], names) for move in moves]
     # A method tells something only of Nova's servers, which are those with a name.
-    is_known = any(move["name"] or move["method"] != Method.LIVE for move in moves)
+    methods = ["rebook" if move.get("promised") else move["method"] for move in moves]
+    is_known = any(move["name"] for move in moves) or set(methods) != {Method.LIVE.value}
     display.say()
     show_columns(
         {
@@ -179,7 +180,7 @@ def show_moves(moves: Sequence[Json], names: Mapping[str, str]) -> None:
             "Consumer": [move["consumer"] for move in moves],
             "Name": [move["name"] for move in moves],
             "To": [move["host"]["name"] for move in moves],
-            "Method": [move["method"] for move in moves] if is_known else [],
+            "Method": methods if is_known else [],
             "Resources": [summed(move["allocations"]) for move in moves],
             "Loses": losses,
             "Not checked": [", ".join(move["unknown"]) for move in moves],

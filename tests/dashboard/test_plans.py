@@ -4,12 +4,15 @@ import json
 import os
 import re
 import subprocess
+import time
 
 import pytest
 from playwright.sync_api import expect
 
+from placement.model.durations import shown_time
 from tests.support import machine
 from tests.support.browser import tell_facts
+from tests.support.claims import claim
 from tests.support.rules import give
 
 pytestmark = pytest.mark.system
@@ -181,6 +184,31 @@ def test_a_mistake_is_told_under_its_fields_label(tab, server):
         expect(alert).not_to_contain_text(re.compile("among|schema"))
 
 
+def test_hosts_to_remove_may_be_a_pattern_and_must_exist(tab, server):
+    for name in ("old1", "old2", "new"):
+        server.add_host(name, VCPU=8)
+    tab.open("plans/what_if")
+
+    tab.fill_in({"Remove hosts": "old*", "Add hosts like": "old1"})
+    tab.press("Compare")
+    expect(tab.main).to_contain_text("2 hosts removed: old1 old2")
+
+    tab.expect_refusal(400)
+    tab.fill_in({"Remove hosts": "old1, odl2"})
+    tab.press("Compare")
+    expect(tab.main.get_by_role("alert")).to_contain_text("odl2")
+
+
+def test_a_booking_is_not_shown_as_a_running_server(tab, server):
+    server.add_host("old", VCPU=8)
+    claim(server, "resources=VCPU:4", start=shown_time(time.time() + 3600), duration=60)
+    server.add_host("new", VCPU=8)
+
+    tab.open("plans/drain?hosts=old")
+
+    expect(tab.rows("Wave 1")).to_have_text([re.compile("Promised room.*oldnewrebook", re.I)])
+
+
 def test_a_what_if_stands_beside_today_from_the_form_or_a_file(tab, server):
     for name in ("cn1", "cn2"):
         server.allocate(server.add_host(name, VCPU=8), VCPU=6)
@@ -193,6 +221,8 @@ def test_a_what_if_stands_beside_today_from_the_form_or_a_file(tab, server):
     tab.press("Compare")
 
     expect(tab.main).to_contain_text("Everything has a place. 3 hosts, from 2 today, after 1 move.")
+    expect(tab.main).to_contain_text("2 hosts added: what-if-1 what-if-2")
+    expect(tab.main).to_contain_text("1 host removed: cn1")
     expect(tab.rows("Capacity")).to_have_text(["vCPU4675%75%"])
     expect(tab.rows("Headroom")).to_have_text(["small23"])
     expect(tab.rows("Survival").filter(has_text="cn1")).to_have_text("cn11 strandednot there")

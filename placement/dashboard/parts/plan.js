@@ -21,7 +21,13 @@ const METHODS = {
 
 /** @type {Column<Api.PlannedMove | Api.Stranded | Api.Eviction>[]} */
 const RESIDENT = [
-  { title: "Consumer", kind: "lead", cell: ({ consumer, name }) => consumerLink(consumer, name) },
+  {
+    title: "Consumer",
+    kind: "lead",
+    // The member of a booking is no consumer yet, and has no page.
+    cell: ({ consumer, name, promised }) =>
+      promised ? h("span", { title: consumer }, "Promised room") : consumerLink(consumer, name),
+  },
   { title: "Holds", kind: "wide", cell: ({ source }) => held(Object.values(source)) },
   { title: "From", cell: ({ source_host }) => hostLink(source_host) },
 ];
@@ -113,7 +119,13 @@ function losses({ loses }, { names }) {
 }
 
 /** @param {Api.PlannedMove} move */
-function method({ method, unknown }) {
+function method({ method, unknown, promised }) {
+  if (promised)
+    return h(
+      "span",
+      { title: "Only promised room moves: nothing runs there." },
+      badge("plain", "rebook"),
+    );
   const [tone, title] = METHODS[method];
   return [
     h("span", { title }, badge(tone, method)),

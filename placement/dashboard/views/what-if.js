@@ -6,7 +6,7 @@ import { h } from "../lib/dom.js";
 import { amount, counted, label, number, ordered, share } from "../lib/format.js";
 import { commaList, inAggregate, parsedRequest } from "../lib/request.js";
 import { headroomCount, lastSync, survivalOutcome, upperBound } from "../parts/advice.js";
-import { blank, card, heading, notice } from "../parts/basics.js";
+import { blank, card, firstFew, heading, notice } from "../parts/basics.js";
 import { areaField, question, textField } from "../parts/forms.js";
 import { abridged, table } from "../parts/lists.js";
 import { changeMeter, strandedTable } from "../parts/plan.js";
@@ -15,6 +15,7 @@ import { region } from "../parts/region.js";
 /** @typedef {Api.Post["/ext/what_if"]} Answer */
 
 const MOST_COPIES = 10_000;
+const HOSTS_NAMED = 10;
 const SHOWN_KEYS = ["count", "stranded", "exact", "upper_bound"];
 const PURPOSE = "The cloud after some changes, beside today's";
 
@@ -31,7 +32,7 @@ export default function whatIf(tabs) {
     false,
   );
   const fields = [
-    textField("remove", "Remove hosts", "cn1, cn2"),
+    textField("remove", "Remove hosts", "cn1, r03-*"),
     textField("like", "Add hosts like", "cn07"),
     textField("copies", "How many hosts", "1", count),
     h("div.break"),
@@ -51,7 +52,8 @@ export default function whatIf(tabs) {
 
 /** @param {Record<string, string>} asked */
 function changes({ remove, like, copies = "1", request, count = "1", member_of }) {
-  const removed = (commaList(remove) ?? []).map((name) => ({ name, absent: true }));
+  // A selection takes patterns and refuses a mistyped name, which `name` would take as gone already.
+  const removed = remove ? [{ select: { hosts: commaList(remove) }, absent: true }] : [];
   const added = like ? [{ names: `what-if-[1-${copies}]`, like }] : [];
   const work = request && { ...parsedRequest(request), plus: inAggregate(member_of) };
   if (!remove && !like && !work) return undefined;
@@ -69,7 +71,7 @@ async function answered() {
   const answer = await post("/ext/what_if", { ...(body ?? { document }), by, each });
   return h(
     "div.stack",
-    h("div.stack", { role: "status" }, verdict(answer)),
+    h("div.stack", { role: "status" }, verdict(answer), changedHosts(answer)),
     upperBound(answer),
     answer.truncated && notice("warn", "It stopped at a limit, so more may be possible."),
     [...answer.warnings, ...answer.hints].map(({ message }) => notice("warn", message)),
@@ -83,6 +85,20 @@ async function answered() {
           `The first ${number(answer.stranded.length)}. A drain of these hosts lists all.`,
       ),
   );
+}
+
+/** @param {Answer} answer */
+function changedHosts({ hosts }) {
+  const lines = Object.entries(hosts)
+    .filter(([, some]) => some.length)
+    .map(([verb, some]) =>
+      h(
+        "div.row",
+        `${counted(some.length, "host")} ${verb}: `,
+        firstFew(some, ({ name }) => h("span", name), HOSTS_NAMED),
+      ),
+    );
+  return lines.length ? lines : h("p", "No host changes.");
 }
 
 /** @param {Answer} answer */
