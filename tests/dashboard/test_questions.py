@@ -240,3 +240,15 @@ def test_the_filters_take_what_the_page_prints(tab, server):
     tab.open(f"refusals?request_id=req-{new_uuid()}")
     tab.follow("See what it wrote")
     expect(tab.main).to_contain_text("That request changed nothing")
+
+
+def test_the_funnel_ends_at_the_hosts_that_take_work(tab, server):
+    server.add_host(VCPU=8)
+    server.add_host(VCPU=8, traits=["COMPUTE_STATUS_DISABLED"])
+
+    tab.open("explain?request=resources=VCPU:4")
+
+    expect(tab.main).to_contain_text("1 of 2 hosts can take it.")
+    expect(tab.card("Where the hosts fall away").get_by_role("listitem")).to_have_text(
+        ["2hosts", "\N{MINUS SIGN}1takes no new work1 left", "1fits"]
+    )

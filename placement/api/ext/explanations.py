@@ -91,7 +91,7 @@ class NearHost(ProviderName):
 class Suggestion(Schema):
     message = Text(required=True, doc="What to change.")
     query = Text(required=True, doc="The changed query, which does return candidates.")
-    matching_hosts = Integer(required=True, doc="The hosts that fit the changed query.")
+    matching_hosts = Integer(required=True, doc="Those that it fits, among hosts that take work.")
 
 
 class Hint(Schema):
