@@ -2,50 +2,50 @@
 
 declare namespace Api {
   interface Get {
-    "/ext/aggregates": AggregateList;
-    "/ext/audit": AuditFindings;
-    "/ext/capacity": CloudSums;
-    "/ext/claims": ClaimList;
-    [path: `/ext/claims/${string}`]: ClaimReply;
-    "/ext/consumers": ConsumerList;
-    "/ext/consumers/summary": ConsumerSummary;
-    "/ext/events": Events;
     "/ext/explain": ExplainReply;
     "/ext/fit": Fit;
     "/ext/flavors": FlavorList;
     [path: `/ext/flavors/${string}`]: ShownFlavor;
     "/ext/headroom": HeadroomRows;
-    "/ext/history": HistoryEvents;
+    "/ext/refusals": Refusals;
+    "/ext/claims": ClaimList;
+    [path: `/ext/claims/${string}`]: ClaimReply;
+    "/ext": Offers;
+    "/ext/survival": Survival;
+    "/ext/rolls": RollList;
+    [path: `/ext/rolls/${string}`]: RollReply;
+    "/ext/aggregates": AggregateList;
+    "/ext/capacity": CloudSums;
     "/ext/hosts": Hosts;
     [path: `/ext/hosts/${string}`]: HostWithPools;
     "/ext/fullness": Fullness;
-    "/ext": Offers;
     "/ext/nova/facts": FactList;
-    "/ext/survival": Survival;
+    "/ext/consumers": ConsumerList;
+    "/ext/consumers/summary": ConsumerSummary;
     "/ext/quotas": QuotaList;
     [path: `/ext/quotas/${string}`]: QuotaReply;
-    "/ext/refusals": Refusals;
-    "/ext/rolls": RollList;
-    [path: `/ext/rolls/${string}`]: RollReply;
     "/ext/tokens": TokenList;
+    "/ext/audit": AuditFindings;
+    "/ext/events": Events;
+    "/ext/history": HistoryEvents;
   }
   interface Post {
-    "/ext/apply": Applied;
-    "/ext/audit": AuditFindingsWithLeaks;
+    "/ext/explain": ExplainReply;
+    "/ext/fit": Fit;
     [path: `/ext/claims/${string}/confirm`]: ClaimReply;
     [path: `/ext/claims/${string}/revert`]: ClaimReply;
     [path: `/ext/claims/${string}/renew`]: ClaimReply;
-    "/ext/consumers/rules": RulesOutcome;
-    "/ext/explain": ExplainReply;
-    "/ext/fit": Fit;
-    "/ext/nova/facts": FactsOutcome;
-    "/ext/nova/explain": ServerExplanation;
     "/ext/drain": DrainReply;
     "/ext/roll": RollPlanReply;
     "/ext/make_room": RoomReply;
     "/ext/consolidate": ConsolidationReply;
     "/ext/rebalance": RebalanceReply;
     "/ext/what_if": WhatIfReply;
+    "/ext/apply": Applied;
+    "/ext/nova/facts": FactsOutcome;
+    "/ext/nova/explain": ServerExplanation;
+    "/ext/consumers/rules": RulesOutcome;
+    "/ext/audit": AuditFindingsWithLeaks;
   }
   interface AggregateAffinity {
     different_aggregates?: string | Array<string>;
@@ -99,7 +99,7 @@ declare namespace Api {
     new_traits: Array<string>;
   }
   interface ApplyWarning {
-    code: "over_capacity" | "broken_promise" | "outside_units" | "idle_pin" | "nova_owns_root" | "similar_name" | "empty_host" | "disabled_pool";
+    code: "over_capacity" | "broken_promise" | "outside_units" | "idle_pin" | "nova_owns_root" | "similar_name" | "empty_host" | "disabled_pool" | "already_absent";
     provider: ProviderName;
     message: string;
     consumers: Array<string>;
@@ -189,6 +189,7 @@ declare namespace Api {
     ended_at: string | null;
     start: string | null;
     end: string | null;
+    failure?: string;
     name: string | null;
     trait?: string;
     position?: number;

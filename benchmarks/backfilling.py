@@ -17,8 +17,8 @@ from unittest import mock
 
 from benchmarks import harness
 from placement.model.claim import ClaimRequest, Member, Request, Strategy
-from placement.model.parameters import split_query
-from placement.model.query_parser import parse_query
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
 from placement.model.rules import Affinity, ConsumerGroup
 from placement.services.queueing import Wait
 from placement.store.claims import queue

@@ -14,7 +14,7 @@ from random import Random
 
 from benchmarks import harness, worlds
 from benchmarks.harness import median_seconds
-from placement.store.refusals import MOST_KEPT
+from placement.store.history.refusals import MOST_KEPT
 from tests.support import machine
 
 ENABLED = f"root_required=!{worlds.DISABLED}"

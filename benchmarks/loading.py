@@ -10,12 +10,14 @@ import sqlalchemy as sa
 from benchmarks import worlds
 from placement.model.consumer import ConsumerWrite
 from placement.model.inventory import Inventory
-from placement.store import aggregates, allocations, inventories, providers, tables, traits
+from placement.store import tables
 from placement.store.db import schema
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.database import Database
 from placement.store.db.statements import Insert
-from placement.store.vocabulary import TRAITS, add_standard_names
+from placement.store.resources import aggregates, inventories, providers, traits
+from placement.store.resources.vocabulary import TRAITS, add_standard_names
+from placement.store.usage import allocations
 from tests.support.databases import connect
 
 _BATCH = 5000

@@ -14,9 +14,10 @@ from benchmarks import harness, worlds
 from benchmarks.heavy import cpu_seconds
 from placement.model.aggregates import ZONE, Aggregate
 from placement.model.rules import Affinity, ConsumerGroup, QuerySource, Rules, held_by_class
-from placement.store import aggregate_names, rules
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.database import Database
+from placement.store.resources import aggregate_names
+from placement.store.usage import rules
 
 SEARCH = "/allocation_candidates?resources=VCPU:2,MEMORY_MB:4096,DISK_GB:40&limit=10"
 

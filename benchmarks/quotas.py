@@ -9,7 +9,7 @@ from unittest import mock
 
 from benchmarks import harness
 from benchmarks.worlds import World
-from placement.store import quotas
+from placement.store.usage import quotas
 from tests.support import databases
 from tests.support.claims import claim
 from tests.support.services import LocalCloud, write_config

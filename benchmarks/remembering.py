@@ -15,10 +15,10 @@ import sqlalchemy as sa
 
 from benchmarks import harness, searches, worlds
 from placement.model.rules import QuerySource, Rules
-from placement.store import rules, workloads
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.database import Database
-from placement.store.searches import MOST_KEPT
+from placement.store.usage import rules, workloads
+from placement.store.usage.searches import MOST_KEPT
 from tests.support.cloud import allocation_body, holdings_of
 from tests.support.databases import connect
 

@@ -16,9 +16,9 @@ from placement.conf.loading import load
 @functools.cache
 def operations() -> list[Operation]:
     modules = (
-        importlib.import_module(f"{package.__name__}.{module.name}")
+        importlib.import_module(module.name)
         for package in (standard, ext)
-        for module in pkgutil.iter_modules(package.__path__)
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
     )
     return [op for module in modules if "routes" in vars(module) for op in module.routes.operations]
 

@@ -21,8 +21,7 @@ from placement.api.parsing import query_pairs, read_json
 from placement.api.routes import Operation
 from placement.api.service import Service
 from placement.conf.logs import Caller
-from placement.model.author import Author, current_author
-from placement.model.errors import (
+from placement.errors import (
     ConcurrentUpdate,
     Invalid,
     NotFound,
@@ -31,6 +30,7 @@ from placement.model.errors import (
     clipped,
     quoted,
 )
+from placement.model.author import Author, current_author
 from placement.model.names import LONGEST_NAME
 
 LOG = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from http import HTTPStatus
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+from placement import errors
 from placement.api import media
-from placement.model import errors
-from placement.model.errors import PlacementError, clipped
+from placement.errors import PlacementError, clipped
 
 _LONGEST_DETAIL = 8000
 _RETRY_AFTER_SECONDS = 2

@@ -6,7 +6,7 @@ from enum import IntEnum
 import microversion_parse
 
 from placement.api.errors import HttpError
-from placement.model.errors import clipped
+from placement.errors import clipped
 
 HEADER = "OpenStack-API-Version"
 

@@ -1,7 +1,10 @@
 """Reading a request's body and query, by the schemas that its route declares."""
 
+import contextlib
 import functools
+import gc
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import orjson
@@ -9,15 +12,28 @@ from flask import request
 from gunicorn.http.errors import ParseException
 from marshmallow import ValidationError
 
+from placement import errors
 from placement.api import fields
 from placement.api.call import current_call, service, version
 from placement.api.errors import HttpError
 from placement.api.fields import Field
 from placement.api.microversions import Version
-from placement.model import errors
-from placement.model.errors import Invalid, quoted
-from placement.model.mistakes import Path, shown_path
-from placement.model.parameters import Pairs, split_query
+from placement.errors import Invalid, quoted
+from placement.model.queries.parameters import Pairs, split_query
+from placement.text.mistakes import Path, shown_path
+
+
+@contextlib.contextmanager
+def collector_paused(worthwhile: bool = True) -> Iterator[None]:
+    """Walking those objects would take a third of the time, and stop every other thread."""
+    if worthwhile:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if worthwhile:
+            gc.enable()
+
 
 _MOST_VIOLATIONS = 10
 _CHUNK_BYTES = 2**20

@@ -14,8 +14,8 @@ from oslo_policy import policy
 from placement.api import policy_checks
 from placement.api.policy_checks import Entry
 from placement.api.rules import SHARED_RULES, Rule
-from placement.model.errors import Forbidden, SetupError, listed
-from placement.model.text import one_line
+from placement.errors import Forbidden, SetupError, listed
+from placement.text.spelling import one_line
 
 LOG = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from oslo_context.context import RequestContext
 from oslo_policy import policy
 
-from placement.model.errors import SetupError, clipped, quoted
-from placement.model.text import did_you_mean, nearest
+from placement.errors import SetupError, clipped, quoted
+from placement.text.spelling import did_you_mean, nearest
 
 CREDENTIALS = tuple(RequestContext(overwrite=False).to_policy_values())
 _LOCAL_KINDS = {"role", "rule", "system", *CREDENTIALS}

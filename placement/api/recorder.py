@@ -16,18 +16,18 @@ from typing import Any
 
 from placement import engine
 from placement.api import wording
+from placement.errors import PlacementError, TooComplex, clipped
 from placement.model.author import Author
-from placement.model.errors import PlacementError, TooComplex, clipped
 from placement.model.limits import Limits
-from placement.model.parameters import Pairs, split_query
-from placement.model.query import Query
-from placement.model.query_writer import joined
-from placement.model.text import one_line
+from placement.model.queries.parameters import Pairs, split_query
+from placement.model.queries.query import Query
+from placement.model.queries.writer import joined
 from placement.services.mirror import Mirror
-from placement.store import refusals
 from placement.store.db.database import Database
 from placement.store.db.journal import Position
-from placement.store.refusals import Refusal
+from placement.store.history import refusals
+from placement.store.history.refusals import Refusal
+from placement.text.spelling import one_line
 
 LOG = logging.getLogger("placement.refusals")
 

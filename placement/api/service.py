@@ -14,8 +14,8 @@ from placement.services.following import EventFeed
 from placement.services.mirror import Mirror
 from placement.services.queueing import Queue
 from placement.services.search_join import SearchJoin
-from placement.store import vocabulary
 from placement.store.db import schema
+from placement.store.resources import vocabulary
 
 
 class Service:

@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass
 from placement.api.call import current_call
 from placement.api.parsing import query_pairs
 from placement.api.routes import Operation
-from placement.model.errors import Forbidden, PlacementError, quoted
+from placement.errors import Forbidden, PlacementError, quoted
 
 
 @dataclass(frozen=True, slots=True)

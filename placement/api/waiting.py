@@ -20,7 +20,7 @@ from weakref import WeakValueDictionary
 
 from flask import Response, request
 
-from placement.services.news import News
+from placement.services.following import News
 
 T = TypeVar("T")
 

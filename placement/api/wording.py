@@ -2,20 +2,22 @@
 
 from typing import Any
 
-from placement.model.errors import clipped, listed
+from placement.errors import clipped, listed
 from placement.model.explanation import (
     Change,
+    Code,
     Count,
     Hint,
     NotShared,
+    Objection,
     OnlyClosedHosts,
+    Reason,
     SplitAmount,
     TraitOnRoot,
     UnknownName,
     Withheld,
 )
 from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT, is_valid_custom_name
-from placement.model.reasons import Code, Objection, Reason
 
 _MOST_IN_SUMMARY = 6
 # Each follows a count of hosts, or a host's name.

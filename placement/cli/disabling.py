@@ -1,9 +1,9 @@
 """What `placement disable` and `placement enable` share: an apply that selects hosts."""
 
 from placement.cli import display
-from placement.cli.failure import Failure
+from placement.cli.display import Failure
 from placement.client import Client, Json, Refusal
-from placement.model.errors import listed
+from placement.errors import listed
 from placement.model.selection import Selection
 
 

@@ -8,8 +8,15 @@ from typing import Any
 
 import click
 
-from placement.model.durations import shown_duration
-from placement.model.text import printable
+from placement.text.spelling import printable
+from placement.text.units import shown_duration
+
+
+class Failure(click.ClickException):
+    """One clear line, and exit status 2."""
+
+    exit_code = 2
+
 
 harmless = printable
 

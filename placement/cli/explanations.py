@@ -1,15 +1,16 @@
-"""Printing an explanation for a person."""
+"""Printing an explanation for a person, and ending a command that found no room."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from placement.cli.display import bar, counted, note_sync_age, say, table
+from placement.cli.display import bar, counted, note_sync_age, print_json, say, table
 from placement.cli.options.rules import aggregate_names
-from placement.client import Client
+from placement.client import NO_ROOM, Client, Refusal
+from placement.errors import listed
 from placement.model.aggregates import AggregateNames
-from placement.model.errors import listed
-from placement.model.parameters import split_query
-from placement.model.query_writer import joined
+from placement.model.queries.parameters import split_query
+from placement.model.queries.writer import joined
 
 _VERDICTS = {
     "fits": "There is room for it now.",
@@ -88,3 +89,21 @@ def show_hints(hints: Sequence[Mapping[str, Any]]) -> None:
         say()
     for hint in hints:
         say(f"Hint: {hint['message']}")
+
+
+@contextlib.contextmanager
+def exit_if_no_room(client: Client, as_json: bool, advice: str = "") -> Iterator[None]:
+    """That is an answer and not an error, so it goes to standard output, with exit status 1."""
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.code not in (*NO_ROOM, "placement.plan.no_fit"):
+            raise
+        if as_json:
+            print_json({"errors": [refusal.error]})
+        else:
+            say(f"{refusal.message} {advice}".rstrip())
+            if (explanation := refusal.explanation) and explanation["hosts"]:
+                say()
+                show_explanation(client, explanation)
+        raise SystemExit(1) from None

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from placement.cli.failure import Failure
+from placement.cli.display import Failure
 from placement.cli.options.repeated import check_repeats
 
 # Each is `command` in the module of its name under `commands`, with `_` for `-`.

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 import click
 
 from placement.cli import display
+from placement.cli.claims import described_losses, strategy_option, summed
 from placement.cli.options import Command, Option, add_options
 from placement.cli.options.selection import selection_of
-from placement.cli.places import described_losses, strategy_option, summed
 from placement.cli.pursuing.carrying_out import carry_out, expect_consent
 from placement.cli.pursuing.progress import Progress
 from placement.cli.pursuing.pursuit import Goal, Pursuit
 from placement.cli.pursuing.session import Session, opened_session
 from placement.client import Client, Json
 from placement.client.plans import PlanOptions
+from placement.errors import listed
 from placement.model.claim import Strategy
-from placement.model.errors import listed
 from placement.model.facts import Allow, Method
 
 MOVE_OPTIONS = [

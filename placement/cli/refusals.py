@@ -4,15 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from placement.cli.asking_nova import asking_nova
-from placement.cli.failure import Failure
-from placement.cli.syncing import facts_around
+from placement.cli.display import Failure
+from placement.cli.syncing import asking_nova, facts_around
 from placement.client import Client, Json
-from placement.model.errors import listed, quoted
+from placement.errors import listed, quoted
 from placement.model.names import canonical_uuid
-from placement.model.query_texts import request_ids_in
-from placement.model.text import one_line
+from placement.model.queries.shorthand import request_ids_in
 from placement.nova.compute import Compute
+from placement.text.spelling import one_line
 
 # Nova's actions that need a host, with the method of a move.
 _SCHEDULED = {"live-migration": "live", "migrate": "cold", "evacuate": "evacuate"}

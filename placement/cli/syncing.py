@@ -1,14 +1,18 @@
-"""Bringing what is stored here up to date with Nova."""
+"""Connecting to Nova, and bringing what is stored here up to date with it."""
 
+import contextlib
 import itertools
-from collections.abc import Collection, Iterable, Mapping
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from placement.cli.failure import Failure
+import click
+
+from placement.cli.display import Failure, harmless
 from placement.client import Client, Json, Refusal
-from placement.model.errors import listed
+from placement.errors import listed
 from placement.model.names import canonical_uuid
 from placement.model.rules import MOST_CONSUMERS_GIVEN
-from placement.nova.compute import Compute
+from placement.nova.compute import Compute, NovaError
 from placement.nova.facts import KINDS, MOST_FACTS_GIVEN, SETTINGS_KEY, Settings, fields_of
 from placement.nova.sync import (
     SOURCE,
@@ -18,6 +22,20 @@ from placement.nova.sync import (
     as_texts,
     flavor_changes,
 )
+
+
+@contextlib.contextmanager
+def asking_nova() -> Iterator[Compute]:
+    """Nova, with the command's own credentials. An error of Nova's ends the command."""
+    cloud = click.get_current_context().params.get("os_cloud")
+    if not (cloud or os.environ.get("OS_AUTH_URL")):
+        raise Failure("To ask Nova, give --os-cloud, or set the OS_* variables of an openrc file.")
+    try:
+        with contextlib.closing(Compute(cloud)) as compute:
+            yield compute
+    except NovaError as error:
+        raise Failure(harmless(str(error))) from None
+
 
 # So many UUIDs fit in a URL.
 _KEYS_IN_A_QUERY = 80

@@ -16,7 +16,7 @@ from placement.client.errors import (
     Unauthenticated,
     Unreachable,
 )
-from placement.client.events import EventStream
+from placement.client.history import EventStream
 from placement.client.leases import Lease
 from placement.client.queries import Group, build_query
 from placement.client.transport import Json

@@ -1,39 +1,18 @@
 """The client, put together from one class for each subject."""
 
-from placement.client.aggregates import Aggregates
-from placement.client.audit import Audit
+from placement.client.advice import Advice
 from placement.client.consumers import Consumers
 from placement.client.discovery import find_server
-from placement.client.events import Events
-from placement.client.explaining import Explaining
-from placement.client.flavors import Flavors
-from placement.client.headroom import Headroom
 from placement.client.history import History
 from placement.client.hosts import Hosts
 from placement.client.leases import Leases
-from placement.client.nova import Nova
 from placement.client.plans import Plans
 from placement.client.standard import Standard
 from placement.client.teams import Teams
 from placement.client.transport import RETRIES, TIMEOUT_SECONDS, Json
 
 
-class Client(
-    Aggregates,
-    Audit,
-    Consumers,
-    Events,
-    Explaining,
-    Flavors,
-    Headroom,
-    History,
-    Hosts,
-    Leases,
-    Nova,
-    Plans,
-    Standard,
-    Teams,
-):
+class Client(Advice, Consumers, History, Hosts, Leases, Plans, Standard, Teams):
     """A method for every route under `/ext`, and for the common standard calls."""
 
     def routes(self) -> list[Json]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TypedDict, Unpack
 from uuid import UUID, uuid4, uuid5
 
+from placement.client.advice import FlavorRequest
 from placement.client.claims import Claims
-from placement.client.explaining import FlavorRequest
 from placement.client.hosts import Selection
 from placement.client.transport import Json, segment
 

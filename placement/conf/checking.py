@@ -11,8 +11,8 @@ from oslo_policy import opts as policy_options
 
 from placement.conf.ini import Setting, section_name
 from placement.conf.options import OPTIONS
-from placement.model.errors import SetupError, clipped, quoted
-from placement.model.text import did_you_mean, nearest
+from placement.errors import SetupError, clipped, quoted
+from placement.text.spelling import did_you_mean, nearest
 
 # Libraries and deployment tools put options of their own here, so only near misses are reported.
 _SHARED_SECTIONS = {"DEFAULT", "oslo_middleware", "oslo_policy"}

@@ -8,10 +8,10 @@ import time
 from oslo_config import cfg
 from sqlalchemy import exc
 
-from placement.model.errors import SetupError
-from placement.model.text import one_line
+from placement.errors import SetupError
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.database import Database
+from placement.text.spelling import one_line
 
 LOG = logging.getLogger(__name__)
 

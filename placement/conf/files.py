@@ -4,8 +4,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from placement.model.errors import SetupError
-from placement.model.text import decoded
+from placement.errors import SetupError
+from placement.text.spelling import decoded
 
 # Real ones have some tens of kB.
 MOST_BYTES = 2 * 2**20

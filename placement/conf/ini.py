@@ -5,7 +5,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from placement.conf.files import read_text
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 
 _OPTION = re.compile(r"([^=:\[][^=:]*)[=:](.*)")
 _SECTION = re.compile(r"\[(.+?)\]\s*(?:[#;].*)?")

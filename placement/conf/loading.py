@@ -21,8 +21,8 @@ from oslo_policy import opts as policy_options
 from placement.conf import checking, ini, logs
 from placement.conf.files import scratch_folder
 from placement.conf.options import OPTIONS
-from placement.model.errors import SetupError
-from placement.model.text import one_line
+from placement.errors import SetupError
+from placement.text.spelling import one_line
 
 LOG = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from oslo_context.context import RequestContext
 
-from placement.model.text import printable
+from placement.text.spelling import printable
 
 
 class Caller(RequestContext):

@@ -29,10 +29,8 @@ from placement.engine.reports.audit import (
     find_violations,
     on_closed_hosts,
 )
-from placement.engine.reports.capacity import report_capacity
-from placement.engine.reports.host_kinds import report_host_kinds
-from placement.engine.reports.hosts import list_fullness, list_trees, show_tree
-from placement.engine.reports.openings import report_openings
+from placement.engine.reports.capacity import report_capacity, report_openings
+from placement.engine.reports.hosts import list_fullness, list_trees, report_host_kinds, show_tree
 from placement.engine.rules import rules_of_leaving
 from placement.engine.solver.one_packing import find_packing
 

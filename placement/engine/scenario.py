@@ -8,8 +8,7 @@ import numpy as np
 from placement.engine.arrays import Mask, Numbers, replaced
 from placement.engine.index.areas import slots_of
 from placement.engine.index.index import Index
-from placement.engine.index.inventory import InventoryColumns
-from placement.engine.index.sums import TreeSums
+from placement.engine.index.inventory import InventoryColumns, TreeSums
 from placement.model.consumer import Allocations
 from placement.model.provider import Provider
 

@@ -1,1 +1,1 @@
-"""Records, errors and the rules that every layer shares. Standard library only."""
+"""Records, and the rules that every layer shares."""

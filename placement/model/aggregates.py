@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from placement.model.errors import Invalid, PlacementError, quoted
+from placement.errors import Invalid, PlacementError, quoted
 from placement.model.names import CANONICAL_UUID, canonical_uuid
-from placement.model.parameters import Pairs
-from placement.model.text import did_you_mean, nearest
+from placement.model.queries.parameters import Pairs
+from placement.text.spelling import did_you_mean, nearest
 
 ZONE = "zone"
 """The kind of aggregate that no move may leave."""

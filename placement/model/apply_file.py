@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from placement.model import documents, units
+from placement.errors import Invalid, quoted
 from placement.model.declaration import MOST_ADDITIONS, MOST_PROVIDERS
-from placement.model.documents import Pairs
-from placement.model.errors import Invalid, quoted
-from placement.model.mistakes import MOST_MISTAKES, Path, shown_path
 from placement.model.selection import as_required
-from placement.model.text import printable
+from placement.text import documents, units
+from placement.text.documents import Pairs
+from placement.text.mistakes import MOST_MISTAKES, Path, shown_path
+from placement.text.spelling import printable
 
 Converter = Callable[[Any, Path], Any]
 

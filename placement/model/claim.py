@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from placement.errors import Invalid
 from placement.model.consumer import Allocations
-from placement.model.errors import Invalid
-from placement.model.query import Query
+from placement.model.queries.query import Query
 from placement.model.rules import ConsumerGroup
 
 MOST_MEMBERS = 1000

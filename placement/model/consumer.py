@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple
 
-from placement.model.errors import ConcurrentUpdate, quoted
+from placement.errors import ConcurrentUpdate, quoted
 
 # Provider UUID, then resource class, then amount.
 Allocations = Mapping[str, Mapping[str, int]]

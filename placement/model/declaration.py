@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from placement.model.errors import Invalid
+from placement.errors import Invalid
 from placement.model.inventory import Inventory
 from placement.model.lineage import Keep
-from placement.model.mistakes import Path
 from placement.model.provider import ProviderState
-from placement.model.ranges import NameRange
 from placement.model.selection import Selection
+from placement.text.mistakes import Path
+from placement.text.ranges import NameRange
 
 MOST_PROVIDERS = 200_000
 MOST_ADDITIONS = 100

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
 from typing import NamedTuple
 
-from placement.model.errors import Invalid
+from placement.errors import Invalid
 
 Parents = Mapping[str, str | None]
 """By UUID. It has every ancestor of those asked about."""

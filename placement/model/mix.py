@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from placement.model.errors import Invalid
-from placement.model.parameters import split_query
-from placement.model.query import Group, Query
-from placement.model.query_parser import parse_query
-from placement.model.query_writer import query_text
+from placement.errors import Invalid
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
+from placement.model.queries.query import Group, Query
+from placement.model.queries.writer import query_text
 from placement.model.rules import Workload, adds_up
 
 Mix = tuple[tuple[str, int], ...]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from placement.model.errors import ConcurrentUpdate, NotFound, clipped, quoted
+from placement.errors import ConcurrentUpdate, NotFound, clipped, quoted
 from placement.model.inventory import Inventory
 
 

@@ -1,9 +1,10 @@
 """Sums and lists over the whole cloud."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from placement.model.provider import ProviderState
-from placement.model.query import Condition
+from placement.model.queries.query import Condition
 
 TREE_KINDS = ("host", "pool", "empty")
 HOST_STATES = ("enabled", "disabled", "down")
@@ -89,3 +90,15 @@ class HostFullness(NamedTuple):
     """Those that are in use on a provider which has reserved all of them."""
     aggregates: tuple[str, ...]
     """Of its root."""
+
+
+CPU_CLASSES = ("VCPU", "PCPU")
+OWNER_TRAIT = "OWNER_NOVA"
+
+
+class HostKinds(NamedTuple):
+    bare_metal_classes: Sequence[str]
+    """The commonest custom classes of hosts that have no CPUs."""
+    has_hypervisors: bool
+    is_partly_novas: bool
+    """Whether some of the hypervisors have `OWNER_TRAIT` and some do not."""

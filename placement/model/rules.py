@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from placement.model.consumer import Allocations
 from placement.model.facts import MOBILE, NO_NEEDS, Mobility, Needs
-from placement.model.query import Query
+from placement.model.queries.query import Query
 
 MOST_CONSUMERS_GIVEN = 10_000
 MOST_LABELS = 64

@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
+from placement.errors import listed
 from placement.model.aggregates import AggregateNames
-from placement.model.errors import listed
-from placement.model.parameters import Grammar, parse_member_of, parse_required
-from placement.model.query import Condition
+from placement.model.queries.parameters import Grammar, parse_member_of, parse_required
+from placement.model.queries.query import Condition
 
 MOST_SELECTED = 10_000
 """Names in one selection."""

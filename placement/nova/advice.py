@@ -4,13 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from placement.model.errors import clipped, listed
-from placement.model.host_kinds import CPU_CLASSES, OWNER_TRAIT, HostKinds
+from placement.errors import clipped, listed
 from placement.model.names import LONGEST_NAME, is_valid_custom_name
-from placement.model.parameters import NAMED_SUFFIX
-from placement.model.query import Query
+from placement.model.queries.parameters import NAMED_SUFFIX
+from placement.model.queries.query import Query
+from placement.model.reports import CPU_CLASSES, OWNER_TRAIT, HostKinds
 from placement.model.rules import asked_by_class
-from placement.model.text import nearest
 from placement.nova.flavor import Flavor
 from placement.nova.translation import (
     CHOICES,
@@ -20,6 +19,7 @@ from placement.nova.translation import (
     Translation,
     custom_name,
 )
+from placement.text.spelling import nearest
 
 Hint = dict[str, Any]
 

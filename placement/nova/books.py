@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from placement.model.consumer import Allocations, Consumer
-from placement.model.host_kinds import CPU_CLASSES
 from placement.model.names import SHARING_TRAIT, is_custom
 from placement.model.provider import ProviderState
+from placement.model.reports import CPU_CLASSES
 from placement.model.rules import held_by_class
 from placement.nova.records import Server
 

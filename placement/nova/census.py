@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from placement.model.errors import Invalid
+from placement.errors import Invalid
 from placement.model.rules import asked_by_class
 from placement.nova.compute import Compute, Json
 from placement.nova.flavor import Flavor

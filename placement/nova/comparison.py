@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
 from typing import NamedTuple
 
+from placement.errors import clipped, listed
 from placement.model.audit import (
     AuditRequest,
     Check,
@@ -15,13 +16,12 @@ from placement.model.audit import (
     rewriting,
 )
 from placement.model.consumer import Allocations, Consumer, ConsumerWrite
-from placement.model.durations import shown_duration
-from placement.model.errors import clipped, listed
-from placement.model.host_kinds import CPU_CLASSES
+from placement.model.reports import CPU_CLASSES
 from placement.model.rules import held_by_class
 from placement.nova.books import Books
 from placement.nova.lists import NovaLists
 from placement.nova.records import DELETED, Migration, Server
+from placement.text.units import shown_duration
 
 _COMPUTE_TRAIT = "COMPUTE_NODE"
 _HEAL = "`nova-manage placement heal_allocations --instance UUID`"

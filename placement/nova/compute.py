@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
-from placement.model.text import one_line
 from placement.nova.records import UNKNOWN
+from placement.text.spelling import one_line
 
 Json = dict[str, Any]
 Version = tuple[int, int]

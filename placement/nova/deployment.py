@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from oslo_config import iniparser, types
 
-from placement.model.errors import SetupError, quoted
+from placement.errors import SetupError, quoted
 from placement.model.inventory import MAX_AMOUNT
 from placement.model.names import canonical_uuid
-from placement.model.text import did_you_mean, nearest
 from placement.nova.facts import Settings
 from placement.nova.filters import FORMER_FILTERS, SCHEDULER_FILTERS
+from placement.text.spelling import did_you_mean, nearest
 
 _WORD = r"[\w.-]{1,255}"
 _OF_SCHEDULER = (

@@ -17,9 +17,9 @@ from typing import Any, TypeVar, cast
 
 import os_traits
 
-from placement.model.errors import clipped
+from placement.errors import clipped
 from placement.model.facts import HostFacts, HostRule, Needs
-from placement.model.query import Condition, Query
+from placement.model.queries.query import Condition, Query
 from placement.nova.facts import SETTINGS_KEY, Facts, Host, Settings
 from placement.nova.flavor import PLAIN_IMAGE, PROPERTIES, Flavor, Image
 from placement.nova.translation import DEVICE_KEYS, with_image

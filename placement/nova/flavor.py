@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import yaml
 
-from placement.model.text import decoded, printable
+from placement.text.spelling import decoded, printable
 
 # A narrow terminal breaks these over several lines of the table.
 _LONG_FIELDS = ("OS-FLV-EXT-DATA:ephemeral", "properties")

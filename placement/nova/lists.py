@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from typing import Any, NamedTuple, Self, TypeVar
 
-from placement.model.errors import Invalid, quoted
+from placement.errors import Invalid, quoted
 from placement.model.names import canonical_uuid
 from placement.nova.records import DELETED, UNKNOWN, Migration, Server
 from placement.nova.tables import Line, Row, expect_readable_size, is_blank, rows

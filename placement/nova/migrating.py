@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from placement.model.errors import listed
+from placement.errors import listed
 from placement.model.facts import Method
-from placement.model.text import one_line
 from placement.nova.compute import Compute, Json, NoAnswer, NovaError
 from placement.nova.records import DELETED, UNKNOWN, Migration
+from placement.text.spelling import one_line
 
 HOST, NODE = "OS-EXT-SRV-ATTR:host", "OS-EXT-SRV-ATTR:hypervisor_hostname"
 

@@ -10,10 +10,10 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from placement.model.errors import Invalid
-from placement.model.parameters import split_query
-from placement.model.query import Condition, Group, Query
-from placement.model.query_parser import parse_query
+from placement.errors import Invalid
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
+from placement.model.queries.query import Condition, Group, Query
 from placement.model.rules import (
     QuerySource,
     Rules,

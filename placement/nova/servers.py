@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from placement.model.facts import HostRule, Method, Mobility, Needs
-from placement.model.query import Query
-from placement.model.query_writer import query_text
+from placement.model.queries.query import Query
+from placement.model.queries.writer import query_text
 from placement.model.rules import (
     Affinity,
     ConsumerGroup,

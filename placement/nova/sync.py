@@ -10,12 +10,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from placement.errors import Invalid
 from placement.model.aggregates import ZONE, Aggregate, name_flaw
-from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME
-from placement.model.query_writer import query_text
+from placement.model.queries.writer import query_text
 from placement.model.rules import Affinity, QuerySource, Rules, held_by_class
-from placement.model.text import printable
 from placement.nova.attachments import find_attachments
 from placement.nova.compute import Compute, Json
 from placement.nova.facts import (
@@ -36,6 +35,7 @@ from placement.nova.flavor import UNKNOWN_IMAGE, Flavor, Image
 from placement.nova.records import UNKNOWN, Migration
 from placement.nova.servers import AFFINITIES, Servers
 from placement.nova.translation import translate
+from placement.text.spelling import printable
 
 SOURCE = "nova"
 

@@ -10,10 +10,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from placement.model import documents
-from placement.model.errors import Invalid
+from placement.errors import Invalid
 from placement.model.names import canonical_uuid
-from placement.model.text import decoded
+from placement.text import documents
+from placement.text.spelling import decoded
 
 _LONGEST_LINE = 2**20
 _MOST_COLUMNS = 200

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import os_resource_classes
 
-from placement.model.errors import Invalid, clipped, quoted
+from placement.errors import Invalid, clipped, quoted
 from placement.model.names import CUSTOM_PREFIX, DISABLED_TRAIT, is_custom, is_valid_custom_name
-from placement.model.parameters import NAMED_SUFFIX
-from placement.model.query import Condition, Group, Query
-from placement.model.query_parser import GROUP_POLICIES
+from placement.model.queries.parameters import NAMED_SUFFIX
+from placement.model.queries.parser import GROUP_POLICIES
+from placement.model.queries.query import Condition, Group, Query
 from placement.nova.flavor import PLAIN_IMAGE, Flavor, Image, is_true
 
 STANDARD_CLASSES = frozenset(os_resource_classes.STANDARDS)

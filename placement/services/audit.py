@@ -19,7 +19,7 @@ from placement.model.audit import (
     SkippedCheck,
     Violation,
 )
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 from placement.model.promises import Span, Standing
 from placement.model.provider import ProviderState
 from placement.model.rules import Rules
@@ -29,11 +29,13 @@ from placement.nova.lists import NovaLists
 from placement.services.claimer import not_indexed
 from placement.services.mirror import Mirror
 from placement.services.outgrown import Outgrown
-from placement.store import audit as in_database
-from placement.store import consumer_lists, promises, rules, states, workloads
-from placement.store.consumer_lists import ConsumerPage
+from placement.store.claims import promises
 from placement.store.db.database import Database
 from placement.store.db.transaction import Transaction
+from placement.store.resources import provider_loading
+from placement.store.usage import audit as in_database
+from placement.store.usage import consumer_lists, rules, workloads
+from placement.store.usage.consumer_lists import ConsumerPage
 
 # Nova's lists say more of such a consumer than the books can.
 _EXPLAINED_BY_NOVA = (FindingKind.SEVERAL_HOSTS, FindingKind.OLD_MIGRATION)
@@ -189,7 +191,9 @@ def _report(
     for violation in page:
         if violation.kind is FindingKind.SEVERAL_HOSTS:
             described.update(allocations[violation.consumer])
-    providers = states.some(tx, described, states.names(tx)) if described else []
+    providers = (
+        provider_loading.some(tx, described, provider_loading.names(tx)) if described else []
+    )
     return Report(
         Counter(violation.kind for violation in found),
         comparison,
@@ -204,6 +208,6 @@ def _report(
 
 def _compared(tx: Transaction, audit_request: AuditRequest, lists: NovaLists) -> Comparison:
     consumers = consumer_lists.every(tx).consumers
-    with states.every(tx, states.names(tx)) as providers:
+    with provider_loading.every(tx, provider_loading.names(tx)) as providers:
         books = Books(providers, consumers)
     return compare(lists, books, audit_request, tx.now)

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from placement import engine
-from placement.model.budget import Budget
+from placement.errors import Conflict, Invalid, PlacementError, TooComplex, Unavailable, clipped
 from placement.model.claim import (
     EARLIEST,
     LONGEST_TTL,
@@ -21,26 +21,18 @@ from placement.model.claim import (
     Strategy,
 )
 from placement.model.consumer import Allocations
-from placement.model.errors import (
-    Conflict,
-    Invalid,
-    PlacementError,
-    TooComplex,
-    Unavailable,
-    clipped,
-)
 from placement.model.explanation import Unplaced
-from placement.model.limits import Limits
+from placement.model.limits import Budget, Limits
 from placement.model.names import SHARING_TRAIT
 from placement.model.promises import LAST, Outlook, Rank, Waiter
 from placement.model.provider import ProviderState
 from placement.model.rules import held_by_class
 from placement.services.mirror import Mirror
-from placement.store import promises, quotas
-from placement.store.claims import commit
+from placement.store.claims import commit, promises
 from placement.store.claims.commit import Made
 from placement.store.claims.draft import Basis, StaleProposal
 from placement.store.db.database import Database
+from placement.store.usage import quotas
 
 _TIMEOUT_SECONDS = 60.0
 _MOST_UNEXPLAINED_LOSSES = 3

@@ -1,15 +1,37 @@
-"""Reading events for many followers at once."""
+"""What waiting requests are told of recent writes, and reading events for many followers."""
 
 import threading
 import time
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from placement.services.news import News
-from placement.store import events
+from placement.model.promises import Opening
 from placement.store.db.database import Database
 from placement.store.db.journal import Position
-from placement.store.events import Batch, Cursor
-from placement.store.history_lists import Entry, Selection
+from placement.store.history import events
+from placement.store.history.events import Batch, Cursor
+from placement.store.history.history_lists import Entry, Selection
+
+
+class News(NamedTuple):
+    earlier: Position | None
+    position: Position
+    openings: Sequence[Opening] | None
+    """For each host that may have more to offer than before.
+
+    None if that could be any host.
+    """
+
+    @property
+    def any_write(self) -> bool:
+        return self.position != self.earlier
+
+    def may_make_room_for(self, amounts: Mapping[str, int], may_use_promised: bool) -> bool:
+        if self.openings is None:
+            return True
+        rooms = (each.unused if may_use_promised else each.free for each in self.openings)
+        return any(all(room[name] >= n for name, n in amounts.items()) for room in rooms)
+
 
 _BATCHES_KEPT, _LARGEST_BATCH_KEPT = 8, 10_000
 

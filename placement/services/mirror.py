@@ -10,17 +10,17 @@ from collections.abc import Collection, Iterator
 
 from placement.engine import Index, report_openings
 from placement.model.claim import Strategy
-from placement.model.query import Query
+from placement.model.queries.query import Query
 from placement.services.facts import FactReader
+from placement.services.following import News
 from placement.services.mix import MixReader
-from placement.services.news import News
-from placement.store import states
 from placement.store.claims import names as room_names
 from placement.store.db import journal
 from placement.store.db.database import Database
 from placement.store.db.journal import Position
 from placement.store.db.transaction import Changes, Transaction
-from placement.store.states import Names
+from placement.store.resources import provider_loading
+from placement.store.resources.provider_loading import Names
 
 LOG = logging.getLogger(__name__)
 
@@ -149,9 +149,9 @@ class Mirror:
             position = journal.position(tx)
             self._rebuild(tx)
         else:
-            names = states.names(tx) if changes.names or suspect else self._names
+            names = provider_loading.names(tx) if changes.names or suspect else self._names
             reloaded = changes.reload.union(self._outdated_by(changes), suspect)
-            loaded = states.some(tx, reloaded, names)
+            loaded = provider_loading.some(tx, reloaded, names)
             index = self._begin_changing()
             if names is not self._names:
                 self._learn(names)
@@ -187,8 +187,8 @@ class Mirror:
     def _rebuild(self, tx: Transaction) -> None:
         began = time.monotonic()
         self._position, self._index, self._readers = None, Index(), set()
-        self._learn(states.names(tx))
-        with _kept_from_the_collector(), states.every(tx, self._names) as every:
+        self._learn(provider_loading.names(tx))
+        with _kept_from_the_collector(), provider_loading.every(tx, self._names) as every:
             self._index.update(every)
         LOG.info("Indexed %d providers in %.2f s", len(self._index), time.monotonic() - began)
 

@@ -4,9 +4,9 @@ from collections.abc import Collection, Hashable, Mapping
 from typing import NamedTuple
 
 from placement.model.mix import Mix, mix_of, request_like
-from placement.store import sample, workloads
 from placement.store.db.database import Database
 from placement.store.db.transaction import Transaction
+from placement.store.usage import workloads
 
 
 class _Learnt(NamedTuple):
@@ -33,15 +33,15 @@ class MixReader:
     def current(self, classes: Collection[str]) -> Mix:
         """`classes` are all that exist. Renaming one changes allocations, but not their stamps."""
         old = self._learnt if self._learnt.classes == classes else _NOTHING
-        if self._database.read_autocommit(sample.digest) == old.digest:
+        if self._database.read_autocommit(workloads.digest) == old.digest:
             return old.mix
         self._learnt = learnt = self._database.read(_learn, old._replace(classes=classes))
         return learnt.mix
 
 
 def _learn(tx: Transaction, old: _Learnt) -> _Learnt:
-    stamps = sample.stamps(tx)
+    stamps = workloads.stamps(tx)
     requests = {u: old.requests[u] for u in old.requests if stamps.get(u) == old.stamps[u]}
     changed = workloads.find(tx, stamps.keys() - requests.keys())
     requests |= {uuid: request_like(consumer) for uuid, consumer in changed.items()}
-    return _Learnt(old.classes, sample.digest(tx), stamps, requests, mix_of(requests.values()))
+    return _Learnt(old.classes, workloads.digest(tx), stamps, requests, mix_of(requests.values()))

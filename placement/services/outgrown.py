@@ -5,14 +5,14 @@ import dataclasses
 from typing import NamedTuple
 
 from placement import engine
-from placement.model.errors import Invalid, TooComplex
+from placement.errors import Invalid, TooComplex
 from placement.model.limits import Limits
-from placement.model.parameters import split_query
-from placement.model.query import Query
-from placement.model.query_parser import parse_query
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
+from placement.model.queries.query import Query
 from placement.services.mirror import Mirror
-from placement.store import searches
 from placement.store.db.database import Database
+from placement.store.usage import searches
 
 _SEARCHES_READ = 50
 _SEARCHES_TRIED = 5

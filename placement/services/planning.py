@@ -4,16 +4,17 @@ from collections.abc import Callable, Collection, Mapping
 from typing import TypeVar
 
 from placement.engine import Index, with_every_promise
-from placement.model.budget import Budget
 from placement.model.claim import Strategy
+from placement.model.limits import Budget
 from placement.model.plan import Residents
 from placement.model.promises import LAST, Rank
 from placement.model.rules import Workload
 from placement.services.claimer import not_indexed, too_busy
 from placement.services.facts import FactReader
 from placement.services.mirror import Mirror
-from placement.store import promises, workloads
+from placement.store.claims import promises
 from placement.store.db.database import Database
+from placement.store.usage import workloads
 
 T = TypeVar("T")
 

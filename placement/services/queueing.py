@@ -8,19 +8,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from placement import engine
+from placement.errors import Conflict, TooComplex
 from placement.model.claim import Claim, ClaimRequest, Proposal, State
-from placement.model.errors import Conflict, TooComplex
 from placement.model.limits import Limits
 from placement.model.promises import Outlook, Rank, Waiter
 from placement.services.claimer import Claimer, InLine, Refused
+from placement.services.following import News
 from placement.services.mirror import Mirror
-from placement.services.news import News
-from placement.store import promises, quotas
-from placement.store.claims import queue, records
+from placement.store.claims import promises, queue, records
 from placement.store.claims.commit import Made
 from placement.store.db.database import Database
 from placement.store.db.transaction import Transaction
-from placement.store.quotas import OverQuota
+from placement.store.usage import quotas
+from placement.store.usage.quotas import OverQuota
 
 _KEEP_UP_SECONDS = queue.LAPSE_SECONDS / 3
 # A host may change in ways that free nothing, and yet let a claim in.

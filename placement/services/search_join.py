@@ -14,18 +14,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from placement import engine
+from placement.errors import Invalid
 from placement.model.consumer import Allocations, ConsumerWrite
-from placement.model.errors import Invalid
 from placement.model.limits import Limits
-from placement.model.parameters import Grammar, heeded, split_query
-from placement.model.query_parser import parse_query
-from placement.model.query_writer import joined
+from placement.model.queries.parameters import Grammar, heeded, split_query
+from placement.model.queries.parser import parse_query
+from placement.model.queries.writer import joined
 from placement.model.rules import Rules, Workload, asked_by_class, held_by_class
 from placement.services.claimer import not_indexed
 from placement.services.mirror import Mirror
-from placement.store import searches
 from placement.store.db.database import Database
-from placement.store.searches import Match, Search
+from placement.store.usage import searches
+from placement.store.usage.searches import Match, Search
 
 LOG = logging.getLogger(__name__)
 

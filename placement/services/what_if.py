@@ -19,13 +19,11 @@ from typing import NamedTuple
 from placement import engine
 from placement.engine import Index
 from placement.model import lineage
-from placement.model.budget import Budget
 from placement.model.claim import Request
 from placement.model.consumer import Allocations
 from placement.model.declaration import NOTHING, Allocation, Declaration, Outline
 from placement.model.inventory import Inventory
-from placement.model.limits import Limits
-from placement.model.mistakes import Mistakes
+from placement.model.limits import Budget, Limits
 from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT
 from placement.model.plan import Move, Place, PlanOptions, Stranded
 from placement.model.provider import Provider, ProviderState
@@ -39,9 +37,12 @@ from placement.services.apply.changes import ChangeSet
 from placement.services.apply.surveying import Survey
 from placement.services.claimer import not_indexed, too_busy
 from placement.services.mirror import Mirror
-from placement.store import promises, trees, workloads
+from placement.store.claims import promises
 from placement.store.db.database import Database
 from placement.store.db.transaction import Transaction
+from placement.store.resources import trees
+from placement.store.usage import workloads
+from placement.text.mistakes import Mistakes
 
 Cell = tuple[str, str]
 """A provider and a resource class."""

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import bindparam, func, select
 
-from placement.model.errors import NotFound, PlacementError, quoted
+from placement.errors import NotFound, PlacementError, quoted
 from placement.model.names import is_storable
-from placement.model.text import did_you_mean, nearest
 from placement.store import tables as t
 from placement.store.db.scans import page_of
 from placement.store.db.statements import Insert
 from placement.store.db.transaction import Event, LostRace, Transaction
+from placement.text.spelling import did_you_mean, nearest
 
 _C = t.flavors.c
 _COUNT = select(func.count(_C.name))

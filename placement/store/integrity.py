@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from sqlalchemy import exists, select
 
-from placement.store import providers
 from placement.store import tables as t
 from placement.store.db.statements import Insert, Update
 from placement.store.db.transaction import Transaction
+from placement.store.resources import providers
 
 _TREES = select(t.providers.c.uuid, t.providers.c.parent_uuid, t.providers.c.root_uuid)
 _SET_ROOT = Update(t.providers, "root_uuid")

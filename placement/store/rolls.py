@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import bindparam, func, literal_column, select
 
-from placement.model.errors import Conflict, Invalid, NotFound, listed, quoted
+from placement.errors import Conflict, Invalid, NotFound, listed, quoted
 from placement.model.names import is_storable
 from placement.model.roll import LEASE_SECONDS, OUT, HostState, Roll, RollHost, RollState
 from placement.store import tables as t

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import bindparam, select
 
-from placement.model.errors import Conflict, NotFound, quoted
+from placement.errors import Conflict, NotFound, quoted
 from placement.model.names import TOKEN_PREFIX, is_storable
 from placement.store import tables as t
 from placement.store.db.statements import Insert

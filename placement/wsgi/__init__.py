@@ -2,8 +2,8 @@
 
 from wsgiref.types import WSGIApplication
 
-from placement.api.collector import collector_paused
-from placement.model.errors import SetupError
+from placement.api.parsing import collector_paused
+from placement.errors import SetupError
 
 
 def init_application() -> WSGIApplication:

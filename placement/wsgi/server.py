@@ -9,7 +9,7 @@ from typing import Any
 from gunicorn.app.base import BaseApplication
 
 from placement.api.app import Application
-from placement.model.errors import SetupError, Unavailable
+from placement.errors import SetupError, Unavailable
 from placement.wsgi.connection import ClientLimits
 
 _SECONDS_TO_FINISH = 120

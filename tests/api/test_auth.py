@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from tests.support.cloud import Cloud
 from tests.support.routes import ROUTES
 from tests.support.services import LocalCloud

@@ -7,7 +7,7 @@ from marshmallow import ValidationError
 from placement.api import fields
 from placement.api.fields import Array, Integer, Map, Number, Object, OneOf, Schema, Text
 from placement.api.microversions import LATEST, Version
-from placement.model.mistakes import MOST_MISTAKES
+from placement.text.mistakes import MOST_MISTAKES
 
 
 class Tree(Schema):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pytest
 
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from tests.support.cloud import Cloud
 
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from placement.api import catalog, parsing
 from placement.api.microversions import LATEST
-from placement.model.errors import clipped, quoted
+from placement.errors import clipped, quoted
 from placement.model.limits import Limits
 from tests.support import databases
 from tests.support.cloud import ANY_STATUS, Cloud, Reply, allocation_body, new_uuid

@@ -12,7 +12,7 @@ from placement.api import catalog
 from placement.api.policy import Policy
 from placement.api.rules import Rule
 from placement.conf.loading import load
-from placement.model.errors import Forbidden, SetupError
+from placement.errors import Forbidden, SetupError
 from tests.support.services import LocalCloud, write_config
 
 Start = Callable[..., Policy]

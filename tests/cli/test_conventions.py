@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from placement.api import catalog
 from placement.cli.main import main
-from placement.cli.options.durations import whole_period
+from placement.cli.options.quantities import whole_period
 from placement.client import Client
 from tests.support import machine
 from tests.support.claims import claim

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from placement.model.durations import parse_duration
+from placement.text.units import parse_duration
 from tests.support.claims import claim, path_of
 from tests.support.cloud import SHARING, allocation_body, new_uuid
 from tests.support.reading import DAY, make_older, placement

@@ -11,7 +11,7 @@ import pytest
 
 from placement.conf.database import open_database
 from placement.conf.loading import Configuration, load, start_logging
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from tests.support.managing import logging_restored
 
 Read = Callable[[str | bytes], Configuration]

@@ -9,7 +9,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from placement.model.durations import shown_time
+from placement.text.units import shown_time
 from tests.support import machine
 from tests.support.browser import tell_facts
 from tests.support.claims import claim

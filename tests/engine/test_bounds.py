@@ -1,6 +1,7 @@
 """One bound covers all the work of a request, and no request changes what another reads."""
 
 import threading
+import time
 from collections import Counter
 from unittest.mock import patch
 
@@ -11,16 +12,14 @@ from placement.engine.explain import objections
 from placement.engine.filter.view import View
 from placement.engine.index import forest
 from placement.engine.reports.inventories import Inventories
-from placement.model import budget
-from placement.model.budget import Budget
+from placement.errors import TooComplex
 from placement.model.candidates import ReplyFormat
-from placement.model.errors import TooComplex
+from placement.model.explanation import MOST_OBJECTIONS
 from placement.model.inventory import Inventory
-from placement.model.limits import Limits
-from placement.model.parameters import split_query
+from placement.model.limits import Budget, Limits
 from placement.model.provider import UsageUpdate
-from placement.model.query_parser import parse_query
-from placement.model.reasons import MOST_OBJECTIONS
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
 from tests.support.claims import claim
 from tests.support.worlds import World
 
@@ -63,8 +62,8 @@ def test_filtering_counts_against_the_bound():
 
 def test_work_that_no_step_counts_is_bounded_by_cpu_time(monkeypatch):
     clock = Counter()
-    monkeypatch.setattr(budget.time, "thread_time", lambda: clock["cpu"])
-    monkeypatch.setattr(budget.time, "monotonic", lambda: clock["wall"])
+    monkeypatch.setattr(time, "thread_time", lambda: clock["cpu"])
+    monkeypatch.setattr(time, "monotonic", lambda: clock["wall"])
     whole = Budget(3_000_000)
     part = whole.share(10**9)
 

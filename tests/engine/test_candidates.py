@@ -11,13 +11,13 @@ from placement.engine.candidates.search import Answer
 from placement.engine.candidates.search import search as find_candidates
 from placement.engine.index.index import Index
 from placement.engine.solver import shapes
+from placement.errors import TooComplex
 from placement.model.candidates import ReplyFormat
-from placement.model.errors import TooComplex
 from placement.model.inventory import Inventory
 from placement.model.limits import Limits
-from placement.model.parameters import Grammar, split_query
 from placement.model.provider import UsageUpdate
-from placement.model.query_parser import parse_query
+from placement.model.queries.parameters import Grammar, split_query
+from placement.model.queries.parser import parse_query
 from tests.support import oracle
 from tests.support.cloud import SHARING
 from tests.support.worlds import (

@@ -19,15 +19,14 @@ from placement.engine.filter.query import CompiledQuery
 from placement.engine.fit.count import Filler, count_fitting
 from placement.engine.index.index import Index
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
-from placement.model.errors import TooComplex
+from placement.errors import TooComplex
+from placement.model.explanation import Code, Reason
 from placement.model.inventory import Inventory
-from placement.model.limits import Limits
-from placement.model.parameters import split_query
-from placement.model.query import Query
-from placement.model.query_parser import parse_query
-from placement.model.query_writer import query_text
-from placement.model.reasons import Code, Reason
+from placement.model.limits import Budget, Limits
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
+from placement.model.queries.query import Query
+from placement.model.queries.writer import query_text
 from tests.support import oracle
 from tests.support.cloud import SHARING
 from tests.support.worlds import Ask, AskedGroup, World, random_ask, random_world

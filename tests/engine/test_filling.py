@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 from placement.engine.solver import filling
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 from placement.model.packing import Item, Problem
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from placement.engine.solver.packing import might_fit, packings
 from placement.engine.solver.subtrees import packings_in_subtrees
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 from placement.model.packing import Item, Packing, Problem
 
 PLENTY = 10**9

@@ -15,12 +15,11 @@ from placement.engine.place.demand import Demand, Variant
 from placement.engine.place.placer import Placer
 from placement.engine.rules.groups import AffinityGroup, affinity_of
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
 from placement.model.claim import Request, Strategy
 from placement.model.inventory import Inventory
-from placement.model.limits import Limits
-from placement.model.parameters import split_query
-from placement.model.query_parser import parse_query
+from placement.model.limits import Budget, Limits
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
 from placement.model.rules import Affinity, ConsumerGroup
 from tests.support import oracle
 from tests.support.cloud import SHARING

@@ -8,14 +8,13 @@ import numpy as np
 import pytest
 
 from placement import engine
-from placement.engine.index.sums import TreeSums
+from placement.engine.index.inventory import TreeSums
 from placement.engine.place.demand import Demand, Variant
 from placement.engine.place.placer import Placer
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
 from placement.model.candidates import ReplyFormat
 from placement.model.claim import Request, Strategy
-from placement.model.limits import Limits
+from placement.model.limits import Budget, Limits
 from placement.model.mix import mix_of, parsed
 from placement.model.provider import UsageUpdate
 from tests.support import oracle

@@ -9,8 +9,8 @@ from placement.model.aggregates import Aggregate, AggregateNames
 from placement.model.candidates import ReplyFormat
 from placement.model.inventory import Inventory
 from placement.model.limits import Limits
-from placement.model.parameters import split_query
-from placement.model.query_parser import parse_query
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
 from tests.support import oracle
 from tests.support.worlds import TRAITS, World, random_ask, random_world
 

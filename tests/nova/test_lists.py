@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from placement.model.errors import Invalid
-from placement.model.text import decoded
+from placement.errors import Invalid
 from placement.nova.lists import read_hypervisors, read_lists, read_migrations, read_servers
 from placement.nova.records import Migration, Server
+from placement.text.spelling import decoded
 
 A, B = "0a1b2c3d-0000-4000-8000-00000000000a", "12345678-0000-4000-8000-00000000000b"
 # An image, or the server of a migration: in the list, and no member of it.

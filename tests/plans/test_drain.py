@@ -5,7 +5,7 @@ import time
 import pytest
 
 from placement.engine.plans import drain
-from placement.model.durations import shown_time
+from placement.text.units import shown_time
 from tests.support.claims import claim, consumers_of, mover
 from tests.support.cloud import SHARING, allocation_body, holdings_of, new_uuid
 from tests.support.plans import carry_out, destinations, host_with, plan, waves

@@ -7,9 +7,10 @@ import pytest
 import sqlalchemy as sa
 
 from placement.engine.index.index import Index
-from placement.store import states, tables
+from placement.store import tables
 from placement.store.db import journal
 from placement.store.db.transaction import Transaction
+from placement.store.resources import provider_loading
 from tests.support import databases
 from tests.support.cloud import SHARING, Cloud, allocation_body, new_uuid
 from tests.support.racing import race
@@ -241,7 +242,7 @@ def test_a_worker_that_starts_reads_every_page_of_providers(
     monkeypatch: pytest.MonkeyPatch,
     hosts: int,
 ) -> None:
-    monkeypatch.setattr("placement.store.states.PAGE", 2)
+    monkeypatch.setattr("placement.store.resources.provider_loading.PAGE", 2)
     roots = [cloud.add_host(traits=[f"CUSTOM_{n}"], VCPU=n + 1) for n in range(hosts)]
     child, last = cloud.add_host(VGPU=2), cloud.add_host(VCPU=9)
     cloud.put(f"/resource_providers/{child}", {"name": "early", "parent_provider_uuid": last})
@@ -257,7 +258,11 @@ def test_a_rebuild_starts_again_if_a_later_page_loses_its_connection(
     cloud: LocalCloud, start_cloud: Callable[..., Cloud], monkeypatch: pytest.MonkeyPatch
 ) -> None:
     """Later pages are read on another thread, which must hand its failure back."""
-    hosts, read_page, losses = {cloud.add_host(VCPU=1) for _ in range(5)}, states._page, [1]
+    hosts, read_page, losses = (
+        {cloud.add_host(VCPU=1) for _ in range(5)},
+        provider_loading._page,
+        [1],
+    )
 
     def unreliable(tx: Transaction, after: int) -> object:
         if after > 0 and losses:
@@ -266,8 +271,8 @@ def test_a_rebuild_starts_again_if_a_later_page_loses_its_connection(
             raise sa.exc.OperationalError(None, None, OSError(), connection_invalidated=True)
         return read_page(tx, after)
 
-    monkeypatch.setattr(states, "PAGE", 2)
-    monkeypatch.setattr(states, "_page", unreliable)
+    monkeypatch.setattr(provider_loading, "PAGE", 2)
+    monkeypatch.setattr(provider_loading, "_page", unreliable)
 
     assert summaries(start_cloud(cloud.database_url)).keys() == hosts
     assert not losses

@@ -6,7 +6,7 @@ import time
 import pytest
 import sqlalchemy as sa
 
-from placement.model.errors import Unavailable
+from placement.errors import Unavailable
 from tests.support import databases
 from tests.support.cloud import new_uuid
 from tests.support.faults import SEARCH, expect_outage
@@ -91,7 +91,7 @@ def test_a_password_that_has_expired_is_an_outage(cloud, start_cloud):
 
 @pytest.mark.parametrize("days_ahead", [400, -400])
 def test_a_host_whose_clock_is_wrong_loses_no_history(cloud, monkeypatch, days_ahead):
-    monkeypatch.setattr("placement.store.history._EVENTS_PER_PRUNING", 1)
+    monkeypatch.setattr("placement.store.history.writing._EVENTS_PER_PRUNING", 1)
     right = time.time
     cloud.add_host("before")
 

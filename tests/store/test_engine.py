@@ -2,7 +2,7 @@
 
 import pytest
 
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from placement.store.db.connections import DatabaseSettings, create_engine
 
 

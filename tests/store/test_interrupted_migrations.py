@@ -8,7 +8,7 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from placement.store import tables as t
 from placement.store.db import schema
 from placement.store.db.connections import DatabaseSettings, create_engine

@@ -11,7 +11,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from placement.store.db import schema
 from placement.store.tables import lanes, metadata
 from tests.support import databases, machine

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import sqlalchemy as sa
 
-from placement.model.errors import Invalid
+from placement.errors import Invalid
 from placement.store import tables
 from placement.store.db import schema
 from placement.store.db.transaction import Transaction

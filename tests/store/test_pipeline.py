@@ -133,7 +133,7 @@ def test_a_connection_keeps_a_bounded_number_of_prepared_statements(store):
 @on_mariadb
 def test_a_write_of_allocations_takes_four_round_trips(cloud, monkeypatch):
     host = cloud.add_host(VCPU=8, MEMORY_MB=8, DISK_GB=8)
-    monkeypatch.setattr("placement.store.history.prune", lambda *_: None)
+    monkeypatch.setattr("placement.store.history.writing.prune", lambda *_: None)
     monkeypatch.setattr("placement.store.db.journal.prune", lambda *_: None)
     body = allocation_body({host: {"VCPU": 1, "MEMORY_MB": 1, "DISK_GB": 1}})
 

@@ -10,9 +10,9 @@ import pytest
 import sqlalchemy as sa
 from alembic import command
 
-from placement.store import history
 from placement.store.db import schema
 from placement.store.db.connections import DatabaseSettings, create_engine
+from placement.store.history import writing
 from tests.support import databases
 from tests.support.claims import claim, pass_time
 from tests.support.cloud import holdings_of, new_uuid
@@ -119,7 +119,7 @@ def test_a_claim_that_gets_its_member_back_is_not_pruned(start_cloud, tmp_path):
     old.write()
     cloud = start_cloud(old.url)
 
-    cloud.application.service.database.write(history.prune, before=2, most=10)
+    cloud.application.service.database.write(writing.prune, before=2, most=10)
 
     assert [each["uuid"] for each in cloud.get("/ext/claims").json["claims"]] == [home]
 

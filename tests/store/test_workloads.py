@@ -1,7 +1,7 @@
 """The bulk reads that plans start from."""
 
 from placement.model.rules import NO_RULES, Affinity, ConsumerGroup, QuerySource, Rules, Workload
-from placement.store import rules, workloads
+from placement.store.usage import rules, workloads
 from tests.support.claims import claim, mover
 from tests.support.cloud import new_uuid
 

@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from placement.model.durations import shown_time
+from placement.text.units import shown_time
 from tests.support.claims import StoppedClock, claim, consumers_of, hosts_of, mover, seconds_of
 from tests.support.cloud import allocation_body, new_uuid
 from tests.support.invariants import expect_sound

@@ -9,9 +9,9 @@ from unittest import mock
 
 from sqlalchemy import Pool, event
 
-from placement.model.durations import shown_time
 from placement.store.db import clock, database, reaper
 from placement.store.tables import claims, consumers, spans
+from placement.text.units import shown_time
 from tests.support import databases
 from tests.support.cloud import Allocations, Cloud, Reply, new_uuid
 from tests.support.machine import PATIENCE_SECONDS

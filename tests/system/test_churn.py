@@ -12,8 +12,8 @@ from functools import partial
 import pytest
 import sqlalchemy as sa
 
-from placement.model.durations import shown_time
 from placement.store import tables as t
+from placement.text.units import shown_time
 from tests.support import databases
 from tests.support.applying import apply
 from tests.support.claims import claim, consumers_of, mover

@@ -10,7 +10,7 @@ from uuid import UUID
 
 import pytest
 
-from placement.model.query_writer import query_text
+from placement.model.queries.writer import query_text
 from placement.model.rules import NO_RULES
 from placement.nova.deployment import read_settings
 from placement.nova.facts import SETTINGS_KEY, Facts, fields_of

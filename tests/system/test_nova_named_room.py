@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from placement.model.durations import shown_time
+from placement.text.units import shown_time
 from tests.support.claims import claim, pass_time, path_of
 from tests.support.real_nova import running_nova, wait_until
 from tests.support.services import running_server, write_config

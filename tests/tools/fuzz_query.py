@@ -13,9 +13,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["placement.model"]):
-    from placement.model.errors import Invalid
-    from placement.model.parameters import split_query
-    from placement.model.query_parser import parse_query
+    from placement.errors import Invalid
+    from placement.model.queries.parameters import split_query
+    from placement.model.queries.parser import parse_query
 
 from placement.api.microversions import Version
 from placement.api.standard.grammar import grammar_at

@@ -1,1 +1,1 @@
-"""Our own routes: a module per subject, each with its `routes` and schemas."""
+"""Our own routes: a folder for each subject. A module's `routes` are found by themselves."""

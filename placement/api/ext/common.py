@@ -15,12 +15,12 @@ from placement.api.call import service
 from placement.api.fields import Integer, Schema, Show, Text, Uuid
 from placement.api.parsing import query_pairs
 from placement.engine import Index
-from placement.model.durations import shown_time
-from placement.model.errors import Invalid, PlacementError, bad_query, quoted
+from placement.errors import Invalid, PlacementError, bad_query, quoted
 from placement.model.limits import ShortPage
 from placement.model.provider import Provider
-from placement.model.query_texts import request_ids_in
+from placement.model.queries.shorthand import request_ids_in
 from placement.model.selection import Selection
+from placement.text.units import shown_time
 
 T = TypeVar("T")
 

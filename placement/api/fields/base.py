@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 from marshmallow import ValidationError, fields
 
 from placement.api.microversions import LATEST, Version
-from placement.model.errors import quoted, violation
+from placement.errors import quoted, violation
 
 MISSING_KEY = "missing key"
 

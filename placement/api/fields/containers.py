@@ -11,12 +11,12 @@ from typing import Any, NamedTuple, Self, cast
 
 from marshmallow import EXCLUDE, RAISE, Schema, ValidationError, missing
 
+from placement import errors
 from placement.api.fields.base import Field, Show, fail
 from placement.api.microversions import LATEST, Version
-from placement.model import errors
-from placement.model.errors import quoted
-from placement.model.mistakes import MOST_MISTAKES, Path
-from placement.model.text import unknown_key
+from placement.errors import quoted
+from placement.text.mistakes import MOST_MISTAKES, Path
+from placement.text.spelling import unknown_key
 
 
 @dataclass(frozen=True, slots=True)

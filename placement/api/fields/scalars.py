@@ -7,9 +7,9 @@ from typing import Any
 
 from marshmallow import ValidationError
 
+from placement import errors
 from placement.api.fields.base import Field, fail
-from placement.model import errors
-from placement.model.errors import quoted
+from placement.errors import quoted
 from placement.model.names import canonical_uuid, is_storable
 
 _LONGEST_UUID = 1000

@@ -11,7 +11,7 @@ from placement.api import errors
 from placement.api.middleware.identity import TOKEN, forget_identity, requiring
 from placement.api.middleware.keystone import Keystone
 from placement.api.routes import Operation
-from placement.model.errors import SetupError, Unavailable
+from placement.errors import SetupError, Unavailable
 from placement.model.names import TOKEN_PREFIX
 from placement.store import tokens
 from placement.store.db.database import Database

@@ -11,7 +11,7 @@ from oslo_config import cfg
 from placement.api import errors
 from placement.api.middleware.identity import TOKEN, forget_identity, identity_in, requiring
 from placement.api.middleware.requestlog import label_log_lines
-from placement.model.errors import SetupError, Unavailable
+from placement.errors import SetupError, Unavailable
 
 LOG = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from wsgiref.types import WSGIEnvironment
 from flask import request
 
 from placement.api.middleware import workers
-from placement.model.text import printable
 from placement.store.db.database import Database
+from placement.text.spelling import printable
 
 if TYPE_CHECKING:
     from prometheus_client import Metric

@@ -14,7 +14,7 @@ from werkzeug.wsgi import ClosingIterator
 
 from placement.api.dispatch import VERSION_KEY
 from placement.api.middleware.metrics import METER_KEY, Meter
-from placement.model.errors import clipped
+from placement.errors import clipped
 from placement.model.names import TOKEN_PREFIX
 
 LOG = logging.getLogger("placement.requestlog")

@@ -18,7 +18,7 @@ from placement.api.standard.common import (
     shown_generation,
 )
 from placement.model.provider import Provider
-from placement.store import aggregates
+from placement.store.resources import aggregates
 
 routes = Routes(since=Version.AGGREGATES)
 

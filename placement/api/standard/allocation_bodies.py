@@ -8,10 +8,10 @@ from placement.api.call import service
 from placement.api.fields import Array, Changing, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.microversions import Version
 from placement.api.standard.common import UUID_KEY_PATTERN
+from placement.errors import Invalid
 from placement.model.consumer import Allocations, ConsumerWrite, Unchecked
-from placement.model.errors import Invalid
 from placement.model.names import LONGEST_NAME, NAME_PATTERN, canonical_uuid
-from placement.model.parameters import NAMED_SUFFIX
+from placement.model.queries.parameters import NAMED_SUFFIX
 
 # Each takes a worker up to 2.5 kB, with its event in the history.
 MOST_AMOUNTS = 300_000

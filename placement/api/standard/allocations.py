@@ -19,11 +19,11 @@ from placement.api.standard.common import (
     shown_amounts,
     shown_generation,
 )
+from placement.errors import Invalid, clipped
 from placement.model.author import current_author
 from placement.model.consumer import UNKNOWN_TYPE, ConsumerWrite
-from placement.model.errors import Invalid, clipped
 from placement.model.names import canonical_uuid
-from placement.store import allocations, consumers
+from placement.store.usage import allocations, consumers
 
 routes = Routes()
 

@@ -9,7 +9,7 @@ from placement.api.microversions import Version
 from placement.api.standard import grammar
 from placement.api.standard.allocation_bodies import Amounts, ListedAllocation
 from placement.api.standard.grammar import GROUP_KEYS, OTHER_KEYS
-from placement.model.query_parser import GROUP_POLICIES
+from placement.model.queries.parser import GROUP_POLICIES
 
 
 def _suffixed_keys(since: Version) -> Map:

@@ -5,8 +5,8 @@ from typing import Any
 from placement.api.call import service
 from placement.api.fields import Array, Integer, Map, Object, Schema, Text
 from placement.api.parsing import parse_body
-from placement.model.errors import Invalid
-from placement.store import providers
+from placement.errors import Invalid
+from placement.store.resources import providers
 
 PROVIDER = "/resource_providers/<uuid>"
 GENERATION = "resource_provider_generation"

@@ -3,7 +3,7 @@
 import functools
 
 from placement.api.microversions import Version
-from placement.model.parameters import NAMED_SUFFIX, NUMBERED_SUFFIX, Grammar
+from placement.model.queries.parameters import NAMED_SUFFIX, NUMBERED_SUFFIX, Grammar
 
 GROUP_KEYS = {
     "resources": Version.CANDIDATES,

@@ -20,11 +20,11 @@ from placement.api.standard.common import (
     parse_body_for,
     shown_generation,
 )
-from placement.model.errors import NotFound, clipped
+from placement.errors import NotFound, clipped
 from placement.model.inventory import MAX_AMOUNT, MAX_RATIO, Inventory
 from placement.model.names import NAME_PATTERN
 from placement.model.provider import Provider
-from placement.store import inventories
+from placement.store.resources import inventories
 
 routes = Routes()
 

@@ -15,11 +15,11 @@ from placement.api.routes import NoBody, Routes
 from placement.api.rules import Rule
 from placement.api.standard.common import NO_PROVIDER, PROVIDER, parse_body_for, shown_links
 from placement.api.standard.grammar import MEMBER_OF_DOC, REQUIRED_DOC, RESOURCES_DOC, grammar_at
-from placement.model import parameters
 from placement.model.names import LONGEST_PROVIDER_NAME
 from placement.model.provider import Provider
-from placement.model.query import Group
-from placement.store import providers, trees
+from placement.model.queries import parameters
+from placement.model.queries.query import Group
+from placement.store.resources import providers, trees
 
 routes = Routes()
 

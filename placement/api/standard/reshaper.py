@@ -13,8 +13,8 @@ from placement.api.standard.allocation_bodies import by_consumer, consumer_write
 from placement.api.standard.common import GENERATION, UUID_KEY_PATTERN
 from placement.api.standard.inventories import Inventories, inventories_in
 from placement.model.names import canonical_uuid
-from placement.store import reshaper
-from placement.store.reshaper import NewInventories
+from placement.store.resources import reshaper
+from placement.store.resources.reshaper import NewInventories
 
 routes = Routes(since=Version.RESHAPER)
 

@@ -11,8 +11,8 @@ from placement.api.routes import NoBody, Routes
 from placement.api.rules import Rule
 from placement.api.standard.common import shown_links
 from placement.model.names import CUSTOM_NAME_PATTERN, LONGEST_NAME
-from placement.store import class_renames
-from placement.store.vocabulary import CLASSES
+from placement.store.resources import class_renames
+from placement.store.resources.vocabulary import CLASSES
 
 routes = Routes(since=Version.RESOURCE_CLASSES)
 

@@ -19,11 +19,11 @@ from placement.api.standard.common import (
     generation_field,
     shown_generation,
 )
-from placement.model.errors import Invalid, clipped
+from placement.errors import Invalid, clipped
 from placement.model.names import LONGEST_NAME, is_valid_custom_name, standard_first
 from placement.model.provider import Provider
-from placement.store import traits
-from placement.store.vocabulary import TRAITS, Name
+from placement.store.resources import traits
+from placement.store.resources.vocabulary import TRAITS, Name
 
 routes = Routes(since=Version.TRAITS)
 

@@ -22,8 +22,9 @@ from placement.api.standard.common import (
 from placement.api.targets import Owner
 from placement.model.consumer import UNKNOWN_TYPE
 from placement.model.names import LONGEST_NAME
-from placement.store import inventories, usages
-from placement.store.usages import Usage
+from placement.store.resources import inventories
+from placement.store.usage import usage_totals
+from placement.store.usage.usage_totals import Usage
 
 routes = Routes()
 
@@ -98,7 +99,7 @@ def show_project_usages() -> Response:
     """
     filters = parse_query()
     found = service().database.read(
-        usages.by_consumer_type, filters["project_id"], filters.get("user_id")
+        usage_totals.by_consumer_type, filters["project_id"], filters.get("user_id")
     )
     if not at_least(Version.CONSUMER_TYPES):
         return replies.json({"usages": _sum(found.values()).resources})

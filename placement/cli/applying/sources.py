@@ -10,10 +10,10 @@ from typing import IO
 
 import click
 
-from placement.cli.failure import Failure
+from placement.cli.display import Failure
 from placement.client import Error, Json, Refusal
-from placement.model.errors import Invalid, SetupError
-from placement.model.text import decoded
+from placement.errors import Invalid, SetupError
+from placement.text.spelling import decoded
 
 MOST_BYTES = 64 * 2**20
 # One character beyond ASCII can make Python take four bytes for each of the others.

@@ -12,9 +12,9 @@ import click
 
 from placement.cli import display
 from placement.cli.applying import apply_diff, sources
-from placement.cli.failure import Failure
+from placement.cli.display import Failure
 from placement.cli.options.connection import with_client
-from placement.cli.options.durations import period
+from placement.cli.options.quantities import period
 from placement.client import Client, Error, Refusal
 
 Reply = Mapping[str, Any]

@@ -7,13 +7,13 @@ from typing import IO, Any
 import click
 
 from placement.cli import display
-from placement.cli.failure import Failure
+from placement.cli.display import Failure
 from placement.cli.options.connection import with_client
-from placement.cli.options.durations import duration
 from placement.cli.options.json_files import name_of
+from placement.cli.options.quantities import duration
 from placement.client import Client, Json, Refusal
-from placement.model.errors import Invalid
-from placement.model.text import decoded
+from placement.errors import Invalid
+from placement.text.spelling import decoded
 
 _LARGEST_LIST = 256 * 2**20
 _LARGEST_UNPADDED = 64 * 2**20
@@ -163,7 +163,7 @@ def _read(file: IO[bytes]) -> str:
 
 
 def _against_nova(client: Client, scope: Json, allow_omitted: bool) -> Json:
-    from placement.cli.asking_nova import asking_nova
+    from placement.cli.syncing import asking_nova
     from placement.nova.census import Census
     from placement.nova.lists import NovaLists
 

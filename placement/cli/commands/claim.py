@@ -6,24 +6,25 @@ from typing import Any
 
 import click
 
-from placement.cli.claims import described_times, show_claim, show_losses
-from placement.cli.display import at_terminal, counted, note, print_json, say, table
-from placement.cli.failure import Failure
-from placement.cli.no_room import exit_if_no_room
+from placement.cli.claims import (
+    DEFAULT_OWNER,
+    described_times,
+    project_option,
+    show_claim,
+    show_losses,
+    strategy_option,
+    user_option,
+)
+from placement.cli.display import Failure, at_terminal, counted, note, print_json, say, table
+from placement.cli.explanations import exit_if_no_room
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
-from placement.cli.options.durations import start_time, whole_period
+from placement.cli.options.quantities import start_time, whole_period
 from placement.cli.options.request import RequestOptions, with_request
 from placement.cli.options.rules import (
     affinity_of,
     described_labels,
     with_rule_options,
-)
-from placement.cli.places import (
-    DEFAULT_OWNER,
-    project_option,
-    strategy_option,
-    user_option,
 )
 from placement.client import Client, Unreachable
 from placement.model.claim import MOST_MEMBERS, State

@@ -12,8 +12,8 @@ from placement.cli.pursuing.pursuit import Goal
 from placement.cli.pursuing.session import Session, selected_hosts
 from placement.client import Client, Json
 from placement.client.plans import PlanOptions
+from placement.errors import listed
 from placement.model.claim import Strategy
-from placement.model.errors import listed
 from placement.model.selection import MOST_SELECTED, Selection
 
 

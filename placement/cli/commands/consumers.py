@@ -8,11 +8,11 @@ import click
 from placement.cli import display
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
-from placement.cli.options.durations import duration
+from placement.cli.options.quantities import duration
 from placement.cli.options.rules import aggregate_names, described_labels, described_rules
 from placement.cli.options.selection import member_of_option, trait_option
 from placement.client import Client
-from placement.model.durations import shown_duration
+from placement.text.units import shown_duration
 
 
 @click.command()

@@ -3,13 +3,13 @@
 import click
 
 from placement.cli import display, syncing
-from placement.cli.asking_nova import asking_nova
 from placement.cli.disabling import set_disabled
 from placement.cli.options.connection import with_client
 from placement.cli.options.selection import require_selection, with_selection
 from placement.cli.pursuing.session import enable, selected_hosts
+from placement.cli.syncing import asking_nova
 from placement.client import Client
-from placement.model.errors import listed
+from placement.errors import listed
 from placement.model.roll import RollState
 from placement.model.selection import Selection
 from placement.nova.migrating import Services, is_ours

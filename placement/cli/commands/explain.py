@@ -5,9 +5,8 @@ from uuid import UUID
 
 import click
 
-from placement.cli.display import note, print_json, say, table
+from placement.cli.display import Failure, note, print_json, say, table
 from placement.cli.explanations import show_explanation
-from placement.cli.failure import Failure
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
 from placement.cli.options.request import RequestOptions, project_option, with_request

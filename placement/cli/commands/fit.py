@@ -12,7 +12,7 @@ from placement.cli.options.connection import with_client
 from placement.cli.options.request import RequestOptions, project_option, with_request
 from placement.cli.refusals import find_refusal, query_of
 from placement.client import Client
-from placement.model.errors import listed
+from placement.errors import listed
 
 
 @click.command("fit")

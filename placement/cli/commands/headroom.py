@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 import click
 
 from placement.cli import display
-from placement.cli.failure import Failure
+from placement.cli.display import Failure
 from placement.cli.options.connection import with_client
 from placement.client import Client, Json
-from placement.model.errors import listed, quoted
-from placement.model.text import did_you_mean, nearest
+from placement.errors import listed, quoted
+from placement.text.spelling import did_you_mean, nearest
 
 
 @click.command("headroom")

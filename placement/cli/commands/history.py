@@ -11,7 +11,7 @@ import click
 from placement.cli import display
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
-from placement.cli.options.durations import duration
+from placement.cli.options.quantities import duration
 from placement.cli.options.rules import aggregate_names
 from placement.client import Client
 from placement.client.transport import RETRIES

@@ -8,14 +8,13 @@ import click
 from click.core import ParameterSource
 
 from placement.cli import display
-from placement.cli.explanations import show_hints
-from placement.cli.no_room import exit_if_no_room
+from placement.cli.claims import DEFAULT_OWNER, project_option, summed, user_option
+from placement.cli.explanations import exit_if_no_room, show_hints
 from placement.cli.options import add_options
 from placement.cli.options.connection import with_client
-from placement.cli.options.durations import whole_period
+from placement.cli.options.quantities import whole_period
 from placement.cli.options.request import RequestOptions, with_request
 from placement.cli.options.rules import AFFINITY_OPTIONS, affinity_of
-from placement.cli.places import DEFAULT_OWNER, project_option, summed, user_option
 from placement.cli.planning import (
     PlanKind,
     Planning,

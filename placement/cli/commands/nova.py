@@ -8,16 +8,15 @@ from typing import IO
 import click
 
 from placement.cli import display
-from placement.cli.asking_nova import asking_nova
-from placement.cli.failure import Failure
+from placement.cli.display import Failure
 from placement.cli.options.connection import with_client
-from placement.cli.options.durations import period
 from placement.cli.options.json_files import name_of
-from placement.cli.syncing import sync
+from placement.cli.options.quantities import period
+from placement.cli.syncing import asking_nova, sync
 from placement.client import Client, Error, Json
-from placement.model.errors import SetupError, listed
-from placement.model.text import decoded
+from placement.errors import SetupError, listed
 from placement.nova.deployment import read_cells, read_settings
+from placement.text.spelling import decoded
 
 _LARGEST_FILE = 2**24
 # What the facts of a kind are about, where a person would count them.

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from placement.cli import display
-from placement.cli.options import amounts, listing
+from placement.cli.options import listing, quantities
 from placement.cli.options.connection import with_client
 from placement.client import Client, Refusal
 
@@ -107,8 +107,8 @@ def delete(client: Client, as_json: bool, project: str) -> None:
 
 def _parsed(limits: Sequence[str]) -> dict[str, int | None]:
     return {
-        name: None if text.lower() == "none" else amounts.amount(name, text, "CLASS=N")
-        for name, text in amounts.by_class(limits, "CLASS=N").items()
+        name: None if text.lower() == "none" else quantities.amount(name, text, "CLASS=N")
+        for name, text in quantities.by_class(limits, "CLASS=N").items()
     }
 
 

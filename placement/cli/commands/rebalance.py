@@ -10,7 +10,7 @@ from placement.cli.pursuing.pursuit import Goal, Pursuit
 from placement.cli.pursuing.session import Session
 from placement.client import Client, Json
 from placement.client.plans import PlanOptions
-from placement.model.errors import listed
+from placement.errors import listed
 from placement.model.plan import DEFAULT_MIN_GAIN
 from placement.model.selection import Selection
 

@@ -12,21 +12,21 @@ from typing import Any
 import click
 
 from placement.cli import display
-from placement.cli.failure import Failure
+from placement.cli.claims import strategy_option
+from placement.cli.display import Failure
 from placement.cli.options import Command, add_options
 from placement.cli.options.connection import with_client
-from placement.cli.options.durations import period
+from placement.cli.options.quantities import period
 from placement.cli.options.selection import with_selection
-from placement.cli.places import strategy_option
 from placement.cli.planning import MOVE_OPTIONS, Planning, note_doubts, show_moves, show_stranded
 from placement.cli.pursuing.carrying_out import ask, expect_consent
 from placement.cli.pursuing.progress import Progress
 from placement.cli.pursuing.rolling import Bounds, Maintenance, Record, Roller, reason_to_pass_over
 from placement.cli.pursuing.session import Session, opened_session, selected_hosts
 from placement.client import Client, Json, Refusal
+from placement.errors import listed
 from placement.model.aggregates import ZONE
 from placement.model.claim import Strategy
-from placement.model.errors import listed
 from placement.model.roll import OUT, HostState
 from placement.model.selection import MOST_SELECTED, Selection
 from placement.nova.migrating import Host

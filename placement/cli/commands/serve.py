@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from placement.cli.failure import Failure
+from placement.cli.display import Failure
 from placement.client import local
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 
 
 @click.command("serve")

@@ -6,11 +6,11 @@ from typing import IO
 import click
 
 from placement.cli import display
-from placement.cli.failure import Failure
-from placement.cli.no_room import exit_if_no_room
+from placement.cli.claims import show_places
+from placement.cli.display import Failure
+from placement.cli.explanations import exit_if_no_room
 from placement.cli.options.connection import with_client
 from placement.cli.options.json_files import name_of, read_json
-from placement.cli.places import show_places
 from placement.client import Client, Json
 
 _LARGEST_PLAN = 64 * 2**20

@@ -9,7 +9,7 @@ from placement.cli import display
 from placement.cli.options.connection import with_client
 from placement.cli.options.selection import member_of_option
 from placement.client import Client, Json
-from placement.model.errors import listed
+from placement.errors import listed
 
 
 @click.command()

@@ -10,7 +10,7 @@ from placement.cli.options import listing
 from placement.cli.options.connection import with_client
 from placement.cli.options.selection import member_of_option, trait_option
 from placement.client import Client
-from placement.model.errors import listed
+from placement.errors import listed
 from placement.model.inventory import Inventory
 from placement.model.names import DISABLED_TRAIT, is_custom
 

@@ -11,7 +11,7 @@ from placement.cli import display
 from placement.cli.applying import sources
 from placement.cli.options.connection import with_client
 from placement.client import Client, Json
-from placement.model.errors import listed
+from placement.errors import listed
 from placement.model.facts import Allow
 
 _MOST_STRANDED_SHOWN = 20

@@ -14,7 +14,7 @@ from placement.cli.management import startup
 from placement.cli.management.oslo_command import tell
 from placement.cli.management.upkeep import configured_database
 from placement.conf.database import expect_answer
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from placement.store.db import journal, schema
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.database import Database

@@ -16,8 +16,8 @@ from oslo_config import cfg
 from placement.cli.display import harmless
 from placement.cli.serving import data_folder
 from placement.conf import loading
-from placement.model.errors import PlacementError, SetupError
-from placement.model.text import one_line
+from placement.errors import PlacementError, SetupError
+from placement.text.spelling import one_line
 
 Subcommands = Any
 """What `add_subparsers` returns, for which argparse has no public name."""

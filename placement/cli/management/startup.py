@@ -10,7 +10,7 @@ from oslo_config import cfg
 from placement.api.app import create_app
 from placement.cli.management.oslo_command import explained, tell
 from placement.cli.serving.data_folder import literal
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from placement.wsgi import init_application
 
 LOG = logging.getLogger(__name__)

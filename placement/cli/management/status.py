@@ -17,7 +17,7 @@ from placement.cli.management.oslo_command import (
     print_grid,
     run,
 )
-from placement.model.errors import SetupError, listed
+from placement.errors import SetupError, listed
 
 _TITLE = "Upgrade Check Results"
 _MEND = "Run `placement-manage db online_data_migrations`."

@@ -8,7 +8,7 @@ from oslo_config import cfg
 
 from placement.cli.management.oslo_command import Failed, explained, print_grid, tell
 from placement.conf.database import open_database
-from placement.model.errors import quoted
+from placement.errors import quoted
 from placement.store import integrity
 from placement.store.db import schema
 from placement.store.db.database import Database

@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from placement.cli.display import harmless
-from placement.cli.failure import Failure
+from placement.cli.display import Failure, harmless
 from placement.cli.options import Command, add_options
 from placement.client import Error, NoServer, Unauthenticated, connect
 

@@ -3,8 +3,8 @@
 import json
 from typing import IO, Any
 
-from placement.cli.failure import Failure
-from placement.model.text import decoded
+from placement.cli.display import Failure
+from placement.text.spelling import decoded
 
 
 def name_of(file: IO[bytes]) -> str:

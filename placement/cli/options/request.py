@@ -9,15 +9,15 @@ from typing import IO, Any, NamedTuple
 
 import click
 
-from placement.cli.failure import Failure
-from placement.cli.options import Command, add_options, amounts
+from placement.cli.display import Failure
+from placement.cli.options import Command, add_options, quantities
 from placement.client import Client
 from placement.model.aggregates import as_member_of
 from placement.model.names import canonical_uuid
-from placement.model.query_texts import is_request_id, query_in
-from placement.model.query_writer import joined
+from placement.model.queries.shorthand import is_request_id, query_in
+from placement.model.queries.writer import joined
 from placement.model.selection import as_required
-from placement.model.text import decoded
+from placement.text.spelling import decoded
 
 _LARGEST_FLAVOR = 2**20
 
@@ -128,9 +128,9 @@ def with_request(command: Command) -> Command:
 
 def _amounts(options: Sequence[str]) -> str:
     items = []
-    for name, text in amounts.by_class(options, "--resource").items():
+    for name, text in quantities.by_class(options, "--resource").items():
         groups = match[0] if (match := re.match("[0-9]+x(?=[0-9])", text)) else ""
-        size = amounts.amount(name, text.removeprefix(groups), "--resource")
+        size = quantities.amount(name, text.removeprefix(groups), "--resource")
         items.append(f"{name}:{groups}{size}")
     return ",".join(items)
 

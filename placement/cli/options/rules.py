@@ -8,8 +8,8 @@ import click
 from placement.cli.options import Command, add_options
 from placement.client import Client, Refusal
 from placement.model.aggregates import Aggregate, AggregateNames
-from placement.model.parameters import split_query
-from placement.model.query_writer import joined
+from placement.model.queries.parameters import split_query
+from placement.model.queries.writer import joined
 
 _AGGREGATES = "Give a kind, such as rack, or repeat it with aggregates."
 _SOURCES = {"claim": "from its claim", "search": "from its search", "given": "given"}

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import click
 
 from placement.cli import display
-from placement.cli.failure import Failure
+from placement.cli.display import Failure
 from placement.cli.pursuing.pursuit import Left, Pursuit, Stopped
 from placement.cli.pursuing.session import Session
 from placement.client import Json
-from placement.model.errors import listed
+from placement.errors import listed
 from placement.model.facts import Method
 from placement.nova.migrating import State, disabled_reason, is_ours
 

@@ -10,7 +10,7 @@ from placement.cli.display import counted
 from placement.cli.pursuing.session import Session
 from placement.client import Json
 from placement.client.plans import PlanOptions
-from placement.model.errors import listed
+from placement.errors import listed
 from placement.model.facts import Method
 from placement.model.plan import Obstacle
 from placement.nova.migrating import (

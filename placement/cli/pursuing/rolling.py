@@ -10,15 +10,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import uuid4
 
-from placement.cli.display import counted
-from placement.cli.failure import Failure
+from placement.cli.display import Failure, counted
 from placement.cli.pursuing.carrying_out import report_under_way
 from placement.cli.pursuing.program import Program
 from placement.cli.pursuing.pursuit import Goal, Left, Pursuit, Stopped
 from placement.cli.pursuing.session import Session
 from placement.client import Client, Error, Json, Refusal
 from placement.client.plans import PlanOptions
-from placement.model.errors import listed
+from placement.errors import listed
 from placement.model.roll import LEASE_SECONDS, LONGEST_REASON, OUT, HostState, RollState
 from placement.model.selection import MOST_SELECTED
 from placement.nova.compute import NovaError

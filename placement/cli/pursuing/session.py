@@ -9,10 +9,10 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from placement.cli import display, syncing
-from placement.cli.asking_nova import asking_nova
 from placement.cli.disabling import applied
 from placement.cli.display import counted
 from placement.cli.pursuing.progress import Progress
+from placement.cli.syncing import asking_nova
 from placement.client import Client, Json
 from placement.client.plans import PlanOptions
 from placement.model.facts import Allow

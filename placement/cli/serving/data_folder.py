@@ -13,7 +13,7 @@ from typing import Any
 from oslo_config import cfg
 
 from placement.conf import loading
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 
 DATABASE_NAME = "placement.db"
 

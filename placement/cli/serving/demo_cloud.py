@@ -13,22 +13,14 @@ from placement.model.claim import ClaimRequest, Kind, Member, Request, Strategy
 from placement.model.consumer import ConsumerWrite
 from placement.model.inventory import Inventory
 from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT
-from placement.model.parameters import split_query
-from placement.model.query_parser import parse_query
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
 from placement.model.rules import Affinity, ConsumerGroup, QuerySource, Rules
-from placement.store import (
-    aggregate_names,
-    aggregates,
-    allocations,
-    facts,
-    flavors,
-    inventories,
-    rules,
-    traits,
-    trees,
-)
+from placement.store import facts, flavors
 from placement.store.db.transaction import Transaction
-from placement.store.vocabulary import TRAITS
+from placement.store.resources import aggregate_names, aggregates, inventories, traits, trees
+from placement.store.resources.vocabulary import TRAITS
+from placement.store.usage import allocations, rules
 
 _GIB = 1024
 _USUAL_TRAITS = ("COMPUTE_NODE", "COMPUTE_VOLUME_MULTI_ATTACH", "HW_CPU_X86_AVX2", "OWNER_NOVA")

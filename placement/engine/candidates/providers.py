@@ -7,7 +7,7 @@ from placement.engine.filter.view import View
 from placement.engine.index.index import Index
 from placement.engine.scenario import Scenario
 from placement.model.provider import Provider
-from placement.model.query import Group
+from placement.model.queries.query import Group
 
 
 def list_providers(

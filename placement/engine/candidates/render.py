@@ -18,7 +18,7 @@ from placement.model.claim import Strategy
 from placement.model.limits import Limits
 from placement.model.packing import Packing
 from placement.model.provider import ProviderState
-from placement.model.query import Query
+from placement.model.queries.query import Query
 
 _OPENING, _MIDDLE, _CLOSING = b'{"allocation_requests":[', b',"provider_summaries":{', b"}}"
 _BLANK = b"\0" * 36  # JSON never has this byte.

@@ -14,11 +14,10 @@ from placement.engine.index.index import Index
 from placement.engine.place.strategies import SCORERS
 from placement.engine.scenario import Scenario
 from placement.engine.solver.cohorts import Cohort, CohortFinder
-from placement.model.budget import Budget
 from placement.model.claim import Strategy
-from placement.model.limits import Limits
+from placement.model.limits import Budget, Limits
 from placement.model.packing import Packing
-from placement.model.query import Query
+from placement.model.queries.query import Query
 
 # It keeps equal hosts in their order, at a fraction of the cost of a stable sort.
 _TIE_STEP = 1e-15

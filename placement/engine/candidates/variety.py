@@ -19,7 +19,7 @@ from placement.engine.index.index import Index
 from placement.engine.scenario import Scenario
 from placement.engine.solver.cohorts import Cohort, CohortFinder
 from placement.model.aggregates import PLACES
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 
 # A host's key is its batch, its free room and its tree, in so many bits each. So one sort of
 # plain integers, the quickest that NumPy has, puts each batch in order from fullest to emptiest.

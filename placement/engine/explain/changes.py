@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from placement.model.explanation import Change
-from placement.model.query import Condition, Group, Query
-from placement.model.reasons import Code, Objection, Reason
+from placement.model.explanation import Change, Code, Objection, Reason
+from placement.model.queries.query import Condition, Group, Query
 
 
 def relaxed(query: Query, objection: Objection) -> tuple[Query, Change] | None:

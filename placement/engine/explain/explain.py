@@ -15,12 +15,10 @@ from placement.engine.index.hosts import host_trees, is_host, trees_called
 from placement.engine.index.index import Index
 from placement.engine.rules import HostFilter, allowed_by, binding_filters, without_closed_pools
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
-from placement.model.errors import TooComplex
-from placement.model.explanation import Count, Explanation, Hint, OnlyClosedHosts, Verdict
-from placement.model.limits import Limits
-from placement.model.query import Query
-from placement.model.reasons import Code
+from placement.errors import TooComplex
+from placement.model.explanation import Code, Count, Explanation, Hint, OnlyClosedHosts, Verdict
+from placement.model.limits import Budget, Limits
+from placement.model.queries.query import Query
 
 _MOST_NEAREST = 5
 

@@ -8,12 +8,19 @@ from placement.engine.arrays import Mask, Numbers, distinct
 from placement.engine.explain.tally import unknown_names
 from placement.engine.filter.tree_view import TreeView
 from placement.engine.scenario import Scenario
-from placement.model.explanation import NotShared, TraitOnRoot, UnknownName, Withheld
+from placement.model.explanation import (
+    Code,
+    NotShared,
+    Objection,
+    Reason,
+    TraitOnRoot,
+    UnknownName,
+    Withheld,
+)
 from placement.model.names import CUSTOM_PREFIX, LONGEST_NAME
 from placement.model.provider import Provider
-from placement.model.query import Query
-from placement.model.reasons import Code, Objection, Reason
-from placement.model.text import nearest
+from placement.model.queries.query import Query
+from placement.text.spelling import nearest
 
 _MOST_OF_A_KIND = 5
 _LEAST_LIKENESS = 0.75

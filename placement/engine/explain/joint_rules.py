@@ -11,8 +11,8 @@ from placement.engine.explain.objections import Rejection
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.scenario import Scenario
 from placement.engine.solver.cohorts import CohortFinder
-from placement.model.budget import Budget
-from placement.model.reasons import Code, Reason
+from placement.model.explanation import Code, Reason
+from placement.model.limits import Budget
 
 
 class Solved(NamedTuple):

@@ -16,8 +16,8 @@ from placement.engine.filter.constraints import AmountConstraint, Supplies
 from placement.engine.filter.query import CompiledQuery, Pick
 from placement.engine.filter.tree_view import TreeView
 from placement.engine.filter.view import Constraint
+from placement.model.explanation import Code, Reason
 from placement.model.inventory import MAX_STORED_CAPACITY
-from placement.model.reasons import Code, Reason
 
 _MOST_PAIRS = 256
 _ON_AGGREGATES = (Code.NOT_IN_AGGREGATE, Code.FORBIDDEN_AGGREGATE)

@@ -4,13 +4,13 @@ import numpy as np
 
 from placement.engine.arrays import Numbers
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
 from placement.model.explanation import SplitAmount
-from placement.model.parameters import split_query
-from placement.model.query import Query
-from placement.model.query_parser import parse_query
-from placement.model.query_writer import query_text
-from placement.model.repeats import spelt_out
+from placement.model.limits import Budget
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
+from placement.model.queries.query import Query
+from placement.model.queries.shorthand import spelt_out
+from placement.model.queries.writer import query_text
 
 _MOST_PARTS = 64
 _STEPS_PER_TRY, _ROWS_PER_STEP = 30, 40

@@ -10,15 +10,13 @@ from placement.engine.explain.splitting import with_split
 from placement.engine.explain.tally import Tally
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
-from placement.model.errors import Invalid
-from placement.model.explanation import Change, SplitAmount, Suggestion, UnknownName
-from placement.model.limits import Limits
-from placement.model.parameters import split_query
-from placement.model.query import Query
-from placement.model.query_parser import parse_query
-from placement.model.query_writer import query_text
-from placement.model.reasons import Code, Reason
+from placement.errors import Invalid
+from placement.model.explanation import Change, Code, Reason, SplitAmount, Suggestion, UnknownName
+from placement.model.limits import Budget, Limits
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
+from placement.model.queries.query import Query
+from placement.model.queries.writer import query_text
 
 _MOST_SUGGESTIONS = 3
 _MOST_CHANGES = 8

@@ -13,11 +13,11 @@ from placement.engine.filter.query import CompiledQuery
 from placement.engine.filter.tree_view import TreeView
 from placement.engine.rules import HostFilter
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
+from placement.model.explanation import MOST_OBJECTIONS, Code, Objection, Reason
 from placement.model.inventory import MAX_STORED_CAPACITY
+from placement.model.limits import Budget
 from placement.model.names import DISABLED_TRAIT
-from placement.model.query import Query
-from placement.model.reasons import MOST_OBJECTIONS, Code, Objection, Reason
+from placement.model.queries.query import Query
 
 _FITS = len(Code)
 _STEPS_PER_REJECTION = 80

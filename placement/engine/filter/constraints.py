@@ -14,9 +14,9 @@ import numpy as np
 from placement.engine.arrays import Mask, Numbers
 from placement.engine.filter.view import Constraint, Parts, View
 from placement.engine.index.inventory import InventoryColumns
+from placement.model.explanation import Code, Reason
 from placement.model.inventory import MAX_STORED_CAPACITY
-from placement.model.query import Condition, Group
-from placement.model.reasons import Code, Reason
+from placement.model.queries.query import Condition, Group
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from placement.engine.arrays import Numbers
 from placement.engine.filter import constraints
 from placement.engine.filter.view import Constraint
 from placement.model.inventory import MAX_AMOUNT
-from placement.model.query import Condition, Group, Query
+from placement.model.queries.query import Condition, Group, Query
 
 _MOST_SUBSET_SUMS = 1024
 

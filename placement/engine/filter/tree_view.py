@@ -11,7 +11,7 @@ from placement.engine.arrays import Mask, Numbers, any_by_owner, run_starts
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.filter.view import View
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 
 Column = TypeVar("Column", bound=NDArray[Any])
 

@@ -8,7 +8,7 @@ import numpy as np
 from placement.engine.arrays import Mask, Numbers
 from placement.engine.index.inventory import InventoryColumns
 from placement.engine.scenario import Scenario
-from placement.model.reasons import Reason
+from placement.model.explanation import Reason
 
 Parts = Iterator[tuple["Constraint", Reason]]
 

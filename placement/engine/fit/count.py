@@ -21,11 +21,10 @@ from placement.engine.index.inventory import InventoryColumns
 from placement.engine.rules import allowed_by, binding_filters, without_closed_pools
 from placement.engine.scenario import Scenario
 from placement.engine.solver.cohorts import Cohort, CohortFinder
-from placement.model.budget import Budget
 from placement.model.explanation import Fit
-from placement.model.limits import Limits
+from placement.model.limits import Budget, Limits
 from placement.model.packing import Packing
-from placement.model.query import Query
+from placement.model.queries.query import Query
 
 _PACKINGS_PER_ROUND = 32
 _STEPS_PER_COLUMN = 10

@@ -21,11 +21,10 @@ from placement.engine.index.index import Index
 from placement.engine.reports.inventories import Groups
 from placement.engine.rules import HostFilter, allowed_by, binding_filters, closed_pools
 from placement.engine.scenario import Scenario
+from placement.errors import Invalid, TooComplex
 from placement.model.areas import Area
-from placement.model.budget import Budget
-from placement.model.errors import Invalid, TooComplex
-from placement.model.limits import Limits
-from placement.model.query import Query
+from placement.model.limits import Budget, Limits
+from placement.model.queries.query import Query
 from placement.model.reports import Headroom
 
 _NONE_FITS = Headroom(0, exact=True)

@@ -9,11 +9,11 @@ import numpy as np
 from placement.engine.arrays import Mask, Numbers, distinct
 from placement.engine.index.index import Index
 from placement.engine.index.labels import Labels
-from placement.model.errors import Invalid, quoted
+from placement.errors import Invalid, quoted
 from placement.model.provider import Provider
-from placement.model.query import Condition, Group
+from placement.model.queries.query import Condition, Group
 from placement.model.selection import Selection
-from placement.model.text import did_you_mean, nearest
+from placement.text.spelling import did_you_mean, nearest
 
 
 def is_host(index: Index) -> Mask:

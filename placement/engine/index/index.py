@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from placement.engine.arrays import Mask, Numbers, as_numbers, widened
 from placement.engine.index.forest import Forest
-from placement.engine.index.inventory import InventoryTable
+from placement.engine.index.inventory import InventoryTable, TreeSums
 from placement.engine.index.labels import Labels
-from placement.engine.index.sums import TreeSums
 from placement.model.aggregates import AggregateNames
 from placement.model.consumer import Allocations
 from placement.model.facts import NO_FACTS, HostFacts

@@ -1,4 +1,4 @@
-"""Inventories and usage as columns, for each resource class."""
+"""Inventories and usage as columns for each resource class, and their sums by tree."""
 
 import copy
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from placement.engine.arrays import Mask, Numbers, as_numbers, replaced, widened
+from placement.engine.arrays import Floats, Mask, Numbers, as_numbers, replaced, widened
+from placement.engine.index.forest import Forest
 from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
 
@@ -190,3 +191,30 @@ def figures_of(state: ProviderState, name: str) -> tuple[int, ...]:
 def _figures(have: Inventory, used: int, promised: int) -> tuple[int, ...]:
     units = have.min_unit, have.max_unit, have.step_size
     return used + promised, have.stored_capacity, *units, have.total, have.reserved, promised
+
+
+class TreeSums(NamedTuple):
+    """For one class. An over-committed provider counts as having nothing free."""
+
+    capacity: Floats
+    free: Floats
+    free_in_pools: Floats
+    """A single figure, for all sharing providers together."""
+    largest_capacity: float
+
+    @classmethod
+    def of(cls, forest: Forest, columns: InventoryColumns) -> "TreeSums":
+        free = np.maximum(columns.free, 0.0)
+        pooled = free[forest.sharing].sum(keepdims=True)
+        capacity = forest.sums(columns.capacity)
+        return cls(capacity, forest.sums(free), pooled, capacity.max(initial=0))
+
+    def copy(self) -> "TreeSums":
+        """One that `note` can change by itself."""
+        return self._replace(free=self.free.copy(), free_in_pools=self.free_in_pools.copy())
+
+    def note(self, forest: Forest, row: int, was_free: int, is_free: int) -> None:
+        change = max(is_free, 0) - max(was_free, 0)
+        self.free[forest.tree_of[row]] += change
+        if forest.sharing[row]:
+            self.free_in_pools[0] += change

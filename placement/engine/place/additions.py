@@ -8,9 +8,9 @@ from placement.engine.place.attempts import place_all, place_most
 from placement.engine.place.demand import demand_for
 from placement.engine.place.placer import Placer
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
+from placement.errors import TooComplex
 from placement.model.claim import Request, Strategy
-from placement.model.errors import TooComplex
+from placement.model.limits import Budget
 from placement.model.plan import Named, Place
 
 

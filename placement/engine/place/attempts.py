@@ -12,8 +12,8 @@ from placement.engine.place.exact import Choice
 from placement.engine.place.greedy import Assignment, in_turn
 from placement.engine.place.offers import Offer
 from placement.engine.place.placer import Placer
+from placement.errors import TooComplex
 from placement.model.claim import Strategy
-from placement.model.errors import TooComplex
 
 _MOST_TIGHT_TRIES = 3
 

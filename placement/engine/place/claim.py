@@ -17,7 +17,7 @@ from placement.engine.place.source import Source
 from placement.engine.rules import HostFilter, allowed_by, binding_filters, closed_pools
 from placement.engine.rules.groups import AffinityGroup, affinity_of
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
+from placement.errors import Invalid
 from placement.model.claim import (
     ClaimRequest,
     Leeway,
@@ -28,9 +28,8 @@ from placement.model.claim import (
     about_member,
 )
 from placement.model.consumer import Allocations
-from placement.model.errors import Invalid
 from placement.model.explanation import NoFit, Unplaced
-from placement.model.limits import Limits
+from placement.model.limits import Budget, Limits
 from placement.model.rules import Workload
 
 # Avoiding other claims never takes a first proposal beyond the best tenth of the hosts.

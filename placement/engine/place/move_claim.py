@@ -22,11 +22,11 @@ from placement.engine.rules.groups import (
 )
 from placement.engine.rules.rule import Weight
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
+from placement.errors import Invalid, clipped
 from placement.model.claim import Member
 from placement.model.consumer import Allocations
-from placement.model.errors import Invalid, clipped
 from placement.model.facts import MOBILE, Allow
+from placement.model.limits import Budget
 from placement.model.plan import Concessions
 from placement.model.rules import NO_RULES, ConsumerGroup, Workload, held_by_class
 

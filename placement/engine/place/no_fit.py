@@ -11,10 +11,9 @@ from placement.engine.index.hosts import host_trees, is_host
 from placement.engine.place.demand import Demand
 from placement.engine.place.placer import Placer
 from placement.engine.rules import Force, HostFilter, closed_pools
-from placement.model.errors import TooComplex
-from placement.model.explanation import NoFit
+from placement.errors import TooComplex
+from placement.model.explanation import Code, NoFit
 from placement.model.limits import Limits
-from placement.model.reasons import Code
 
 
 def no_fit(placer: Placer, demand: Demand, limits: Limits) -> NoFit:

@@ -14,9 +14,9 @@ from placement.engine.place.demand import Variant
 from placement.engine.scenario import Scenario
 from placement.engine.solver.cohorts import Cohort, CohortFinder, ProviderScores
 from placement.engine.solver.shapes import Shape
-from placement.model.budget import Budget
 from placement.model.claim import Request
 from placement.model.consumer import Allocations
+from placement.model.limits import Budget
 from placement.model.packing import Packing
 
 _STEPS_PER_WINDOW = 200

@@ -17,8 +17,8 @@ from placement.engine.place.strategies.base import ProviderOrder, Scorer
 from placement.engine.rules.groups import AffinityGroup, Openings
 from placement.engine.rules.rule import Weight
 from placement.engine.scenario import PLENTY, Scenario
-from placement.model.budget import Budget
 from placement.model.claim import Strategy
+from placement.model.limits import Budget
 
 _TREES_PER_STEP = 40
 _SMALLEST_WINDOW = 32

@@ -16,14 +16,14 @@ from placement.engine.place.demand import Variant
 from placement.engine.place.offers import Offers
 from placement.engine.place.source import Source
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
+from placement.errors import Invalid
 from placement.model.claim import Request
-from placement.model.errors import Invalid
+from placement.model.limits import Budget
 from placement.model.names import DISABLED_TRAIT
-from placement.model.parameters import split_query
-from placement.model.query import Condition
-from placement.model.query_parser import parse_query
-from placement.model.query_writer import query_text
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
+from placement.model.queries.query import Condition
+from placement.model.queries.writer import query_text
 from placement.model.rules import held_by_class
 
 Amounts = tuple[tuple[str, int], ...]

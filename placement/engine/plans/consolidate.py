@@ -18,7 +18,7 @@ from placement.engine.plans.planner import Planner
 from placement.engine.plans.reporting import report
 from placement.engine.plans.search import Search
 from placement.engine.plans.survival import Loss, Survivor, Verdict, losses_of
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 from placement.model.plan import ConsolidationPlan, PlanOptions, Residents
 from placement.model.selection import Selection
 

@@ -9,9 +9,8 @@ from placement.engine.index.hosts import selected, trees_called
 from placement.engine.index.index import Index
 from placement.engine.plans.planner import Planner
 from placement.engine.plans.reporting import report, why_stranded
-from placement.model.budget import Budget
-from placement.model.errors import TooComplex
-from placement.model.limits import Limits
+from placement.errors import TooComplex
+from placement.model.limits import Budget, Limits
 from placement.model.plan import (
     DrainPlan,
     Obstacle,

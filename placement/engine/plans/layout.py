@@ -17,8 +17,8 @@ from placement.engine.place.offers import Offer, Offers
 from placement.engine.plans.planner import Planner, Unit, Wish
 from placement.engine.rules.rule import Weight
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
 from placement.model.consumer import Allocations
+from placement.model.limits import Budget
 from placement.model.rules import ConsumerGroup, Workload
 
 LIFTED = -1

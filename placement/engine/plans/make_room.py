@@ -29,8 +29,8 @@ from placement.engine.plans.reporting import report
 from placement.engine.rules import HostFilter
 from placement.engine.rules.groups import AffinityGroup, GroupAffinity, affinity_of
 from placement.engine.solver.integer_program import IntegerProgram
-from placement.model.budget import Budget
-from placement.model.errors import TooComplex
+from placement.errors import TooComplex
+from placement.model.limits import Budget
 from placement.model.plan import Eviction, NoRoom, Place, PlanOptions, Residents, RoomGoal, RoomPlan
 
 _MOST_WAVES_SOLVED = 4

@@ -27,10 +27,10 @@ from placement.engine.rules import HostFilter, open_hosts
 from placement.engine.rules.groups import GroupRules, given_up, group_rules
 from placement.engine.rules.rule import Weight
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
 from placement.model.claim import excess
 from placement.model.consumer import Allocations
 from placement.model.facts import Allow
+from placement.model.limits import Budget
 from placement.model.plan import Move, Named, Obstacle, PlanOptions, Residents
 from placement.model.rules import Affinity, ConsumerGroup, Workload
 

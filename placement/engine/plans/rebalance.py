@@ -18,8 +18,7 @@ from placement.engine.plans.mending import mend
 from placement.engine.plans.planner import Planner
 from placement.engine.plans.reporting import report, why_stranded
 from placement.engine.plans.search import Search
-from placement.model.budget import Budget
-from placement.model.limits import Limits
+from placement.model.limits import Budget, Limits
 from placement.model.plan import FixedHost, PlanOptions, RebalancePlan, Residents
 from placement.model.selection import Selection
 

@@ -24,9 +24,9 @@ from placement.engine.plans.planner import Planner
 from placement.engine.rules import HostFilter, closed_pools
 from placement.engine.rules.groups import GroupRules, Openings
 from placement.model.aggregates import ZONE
-from placement.model.budget import Budget
 from placement.model.consumer import MIGRATION_TYPE
 from placement.model.facts import Method
+from placement.model.limits import Budget
 from placement.model.plan import Domain, Named, PlanOptions, Residents, Survival
 from placement.model.rules import Workload
 from placement.model.selection import Selection

@@ -21,11 +21,10 @@ from placement.engine.place.demand import Variant, demand_for
 from placement.engine.place.offers import Offers
 from placement.engine.promises.timeline import Timeline
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
+from placement.errors import Invalid, TooComplex
 from placement.model.claim import ClaimRequest, Leeway, Proposal, Strategy, total
 from placement.model.consumer import Allocations
-from placement.model.errors import Invalid, TooComplex
-from placement.model.limits import Limits
+from placement.model.limits import Budget, Limits
 from placement.model.promises import Outlook, Span, Waiter, places_of, spans_of
 
 # How finely places are told apart by the share of their hosts that must first be vacated.

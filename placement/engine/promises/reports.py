@@ -10,10 +10,9 @@ from placement.engine.index.hosts import is_host
 from placement.engine.index.index import Index
 from placement.engine.rules import allowed_by, binding_filters, closed_pools
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
-from placement.model.errors import TooComplex
-from placement.model.limits import Limits
-from placement.model.query import Query
+from placement.errors import TooComplex
+from placement.model.limits import Budget, Limits
+from placement.model.queries.query import Query
 
 
 def without_promises(index: Index, classes: Iterable[str]) -> Index:

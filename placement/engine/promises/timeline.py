@@ -9,8 +9,8 @@ import numpy as np
 
 from placement.engine.arrays import Floats, Mask, Numbers, as_numbers
 from placement.engine.index.index import Index
-from placement.model.budget import Budget
 from placement.model.claim import Proposal
+from placement.model.limits import Budget
 from placement.model.promises import Outlook, Rank, Span, Stock
 
 _SEGMENTS_PER_STEP = 100

@@ -16,8 +16,8 @@ from placement.engine.rules import Force, HostFilter, Subject, allowed_by, filte
 from placement.engine.rules.groups import out_of_place
 from placement.engine.scenario import Scenario
 from placement.model.audit import AUDIT_STEPS, FindingKind, Violation
-from placement.model.budget import Budget
 from placement.model.facts import Needs
+from placement.model.limits import Budget
 from placement.model.rules import ConsumerGroup, Workload, adds_up
 
 

@@ -1,11 +1,11 @@
-"""Inventory and usage, added up by class: for the cloud, and for each aggregate."""
+"""Inventory and usage by class: for the cloud, each aggregate, and where room has just opened."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from placement.engine.arrays import Numbers, distinct
+from placement.engine.arrays import Numbers, as_numbers, distinct
 from placement.engine.filter import constraints
 from placement.engine.filter.view import View
 from placement.engine.index.hosts import is_host, trees_meeting
@@ -13,7 +13,8 @@ from placement.engine.index.index import Index
 from placement.engine.reports.hosts import host_states
 from placement.engine.reports.inventories import Amounts, Groups, Inventories
 from placement.engine.scenario import Scenario
-from placement.model.query import Condition, Group
+from placement.model.promises import Opening
+from placement.model.queries.query import Condition, Group
 from placement.model.reports import HOST_STATES, Capacity, CapacityReport
 
 
@@ -103,3 +104,25 @@ def _added_up(inventories: Inventories, groups: Groups) -> Iterator[Capacity]:
     summed = (*inventories.declared, capacity, *usage, np.ones_like(inventories.rows))
     figures = [*map(groups.sum, summed), groups.max(taken.largest)]
     return map(Capacity._make, zip(*(column.tolist() for column in figures), strict=True))
+
+
+_MOST_PROVIDERS = 2000
+
+
+def report_openings(index: Index, changed: Collection[str]) -> list[Opening] | None:
+    """For the tree of each of these providers, what is free in it and in its pools.
+
+    None if the changes reach too many providers to add up, as those of a pool do.
+    """
+    forest = index.forest
+    rows = as_numbers(index.row_of[uuid] for uuid in changed if uuid in index.row_of)
+    trees = distinct(forest.tree_of.take(rows))
+    if forest.sharing.take(rows).any() or forest.reach_size.take(trees).sum() > _MOST_PROVIDERS:
+        return None
+    openings = [Opening(Counter(), Counter()) for _ in trees]
+    for owner, row in zip(*forest.reach(trees), strict=True):
+        state = index.state(row)
+        for name, inventory in state.inventories.items():
+            openings[owner].unused[name] += max(0, inventory.capacity - state.used[name])
+            openings[owner].free[name] += max(0, inventory.capacity - state.load(name))
+    return openings

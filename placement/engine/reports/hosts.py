@@ -1,28 +1,70 @@
-"""Choosing and ordering whole trees, for lists of hosts."""
+"""Whole trees, for lists of hosts: choosing and ordering them, how full they are, their kinds."""
 
 import bisect
 import weakref
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from placement.engine.arrays import Floats, Numbers
 from placement.engine.index.areas import trees_of
 from placement.engine.index.forest import Forest
 from placement.engine.index.hosts import is_host, trees_meeting
 from placement.engine.index.index import Index
-from placement.engine.reports.inventories import Inventories
-from placement.engine.reports.usage import TreeUsage
-from placement.model.errors import Invalid, clipped
-from placement.model.names import DISABLED_TRAIT
-from placement.model.query import Group
+from placement.engine.reports.inventories import Groups, Inventories
+from placement.errors import Invalid, clipped
+from placement.model.names import DISABLED_TRAIT, is_custom
+from placement.model.queries.query import Group
 from placement.model.reports import (
+    CPU_CLASSES,
     HOST_STATES,
+    OWNER_TRAIT,
     TREE_KINDS,
     HostFullness,
+    HostKinds,
     Tree,
     TreeFilter,
     TreeMarker,
 )
+
+
+class TreeUsage:
+    """An entry for each class of each tree, ordered by tree."""
+
+    def __init__(self, inventories: Inventories) -> None:
+        trees = inventories.trees
+        groups = Groups(trees * len(inventories.names) + inventories.classes)
+        self._names = np.array(inventories.names, dtype=np.object_)
+        self._tree_count = len(inventories.index.forest.roots)
+        self.trees, self._classes = groups.first(trees), groups.first(inventories.classes)
+        self._capacity = groups.sum(inventories.exact_capacity())
+        self._used = groups.sum(inventories.columns.used)
+        capacity = self._capacity.astype(np.float64)
+        # Any use of no capacity at all counts as full.
+        self.shares: Floats = np.divide(
+            self._used, capacity, out=(self._used > 0).astype(np.float64), where=capacity > 0
+        ).round(4)
+
+    @property
+    def names(self) -> NDArray[np.object_]:
+        return self._names.take(self._classes)
+
+    def fullness(self) -> Floats:
+        """By tree: the share in use of its fullest class."""
+        fullest = np.zeros(self._tree_count)
+        np.maximum.at(fullest, self.trees, self.shares)
+        return fullest
+
+    def amounts(self, span: slice) -> Iterator[tuple[int, int]]:
+        """Capacity and usage."""
+        return zip(self._capacity[span].tolist(), self._used[span].tolist(), strict=True)
+
+    def spans(self, trees: Numbers) -> Iterator[slice]:
+        """Where the entries of each of these trees lie."""
+        starts, ends = self.trees.searchsorted(trees), self.trees.searchsorted(trees + 1)
+        return map(slice, starts.tolist(), ends.tolist())
+
 
 _NAMES: "weakref.WeakKeyDictionary[Forest, _Names]" = weakref.WeakKeyDictionary()
 
@@ -165,3 +207,19 @@ class _Names:
         """Half way between its neighbours' if no root has this name."""
         left, right = bisect.bisect_left(self._sorted, name), bisect.bisect(self._sorted, name)
         return (left + right - 1) / 2
+
+
+_CLASSES_LOOKED_AT = 64
+
+
+def report_host_kinds(index: Index) -> HostKinds:
+    forest, inventories = index.forest, index.inventory
+    has_cpus = forest.holding(np.concatenate([inventories.holders(name) for name in CPU_CLASSES]))
+    is_bare = is_host(index) & ~has_cpus
+    custom = list(filter(is_custom, inventories.classes))[:_CLASSES_LOOKED_AT]
+    owned = index.traits.having_any(frozenset([OWNER_TRAIT]), forest.roots[has_cpus])
+    return HostKinds(
+        [name for name in custom if is_bare[forest.tree_of[inventories.holders(name)]].any()],
+        has_hypervisors=bool(has_cpus.any()),
+        is_partly_novas=bool(owned.any() and not owned.all()),
+    )

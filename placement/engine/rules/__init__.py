@@ -14,7 +14,7 @@ from placement.engine.rules import cell, enabled, hypervisor, needs, slots, zone
 from placement.engine.rules.rule import Force, HostFilter, Origin, Rule, Subject
 from placement.engine.scenario import Scenario
 from placement.model.facts import HostRule, Method
-from placement.model.query import Query
+from placement.model.queries.query import Query
 
 RULES: list[Rule] = [
     enabled.takes_work,

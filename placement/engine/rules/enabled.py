@@ -6,8 +6,8 @@ from placement.engine.arrays import Mask
 from placement.engine.index.areas import trees_of
 from placement.engine.rules.rule import Force, HostFilter, Subject
 from placement.engine.scenario import Scenario
+from placement.model.explanation import Code
 from placement.model.names import DISABLED_TRAIT
-from placement.model.reasons import Code
 
 
 def takes_work(cloud: Scenario, subject: Subject) -> Iterator[HostFilter]:

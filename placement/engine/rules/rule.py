@@ -13,9 +13,9 @@ from placement.engine.index.index import Index
 from placement.engine.scenario import Scenario
 from placement.model.aggregates import ZONE
 from placement.model.areas import CELL, Area
+from placement.model.explanation import Code, Reason
 from placement.model.facts import NO_NEEDS, Needs
-from placement.model.query import Query
-from placement.model.reasons import Code, Reason
+from placement.model.queries.query import Query
 
 
 class Weight:

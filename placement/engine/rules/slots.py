@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from placement.engine.index.areas import slots_of
 from placement.engine.rules.rule import Force, HostFilter, Subject
 from placement.engine.scenario import Scenario
-from placement.model.reasons import Code
+from placement.model.explanation import Code
 
 
 def has_a_slot(cloud: Scenario, subject: Subject) -> Iterator[HostFilter]:

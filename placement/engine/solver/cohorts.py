@@ -17,8 +17,8 @@ from placement.engine.filter.query import CompiledQuery
 from placement.engine.filter.view import View
 from placement.engine.scenario import Scenario
 from placement.engine.solver.shapes import Facts, Outline, Shape
-from placement.model.budget import Budget
 from placement.model.inventory import MAX_STORED_CAPACITY
+from placement.model.limits import Budget
 
 ProviderScores = Callable[[Numbers], Floats]
 """From rows to their scores."""

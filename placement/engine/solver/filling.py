@@ -9,7 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 from placement.model.packing import Packing, Problem
 
 Counts = tuple[int, ...]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 
 _STEPS_PER_SECOND = 1_000_000
 # The solver is stopped by its CPU time, so that a busy machine gives no worse an answer. Its own

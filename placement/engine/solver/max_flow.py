@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 from placement.model.packing import Options
 
 

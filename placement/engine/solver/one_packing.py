@@ -2,7 +2,7 @@
 
 from placement.engine.solver import filling
 from placement.engine.solver.packing import packings
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 from placement.model.packing import Packing, Problem
 
 _STEPS_PER_OPTION = 20

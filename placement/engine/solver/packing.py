@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
 from placement.engine.solver.max_flow import can_flow
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 from placement.model.packing import Item, Options, Packing, Problem
 
 # After this much work without a result the search yields None, so that others get a turn.

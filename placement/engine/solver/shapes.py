@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.solver.packing import packings
 from placement.engine.solver.subtrees import packings_in_subtrees
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 from placement.model.packing import Item, Packing, Problem
 
 Facts = NDArray[np.int32]

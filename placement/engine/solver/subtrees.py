@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
 from placement.engine.solver.packing import might_fit, packings
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 from placement.model.packing import Item, Packing, Problem
 
 Rule = Sequence[int]

@@ -8,27 +8,27 @@ again: the snapshot says what to lock, and never what to write to a provider tha
 import time
 from collections.abc import Callable, Collection, Mapping
 
+from placement.errors import ConcurrentUpdate, Conflict
 from placement.model.consumer import Consumer
 from placement.model.declaration import NOTHING, Declaration
-from placement.model.errors import ConcurrentUpdate, Conflict
 from placement.model.limits import Limits
-from placement.model.mistakes import Mistakes
 from placement.services.apply import surveying
 from placement.services.apply.naming import Naming
 from placement.services.apply.surveying import Consequences, Survey
-from placement.store import (
+from placement.store.db.database import Database
+from placement.store.db.transaction import LostRace, Transaction
+from placement.store.resources import (
     aggregate_names,
     aggregates,
-    consumers,
     inventories,
     providers,
     reshaper,
     traits,
     trees,
 )
-from placement.store.db.database import Database
-from placement.store.db.transaction import LostRace, Transaction
-from placement.store.vocabulary import CLASSES, TRAITS
+from placement.store.resources.vocabulary import CLASSES, TRAITS
+from placement.store.usage import consumers
+from placement.text.mistakes import Mistakes
 
 _MOST_SURVEYS = 10
 # How long a write keeps to the order of locks by starting again, in attempts and in seconds.

@@ -3,14 +3,14 @@
 import functools
 from collections.abc import Callable, Iterable, Mapping
 
+from placement.errors import ConcurrentUpdate, quoted
 from placement.model import lineage
 from placement.model.declaration import NOTHING, Outline, Pin
-from placement.model.errors import ConcurrentUpdate, quoted
 from placement.model.inventory import Inventory
 from placement.model.lineage import Keep
-from placement.model.mistakes import Mistakes, Path
 from placement.model.provider import ProviderState
 from placement.services.apply.resolve import Desired
+from placement.text.mistakes import Mistakes, Path
 
 _EMPTY = Inventory(0)
 

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from placement.errors import quoted
 from placement.model import lineage
 from placement.model.declaration import (
     MOST_PROVIDERS,
@@ -13,12 +14,11 @@ from placement.model.declaration import (
     expect_size_within,
     too_many_providers,
 )
-from placement.model.errors import quoted
 from placement.model.lineage import Keep
-from placement.model.mistakes import Mistakes, Path, advice
 from placement.model.names import DISABLED_TRAIT, LONGEST_PROVIDER_NAME, canonical_uuid
-from placement.store import providers, roots, states, trees
 from placement.store.db.transaction import Transaction
+from placement.store.resources import provider_loading, providers, trees
+from placement.text.mistakes import Mistakes, Path, advice
 
 PARENT = "{parent}"
 # Looking for the nearest name compares it with every host's.
@@ -151,7 +151,9 @@ def _models(
     for path, text in wanted.items():
         host = by_uuid.get(canonical_uuid(text) or "") or by_name.get(text)
         if host is None:
-            hint = advice(text, roots.names(tx).values()) if len(mistakes) < _MOST_ADVISED else ""
+            hint = (
+                advice(text, providers.names(tx).values()) if len(mistakes) < _MOST_ADVISED else ""
+            )
             message = f"No host that exists now has the name or UUID {quoted(text)}.{hint}"
             mistakes.add((*path, "like"), message)
         elif host.parent_uuid:
@@ -163,7 +165,7 @@ def _models(
 
 
 def _trees(tx: Transaction, wanted: Collection[str]) -> dict[str, list[Outline]]:
-    stored = states.some(tx, trees.members(tx, wanted), states.names(tx))
+    stored = provider_loading.some(tx, trees.members(tx, wanted), provider_loading.names(tx))
     outlines = {s.provider.uuid: Outline.of(s) for s in sorted(stored, key=lambda s: s.provider.id)}
     parents = {uuid: outline.parent_uuid for uuid, outline in outlines.items()}
     found: dict[str, list[Outline]] = {root: [] for root in wanted}

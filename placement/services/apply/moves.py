@@ -10,10 +10,10 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import cast
 
 from placement import engine
+from placement.errors import Conflict, TooComplex, listed
 from placement.model import lineage
-from placement.model.budget import Budget
 from placement.model.declaration import Allocation, Move, Pin
-from placement.model.errors import Conflict, TooComplex, listed
+from placement.model.limits import Budget
 from placement.model.packing import Item, Problem
 from placement.services.apply.changes import ChangeSet
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from uuid import uuid4
 
+from placement.errors import Invalid, quoted
 from placement.model.aggregates import Aggregate, AggregateNames
 from placement.model.declaration import DeclaredAggregate
-from placement.model.errors import Invalid, quoted
-from placement.model.mistakes import Mistakes, Path, shown_path
 from placement.model.names import canonical_uuid
+from placement.text.mistakes import Mistakes, Path, shown_path
 
 
 class Naming:

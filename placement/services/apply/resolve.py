@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from uuid import UUID, uuid4, uuid5
 
+from placement.errors import quoted
 from placement.model.declaration import Declaration, Declared, InventoryEdits, Mention, Outline, Pin
-from placement.model.errors import quoted
 from placement.model.lineage import Keep
-from placement.model.mistakes import Mistakes, Path, advice, shown_path
 from placement.model.names import (
     LONGEST_NAME,
     SHARING_TRAIT,
@@ -17,6 +16,7 @@ from placement.model.names import (
 )
 from placement.model.provider import Provider
 from placement.services.apply.naming import Naming
+from placement.text.mistakes import Mistakes, Path, advice, shown_path
 
 # Comparing a misspelt name with more than this many would take longer than the rest.
 _MOST_NAMES_COMPARED = 1000

@@ -12,16 +12,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from placement.errors import Invalid, quoted
 from placement.model.declaration import Declared, Outline
-from placement.model.errors import Invalid, quoted
-from placement.model.mistakes import Mistakes, Path, advice
 from placement.model.names import SHARING_TRAIT, canonical_uuid
-from placement.model.query import Condition
+from placement.model.queries.query import Condition
 from placement.model.selection import Selection
 from placement.services.apply.changes import ChangeSet
 from placement.services.apply.naming import Naming
-from placement.store import providers, roots
 from placement.store.db.transaction import Transaction
+from placement.store.resources import providers
+from placement.text.mistakes import Mistakes, Path, advice
 
 # Each is compared with every host.
 MOST_SELECTIONS = 1000
@@ -48,12 +48,12 @@ class Selector:
         """The stored trees that may match, by their roots."""
         hosts, clauses = self.selection.hosts, self.aggregates.clauses
         if not hosts:
-            return set(roots.in_aggregates(tx, clauses[0]) if clauses else roots.names(tx))
+            return set(providers.in_aggregates(tx, clauses[0]) if clauses else providers.names(tx))
         found = providers.named(tx, hosts) | providers.find(tx, _uuids(hosts))
         named = {provider.root_uuid for provider in found.values()}
         if patterns := "|".join(fnmatch.translate(h) for h in hosts if _WILDCARD.search(h)):
             matches = re.compile(patterns).match
-            named.update(uuid for uuid, name in roots.names(tx).items() if matches(name))
+            named.update(uuid for uuid, name in providers.names(tx).items() if matches(name))
         return named
 
     def admits(self, tree: _Tree) -> bool:
@@ -98,7 +98,9 @@ def select(
             return [cloud.roots[provider.uuid]]
         matches = re.compile(fnmatch.translate(host)).match
         if not (found := [uuid for uuid, name in hosts.items() if matches(name)]):
-            hint = advice(host, roots.names(tx).values()) if len(mistakes) < _MOST_ADVISED else ""
+            hint = (
+                advice(host, providers.names(tx).values()) if len(mistakes) < _MOST_ADVISED else ""
+            )
             what = "has the name or UUID, or matches the pattern,"
             mistakes.add(path, f"No host {what} {quoted(host)}.{hint}")
         return found

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from placement.model.declaration import ApplyWarning, Declaration, Declared, Move, Pin
 from placement.model.limits import Limits
-from placement.model.mistakes import Mistakes, Path
 from placement.services.apply import moves, resolve, selecting, warnings
 from placement.services.apply.changes import ChangeSet
 from placement.services.apply.expanding import expand
 from placement.services.apply.naming import Naming
 from placement.services.apply.resolve import Desired
-from placement.store import providers, reshaper, states, trees
 from placement.store.db.transaction import Transaction
+from placement.store.resources import provider_loading, providers, reshaper, trees
+from placement.text.mistakes import Mistakes, Path
 
 
 class Consequences(NamedTuple):
@@ -45,7 +45,7 @@ def survey(tx: Transaction, declaration: Declaration, known: Mistakes, limits: L
 
 def resolved(tx: Transaction, declaration: Declaration, known: Mistakes, limits: Limits) -> Survey:
     """What becomes of the providers, and not yet of their allocations."""
-    mistakes, vocabulary = copy.deepcopy(known), states.names(tx)
+    mistakes, vocabulary = copy.deepcopy(known), provider_loading.names(tx)
     classes, traits = vocabulary.classes.values(), vocabulary.traits.values()
     all_traits = resolve.check_vocabulary(declaration, classes, traits, mistakes)
     naming = Naming(declaration.aggregates, vocabulary.aggregates, mistakes)
@@ -66,7 +66,7 @@ def change_set(
     mistakes: Mistakes,
 ) -> ChangeSet:
     """`members` are whole trees."""
-    found = states.some(tx, members, states.names(tx))
+    found = provider_loading.some(tx, members, provider_loading.names(tx))
     return ChangeSet(sorted(found, key=lambda state: state.provider.id), desired, pins, mistakes)
 
 

@@ -4,14 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from placement.errors import listed
 from placement.model.declaration import NOTHING, Allocation, ApplyWarning, Declared, Move, Pin
-from placement.model.errors import listed
 from placement.model.inventory import Inventory
-from placement.model.mistakes import MOST_MISTAKES, advice
 from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT, is_custom
 from placement.services.apply.changes import ChangeSet
-from placement.store import promises, roots
+from placement.store.claims import promises
 from placement.store.db.transaction import Transaction
+from placement.store.resources import providers
+from placement.text.mistakes import MOST_MISTAKES, advice
 
 _NOVAS_ROOT = "COMPUTE_NODE"
 # Looking for the nearest name compares it with every host's.
@@ -141,7 +142,7 @@ def typos(tx: Transaction, plan: ChangeSet, entries: Sequence[Declared]) -> list
     new = [u for u in plan.changed if u not in plan.before and plan.name(u) in by_name]
     if not new:
         return []
-    stored = {*roots.names(tx).values(), *(provider.name for provider in plan.before.values())}
+    stored = {*providers.names(tx).values(), *(provider.name for provider in plan.before.values())}
     others = sorted(stored.difference(entry.name for entry in entries))
     found = _typos(plan, new, others)
     return [warning for warning, _ in zip(found, range(MOST_MISTAKES), strict=False)]

@@ -9,24 +9,17 @@ from uuid import uuid4
 
 from sqlalchemy import bindparam, func, select
 
+from placement.errors import Invalid, quoted
 from placement.model.claim import EARLIEST, LONGEST_TTL, Claim, ClaimRequest, Proposal, State, total
 from placement.model.consumer import ConsumerWrite
-from placement.model.durations import shown_duration, shown_time
-from placement.model.errors import Invalid, quoted
 from placement.model.promises import Rank, Span, Standing, places_of
-from placement.store import (
-    allocations,
-    consumers,
-    inventories,
-    promises,
-    providers,
-    rules,
-    workloads,
-)
 from placement.store import tables as t
-from placement.store.claims import records, reservation
+from placement.store.claims import promises, records, reservation
 from placement.store.claims.draft import Basis, Draft, new_claim
 from placement.store.db.transaction import Transaction
+from placement.store.resources import inventories, providers
+from placement.store.usage import allocations, consumers, rules, workloads
+from placement.text.units import shown_duration, shown_time
 
 MOST_BOOKED_MEMBERS = 20_000
 """For one project."""

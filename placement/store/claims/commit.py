@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 from uuid import uuid4
 
+from placement.errors import Conflict, Invalid
 from placement.model.claim import (
     Claim,
     ClaimRequest,
@@ -15,13 +16,22 @@ from placement.model.claim import (
     State,
 )
 from placement.model.consumer import Consumer
-from placement.model.errors import Conflict, Invalid
 from placement.model.promises import LAST, Rank, Standing
 from placement.model.rules import Rules
-from placement.store import allocations, consumers, promises, quotas, rules
-from placement.store.claims import booking, move, names, new, queue, records, reservation, status
+from placement.store.claims import (
+    booking,
+    move,
+    names,
+    new,
+    promises,
+    queue,
+    records,
+    reservation,
+    status,
+)
 from placement.store.claims.draft import Basis, Draft, StaleProposal
 from placement.store.db.transaction import Transaction
+from placement.store.usage import allocations, consumers, quotas, rules
 
 _DRAFTS: Mapping[Kind, Callable[[ClaimRequest, Proposal, Basis, float], Draft]] = {
     Kind.NEW: new.draft,

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from placement.errors import Invalid
 from placement.model.claim import (
     Claim,
     ClaimRequest,
@@ -15,7 +16,6 @@ from placement.model.claim import (
     total,
 )
 from placement.model.consumer import Allocations, Consumer, ConsumerWrite
-from placement.model.errors import Invalid
 from placement.model.promises import Span, places_of
 from placement.model.rules import MOST_LABELS, QuerySource, Rules, Workload
 

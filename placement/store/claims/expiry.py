@@ -8,9 +8,8 @@ from collections.abc import Collection
 from sqlalchemy import select
 
 from placement.model.claim import State
-from placement.store import promises
 from placement.store import tables as t
-from placement.store.claims import booking, lifecycle, queue, records
+from placement.store.claims import booking, lifecycle, promises, queue, records
 from placement.store.db.sql import IS_OVERDUE, Among
 from placement.store.db.transaction import Transaction
 

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Collection, Sequence
 
+from placement.errors import ConcurrentUpdate, Conflict, Invalid, listed
 from placement.model.claim import Claim, ClaimStatus, Kind, MemberMove, Outcome, State
-from placement.model.errors import ConcurrentUpdate, Conflict, Invalid, listed
-from placement.store import allocations, consumers, promises, providers
-from placement.store.claims import booking, move, records, status
+from placement.store.claims import booking, move, promises, records, status
 from placement.store.claims.undo import undo
 from placement.store.db.transaction import Transaction
+from placement.store.resources import providers
+from placement.store.usage import allocations, consumers
 
 
 class NotMoving(Conflict):

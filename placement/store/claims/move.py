@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from placement.errors import Conflict, Invalid
 from placement.model.claim import (
     Claim,
     ClaimRequest,
@@ -19,13 +20,12 @@ from placement.model.claim import (
     excess,
 )
 from placement.model.consumer import Consumer
-from placement.model.errors import Conflict, Invalid
 from placement.model.promises import Span, Standing, places_of, spans_of
 from placement.model.rules import NO_RULES, held_by_class
-from placement.store import allocations, consumers, promises, rules, workloads
-from placement.store.claims import records
+from placement.store.claims import promises, records
 from placement.store.claims.draft import Basis, Draft, StaleProposal, given_rules, new_claim
 from placement.store.db.transaction import Transaction
+from placement.store.usage import allocations, consumers, rules, workloads
 
 
 def read_basis(tx: Transaction, request: ClaimRequest, basis: Basis) -> Basis:

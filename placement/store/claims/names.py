@@ -4,17 +4,17 @@ from collections.abc import Collection
 
 from sqlalchemy import select
 
+from placement.errors import Conflict, quoted
 from placement.model.claim import Claim, State, total
 from placement.model.consumer import Allocations
-from placement.model.errors import Conflict, quoted
 from placement.model.names import RESERVED_PREFIX, reserved_trait
 from placement.model.promises import places_of
-from placement.store import promises
 from placement.store import tables as t
+from placement.store.claims import promises
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert
 from placement.store.db.transaction import LostRace, Transaction
-from placement.store.vocabulary import TRAITS
+from placement.store.resources.vocabulary import TRAITS
 
 _N = t.room_names.c
 _ALL = select(t.traits.c.name).join_from(t.room_names, t.traits)

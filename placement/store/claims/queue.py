@@ -10,13 +10,13 @@ from sqlalchemy import bindparam, func, select
 
 from placement.model.claim import Claim, ClaimRequest, Proposal, State
 from placement.model.promises import Rank, Standing, Waiter, spans_of
-from placement.store import promises, providers
 from placement.store import tables as t
-from placement.store.claims import records
+from placement.store.claims import promises, records
 from placement.store.claims.draft import new_claim
 from placement.store.db.sql import Among, Clock
 from placement.store.db.statements import Update
 from placement.store.db.transaction import Transaction
+from placement.store.resources import providers
 
 LAPSE_SECONDS = 10
 SECONDS_TO_REPEAT = 5

@@ -10,6 +10,7 @@ from uuid import uuid4
 import orjson
 from sqlalchemy import bindparam, exists, select
 
+from placement.errors import Conflict, NotFound, clipped
 from placement.model.claim import (
     Claim,
     ClaimRequest,
@@ -22,16 +23,15 @@ from placement.model.claim import (
     State,
     Strategy,
 )
-from placement.model.errors import Conflict, NotFound, clipped
 from placement.model.names import canonical_uuid
-from placement.model.parameters import split_query
-from placement.model.query_parser import parse_query
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
 from placement.model.rules import Affinity, ConsumerGroup
-from placement.store import consumers
 from placement.store import tables as t
 from placement.store.db.sql import Among, Clock
 from placement.store.db.statements import Insert, Lock, Update
 from placement.store.db.transaction import Event, Transaction
+from placement.store.usage import consumers
 
 CLAIMS_PER_SWEEP = 64
 _SWEPT_EACH_WAY = 128

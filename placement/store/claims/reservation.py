@@ -5,15 +5,15 @@ Any held claim can serve as one, so this also hands its room over to a claim wit
 
 from collections.abc import Mapping, Sequence
 
+from placement.errors import Invalid
 from placement.model.claim import Claim, ClaimRequest, PlacedMember, Proposal, excess, total
 from placement.model.consumer import Allocations, Consumer, ConsumerWrite
-from placement.model.errors import Invalid
 from placement.model.promises import Rank, Span, Standing, places_of, promised_until, spans_of
 from placement.model.rules import held_by_class
-from placement.store import consumers, promises
-from placement.store.claims import records
+from placement.store.claims import promises, records
 from placement.store.claims.draft import Basis, Draft, Room, StaleProposal, new_claim
 from placement.store.db.transaction import Transaction
+from placement.store.usage import consumers
 
 
 def draft(request: ClaimRequest, proposal: Proposal, basis: Basis, now: float) -> Draft:

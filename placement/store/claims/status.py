@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from sqlalchemy import and_, func, or_, select
 
+from placement.errors import Conflict
 from placement.model.claim import (
     Claim,
     ClaimStatus,
@@ -15,14 +16,13 @@ from placement.model.claim import (
     excess,
 )
 from placement.model.consumer import Allocations
-from placement.model.errors import Conflict
 from placement.model.names import SHARING_TRAIT
 from placement.model.promises import Span, places_of
-from placement.store import consumers, promises
 from placement.store import tables as t
-from placement.store.claims import queue, records
+from placement.store.claims import promises, queue, records
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
+from placement.store.usage import consumers
 
 MEMBERS_PER_PAGE = 10_000
 BYTES_PER_PAGE = 16 * 2**20

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from placement.errors import ConcurrentUpdate
 from placement.model.claim import Claim, MemberMove, excess, total
 from placement.model.consumer import Allocations, Consumer
-from placement.model.errors import ConcurrentUpdate
 from placement.model.rules import NO_RULES, QuerySource
-from placement.store import allocations, consumers, inventories, providers, rules
 from placement.store.claims import records
 from placement.store.db.transaction import Transaction
+from placement.store.resources import inventories, providers
+from placement.store.usage import allocations, consumers, rules
 
 
 def undo(tx: Transaction, claim: Claim, moves: Sequence[MemberMove]) -> None:

@@ -1,15 +1,16 @@
-"""Connections: how each kind of database is opened."""
+"""Connections: how each kind of database is opened, and begins a transaction."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import sqlalchemy
-from sqlalchemy import URL, Engine, event, exc
+from sqlalchemy import URL, Connection, Dialect, Engine, event, exc
 from sqlalchemy.pool import ConnectionPoolEntry, QueuePool
 
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from placement.store.db import clock
 from placement.store.db.direct import PIPELINE_KEY
 from placement.store.db.mysql_pipeline import MysqlPipeline, is_galera
@@ -181,3 +182,47 @@ def _prepare_mysql(cursor: Any, settings: DatabaseSettings) -> None:
         # Wait for other Galera nodes' writes before any statement, not only before reads.
         # Dirty reads would skip that wait.
         cursor.execute("SET wsrep_sync_wait = 7, wsrep_dirty_reads = OFF")
+
+
+WRITE_SETTINGS_KEY = "write_settings"
+"""In a connection's `info`: statements that each of its writes must repeat."""
+
+_SNAPSHOT = {
+    "sqlite": ["BEGIN"],
+    "postgresql": ["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"],
+    "mysql": [
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+        "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
+    ],
+}
+_WRITE = {
+    "sqlite": "BEGIN IMMEDIATE",
+    "postgresql": "BEGIN ISOLATION LEVEL READ COMMITTED",
+    "mysql": "START TRANSACTION",
+}
+
+
+def snapshot(dialect: Dialect) -> list[str]:
+    return _SNAPSHOT[dialect.name]
+
+
+def write(connection: Connection, lock_wait: float | None = None) -> list[str]:
+    """Without `lock_wait`, a lock is waited for as long as the connection's own setting says."""
+    dialect = connection.dialect
+    begin = [_WRITE[dialect.name], *connection.info.get(WRITE_SETTINGS_KEY, ())]
+    if lock_wait is None:
+        return begin
+    if dialect.name == "postgresql":
+        return [*begin, limit_lock_waits(dialect, lock_wait, "LOCAL")]
+    return [limit_lock_waits(dialect, lock_wait), *begin]
+
+
+def limit_lock_waits(dialect: Dialect, seconds: float, scope: str = "SESSION") -> str:
+    """The statement that makes each wait for a lock fail after so many seconds."""
+    if dialect.name == "sqlite":
+        return f"PRAGMA busy_timeout = {seconds * 1000:.0f}"
+    if dialect.name == "postgresql":
+        return f"SET {scope} lock_timeout = {max(1, seconds * 1000):.0f}"  # 0 would be for ever.
+    # Both count whole seconds, and only MariaDB can be told not to wait at all.
+    whole = max(math.ceil(seconds), 0 if getattr(dialect, "is_mariadb", False) else 1)
+    return f"SET innodb_lock_wait_timeout = {whole}, lock_wait_timeout = {whole}"

@@ -13,14 +13,14 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import Connection, exc
 
-from placement.model.errors import Invalid, PlacementError, Unavailable
-from placement.store import history
-from placement.store.db import beginnings, connections, journal, reaper, serving
+from placement.errors import Invalid, PlacementError, Unavailable
+from placement.store.db import connections, journal, reaper, serving
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.failures import Failure, classify
 from placement.store.db.status import Status
 from placement.store.db.transaction import LostRace, Transaction
 from placement.store.db.write_slots import WriteSlots
+from placement.store.history import writing
 
 LOG = logging.getLogger(__name__)
 
@@ -208,15 +208,15 @@ class Database:
             return _with_status(work, tx)
         connection = tx.connection
         if mode.locks:
-            begin = beginnings.write(connection, lock_wait)
+            begin = connections.write(connection, lock_wait)
         else:
-            begin = beginnings.snapshot(tx.dialect)
+            begin = connections.snapshot(tx.dialect)
         try:
             for statement in begin:
                 tx.command(statement)
             result = _with_status(work, tx)
             if mode is _Mode.WRITE:
-                history.append(tx, self.history_seconds)
+                writing.append(tx, self.history_seconds)
                 journal.append(tx)
                 _commit(tx)
             else:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import orjson
 from sqlalchemy import Integer, String, bindparam, case, func, literal_column, select
 
-from placement.model.errors import Unavailable
+from placement.errors import Unavailable
 from placement.model.provider import UsageUpdate
 from placement.store.columns import LONG_TEXT, TIME, TOKEN
 from placement.store.db.sql import Among

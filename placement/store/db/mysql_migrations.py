@@ -14,7 +14,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Engine, event, exc, text
 
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from placement.store.db.failures import Failure, classify
 from placement.store.db.mysql_pipeline import is_galera
 

@@ -12,7 +12,7 @@ from sqlalchemy import Dialect, Executable
 from sqlalchemy.sql import ClauseElement
 from sqlalchemy.sql.compiler import SQLCompiler
 
-from placement.model.errors import Invalid
+from placement.errors import Invalid
 from placement.store.db.direct import Compiled
 
 _FULL_BYTES = 65_536

@@ -16,7 +16,7 @@ from typing import Any
 
 from sqlalchemy import exc
 
-from placement.model.errors import Unavailable
+from placement.errors import Unavailable
 from placement.store.claims import expiry
 from placement.store.db.transaction import LostRace, Transaction
 

@@ -11,7 +11,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, Engine, inspect
 
-from placement.model.errors import SetupError, listed, quoted
+from placement.errors import SetupError, listed, quoted
 from placement.store.db import mysql_migrations
 from placement.store.tables import metadata
 

@@ -7,9 +7,13 @@ from sqlalchemy import Engine, event
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.pool import ConnectionPoolEntry
 
-from placement.model.errors import Unavailable
-from placement.store.db.beginnings import WRITE_SETTINGS_KEY, limit_lock_waits
-from placement.store.db.connections import behind_pooler, connect_to_postgresql
+from placement.errors import Unavailable
+from placement.store.db.connections import (
+    WRITE_SETTINGS_KEY,
+    behind_pooler,
+    connect_to_postgresql,
+    limit_lock_waits,
+)
 from placement.store.db.failures import Failure, classify
 from placement.store.db.mysql_pipeline import is_cut_off
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, Table, func, select
 
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from placement.model.inventory import Inventory
 from placement.store.db.transaction import Transaction
 

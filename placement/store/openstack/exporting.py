@@ -12,8 +12,8 @@ from typing import Any
 import os_resource_classes
 from sqlalchemy import Engine, Table, exc, func, inspect, select
 
+from placement.errors import SetupError, listed
 from placement.model.claim import State
-from placement.model.errors import SetupError, listed
 from placement.model.inventory import Inventory
 from placement.model.names import is_custom
 from placement.store import tables as t

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from sqlalchemy import Table, select
 
-from placement.model.errors import SetupError
+from placement.errors import SetupError
 from placement.model.inventory import Inventory
 from placement.store import tables as t
 from placement.store.db.statements import Insert, Update
 from placement.store.db.transaction import Event, Transaction
 from placement.store.openstack.contents import Contents, Progress, Tally, Times, Totals
-from placement.store.vocabulary import add_standard_names
+from placement.store.resources.vocabulary import add_standard_names
 
 TALLY = Tally(
     [

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import os_resource_classes
 
+from placement.errors import quoted
 from placement.model import names
-from placement.model.errors import quoted
 from placement.model.inventory import MAX_AMOUNT, Inventory
 from placement.store.integrity import roots_of
 from placement.store.openstack import spelling

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Table, column, func, inspect, null, select
 
-from placement.model.errors import SetupError, listed, quoted
+from placement.errors import SetupError, listed, quoted
 from placement.model.inventory import Inventory
 from placement.store.db.transaction import Transaction
 from placement.store.openstack import tables as p

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from placement.store import consumers as stored_consumers
+from placement.store.usage import consumers as stored_consumers
 from tests.support.claims import OWNER, claim, consumers_of, hosts_of, mover, pass_time, path_of
 from tests.support.cloud import holdings_of, new_uuid
 from tests.support.reading import placement, run_sql

@@ -7,9 +7,10 @@ from unittest.mock import patch
 
 import pytest
 
-from placement.store import consumers, history
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.database import Database
+from placement.store.history import writing
+from placement.store.usage import consumers
 from tests.support.claims import claim, consumers_of, hosts_of, mover, pass_time, path_of
 from tests.support.cloud import SHARING, Cloud, allocation_body, holdings_of, new_uuid
 from tests.support.services import LocalCloud
@@ -129,7 +130,7 @@ def test_claims_that_have_ended_or_own_nothing_go_with_the_history(
     assert cloud.get(path_of(abandoned)).json["ended_at"] is None
 
     database = Database(DatabaseSettings(cloud.database_url))
-    database.write(history.prune, before=2.0**40, most=100)
+    database.write(writing.prune, before=2.0**40, most=100)
     database.disconnect()
 
     kept = [shown["uuid"] for shown in cloud.get("/ext/claims").json["claims"]]

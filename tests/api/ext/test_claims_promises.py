@@ -6,7 +6,7 @@ import time
 import pytest
 
 from placement import engine
-from placement.model.durations import shown_time
+from placement.text.units import shown_time
 from tests.support.applying import apply
 from tests.support.claims import (
     claim,

@@ -43,7 +43,7 @@ def test_a_page_shows_long_rules_once_and_the_client_gives_them_to_all(roomy):
 
 
 def test_pages_of_consumers_and_claims_end_early_at_their_size(roomy, monkeypatch):
-    monkeypatch.setattr("placement.api.ext.consumers._RULE_BYTES_PER_PAGE", len(LONG))
+    monkeypatch.setattr("placement.api.ext.usage.consumers._RULE_BYTES_PER_PAGE", len(LONG))
     monkeypatch.setattr("placement.store.claims.status.BYTES_PER_PAGE", 1)
     for count in (1, 2, 3):
         claim(roomy, {"flavor": "long", "plus": f"resources=VCPU:{count}"})

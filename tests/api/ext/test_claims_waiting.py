@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from placement.api import waiting
+from placement.services.following import News
 from placement.services.mirror import Mirror
-from placement.services.news import News
 from placement.services.queueing import Wait
 from placement.store.claims import queue
 from tests.support import machine, serving

@@ -8,13 +8,13 @@ from urllib.parse import quote
 import pytest
 
 from placement.client import Refusal, connect
-from placement.client.events import EventStream
+from placement.client.history import EventStream
 from placement.services.following import Follower
-from placement.store import events, history
 from placement.store import tables as t
 from placement.store.db import journal
 from placement.store.db.transaction import Event
-from placement.store.history_lists import Selection
+from placement.store.history import events, writing
+from placement.store.history.history_lists import Selection
 from tests.support import databases
 from tests.support.claims import claim, pass_time, path_of
 from tests.support.cloud import allocation_body, new_uuid
@@ -145,7 +145,7 @@ def test_a_follower_is_told_when_events_are_lost(sqlite_cloud, loss):
 def test_a_cursor_outlives_the_events_before_it(sqlite_cloud):
     sqlite_cloud.add_host(VCPU=4)
     cursor = cursor_of(sqlite_cloud)
-    sqlite_cloud.application.service.database.write(history.prune, 2.0**40, 100)
+    sqlite_cloud.application.service.database.write(writing.prune, 2.0**40, 100)
     sqlite_cloud.add_host()
 
     assert actions(catch_up(sqlite_cloud, cursor)[0]) == ["provider.create"]

@@ -1,6 +1,6 @@
 """The gauges that an operator's alerts are written on."""
 
-from placement.api.ext import gauges
+from placement.api.ext.watching import gauges
 from tests.support.headroom import DISABLED, named, save
 from tests.support.metrics import scrape
 

@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from placement.api import recorder
-from placement.store import refusals
+from placement.store.history import refusals
 from tests.support import machine
 from tests.support.cloud import Cloud, new_uuid
 from tests.support.reading import every

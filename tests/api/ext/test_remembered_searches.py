@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from placement.services import search_join
-from placement.store import searches
+from placement.store.usage import searches
 from tests.support import machine
 from tests.support.cloud import new_uuid
 from tests.support.nova import Nova

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from placement.api import catalog
-from placement.model.errors import Unavailable
+from placement.errors import Unavailable
 from placement.store import tables as t
 from tests.api.test_auth import GUARDED
 from tests.support import databases

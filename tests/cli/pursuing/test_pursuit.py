@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from placement.model.durations import shown_time
+from placement.text.units import shown_time
 from tests.support.claims import claim, hosts_of, path_of
 from tests.support.moving_nova import TASK, MovingNova
 from tests.support.reading import placement

@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol
 from placement.engine.arrays import Floats, Numbers
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 
 
 class ProviderOrder(Enum):

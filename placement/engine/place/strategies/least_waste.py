@@ -13,7 +13,7 @@ from placement.engine.place.strategies.spread import Pack
 from placement.engine.place.waste.grid import Grid, of_usual_width
 from placement.engine.place.waste.losses import Losses
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 
 # One ranking tells apart so many hosts, and weighs so many that differ. The second figure of each
 # line bounds the work, and so lowers the first where hosts are large or requests varied.

@@ -9,7 +9,7 @@ from placement.engine.arrays import Floats, Numbers
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.place.strategies.base import ProviderOrder
 from placement.engine.scenario import Scenario
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 
 _WORST = 2.0
 

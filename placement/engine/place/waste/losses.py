@@ -10,7 +10,7 @@ from placement.engine.place.waste.grid import Amounts, Grid, of_usual_width
 from placement.engine.place.waste.likely import rivals_of
 from placement.engine.place.waste.room import Room
 from placement.engine.scenario import PLENTY, Scenario
-from placement.model.budget import Budget
+from placement.model.limits import Budget
 
 # The cloud's room is estimated from this many hosts, or from fewer if they are costly.
 _HOSTS_SAMPLED = 96

@@ -1,0 +1,1 @@
+"""Whether a request fits, how many times, and why not."""

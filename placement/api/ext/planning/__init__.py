@@ -1,0 +1,1 @@
+"""Plans of moves, what-ifs, and the progress of rolls."""

@@ -1,0 +1,1 @@
+"""Who holds what: consumers, their rules, and their teams' quotas and tokens."""

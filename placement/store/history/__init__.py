@@ -1,0 +1,1 @@
+"""What happened: every change, and the requests that were refused."""

@@ -1,0 +1,1 @@
+"""Who holds what, and why: consumers, their allocations and their rules."""

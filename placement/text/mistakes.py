@@ -1,0 +1,59 @@
+"""The mistakes in a document, gathered so that its author can mend them all in one go."""
+
+from collections.abc import Iterable
+
+from placement.errors import Invalid, clipped
+from placement.text.spelling import did_you_mean, nearest
+
+Path = tuple[str | int, ...]
+"""The keys and positions that lead to a value."""
+
+MOST_MISTAKES = 100
+_MOST_IN_DETAIL = 10
+
+
+class Mistakes:
+    def __init__(self) -> None:
+        self._found: list[tuple[Path, str]] = []
+
+    def add(self, path: Path, message: str) -> None:
+        # An entry that stands for many providers is wrong once. Its first message says how.
+        if self.has(path):
+            return
+        self._found.append((path, message))
+        if len(self._found) == MOST_MISTAKES:
+            self.refuse_any()
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def has(self, path: Path) -> bool:
+        return any(known == path for known, _ in self._found)
+
+    def add_unless_explained(self, path: Path, message: str) -> None:
+        """For what may only follow from a mistake that is known to lie within `path`."""
+        if not any(known[: len(path)] == path for known, _ in self._found):
+            self.add(path, message)
+
+    def refuse_any(self) -> None:
+        if not (found := self._found):
+            return
+        count = f"{len(found)} mistake{'s' * (len(found) > 1)}"
+        count += " or more" * (len(found) >= MOST_MISTAKES)
+        first = " ".join(f"{shown_path(path)}: {text}" for path, text in found[:_MOST_IN_DETAIL])
+        mistakes = [
+            {"path": [clipped(k) if isinstance(k, str) else k for k in path], "message": text}
+            for path, text in found
+        ]
+        raise Invalid(f"Nothing was applied: {count}. {first}", "apply.invalid", mistakes=mistakes)
+
+
+def shown_path(path: Iterable[str | int]) -> str:
+    """`providers[0].inventories.VCPU`"""
+    steps = (f"[{key}]" if isinstance(key, int) else f".{clipped(key)}" for key in path)
+    return "".join(steps).removeprefix(".") or "top level"
+
+
+def advice(word: str, choices: Iterable[str]) -> str:
+    """A sentence with a space before it, or nothing if no choice is near."""
+    return did_you_mean(nearest(word, choices, likeness=0.65))
