@@ -13,7 +13,7 @@ from placement.errors import NotFound
 routes = Routes()
 _page = functools.partial(routes, "GET", rule=None, checks_accept=False, in_reference=False)
 
-_FOLDER = Path(__file__).parents[2] / "dashboard"
+_FOLDER = Path(__file__).parents[3] / "dashboard"
 # Not `mimetypes`, whose answers depend on the machine.
 _TYPES = {
     ".css": "text/css; charset=utf-8",
