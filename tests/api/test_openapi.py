@@ -154,9 +154,9 @@ def test_the_parameters_declared_for_candidates_are_those_that_the_parser_takes(
 
 
 def test_every_route_under_ext_has_its_schema_make_the_reply():
-    """The document has no schema, and a batch of events has each shown by itself to save memory."""
+    """Only the OpenAPI document has no schema."""
     modules = Path(openapi.__file__).with_name("ext").rglob("*.py")
 
     by_hand = {path.stem for path in modules if "replies.json(" in path.read_text()}
 
-    assert by_hand == {"openapi", "events"}
+    assert by_hand == {"openapi"}

@@ -53,18 +53,29 @@ def move(sqlite_cloud):
     return claim(sqlite_cloud, mover(consumer)), consumer
 
 
-def test_releasing_a_confirmed_move_asks_on_a_terminal(sqlite_cloud, move, monkeypatch) -> None:
-    made, consumer = move
-    sqlite_cloud.request("POST", f"{path_of(made)}/confirm")
-    release = ["claim", "release", made.json["uuid"]]
+def test_releasing_a_confirmed_claim_asks_on_a_terminal(sqlite_cloud, monkeypatch) -> None:
+    sqlite_cloud.add_host(VCPU=4)
+    made = claim(sqlite_cloud, "resources=VCPU:1").json
+    consumer, release = made["members"][0]["consumer"], ["claim", "release", made["uuid"]]
     monkeypatch.setattr(claim_command, "at_terminal", lambda: True)
 
     declined = placement(sqlite_cloud, *release, stdin="n\n", status=2)
 
-    assert "cannot be undone. Releasing frees 1 consumer." in declined.stderr
+    assert "Free all that is held by 1 consumer?" in declined.stderr
     assert sqlite_cloud.allocations(consumer)
     assert "Freed 1 consumer." in placement(sqlite_cloud, *release, "--yes").stderr
     assert not sqlite_cloud.allocations(consumer)
+
+
+def test_releasing_a_confirmed_move_frees_nothing(sqlite_cloud, move, monkeypatch) -> None:
+    made, consumer = move
+    sqlite_cloud.request("POST", f"{path_of(made)}/confirm")
+    monkeypatch.setattr(claim_command, "at_terminal", lambda: True)
+
+    result = placement(sqlite_cloud, "claim", "release", made.json["uuid"])
+
+    assert "Free" not in result.stderr
+    assert sqlite_cloud.allocations(consumer)
 
 
 def test_undoing_a_move_asks_nothing_and_says_so(sqlite_cloud, move, monkeypatch) -> None:

@@ -78,7 +78,7 @@ def test_an_unknown_field_is_placed(sqlite_cloud: Cloud, body: object, words: st
             "POST",
             "consumers/rules",
             {"consumers": {NOBODY: {"labels": {str(n): "" for n in range(65)}}}},
-            f"consumers.{NOBODY}.labels: 65 labels are too many: the most is 64",
+            f"consumers.{NOBODY}.labels: 65 keys are too many: the most is 64",
         ),
     ],
 )

@@ -226,7 +226,7 @@ def _group(uuid: str, affinity: str | Mapping[str, Any]) -> ConsumerGroup:
 def _kind(body: Mapping[str, Any]) -> Kind:
     """It raises for a body that is not wholly of one kind."""
     if any("migration" in member for member in body["members"]):
-        kind, what = Kind.MOVE, "a move, which is confirmed or released whole"
+        kind, what = Kind.MOVE, "a move"
         foreign = ["ttl", "duration", "start", "name", "min_members"]
     elif any("reserve" in member for member in body["members"]):
         kind, what = Kind.RESERVATION, "members that 'reserve'"
