@@ -1,6 +1,6 @@
 """Applying 10,000 hosts in one transaction: first, again unchanged, and with one host changed.
 
-    python -m benchmarks.apply [--hosts N] [--database sqlite|postgresql|mariadb]
+    python -m benchmarks.apply [--hosts N] [--db sqlite|postgresql|mariadb]
     python -m benchmarks.apply --against release     only the first apply of nested hosts
 
 The first three figures are of `POST /ext/apply`. The last two are of the whole commands, on the
@@ -81,11 +81,11 @@ def measure(engine, kind, count):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--database", default="postgresql")
+    harness.add_db(parser)
     harness.add_against(parser)
     options = parser.parse_args()
-    print(f"{options.hosts:,} hosts on {options.database}, in seconds")
-    with harness.database(options.database) as engine:
+    print(f"{options.hosts:,} hosts on {options.db}, in seconds")
+    with harness.database(options.db) as engine:
         if options.against == "release":
             return compare(engine, harness.sides(options), options.hosts)
         print("kind    providers body MiB   first unchanged one changed  export apply of that")

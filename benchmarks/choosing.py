@@ -16,7 +16,6 @@ from benchmarks import harness, searches
 from benchmarks.checks import check_candidates
 from benchmarks.worlds import KINDS, World
 from placement.model.candidates import ORDERS
-from tests.support import databases
 from tests.support.claims import claim_body
 from tests.support.cloud import new_uuid
 
@@ -94,15 +93,13 @@ def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--world", nargs="+", choices=KINDS, default=["nested", "flat"])
-    parser.add_argument("--database", choices=databases.KINDS, default="postgresql")
+    harness.add_db(parser)
     parser.add_argument("--turns", type=int, default=40)
     options = parser.parse_args()
     met = True
-    with harness.database(options.database) as engine:
+    with harness.database(options.db) as engine:
         for kind in options.world:
-            print(
-                f"{options.hosts:,} {kind} hosts on {options.database}; at most {MOST_RATIO} times"
-            )
+            print(f"{options.hosts:,} {kind} hosts on {options.db}; at most {MOST_RATIO} times")
             world = World(kind, options.hosts)
             gc.freeze()  # Otherwise a collection that walks the world lands in a timed request.
             met &= measure(engine, world, TURNS_TO_WARM_UP + options.turns)

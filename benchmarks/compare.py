@@ -26,7 +26,7 @@ from benchmarks import harness
 from benchmarks.checks import check_world
 from benchmarks.workloads import WORKLOADS, Side
 from benchmarks.worlds import World
-from tests.support import databases, machine
+from tests.support import machine
 from tests.support.peer import peer_scripts
 
 # The peer's best settings for wide trees. Every side gets the same file.
@@ -176,7 +176,7 @@ def run(engine, hosts, workloads, options):
 def main(arguments=None):
     parser = harness.parser(__doc__)
     parser.add_argument("--against", choices=("peer", "release", "nothing"), default="peer")
-    parser.add_argument("--db", choices=databases.KINDS, default="postgresql")
+    harness.add_db(parser)
     parser.add_argument("--hosts", type=int, nargs="+", default=[1000])
     names = ", ".join(workload.name for workload in WORKLOADS)
     parser.add_argument("-k", default="", metavar="REGEX", help=f"picks among {names}")

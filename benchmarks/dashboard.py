@@ -60,7 +60,7 @@ def report(title, visits):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--db", default="sqlite", choices=("sqlite", "postgresql", "mariadb"))
+    harness.add_db(parser, "sqlite")
     parser.add_argument("--visits", type=int, default=7)
     options = parser.parse_args()
     world = worlds.World("sharing", options.hosts, seed=1)

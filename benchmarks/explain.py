@@ -1,6 +1,6 @@
 """Explain and fit beside the peer's candidates query, and a scheduler under a flood of refusals.
 
-    python -m benchmarks.explain [--hosts 10000] [--database postgresql]
+    python -m benchmarks.explain [--hosts 10000] [--db postgresql]
 
 Each ratio is the peer's time for the cloud's usual query (limit=1000) over ours for the call.
 With `--against release` it times a query of eight unlike groups on nested hosts instead.
@@ -115,10 +115,10 @@ def beside_the_peer(engine, options):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--database", default="postgresql")
+    harness.add_db(parser)
     parser.add_argument("--against", choices=("peer", "release"), default="peer")
     options = parser.parse_args()
-    with harness.database(options.database) as engine:
+    with harness.database(options.db) as engine:
         return (beside_the_peer if options.against == "peer" else unlike_groups)(engine, options)
 
 

@@ -101,6 +101,10 @@ def parser(docstring):
     )
 
 
+def add_db(parser, default="postgresql"):
+    parser.add_argument("--db", choices=databases.KINDS, default=default)
+
+
 def add_against(parser, *others):
     """Add `--against`, whose default is the first of `others`, or else nothing."""
     choices = [*others, "nothing", "release"]

@@ -1,6 +1,6 @@
 """The heaviest requests that the limits allow, and what they cost the searches beside them.
 
-    python -m benchmarks.heavy [--hosts 10000] [--seconds 20] [--database postgresql]
+    python -m benchmarks.heavy [--hosts 10000] [--seconds 20] [--db postgresql]
 
 One worker serves everything. Each heavy request is first timed alone, in the worker's CPU time.
 Then they run in a loop, with a writer, while a scheduler searches.
@@ -131,10 +131,10 @@ def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--seconds", type=float, default=30)
-    parser.add_argument("--database", default="postgresql")
+    harness.add_db(parser)
     options = parser.parse_args()
     world = World("nested", options.hosts)
-    with harness.database(options.database) as engine, tempfile.TemporaryDirectory() as folder:
+    with harness.database(options.db) as engine, tempfile.TemporaryDirectory() as folder:
         config_file = write_config(Path(folder), harness.quick_database(engine, world))
         with placement_serve(config_file, "--workers=1") as server:
             requests = heavy_requests(world)

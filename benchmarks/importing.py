@@ -43,14 +43,14 @@ def timed_import(source, target):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--engine", choices=databases.KINDS, action="append")
+    parser.add_argument("--db", choices=databases.KINDS, action="append")
     options = parser.parse_args()
     world = crowded(options.hosts)
     traits = sum(len(provider.traits) for provider in world.providers.values())
     print(
         f"{len(world.hosts):,} hosts, {traits:,} traits on them, {len(world.consumers):,} consumers"
     )
-    for kind in options.engine or databases.KINDS:
+    for kind in options.db or databases.KINDS:
         with harness.database(kind) as engine:
             with harness.peer(engine, world) as server:
                 source = server.database_url.replace("+psycopg2:", "+psycopg:")

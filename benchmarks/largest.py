@@ -1,6 +1,6 @@
 """The memory and the reply's size of the largest requests that the default limits allow.
 
-    python -m benchmarks.largest [--database sqlite] [--only apply]
+    python -m benchmarks.largest [--db sqlite] [--only apply]
 
 Each request goes to a worker of its own, so the peak is that request's, with the index. Claims are
 in `benchmarks.claims`. Exits 1 if a worker passes 1 GB.
@@ -84,12 +84,12 @@ def flavors(server):
 def main():
     cases = {each.__name__: each for each in (apply, bare, allocations, spread, searches, flavors)}
     parser = harness.parser(__doc__)
-    parser.add_argument("--database", default="sqlite")
+    harness.add_db(parser, "sqlite")
     parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))
     options, highest = parser.parse_args(), 0
     os.environ["GUNICORN_CMD_ARGS"] = "--limit-request-line=0"
     machine.PATIENCE_SECONDS = 900
-    with harness.database(options.database) as engine:
+    with harness.database(options.db) as engine:
         for name in options.only:
             url = engine.create_database()
             with harness.serve(url) as builder:

@@ -1,6 +1,6 @@
 """`placement nova sync` and `placement audit --nova` on a large cloud.
 
-    python -m benchmarks.nova_lists [--servers 80000] [--database postgresql]
+    python -m benchmarks.nova_lists [--servers 80000] [--db postgresql]
 
 Nova is a stand-in that gives 1,000 rows a page. The time that it spends is taken off, which leaves
 our own: that of the command and of the server. One server in a thousand has been deleted without
@@ -132,12 +132,12 @@ def timed(title, nova, ours, environment, *arguments):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--servers", type=int, default=80_000)
-    parser.add_argument("--database", default="postgresql")
+    harness.add_db(parser)
     options = parser.parse_args()
     world, nova = cloud_of(options.servers)
     print(f"{len(world.consumers)} servers on {len(world.hosts)} hosts")
     with (
-        harness.database(options.database) as engine,
+        harness.database(options.db) as engine,
         harness.ours(engine, world, conf=LARGE_CLOUD) as ours,
         nova.serving(),
         tempfile.TemporaryDirectory() as folder,

@@ -91,10 +91,10 @@ def main():
     parser.add_argument("--hosts", type=int, default=1000)
     parser.add_argument("--times", type=int, default=3)
     parser.add_argument("--limits", type=int, nargs="+", default=[BEST_LIMIT])
-    parser.add_argument("--database", default="postgresql")
+    harness.add_db(parser)
     options = parser.parse_args()
     with (
-        harness.database(options.database) as engine,
+        harness.database(options.db) as engine,
         harness.serve(engine.create_database()) as empty,
         tempfile.TemporaryDirectory() as folder,
         running_nova(Path(folder), empty.url, []) as nova,

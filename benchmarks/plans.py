@@ -155,12 +155,12 @@ def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--kind", choices=worlds.KINDS, default="flat")
-    parser.add_argument("--database", default="postgresql")
+    harness.add_db(parser)
     parser.add_argument("-k", dest="only", help="only the plans whose titles have this text")
     options = parser.parse_args()
     if options.only in (None, "evicting"):
         with (
-            harness.database(options.database) as engine,
+            harness.database(options.db) as engine,
             harness.serve(engine.create_database()) as server,
         ):
             evicting(server)
@@ -168,7 +168,7 @@ def main():
         return
     world = worlds.World(options.kind, options.hosts)
     with (
-        harness.database(options.database) as engine,
+        harness.database(options.db) as engine,
         harness.serve(load(engine, world), threads=4) as server,
     ):
         measure(server, world, options.only)

@@ -10,7 +10,6 @@ from unittest import mock
 from benchmarks import harness
 from benchmarks.worlds import World
 from placement.store.usage import quotas
-from tests.support import databases
 from tests.support.claims import claim
 from tests.support.services import LocalCloud, write_config
 
@@ -47,10 +46,10 @@ def measure_quotas(cloud, world):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--database", default="postgresql", choices=databases.KINDS)
+    harness.add_db(parser)
     options = parser.parse_args()
     world = World("flat", options.hosts, seed=1)
-    with harness.database(options.database) as engine, tempfile.TemporaryDirectory() as folder:
+    with harness.database(options.db) as engine, tempfile.TemporaryDirectory() as folder:
         url = harness.quick_database(engine, world)
         config_file = write_config(Path(folder), url)
         with contextlib.closing(LocalCloud(config_file)) as cloud:

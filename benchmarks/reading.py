@@ -95,14 +95,14 @@ def main():
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--world", default="sharing", choices=worlds.KINDS)
     parser.add_argument(
-        "--database",
+        "--db",
         nargs="+",
         default=["postgresql", "sqlite"],
         choices=["postgresql", "sqlite", "mariadb"],
     )
     options = parser.parse_args()
     world, misses = worlds.World(options.world, options.hosts, seed=1), 0
-    for kind in options.database:
+    for kind in options.db:
         sizes = f"{len(world.providers):,} providers, {len(world.consumers):,} consumers"
         print(f"\n{kind}: {options.hosts:,} {options.world} hosts, {sizes}")
         with (

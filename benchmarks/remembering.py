@@ -66,13 +66,13 @@ def time_bulk_read(url, world):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--database", default="postgresql")
+    harness.add_db(parser)
     parser.add_argument("--limit", type=int, default=1000, help="of a search; Nova's is 1000")
     parser.add_argument("--rounds", type=int, default=4)
     parser.add_argument("--seconds", type=float, default=3, help="for each round")
     options = parser.parse_args()
     world, rng = worlds.World("flat", options.hosts, seed=1), Random(1)
-    with harness.database(options.database) as engine:
+    with harness.database(options.db) as engine:
         url = harness.quick_database(engine, world)
         with harness.serve(url) as searcher, harness.serve(url) as writer:
             servers, results = (searcher, writer), {False: [], True: []}
@@ -82,7 +82,7 @@ def main():
                 results[with_id].append(schedule(servers, world, rng, options, with_id))
         written = warming_up + sum(count for count, _, _ in results[True])
         learnt, kept = count_rows(url, "consumer_rules"), count_rows(url, "searches")
-        print(f"{options.hosts:,} hosts, {options.database}, limit={options.limit}")
+        print(f"{options.hosts:,} hosts, {options.db}, limit={options.limit}")
         costs = []
         for column, name in ((1, "time"), (2, "workers' CPU")):
             plain, joined = (

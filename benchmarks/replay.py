@@ -18,7 +18,6 @@ from typing import NamedTuple
 from benchmarks import harness
 from benchmarks.checks import Wrong
 from placement.model.claim import Strategy
-from tests.support import databases
 from tests.support.claims import claim_body
 
 GPU, CPU, MEMORY = "CUSTOM_GPU_MILLI", "CUSTOM_CPU_MILLI", "MEMORY_MB"
@@ -178,9 +177,9 @@ def main():
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--share", type=float, default=1.0, help="of the hosts, to use")
     parser.add_argument("--churn", action="store_true", help="one leaves for every two that come")
-    parser.add_argument("--database", choices=databases.KINDS, default="postgresql")
+    harness.add_db(parser)
     options = parser.parse_args()
-    with harness.database(options.database) as engine:
+    with harness.database(options.db) as engine:
         for strategy in options.strategy:
             runs = []
             for seed in options.seeds:

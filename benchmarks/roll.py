@@ -1,6 +1,6 @@
 """`placement roll`: how often servers move, and how long we take between two waves.
 
-    python -m benchmarks.roll [--hosts 250] [--large 10000] [--database postgresql]
+    python -m benchmarks.roll [--hosts 250] [--large 10000] [--db postgresql]
 
 Nova is a stand-in whose moves take no time, and the program is `true`. The hosts are of five
 sizes, in three zones, and three quarters full. A quarter of the servers are in anti-affinity
@@ -125,10 +125,10 @@ def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=250, help="0 leaves the small cloud out")
     parser.add_argument("--large", type=int, default=10_000, help="0 leaves the large cloud out")
-    parser.add_argument("--database", default="postgresql")
+    harness.add_db(parser)
     options = parser.parse_args()
     missed = False
-    with harness.database(options.database) as engine:
+    with harness.database(options.db) as engine:
         if options.hosts:
             moves, _ = roll(engine, options.hosts, options.hosts)
             missed |= moves > MOST_MOVES_A_SERVER

@@ -1,6 +1,6 @@
 """A scrape of /metrics with 30 saved flavors, and a scheduler's searches beside it.
 
-    python -m benchmarks.scrape [--hosts 10000] [--database postgresql] [--kinds flat nested]
+    python -m benchmarks.scrape [--hosts 10000] [--db postgresql] [--kinds flat nested]
 
 The cloud has three zones, a named rack for every 25 hosts, and a quota for each of 50 projects.
 One worker serves everything, and a write comes before each scrape.
@@ -16,7 +16,6 @@ from random import Random
 
 from benchmarks import harness, searches
 from benchmarks.worlds import FLAVORS, KINDS, RACK, World, new_uuid
-from tests.support import databases
 from tests.support.services import write_config
 from tests.support.serving import placement_serve
 
@@ -87,10 +86,10 @@ def run(server, world):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--database", default="postgresql", choices=databases.KINDS)
+    harness.add_db(parser)
     parser.add_argument("--kinds", nargs="+", default=["flat"], choices=KINDS)
     options = parser.parse_args()
-    with harness.database(options.database) as engine, tempfile.TemporaryDirectory() as folder:
+    with harness.database(options.db) as engine, tempfile.TemporaryDirectory() as folder:
         for kind in options.kinds:
             world = World(kind, options.hosts)
             racks = add_racks(world)

@@ -1,6 +1,6 @@
 """Searches and the health check under `placement serve`, while much else waits.
 
-    python -m benchmarks.stalls [--hosts 10000] [--database postgresql]
+    python -m benchmarks.stalls [--hosts 10000] [--db postgresql]
 
 The same server is timed when it is quiet, and then with 200 stalled clients, 50 writes that wait
 for one lock and an overdue lease on the locked host, all at once. The last part has 200 requests
@@ -114,12 +114,12 @@ def run(server, world, seconds, waiters):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--database", default="postgresql", choices=databases.KINDS)
+    harness.add_db(parser)
     parser.add_argument("--seconds", type=float, default=4, help="how long to time each part")
     parser.add_argument("--waiters", type=int, default=WAITERS)
     options = parser.parse_args()
     world = World("flat", options.hosts)
-    with harness.database(options.database) as engine, tempfile.TemporaryDirectory() as folder:
+    with harness.database(options.db) as engine, tempfile.TemporaryDirectory() as folder:
         config_file = write_config(Path(folder), harness.quick_database(engine, world))
         with serving.placement_serve(config_file) as server:
             run(server, world, options.seconds, options.waiters)

@@ -9,7 +9,6 @@ import sys
 import time
 
 from benchmarks import harness, worlds
-from tests.support import databases
 
 TARGET, TURNS = 5, 5
 
@@ -18,14 +17,14 @@ def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
     parser.add_argument("--world", default="sharing", choices=worlds.KINDS)
-    parser.add_argument("--database", default="mariadb", choices=databases.KINDS)
+    harness.add_db(parser, "mariadb")
     harness.add_against(parser)
     options = parser.parse_args()
     world = worlds.World(options.world, options.hosts, seed=1)
     for provider in world.providers.values():
         provider.traits = frozenset()  # They would be half of the loading time, and play no part.
-    print(f"{len(world.consumers):,} consumers on {options.database}")
-    with harness.database(options.database) as engine, contextlib.ExitStack() as stack:
+    print(f"{len(world.consumers):,} consumers on {options.db}")
+    with harness.database(options.db) as engine, contextlib.ExitStack() as stack:
         servers = {
             name: stack.enter_context(harness.quickly_loaded(engine, world, scripts))
             for name, scripts in harness.sides(options).items()

@@ -36,9 +36,9 @@ def fill(old, count):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--consumers", type=int, default=80_000)
-    parser.add_argument("--database", choices=databases.KINDS, default="postgresql")
+    harness.add_db(parser)
     options = parser.parse_args()
-    with harness.database(options.database) as engine:
+    with harness.database(options.db) as engine:
         url = engine.create_database()
         fill(OldDatabase(url, "0006"), options.consumers)
         began, cpu = time.perf_counter(), time.process_time()
@@ -48,7 +48,7 @@ def main():
             moving = connection.exec_driver_sql("SELECT count(move_uuid) FROM consumers").scalar()
     if moving != 2 * len(range(1, options.consumers, 10)):
         raise SystemExit(f"{moving} consumers are in unfinished moves")
-    print(f"{options.consumers:,} consumers on {options.database}: {seconds:.1f} s, {cpu:.1f} CPU")
+    print(f"{options.consumers:,} consumers on {options.db}: {seconds:.1f} s, {cpu:.1f} CPU")
     return seconds > TARGET_SECONDS
 
 

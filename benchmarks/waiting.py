@@ -18,7 +18,7 @@ from pathlib import Path
 
 from benchmarks import harness, searches
 from benchmarks.worlds import World
-from tests.support import databases, serving
+from tests.support import serving
 from tests.support.claims import claim_body
 from tests.support.cloud import new_uuid
 from tests.support.faults import eventually
@@ -166,13 +166,13 @@ def measure_delays(server, writer, host, options):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000)
-    parser.add_argument("--database", default="postgresql", choices=databases.KINDS)
+    harness.add_db(parser)
     parser.add_argument("--seconds", type=float, default=2, help="how long to time each turn")
     parser.add_argument("--waiters", type=int, default=200)
     options = parser.parse_args()
     world = World("flat", options.hosts)
     gc.freeze()  # Or collections, which walk the whole world, would land in timed requests.
-    with harness.database(options.database) as engine, contextlib.ExitStack() as stack:
+    with harness.database(options.db) as engine, contextlib.ExitStack() as stack:
         url, servers = harness.quick_database(engine, world), []
         for _ in range(2):
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))

@@ -60,11 +60,11 @@ def measure(server, world):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=10_000, help="at least 1,000")
-    parser.add_argument("--database", default="postgresql")
+    harness.add_db(parser)
     options = parser.parse_args()
     world = worlds.World("flat", options.hosts)
     with (
-        harness.database(options.database) as engine,
+        harness.database(options.db) as engine,
         harness.serve(plans.load(engine, world), threads=4) as server,
     ):
         measure(server, world)

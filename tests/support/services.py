@@ -103,6 +103,18 @@ def write_config(
     return config_file
 
 
+def gunicorn_command(
+    server: RemoteCloud,
+    application: str,
+    workers: int = 1,
+    threads: int = 1,
+    scripts: Path = machine.SCRIPTS,
+) -> list[object]:
+    command = [scripts / "gunicorn", f"--bind={urlsplit(server.url).netloc}"]
+    command += [f"--workers={workers}", f"--threads={threads}", "--graceful-timeout=2"]
+    return [*command, f"--timeout={machine.PATIENCE_SECONDS}", application]
+
+
 @contextlib.contextmanager
 def running_server(
     config_file: Path,
@@ -113,9 +125,7 @@ def running_server(
 ) -> Iterator[Server]:
     """`scripts` is the `bin` folder of the environment whose service is to run."""
     server, folder = Server(config_file), config_file.parent
-    command = [scripts / "gunicorn", f"--bind={urlsplit(server.url).netloc}"]
-    command += [f"--workers={workers}", f"--threads={threads}", "--graceful-timeout=2"]
-    command += [f"--timeout={machine.PATIENCE_SECONDS}", "placement.wsgi.api:application"]
+    command = gunicorn_command(server, "placement.wsgi.api:application", workers, threads, scripts)
     # HOME and XDG_RUNTIME_DIR keep gunicorn's control socket apart from other servers'.
     places = dict.fromkeys(("OS_PLACEMENT_CONFIG_DIR", "HOME", "XDG_RUNTIME_DIR"), str(folder))
     environment = {**os.environ, **places, **(env or {})}
