@@ -6,7 +6,7 @@
 ...     hosts = [member["host"]["name"] for member in lease.members]
 """
 
-from placement.client.claims import NO_ROOM
+from placement.client.claims import NO_ROOM, Lease
 from placement.client.client import Client, connect
 from placement.client.errors import (
     Error,
@@ -17,7 +17,6 @@ from placement.client.errors import (
     Unreachable,
 )
 from placement.client.history import EventStream
-from placement.client.leases import Lease
 from placement.client.queries import Group, build_query
 from placement.client.transport import Json
 

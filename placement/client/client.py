@@ -1,18 +1,17 @@
 """The client, put together from one class for each subject."""
 
 from placement.client.advice import Advice
-from placement.client.consumers import Consumers
+from placement.client.claims import Claims
 from placement.client.discovery import find_server
 from placement.client.history import History
 from placement.client.hosts import Hosts
-from placement.client.leases import Leases
 from placement.client.plans import Plans
 from placement.client.standard import Standard
-from placement.client.teams import Teams
 from placement.client.transport import RETRIES, TIMEOUT_SECONDS, Json
+from placement.client.usage import Usage
 
 
-class Client(Advice, Consumers, History, Hosts, Leases, Plans, Standard, Teams):
+class Client(Advice, History, Hosts, Plans, Claims, Standard, Usage):
     """A method for every route under `/ext`, and for the common standard calls."""
 
     def routes(self) -> list[Json]:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from placement.client import LeaseLost, leases
+from placement.client import LeaseLost, claims
 from tests.support import machine
 from tests.support.claims import pass_time
 
@@ -22,7 +22,7 @@ def lease_from(client, ttl=600):
 def test_a_lease_renews_itself_and_is_released_at_the_end(
     cloud, client_of, host, monkeypatch
 ) -> None:
-    monkeypatch.setattr(leases, "_RENEWALS_PER_TTL", 60_000)
+    monkeypatch.setattr(claims, "_RENEWALS_PER_TTL", 60_000)
     renewals = threading.Semaphore(0)
 
     def watched(environ, start_response):
@@ -67,7 +67,7 @@ def test_a_lease_outlasts_an_outage_only_until_its_deadline(
     cloud, client_of, host, monkeypatch
 ) -> None:
     now = SimpleNamespace(seconds=0, down=False)
-    monkeypatch.setattr(leases, "time", SimpleNamespace(monotonic=lambda: now.seconds))
+    monkeypatch.setattr(claims, "time", SimpleNamespace(monotonic=lambda: now.seconds))
 
     def proxy(environ, start_response):
         if not now.down:
