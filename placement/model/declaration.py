@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from placement.errors import Invalid
 from placement.model.inventory import Inventory
-from placement.model.lineage import Keep
-from placement.model.provider import ProviderState
+from placement.model.provider import Keep, ProviderState
 from placement.model.selection import Selection
 from placement.text.mistakes import Path
 from placement.text.ranges import NameRange

@@ -1,10 +1,14 @@
-"""Resource providers."""
+"""Resource providers, and where they stand in their trees."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum
 from typing import NamedTuple
 
-from placement.errors import ConcurrentUpdate, NotFound, clipped, quoted
+from placement.errors import ConcurrentUpdate, Invalid, NotFound, clipped, quoted
 from placement.model.inventory import Inventory
+
+Parents = Mapping[str, str | None]
+"""By UUID. It has every ancestor of those asked about."""
 
 
 class Provider(NamedTuple):
@@ -56,3 +60,47 @@ class UsageUpdate(NamedTuple):
 
 def no_such_provider(uuid: str, purpose: str = "") -> NotFound:
     return NotFound(f"No resource provider with uuid {clipped(uuid)} found {purpose}".strip())
+
+
+class Keep(Enum):
+    PARENT = "keep"
+
+
+class TreePosition(NamedTuple):
+    root_uuid: str
+    depth: int
+    """A root's is 1."""
+
+
+class Loop(Invalid):
+    def __init__(self, members: list[str]) -> None:
+        super().__init__(
+            f"Unable to save resource provider {members[0]}: "
+            "creating loop in the provider tree is not allowed."
+        )
+        self.members = members
+
+
+def tree_positions(parents: Parents, uuids: Iterable[str]) -> dict[str, TreePosition]:
+    """Of these and their ancestors, each after its parent."""
+    found: dict[str, TreePosition] = {}
+    for start in uuids:
+        trail: dict[str, None] = {}
+        uuid: str | None = start
+        while uuid and uuid not in found:
+            if uuid in trail:
+                walked = list(trail)
+                raise Loop(walked[walked.index(uuid) :])
+            trail[uuid] = None
+            uuid = parents[uuid]
+        root, depth = found[uuid] if uuid else (next(reversed(trail)), 0)
+        for steps, below in enumerate(reversed(trail), 1):
+            found[below] = TreePosition(root, depth + steps)
+    return found
+
+
+def ancestors(parents: Parents, uuid: str) -> Iterator[str]:
+    """The nearest first."""
+    while parent := parents[uuid]:
+        yield parent
+        uuid = parent

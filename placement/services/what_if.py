@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from placement import engine
 from placement.engine import Index
-from placement.model import lineage
+from placement.model import provider
 from placement.model.claim import Request
 from placement.model.consumer import Allocations
 from placement.model.declaration import NOTHING, Allocation, Declaration, Outline
@@ -157,7 +157,7 @@ def _expect_storable(plan: ChangeSet, limits: Limits) -> None:
         if uuid not in plan.states or plan.states[uuid].provider.parent_uuid != new.parent_uuid
     ]
     if placed:
-        depths = lineage.standings(plan.parents, plan.after).values()
+        depths = provider.tree_positions(plan.parents, plan.after).values()
         trees.expect_depth(max(each.depth for each in depths), limits.max_tree_depth)
     owners = {old.name: uuid for uuid, old in plan.before.items() if uuid in plan.after}
     for uuid, new in plan.after.items():

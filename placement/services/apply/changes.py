@@ -4,11 +4,10 @@ import functools
 from collections.abc import Callable, Iterable, Mapping
 
 from placement.errors import ConcurrentUpdate, quoted
-from placement.model import lineage
+from placement.model import provider
 from placement.model.declaration import NOTHING, Outline, Pin
 from placement.model.inventory import Inventory
-from placement.model.lineage import Keep
-from placement.model.provider import ProviderState
+from placement.model.provider import Keep, ProviderState
 from placement.services.apply.resolve import Desired
 from placement.text.mistakes import Mistakes, Path
 
@@ -89,8 +88,8 @@ class ChangeSet:
     def _roots(self, desired_states: Mapping[str, Desired]) -> dict[str, str]:
         """Each after its parent."""
         try:
-            found = lineage.standings(self.parents, self.parents)
-        except lineage.Loop as loop:
+            found = provider.tree_positions(self.parents, self.parents)
+        except provider.Loop as loop:
             uuid = next(
                 u
                 for u in loop.members

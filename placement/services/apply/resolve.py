@@ -6,7 +6,6 @@ from uuid import UUID, uuid4, uuid5
 
 from placement.errors import quoted
 from placement.model.declaration import Declaration, Declared, InventoryEdits, Mention, Outline, Pin
-from placement.model.lineage import Keep
 from placement.model.names import (
     LONGEST_NAME,
     SHARING_TRAIT,
@@ -14,7 +13,7 @@ from placement.model.names import (
     is_custom,
     is_valid_custom_name,
 )
-from placement.model.provider import Provider
+from placement.model.provider import Keep, Provider
 from placement.services.apply.naming import Naming
 from placement.text.mistakes import Mistakes, Path, advice, shown_path
 

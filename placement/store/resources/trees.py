@@ -11,9 +11,8 @@ from uuid import uuid4
 from sqlalchemy import select
 
 from placement.errors import Conflict, Invalid, listed
-from placement.model.lineage import Keep as Keep
-from placement.model.lineage import Standing, standings
-from placement.model.provider import Provider, no_such_provider
+from placement.model.provider import Keep as Keep
+from placement.model.provider import Provider, TreePosition, no_such_provider, tree_positions
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
@@ -167,7 +166,7 @@ def remove(tx: Transaction, uuids: Collection[str]) -> None:
         tx.run_among(deletion, by_id)
     # InnoDB checks a foreign key row by row, so the deepest go first.
     parents = {u: p.parent_uuid if p.parent_uuid in doomed else None for u, p in doomed.items()}
-    depths = {uuid: standing.depth for uuid, standing in standings(parents, doomed).items()}
+    depths = {uuid: standing.depth for uuid, standing in tree_positions(parents, doomed).items()}
     for _, level in itertools.groupby(sorted(depths, key=lambda u: -depths[u]), depths.get):
         tx.run_among(_DELETE, [doomed[uuid].id for uuid in level])
     for uuid, provider in doomed.items():
@@ -190,13 +189,13 @@ def members(tx: Transaction, roots: Collection[str]) -> set[str]:
     return {uuid for (uuid,) in tx.rows_among(_MEMBERS, roots)}
 
 
-def _standings(tx: Transaction, wanted: Mapping[str, str | None]) -> dict[str, Standing]:
+def _standings(tx: Transaction, wanted: Mapping[str, str | None]) -> dict[str, TreePosition]:
     """As they will be under these parents."""
     parents = dict(wanted)
     while unknown := {uuid for uuid in parents.values() if uuid and uuid not in parents}:
         found = providers.find(tx, unknown - tx.locked.keys())
         parents.update((u, (found.get(u) or tx.locked[u]).parent_uuid) for u in unknown)
-    return standings(parents, wanted)
+    return tree_positions(parents, wanted)
 
 
 def expect_depth(depth: int, max_depth: int) -> None:
@@ -224,7 +223,7 @@ def _free_names(
     _RENAME(tx, yielding)
 
 
-def _rewrite(tx: Transaction, places: Sequence[Place], where: Mapping[str, Standing]) -> None:
+def _rewrite(tx: Transaction, places: Sequence[Place], where: Mapping[str, TreePosition]) -> None:
     rows = []
     for uuid, name, parent_uuid in places:
         old = tx.locked[uuid]

@@ -42,8 +42,8 @@ from placement.model.declaration import (
     too_many_providers,
 )
 from placement.model.inventory import MAX_AMOUNT, MAX_RATIO
-from placement.model.lineage import Keep
 from placement.model.names import LONGEST_PROVIDER_NAME
+from placement.model.provider import Keep
 from placement.model.selection import Selection
 from placement.text.mistakes import Mistakes, Path
 from placement.text.ranges import NameRange
