@@ -1,15 +1,26 @@
-"""The changes of state that follow the making of a claim. `uuid` is any text from a path."""
+"""The changes of state that follow the making of a claim. `uuid` is any text from a path.
+
+Some fall due by themselves: leases end, bookings start, and places in the queue lapse.
+`store/db/reaper.py` decides when.
+"""
 
 import math
 from collections.abc import Collection, Sequence
 
+from sqlalchemy import select
+
 from placement.errors import ConcurrentUpdate, Conflict, Invalid, listed
 from placement.model.claim import Claim, ClaimStatus, Kind, MemberMove, Outcome, State
-from placement.store.claims import booking, move, promises, records, status
-from placement.store.claims.undo import undo
+from placement.store import tables as t
+from placement.store.claims import booking, move, promises, queue, records, status
+from placement.store.db.sql import IS_OVERDUE, Among
 from placement.store.db.transaction import Transaction
 from placement.store.resources import providers
 from placement.store.usage import allocations, consumers
+
+_OVERDUE = select(t.claims.c.uuid).where(IS_OVERDUE)
+_OLDEST_OVERDUE = _OVERDUE.order_by(t.claims.c.expires_at)
+_STILL_OVERDUE = _OVERDUE.where(Among(t.claims.c.uuid))
 
 
 class NotMoving(Conflict):
@@ -45,7 +56,7 @@ def revert(tx: Transaction, uuid: str, members: Collection[str] | None = None) -
     if claim.state is State.CONFIRMED and all(m.outcome is not Outcome.REVERTED for m in moves):
         raise NotMoving(f"The move {claim.uuid} is confirmed, and cannot be undone.")
     if finishing := _chosen(claim, moves, members, Outcome.REVERTED):
-        undo(tx, claim, finishing)
+        move.undo(tx, claim, finishing)
         claim = records.finish_moves(tx, "revert", claim, finishing, Outcome.REVERTED)
     return status.of(tx, claim)
 
@@ -57,7 +68,7 @@ def release(tx: Transaction, uuid: str, only_while: str | None = None) -> None:
     if only_while and claim.state != only_while:
         raise ConcurrentUpdate(f"Claim {claim.uuid} is {claim.state} now, not {only_while}.")
     if claim.state is State.MOVING:
-        undo(tx, claim, undoing := records.unfinished_moves(tx, [claim.uuid]))
+        move.undo(tx, claim, undoing := records.unfinished_moves(tx, [claim.uuid]))
         records.finish_moves(tx, "release", claim, undoing, Outcome.REVERTED)
     else:
         end(tx, "release", [claim], State.RELEASED)
@@ -83,6 +94,31 @@ def end(tx: Transaction, verb: str, claims: Sequence[Claim], state: State) -> No
     allocations.remove(tx, owned)
     for claim in claims:
         records.change_state(tx, verb, claim, state)
+
+
+def find_overdue(tx: Transaction) -> list[str]:
+    return [uuid for (uuid,) in tx.rows(_OLDEST_OVERDUE)]
+
+
+def handle_overdue(tx: Transaction, uuids: Collection[str]) -> None:
+    """Act on those of these claims that are still overdue once they are locked."""
+    locked = records.lock_all(tx, uuids)
+    due = [locked[uuid] for (uuid,) in tx.rows_among(_STILL_OVERDUE, locked)]
+    end(tx, "expire", [c for c in due if c.state is State.HELD], State.EXPIRED)
+    queue.leave(tx, [claim for claim in due if claim.state is State.QUEUED])
+    bookings = [claim for claim in due if claim.state is State.BOOKED]
+    for claim in sorted(bookings, key=lambda claim: claim.starts_at or 0):
+        # It counts on the room of those that end by its start, and they may be in a later batch.
+        around = promises.timelines(tx, {s.stock for s in promises.of_claims(tx, [claim.uuid])})
+        over = {
+            span.rank.claim
+            for spans in around.values()
+            for span in spans
+            if not span.is_promise and span.ends_at <= (claim.starts_at or 0)
+        }
+        if over:
+            handle_overdue(tx, over)
+        booking.start(tx, claim)
 
 
 def _keep(tx: Transaction, claim: Claim) -> ClaimStatus:

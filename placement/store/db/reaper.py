@@ -17,7 +17,7 @@ from typing import Any
 from sqlalchemy import exc
 
 from placement.errors import Unavailable
-from placement.store.claims import expiry
+from placement.store.claims import lifecycle
 from placement.store.db.transaction import LostRace, Transaction
 
 LOG = logging.getLogger(__name__)
@@ -85,7 +85,7 @@ class Reaper:
 
     def _end_all(self) -> bool:
         try:
-            overdue = self._attempt(expiry.find_overdue, None)
+            overdue = self._attempt(lifecycle.find_overdue, None)
         except Exception as error:
             self._note_blocked(error)
             self._stopping.wait(LONGEST_WAIT_SECONDS)
@@ -106,7 +106,7 @@ class Reaper:
 
     def _end(self, uuids: Sequence[str], lock_wait: float = 0) -> bool:
         try:
-            self._attempt(partial(expiry.end, uuids=uuids), lock_wait)
+            self._attempt(partial(lifecycle.handle_overdue, uuids=uuids), lock_wait)
         except Exception as error:
             self._note_blocked(error)
             return False
