@@ -13,7 +13,7 @@ from placement.engine.fit.count import count_fitting
 from placement.engine.fit.headroom import count_headroom
 from placement.engine.index.hosts import select_hosts
 from placement.engine.index.index import Index
-from placement.engine.place.additions import place_additions
+from placement.engine.place.attempts import place_additions
 from placement.engine.place.claim import check_places, place_claim
 from placement.engine.plans.consolidate import plan_consolidation
 from placement.engine.plans.drain import plan_drain, plan_roll
