@@ -49,7 +49,7 @@ def _log_in(cloud: str | None, url: str | None, token: str | None) -> tuple[str,
     with _logging_in():
         region = config.get_cloud_region(cloud=cloud)
         keystone = region.get_session()
-        timeout = timeout or _SECONDS_TO_ANSWER
+        keystone.timeout = keystone.timeout or _SECONDS_TO_ANSWER
         url = url or region.get_session_endpoint("placement")
     if not url:
         kinds, where = region.get_interface("placement"), region.get_region_name("placement")
@@ -61,12 +61,12 @@ def _log_in(cloud: str | None, url: str | None, token: str | None) -> tuple[str,
     def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
         # Asked each time, so that a program that runs for days gets fresh tokens.
         with _logging_in():
-            given = {"X-Auth-Token": token.strip()} if token else get_auth_headers()
+            given = {"X-Auth-Token": token.strip()} if token else keystone.get_auth_headers()
         request.headers.update(given or {})
         return request
 
     session = requests.Session()
-    session.auth, session.verify, session.cert = sign, verify or False, cert
+    session.auth, session.verify, session.cert = sign, keystone.verify or False, keystone.cert
     return url, session
 
 

@@ -18,7 +18,6 @@ from typing import NamedTuple
 
 from placement import engine
 from placement.engine import Index
-from placement.model import provider
 from placement.model.claim import Request
 from placement.model.consumer import Allocations
 from placement.model.declaration import NOTHING, Allocation, Declaration, Outline
@@ -26,7 +25,7 @@ from placement.model.inventory import Inventory
 from placement.model.limits import Budget, Limits
 from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT
 from placement.model.plan import Move, Place, PlanOptions, Stranded
-from placement.model.provider import Provider, ProviderState
+from placement.model.provider import Provider, ProviderState, tree_positions
 from placement.model.rules import QuerySource, Rules, Workload
 from placement.model.selection import Selection
 from placement.nova.facts import HostChange
@@ -157,7 +156,7 @@ def _expect_storable(plan: ChangeSet, limits: Limits) -> None:
         if uuid not in plan.states or plan.states[uuid].provider.parent_uuid != new.parent_uuid
     ]
     if placed:
-        depths = provider.tree_positions(plan.parents, plan.after).values()
+        depths = tree_positions(plan.parents, plan.after).values()
         trees.expect_depth(max(each.depth for each in depths), limits.max_tree_depth)
     owners = {old.name: uuid for uuid, old in plan.before.items() if uuid in plan.after}
     for uuid, new in plan.after.items():

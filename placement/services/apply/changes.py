@@ -4,10 +4,9 @@ import functools
 from collections.abc import Callable, Iterable, Mapping
 
 from placement.errors import ConcurrentUpdate, quoted
-from placement.model import provider
 from placement.model.declaration import NOTHING, Outline, Pin
 from placement.model.inventory import Inventory
-from placement.model.provider import Keep, ProviderState
+from placement.model.provider import Keep, Loop, ProviderState, tree_positions
 from placement.services.apply.resolve import Desired
 from placement.text.mistakes import Mistakes, Path
 
@@ -88,8 +87,8 @@ class ChangeSet:
     def _roots(self, desired_states: Mapping[str, Desired]) -> dict[str, str]:
         """Each after its parent."""
         try:
-            found = provider.tree_positions(self.parents, self.parents)
-        except provider.Loop as loop:
+            found = tree_positions(self.parents, self.parents)
+        except Loop as loop:
             uuid = next(
                 u
                 for u in loop.members

@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from placement.errors import quoted
-from placement.model import provider
 from placement.model.declaration import (
     MOST_PROVIDERS,
     Declared,
@@ -15,7 +14,7 @@ from placement.model.declaration import (
     too_many_providers,
 )
 from placement.model.names import DISABLED_TRAIT, LONGEST_PROVIDER_NAME, canonical_uuid
-from placement.model.provider import Keep
+from placement.model.provider import Keep, tree_positions
 from placement.store.db.transaction import Transaction
 from placement.store.resources import provider_loading, providers, trees
 from placement.text.mistakes import Mistakes, Path, advice
@@ -169,8 +168,8 @@ def _trees(tx: Transaction, wanted: Collection[str]) -> dict[str, list[Outline]]
     outlines = {s.provider.uuid: Outline.of(s) for s in sorted(stored, key=lambda s: s.provider.id)}
     parents = {uuid: outline.parent_uuid for uuid, outline in outlines.items()}
     found: dict[str, list[Outline]] = {root: [] for root in wanted}
-    for uuid, standing in provider.tree_positions(parents, parents).items():
-        found[standing.root_uuid].append(outlines[uuid])
+    for uuid, position in tree_positions(parents, parents).items():
+        found[position.root_uuid].append(outlines[uuid])
     return found
 
 

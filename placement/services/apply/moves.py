@@ -11,10 +11,10 @@ from typing import cast
 
 from placement import engine
 from placement.errors import Conflict, TooComplex, listed
-from placement.model import provider
 from placement.model.declaration import Allocation, Move, Pin
 from placement.model.limits import Budget
 from placement.model.packing import Item, Problem
+from placement.model.provider import ancestors
 from placement.services.apply.changes import ChangeSet
 
 Choices = Mapping[Allocation, Sequence[str]]
@@ -164,12 +164,12 @@ def _successors(
     gainers = [uuid for uuid in holders if _gains(plan, uuid, name)]
     if source in holders:
         return [source, *gainers] if gainers else None
-    above = set(provider.ancestors(plan.parents, source))
+    above = set(ancestors(plan.parents, source))
     return gainers + [
         uuid
         for uuid in holders
         if not _gains(plan, uuid, name)
-        and (uuid in above or source in provider.ancestors(plan.parents, uuid))
+        and (uuid in above or source in ancestors(plan.parents, uuid))
     ]
 
 

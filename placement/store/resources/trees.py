@@ -129,7 +129,7 @@ def arrange(
         places.setdefault(uuid, Place(uuid, provider.name, provider.parent_uuid))
     fresh = [place.uuid for place in new]
     placed = {uuid: places[uuid].parent_uuid for uuid in (*fresh, *moved, *carried)}
-    where = _standings(tx, placed)
+    where = _positions(tx, placed)
     expect_depth(max((where[uuid].depth for uuid in placed), default=0), max_depth)
 
     _free_names(tx, places, owners, leaving)
@@ -166,7 +166,7 @@ def remove(tx: Transaction, uuids: Collection[str]) -> None:
         tx.run_among(deletion, by_id)
     # InnoDB checks a foreign key row by row, so the deepest go first.
     parents = {u: p.parent_uuid if p.parent_uuid in doomed else None for u, p in doomed.items()}
-    depths = {uuid: standing.depth for uuid, standing in tree_positions(parents, doomed).items()}
+    depths = {uuid: position.depth for uuid, position in tree_positions(parents, doomed).items()}
     for _, level in itertools.groupby(sorted(depths, key=lambda u: -depths[u]), depths.get):
         tx.run_among(_DELETE, [doomed[uuid].id for uuid in level])
     for uuid, provider in doomed.items():
@@ -189,7 +189,7 @@ def members(tx: Transaction, roots: Collection[str]) -> set[str]:
     return {uuid for (uuid,) in tx.rows_among(_MEMBERS, roots)}
 
 
-def _standings(tx: Transaction, wanted: Mapping[str, str | None]) -> dict[str, TreePosition]:
+def _positions(tx: Transaction, wanted: Mapping[str, str | None]) -> dict[str, TreePosition]:
     """As they will be under these parents."""
     parents = dict(wanted)
     while unknown := {uuid for uuid in parents.values() if uuid and uuid not in parents}:
