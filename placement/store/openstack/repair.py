@@ -3,9 +3,11 @@
 An allocation is dropped only when nothing says what it was taken from.
 """
 
+import itertools
 import math
 import re
-from collections.abc import Callable, Mapping
+import uuid
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import os_resource_classes
@@ -13,8 +15,8 @@ import os_resource_classes
 from placement.errors import quoted
 from placement.model import names
 from placement.model.inventory import MAX_AMOUNT, Inventory
+from placement.model.names import CUSTOM_PREFIX, canonical_uuid
 from placement.store.integrity import roots_of
-from placement.store.openstack import spelling
 from placement.store.openstack.contents import (
     ConsumerRecord,
     Contents,
@@ -26,6 +28,11 @@ from placement.store.openstack.source import Rows, SourceTables, seconds
 from placement.store.openstack.tables import FIRST_CUSTOM_CLASS_ID
 
 _DANGLING = "Rows that point at a missing provider, class, trait or aggregate: dropped"
+
+# Any fixed value: it makes a dry run and the import invent the same UUIDs.
+_INVENTED = uuid.UUID("0c1e5f0a-7a52-4d0b-9a55-6f3b8d2c4e91")
+# With fewer digits, a shared beginning could be chance.
+_CUT_SHORT = re.compile(r"[0-9a-f]{16,31}")
 
 
 class Assumptions(NamedTuple):
@@ -73,7 +80,7 @@ class _Repair:
             uuid = names.canonical_uuid(row.uuid)
             if uuid != row.uuid:
                 if not uuid or uuid in taken_uuids:
-                    uuid = spelling.invented_uuid(("provider", row.uuid))
+                    uuid = _invented_uuid(("provider", row.uuid))
                 taken_uuids.add(uuid)
                 self._note("Provider UUIDs in another form: respelt", _change(row.uuid, uuid))
             self._providers[row.id] = uuid or row.uuid
@@ -84,7 +91,7 @@ class _Repair:
             uuid, name = self._providers[row.id], row.name
             if not name or not names.is_storable(name):
                 name = (name or uuid).replace("\0", "_")
-                name = spelling.unused(name, taken_names, names.LONGEST_PROVIDER_NAME)
+                name = _unused(name, taken_names, names.LONGEST_PROVIDER_NAME)
                 taken_names.add(name)
                 self._note("Providers without a usable name: named", _change(row.name, name))
             if self._providers.get(row.root_provider_id) != roots[uuid]:
@@ -113,7 +120,7 @@ class _Repair:
 
     def traits_and_aggregates(self) -> None:
         source = self._source
-        meant = spelling.aggregate_uuids(text for _, text in source.aggregates)
+        meant = _aggregate_uuids(text for _, text in source.aggregates)
         in_use = {key for _, key in source.provider_aggregates}
         for key, text in source.aggregates:
             if key in in_use and meant[text] != text:
@@ -190,7 +197,7 @@ class _Repair:
         for key, name, created, updated in rows:
             custom = has_custom_id(key) or names.is_custom(name)
             if not re.fullmatch(names.CUSTOM_NAME_PATTERN if custom else names.NAME_PATTERN, name):
-                new_name = spelling.unused(spelling.custom_name(name), taken, names.LONGEST_NAME)
+                new_name = _unused(_custom_name(name), taken, names.LONGEST_NAME)
                 self._note(
                     "Class and trait names that are not valid: renamed", _change(name, new_name)
                 )
@@ -232,8 +239,48 @@ class _Repair:
 
 
 def _consumer_uuid(text: str) -> str:
-    return names.canonical_uuid(text) or spelling.invented_uuid(("consumer", text))
+    return names.canonical_uuid(text) or _invented_uuid(("consumer", text))
 
 
 def _change(old: str | None, new: str) -> str:
     return f"{quoted(old)} is now {quoted(new)}"
+
+
+def _invented_uuid(seed: object) -> str:
+    return str(uuid.uuid5(_INVENTED, repr(seed)))
+
+
+def _aggregate_uuids(spellings: Iterable[str | None]) -> dict[str | None, str]:
+    """The UUID that each stands for.
+
+    MySQL cut spellings such as `{...}` to 36 characters. One of those joins the aggregate that
+    begins so, if there is just one, and is otherwise filled up with zeros.
+    """
+    whole = {text: canonical_uuid(text or "") for text in spellings}
+    meant = {text: found for text, found in whole.items() if found}
+    known = {found.replace("-", "") for found in meant.values()}
+    for text in sorted(whole.keys() - meant.keys(), key=lambda text: -len(_digits(text))):
+        if _CUT_SHORT.fullmatch(digits := _digits(text)):
+            like = [other for other in known if other.startswith(digits)]
+            full = like[0] if len(like) == 1 else digits.ljust(32, "0")
+            known.add(full)
+            meant[text] = str(uuid.UUID(full))
+        else:
+            meant[text] = _invented_uuid(("aggregate", text))
+    return meant
+
+
+def _custom_name(name: str) -> str:
+    rest = re.sub(r"[^A-Z0-9_]", "_", name.strip().upper()).removeprefix(CUSTOM_PREFIX)
+    return CUSTOM_PREFIX + (rest or "_")
+
+
+def _unused(name: str, taken: Container[str], longest: int) -> str:
+    """`name`, or else `name_2` and so on."""
+    endings = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
+    tries = (name[: longest - len(ending)] + ending for ending in endings)
+    return next(candidate for candidate in tries if candidate not in taken)
+
+
+def _digits(text: str | None) -> str:
+    return re.sub(r"urn:|uuid:|[-{}]", "", (text or "").lower())
