@@ -5,7 +5,6 @@ records or bytes. Rows, arrays and NumPy stay inside. Work is bounded by a `Budg
 function makes from its `Limits` unless the caller has one for a longer request.
 """
 
-from placement.engine.candidates.providers import list_providers
 from placement.engine.candidates.render import find_candidates
 from placement.engine.candidates.search import limit_needed
 from placement.engine.explain.explain import count_hosts, explain_query
@@ -30,9 +29,15 @@ from placement.engine.reports.audit import (
     on_closed_hosts,
 )
 from placement.engine.reports.capacity import report_capacity, report_openings
-from placement.engine.reports.hosts import list_fullness, list_trees, report_host_kinds, show_tree
+from placement.engine.reports.hosts import (
+    list_fullness,
+    list_providers,
+    list_trees,
+    report_host_kinds,
+    show_tree,
+)
 from placement.engine.rules import rules_of_leaving
-from placement.engine.solver.one_packing import find_packing
+from placement.engine.solver.filling import find_packing
 
 __all__ = [
     "Index",

@@ -1,4 +1,4 @@
-"""Whole trees, for lists of hosts: choosing and ordering them, how full they are, their kinds."""
+"""Lists of providers and of hosts: choosing and ordering them, how full they are, their kinds."""
 
 import bisect
 import weakref
@@ -8,13 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from placement.engine.arrays import Floats, Numbers
+from placement.engine.filter import constraints
+from placement.engine.filter.view import View
 from placement.engine.index.areas import trees_of
 from placement.engine.index.forest import Forest
 from placement.engine.index.hosts import is_host, trees_meeting
 from placement.engine.index.index import Index
 from placement.engine.reports.inventories import Groups, Inventories
+from placement.engine.scenario import Scenario
 from placement.errors import Invalid, clipped
 from placement.model.names import DISABLED_TRAIT, is_custom
+from placement.model.provider import Provider
 from placement.model.queries.query import Group
 from placement.model.reports import (
     CPU_CLASSES,
@@ -27,6 +31,9 @@ from placement.model.reports import (
     TreeFilter,
     TreeMarker,
 )
+
+_NAMES: "weakref.WeakKeyDictionary[Forest, _Names]" = weakref.WeakKeyDictionary()
+_CLASSES_LOOKED_AT = 64
 
 
 class TreeUsage:
@@ -64,9 +71,6 @@ class TreeUsage:
         """Where the entries of each of these trees lie."""
         starts, ends = self.trees.searchsorted(trees), self.trees.searchsorted(trees + 1)
         return map(slice, starts.tolist(), ends.tolist())
-
-
-_NAMES: "weakref.WeakKeyDictionary[Forest, _Names]" = weakref.WeakKeyDictionary()
 
 
 def list_trees(
@@ -209,9 +213,6 @@ class _Names:
         return (left + right - 1) / 2
 
 
-_CLASSES_LOOKED_AT = 64
-
-
 def report_host_kinds(index: Index) -> HostKinds:
     forest, inventories = index.forest, index.inventory
     has_cpus = forest.holding(np.concatenate([inventories.holders(name) for name in CPU_CLASSES]))
@@ -223,3 +224,22 @@ def report_host_kinds(index: Index) -> HostKinds:
         has_hypervisors=bool(has_cpus.any()),
         is_partly_novas=bool(owned.any() and not owned.all()),
     )
+
+
+def list_providers(
+    index: Index, group: Group, name: str | None = None, uuid: str | None = None
+) -> list[Provider]:
+    """Those that meet the whole group by themselves, inheriting nothing. The oldest first."""
+    group.expect_known(index.known_classes, index.known_traits)
+    forest = index.forest
+    lookups = ((index.row_named, name), (index.row_of, uuid))
+    if named := {rows.get(key) for rows, key in lookups if key}:
+        rows = np.array(list(named) if len(named) == 1 and None not in named else [], np.int64)
+    elif group.in_tree:
+        tree = index.tree_with(group.in_tree)
+        rows = forest.members(np.array([] if tree is None else [tree], np.int64))
+    else:
+        rows = forest.rows
+    view = View.at_home(Scenario(index), rows)
+    admitted = rows[view.admitted(constraints.on_sole_provider(group))]
+    return [index.state(row).provider for row in index.by_creation(admitted).tolist()]

@@ -9,6 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from placement.engine.solver.packing import packings
 from placement.model.limits import Budget
 from placement.model.packing import Packing, Problem
 
@@ -18,6 +19,8 @@ Counts = tuple[int, ...]
 _MOST_ROOM = 2**22
 _MOST_KINDS = 200
 _BITS_PER_STEP = 8000
+
+_STEPS_PER_OPTION = 20
 
 
 def suits(problem: Problem) -> bool:
@@ -133,3 +136,21 @@ class _Filler:
 
 def _up_to(sums: int, most: int) -> int:
     return sums & ((2 << most) - 1)
+
+
+def find_packing(problem: Problem, budget: Budget) -> Packing | None:
+    """By whichever method suits. None proves that there is no way, unless the budget is spent."""
+    if not suits(problem):
+        return _item_by_item(problem, budget)
+    # This goes first because it gives each item the earliest of its options that it can have.
+    steps = _STEPS_PER_OPTION * sum(len(item.options) for item in problem.items)
+    share = budget.share(min(steps, budget.left // 2))
+    packing = _item_by_item(problem, share)
+    return fill(problem, budget) if packing is None and share.spent else packing
+
+
+def _item_by_item(problem: Problem, budget: Budget) -> Packing | None:
+    for packing in packings(problem, budget):
+        if packing is not None or budget.spent:
+            return packing
+    return None
