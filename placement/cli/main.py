@@ -5,12 +5,12 @@ import importlib
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from placement.cli.display import Failure
-from placement.cli.options.repeated import check_repeats
+from placement.cli.display import Failure, note
 
 # Each is `command` in the module of its name under `commands`, with `_` for `-`.
 _TASKS = {
@@ -54,6 +54,13 @@ _TASKS = {
     },
 }
 _COMMANDS = [name for commands in _TASKS.values() for name in commands]
+
+# These say how a command works, and not what it works on. A wrapper script may set them and
+# let its caller override them, so the last one counts.
+_SETTINGS = {
+    *("url", "token", "os_cloud", "limit", "strategy"),
+    *("ttl", "hold", "wait", "timeout", "every", "min_age"),
+}
 
 
 class _LazyGroup(click.Group):
@@ -122,3 +129,28 @@ def main() -> None:
       placement tree
       placement explain --resource VCPU=4 --resource VGPU=1
     """
+
+
+def check_repeats(command: click.Command, arguments: Sequence[str]) -> None:
+    """Refuse an option that takes one value and is given several. Click would keep the last."""
+    if isinstance(command, click.Group):
+        if arguments and arguments[0] in command.commands:
+            check_repeats(command.commands[arguments[0]], arguments[1:])
+        return
+    options = [p for p in command.params if isinstance(p, click.Option) and not p.is_flag]
+    gathering = click.Command(None, params=[_gathering(option) for option in options])
+    given = gathering.make_context(
+        None, list(arguments), resilient_parsing=True, ignore_unknown_options=True
+    ).params
+    for option in options:
+        if option.multiple or len(set(given.get(str(option.name)) or ())) < 2:
+            continue
+        if option.name in _SETTINGS or command.name == "serve":
+            note(f"Warning: {option.opts[0]} is given more than once, and the last one counts.")
+        else:
+            raise click.UsageError(f"{option.opts[0]} takes one value, and is given several.")
+
+
+def _gathering(option: click.Option) -> click.Option:
+    """The same option, which keeps every value as text."""
+    return click.Option([*option.opts, str(option.name)], multiple=True, nargs=option.nargs)

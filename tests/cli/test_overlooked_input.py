@@ -5,8 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from placement.cli.commands import claim as claim_command
-from placement.cli.main import main
-from placement.cli.options.repeated import check_repeats
+from placement.cli.main import check_repeats, main
 from tests.support.claims import claim, mover, path_of
 from tests.support.reading import commands, placement
 
