@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from oslo_config import cfg
 from oslo_policy import opts as policy_options
 
-from placement.conf.ini import Setting, section_name
+from placement.conf.files import Setting, section_name
 from placement.conf.options import OPTIONS
 from placement.errors import SetupError, clipped, quoted
 from placement.text.spelling import did_you_mean, nearest

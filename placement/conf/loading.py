@@ -18,8 +18,7 @@ from oslo_context.context import RequestContext
 from oslo_log import log
 from oslo_policy import opts as policy_options
 
-from placement.conf import checking, ini, logs
-from placement.conf.files import scratch_folder
+from placement.conf import checking, files, logs
 from placement.conf.options import OPTIONS
 from placement.errors import SetupError
 from placement.text.spelling import one_line
@@ -68,7 +67,7 @@ def load(
     if commands:
         conf.register_cli_opt(commands)
     names = {name for options in checking.known_options().values() for name in options}
-    files = [ini.tidied(path, names) for path in paths]
+    files = [files.tidied(path, names) for path in paths]
     settings = [setting for _, found in files for setting in found] + checking.from_environment()
     try:
         with tempfile.TemporaryDirectory(dir=scratch_folder()) as folder:
@@ -210,3 +209,8 @@ def _expect_usable_formats() -> None:
                 handler.format(record)
             except (KeyError, TypeError, ValueError) as error:
                 raise SetupError(f"A logging format is not usable: {one_line(error)}") from None
+
+
+def scratch_folder() -> Path:
+    """In memory if possible. A container that has no writable disk still has that."""
+    return Path("/dev/shm" if os.access("/dev/shm", os.W_OK) else tempfile.gettempdir())

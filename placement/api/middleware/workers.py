@@ -16,7 +16,7 @@ from pathlib import Path
 
 from oslo_config import cfg
 
-from placement.conf.files import scratch_folder
+from placement.conf.loading import scratch_folder
 
 LOG = logging.getLogger(__name__)
 
