@@ -76,7 +76,8 @@ def _pieces(value: object) -> Iterator[str]:
         opening, closing = ("[", "]") if type(value) is list else ("{", "}")
         yield opening
         for position, item in enumerate(value):
-            yield ", " * bool(position)
+            if position:
+                yield ", "
             yield from _pieces(item)
             if type(value) is dict:
                 yield ": "

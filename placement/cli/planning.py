@@ -161,7 +161,8 @@ def moves_in_waves(plan: Json) -> str:
     """`12 moves in 2 waves`"""
     moves = plan["moves"]
     waves = moves[-1]["wave"] if moves else 0
-    return display.counted(len(moves), "move") + f" in {waves} waves" * (waves > 1)
+    count = display.counted(len(moves), "move")
+    return f"{count} in {waves} waves" if waves > 1 else count
 
 
 def show_moves(moves: Sequence[Json], names: Mapping[str, str]) -> None:

@@ -46,7 +46,7 @@ def as_member_of(aggregates: str) -> str:
     items = aggregates.removeprefix("!")
     if "," not in items or items.startswith("in:"):
         return aggregates
-    return f"{'!' * aggregates.startswith('!')}in:{items}"
+    return f"!in:{items}" if aggregates.startswith("!") else f"in:{items}"
 
 
 class AggregateNames:

@@ -91,7 +91,8 @@ class Budget:
         if self.left > 0 and time.monotonic() >= self._next_look:
             seconds = self._cpu_deadline - time.thread_time()
             self._next_look = time.monotonic() + seconds
-            self.left *= seconds > 0
+            if seconds <= 0:
+                self.left = 0
         return self.left <= 0 or bool(self._parent and self._parent.spent)
 
     def share(self, steps: int) -> "Budget":

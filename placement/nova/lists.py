@@ -163,5 +163,7 @@ def _uuids_in(line: Line) -> Iterable[str]:
 def _uuid(text: str, place: str) -> str:
     if uuid := canonical_uuid(text):
         return uuid
-    advice = " List migrations with --os-compute-api-version 2.59 or later." * text.isdigit()
-    raise Invalid(f"{place}: {quoted(text)} is not a UUID.{advice}")
+    detail = f"{place}: {quoted(text)} is not a UUID."
+    if text.isdigit():
+        detail += " List migrations with --os-compute-api-version 2.59 or later."
+    raise Invalid(detail)

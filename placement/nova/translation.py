@@ -174,7 +174,7 @@ class _Translator:
     def _read_trait(self, suffix: str, name: str, value: str) -> Flaw | None:
         if value not in ("required", "forbidden") or not re.fullmatch(r"\w+", name, re.ASCII):
             return Flaw.BAD_TRAIT
-        self._traits.setdefault(suffix, set()).add("!" * (value == "forbidden") + name)
+        self._traits.setdefault(suffix, set()).add(f"!{name}" if value == "forbidden" else name)
         return None
 
     def _add_pinned_cpus(self) -> None:
@@ -281,7 +281,8 @@ def _count_in_mask(key: str, mask: str, vcpus: int) -> int:
     """`0-3,^2` has three CPUs. A mask that starts by excluding starts from them all."""
     if vcpus > _MOST_MASKED_CPUS:
         raise Invalid(f"A flavor with {key} may have at most {_MOST_MASKED_CPUS} vcpus.")
-    included, excluded = (2**vcpus - 1) * mask.strip().startswith("^"), 0
+    included = 2**vcpus - 1 if mask.strip().startswith("^") else 0
+    excluded = 0
     for item in filter(None, mask.replace(" ", "").split(",")):
         match = re.fullmatch(r"(\^?)([0-9]{1,9})(?:-([0-9]{1,9}))?", item)
         if not match or not int(match[2]) <= int(match[3] or match[2]) < vcpus:

@@ -138,8 +138,11 @@ def _goal(make: Callable[[PlanOptions], Json], session: Session, agreed: Json) -
 
 
 def _headline(plan: Json) -> str:
-    steps = [display.counted(len(plan["evictions"]), "eviction")] * bool(plan["evictions"])
-    steps += [moves_in_waves(plan)] * bool(plan["moves"])
+    steps = []
+    if plan["evictions"]:
+        steps.append(display.counted(len(plan["evictions"]), "eviction"))
+    if plan["moves"]:
+        steps.append(moves_in_waves(plan))
     if not steps:
         return "It fits now. Nothing needs to move."
     proof = "No smaller plan exists." if plan["minimal"] else "A smaller plan may exist."

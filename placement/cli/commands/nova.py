@@ -15,6 +15,7 @@ from placement.cli.options.quantities import period
 from placement.cli.syncing import asking_nova, sync
 from placement.client import Client, Error, Json
 from placement.errors import SetupError, listed
+from placement.model.aggregates import ZONE
 from placement.nova.deployment import read_cells, read_settings
 from placement.text.spelling import decoded
 
@@ -123,7 +124,8 @@ def _named_text(file: IO[bytes]) -> tuple[str, str]:
 
 def _show(changes: Json) -> None:
     names = [
-        each["name"] + " (a zone)" * (each["kind"] == "zone") for each in changes["aggregates"]
+        f"{each['name']} (a zone)" if each["kind"] == ZONE else each["name"]
+        for each in changes["aggregates"]
     ]
     saved, deleted = changes["saved_flavors"], changes["deleted_flavors"]
     forgotten, facts = changes["forgotten_aggregates"], changes["facts"]

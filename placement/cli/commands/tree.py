@@ -91,7 +91,7 @@ def _rows(host: Shown, with_pools: bool) -> Iterator[list[str]]:
         uuid, parent = provider["uuid"], provider["parent_provider_uuid"]
         branch, below = ("└─ ", "   ") if youngest[parent] == uuid else ("├─ ", "│  ")
         margins[uuid] = margins[parent] + below
-        trunk = margins[uuid] + "│" * (uuid in youngest)
+        trunk = margins[uuid] + ("│" if uuid in youngest else "")
         yield from _provider_rows(provider, margins[parent] + branch, trunk, [])
     for pool in host["pools"] if with_pools else ():
         yield from _provider_rows(pool, "", "", ["shared with it"])

@@ -91,7 +91,7 @@ def any_shape(source: Source) -> Request:
     loose = held_by_class({p.uuid: dict(p.amounts) for p in source.parts if p not in apart})
     groups = [f"resources={_spelt(tuple(sorted(loose.items())))}"] if loose else []
     groups += [f"resources{source.parts.index(p) + 1}={_spelt(p.amounts)}" for p in apart]
-    return _parsed("&".join([*groups, *["group_policy=none"] * bool(apart)]))
+    return _parsed("&".join([*groups, "group_policy=none"] if apart else groups))
 
 
 def _spelt(amounts: Amounts) -> str:

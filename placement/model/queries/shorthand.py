@@ -110,8 +110,9 @@ def spelt_out(pairs: Pairs, most_groups: int) -> Pairs:
             continue
         suffix, items = key.removeprefix("resources"), value.split(",")
         plain = [item for item in items if not _REPEATED.fullmatch(item)]
-        spelt += [(key, ",".join(plain))] * bool(plain)
-        successors[suffix] = [suffix] * bool(plain)
+        if plain:
+            spelt.append((key, ",".join(plain)))
+        successors[suffix] = [suffix] if plain else []
         for name, count, amount in (m.groups() for m in map(_REPEATED.fullmatch, items) if m):
             most_groups -= int(count)
             if not int(count) or most_groups < 0:

@@ -43,4 +43,5 @@ def _trait_lists(wanted: Condition) -> Iterator[str]:
 
 
 def _any_of(names: frozenset[str]) -> str:
-    return "in:" * (len(names) > 1) + ",".join(sorted(names))
+    items = ",".join(sorted(names))
+    return f"in:{items}" if len(names) > 1 else items
