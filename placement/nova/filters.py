@@ -74,12 +74,20 @@ _FILTER_OF_KEY = {
     "max_io_ops_per_host": "AggregateIoOpsFilter",
     **dict.fromkeys(PROPERTIES, "AggregateImagePropertiesIsolation"),
 }
-_NUMERIC = {"=": operator.ge, "==": operator.eq, "!=": operator.ne}
-_NUMERIC |= {">=": operator.ge, "<=": operator.le}
-_TEXTUAL: dict[str, Callable[[str, str], bool]] = {"<in>": operator.contains}
-_TEXTUAL |= {"s==": operator.eq, "s!=": operator.ne, "s<": operator.lt, "s<=": operator.le}
-_TEXTUAL |= {"s>": operator.gt, "s>=": operator.ge}
-_OF_VERSIONS = {"<": operator.lt, ">": operator.gt, **_NUMERIC}
+_COMPARISONS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+# In an extra spec `=` means "at least", and there is no numeric `<` or `>`.
+_NUMERIC = {"=": operator.ge, **{sign: _COMPARISONS[sign] for sign in ("==", "!=", "<=", ">=")}}
+_TEXTUAL: dict[str, Callable[[str, str], bool]] = {
+    "<in>": operator.contains,
+    **{f"s{sign}": compare for sign, compare in _COMPARISONS.items()},
+}
 # What a flavor may ask of a host, with the field that has it.
 _CAPABILITIES = {
     "host": "service",
@@ -138,9 +146,9 @@ class Filters:
         self.facts = facts
         self.results: dict[object, Any] = {}
         self._all: Hosts = frozenset(facts.hosts)
-        self._nodes: dict[str, list[str]] = defaultdict(list)
+        self._by_service: dict[str, list[str]] = defaultdict(list)
         for uuid, host in facts.hosts.items():
-            self._nodes[host.service].append(uuid)
+            self._by_service[host.service].append(uuid)
         self._members = {u: self._hosts_of(a.services) for u, a in facts.aggregates.items()}
         self._by_key: dict[str, dict[str, str]] = defaultdict(dict)
         """For each key of metadata, its value by aggregate."""
@@ -160,12 +168,12 @@ class Filters:
         hosts, cells = self.facts.hosts.items(), self.facts.cells
         zones = self._by_key.get(ZONE_KEY, {})
         others = {host.zone for _, host in hosts if host.zone} - set(zones.values())
-        checks_version = not self.settings.skip_hypervisor_version_check_on_lm
+        any_version = self.settings.skip_hypervisor_version_check_on_lm
         return HostFacts(
             down=frozenset(uuid for uuid, host in hosts if host.is_down),
             disabled=frozenset(uuid for uuid, host in hosts if host.is_disabled),
             hypervisors={
-                uuid: (host.hypervisor_type, host.hypervisor_version or 0 if checks_version else 0)
+                uuid: (host.hypervisor_type, 0 if any_version else host.hypervisor_version or 0)
                 for uuid, host in hosts
                 if host.hypervisor_type
             },
@@ -195,7 +203,7 @@ class Filters:
         """Of a new server. Without `project` it is of one that has no hosts of its own."""
         return self.joined(
             self.of_flavor_and_image(flavor, image, required_traits(query)),
-            self.of_project(project, False),
+            self.of_project(project),
         )
 
     def applies(self, flavor: Flavor, key: str) -> bool:
@@ -226,7 +234,7 @@ class Filters:
         )
         return needs_of(found)
 
-    def of_project(self, project: str | None, was_confined: bool) -> Needs:
+    def of_project(self, project: str | None, was_confined: bool = False) -> Needs:
         """`was_confined` if a search has shown that Nova keeps the project to its own hosts."""
         return self._of_project(self.named(project), was_confined)
 
@@ -254,7 +262,7 @@ class Filters:
     def in_zone(self, zone: str) -> HostRule | None:
         """None for a zone of no aggregate, to which Nova's scheduler keeps nothing."""
         parts = [uuid for uuid, name in self._by_key.get(ZONE_KEY, {}).items() if name == zone]
-        return HostRule(f"the zone {zone}", self._union(parts), True) if parts else None
+        return HostRule(f"the zone {zone}", self._union(parts), only=True) if parts else None
 
     @remembered
     def in_network(self, address: str, mask: str) -> HostRule | str:
@@ -267,7 +275,9 @@ class Filters:
             )
         except ValueError:
             return "the hint build_near_host_ip"
-        return HostRule(f"its hint to be in {network} (SimpleCIDRAffinityFilter)", inside, True)
+        return HostRule(
+            f"its hint to be in {network} (SimpleCIDRAffinityFilter)", inside, only=True
+        )
 
     @remembered
     def with_cpu_like(self, cpu: str | None) -> Needs:
@@ -280,9 +290,9 @@ class Filters:
             if own and other and not _features(own) <= _features(other)
         }
         hosts = frozenset(uuid for uuid, host in self.facts.hosts.items() if host.cpu in lesser)
-        return needs_of([HostRule("the features of its host's CPU", hosts, False, soft=True)])
+        return needs_of([HostRule("the features of its host's CPU", hosts, only=False, soft=True)])
 
-    def is_worked_out(self, aggregates: Collection[str]) -> bool:
+    def are_zones_or_projects(self, aggregates: Collection[str]) -> bool:
         """Whether a search's `member_of` was for a zone or a project, and not for a network."""
         keys = [ZONE_KEY, *self._tenant_keys]
         return any(
@@ -329,10 +339,10 @@ class Filters:
 
     def _of_any_server(self) -> Found:
         if self._all:
-            yield HostRule("Nova's list of hypervisors", self._all, True)
+            yield HostRule("Nova's list of hypervisors", self._all, only=True)
         most = self._limits("IoOpsFilter", "max_io_ops_per_host", self.settings.max_io_ops_per_host)
         closed = frozenset(uuid for uuid, limit in most.items() if limit <= 0)
-        yield HostRule("max_io_ops_per_host (IoOpsFilter)", closed, False)
+        yield HostRule("max_io_ops_per_host (IoOpsFilter)", closed, only=False)
         if len(closed) < len(most):
             yield "how busy a host will be (IoOpsFilter)"
         if self.is_on("MetricsFilter"):
@@ -346,15 +356,15 @@ class Filters:
         if self.is_on("AggregateMultiTenancyIsolation"):
             kept = _NONE.union(*map(self._having, keys))
             name = "an aggregate that is kept for other projects (AggregateMultiTenancyIsolation)"
-            yield HostRule(name, kept - own, False)
+            yield HostRule(name, kept - own, only=False)
         # This one compares the whole value, and knows of no list.
         named = [u for key in keys for u, value in self._by_key[key].items() if value == project]
         is_limited = settings.limit_tenants_to_placement_aggregate
         if is_limited and (named or settings.placement_aggregate_required_for_tenants):
             name = "its project's aggregates (limit_tenants_to_placement_aggregate)"
-            yield HostRule(name, self._union(named), True)
+            yield HostRule(name, self._union(named), only=True)
         elif self.is_guessed and own:
-            yield HostRule("its project's aggregates", own, True, soft=not was_confined)
+            yield HostRule("its project's aggregates", own, only=True, soft=not was_confined)
 
     def _isolated_aggregates(self, traits: frozenset[str]) -> Found:
         if self.settings.enable_isolated_aggregate_filtering:
@@ -365,7 +375,9 @@ class Filters:
     @remembered
     def _isolated_by(self, key: str) -> HostRule:
         hosts = self._union(u for u, value in self._by_key[key].items() if value == "required")
-        return HostRule(f"an aggregate that is kept for flavors with {key}=required", hosts, False)
+        return HostRule(
+            f"an aggregate that is kept for flavors with {key}=required", hosts, only=False
+        )
 
     def _extra_specs(self, flavor: Flavor) -> Found:
         name = "AggregateInstanceExtraSpecsFilter"
@@ -378,9 +390,9 @@ class Filters:
     @remembered
     def _with_metadata(self, key: str, wanted: str) -> HostRule:
         values = self._by_key.get(key, {}).items()
-        hosts = self._union(u for u, v in values if any(matches(i, wanted) for i in _items(v)))
+        hosts = self._union(u for u, v in values if any(matches_spec(i, wanted) for i in _items(v)))
         name = f"its flavor's need of an aggregate with {key}={clipped(wanted)}"
-        return HostRule(f"{name} (AggregateInstanceExtraSpecsFilter)", hosts, True)
+        return HostRule(f"{name} (AggregateInstanceExtraSpecsFilter)", hosts, only=True)
 
     def _type_affinity(self, flavor: str) -> Found:
         if self.is_on(name := "AggregateTypeAffinityFilter"):
@@ -391,7 +403,8 @@ class Filters:
         if not self.is_on(name := "AggregateImagePropertiesIsolation"):
             return
         prefix = self.settings.aggregate_image_properties_isolation_namespace
-        prefix += prefix and self.settings.aggregate_image_properties_isolation_separator
+        if prefix:
+            prefix += self.settings.aggregate_image_properties_isolation_separator
         keys = sorted(
             key for key in PROPERTIES.intersection(self._by_key) if key.startswith(prefix)
         )
@@ -404,14 +417,14 @@ class Filters:
 
     @remembered
     def _kept_for_others(self, key: str, value: str, name: str) -> HostRule:
-        return HostRule(name, self._having(key) - self._with_item(key, value), False)
+        return HostRule(name, self._having(key) - self._with_item(key, value), only=False)
 
     def _isolated_hosts(self, image: Image) -> Found:
         if self.is_on("IsolatedHostsFilter"):
             hosts = self._hosts_of(self.settings.isolated_hosts)
             is_isolated = image.id in self.settings.isolated_images
             if is_isolated or self.settings.restrict_isolated_hosts_to_isolated_images:
-                yield HostRule("isolated_hosts (IsolatedHostsFilter)", hosts, is_isolated)
+                yield HostRule("isolated_hosts (IsolatedHostsFilter)", hosts, only=is_isolated)
 
     def _capabilities(self, flavor: Flavor) -> Found:
         if not self.is_on("ComputeCapabilitiesFilter"):
@@ -427,7 +440,7 @@ class Filters:
         first, *path = key.removeprefix("capabilities:").split(":")
         unknown = f"hosts' {key} (ComputeCapabilitiesFilter)"
         if _UNSEEN_CAPABILITY.fullmatch(first):
-            return [unknown] * bool(self._all)
+            return [unknown] if self._all else []
         passes: dict[str | None, bool] = {}
         failing, is_unknown = [], False
         for uuid, host in self.facts.hosts.items():
@@ -446,7 +459,8 @@ class Filters:
             elif ":" in key:
                 failing.append(uuid)
         name = f"its flavor's {key}={clipped(wanted)} (ComputeCapabilitiesFilter)"
-        return [HostRule(name, frozenset(failing), False), *[unknown] * is_unknown]
+        rule = HostRule(name, frozenset(failing), only=False)
+        return [rule, unknown] if is_unknown else [rule]
 
     def _image_properties(self, image: Image) -> Found:
         default = self.settings.image_properties_default_architecture
@@ -483,7 +497,8 @@ class Filters:
         is_unknown = (arch and len(native | foreign) < len(hosts)) or mode not in (None, "hvm")
         name = "its image's architecture or hypervisor (ImagePropertiesFilter)"
         unknown = "which guests a host can run (ImagePropertiesFilter)"
-        return [HostRule(name, frozenset(failing), False), *[unknown] * bool(is_unknown or bits)]
+        rule = HostRule(name, frozenset(failing), only=False)
+        return [rule, unknown] if is_unknown or bits else [rule]
 
     def _limits(self, name: str, key: str, default: int) -> dict[str, int]:
         """By host, under the filter `name` and its twin that reads aggregates."""
@@ -509,7 +524,7 @@ class Filters:
         return _NONE.union(*(self._members[uuid] for uuid in aggregates))
 
     def _hosts_of(self, services: Iterable[str]) -> Hosts:
-        return frozenset(uuid for service in services for uuid in self._nodes.get(service, ()))
+        return frozenset(uuid for service in services for uuid in self._by_service.get(service, ()))
 
 
 def needs_of(found: Iterable[HostRule | str]) -> Needs:
@@ -522,7 +537,7 @@ def required_traits(query: Query) -> frozenset[str]:
     return _NONE.union(*(clause for group in query.groups for clause in group.traits.clauses))
 
 
-def matches(value: str, wanted: str) -> bool:
+def matches_spec(value: str, wanted: str) -> bool:
     """Whether a value meets an extra spec, such as `>= 4` or `<or> a <or> b`."""
     sign, *words = wanted.split() or [""]
     if sign == "<or>":
@@ -577,7 +592,7 @@ def _has_capability(value: Any, path: Sequence[str], wanted: str) -> bool:
         value = json.dumps(value)
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
-    return value is not None and matches(str(value), wanted)
+    return value is not None and matches_spec(str(value), wanted)
 
 
 def _features(cpu: Mapping[str, Any]) -> set[str]:
@@ -599,8 +614,8 @@ def _is_version(own: int | None, wanted: str) -> bool:
         if not match:
             return False
         bound = [int(part) for part in match[2].split(".")]
-        zeros = [0] * (len(parts) - len(bound)), [0] * (len(bound) - len(parts))
-        if not _OF_VERSIONS[match[1]](parts + zeros[1], bound + zeros[0]):
+        padded = zip(*itertools.zip_longest(parts, bound, fillvalue=0), strict=True)
+        if not _COMPARISONS[match[1]](*padded):
             return False
     return True
 

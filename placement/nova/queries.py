@@ -14,13 +14,8 @@ from placement.errors import Invalid
 from placement.model.queries.parameters import split_query
 from placement.model.queries.parser import parse_query
 from placement.model.queries.query import Condition, Group, Query
-from placement.model.rules import (
-    QuerySource,
-    Rules,
-)
-from placement.nova.filters import (
-    Filters,
-)
+from placement.model.rules import QuerySource, Rules
+from placement.nova.filters import Filters
 from placement.nova.flavor import Flavor, Image
 from placement.nova.translation import translate
 
@@ -54,7 +49,7 @@ def asked_for(
     if seen and source is QuerySource.SEARCH:
         clauses = _unsuffixed(seen).aggregates.clauses
         was_confined = any(filters.are_projects_own(each, zone) for each in clauses)
-        networks = Condition(tuple(c for c in clauses if not filters.is_worked_out(c)))
+        networks = Condition(tuple(c for c in clauses if not filters.are_zones_or_projects(c)))
         seen = _with_unsuffixed(replace(seen, limit=None), aggregates=networks, in_tree=None)
         if seen.amounts == held and not resize_undone and _has_traits_of(seen, flavor):
             return Asked(filters.with_image_traits(seen, image), True, True, True, was_confined)
