@@ -11,6 +11,7 @@ from placement.errors import listed, quoted
 from placement.model.names import canonical_uuid
 from placement.model.queries.shorthand import request_ids_in
 from placement.nova.compute import Compute
+from placement.nova.records import HOST
 from placement.text.spelling import one_line
 
 # Nova's actions that need a host, with the method of a move.
@@ -81,7 +82,7 @@ def _latest_failure(compute: Compute, server: Json) -> Json | None:
             )
             shown = {key: action[key] for key in ("action", "request_id")}
             return {**shown, "time": action.get("start_time"), "message": one_line(said) or None}
-    if fault and not server.get("OS-EXT-SRV-ATTR:host"):  # An older Nova records no such action.
+    if fault and not server.get(HOST):  # An older Nova records no such action.
         message = one_line(fault.get("message"))
         return {
             "action": "create",

@@ -16,8 +16,8 @@ from placement.nova.compute import Compute, NovaError
 from placement.nova.facts import KINDS, MOST_FACTS_GIVEN, SETTINGS_KEY, Settings, fields_of
 from placement.nova.sync import (
     SOURCE,
+    FactSurvey,
     FlavorChanges,
-    Survey,
     aggregate_changes,
     as_texts,
     flavor_changes,
@@ -53,7 +53,7 @@ def sync(
 ) -> Json:
     """Returns what has changed. Settings and cells that are not given stay as they were."""
     # Ours are read first, so that what a rival sync stores meanwhile is not put back.
-    survey = Survey(compute, {kind: _stored(client, kind) for kind in KINDS})
+    survey = FactSurvey(compute, {kind: _stored(client, kind) for kind in KINDS})
     survey.found["settings"] = (
         {SETTINGS_KEY: fields_of(settings)} if settings else survey.stored["settings"]
     )
@@ -69,7 +69,7 @@ def sync(
     survey.add_attachments()
     survey.add_groups(compute.server_groups())
     survey.add_resizes(compute.migrations(migration_type="resize"))
-    survey.keep_what_is_named()
+    survey.keep_referenced()
     facts = survey.changes(is_whole=True)
     aggregates = aggregate_changes(
         novas_aggregates, ours := list(client.aggregates()), survey.stored["aggregates"]
@@ -110,7 +110,7 @@ def sync_hosts(client: Client, compute: Compute, hosts: Collection[str]) -> None
     servers = [server for host in hosts for server in compute.servers(host=host)]
     old = _stored(client, "servers", [server["id"] for server in servers])
     images = _stored(client, "images", {server["image"] for server in old.values()})
-    survey = Survey(compute, {"hosts": mine, "servers": old, "images": images})
+    survey = FactSurvey(compute, {"hosts": mine, "servers": old, "images": images})
     survey.found["hosts"] = dict(mine)
     survey.update_services({s["host"]: s for host in hosts for s in compute.services(host=host)})
     survey.add_servers(servers)
@@ -129,7 +129,7 @@ def sync_hosts(client: Client, compute: Compute, hosts: Collection[str]) -> None
 
 def facts_around(client: Client, compute: Compute, server: Json) -> Json:
     """What is new in Nova of the hosts, of this server and of those that its place depends on."""
-    survey = Survey(compute, {kind: _stored(client, kind) for kind in ("hosts", "aggregates")})
+    survey = FactSurvey(compute, {kind: _stored(client, kind) for kind in ("hosts", "aggregates")})
     survey.add_aggregates(compute.aggregates())
     survey.add_hosts()
     groups = [g for g in compute.server_groups() if server["id"] in g["members"]]
@@ -169,7 +169,7 @@ def _store(
         client.update_facts(batch, ends_sync=ends_sync and start + MOST_FACTS_GIVEN >= len(every))
 
 
-def _hosts_without_cells(survey: Survey, *, is_new: bool) -> dict[str, str]:
+def _hosts_without_cells(survey: FactSurvey, *, is_new: bool) -> dict[str, str]:
     services = {host["service"] for host in survey.found["hosts"].values()}
     cells = survey.found["cells"]
     if not (cells and (missing := sorted(services - cells.keys()))):

@@ -8,7 +8,7 @@ from placement.model.names import SHARING_TRAIT, is_custom
 from placement.model.provider import ProviderState
 from placement.model.reports import CPU_CLASSES
 from placement.model.rules import held_by_class
-from placement.nova.records import Server
+from placement.nova.records import ListedServer
 
 
 class Books:
@@ -49,7 +49,7 @@ class Books:
         # The start of an IP address is no name.
         return set() if short.isdigit() else self._by_short_name.get(short, set())
 
-    def roots_of_server(self, server: Server) -> set[str]:
+    def roots_of_server(self, server: ListedServer) -> set[str]:
         """Where Nova says that it runs: usually one root, and none if the row does not tell."""
         if server.node:
             return self.roots_called(server.node)
@@ -58,7 +58,7 @@ class Books:
             return set()
         return self.roots_of_service(server.host)
 
-    def is_bare_metal(self, server: Server) -> bool:
+    def is_bare_metal(self, server: ListedServer) -> bool:
         consumer = self.consumers.get(server.uuid)
         return consumer is not None and all(map(is_custom, held_by_class(consumer.allocations)))
 

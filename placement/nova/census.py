@@ -10,12 +10,11 @@ from placement.model.rules import asked_by_class
 from placement.nova.compute import Compute, Json
 from placement.nova.flavor import Flavor
 from placement.nova.lists import NovaLists
-from placement.nova.records import DELETED, Migration, Server
+from placement.nova.records import DELETED, HOST, NODE, TASK, ListedServer, Migration
 from placement.nova.translation import translate
 
 # Each costs a call or two. Beyond this, listing every deleted server is the cheaper way.
 _MOST_ASKED_SINGLY = 1000
-_HOST = "OS-EXT-SRV-ATTR:host"
 
 
 class Census:
@@ -54,7 +53,7 @@ class Census:
                 self._servers[uuid] = server_record(server)
 
 
-def flavor_of(server: Mapping[str, Any]) -> Flavor | None:
+def _flavor_of(server: Mapping[str, Any]) -> Flavor | None:
     """The flavor as it was when the server got it, without a root disk that is a volume."""
     if "vcpus" not in server.get("flavor", ()):
         return None
@@ -62,18 +61,18 @@ def flavor_of(server: Mapping[str, Any]) -> Flavor | None:
     return flavor if server.get("image") else flavor.without_root_disk()
 
 
-def server_record(server: Json) -> Server:
-    record = Server(
+def server_record(server: Json) -> ListedServer:
+    record = ListedServer(
         server["id"],
         server["status"],
-        server.get("OS-EXT-STS:task_state"),
+        server.get(TASK),
         # Only an administrator is shown the field. It is null for a server that is on no host.
-        (server[_HOST] or "") if _HOST in server else None,
-        server.get("OS-EXT-SRV-ATTR:hypervisor_hostname"),
+        (server[HOST] or "") if HOST in server else None,
+        server.get(NODE),
         server.get("tenant_id"),
         server.get("user_id"),
     )
-    flavor = flavor_of(server)
+    flavor = _flavor_of(server)
     if flavor is None or record.status == DELETED:
         return record
     resources, is_plain = _needs(flavor)

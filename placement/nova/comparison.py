@@ -20,7 +20,7 @@ from placement.model.reports import CPU_CLASSES
 from placement.model.rules import held_by_class
 from placement.nova.books import Books
 from placement.nova.lists import NovaLists
-from placement.nova.records import DELETED, Migration, Server
+from placement.nova.records import DELETED, ListedServer, Migration
 from placement.text.units import shown_duration
 
 _COMPUTE_TRAIT = "COMPUTE_NODE"
@@ -106,7 +106,7 @@ class _Comparer:
     def __init__(self, lists: NovaLists, books: Books, request: AuditRequest, now: float) -> None:
         self._lists, self._books, self._request, self._now = lists, books, request, now
         self._min_age = request.min_age
-        self._passed_over: dict[tuple[Check, str], list[Server]] = defaultdict(list)
+        self._passed_over: dict[tuple[Check, str], list[ListedServer]] = defaultdict(list)
         self._servers = lists.servers or {}
         self._migrations = (lists.migrations or {}).values()
         # Servers that get no further finding. At first, those whose migration is under way.
@@ -182,7 +182,7 @@ class _Comparer:
             else:
                 yield self._host_gone(root, may_remove=root in marked and bool(known))
 
-    def _pass_over(self, server: Server, why: tuple[Check, str]) -> None:
+    def _pass_over(self, server: ListedServer, why: tuple[Check, str]) -> None:
         consumer = self._books.consumers.get(server.uuid)
         if self.concerns(self._books.roots_held(consumer) if consumer else set()):
             self._passed_over[why].append(server)
@@ -239,7 +239,7 @@ class _Comparer:
         )
 
     def _server_uses_migration(
-        self, migration: Migration, consumer: Consumer, server: Server
+        self, migration: Migration, consumer: Consumer, server: ListedServer
     ) -> bool | None:
         """Whether the server runs on what its ended migration holds. None if that is in doubt."""
         books, own = self._books, self._books.consumers.get(server.uuid)
@@ -259,11 +259,11 @@ class _Comparer:
             return _is_right_size(server, held_by_class(consumer.allocations)) or None
         return None
 
-    def _can_compare(self, server: Server) -> bool:
+    def _can_compare(self, server: ListedServer) -> bool:
         uuid = server.uuid
         return not (server.is_changing or uuid in self._skipped or self._is_newer_than_lists(uuid))
 
-    def _server_on_source(self, migration: Consumer, server: Server, fact: str) -> Difference:
+    def _server_on_source(self, migration: Consumer, server: ListedServer, fact: str) -> Difference:
         """The server stayed on the source, so what the migration holds is the half that is used."""
         books, own = self._books, self._books.consumers.get(server.uuid)
         self._skipped.add(server.uuid)
@@ -285,7 +285,7 @@ class _Comparer:
             ),
         )
 
-    def _missing(self, server: Server) -> Difference | None:
+    def _missing(self, server: ListedServer) -> Difference | None:
         if not server.should_hold_something:
             return None
         roots, fix = self._books.roots_of_server(server), None
@@ -309,7 +309,7 @@ class _Comparer:
             fix,
         )
 
-    def _misbooked(self, server: Server, consumer: Consumer) -> Difference | None:
+    def _misbooked(self, server: ListedServer, consumer: Consumer) -> Difference | None:
         if server.should_hold_nothing:
             return self._leak(consumer, f"Server {server.uuid} is {server.status} and on no host")
         runs_on, held_on = self._books.roots_of_server(server), self._books.roots_held(consumer)
@@ -326,7 +326,9 @@ class _Comparer:
             return self._of_wrong_size(server, consumer)
         return None
 
-    def _on_wrong_host(self, server: Server, consumer: Consumer, runs_on: set[str]) -> Difference:
+    def _on_wrong_host(
+        self, server: ListedServer, consumer: Consumer, runs_on: set[str]
+    ) -> Difference:
         books, held_on = self._books, self._books.roots_held(consumer)
         amounts = _right_size(server, held_by_class(consumer.allocations))
         booked = len(held_on) == 1 and self._booking(runs_on, amounts, consumer.allocations)
@@ -360,7 +362,7 @@ class _Comparer:
             ),
         )
 
-    def _of_wrong_size(self, server: Server, consumer: Consumer) -> Difference:
+    def _of_wrong_size(self, server: ListedServer, consumer: Consumer) -> Difference:
         held, roots = held_by_class(consumer.allocations), self._books.roots_held(consumer)
         wanted = _right_size(server, held)
         wrong = sorted(name for name in held | wanted if held.get(name) != wanted.get(name))
@@ -456,11 +458,11 @@ def _freeing(consumer: Consumer) -> Fix:
     return Fix(f"Free all that {consumer.uuid} holds.", (rewriting(consumer, {}),))
 
 
-def _is_right_size(server: Server, held: Mapping[str, int]) -> bool:
+def _is_right_size(server: ListedServer, held: Mapping[str, int]) -> bool:
     return _right_size(server, held) == held
 
 
-def _right_size(server: Server, held: Mapping[str, int]) -> dict[str, int]:
+def _right_size(server: ListedServer, held: Mapping[str, int]) -> dict[str, int]:
     """What a server holds, with the amounts that contradict its flavor put right.
 
     Ports, devices and the image add classes of their own, which are left as they are.

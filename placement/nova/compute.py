@@ -59,13 +59,8 @@ class Compute:
 
     def server(self, uuid: str) -> Json | None:
         """It may be soft-deleted, or in a cell that is down. None if it is deleted or unknown."""
-        try:
-            found: Json = self.get(f"/servers/{uuid}")["server"]
-        except NovaError as error:
-            if error.status == 404:
-                return None
-            raise
-        return found
+        reply = self._get_if_found(f"/servers/{uuid}")
+        return None if reply is None else dict(reply["server"])
 
     def migrations(self, **filters: object) -> Iterator[Json]:
         """The newest first."""
@@ -149,12 +144,8 @@ class Compute:
 
     def has_share(self, server: str) -> bool:
         """It needs microversion 2.97."""
-        try:
-            return bool(self.get(f"/servers/{server}/shares")["shares"])
-        except NovaError as error:
-            if error.status == 404:
-                return False
-            raise
+        reply = self._get_if_found(f"/servers/{server}/shares")
+        return reply is not None and bool(reply["shares"])
 
     def flavors(self) -> Iterator[Json]:
         return self._paged("/flavors/detail", "flavors", "id", is_public="none")
@@ -199,6 +190,14 @@ class Compute:
     def get(self, path: str, version: Version | None = None, **query: object) -> Any:
         microversion = _spelled(version or self.version)
         return self._read("compute", path, microversion=microversion, params=query)
+
+    def _get_if_found(self, path: str) -> Any:
+        try:
+            return self.get(path)
+        except NovaError as error:
+            if error.status == 404:
+                return None
+            raise
 
     def _read(self, service: str, path: str, **options: Any) -> Any:
         return self._retrying(lambda: self._send("GET", path, service, **options))
@@ -270,7 +269,7 @@ def _failing_as(what: str) -> Iterator[None]:
     from openstack.exceptions import NotSupported, ServiceDiscoveryException
 
     # The SDK raises the last two if Nova does not answer when it is asked for its versions.
-    passing = (
+    transient = (
         ConnectionError,
         DiscoveryFailure,
         HttpServerError,
@@ -280,5 +279,6 @@ def _failing_as(what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The SDK's errors have no base class in common.
-        kind = NoAnswer if isinstance(error, passing) else NovaError
-        raise kind(f"{what}: {one_line(str(error).partition(chr(10))[0])}") from None
+        kind = NoAnswer if isinstance(error, transient) else NovaError
+        cause = str(error).partition("\n")[0]
+        raise kind(f"{what}: {one_line(cause)}") from None

@@ -28,7 +28,7 @@ _OF_SCHEDULER = (
     "query_placement_for_routed_network_aggregates",
 )
 _SECTIONS = {
-    **dict.fromkeys(Settings._fields[:-1], "filter_scheduler"),
+    **{name: "filter_scheduler" for name in Settings._fields if name != "live_migratable_aliases"},
     **dict.fromkeys(_OF_SCHEDULER, "scheduler"),
     "skip_hypervisor_version_check_on_lm": "workarounds",
 }
@@ -110,12 +110,17 @@ def _value(option: _Option, name: str) -> Any:
         raise SetupError(f"{option.place}: {option.name} must be {what}.") from None
     if isinstance(value, list):
         value = list(filter(None, value))
-    for each in value if name == "enabled_filters" else ():
-        # Any other name may be that of a filter of the operator's own.
-        known = (*SCHEDULER_FILTERS, *FORMER_FILTERS)
-        if each not in known and (meant := nearest(each, known, 0.95)):
-            raise SetupError(f"{option.place}: Nova has no filter {each}.{did_you_mean(meant)}")
+    if name == "enabled_filters":
+        _expect_no_misspelt_filter(option.place, value or ())
     return default if value is None else value
+
+
+def _expect_no_misspelt_filter(place: str, names: Iterable[str]) -> None:
+    """Any other name may be that of a filter of the operator's own."""
+    known = (*SCHEDULER_FILTERS, *FORMER_FILTERS)
+    for each in names:
+        if each not in known and (meant := nearest(each, known, 0.95)):
+            raise SetupError(f"{place}: Nova has no filter {each}.{did_you_mean(meant)}")
 
 
 def _expect_not_misplaced(option: _Option) -> None:

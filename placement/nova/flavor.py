@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import yaml
 
+from placement.model.names import LONGEST_NAME
 from placement.text.spelling import decoded, printable
 
 # A narrow terminal breaks these over several lines of the table.
@@ -113,9 +114,11 @@ class Image:
         """Keeps what Nova's scheduler reads of an image's properties, spelt as it spells them."""
         given = {new: shown[old] for old, new in _OLDER_NAMES.items() if shown.get(old)}
         given |= {key: shown[key] for key in PROPERTIES.intersection(shown) if shown[key]}
-        spelt = {key: _spelt(key, printable(str(given[key]))[:255]) for key in sorted(given)}
+        spelt = {
+            key: _spelt(key, printable(str(given[key]))[:LONGEST_NAME]) for key in sorted(given)
+        }
         traits = [
-            printable(k[6:])[:255]
+            printable(k.removeprefix("trait:"))[:LONGEST_NAME]
             for k in sorted(shown)
             if k.startswith("trait:") and shown[k] == "required"
         ]

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from placement.errors import Invalid, quoted
 from placement.model.names import canonical_uuid
-from placement.nova.records import DELETED, UNKNOWN, Migration, Server
-from placement.nova.tables import Line, Row, expect_readable_size, is_blank, rows
+from placement.nova.records import DELETED, UNKNOWN, ListedServer, Migration
+from placement.nova.tables import BareRow, Row, expect_readable_size, is_blank, rows
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ _MOST_HYPERVISOR_NAMES = 1_000_000
 class NovaLists(NamedTuple):
     """A list that was not given is None."""
 
-    servers: Mapping[str, Server] | None = None
+    servers: Mapping[str, ListedServer] | None = None
     """By UUID, with those that are deleted."""
     migrations: Mapping[str, Migration] | None = None
     hypervisors: Set[str] | None = None
@@ -40,14 +40,14 @@ class NovaLists(NamedTuple):
     def from_records(cls, records: Mapping[str, Any]) -> Self:
         lists: dict[str, Any] = {}
         for name, given in records.items():
-            kind = {"servers": Server, "migrations": Migration}.get(name)
+            kind = {"servers": ListedServer, "migrations": Migration}.get(name)
             lists[name] = {row["uuid"]: kind(**row) for row in given} if kind else set(given)
         return cls(**lists)
 
     def records(self) -> dict[str, Any]:
         """As `POST /ext/audit` takes them. Defaults are left out, since a body has a limit."""
 
-        def record(row: Server | Migration) -> dict[str, Any]:
+        def record(row: ListedServer | Migration) -> dict[str, Any]:
             defaults = row._field_defaults
             return {key: v for key, v in row._asdict().items() if v != defaults.get(key)}
 
@@ -83,7 +83,7 @@ def read_lists(texts: Mapping[str, str], most: int = _MOST_VALUES) -> NovaLists:
     return NovaLists(servers, migrations, read("hypervisors", read_hypervisors) or None)
 
 
-def read_servers(text: str) -> dict[str, Server]:
+def read_servers(text: str) -> dict[str, ListedServer]:
     listed = [_server(uuid, cells) for uuid, cells in _by_uuid(text, "servers")]
     if not any(server.host for server in listed):
         # Nova shows hosts only to administrators. Others get the column, with nothing in it.
@@ -104,7 +104,7 @@ def read_migrations(text: str) -> dict[str, Migration]:
 def read_hypervisors(text: str) -> set[str]:
     names = set[str]()
     for row in rows(text, ("id", *_NODE_COLUMNS, "name"), "hypervisors"):
-        if isinstance(row, Line):
+        if isinstance(row, BareRow):
             names.update(row.words)
         else:
             names.update([row.key, _value(row.cells, *_NODE_COLUMNS, "name") or ""])
@@ -113,15 +113,15 @@ def read_hypervisors(text: str) -> set[str]:
     return {canonical_uuid(name) or name for name in names if name}
 
 
-def _read_deleted(text: str) -> dict[str, Server]:
+def _read_deleted(text: str) -> dict[str, ListedServer]:
     servers = read_servers(text)
     if any(server.status is None for server in servers.values()):
         raise Invalid("it needs its Status column, since a soft-deleted server may come back.")
     return servers
 
 
-def _server(uuid: str, cells: Mapping[str, str]) -> Server:
-    return Server(
+def _server(uuid: str, cells: Mapping[str, str]) -> ListedServer:
+    return ListedServer(
         uuid,
         status=cells.get("status", "").upper() or None,
         task_state=_value(cells, "taskstate"),
@@ -148,7 +148,7 @@ def _by_uuid(text: str, plural: str) -> Iterator[tuple[str, Mapping[str, str]]]:
             yield from ((uuid, {}) for uuid in _uuids_in(row))
 
 
-def _uuids_in(line: Line) -> Iterable[str]:
+def _uuids_in(line: BareRow) -> Iterable[str]:
     """Without headings the UUID comes first or last, or follows a migration's number."""
     words = line.words
     if len(words) > 1 and words[0].isdigit() and canonical_uuid(words[1]):

@@ -1,6 +1,6 @@
 """What is asked of Nova: disabling its hosts and moving its servers. It writes the allocations.
 
-No reply is taken for the outcome, since it may be lost. What Nova then shows is.
+A reply may be lost, so the outcome is always read from what Nova shows afterwards.
 """
 
 import contextlib
@@ -14,13 +14,10 @@ from typing import NamedTuple
 from placement.errors import listed
 from placement.model.facts import Method
 from placement.nova.compute import Compute, Json, NoAnswer, NovaError
-from placement.nova.records import DELETED, UNKNOWN, Migration
+from placement.nova.records import DELETED, HOST, NODE, POWER_STATE, TASK, UNKNOWN, Migration
 from placement.text.spelling import one_line
 
-HOST, NODE = "OS-EXT-SRV-ATTR:host", "OS-EXT-SRV-ATTR:hypervisor_hostname"
-
 _OUR_REASON = "Being emptied by `placement "
-_TASK = "OS-EXT-STS:task_state"
 _SHUT_DOWN = 4
 _METHODS = {"live-migration": Method.LIVE, "migration": Method.COLD, "evacuation": Method.EVACUATE}
 _STARTS_FROM = {
@@ -40,28 +37,27 @@ def disabled_reason(command: str) -> str:
 
 
 def is_ours(service: Json) -> bool:
-    return service["status"] == "disabled" and str(service["disabled_reason"]).startswith(
-        _OUR_REASON
-    )
+    reason = service.get("disabled_reason") or ""
+    return service["status"] == "disabled" and reason.startswith(_OUR_REASON)
 
 
 def is_busy(server: Json) -> bool:
-    return bool(server.get(_TASK)) or server["status"] == "BUILD"
+    return bool(server.get(TASK)) or server["status"] == "BUILD"
 
 
 def is_gone(server: Json | None) -> bool:
     return server is None or server["status"] in (DELETED, "SOFT_DELETED")
 
 
-def pauses(longest: float = 2.0) -> Iterator[float]:
-    """Between two looks. What has not ended soon may take long, so they grow."""
+def backoff(longest: float = 2.0) -> Iterator[float]:
+    """Seconds between polls. They grow, since what has not ended soon may take long."""
     pause = 0.02
     while True:
         yield pause
         pause = min(1.5 * pause, longest)
 
 
-class Host(NamedTuple):
+class ServiceHost(NamedTuple):
     """Some selected providers, and the compute service that Nova disables them by."""
 
     name: str
@@ -78,7 +74,7 @@ class Services:
         self._compute = compute
         self._host_of: dict[str, str] = {}
         self._nodes: dict[str, dict[str, str]] = defaultdict(dict)
-        self._strangers: set[str] = set()
+        self._unknown_providers: set[str] = set()
         self._read_hypervisors()
         self.known = {each["host"]: each for each in compute.services()}
         """By host, as each was last seen."""
@@ -88,19 +84,23 @@ class Services:
 
     def destination(self, provider: Json) -> str | None:
         """As `host_of`, for one that may have joined Nova during a long run."""
-        if not self.host_of(provider) and provider["uuid"] not in self._strangers:
-            self._strangers.add(provider["uuid"])
+        if not self.host_of(provider) and provider["uuid"] not in self._unknown_providers:
+            self._unknown_providers.add(provider["uuid"])
             self._read_hypervisors()
         return self.host_of(provider)
 
-    def hosts(self, providers: Iterable[Json]) -> list[Host]:
+    def hosts(self, providers: Iterable[Json]) -> list[ServiceHost]:
         by_host: dict[str, list[Json]] = defaultdict(list)
         for provider in providers:
             by_host[self.host_of(provider) or provider["name"]].append(provider)
-        return [Host(name, tuple(own), self._flaw(name, own)) for name, own in by_host.items()]
+        return [
+            ServiceHost(name, tuple(own), self._flaw(name, own)) for name, own in by_host.items()
+        ]
 
-    def whole(self, host: str) -> Host:
-        return Host(host, tuple({"uuid": u, "name": n} for n, u in self._nodes[host].items()))
+    def whole(self, host: str) -> ServiceHost:
+        return ServiceHost(
+            host, tuple({"uuid": u, "name": n} for n, u in self._nodes[host].items())
+        )
 
     def look(self, host: str) -> Json | None:
         """None if it has no service, or its cell is down."""
@@ -128,7 +128,7 @@ class Services:
             else:
                 self._compute.enable(service["id"])
         except NoAnswer as error:
-            deadline, waits = time.monotonic() + SECONDS_TO_SHOW, pauses()
+            deadline, waits = time.monotonic() + SECONDS_TO_SHOW, backoff()
             while (self.look(host) or service)["status"] != status:
                 if time.monotonic() > deadline:
                     raise NovaError(f"{host} was not {status}. {error}") from None
@@ -155,7 +155,7 @@ class Services:
         )
 
 
-class State(StrEnum):
+class MoveState(StrEnum):
     NOT_STARTED = "not_started"
     UNDER_WAY = "under_way"
     MOVED = "moved"
@@ -171,6 +171,7 @@ class Fault(StrEnum):
     SERVER = "server"
     """Nova will not move it by this method, to any host."""
     REFUSED = "refused"
+    """Its destination will not have it, but another may."""
     BROKE_OFF = "broke_off"
     """It may do better another time."""
     ABORTED = "aborted"
@@ -178,7 +179,7 @@ class Fault(StrEnum):
 
 
 @dataclass(slots=True)
-class Move:
+class MoveAttempt:
     """One attempt to move a server."""
 
     server: str
@@ -187,23 +188,25 @@ class Move:
     destination: str | None
     """None lets Nova choose. In the end it is where the server went."""
     method: Method
-    state: State = State.NOT_STARTED
+    state: MoveState = MoveState.NOT_STARTED
     reason: str | None = None
     fault: Fault | None = None
     is_harmed: bool = False
     """The attempt has left a sound server in ERROR."""
     migration: str | None = None
-    _earlier: str | None = None
-    _status: str | None = None
-    _lost_reply: str | None = None
-    _is_confirmed: bool = False
-    _idle_since: float = field(default_factory=time.monotonic)
+    earlier_migration: str | None = None
+    """The server's newest before this attempt, which must not be taken for its outcome."""
+    status_before: str | None = None
+    lost_reply: str | None = None
+    """Why Nova's answer to the request did not come."""
+    sent_confirmation: bool = False
+    idle_since: float = field(default_factory=time.monotonic)
 
     @property
     def label(self) -> str:
         return f"{self.name} ({self.server})" if self.name else self.server
 
-    def end(self, state: State, reason: str | None = None, fault: Fault | None = None) -> None:
+    def end(self, state: MoveState, reason: str | None = None, fault: Fault | None = None) -> None:
         self.state, self.reason, self.fault = state, reason, fault
 
 
@@ -211,7 +214,7 @@ class Migrator:
     def __init__(self, compute: Compute, services: Services, may_restart: bool) -> None:
         self._compute, self._services, self._may_restart = compute, services, may_restart
 
-    def obstacle(self, move: Move, server: Json | None) -> str | None:
+    def obstacle(self, move: MoveAttempt, server: Json | None) -> str | None:
         """Why Nova must not be asked. The server may have changed since it was synced."""
         if server is None or is_gone(server):
             return "Nova has no such server. If it is a leak, `placement audit --nova` shows it."
@@ -227,30 +230,33 @@ class Migrator:
                     "nova-compute`."
                 )
         elif is_busy(server):
-            return f"Nova is busy with it: {server.get(_TASK) or 'building'}. Try again later."
+            return f"Nova is busy with it: {server.get(TASK) or 'building'}. Try again later."
         if server["status"] not in _STARTS_FROM[move.method]:
             return f"It is {server['status']} by now."
         if move.method is Method.COLD and server["status"] == "ACTIVE" and not self._may_restart:
             return "It has been started, and would be restarted. To allow that: --allow-downtime."
         return None
 
-    def start(self, move: Move) -> None:
+    def start(self, move: MoveAttempt) -> None:
         earlier = self._compute.newest_migration(move.server)
         server = self._compute.server(move.server)
         if (obstacle := self.obstacle(move, server)) or server is None:
-            move.end(State.SKIPPED, obstacle)
+            move.end(MoveState.SKIPPED, obstacle)
             return
-        move.name, move.source, move._status = server["name"], server[HOST], server["status"]
-        move.state, move._earlier = State.UNDER_WAY, earlier["uuid"] if earlier else None
+        move.name, move.source, move.status_before = server["name"], server[HOST], server["status"]
+        move.state, move.earlier_migration = (
+            MoveState.UNDER_WAY,
+            earlier["uuid"] if earlier else None,
+        )
         try:
             self._ask(move, server)
         except NoAnswer as error:
-            move._lost_reply = error.said
+            move.lost_reply = error.said
         except NovaError as error:
-            self._turned_down(move, error)
-        move._idle_since = time.monotonic()
+            self._handle_refusal(move, error)
+        move.idle_since = time.monotonic()
 
-    def servers_on(self, host: Host) -> Iterator[Json]:
+    def servers_on(self, host: ServiceHost) -> Iterator[Json]:
         nodes = {provider["name"] for provider in host.providers}
         for server in self._compute.servers(host=host.name):
             is_here = server.get(HOST) == host.name and (not host.flaw or server[NODE] in nodes)
@@ -268,7 +274,7 @@ class Migrator:
             if server and (is_busy(server) or _awaits_confirmation(server, found)):
                 yield found, server
 
-    def unfinished(self, host: str) -> Iterator[Move]:
+    def unfinished(self, host: str) -> Iterator[MoveAttempt]:
         """The moves off a host that can be seen through, as after a run that was killed.
 
         A resize is its owner's to confirm.
@@ -278,25 +284,31 @@ class Migrator:
             method = _METHODS.get(found["migration_type"])
             if method and (is_up or method is Method.EVACUATE):
                 to, status = found["dest_compute"], server["status"]
-                yield Move(
-                    server["id"], server["name"], host, to, method, State.UNDER_WAY, _status=status
+                yield MoveAttempt(
+                    server["id"],
+                    server["name"],
+                    host,
+                    to,
+                    method,
+                    MoveState.UNDER_WAY,
+                    status_before=status,
                 )
 
-    def follow(self, move: Move) -> None:
+    def follow(self, move: MoveAttempt) -> None:
         """Look once at a move that is under way, and confirm a cold one that has arrived."""
         server = self._compute.server(move.server)
         if server is None or is_gone(server):
-            move.end(State.DELETED)
+            move.end(MoveState.DELETED)
             return
         if server["status"] == UNKNOWN or is_busy(server):
-            move._idle_since = time.monotonic()
+            move.idle_since = time.monotonic()
             return
         migration = self._compute.newest_migration(move.server)
-        idle = time.monotonic() - move._idle_since
-        if migration is None or migration["uuid"] == move._earlier:
-            if move._lost_reply is None or idle > SECONDS_TO_SHOW:
-                said = move._lost_reply or self._cause(server) or "It gave no reason."
-                move.end(State.FAILED, f"Nova started no migration. {said}", Fault.BROKE_OFF)
+        idle = time.monotonic() - move.idle_since
+        if migration is None or migration["uuid"] == move.earlier_migration:
+            if move.lost_reply is None or idle > SECONDS_TO_SHOW:
+                said = move.lost_reply or self._cause(server) or "It gave no reason."
+                move.end(MoveState.FAILED, f"Nova started no migration. {said}", Fault.BROKE_OFF)
             return
         move.migration = migration["uuid"]
         if _awaits_confirmation(server, migration) and move.method is Method.COLD:
@@ -304,33 +316,32 @@ class Migrator:
         elif _record(migration).has_ended or idle > _SECONDS_TO_CLOSE:
             self._conclude(move, migration)
 
-    def _ask(self, move: Move, server: Json) -> None:
+    def _ask(self, move: MoveAttempt, server: Json) -> None:
         if move.method is Method.LIVE:
             self._compute.live_migrate(move.server, move.destination)
         elif move.method is Method.COLD:
             self._compute.cold_migrate(move.server, move.destination)
         else:
             # A refused evacuation leaves ERROR, from which Nova would start a stopped server.
-            is_off = server["status"] == "ERROR" and server["OS-EXT-STS:power_state"] == _SHUT_DOWN
+            is_off = server["status"] == "ERROR" and server[POWER_STATE] == _SHUT_DOWN
             self._compute.evacuate(move.server, move.destination, is_off)
 
-    def _turned_down(self, move: Move, error: NovaError) -> None:
+    def _handle_refusal(self, move: MoveAttempt, error: NovaError) -> None:
         if error.status in (None, 401):
-            move.end(State.NOT_STARTED)
+            move.end(MoveState.NOT_STARTED)
             raise error
         # Its owner may have done something with it in the same moment.
         if obstacle := self.obstacle(move, self._compute.server(move.server)):
-            move.end(State.SKIPPED, obstacle)
+            move.end(MoveState.SKIPPED, obstacle)
             return
-        of_host = "No valid host" in error.said or (move.destination or "\0") in error.said
-        move.end(
-            State.FAILED, f"Nova said: {error.said}", Fault.REFUSED if of_host else Fault.SERVER
-        )
+        names_host = move.destination and move.destination in error.said
+        fault = Fault.REFUSED if names_host or "No valid host" in error.said else Fault.SERVER
+        move.end(MoveState.FAILED, f"Nova said: {error.said}", fault)
 
-    def _confirm(self, move: Move, idle: float) -> None:
+    def _confirm(self, move: MoveAttempt, idle: float) -> None:
         try:
-            if not move._is_confirmed:
-                move._is_confirmed, move._idle_since = True, time.monotonic()
+            if not move.sent_confirmation:
+                move.sent_confirmation, move.idle_since = True, time.monotonic()
                 self._compute.confirm_migration(move.server)
                 return
             if idle <= SECONDS_TO_SHOW:
@@ -344,28 +355,30 @@ class Migrator:
             said = f"Nova said: {error.said}"
         advice = f"Run `openstack server migration confirm {move.server}`."
         move.end(
-            State.FAILED, f"It has arrived, but is not confirmed. {said} {advice}", Fault.ABORTED
+            MoveState.FAILED,
+            f"It has arrived, but is not confirmed. {said} {advice}",
+            Fault.ABORTED,
         )
 
-    def _still_unconfirmed(self, move: Move) -> bool:
-        server, migration = (
-            self._compute.server(move.server),
-            self._compute.newest_migration(move.server),
-        )
+    def _still_unconfirmed(self, move: MoveAttempt) -> bool:
+        server = self._compute.server(move.server)
+        migration = self._compute.newest_migration(move.server)
         return bool(server and migration and _awaits_confirmation(server, migration))
 
-    def _conclude(self, move: Move, migration: Json) -> None:
+    def _conclude(self, move: MoveAttempt, migration: Json) -> None:
         # The server that was read before the migration may be from before its end.
         server = self._compute.server(move.server)
         if server is None or is_gone(server):
-            move.end(State.DELETED)
+            move.end(MoveState.DELETED)
             return
         in_error, status = server["status"] == "ERROR", migration["status"]
         if server[HOST] != move.source and not in_error:
             move.destination = server[HOST]
-            move.end(State.MOVED)
+            move.end(MoveState.MOVED)
             return
-        move.is_harmed = in_error and move._status != "ERROR" and move.method is not Method.EVACUATE
+        move.is_harmed = (
+            in_error and move.status_before != "ERROR" and move.method is not Method.EVACUATE
+        )
         cause = self._cause(server)
         reason = f"Nova said: {cause}" if cause else f"The migration ended as {status}."
         if in_error:
@@ -373,7 +386,7 @@ class Migrator:
         if in_error or not cause:
             reason += f" `openstack server event list {move.server}` leads to more."
         faults = {"error": Fault.REFUSED, "cancelled": Fault.ABORTED, "reverted": Fault.ABORTED}
-        move.end(State.FAILED, reason, faults.get(status, Fault.BROKE_OFF))
+        move.end(MoveState.FAILED, reason, faults.get(status, Fault.BROKE_OFF))
 
     def _cause(self, server: Json) -> str | None:
         """From microversion 2.84 on, an event that failed has the words of its exception."""

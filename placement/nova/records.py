@@ -6,6 +6,9 @@ from typing import NamedTuple
 # What its scheduler asks by default, at the least: the hosts that Nova manages, and its limit.
 DEFAULT_SEARCH = "resources=VCPU:1&root_required=COMPUTE_NODE,!COMPUTE_STATUS_DISABLED&limit=1000"
 
+# Keys of a server in Nova's API.
+HOST, NODE = "OS-EXT-SRV-ATTR:host", "OS-EXT-SRV-ATTR:hypervisor_hostname"
+TASK, POWER_STATE = "OS-EXT-STS:task_state", "OS-EXT-STS:power_state"
 # Nova refuses to tell more of a server whose cell is down.
 UNKNOWN = "UNKNOWN"
 DELETED = "DELETED"
@@ -19,7 +22,7 @@ _SUCCEEDED = {"completed", "confirmed", "done"}
 _ENDED = _SUCCEEDED | {"cancelled", "error", "failed", "reverted"}
 
 
-class Server(NamedTuple):
+class ListedServer(NamedTuple):
     uuid: str
     status: str | None = None
     task_state: str | None = None

@@ -32,7 +32,7 @@ from placement.nova.facts import (
 )
 from placement.nova.filters import FILTER_OF_HINT, ZONE_KEY, Filters
 from placement.nova.flavor import UNKNOWN_IMAGE, Flavor, Image
-from placement.nova.records import UNKNOWN, Migration
+from placement.nova.records import HOST, NODE, POWER_STATE, TASK, UNKNOWN, Migration
 from placement.nova.servers import AFFINITIES, Servers
 from placement.nova.translation import translate
 from placement.text.spelling import printable
@@ -60,7 +60,7 @@ class FlavorChanges(NamedTuple):
     """By name, why it is not saved."""
 
 
-class Survey:
+class FactSurvey:
     """Nova's facts, in the form in which they are stored, beside those that are stored now."""
 
     def __init__(self, compute: Compute, stored: ByKind) -> None:
@@ -123,8 +123,8 @@ class Survey:
         for shown in servers:
             # Nova does not know the name of a server in a cell that is down.
             if "name" in shown:
-                service = shown.get("OS-EXT-SRV-ATTR:host") or ""
-                node = shown.get("OS-EXT-SRV-ATTR:hypervisor_hostname")
+                service = shown.get(HOST) or ""
+                node = shown.get(NODE)
                 uuid = hosts.get((service, node)) or hosts.get((service, None), "")
                 self.found["servers"][shown["id"]] = fields_of(self._server(shown, uuid or None))
 
@@ -133,7 +133,7 @@ class Survey:
         servers = self.found["servers"]
         projects = {uuid: each["project"] for uuid, each in servers.items() if each.get("host")}
         for uuid, found in find_attachments(self._compute, projects).items():
-            servers[uuid] = {**servers[uuid], "attachments": sorted(each.value for each in found)}
+            self._amend_server(uuid, attachments=sorted(each.value for each in found))
 
     def add_groups(self, groups: Iterable[Json]) -> None:
         """Call it after the servers have been found, so that it has each of them."""
@@ -141,7 +141,7 @@ class Survey:
             name = f"{group['name'][:_LONGEST_GROUP_NAME]} ({group['id']})"
             most = int((group.get("rules") or {}).get("max_server_per_host", 1))
             for uuid in self.found["servers"].keys() & group["members"]:
-                self.found["servers"][uuid] = {**self.found["servers"][uuid], "group": name}
+                self._amend_server(uuid, group=name)
                 self.found["groups"][name] = fields_of(ServerGroup(group["policy"], most))
 
     def add_resizes(self, migrations: Iterable[Json]) -> None:
@@ -153,12 +153,9 @@ class Survey:
             if is_resize and uuid in self.found["servers"] and uuid not in seen:
                 seen.add(uuid)
                 if resize.has_ended and not resize.has_succeeded:
-                    self.found["servers"][uuid] = {
-                        **self.found["servers"][uuid],
-                        "resize_undone": True,
-                    }
+                    self._amend_server(uuid, resize_undone=True)
 
-    def keep_what_is_named(self) -> None:
+    def keep_referenced(self) -> None:
         """A fact that was carried over names others by their keys."""
         for kind, field, of in (
             ("cpus", "cpu", "hosts"),
@@ -192,14 +189,18 @@ class Survey:
                 if query := self._query_for(servers, server, consumer):
                     change["query"] = query
                 group, old = _group(facts, server), rules["group"]
-                if group != (old and {key: old[key] for key in ("name", "affinity")}) and (
-                    group or is_novas_group(old["name"])
-                ):
+                stored = old and {key: old[key] for key in ("name", "affinity")}
+                # A group that an operator gave stays, unless Nova has one for the server.
+                if group != stored and (group or is_novas_group(old["name"])):
                     change["group"] = group
                 if rules["labels"].get("name") != server.name:
                     change["labels"] = {**rules["labels"], "name": server.name}
                 if change:
                     yield uuid, change
+
+    def _amend_server(self, uuid: str, **fields: object) -> None:
+        """In a copy, since a server that was carried over is the very fact that is stored."""
+        self.found["servers"][uuid] = {**self.found["servers"][uuid], **fields}
 
     def _query_for(self, servers: Servers, server: Server, consumer: Json) -> str | None:
         """None where the stored query will do: it may know of an image or a port."""
@@ -211,7 +212,7 @@ class Survey:
         text, source = consumer["rules"]["query"], consumer["rules"]["source"]
         rules = Rules(text, QuerySource(source or QuerySource.GIVEN))
         old = self.stored["servers"].get(consumer["uuid"])
-        if old and text and self._is_remade(old, server, rules.source):
+        if old and text and self._was_rebuilt_or_resized(old, server, rules.source):
             asked = servers.asked(
                 server._replace(resize_undone=True), Rules(text, QuerySource.SEARCH), held
             )
@@ -222,7 +223,7 @@ class Survey:
         new = query_text(asked.query) if asked.query else None
         return new if new != text else None
 
-    def _is_remade(self, old: Json, server: Server, source: QuerySource) -> bool:
+    def _was_rebuilt_or_resized(self, old: Json, server: Server, source: QuerySource) -> bool:
         """A resize leaves a new search behind, and a rebuild does not."""
         images = self.stored["images"].get(old["image"]), self.found["images"].get(server.image)
         if all(images) and len({each.get("id") for each in images if each}) > 1:
@@ -233,7 +234,7 @@ class Survey:
         status, hints, zone = shown["status"], None, None
         if "pinned_availability_zone" in shown:
             zone = shown["pinned_availability_zone"] or ""
-        elif not shown.get("OS-EXT-SRV-ATTR:host"):  # Its zone is then the one that it asked for.
+        elif not shown.get(HOST):  # Its zone is then the one that it asked for.
             zone = shown.get("OS-EXT-AZ:availability_zone") or None
         if "scheduler_hints" in shown:
             given = shown["scheduler_hints"] or {}
@@ -245,9 +246,8 @@ class Survey:
             self._flavor(shown["flavor"]) if "vcpus" in shown["flavor"] else "",
             self._image(shown),
             host,
-            shown.get("OS-EXT-STS:task_state"),
-            status in ("ACTIVE", "PAUSED")
-            and shown.get("OS-EXT-STS:power_state", 1) not in _RUNNING_OR_PAUSED,
+            shown.get(TASK),
+            status in ("ACTIVE", "PAUSED") and shown.get(POWER_STATE, 1) not in _RUNNING_OR_PAUSED,
             zone,
             hints,
             has_ports=bool(shown.get("addresses")),

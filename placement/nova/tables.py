@@ -42,7 +42,7 @@ class Row(NamedTuple):
     """By heading, as `_heading` spells it. Empty if they cannot be told apart."""
 
 
-class Line(NamedTuple):
+class BareRow(NamedTuple):
     """A row of a list that has no headings."""
 
     place: str
@@ -57,7 +57,7 @@ def expect_readable_size(texts: Iterable[str], most: int) -> None:
         raise Invalid(detail, "limit.exceeded")
 
 
-def rows(text: str, keys: Sequence[str], plural: str) -> Iterator[Row | Line]:
+def rows(text: str, keys: Sequence[str], plural: str) -> Iterator[Row | BareRow]:
     """The first of `keys` that is among the headings names the column that identifies a row."""
     try:
         yield from _rows(_without_remarks(text), keys, plural)
@@ -74,7 +74,7 @@ def _without_remarks(text: str) -> str:
     return _REMARK.sub("", _INVISIBLE.sub("", text))
 
 
-def _rows(text: str, keys: Sequence[str], plural: str) -> Iterator[Row | Line]:
+def _rows(text: str, keys: Sequence[str], plural: str) -> Iterator[Row | BareRow]:
     said = (line[0] for line in re.finditer(".+", text) if not _NOTHING.fullmatch(line[0]))
     start = next(said, "").strip()
     if start.startswith(("[", "{")) and not canonical_uuid(start):
@@ -83,8 +83,9 @@ def _rows(text: str, keys: Sequence[str], plural: str) -> Iterator[Row | Line]:
         return _from_document(_yaml(text), keys, plural)
     numbered = enumerate(text.split("\n"), 1)
     lines = [(number, line) for number, line in numbered if not _NOTHING.fullmatch(line)]
-    for number in (number for number, line in lines if len(line) > _LONGEST_LINE):
-        raise Invalid(f"line {number} has more than {_LONGEST_LINE:,} characters.")
+    for number, line in lines:
+        if len(line) > _LONGEST_LINE:
+            raise Invalid(f"line {number} has more than {_LONGEST_LINE:,} characters.")
     for index, (_, line) in enumerate(lines):
         if any(map(canonical_uuid, _WORD.findall(line))):
             break
@@ -96,7 +97,7 @@ def _rows(text: str, keys: Sequence[str], plural: str) -> Iterator[Row | Line]:
                 return _from_table(lines[index:], headings, headings.index(key), boxed)
             return _from_csv(lines[index:], headings, headings.index(key), delimiter)
     return (
-        Line(f"line {number}", _WORD.findall(line.partition(" #")[0]) or [line])
+        BareRow(f"line {number}", _WORD.findall(line.partition(" #")[0]) or [line])
         for number, line in lines
     )
 

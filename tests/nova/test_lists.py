@@ -6,7 +6,7 @@ import pytest
 
 from placement.errors import Invalid
 from placement.nova.lists import read_hypervisors, read_lists, read_migrations, read_servers
-from placement.nova.records import Migration, Server
+from placement.nova.records import ListedServer, Migration
 from placement.text.spelling import decoded
 
 A, B = "0a1b2c3d-0000-4000-8000-00000000000a", "12345678-0000-4000-8000-00000000000b"
@@ -108,13 +108,13 @@ WITH_COLUMNS = {
 
 @pytest.mark.parametrize("form", WITH_COLUMNS)
 def test_every_form_gives_the_same_status_and_host(form: str) -> None:
-    assert read_servers(WITH_COLUMNS[form]) == {A: Server(A, "ACTIVE", "", "cn1.example")}
+    assert read_servers(WITH_COLUMNS[form]) == {A: ListedServer(A, "ACTIVE", "", "cn1.example")}
 
 
 def test_a_name_that_shifts_the_columns_cannot_pass_for_a_status() -> None:
     table = f"| ID | Name | Status |\n| {A} | x | DELETED | ACTIVE |\n"
 
-    assert read_servers(table) == {A: Server(A)}
+    assert read_servers(table) == {A: ListedServer(A)}
 
 
 def test_a_migration_has_its_own_uuid_and_that_of_its_server() -> None:

@@ -18,7 +18,7 @@ from placement.nova.filters import SCHEDULER_FILTERS, Filters
 from placement.nova.flavor import PROPERTIES
 from placement.nova.queries import own_query
 from placement.nova.servers import Servers
-from placement.nova.sync import Survey
+from placement.nova.sync import FactSurvey
 from tests.support.nova_stand_in import server
 from tests.support.real_nova import run_inside
 
@@ -188,7 +188,7 @@ def as_synced(given):
     compute = SimpleNamespace(
         services=list, hypervisors=lambda: given["hosts"], image=given["images"].get
     )
-    survey = Survey(compute, {})
+    survey = FactSurvey(compute, {})
     settings = read_settings([("nova.conf", nova_conf(given["options"]))])
     survey.found["settings"] = {SETTINGS_KEY: fields_of(settings)}
     survey.add_aggregates(given["aggregates"])

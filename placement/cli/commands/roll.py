@@ -29,7 +29,7 @@ from placement.model.aggregates import ZONE
 from placement.model.claim import Strategy
 from placement.model.roll import OUT, HostState
 from placement.model.selection import MOST_SELECTED, Selection
-from placement.nova.migrating import Host
+from placement.nova.migrating import ServiceHost
 
 
 def _words(program: str) -> list[str]:
@@ -196,7 +196,11 @@ def _aggregates_by_host(session: Session, kind: str) -> Mapping[str, set[str]]:
 
 
 def _dry_run(
-    session: Session, name: str | None, hosts: Sequence[Host], done: Sequence[Host], bounds: Bounds
+    session: Session,
+    name: str | None,
+    hosts: Sequence[ServiceHost],
+    done: Sequence[ServiceHost],
+    bounds: Bounds,
 ) -> Json:
     """As if the hosts that go out together came back together, and nothing else changed."""
     known, turns = session.services.known, []

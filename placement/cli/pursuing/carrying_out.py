@@ -12,7 +12,7 @@ from placement.cli.pursuing.session import Session
 from placement.client import Json
 from placement.errors import listed
 from placement.model.facts import Method
-from placement.nova.migrating import State, disabled_reason, is_ours
+from placement.nova.migrating import MoveState, disabled_reason, is_ours
 
 _REASON = disabled_reason("--nova")
 _LATEST = ("stranded", "places", "reservation")
@@ -60,7 +60,7 @@ def carry_out(session: Session, pursuit: Pursuit, plan: Json, as_json: bool, yes
 
 def report_under_way(session: Session, pursuit: Pursuit) -> None:
     for _, move in pursuit.attempts:
-        if move.state is State.UNDER_WAY:
+        if move.state is MoveState.UNDER_WAY:
             news = f"Nova goes on moving {move.label}."
             if move.method is Method.COLD:
                 news += f" Then confirm it: `openstack server migration confirm {move.server}`."
@@ -122,7 +122,9 @@ def _sum_up(
         ]
         unstarted = (entry for entry in plan["moves"] if entry["consumer"] not in attempted)
         for entry in unstarted:
-            state = State.MOVED if entry["consumer"] in pursuit.rebooked else State.NOT_STARTED
+            state = (
+                MoveState.MOVED if entry["consumer"] in pursuit.rebooked else MoveState.NOT_STARTED
+            )
             moves.append({**entry, "state": state, "reason": None})
         outcome = {"reached": is_reached, "disabled": disabled, "events": progress.events}
         latest = {key: pursuit.last_plan[key] for key in _LATEST if key in pursuit.last_plan}

@@ -13,16 +13,8 @@ from placement.client.plans import PlanOptions
 from placement.errors import listed
 from placement.model.facts import Method
 from placement.model.plan import Obstacle
-from placement.nova.migrating import (
-    HOST,
-    Fault,
-    Host,
-    Move,
-    State,
-    is_busy,
-    is_gone,
-)
-from placement.nova.records import UNKNOWN
+from placement.nova.migrating import Fault, MoveAttempt, MoveState, ServiceHost, is_busy, is_gone
+from placement.nova.records import HOST, UNKNOWN
 from placement.nova.sync import is_novas_group
 
 # Nova has its own limit for a migration, which grows with the server's memory.
@@ -62,7 +54,7 @@ class Left(NamedTuple):
 class Goal:
     plan: Callable[[PlanOptions], Json]
     """Makes a plan from how things stand."""
-    hosts: Sequence[Host] = ()
+    hosts: Sequence[ServiceHost] = ()
     """Those that must end up disabled and empty."""
     is_drain: bool = False
     """Only a drain's goal is the same after each wave. Other plans are followed while they hold."""
@@ -77,7 +69,7 @@ class _Experience:
     tried: set[str] = field(default_factory=set)
     kept: str | None = None
     """Why plans are to leave it where it is."""
-    failures: list[Move] = field(default_factory=list)
+    failures: list[MoveAttempt] = field(default_factory=list)
     must_move_cold: bool = False
     was_left_to_nova: bool = False
     skips: int = 0
@@ -87,9 +79,9 @@ class _Experience:
 class Pursuit:
     def __init__(self, session: Session, goal: Goal) -> None:
         self.goal = goal
-        self.attempts: list[tuple[Json, Move]] = []
+        self.attempts: list[tuple[Json, MoveAttempt]] = []
         """Each with the plan's entry for it, which is empty if it was found under way."""
-        self.moved: list[Move] = []
+        self.moved: list[MoveAttempt] = []
         self.rebooked: set[str] = set()
         self.last_plan: Json = {"moves": [], "stranded": []}
         self._session, self._progress = session, session.progress
@@ -233,22 +225,22 @@ class Pursuit:
             raise Stopped(reason)
         return len(self.moved) - before == len(wave)
 
-    def _move_for(self, entry: Json, provider: Json | None) -> Move:
+    def _move_for(self, entry: Json, provider: Json | None) -> MoveAttempt:
         services, uuid = self._session.services, entry["consumer"]
         method = Method.COLD if self._servers[uuid].must_move_cold else Method(entry["method"])
         destination = services.destination(provider) if provider else None
-        return Move(
+        return MoveAttempt(
             uuid, entry["name"], services.host_of(entry["source_host"]), destination, method
         )
 
-    def _wait_for(self, attempts: Sequence[tuple[Json, Move]]) -> None:
+    def _wait_for(self, attempts: Sequence[tuple[Json, MoveAttempt]]) -> None:
         def have_ended() -> bool:
             for entry, move in attempts:
-                if move.state is State.UNDER_WAY:
+                if move.state is MoveState.UNDER_WAY:
                     self._migrator.follow(move)
-                    if move.state is not State.UNDER_WAY:
+                    if move.state is not MoveState.UNDER_WAY:
                         self._learn_from(entry, move)
-            return all(move.state is not State.UNDER_WAY for _, move in attempts)
+            return all(move.state is not MoveState.UNDER_WAY for _, move in attempts)
 
         if not self._session.wait_until(have_ended, _SECONDS_FOR_A_WAVE):
             raise Stopped(f"A wave has taken over {_SECONDS_FOR_A_WAVE // 3600} hours.")
@@ -262,24 +254,24 @@ class Pursuit:
 
         self._session.wait_until(are_freed, _SECONDS_FOR_THE_BOOKS)
 
-    def _learn_from(self, entry: Json, move: Move) -> None:
+    def _learn_from(self, entry: Json, move: MoveAttempt) -> None:
         """Called whenever a move has changed its state."""
         session, known = self._session, self._servers[move.server]
         # A move that goes as planned changes nothing that a sync of its destination would find.
-        went_well = entry and move.state in (State.UNDER_WAY, State.MOVED)
+        went_well = entry and move.state in (MoveState.UNDER_WAY, MoveState.MOVED)
         is_routine = went_well and move.method is not Method.EVACUATE
         self._changed.update(filter(None, (move.source, None if is_routine else move.destination)))
-        if move.state in (State.MOVED, State.DELETED):
+        if move.state in (MoveState.MOVED, MoveState.DELETED):
             del self._servers[move.server]
             session.refused.pop(move.server, None)
-        if move.state is State.MOVED:
+        if move.state is MoveState.MOVED:
             self.moved.append(move)
             session.harmed_in_a_row = 0
-        elif move.state is State.SKIPPED:
+        elif move.state is MoveState.SKIPPED:
             known.skips += 1
             if known.skips > 1:  # The first time, a sync may tell the next plan better.
                 known.kept = move.reason
-        elif move.state is State.FAILED and entry:
+        elif move.state is MoveState.FAILED and entry:
             session.failures += 1
             session.harmed_in_a_row += move.is_harmed
             known.failures.append(move)
@@ -397,14 +389,14 @@ class Pursuit:
             )
         return f"{reason} Mend that, and run this again."
 
-    def _report(self, move: Move, doing: str = "is moving") -> None:
+    def _report(self, move: MoveAttempt, doing: str = "is moving") -> None:
         to = move.destination or "a host of Nova's choice"
         news = {
-            State.UNDER_WAY: f"{doing} from {move.source} to {to}{_MANNERS[move.method]}.",
-            State.MOVED: f"is on {to}.",
-            State.FAILED: f"did not move to {to}. {move.reason}",
-            State.SKIPPED: f"is not moved now. {move.reason}",
-            State.DELETED: "was deleted while it moved.",
+            MoveState.UNDER_WAY: f"{doing} from {move.source} to {to}{_MANNERS[move.method]}.",
+            MoveState.MOVED: f"is on {to}.",
+            MoveState.FAILED: f"did not move to {to}. {move.reason}",
+            MoveState.SKIPPED: f"is not moved now. {move.reason}",
+            MoveState.DELETED: "was deleted while it moved.",
         }[move.state]
         self._progress.event(
             move.state,
@@ -416,11 +408,11 @@ class Pursuit:
             method=move.method,
             reason=move.reason,
         )
-        if move.state is State.UNDER_WAY:
+        if move.state is MoveState.UNDER_WAY:
             self._progress.show(move.server, f"  {move.name} to {to}")
         else:
             self._progress.hide(move.server)
-        if move.state is State.MOVED and move.source in self._bars:
+        if move.state is MoveState.MOVED and move.source in self._bars:
             done, total = self._bars[move.source]
             self._show_bar(move.source, done + 1, total)
 

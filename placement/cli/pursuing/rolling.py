@@ -21,7 +21,7 @@ from placement.errors import listed
 from placement.model.roll import LEASE_SECONDS, LONGEST_REASON, OUT, HostState, RollState
 from placement.model.selection import MOST_SELECTED
 from placement.nova.compute import NovaError
-from placement.nova.migrating import Host, disabled_reason, pauses
+from placement.nova.migrating import ServiceHost, backoff, disabled_reason
 
 _RENEWALS_PER_LEASE = 10
 _ROLL_IN_REASON = re.compile(r"`placement roll --name (.+)`")
@@ -38,9 +38,9 @@ class Bounds(NamedTuple):
     groups: Mapping[str, Sequence[tuple[str, str]]]
     """By host, the kind and the name of each aggregate that counts."""
 
-    def choose(self, waiting: Iterable[Host], out: Sequence[str]) -> list[Host]:
+    def choose(self, waiting: Iterable[ServiceHost], out: Sequence[str]) -> list[ServiceHost]:
         """The first of those waiting that may go out beside the others."""
-        chosen: list[Host] = []
+        chosen: list[ServiceHost] = []
         taken = Counter(group for name in out for group in self.groups.get(name, ()))
         for host in waiting:
             if len(out) + len(chosen) >= self.at_once:
@@ -67,7 +67,7 @@ class Record:
         self._ended = threading.Event()
         self._renewer = threading.Thread(target=self._keep_renewing, daemon=True)
 
-    def start(self, run_by: str, hosts: Sequence[Host]) -> Json:
+    def start(self, run_by: str, hosts: Sequence[ServiceHost]) -> Json:
         """A runner that was killed is waited out. One that shows a sign of life is not."""
         named = [{"name": host.name, "uuid": host.providers[0]["uuid"]} for host in hosts]
         heard_at = None
@@ -123,7 +123,7 @@ class Record:
 class _Turn:
     """One host's way through the roll."""
 
-    host: Host
+    host: ServiceHost
     state: HostState
     moves: int
     reason: str | None = None
@@ -132,10 +132,10 @@ class _Turn:
     return_by: float | None = None
     """Set while its heartbeat is waited for."""
     next_look: float = 0.0
-    waits: Iterator[float] = field(default_factory=lambda: pauses(_LONGEST_PAUSE_FOR_A_HEARTBEAT))
+    waits: Iterator[float] = field(default_factory=lambda: backoff(_LONGEST_PAUSE_FOR_A_HEARTBEAT))
 
 
-def reason_to_pass_over(roll: str | None, host: Host, service: Json | None) -> str | None:
+def reason_to_pass_over(roll: str | None, host: ServiceHost, service: Json | None) -> str | None:
     if host.flaw or not service:
         return host.flaw or "Nova does not show its service."
     # That one would enable it in the middle of this one's program.
@@ -156,7 +156,7 @@ class Roller:
         record: Record,
         maintenance: Maintenance,
         bounds: Bounds,
-        hosts: Sequence[tuple[Host, Json]],
+        hosts: Sequence[tuple[ServiceHost, Json]],
     ) -> None:
         """Each host comes with what the service has recorded of it."""
         self._session, self._progress = session, session.progress
@@ -167,7 +167,7 @@ class Roller:
         self._waiting = {t.host.name: t.host for t in turns if t.state is HostState.PENDING}
         self._out = [turn for turn in turns if turn.state in OUT]
         self._done = [turn.host for turn in turns if turn.state is HostState.DONE]
-        self._to_retry: list[Host] = []
+        self._to_retry: list[ServiceHost] = []
         self._is_second_try = self._lacks_room = False
         self._pursuit: Pursuit | None = None
         self._stop: str | None = None
@@ -220,12 +220,12 @@ class Roller:
             self._empty(again)
 
     def _go_on(self) -> None:
-        waits = pauses(0.5)
+        waits = backoff(0.5)
         while True:
             self._tend()
             if turns := self._next_turns():
                 self._empty(turns)
-                waits = pauses(0.5)
+                waits = backoff(0.5)
             elif any(turn.program or turn.return_by for turn in self._out):
                 time.sleep(next(waits))
             elif self._stop or not (self._waiting or self._to_retry):

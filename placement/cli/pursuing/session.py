@@ -19,12 +19,7 @@ from placement.model.facts import Allow
 from placement.model.names import DISABLED_TRAIT
 from placement.model.selection import Selection
 from placement.nova.compute import Compute
-from placement.nova.migrating import (
-    Host,
-    Migrator,
-    Services,
-    pauses,
-)
+from placement.nova.migrating import Migrator, ServiceHost, Services, backoff
 
 # Either service may be restarted during a long run.
 _SECONDS_OF_PATIENCE, _RETRIES = 300, 40
@@ -53,7 +48,7 @@ class Session:
         self.migrator = Migrator(self.compute, self.services, self.may_restart)
 
     def wait_until(self, is_over: Callable[[], bool], seconds: float) -> bool:
-        deadline, waits = time.monotonic() + seconds, pauses()
+        deadline, waits = time.monotonic() + seconds, backoff()
         while not is_over():
             if time.monotonic() > deadline:
                 return False
@@ -61,11 +56,11 @@ class Session:
             time.sleep(next(waits))
         return True
 
-    def disable(self, host: Host, reason: str) -> None:
+    def disable(self, host: ServiceHost, reason: str) -> None:
         if not host.flaw and self.services.disable(host.name, reason):
             self.progress.event("disabled", f"{host.name} is disabled.", host=host.name)
 
-    def enable(self, host: Host, reason: str) -> bool:
+    def enable(self, host: ServiceHost, reason: str) -> bool:
         """Only if it was disabled for this reason, and so by us. Returns whether it was."""
         is_ours = (self.services.look(host.name) or {}).get("disabled_reason") == reason
         if is_ours:
@@ -105,7 +100,7 @@ def _exit_on(number: int, _: object) -> None:
     raise SystemExit(128 + number)
 
 
-def enable(client: Client, services: Services, host: Host) -> None:
+def enable(client: Client, services: Services, host: ServiceHost) -> None:
     services.enable(host.name)
     # Nova takes the trait off by itself, but only in its next round if the first try fails.
     for provider in host.providers:
