@@ -21,14 +21,21 @@ from placement.cli.options.selection import with_selection
 from placement.cli.planning import MOVE_OPTIONS, Planning, note_doubts, show_moves, show_stranded
 from placement.cli.pursuing.carrying_out import ask, expect_consent
 from placement.cli.pursuing.progress import Progress
-from placement.cli.pursuing.rolling import Bounds, Maintenance, Record, Roller, reason_to_pass_over
+from placement.cli.pursuing.rolling import (
+    Maintenance,
+    OutageLimits,
+    Roller,
+    RollRecord,
+    preferring,
+    reason_to_pass_over,
+)
 from placement.cli.pursuing.session import Session, opened_session, selected_hosts
 from placement.client import Client, Json, Refusal
 from placement.errors import listed
 from placement.model.aggregates import ZONE
 from placement.model.claim import Strategy
 from placement.model.roll import OUT, HostState
-from placement.model.selection import MOST_SELECTED, Selection
+from placement.model.selection import Selection
 from placement.nova.migrating import ServiceHost
 
 
@@ -111,7 +118,10 @@ def command(client: Client, as_json: bool, selection: Selection | None, **option
         others = [selection, words, options["dry_run"], options["status"] and options["forget"]]
         if any(others) or not (name or options["status"]):
             raise click.UsageError("--status takes only --name, and --forget needs it.")
-        (_show_status if options["status"] else _forget)(client, name, as_json)
+        if options["status"]:
+            _show_status(client, name, as_json)
+        else:
+            _forget(client, name, as_json)
         return
     if not options["dry_run"]:
         if not (name and words):
@@ -147,7 +157,7 @@ def command(client: Client, as_json: bool, selection: Selection | None, **option
             display.note(
                 f"{name} has done these hosts already. To do them again, give a new --name."
             )
-        record = Record(client, name)
+        record = RollRecord(client, name)
         stored = record.start(f"{getpass.getuser()}@{socket.gethostname()}", hosts)["hosts"]
         maintenance = Maintenance(words, options["timeout"], options["return_timeout"])
         selected = {host.name: host for host in hosts}
@@ -169,7 +179,7 @@ def _done_already(client: Client, name: str | None) -> set[str]:
     return {host["name"] for host in hosts if host["state"] == HostState.DONE}
 
 
-def _bounds(session: Session, at_once: int, max_per: Sequence[tuple[str, int]]) -> Bounds:
+def _bounds(session: Session, at_once: int, max_per: Sequence[tuple[str, int]]) -> OutageLimits:
     """Hosts that are in no aggregate of a kind count as one more."""
     if len(most := dict(max_per)) < len(max_per):
         raise click.UsageError("--max-per is given twice for one kind.")
@@ -178,7 +188,7 @@ def _bounds(session: Session, at_once: int, max_per: Sequence[tuple[str, int]]) 
         names = _aggregates_by_host(session, kind)
         for host in session.services.known:
             groups[host] += [(kind, name) for name in names.get(host, [""])]
-    return Bounds(at_once, most, groups)
+    return OutageLimits(at_once, most, groups)
 
 
 def _aggregates_by_host(session: Session, kind: str) -> Mapping[str, set[str]]:
@@ -200,7 +210,7 @@ def _dry_run(
     name: str | None,
     hosts: Sequence[ServiceHost],
     done: Sequence[ServiceHost],
-    bounds: Bounds,
+    bounds: OutageLimits,
 ) -> Json:
     """As if the hosts that go out together came back together, and nothing else changed."""
     known, turns = session.services.known, []
@@ -210,10 +220,8 @@ def _dry_run(
     waiting = {host.name: host for host in hosts if host.name not in reasons}
     while chosen := bounds.choose(waiting.values(), []):
         turns.append([each["uuid"] for host in chosen for each in waiting.pop(host.name).providers])
-    finished = [each["name"] for host in done for each in host.providers][-MOST_SELECTED:]
-    options = session.options | {"prefer": {"hosts": finished} if finished else None}
     with display.progress("Planning the roll"):
-        plan = session.client.plan_roll(turns, **options)
+        plan = session.client.plan_roll(turns, **session.options | preferring(done))
     reasons |= {host["name"]: "Some of its servers cannot move." for host in plan["passed_over"]}
     return {
         **plan,

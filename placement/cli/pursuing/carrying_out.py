@@ -7,7 +7,7 @@ import click
 
 from placement.cli import display
 from placement.cli.display import Failure
-from placement.cli.pursuing.pursuit import Left, Pursuit, Stopped
+from placement.cli.pursuing.pursuit import Blocker, Pursuit, Stopped
 from placement.cli.pursuing.session import Session
 from placement.client import Json
 from placement.errors import listed
@@ -33,7 +33,7 @@ def carry_out(session: Session, pursuit: Pursuit, plan: Json, as_json: bool, yes
     """Returns whether Nova shows the goal reached."""
     if plan.get("evictions"):
         raise Failure("Nothing was moved: the plan needs evictions, and --nova ends no server.")
-    goal, left = pursuit.goal, list[Left]()
+    goal, left = pursuit.goal, list[Blocker]()
     for host in goal.hosts:
         if host.flaw:
             display.note(f"{host.name}: {host.flaw}")
@@ -87,7 +87,7 @@ def _sum_up(
     session: Session,
     pursuit: Pursuit,
     plan: Json,
-    left: Sequence[Left],
+    left: Sequence[Blocker],
     lack: str | None,
     as_json: bool,
 ) -> None:

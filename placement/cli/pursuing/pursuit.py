@@ -23,16 +23,16 @@ SECONDS_FOR_A_TASK = 120.0
 _SECONDS_FOR_THE_BOOKS = 10.0
 # Where a filter is unknown here, a large cloud has too many hosts to try each.
 _MOST_DESTINATIONS = 8
-# Other work goes on, and may undo what is gained. These keep a goal from receding for ever.
+# Other work goes on, and may undo what is gained. These bounds make a pursuit end all the same.
 _MOST_PLANS_FOLLOWED, _MOST_LOOKS, _MOST_WAITS = 4, 10, 2
-_MANNERS = {Method.LIVE: "", Method.COLD: ", cold", Method.EVACUATE: ", by evacuation"}
+_METHOD_WORDS = {Method.LIVE: "", Method.COLD: ", cold", Method.EVACUATE: ", by evacuation"}
 
 
 class Stopped(Exception):
     """The run must end before its goal. The message says why."""
 
 
-class Left(NamedTuple):
+class Blocker(NamedTuple):
     """What stands between Nova and the goal."""
 
     host: str
@@ -63,7 +63,7 @@ class Goal:
 
 
 @dataclass
-class _Experience:
+class _ServerHistory:
     """What a pursuit has learnt of one server."""
 
     tried: set[str] = field(default_factory=set)
@@ -85,12 +85,9 @@ class Pursuit:
         self.rebooked: set[str] = set()
         self.last_plan: Json = {"moves": [], "stranded": []}
         self._session, self._progress = session, session.progress
-        self._client, self._compute, self._migrator = (
-            session.client,
-            session.compute,
-            session.migrator,
-        )
-        self._servers: dict[str, _Experience] = defaultdict(_Experience)
+        self._client, self._compute = session.client, session.compute
+        self._migrator = session.migrator
+        self._servers: dict[str, _ServerHistory] = defaultdict(_ServerHistory)
         self._changed: set[str] = set()
         """The hosts to sync before the next plan."""
         self._bars: dict[str, tuple[int, int]] = {}
@@ -129,15 +126,15 @@ class Pursuit:
         for entry in plan["stranded"]:
             # The plan knows only that it was told to keep a server, or to keep it off some hosts.
             if entry["code"] in (Obstacle.KEPT, Obstacle.NO_FIT):
-                entry["reason"] = self._own_reason(entry["consumer"]) or entry["reason"]
+                entry["reason"] = self._reason_from_history(entry["consumer"]) or entry["reason"]
         return plan
 
-    def run(self, plan: Json | None = None) -> list[Left]:
+    def run(self, plan: Json | None = None) -> list[Blocker]:
         """Returns what Nova shows to be left. The goal's hosts must have been disabled.
 
         `plan` is one that was agreed to.
         """
-        followed, looks = 0, list[list[Left]]()
+        followed, looks = 0, list[list[Blocker]]()
         self.finish_earlier_moves()
         self._changed.update(host.name for host in self.goal.hosts)
         try:
@@ -146,8 +143,8 @@ class Pursuit:
                     plan = self.plan()
                 if plan["moves"] and followed < _MOST_PLANS_FOLLOWED:
                     followed += self._follow(plan)
-                elif not (self._try_otherwise(plan) or self.finish_earlier_moves()):
-                    left = self._look(plan)
+                elif not (self._try_fallback(plan) or self.finish_earlier_moves()):
+                    left = self._blockers(plan)
                     # What Nova shows may be newer than the plan, unless it showed the same before.
                     is_final = not left or [left] == looks[-1:] or len(looks) >= _MOST_LOOKS
                     if not self._wait_for_tasks(left) and is_final:
@@ -172,7 +169,7 @@ class Pursuit:
         self._wait_for(found)
         return bool(found)
 
-    def stranded(self, plan: Json) -> list[Left]:
+    def stranded(self, plan: Json) -> list[Blocker]:
         """What a plan strands, but for leaks and the remains of servers that have left."""
         found = []
         for entry in plan["stranded"]:
@@ -181,10 +178,10 @@ class Pursuit:
             if server and not is_gone(server):
                 is_unsettled = is_busy(server) or server["status"] in (UNKNOWN, "VERIFY_RESIZE")
                 if is_unsettled or not host or server[HOST] == host:
-                    left = _left(where, entry["reason"], server)
+                    left = _blocker(where, entry["reason"], server)
                     found.append(left._replace(lacks_room=entry["code"] == Obstacle.NO_FIT))
             elif any(each["claim"] for each in self._client.consumers(consumer=uuid)):
-                found.append(Left(where, "It is a claim's, so Nova cannot move it.", uuid))
+                found.append(Blocker(where, "It is a claim's, so Nova cannot move it.", uuid))
         return found
 
     @property
@@ -208,7 +205,7 @@ class Pursuit:
             self.rebooked.update(entry["consumer"] for entry in booked)
             wave = [entry for entry in wave if not entry.get("promised")]
         begun, before = [], len(self.moved)
-        self._session.meanwhile()
+        self._session.on_wait()
         for entry in wave:
             if self._session.reason_to_stop():
                 break
@@ -281,10 +278,10 @@ class Pursuit:
                     session.refused[move.server].add(entry["host"]["uuid"])
             is_spent = not entry["host"] or len(known.tried) >= _MOST_DESTINATIONS
             if is_spent or move.is_harmed or move.fault in (Fault.SERVER, Fault.ABORTED):
-                known.kept = self._own_reason(move.server)
+                known.kept = self._reason_from_history(move.server)
         self._report(move)
 
-    def _try_otherwise(self, plan: Json) -> bool:
+    def _try_fallback(self, plan: Json) -> bool:
         """For one server that has no destination left. Returns whether there is another way."""
         if not self.goal.hosts or self._moves_left == 0:
             return False
@@ -304,7 +301,7 @@ class Pursuit:
             is_live = last.method is Method.LIVE and server["status"] == "ACTIVE"
             if is_live and self._session.may_restart and not known.must_move_cold:
                 # A host that refuses a live move may take a cold one.
-                self._servers[uuid] = _Experience(failures=known.failures, must_move_cold=True)
+                self._servers[uuid] = _ServerHistory(failures=known.failures, must_move_cold=True)
                 self._session.refused.pop(uuid, None)
                 return True
         return False
@@ -324,7 +321,7 @@ class Pursuit:
         zones = {each["availability_zone"] for each in self._compute.aggregates()} - {None}
         return server.get("pinned_availability_zone") in zones
 
-    def _look(self, plan: Json) -> list[Left]:
+    def _blockers(self, plan: Json) -> list[Blocker]:
         left = {each.server: each for each in self.stranded(plan)}
         unplanned = "It cannot be moved with the rest of its host."
         if self.goal.is_drain:
@@ -332,20 +329,20 @@ class Pursuit:
         flaws = []
         for host in self.goal.hosts:
             for server in self._migrator.servers_on(host):
-                reason = self._own_reason(server["id"]) or unplanned
-                left.setdefault(server["id"], _left(host.name, reason, server))
+                reason = self._reason_from_history(server["id"]) or unplanned
+                left.setdefault(server["id"], _blocker(host.name, reason, server))
             for _, server in self._migrator.open_migrations(host.name):
                 reason = "Its move from there has to be confirmed, or to end."
-                left.setdefault(server["id"], _left(host.name, reason, server))
+                left.setdefault(server["id"], _blocker(host.name, reason, server))
             service = None if host.flaw else self._session.services.look(host.name)
             if not service or service["status"] != "disabled":
                 lack = (
                     "It has been enabled again." if service else "Nova does not show its service."
                 )
-                flaws.append(Left(host.name, host.flaw or lack))
+                flaws.append(Blocker(host.name, host.flaw or lack))
         return [*left.values(), *flaws]
 
-    def _wait_for_tasks(self, left: Sequence[Left]) -> bool:
+    def _wait_for_tasks(self, left: Sequence[Blocker]) -> bool:
         """Such as a boot or a snapshot. Returns whether there were any to wait for."""
         services = self._session.services.known
         busy = {
@@ -375,7 +372,7 @@ class Pursuit:
             self._servers[uuid].waits = _MOST_WAITS
         return True
 
-    def _own_reason(self, server: str) -> str | None:
+    def _reason_from_history(self, server: str) -> str | None:
         known = self._servers[server]
         if not known.failures:
             return known.kept
@@ -392,7 +389,7 @@ class Pursuit:
     def _report(self, move: MoveAttempt, doing: str = "is moving") -> None:
         to = move.destination or "a host of Nova's choice"
         news = {
-            MoveState.UNDER_WAY: f"{doing} from {move.source} to {to}{_MANNERS[move.method]}.",
+            MoveState.UNDER_WAY: f"{doing} from {move.source} to {to}{_METHOD_WORDS[move.method]}.",
             MoveState.MOVED: f"is on {to}.",
             MoveState.FAILED: f"did not move to {to}. {move.reason}",
             MoveState.SKIPPED: f"is not moved now. {move.reason}",
@@ -418,9 +415,8 @@ class Pursuit:
 
     def _count_moves(self, plan: Json) -> None:
         host_of = self._session.services.host_of
-        for host, count in Counter(
-            host_of(entry["source_host"]) for entry in plan["moves"] if not entry.get("promised")
-        ).items():
+        moves = (entry for entry in plan["moves"] if not entry.get("promised"))
+        for host, count in Counter(host_of(entry["source_host"]) for entry in moves).items():
             if host:
                 done, _ = self._bars.get(host, (0, 0))
                 self._show_bar(host, done, done + count)
@@ -433,6 +429,6 @@ class Pursuit:
             self._progress.hide(host)
 
 
-def _left(host: str, reason: str, server: Json) -> Left:
+def _blocker(host: str, reason: str, server: Json) -> Blocker:
     busy, status = is_busy(server), server["status"]
-    return Left(host, reason, server["id"], server.get("name"), is_busy=busy, status=status)
+    return Blocker(host, reason, server["id"], server.get("name"), is_busy=busy, status=status)

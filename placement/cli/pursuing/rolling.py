@@ -13,7 +13,7 @@ from uuid import uuid4
 from placement.cli.display import Failure, counted
 from placement.cli.pursuing.carrying_out import report_under_way
 from placement.cli.pursuing.program import Program
-from placement.cli.pursuing.pursuit import Goal, Left, Pursuit, Stopped
+from placement.cli.pursuing.pursuit import Blocker, Goal, Pursuit, Stopped
 from placement.cli.pursuing.session import Session
 from placement.client import Client, Error, Json, Refusal
 from placement.client.plans import PlanOptions
@@ -29,7 +29,7 @@ _ROLL_IN_REASON = re.compile(r"`placement roll --name (.+)`")
 _LONGEST_PAUSE_FOR_A_HEARTBEAT = 5.0
 
 
-class Bounds(NamedTuple):
+class OutageLimits(NamedTuple):
     """How many hosts may be out."""
 
     at_once: int
@@ -58,7 +58,7 @@ class Maintenance(NamedTuple):
     return_timeout: float
 
 
-class Record:
+class RollRecord:
     """A roll's progress in the service, and the lease under which only this run writes it."""
 
     def __init__(self, client: Client, name: str) -> None:
@@ -78,8 +78,9 @@ class Record:
                 if refusal.code != "placement.roll.running":
                     raise
                 last = self._client.roll(self.name)["updated_at"]
-                if last != (heard_at := heard_at or last):
+                if heard_at not in (None, last):
                     raise Failure(refusal.message) from None
+                heard_at = last
                 time.sleep(LEASE_SECONDS / _RENEWALS_PER_LEASE / 2)
             else:
                 self._renewer.start()
@@ -138,13 +139,19 @@ class _Turn:
 def reason_to_pass_over(roll: str | None, host: ServiceHost, service: Json | None) -> str | None:
     if host.flaw or not service:
         return host.flaw or "Nova does not show its service."
-    # That one would enable it in the middle of this one's program.
+    # The other roll would enable it in the middle of this one's program.
     if (other := _ROLL_IN_REASON.search(service.get("disabled_reason") or "")) and other[1] != roll:
         return f"The roll {other[1]} has it out. Finish that, or use `placement enable --nova`."
     return "It is down." if service.get("state") != "up" else None
 
 
-def summary_of(left: Sequence[Left]) -> str:
+def preferring(done: Sequence[ServiceHost]) -> PlanOptions:
+    """Hosts that are done go by name, since maintenance may have given one a new provider."""
+    names = [each["name"] for host in done[-MOST_SELECTED:] for each in host.providers]
+    return {"prefer": {"hosts": names[-MOST_SELECTED:]} if names else None}
+
+
+def _summary_of(left: Sequence[Blocker]) -> str:
     more = f" And {len(left) - 3:,} more: `placement drain` lists them." if len(left) > 3 else ""
     return " ".join(str(each) if each.server else each.reason for each in left[:3]) + more
 
@@ -153,9 +160,9 @@ class Roller:
     def __init__(
         self,
         session: Session,
-        record: Record,
+        record: RollRecord,
         maintenance: Maintenance,
-        bounds: Bounds,
+        bounds: OutageLimits,
         hosts: Sequence[tuple[ServiceHost, Json]],
     ) -> None:
         """Each host comes with what the service has recorded of it."""
@@ -168,10 +175,10 @@ class Roller:
         self._out = [turn for turn in turns if turn.state in OUT]
         self._done = [turn.host for turn in turns if turn.state is HostState.DONE]
         self._to_retry: list[ServiceHost] = []
-        self._is_second_try = self._lacks_room = False
+        self._is_second_try = self._waits_for_room = False
         self._pursuit: Pursuit | None = None
         self._stop: str | None = None
-        session.meanwhile = self._tend
+        session.on_wait = self._poll_maintenance
 
     def run(self) -> bool:
         """Returns whether every host is done."""
@@ -179,7 +186,7 @@ class Roller:
             with self._progress.showing():
                 self._show_total()
                 self._resume()
-                self._go_on()
+                self._take_turns()
         except BaseException as error:
             said = error.message if isinstance(error, Error) else str(error)
             is_failure = isinstance(error, Error | NovaError)
@@ -219,10 +226,10 @@ class Roller:
         if again:
             self._empty(again)
 
-    def _go_on(self) -> None:
+    def _take_turns(self) -> None:
         waits = backoff(0.5)
         while True:
-            self._tend()
+            self._poll_maintenance()
             if turns := self._next_turns():
                 self._empty(turns)
                 waits = backoff(0.5)
@@ -237,7 +244,7 @@ class Roller:
 
     def _next_turns(self) -> list[_Turn]:
         """Hosts that may go out now, and that a plan can empty, so that none is left half empty."""
-        if self._stop or (self._lacks_room and self._out):
+        if self._stop or (self._waits_for_room and self._out):
             return []
         out = [turn.host.name for turn in self._out]
         turns = []
@@ -255,19 +262,17 @@ class Roller:
             if not left:
                 break
             blocked = next((each for each in left if not each.lacks_room), None)
-            short = {each.host for each in left}
-            name = (
-                blocked.host
-                if blocked
-                else [t.host.name for t in turns if t.host.name in short][-1]
-            )
+            if blocked:
+                name = blocked.host
+            else:  # The last of those that lack room gives way, and the rest are tried again.
+                short = {each.host for each in left}
+                name = [turn.host.name for turn in turns if turn.host.name in short][-1]
             turns.remove(turn := self._turns[name])
             if blocked or not (turns or self._out):
-                self._pass_over(
-                    turn, summary_of([each for each in left if each.host == name]), True
-                )
+                own = [each for each in left if each.host == name]
+                self._pass_over(turn, _summary_of(own), may_retry=True)
             else:
-                self._lacks_room = True
+                self._waits_for_room = True
         return turns
 
     def _pursuit_of(self, turns: Sequence[_Turn]) -> Pursuit:
@@ -275,10 +280,7 @@ class Roller:
         drained = {"hosts": [provider["uuid"] for host in hosts for provider in host.providers]}
 
         def plan(options: PlanOptions) -> Json:
-            # By name, since maintenance may have given a host a new provider.
-            done = [each["name"] for host in self._done[-MOST_SELECTED:] for each in host.providers]
-            prefer = {"hosts": done[-MOST_SELECTED:]} if done else None
-            return session.client.drain(drained, **options | {"prefer": prefer})
+            return session.client.drain(drained, **options | preferring(self._done))
 
         return Pursuit(session, Goal(plan, hosts, is_drain=True))
 
@@ -301,9 +303,9 @@ class Roller:
             own = [each for each in left if each.host == turn.host.name]
             if own and turn.state is HostState.EMPTYING:
                 self._session.enable(turn.host, self._reason)
-                self._pass_over(turn, summary_of(own), True)
+                self._pass_over(turn, _summary_of(own), may_retry=True)
             elif own:  # Its program has been run in part, so it must not go back into use.
-                self._fail(turn, HostState.FAILED, summary_of(own))
+                self._fail(turn, HostState.FAILED, _summary_of(own))
             elif self._stop:
                 self._set(turn, turn.state)
             else:
@@ -318,7 +320,7 @@ class Roller:
             [*words, name], timeout, lambda line: self._progress.output(name, line)
         )
 
-    def _tend(self) -> None:
+    def _poll_maintenance(self) -> None:
         """Look after the hosts that are in maintenance. Others may be being emptied."""
         self._record.expect_held()
         for turn in list(self._out):
@@ -333,7 +335,7 @@ class Roller:
                 self._look_for_heartbeat(turn, turn.return_by)
 
     def _await_heartbeat(self, turn: _Turn) -> None:
-        """It shows as a change in Nova's own time for the last, so no two clocks are compared."""
+        """A heartbeat changes the service's `updated_at`, so no two clocks need be compared."""
         name = turn.host.name
         turn.last_heartbeat = (self._session.services.look(name) or {}).get("updated_at")
         turn.return_by = time.monotonic() + self._maintenance.return_timeout
@@ -359,7 +361,7 @@ class Roller:
             )
         turn.next_look = time.monotonic() + next(turn.waits)
 
-    def _pass_over(self, turn: _Turn, reason: str, may_retry: bool = False) -> None:
+    def _pass_over(self, turn: _Turn, reason: str, *, may_retry: bool = False) -> None:
         self._leave(turn, HostState.PASSED_OVER, reason)
         if may_retry and not self._is_second_try:
             self._to_retry.append(turn.host)
@@ -373,7 +375,7 @@ class Roller:
         self._waiting.pop(turn.host.name, None)
         if turn in self._out:
             self._out.remove(turn)
-            self._lacks_room = False
+            self._waits_for_room = False
         turn.return_by = None
         self._progress.hide(turn.host.name)
 

@@ -35,7 +35,7 @@ class Session:
     progress: Progress
     options: PlanOptions
     max_failures: int | None
-    meanwhile: Callable[[], None] = lambda: None
+    on_wait: Callable[[], None] = lambda: None
     """Called during each wait."""
     refused: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """By server, the providers that Nova has refused for it."""
@@ -52,7 +52,7 @@ class Session:
         while not is_over():
             if time.monotonic() > deadline:
                 return False
-            self.meanwhile()
+            self.on_wait()
             time.sleep(next(waits))
         return True
 
