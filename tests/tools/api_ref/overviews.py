@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from placement.api import catalog
-from placement.api.error_schemas import COMMON_REFUSALS, ERRORS
 from placement.api.microversions import Version
+from placement.api.openapi import COMMON_REFUSALS, ERRORS
 from tests.tools.api_ref import pages, rst
 from tests.tools.api_ref.field_tables import FieldTables, Place, Span
 from tests.tools.api_ref.recorder import Example
