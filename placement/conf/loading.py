@@ -67,12 +67,12 @@ def load(
     if commands:
         conf.register_cli_opt(commands)
     names = {name for options in checking.known_options().values() for name in options}
-    files = [files.tidied(path, names) for path in paths]
-    settings = [setting for _, found in files for setting in found] + checking.from_environment()
+    tidied = [files.tidied(path, names) for path in paths]
+    settings = [setting for _, found in tidied for setting in found] + checking.from_environment()
     try:
         with tempfile.TemporaryDirectory(dir=scratch_folder()) as folder:
-            copies = [os.path.join(folder, str(number)) for number in range(len(files))]
-            for copy, (text, _) in zip(copies, files, strict=True):
+            copies = [os.path.join(folder, str(number)) for number in range(len(tidied))]
+            for copy, (text, _) in zip(copies, tidied, strict=True):
                 Path(copy).write_text(_in_ascii(text, conf))
             sources: Any = {"default_config_files": copies, "default_config_dirs": []}
             conf(arguments, "placement", prog, **sources, **usage)
