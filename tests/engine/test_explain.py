@@ -19,6 +19,7 @@ from placement.engine.filter.query import CompiledQuery
 from placement.engine.fit.count import Filler, count_fitting
 from placement.engine.index.index import Index
 from placement.engine.scenario import Scenario
+from placement.engine.solver import cohorts
 from placement.errors import TooComplex
 from placement.model.explanation import Code, Reason
 from placement.model.inventory import Inventory
@@ -254,3 +255,31 @@ def test_the_count_can_be_allocated_and_where_exact_no_more(seed: int) -> None:
             except TooLarge:
                 pass
     assert seen["proved"] > seen["fitting"] / 2 > 0
+
+
+def test_a_host_that_lost_its_pool_to_an_earlier_window_leaves_the_count_unproved(monkeypatch):
+    world = World()
+    for reached in ({"near", "far"}, {"near"}):
+        world.add(inventories={"VCPU": Inventory(1)}, aggregates=reached)
+    for name in ("near", "far"):
+        world.add(inventories={"DISK_GB": Inventory(1)}, aggregates={name}, traits={SHARING})
+    monkeypatch.setattr(cohorts, "_FACTS_PER_WINDOW", 1)
+
+    fit = count_fitting(world.index(), parsed("resources=VCPU:1,DISK_GB:1"), LIMITS)
+
+    assert fit.copies == 2 or not fit.exact
+
+
+def test_unlike_groups_are_solved_once_for_hosts_that_differ_only_in_their_use():
+    world, rng, most = World(), Random(1), 0
+    for _ in range(300):
+        host, used = world.add(), [rng.randrange(64), rng.randrange(64)]
+        for each in used:
+            world.add(host, inventories={"VCPU": Inventory(64)}, used=Counter(VCPU=each))
+        most += (128 - sum(used)) // 31  # These amounts can be split in any way.
+    groups = "&".join(f"resources{n}=VCPU:{n}" for n in (1, 2, 4, 8, 16))
+
+    query, limits = parsed(f"{groups}&group_policy=none"), Limits(max_search_steps=10_000)
+    fit = count_fitting(world.index(), query, limits)
+
+    assert (fit.copies, fit.exact) == (most, True)

@@ -6,7 +6,8 @@ it meets an upper bound that is worked out apart.
 
 import functools
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,9 @@ from placement.model.packing import Packing
 from placement.model.queries.query import Query
 
 _PACKINGS_PER_ROUND = 32
+_MOST_PACKINGS_LISTED = 1024
+_MOST_DEMANDS = 64
+_PACKINGS_KEPT = 4096
 _STEPS_PER_COLUMN = 10
 _CELLS_PER_STEP = 50
 _CELLS_KEPT_PER_STEP = 10
@@ -37,6 +41,10 @@ MOST_ROOM = 2**40
 
 Amounts = Mapping[tuple[int, str], int]
 """What one copy takes, by bin and class."""
+_Taken = tuple[tuple[tuple[int, str], int], ...]
+"""The items of `Amounts`, sorted."""
+_Serve = Callable[[Numbers, Cohort], Numbers]
+"""From a cohort's trees to those of them that may take more."""
 
 
 class Copies(NamedTuple):
@@ -76,6 +84,8 @@ class Filler:
 
     def __init__(self, cloud: Scenario, compiled: CompiledQuery, budget: Budget) -> None:
         self._compiled, self._budget = compiled, budget
+        # Trees of different shapes have most of their packings in common.
+        self._taken_by = functools.lru_cache(_PACKINGS_KEPT)(functools.partial(_taken, compiled))
         classes = compiled.query.amounts
         # Paid for first, so that a long list of classes is refused before it takes the memory.
         budget.spend(len(classes) * len(cloud.forest.rows) // _CELLS_KEPT_PER_STEP)
@@ -93,51 +103,65 @@ class Filler:
 
     def fill(self, trees: Numbers) -> bool:
         """False if the budget ran out first."""
-        first_round = True
-        while len(trees):
-            cloud = self.cloud
-            self._budget.spend(int(cloud.forest.reach_size.take(trees).sum()) // 4 + 200)
-            unfinished = [trees[:0]]
-            finder = CohortFinder(cloud, self._compiled, self._budget)
-            for cohorts in finder.cohorts(trees, len(trees)):
-                for cohort in cohorts:
-                    demands = self._demands(cohort)
-                    if first_round:
-                        self.upper_bounds[trees.take(cohort.positions)] = self._upper_bound(
-                            cohort, demands
-                        )
-                    self._serve(trees.take(cohort.positions), cohort.rows, demands)
-                    unfinished.append(trees.take(self._with_room_left(cohort, demands)))
-            unfinished.append(trees[finder.examined :])
-            self.upper_bounds[unfinished[-1]] = np.inf
-            trees, first_round = np.sort(np.concatenate(unfinished)), False
-            trees = trees[self.cloud.with_slots().take(trees)]
-            if self._budget.spent:
-                break
+        if _has_a_few_unlike_amounts(self._compiled):
+            trees = self._round(trees, self._untouched.edited(_ample), self._serve_if_few_ways)
+        # Bounds suppose that a tree is alone, so no pool may look drained by those before it.
+        trees = self._round(trees, self._untouched, self._bound_and_serve)
+        while len(trees) and not self._budget.spent:
+            trees = self._round(trees, self.cloud, self._serve)
         if (slots := self._untouched.slots) is not None:
             self.upper_bounds = np.minimum(self.upper_bounds, slots.clip(0))
         return not len(trees)
 
-    def _demands(self, cohort: Cohort) -> dict[Packing, Amounts]:
+    def _round(self, trees: Numbers, seen_as: Scenario, serve: _Serve) -> Numbers:
+        """Sorts the trees by their shapes in `seen_as`. Returns those that may take more."""
+        if not len(trees):
+            return trees
+        self._budget.spend(int(seen_as.forest.reach_size.take(trees).sum()) // 4 + 200)
+        finder, unfinished = CohortFinder(seen_as, self._compiled, self._budget), []
+        for cohort in chain.from_iterable(finder.cohorts(trees, len(trees))):
+            unfinished.append(serve(trees.take(cohort.positions), cohort))
+        unfinished.append(trees[finder.examined :])
+        self.upper_bounds[unfinished[-1]] = np.inf
+        trees = np.sort(np.concatenate(unfinished))
+        return trees[self.cloud.with_slots().take(trees)]
+
+    def _serve_if_few_ways(self, trees: Numbers, cohort: Cohort) -> Numbers:
+        """For trees that would have one shape if they had ample room.
+
+        Unlike amounts add up in so many ways that few trees have the same room for them. But a
+        tree's solutions are among those that it would have with more, so one list serves them all.
+        """
+        if cohort.shape.most_solutions > _MOST_PACKINGS_LISTED:
+            return trees
+        demands = self._demands(cohort, _MOST_PACKINGS_LISTED + 1)
+        if not self._has_every_solution(cohort):
+            return trees
+        self.upper_bounds[trees] = self._upper_bound(cohort, demands)
+        return self._take_each(trees, cohort, demands)
+
+    def _bound_and_serve(self, trees: Numbers, cohort: Cohort) -> Numbers:
+        demands = self._demands(cohort, _PACKINGS_PER_ROUND)
+        self.upper_bounds[trees] = self._upper_bound(cohort, demands)
+        return self._take_each(trees, cohort, demands)
+
+    def _serve(self, trees: Numbers, cohort: Cohort) -> Numbers:
+        return self._take_each(trees, cohort, self._demands(cohort, _PACKINGS_PER_ROUND))
+
+    def _demands(self, cohort: Cohort, packings: int) -> dict[Packing, Amounts]:
         """Some of the shape's solutions; first those that leave the pools to other trees."""
-        shape, found, number = cohort.shape, dict[frozenset[object], Packing](), 0
-        while number < _PACKINGS_PER_ROUND and not self._budget.spent:
+        shape, found, number = cohort.shape, dict[_Taken, Packing](), 0
+        while number < packings and len(found) < _MOST_DEMANDS and not self._budget.spent:
             if (packing := shape.solution(number)) is not None:
-                found.setdefault(frozenset(self._demand(packing).items()), packing)
+                found.setdefault(self._taken_by(packing), packing)
                 number += 1
                 self._budget.spend(len(packing))
             elif shape.exhausted:
                 break
-        sharing = self.cloud.forest.sharing.take(cohort.rows[0]).tolist()
-        ordered = sorted(found.values(), key=lambda packing: sum(sharing[at] for at in packing))
-        return {packing: self._demand(packing) for packing in ordered}
-
-    def _demand(self, packing: Packing) -> Amounts:
-        demand: Counter[tuple[int, str]] = Counter()
-        for pick, at in zip(self._compiled.picks, packing, strict=True):
-            for name, amount in pick.resources.items():
-                demand[at, name] += amount
-        return demand
+        demands = [(packing, dict(taken)) for taken, packing in found.items()]
+        if any(sharing := self.cloud.forest.sharing.take(cohort.rows[0]).tolist()):
+            demands.sort(key=lambda each: sum(sharing[at] for at in each[0]))
+        return dict(demands)
 
     def _upper_bound(self, cohort: Cohort, demands: dict[Packing, Amounts]) -> Counts | float:
         """Each solution as often as it would go alone; less where some of them share a provider."""
@@ -158,11 +182,15 @@ class Filler:
                 least = np.minimum(least, np.sum(capped, axis=0))
         return least
 
-    def _serve(self, trees: Numbers, rows: Numbers, demands: dict[Packing, Amounts]) -> None:
+    def _take_each(
+        self, trees: Numbers, cohort: Cohort, demands: dict[Packing, Amounts]
+    ) -> Numbers:
+        rows = cohort.rows
         if self._compiled.isolate and len(demands) > 1:
             self._serve_evenly(trees, rows, demands)
         for packing, demand in demands.items():
             self._take(trees, rows, packing, demand, self._times(rows, demand))
+        return self._with_room_left(trees, cohort, demands)
 
     def _serve_evenly(self, trees: Numbers, rows: Numbers, demands: dict[Packing, Amounts]) -> None:
         """Isolated groups need several providers at once, so none should run out long before the
@@ -197,18 +225,39 @@ class Filler:
             self.copies += int(times.sum())
             self.placed.append(Copies(packing, trees, rows, times))
 
-    def _with_room_left(self, cohort: Cohort, demands: dict[Packing, Amounts]) -> Numbers:
+    def _with_room_left(
+        self, trees: Numbers, cohort: Cohort, demands: dict[Packing, Amounts]
+    ) -> Numbers:
         if not self._has_every_solution(cohort):
-            return cohort.positions
-        left = np.zeros(len(cohort.positions), dtype=np.bool_)
+            return trees
+        left = np.zeros(len(trees), dtype=np.bool_)
         # A tree can have been passed over for a pool of which an earlier one then took less.
         if self.cloud.forest.sharing.take(cohort.rows[0]).any():
             for demand in demands.values():
                 left |= times_alone(self.cloud, cohort.rows, demand) > 0
-        return cohort.positions[left]
+        return trees[left]
 
     def _has_every_solution(self, cohort: Cohort) -> bool:
         return cohort.shape.exhausted and not self._budget.spent
+
+
+def _has_a_few_unlike_amounts(compiled: CompiledQuery) -> bool:
+    """Of some class, and so few that their packings on two providers can be listed."""
+    asked = {each for pick in compiled.picks for each in pick.resources.items()}
+    rivals = sum(not compiled.contested.keys().isdisjoint(p.resources) for p in compiled.picks)
+    return len(asked) > len(compiled.query.amounts) and 2**rivals <= _MOST_PACKINGS_LISTED
+
+
+def _taken(compiled: CompiledQuery, packing: Packing) -> _Taken:
+    taken: dict[tuple[int, str], int] = {}
+    for pick, at in zip(compiled.picks, packing, strict=True):
+        for name, amount in pick.resources.items():
+            taken[at, name] = taken.get((at, name), 0) + amount
+    return tuple(sorted(taken.items()))
+
+
+def _ample(_: str, columns: InventoryColumns) -> InventoryColumns:
+    return columns._replace(capacity=columns.used + MOST_ROOM)
 
 
 def capped(_: str, columns: InventoryColumns) -> InventoryColumns:

@@ -5,6 +5,7 @@ each, with the steps that they took. They cost a later request those same steps,
 does not depend on what was asked before.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
@@ -78,6 +79,7 @@ class Shape:
     def __init__(
         self, outline: Outline, facts: Facts, budget: Budget, shuffler: Random | None
     ) -> None:
+        self._outline, self._facts = outline, facts
         self._solver = _solve(outline, facts, budget, shuffler)
         if not shuffler and len(outline.picks) <= _MOST_PICKS and facts.size <= _MOST_FACTS:
             self._solver = _remembering((outline, facts.tobytes()), self._solver, budget)
@@ -85,6 +87,12 @@ class Shape:
         self._sharing: Sequence[int] | None = sharing if any(sharing) else None
         self._solutions: list[Packing] = []
         self.exhausted = False
+
+    @property
+    def most_solutions(self) -> int:
+        """As if no pick were in another's way."""
+        options = self._facts[:, : self._outline.kinds].sum(axis=0).tolist()
+        return math.prod(options[pick.kind] for pick in self._outline.picks)
 
     def solution(self, number: int) -> Packing | None:
         """Ask in order. None if there is no more (see `exhausted`), or if it needs more turns."""
