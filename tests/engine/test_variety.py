@@ -87,3 +87,16 @@ def test_sorts_get_equal_shares_and_spread_them_over_their_racks():
             assert shown[sort] >= max(shown[other] for other in sorts) - 1, seed
             racks = [count for group, count in shown.items() if group[:2] == sort and group[2:]]
             assert all(racks) or shown[sort] < len(racks) + 2, seed
+
+
+def test_a_host_that_gains_a_trait_is_among_those_kept_at_once():
+    world = World()
+    hosts = [world.add(inventories={"VCPU": Inventory(n)}, traits={TRAITS[0]}) for n in (1, 2, 3)]
+    emptiest = world.add(inventories={"VCPU": Inventory(9)})
+    index, query = world.index(), f"resources=VCPU:1&required={TRAITS[0]}"
+    assert search(index, query, 1)["provider_summaries"].keys() == {hosts[-1].uuid}
+
+    emptiest.traits.add(TRAITS[0])
+    index.update([world.state(emptiest)])
+
+    assert search(index, query, 1)["provider_summaries"].keys() == {emptiest.uuid}

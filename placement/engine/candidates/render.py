@@ -1,6 +1,5 @@
 """An answer as JSON, joined from templates and from summaries that are already serialised."""
 
-import re
 from collections.abc import Collection, Sequence
 from random import Random
 from typing import NamedTuple
@@ -104,7 +103,9 @@ def _template(compiled: CompiledQuery, packing: Packing, form: ReplyFormat) -> _
         blank = orjson.Fragment(b'"%b"' % _BLANK)
         text += b',"mappings":' + orjson.dumps({s: [blank] * len(t) for s, t in mappings.items()})
         bins += [target for targets in mappings.values() for target in targets]
-    blanks = [match.start() for match in re.finditer(_BLANK, text)]
+    blanks = [text.find(_BLANK)]
+    for _ in bins[1:]:
+        blanks.append(text.find(_BLANK, blanks[-1] + len(_BLANK)))
     return _Template(text + b"},", blanks, bins, list(amounts))
 
 
@@ -116,7 +117,8 @@ def _summaries(
         asked = {name for pick in compiled.picks for name in pick.resources}
         states = map(index.state, forest.rows[distinct(forest.place[suppliers])].tolist())
         return [_summary(s, form, s.inventories if form.all_classes else asked) for s in states]
-    trees = distinct(forest.tree_of.take(suppliers))
+    # Ranked hosts are in no order, and `distinct` is quick only on what is nearly sorted.
+    trees = distinct(np.sort(forest.tree_of.take(suppliers)))
     roots = forest.roots.take(trees)
     # A tree's summaries are kept in one piece, since a reply costs more by the piece than by size.
     for tree in trees[~index.summarised.take(roots)].tolist():

@@ -4,8 +4,8 @@ A scheduler filters our candidates by their aggregates and traits, and then take
 the fullest. Whichever it does, the host that it would have chosen of all is then among them.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -21,13 +21,16 @@ from placement.engine.solver.cohorts import Cohort, CohortFinder
 from placement.model.aggregates import PLACES
 from placement.model.limits import Budget
 
-# A host's key is its batch, its free room and its tree, in so many bits each. So one sort of
-# plain integers, the quickest that NumPy has, puts each batch in order from fullest to emptiest.
+# A host's key is its free room and its tree, in so many bits each. With its batch above those, one
+# sort of plain integers, the quickest that NumPy has, orders each batch from fullest to emptiest.
 _BITS = 21
 _LOWEST = (1 << _BITS) - 1
 _MOST_ROOM = _LOWEST - 1024  # The rest is for rounding.
 _ROOM_AND_TREE = (1 << 2 * _BITS) - 1
 _LOOKAHEAD_GROWTH = 2
+_MASKS_KEPT = 32
+
+_Constraints = tuple[Constraint, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,17 +38,21 @@ class Sorts:
     """A sort of host has the same traits and aggregates, leaving out those such as racks.
 
     A *batch* is the hosts of one sort that stand in the same place, and a *family* is the sorts
-    that differ only in traits. Numbers keep each family and sort together, and otherwise follow
-    the oldest host, so all workers agree.
+    that differ only in traits. The batches of a sort have numbers in a row. Otherwise numbers
+    follow the oldest host, so all workers agree.
     """
 
     made_from: tuple[object, ...]
-    batch_of_tree: Numbers
-    family_of_batch: Numbers
-    sort_of_batch: Numbers
+    count: int
+    families: int
+    family_of_tree: Numbers
+    sort_of_tree: Numbers
+    batch_bits: Numbers
+    """By tree, its batch, placed above the bits of its key."""
+    age_of_tree: Numbers
+    """The lowest bits of its key. Of equally empty hosts the oldest counts as the emptiest."""
     example_of_batch: Numbers
-    keys: Numbers
-    """By tree, with no room in them yet."""
+    _suiting: dict[Hashable, Mask] = field(default_factory=dict)
 
     @classmethod
     def of(cls, index: Index) -> "Sorts":
@@ -66,19 +73,35 @@ class Sorts:
         family = _oldest_alike(index, placeless.take(aggregates))
         sort = _oldest_alike(index, traits * len(numbers) + placeless.take(aggregates))
         batch = _oldest_alike(index, traits * len(placeless) + aggregates) if places else sort
-        batches, batch_of_tree = np.unique(
-            (family << _BITS | sort) << _BITS | batch, return_inverse=True
+        batches, batch_of_tree = np.unique(sort << _BITS | batch, return_inverse=True)
+        families, sorts = distinct(family), distinct(sort)
+        return cls(
+            made_from,
+            len(sorts),
+            len(families),
+            families.searchsorted(family),
+            sorts.searchsorted(sort),
+            batch_of_tree << 2 * _BITS,
+            _LOWEST - np.arange(len(batch)),
+            batches & _LOWEST,
         )
-        sorts = batches >> _BITS
-        # Of equally empty hosts the oldest counts as the emptiest.
-        keys = batch_of_tree << 2 * _BITS | _LOWEST - np.arange(len(batch))
-        sort_of_batch, families = distinct(sorts).searchsorted(sorts), sorts >> _BITS
-        return cls(made_from, batch_of_tree, families, sort_of_batch, batches & _LOWEST, keys)
 
     def count_extremes(self, trees: Numbers) -> int:
         """Two for each sort among these trees, or one if it has no second."""
-        sizes = np.bincount(self.sort_of_batch.take(self.batch_of_tree.take(trees)))
-        return int(np.minimum(sizes, 2).sum())
+        return int(np.minimum(np.bincount(self.sort_of_tree.take(trees)), 2).sum())
+
+    def suiting(self, cloud: Scenario, compiled: CompiledQuery) -> Mask:
+        """By tree, whether traits and aggregates allow it. That is the same for all of a batch."""
+        somewhere = [*map(_on_labels, compiled.kinds), *((each,) for each in compiled.joint_traits)]
+        on_root, needs = _on_labels(compiled.on_root), frozenset(filter(None, somewhere))
+        key = on_root, needs, cloud.index.permissions
+        if (suitable := self._suiting.get(key)) is None:
+            by_batch = _suit_labels(cloud, on_root, needs, self.example_of_batch)
+            suitable = by_batch.take(self.batch_bits >> 2 * _BITS)
+            if len(self._suiting) >= _MASKS_KEPT:
+                self._suiting.clear()
+            self._suiting[key] = suitable
+        return suitable
 
 
 # A forest is replaced whenever a provider or its aggregates change.
@@ -107,9 +130,7 @@ class Variety:
         self._sorts = Sorts.of(cloud.index)
         self.possible = cloud.with_room(self._amounts)
         """By tree. It is true of all that fit, and of fewer others as they are tried."""
-        suitable = _suit_labels(cloud, compiled, self._sorts.example_of_batch)
-        if not suitable.all():
-            self.possible &= suitable.take(self._sorts.batch_of_tree)
+        self.possible &= self._sorts.suiting(cloud, compiled)
 
     def choose(
         self, finder: CohortFinder, wanted: int, steps: int
@@ -119,17 +140,18 @@ class Variety:
         A host that has room in all may still not fit, as when no one NUMA node has. The next of
         its batch then takes its turn. After so many `steps`, the rest are taken on trust.
         """
-        budget, keys = finder.budget, self._ranked()
+        budget, keys = finder.budget, self._keys()
         kept_back, chosen = budget.left - steps, self._first(keys, wanted)
         cohorts = [cohort for window in finder.cohorts(chosen, wanted) for cohort in window]
-        fits = np.zeros_like(self.possible)
-        fits[chosen.take(_solved(cohorts, budget, kept_back))] = True
-        if fits.take(chosen).all():
+        solved = _solved(cohorts, budget, kept_back)
+        if len(solved) == len(chosen):
             return chosen, cohorts
+        fits = np.zeros_like(self.possible)
+        fits[chosen.take(solved)] = True
         tried, lookahead = chosen[: finder.examined], wanted
         while budget.left > kept_back and not budget.spent:
             self.possible[tried] = fits.take(tried)
-            keys = keys[self.possible.take(_tree_of(keys))]
+            keys *= self.possible
             chosen = self._first(keys, wanted)
             if fits.take(chosen).all():
                 break
@@ -140,69 +162,85 @@ class Variety:
             tried = tried[: finder.examined]
         return chosen, None
 
-    def _ranked(self) -> Numbers:
-        """The keys of the possible hosts, rising.
+    def _keys(self) -> Numbers:
+        """By tree, and 0 where it is not possible. That is far quicker than picking the rest out.
 
         Room is measured as Nova's weighers do: what is free of each class, beside the largest host.
         """
-        room, part = np.zeros((2, len(self.possible)), dtype=np.float32)
+        room = np.zeros(len(self.possible))
         for name in self._amounts:
             sums = self._cloud.sums(name)
-            weight = _MOST_ROOM / len(self._amounts) / max(sums.largest_capacity, 1)
-            room += np.multiply(sums.free, weight, out=part)
+            room += sums.free * (_MOST_ROOM / len(self._amounts) / max(sums.largest_capacity, 1))
         keys = room.astype(np.int64)
         keys <<= _BITS
-        keys |= self._sorts.keys
-        keys *= self.possible  # Far quicker than picking them out.
-        keys.sort()
-        return keys[keys.searchsorted(1) :]
+        keys |= self._sorts.age_of_tree
+        keys *= self.possible
+        return keys
 
     def _first(self, keys: Numbers, count: int) -> Numbers:
         """The trees whose turns come first, in that order."""
-        if not len(keys):
-            return keys
-        starts = _run_starts_in(keys >> 2 * _BITS)
-        ends, batches = np.append(starts[1:], len(keys)), keys.take(starts) >> 2 * _BITS
-        emptiest, fullest = keys.take(ends - 1) & _ROOM_AND_TREE, keys.take(starts) & _ROOM_AND_TREE
-
+        sorts, turns = self._sorts, keys[:0]
+        if sorts.count >= count:
+            turns = _emptiest(keys, sorts.sort_of_tree, sorts.count)
+        if len(turns) >= count:  # No sort gets a second turn, so the hosts need no sorting.
+            families = sorts.family_of_tree.take(_tree_of(turns))
+            fullest = _fullest(keys, sorts.family_of_tree, sorts.families)
+        else:
+            turns = _in_turn(keys, sorts, count)
+            families = sorts.family_of_tree.take(_tree_of(turns))
+            fullest = _fullest(turns, families, sorts.families)
         # Even a limit that is too small for the sorts shows each family, for aggregate filters.
-        families = _run_starts_in(self._sorts.family_of_batch.take(batches))
-        sorts = _run_starts_in(self._sorts.sort_of_batch.take(batches))
-        turns = [
-            _most(np.maximum.reduceat(emptiest, families), count),
-            np.sort(np.minimum.reduceat(fullest, families)),
-            _most(np.maximum.reduceat(emptiest, sorts), count),
-        ]
-        if len(sorts) < count:
-            turns.append(np.sort(np.minimum.reduceat(fullest, sorts)))
-            turns.append(_in_turn(keys, starts, ends, sorts, count))
-        found = _tree_of(np.concatenate(turns))
-        return found.take(np.sort(np.unique(found, return_index=True)[1])[:count])
+        emptiest = _emptiest(turns, families, sorts.families)
+        found = _tree_of(np.concatenate([emptiest[:count], fullest[:count], turns[:count]]))
+        return _without_repeats(found, len(keys))[:count]
 
 
-def _most(values: Numbers, count: int) -> Numbers:
-    return np.sort(values)[: -count - 1 : -1]
+def _emptiest(keys: Numbers, groups: Numbers, count: int) -> Numbers:
+    """The greatest key of each of `count` groups that has any, falling."""
+    greatest = np.zeros(count, dtype=np.int64)
+    np.maximum.at(greatest, groups, keys)
+    greatest.sort()
+    return greatest[::-1][: np.count_nonzero(greatest)]
 
 
-def _in_turn(keys: Numbers, starts: Numbers, ends: Numbers, sorts: Numbers, count: int) -> Numbers:
-    """At least `count` keys, or all. Sorts take turns, and so do the batches within each.
+def _fullest(keys: Numbers, groups: Numbers, count: int) -> Numbers:
+    """The least key of each, rising. Negating the bits turns the order round, and 0 stays 0."""
+    return -_emptiest(-keys & _ROOM_AND_TREE, groups, count) & _ROOM_AND_TREE
 
-    `starts` and `ends` are each batch's in `keys`, and `sorts` has each sort's first batch.
+
+def _without_repeats(trees: Numbers, count: int) -> Numbers:
+    """Each where it first comes. All are below `count`."""
+    places, first = np.arange(len(trees)), np.empty(count, dtype=np.int64)
+    first[trees[::-1]] = places[::-1]
+    return trees[first.take(trees) == places]
+
+
+def _in_turn(keys: Numbers, known: Sorts, count: int) -> Numbers:
+    """At least `count` keys, or all, with each sort's two extremes among them.
+
+    Sorts take turns, and so do the batches within each.
     """
-    sort_of_batch = np.arange(len(sorts)).repeat(np.diff(sorts, append=len(starts)))
+    keys = (keys | known.batch_bits) * (keys > 0)
+    keys.sort()
+    if not len(keys := keys[keys.searchsorted(1) :]):
+        return keys
+    # Each batch is a run of the keys, and each sort a run of the batches.
+    starts, ends = _runs_in(keys >> 2 * _BITS)
+    sorts, sort_ends = _runs_in(known.sort_of_tree.take(_tree_of(keys.take(starts))))
+    sort_of_batch = np.arange(len(sorts)).repeat(sort_ends - sorts)
     taken = _depths(ends - starts, sort_of_batch, count)
     # From each batch: its emptiest, its fullest, its second emptiest, and so on.
     depth = np.arange(taken.sum()) - run_starts(taken).repeat(taken)
     is_fullest, inwards = depth & 1 == 1, depth >> 1
     places = np.where(is_fullest, starts.repeat(taken) + inwards, ends.repeat(taken) - 1 - inwards)
-    found, turn = keys.take(places), depth
+    found, turn = keys.take(places) & _ROOM_AND_TREE, depth
     merit = np.where(is_fullest, found, ~found) >> _BITS & _LOWEST
     if len(sorts) < len(starts):
         sizes = np.add.reduceat(taken, sorts)
         # A sort's first two turns are those of its own two extremes.
-        room, depth = found & _ROOM_AND_TREE, depth + 2
+        depth = depth + 2
         for first, extreme in ((1, np.minimum), (0, np.maximum)):
-            depth[room == extreme.reduceat(room, run_starts(sizes)).repeat(sizes)] = first
+            depth[found == extreme.reduceat(found, run_starts(sizes)).repeat(sizes)] = first
         order = (sort_of_batch.repeat(taken) << _BITS | depth) << _BITS | merit
         order = order.argsort(kind="stable")
         found, merit = found.take(order), merit.take(order)
@@ -210,10 +248,12 @@ def _in_turn(keys: Numbers, starts: Numbers, ends: Numbers, sorts: Numbers, coun
     return found.take(np.sort((turn << _BITS | merit) << _BITS | np.arange(len(found))) & _LOWEST)
 
 
-def _run_starts_in(rising: Numbers) -> Numbers:
-    is_first = np.ones(len(rising), dtype=np.bool_)
-    np.not_equal(rising[1:], rising[:-1], out=is_first[1:])
-    return is_first.nonzero()[0]
+def _runs_in(rising: Numbers) -> tuple[Numbers, Numbers]:
+    """Where each run of equal values starts, and where it ends."""
+    is_edge = np.ones(len(rising) + 1, dtype=np.bool_)
+    np.not_equal(rising[1:], rising[:-1], out=is_edge[1:-1])
+    edges = is_edge.nonzero()[0]
+    return edges[:-1], edges[1:]
 
 
 def _tree_of(keys: Numbers) -> Numbers:
@@ -233,14 +273,15 @@ def _depths(sizes: Numbers, sorts: Numbers, count: int) -> Numbers:
     return taken
 
 
-def _suit_labels(cloud: Scenario, compiled: CompiledQuery, trees: Numbers) -> Mask:
-    """Whether traits and aggregates allow each tree. That is the same for all of a batch."""
+def _on_labels(constraints: Iterable[Constraint]) -> _Constraints:
+    return tuple([c for c in constraints if not isinstance(c, (Supplies, InTree))])
 
-    def on_labels(constraints: Iterable[Constraint]) -> tuple[Constraint, ...]:
-        return tuple(c for c in constraints if not isinstance(c, Supplies | InTree))
 
-    suitable = View.of_roots(cloud, trees).admitted(on_labels(compiled.on_root))
-    needs = {*map(on_labels, compiled.kinds), *((each,) for each in compiled.joint_traits)} - {()}
+def _suit_labels(
+    cloud: Scenario, on_root: _Constraints, needs: Collection[_Constraints], trees: Numbers
+) -> Mask:
+    """Whether each tree's root meets `on_root`, and some provider of it each of the `needs`."""
+    suitable = View.of_roots(cloud, trees).admitted(on_root)
     if needs:
         owners, rows = cloud.forest.reach(trees)
         view = View(cloud, rows, trees.take(owners))

@@ -6,6 +6,7 @@ each. Trees for which those agree have the same solutions, and a cloud has few s
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from random import Random
 from typing import Any
 
@@ -82,18 +83,22 @@ class CohortFinder:
         while start < len(trees) and not self.budget.spent:
             providers = self._cloud.forest.reach_size.take(trees[start : start + length]).cumsum()
             length = max(1, int(providers.searchsorted(_FACTS_PER_WINDOW // facts_each)))
-            self.budget.spend(int(providers[:length][-1]) * facts_each // _FACTS_PER_STEP)
-            self.examined = min(start + length, len(trees))
-            yield self._sort(trees[start : start + length], start)
+            window = trees[start : start + length]
+            size, self.examined = providers.item(len(window) - 1), start + len(window)
+            self.budget.spend(size * facts_each // _FACTS_PER_STEP)
+            yield self._sort(window, start, are_single=size == len(window))
             start, length = start + length, length * _WINDOW_GROWTH
             if so_far := found():
                 likely = int(_MARGIN * start * (wanted - so_far) / so_far)
                 # Never so short that a cloud with nothing more to offer takes many.
                 length = min(length, max(likely, _SMALLEST_WINDOW, start // 4))
 
-    def _sort(self, trees: Numbers, first_position: int) -> list[Cohort]:
+    def _sort(self, trees: Numbers, first_position: int, are_single: bool) -> list[Cohort]:
         cloud, compiled = self._cloud, self._compiled
-        positions = View.of_roots(cloud, trees).admitted(compiled.on_root).nonzero()[0]
+        roots = View.of_roots(cloud, trees)
+        if are_single and not (compiled.contested or self._outline.bins_form_trees):
+            return self._sort_single(roots, first_position)
+        positions = roots.admitted(compiled.on_root).nonzero()[0]
         owners, rows = cloud.forest.reach(trees.take(positions))
         owners = positions.take(owners)
         view = View(cloud, rows, trees.take(owners))
@@ -133,13 +138,30 @@ class CohortFinder:
         cohorts = []
         for key, alike in _alike(facts, starts, widths).items():
             start, width = starts[alike[0]], widths[alike[0]]
-            if key not in self._shapes:
-                self.budget.spend(_STEPS_PER_SHAPE)
-                own = facts[start : start + width].copy()
-                self._shapes[key] = Shape(self._outline, own, self.budget, self._shuffler)
+            shape = self._shape(key, facts[start : start + width])
             bins = starts.take(alike)[:, np.newaxis] + np.arange(width)
-            cohorts.append(Cohort(self._shapes[key], positions.take(alike), rows.take(bins)))
+            cohorts.append(Cohort(shape, positions.take(alike), rows.take(bins)))
         return cohorts
+
+    def _sort_single(self, roots: View, first_position: int) -> list[Cohort]:
+        """Trees of one provider that reach no pool. It must serve every pick, so all are alike.
+
+        One that shares has nobody to share with, and so is no pool either.
+        """
+        compiled = self._compiled
+        wanted = chain(compiled.on_root, compiled.joint_traits, *compiled.kinds)
+        if not len(positions := roots.admitted(wanted).nonzero()[0]):
+            return []
+        served = len(compiled.kinds) + len(compiled.joint_traits)
+        facts = np.array([[True] * served + [False]], dtype=np.int32)
+        rows = roots.rows.take(positions)[:, np.newaxis]
+        return [Cohort(self._shape(facts.tobytes(), facts), positions + first_position, rows)]
+
+    def _shape(self, key: bytes, facts: Facts) -> Shape:
+        if key not in self._shapes:
+            self.budget.spend(_STEPS_PER_SHAPE)
+            self._shapes[key] = Shape(self._outline, facts.copy(), self.budget, self._shuffler)
+        return self._shapes[key]
 
     def _preferred_order(
         self, rows: Numbers, owners: Numbers, eligible: Sequence[Mask], useful: Numbers
