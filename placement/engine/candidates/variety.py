@@ -4,7 +4,7 @@ A scheduler filters our candidates by their aggregates and traits, and then take
 the fullest. Whichever it does, the host that it would have chosen of all is then among them.
 """
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
@@ -52,7 +52,7 @@ class Sorts:
     age_of_tree: Numbers
     """The lowest bits of its key. Of equally empty hosts the oldest counts as the emptiest."""
     example_of_batch: Numbers
-    _suiting: dict[Hashable, Mask] = field(default_factory=dict)
+    _suiting: dict[object, Mask] = field(default_factory=dict)
 
     @classmethod
     def of(cls, index: Index) -> "Sorts":
@@ -212,7 +212,7 @@ def _without_repeats(trees: Numbers, count: int) -> Numbers:
     """Each where it first comes. All are below `count`."""
     places, first = np.arange(len(trees)), np.empty(count, dtype=np.int64)
     first[trees[::-1]] = places[::-1]
-    return trees[first.take(trees) == places]
+    return trees.compress(first.take(trees) == places)
 
 
 def _in_turn(keys: Numbers, known: Sorts, count: int) -> Numbers:
