@@ -15,12 +15,12 @@ from placement.model.aggregates import ZONE, Aggregate, name_flaw
 from placement.model.names import LONGEST_NAME
 from placement.model.queries.writer import query_text
 from placement.model.rules import Affinity, QuerySource, Rules, held_by_class
-from placement.nova.attachments import find_attachments
-from placement.nova.compute import Compute, Json
+from placement.nova.compute import Compute, Json, NovaError
 from placement.nova.facts import (
     KINDS,
     MOST_ENTRIES,
     SETTINGS_KEY,
+    Attachment,
     Facts,
     Host,
     HostAggregate,
@@ -51,6 +51,20 @@ _ADDED_AT_BOOT = (
     *("hw_cdrom_bus", "hw_disk_bus", "hw_input_bus", "hw_machine_type"),
     *("hw_pointer_model", "hw_video_model", "hw_vif_model"),
 )
+
+_Found = Iterator[tuple[str, Attachment]]
+_OF_VNIC_TYPE = {
+    "accelerator-direct": Attachment.ACCELERATOR_PORT,
+    "accelerator-direct-physical": Attachment.ACCELERATOR_PORT,
+    **dict.fromkeys(
+        ("direct", "direct-physical", "macvtap", "remote-managed", "vdpa", "virtio-forwarder"),
+        Attachment.SRIOV_PORT,
+    ),
+}
+_LIVE_VDPA = (2, 93)  # The newest microversion of Zed, which first moved such a port live.
+_SHARES = (2, 97)
+_MOST_IN_A_URL = 100
+_MOST_ASKED_FOR_SHARES = 1000
 
 
 class FlavorChanges(NamedTuple):
@@ -132,7 +146,7 @@ class FactSurvey:
         """Call it after the servers have been found."""
         servers = self.found["servers"]
         projects = {uuid: each["project"] for uuid, each in servers.items() if each.get("host")}
-        for uuid, found in find_attachments(self._compute, projects).items():
+        for uuid, found in _find_attachments(self._compute, projects).items():
             self._amend_server(uuid, attachments=sorted(each.value for each in found))
 
     def add_groups(self, groups: Iterable[Json]) -> None:
@@ -395,3 +409,47 @@ def flavor_changes(novas: Iterable[Json], ours: Iterable[Json]) -> FlavorChanges
         name for name, old in stored.items() if old["source"] == SOURCE and name not in kept
     )
     return changes
+
+
+def _find_attachments(compute: Compute, projects: Mapping[str, str]) -> dict[str, set[Attachment]]:
+    """The ports and shares that bear on moves, by server, which Nova's lists do not show.
+
+    A service that cannot be read does not stop a sync.
+    """
+    found = defaultdict(set)
+    for uuid, attachment in (*_ports(compute, projects), *_shares(compute, projects)):
+        found[uuid].add(attachment)
+    return found
+
+
+def _ports(compute: Compute, servers: Collection[str]) -> _Found:
+    if not (servers and compute.has_service("network")):
+        return
+    try:
+        for port in compute.ports(list(servers) if len(servers) <= _MOST_IN_A_URL else ()):
+            uuid, vnic_type = port["device_id"], port.get("binding:vnic_type")
+            if uuid in servers and vnic_type in _OF_VNIC_TYPE:
+                yield uuid, _OF_VNIC_TYPE[vnic_type]
+                if vnic_type == "vdpa" and compute.version < _LIVE_VDPA:
+                    yield uuid, Attachment.OLD_VDPA_PORT
+    except NovaError:
+        yield from ((uuid, Attachment.UNREAD_PORTS) for uuid in servers)
+
+
+def _shares(compute: Compute, projects: Mapping[str, str]) -> _Found:
+    """Nova tells of one server's in a call, so Manila first says which are worth asking about."""
+    if compute.version < _SHARES or not (projects and compute.has_service("shared-file-system")):
+        return
+    unread = list(projects)
+    try:
+        shares = compute.shares() if compute.has_locked_share_access() else []
+        if not any(share["is_public"] for share in shares):
+            owners = {share["project_id"] for share in shares}
+            unread = [uuid for uuid in unread if projects[uuid] in owners]
+        for _ in range(min(len(unread), _MOST_ASKED_FOR_SHARES)):
+            if compute.has_share(unread[-1]):
+                yield unread[-1], Attachment.SHARE
+            unread.pop()
+    except NovaError:
+        pass  # Each of the rest would fail, or wait, as long.
+    yield from ((uuid, Attachment.UNREAD_SHARES) for uuid in unread)
