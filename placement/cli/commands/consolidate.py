@@ -6,10 +6,10 @@ import click
 
 from placement.cli import display
 from placement.cli.options.connection import with_client
-from placement.cli.options.selection import with_selection
+from placement.cli.options.selection import selected_hosts, with_selection
 from placement.cli.planning import PlanKind, Planning, moves_in_waves, run_plan, with_planning
 from placement.cli.pursuing.pursuit import Goal
-from placement.cli.pursuing.session import Session, selected_hosts
+from placement.cli.pursuing.session import Session
 from placement.client import Client, Json
 from placement.client.plans import PlanOptions
 from placement.errors import listed

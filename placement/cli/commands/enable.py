@@ -3,10 +3,10 @@
 import click
 
 from placement.cli import display, syncing
-from placement.cli.disabling import set_disabled
+from placement.cli.commands.disable import set_disabled
 from placement.cli.options.connection import with_client
-from placement.cli.options.selection import require_selection, with_selection
-from placement.cli.pursuing.session import enable, selected_hosts
+from placement.cli.options.selection import require_selection, selected_hosts, with_selection
+from placement.cli.pursuing.session import enable
 from placement.cli.syncing import asking_nova
 from placement.client import Client
 from placement.errors import listed

@@ -17,7 +17,7 @@ from placement.cli.display import Failure
 from placement.cli.options import Command, add_options
 from placement.cli.options.connection import with_client
 from placement.cli.options.quantities import period
-from placement.cli.options.selection import with_selection
+from placement.cli.options.selection import selected_hosts, with_selection
 from placement.cli.planning import MOVE_OPTIONS, Planning, note_doubts, show_moves, show_stranded
 from placement.cli.pursuing.carrying_out import ask, expect_consent
 from placement.cli.pursuing.progress import Progress
@@ -29,7 +29,7 @@ from placement.cli.pursuing.rolling import (
     preferring,
     reason_to_pass_over,
 )
-from placement.cli.pursuing.session import Session, opened_session, selected_hosts
+from placement.cli.pursuing.session import Session, opened_session
 from placement.client import Client, Json, Refusal
 from placement.errors import listed
 from placement.model.aggregates import ZONE

@@ -1,11 +1,14 @@
-"""The arguments and options that select hosts."""
+"""Selecting hosts: the arguments and options, and the apply that finds or changes them."""
 
 import functools
 from typing import Any
 
 import click
 
+from placement.cli import display
+from placement.cli.display import Failure
 from placement.cli.options import Command
+from placement.client import Client, Json, Refusal
 from placement.model.aggregates import as_member_of
 from placement.model.selection import Selection, as_required
 
@@ -57,3 +60,23 @@ def require_selection(selection: Selection | None) -> Selection:
     if selection is None:
         raise click.UsageError("Say which hosts: give HOST, --in or --trait.")
     return selection
+
+
+def set_state(client: Client, selection: Selection, disabled: bool, dry_run: bool) -> Json:
+    """Disable or enable the hosts. The reply has them all as `selected`."""
+    change = client.disable if disabled else client.enable
+    try:
+        return change(selection.as_json(), dry_run=dry_run)
+    except Refusal as refusal:
+        # Their paths lead into a document that the user did not write.
+        causes = [mistake["message"] for mistake in refusal.error.get("mistakes", ())]
+        raise Failure(display.harmless(" ".join(causes) or refusal.message)) from None
+
+
+def selected_hosts(client: Client, selection: Selection | None) -> list[Json]:
+    """The name and UUID of each, by name. Without a selection, all hosts."""
+    if selection is None:
+        return [{"uuid": host["uuid"], "name": host["name"]} for host in client.fullness()]
+    return sorted(
+        set_state(client, selection, False, dry_run=True)["selected"], key=lambda host: host["name"]
+    )

@@ -9,15 +9,13 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from placement.cli import display, syncing
-from placement.cli.disabling import applied
 from placement.cli.display import counted
 from placement.cli.pursuing.progress import Progress
 from placement.cli.syncing import asking_nova
-from placement.client import Client, Json
+from placement.client import Client
 from placement.client.plans import PlanOptions
 from placement.model.facts import Allow
 from placement.model.names import DISABLED_TRAIT
-from placement.model.selection import Selection
 from placement.nova.compute import Compute
 from placement.nova.migrating import Migrator, ServiceHost, Services, backoff
 
@@ -107,12 +105,3 @@ def enable(client: Client, services: Services, host: ServiceHost) -> None:
         for tree in client.hosts(name=provider["name"], trait=[DISABLED_TRAIT]):
             if tree["name"] == provider["name"]:
                 client.enable({"hosts": [tree["uuid"]]})
-
-
-def selected_hosts(client: Client, selection: Selection | None) -> list[Json]:
-    """The name and UUID of each, by name. Without a selection, all hosts."""
-    if selection is None:
-        return [{"uuid": host["uuid"], "name": host["name"]} for host in client.fullness()]
-    return sorted(
-        applied(client, selection, False, dry_run=True)["selected"], key=lambda host: host["name"]
-    )
