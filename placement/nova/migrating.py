@@ -49,6 +49,10 @@ def is_gone(server: Json | None) -> bool:
     return server is None or server["status"] in (DELETED, "SOFT_DELETED")
 
 
+def server_label(uuid: str, name: str | None) -> str:
+    return f"{name} ({uuid})" if name else uuid
+
+
 def backoff(longest: float = 2.0) -> Iterator[float]:
     """Seconds between polls. They grow, since what has not ended soon may take long."""
     pause = 0.02
@@ -204,7 +208,7 @@ class MoveAttempt:
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.server})" if self.name else self.server
+        return server_label(self.server, self.name)
 
     def end(self, state: MoveState, reason: str | None = None, fault: Fault | None = None) -> None:
         self.state, self.reason, self.fault = state, reason, fault

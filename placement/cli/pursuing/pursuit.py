@@ -13,7 +13,15 @@ from placement.client.plans import PlanOptions
 from placement.errors import listed
 from placement.model.facts import Method
 from placement.model.plan import Obstacle
-from placement.nova.migrating import Fault, MoveAttempt, MoveState, ServiceHost, is_busy, is_gone
+from placement.nova.migrating import (
+    Fault,
+    MoveAttempt,
+    MoveState,
+    ServiceHost,
+    is_busy,
+    is_gone,
+    server_label,
+)
 from placement.nova.records import HOST, UNKNOWN
 from placement.nova.sync import is_novas_group
 
@@ -41,13 +49,11 @@ class Blocker(NamedTuple):
     name: str | None = None
     lacks_room: bool = False
     is_busy: bool = False
-    status: str | None = None
 
     def __str__(self) -> str:
         if not self.server:
             return f"{self.host}: {self.reason}"
-        label = f"{self.name} ({self.server})" if self.name else self.server
-        return f"{label} stays on {self.host}. {self.reason}"
+        return f"{server_label(self.server, self.name)} stays on {self.host}. {self.reason}"
 
 
 @dataclass
@@ -430,5 +436,4 @@ class Pursuit:
 
 
 def _blocker(host: str, reason: str, server: Json) -> Blocker:
-    busy, status = is_busy(server), server["status"]
-    return Blocker(host, reason, server["id"], server.get("name"), is_busy=busy, status=status)
+    return Blocker(host, reason, server["id"], server.get("name"), is_busy=is_busy(server))

@@ -46,16 +46,8 @@ class IntegerProgram:
 
     def maximise(self, budget: Budget) -> Solution:
         """The solver works in floats, so check its answer wherever amounts can be huge."""
-        values, proven = self._solve(budget, whole=True)
-        return Solution(None if values is None else list(map(round, values)), proven)
-
-    def maximise_relaxed(self, budget: Budget) -> list[float] | None:
-        """As if the variables could be fractions, which is far quicker."""
-        return self._solve(budget, whole=False)[0]
-
-    def _solve(self, budget: Budget, *, whole: bool) -> tuple[list[float] | None, bool]:
         if budget.spent or not self._most:
-            return None, not budget.spent
+            return Solution(None, not budget.spent)
         import highspy  # Few requests need it, and loading it costs every worker 10 MB.
 
         began, solver = time.thread_time(), highspy.Highs()  # type: ignore[no-untyped-call]
@@ -63,12 +55,13 @@ class IntegerProgram:
         options = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0}
         for name, value in {**options, "time_limit": seconds * _WALL_CLOCK_ALLOWANCE}.items():
             solver.setOptionValue(name, value)
-        interrupts = solver.cbMipInterrupt if whole else solver.cbSimplexInterrupt
-        interrupts.subscribe(lambda event: event.interrupt(time.thread_time() > began + seconds))
+        solver.cbMipInterrupt.subscribe(
+            lambda event: event.interrupt(time.thread_time() > began + seconds)
+        )
         count, columns = len(self._most), np.arange(len(self._most), dtype=np.int32)
         solver.addVars(count, np.zeros(count), np.array(self._most, dtype=np.float64))
         solver.changeColsCost(count, columns, -np.array(self._gains, dtype=np.float64))
-        solver.changeColsIntegrality(count, columns, np.full(count, whole, dtype=np.uint8))
+        solver.changeColsIntegrality(count, columns, np.ones(count, dtype=np.uint8))
         for terms, least, most in self._rows:
             factors = np.fromiter(terms.values(), dtype=np.float64)
             solver.addRow(least, most, len(terms), np.fromiter(terms, dtype=np.int32), factors)
@@ -78,4 +71,4 @@ class IntegerProgram:
         statuses, solution = highspy.HighsModelStatus, solver.getSolution()
         proven = solver.getModelStatus() in (statuses.kOptimal, statuses.kInfeasible)
         found = solver.getInfo().primal_solution_status == highspy.kSolutionStatusFeasible
-        return list(solution.col_value) if found else None, proven
+        return Solution(list(map(round, solution.col_value)) if found else None, proven)
