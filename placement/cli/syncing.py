@@ -23,6 +23,11 @@ from placement.nova.sync import (
     flavor_changes,
 )
 
+# So many UUIDs fit in a URL.
+_KEYS_IN_A_QUERY = 80
+# Beyond so many hosts, Nova's whole lists are quicker than some calls for each.
+_MOST_HOSTS_SINGLY = 100
+
 
 @contextlib.contextmanager
 def asking_nova() -> Iterator[Compute]:
@@ -35,12 +40,6 @@ def asking_nova() -> Iterator[Compute]:
             yield compute
     except NovaError as error:
         raise Failure(harmless(str(error))) from None
-
-
-# So many UUIDs fit in a URL.
-_KEYS_IN_A_QUERY = 80
-# Beyond so many hosts, Nova's whole lists are quicker than some calls for each.
-_MOST_HOSTS_SINGLY = 100
 
 
 def sync(

@@ -8,6 +8,9 @@ from typing import TypedDict, Unpack
 
 from placement.client.transport import Json, Transport
 
+_WAIT_SECONDS = 30
+_PAUSE_SECONDS = 1.0
+
 
 class EventFilters(TypedDict, total=False):
     provider: str | None
@@ -22,10 +25,6 @@ class HistoryFilters(EventFilters, total=False):
     project_id: str | None
     older_than: int | None
     newer_than: int | None
-
-
-_WAIT_SECONDS = 30
-_PAUSE_SECONDS = 1.0
 
 
 class EventStream(Iterator[Json]):

@@ -20,7 +20,7 @@ _MOST_ASKED_SINGLY = 1000
 class Census:
     def __init__(self, compute: Compute) -> None:
         self._compute, self._began = compute, time.monotonic()
-        self._servers = {each["id"]: server_record(each) for each in compute.servers()}
+        self._servers = {each["id"]: _server_record(each) for each in compute.servers()}
         self._migrations = {
             each["uuid"]: Migration(each["uuid"], each["status"], each["instance_uuid"])
             for each in compute.migrations()
@@ -44,13 +44,13 @@ class Census:
         if len(servers) > _MOST_ASKED_SINGLY:
             unlisted = servers - self._servers.keys()
             found = self._compute.servers(deleted=True) if unlisted else ()
-            self._servers |= {s["id"]: server_record(s) for s in found if s["id"] in unlisted}
+            self._servers |= {s["id"]: _server_record(s) for s in found if s["id"] in unlisted}
             return
         for uuid in servers:
             self._servers.pop(uuid, None)
             deleted = (s for s in self._compute.servers(deleted=True, uuid=uuid) if s["id"] == uuid)
             if server := self._compute.server(uuid) or next(deleted, None):
-                self._servers[uuid] = server_record(server)
+                self._servers[uuid] = _server_record(server)
 
 
 def _flavor_of(server: Mapping[str, Any]) -> Flavor | None:
@@ -61,7 +61,7 @@ def _flavor_of(server: Mapping[str, Any]) -> Flavor | None:
     return flavor if server.get("image") else flavor.without_root_disk()
 
 
-def server_record(server: Json) -> ListedServer:
+def _server_record(server: Json) -> ListedServer:
     record = ListedServer(
         server["id"],
         server["status"],

@@ -188,7 +188,7 @@ class Compute:
         self._act(server, {"evacuate": {"host": host} if host else {}}, version)
 
     def get(self, path: str, version: Version | None = None, **query: object) -> Any:
-        microversion = _spelled(version or self.version)
+        microversion = _spelt(version or self.version)
         return self._read("compute", path, microversion=microversion, params=query)
 
     def _get_if_found(self, path: str) -> Any:
@@ -214,7 +214,7 @@ class Compute:
     def _write(
         self, method: str, path: str, body: Mapping[str, object], version: Version = _OLDEST
     ) -> None:
-        self._send(method, path, json=body, microversion=_spelled(version))
+        self._send(method, path, json=body, microversion=_spelt(version))
 
     def _newest_version(self) -> Version:
         with _failing_as("Cannot log in to Nova"):
@@ -224,7 +224,7 @@ class Compute:
         major, minor = map(int, found.max_microversion)
         if (major, minor) < _OLDEST:
             raise NovaError(
-                f"Nova has microversion {major}.{minor}, and {_spelled(_OLDEST)} is needed."
+                f"Nova has microversion {major}.{minor}, and {_spelt(_OLDEST)} is needed."
             )
         return major, minor
 
@@ -259,7 +259,7 @@ class Compute:
         raise kind(f"Nova refused {method} {path}: {said}", status, said)
 
 
-def _spelled(version: Version) -> str:
+def _spelt(version: Version) -> str:
     return "{}.{}".format(*version)
 
 

@@ -390,7 +390,9 @@ class Filters:
     @remembered
     def _with_metadata(self, key: str, wanted: str) -> HostRule:
         values = self._by_key.get(key, {}).items()
-        hosts = self._union(u for u, v in values if any(matches_spec(i, wanted) for i in _items(v)))
+        hosts = self._union(
+            u for u, v in values if any(_matches_spec(i, wanted) for i in _items(v))
+        )
         name = f"its flavor's need of an aggregate with {key}={clipped(wanted)}"
         return HostRule(f"{name} (AggregateInstanceExtraSpecsFilter)", hosts, only=True)
 
@@ -537,7 +539,7 @@ def required_traits(query: Query) -> frozenset[str]:
     return _NONE.union(*(clause for group in query.groups for clause in group.traits.clauses))
 
 
-def matches_spec(value: str, wanted: str) -> bool:
+def _matches_spec(value: str, wanted: str) -> bool:
     """Whether a value meets an extra spec, such as `>= 4` or `<or> a <or> b`."""
     sign, *words = wanted.split() or [""]
     if sign == "<or>":
@@ -592,7 +594,7 @@ def _has_capability(value: Any, path: Sequence[str], wanted: str) -> bool:
         value = json.dumps(value)
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
-    return value is not None and matches_spec(str(value), wanted)
+    return value is not None and _matches_spec(str(value), wanted)
 
 
 def _features(cpu: Mapping[str, Any]) -> set[str]:

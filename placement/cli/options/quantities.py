@@ -6,8 +6,15 @@ from datetime import UTC, date, datetime, timedelta
 
 import click
 
+from placement.model.claim import LONGEST_TTL
 from placement.text import units
 from placement.text.units import parse_duration
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAY_AND_TIME = re.compile(
+    r"(?:(?:next )?(?P<day>[a-z]{3,9}|\d{4}-\d\d-\d\d)(?: at |,? |t))?"
+    r"(?P<hour>\d\d?)(?::(?P<minute>\d\d))? ?(?P<half>am|pm)? ?(?P<utc>utc|gmt|z)?"
+)
 
 
 def by_class(given: Iterable[str], option: str) -> dict[str, str]:
@@ -32,14 +39,6 @@ def amount(resource_class: str, text: str, option: str) -> int:
         raise click.BadParameter(f"{text!r} {error}", param_hint=option) from None
 
 
-_LONGEST = 366 * 86400
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_DAY_AND_TIME = re.compile(
-    r"(?:(?:next )?(?P<day>[a-z]{3,9}|\d{4}-\d\d-\d\d)(?: at |,? |t))?"
-    r"(?P<hour>\d\d?)(?::(?P<minute>\d\d))? ?(?P<half>am|pm)? ?(?P<utc>utc|gmt|z)?"
-)
-
-
 def duration(text: str) -> int:
     """An age, in seconds. It needs its unit: `--min-age 24` must not free what is 24 s old."""
     seconds = parse_duration(text)
@@ -51,7 +50,7 @@ def duration(text: str) -> int:
 def period(text: str) -> float:
     """A time to wait or to hold, in seconds, which are also the unit of a bare number."""
     seconds = float(text) if re.fullmatch(r"[0-9]*\.?[0-9]+", text) else duration(text)
-    if not 0 < seconds <= _LONGEST:
+    if not 0 < seconds <= LONGEST_TTL:
         raise ValueError(f"{text!r} is not above 0 and at most 366 days.")
     return seconds
 

@@ -15,7 +15,7 @@ _AGGREGATES = "Give a kind, such as rack, or repeat it with aggregates."
 _SOURCES = {"claim": "from its claim", "search": "from its search", "given": "given"}
 
 
-def parse_labels(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+def _parse_labels(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[str, str]:
     labels: dict[str, str] = {}
     for item in given:
         name, equals, value = item.partition("=")
@@ -54,7 +54,7 @@ _OPTIONS = [
         "--label",
         "labels",
         multiple=True,
-        callback=parse_labels,
+        callback=_parse_labels,
         metavar="NAME=VALUE",
         help="A text of your own.",
     ),

@@ -175,14 +175,14 @@ def _assembled(
 
 
 # In replays of public traces, a larger sample placed no better.
-SIZE = 256
+SAMPLE_SIZE = 256
 
 _QUERY_SET_AT = select(_R.query_set_at).where(_R.consumer_uuid == _C.uuid).scalar_subquery()
 # UUIDs are random, so the lowest are a fair sample, and one that few writes change.
 _LOWEST = (
     select(_C.uuid, _C.version, _C.updated_at, _QUERY_SET_AT.label("query_set_at"))
     .order_by(_C.uuid)
-    .limit(literal_column(str(SIZE)))
+    .limit(literal_column(str(SAMPLE_SIZE)))
 )
 _UUID, *_FIGURES = _LOWEST.subquery().c
 _DIGEST = select(func.count(), func.max(_UUID), *map(func.sum, _FIGURES))

@@ -176,7 +176,7 @@ def test_a_query_that_is_given_later_is_learnt(sqlite_cloud):
 
 
 def test_it_learns_from_a_sample_of_a_larger_cloud(sqlite_cloud):
-    add_full_host(sqlite_cloud, workloads.SIZE + 50, "resources=VCPU:4", VCPU=4)
+    add_full_host(sqlite_cloud, workloads.SAMPLE_SIZE + 50, "resources=VCPU:4", VCPU=4)
     hosts = [sqlite_cloud.add_host(VCPU=size) for size in (4, 9, 8)]
 
     assert chosen(sqlite_cloud, "resources=VCPU:1") == {hosts[1]}
