@@ -338,7 +338,7 @@ consumer_rules = Table(
         index=True,
     ),
     Column("query", LONG_TEXT),
-    Column("source", ExactText(16, ascii_only=True), nullable=False),
+    Column("source", _WORD, nullable=False),
     Column("query_set_at", TIME),
     Column("pinned", Integer, nullable=False),
     Column("priority", Integer, nullable=False),
@@ -385,7 +385,7 @@ tokens = Table(
     "tokens",
     metadata,
     Column("name", NAME, primary_key=True),
-    Column("digest", ExactText(64, ascii_only=True), nullable=False, unique=True),
+    Column("digest", _DIGEST, nullable=False, unique=True),
     Column("project_id", NAME),
     # Joined by commas.
     Column("roles", NAME, nullable=False),
@@ -398,7 +398,7 @@ flavors = Table(
     Column("name", NAME, primary_key=True),
     # JSON: a query, or one of Nova's flavors.
     Column("request", LONG_TEXT, nullable=False),
-    Column("source", ExactText(16, ascii_only=True), nullable=False),
+    Column("source", _WORD, nullable=False),
 )
 
 rolls = Table(
@@ -406,7 +406,7 @@ rolls = Table(
     metadata,
     Column("name", NAME, primary_key=True),
     Column("version", BigInteger, nullable=False),
-    Column("state", ExactText(16, ascii_only=True), nullable=False),
+    Column("state", _WORD, nullable=False),
     Column("reason", LONG_TEXT),
     Column("runner", UUID, nullable=False),
     Column("run_by", NAME, nullable=False),
@@ -423,7 +423,7 @@ roll_hosts = Table(
     Column("position", Integer, nullable=False),
     # No foreign key: a host's maintenance may replace its provider.
     Column("uuid", UUID, nullable=False),
-    Column("state", ExactText(16, ascii_only=True), nullable=False),
+    Column("state", _WORD, nullable=False),
     Column("reason", LONG_TEXT),
     Column("moves", Integer, nullable=False),
 )
@@ -432,7 +432,7 @@ roll_hosts = Table(
 facts = Table(
     "facts",
     metadata,
-    Column("kind", ExactText(16, ascii_only=True), primary_key=True),
+    Column("kind", _WORD, primary_key=True),
     Column("name", NAME, primary_key=True),
     # JSON. Null once it is forgotten, so that workers learn of that too.
     Column("fields", LONG_TEXT),

@@ -23,7 +23,8 @@ from placement.text.units import shown_duration, shown_time
 
 MOST_BOOKED_MEMBERS = 20_000
 """For one project."""
-_SECONDS_ON_THE_WAY = 3
+# A `start` of "now" is already past when the request arrives.
+_GRACE_SECONDS = 3
 
 _C = t.claims.c
 _BOOKED = select(func.sum(_C.member_count)).where(
@@ -43,7 +44,7 @@ def draft(request: ClaimRequest, proposal: Proposal, basis: Basis, now: float) -
 def expect_bookable(tx: Transaction, request: ClaimRequest) -> None:
     if request.start is not None and request.start != EARLIEST:
         start, ahead = shown_time(request.start), request.start - records.now(tx)
-        if ahead < -_SECONDS_ON_THE_WAY:
+        if ahead < -_GRACE_SECONDS:
             raise Invalid(f"start: {start} is in the past.")
         if ahead > LONGEST_TTL:
             most = shown_duration(LONGEST_TTL)
