@@ -24,6 +24,8 @@ _NAMED_LOCK = "SELECT GET_LOCK(SHA1(CONCAT('placement ', DATABASE())), 3600)"
 # A table, column, index or constraint that was to be made is there, or one to be dropped is gone.
 _SCHEMA_IS_SO_ALREADY = (1050, 1060, 1061, 1826, 1051, 1091)
 _DUPLICATE_KEY, _NO_SUCH_TABLE = 1062, 1146
+# MariaDB says that a foreign key is there only in the text of a general error.
+_CANNOT_CREATE_TABLE, _FOREIGN_KEY_EXISTS = 1005, "errno: 121"
 
 _BEAT_SECONDS = 0.5
 _MOST_BEATS_MISSED = 30
@@ -58,8 +60,7 @@ def _skipping_what_is_done(connection: Connection) -> Iterator[None]:
         try:
             run(statement, parameters)
         except connection.dialect.loaded_dbapi.Error as error:
-            done = (_DUPLICATE_KEY,) if context.isinsert else _SCHEMA_IS_SO_ALREADY
-            if error.args[0] not in done:
+            if not _is_done_already(error, inserting=context.isinsert):
                 raise
             plain.execute("ROLLBACK")
         else:
@@ -68,6 +69,15 @@ def _skipping_what_is_done(connection: Connection) -> Iterator[None]:
 
     with _listening(connection.engine, execute, "do_execute", "do_executemany"):
         yield
+
+
+def _is_done_already(error: Exception, *, inserting: bool) -> bool:
+    code = error.args[0]
+    if inserting:
+        return bool(code == _DUPLICATE_KEY)
+    if code == _CANNOT_CREATE_TABLE:
+        return _FOREIGN_KEY_EXISTS in str(error)
+    return code in _SCHEMA_IS_SO_ALREADY
 
 
 @contextlib.contextmanager
