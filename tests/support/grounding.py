@@ -12,6 +12,7 @@ import schemathesis
 
 from tests.support import fuzzing
 from tests.support.cloud import ANY_STATUS, SHARING, new_uuid
+from tests.support.facts import KnownCloud
 from tests.support.services import RemoteCloud
 
 _CLASSES = ["VCPU", "VGPU", "DISK_GB"]
@@ -66,6 +67,9 @@ class World:
             roll = {"runner": new_uuid(), "run_by": "fuzzer", "hosts": []}
             _cloud.put(f"/ext/rolls/{self.custom}", roll, status=(200, 409))
             return self.custom
+        if collection == "tokens":
+            token = {"name": new_uuid(), "roles": ["placement_monitor"]}
+            return _cloud.post("/ext/tokens", token).json["name"]
         if collection == "quotas":
             _cloud.put(f"/ext/quotas/{self.custom}", {"resources": {"VCPU": 8}})
             return self.custom
@@ -129,6 +133,10 @@ class World:
             return _random.choice(self.providers)
         if key == "from_claim":
             return self._held_claim()
+        if key == "server":
+            known = KnownCloud(_cloud)
+            known.host(new_uuid())
+            return known.server(*known.hosts)
         choices = {
             "associated": ["true", "false"],
             "aggregates": [self.rack, new_uuid()],
