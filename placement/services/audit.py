@@ -87,8 +87,7 @@ def audit(
         by_uuid = database.read(workloads.everywhere if has_facts else workloads.with_conditions)
         if closed := engine.closed_to_all(index):
             by_uuid |= database.read(workloads.in_trees, closed)
-        by_uuid |= mirror.facts.without_leftovers(index, by_uuid)
-        by_uuid = dict(mirror.facts.workloads(by_uuid))
+        by_uuid = dict(mirror.facts.workloads(index, by_uuid))
         ruled = by_uuid.values()
         # One that was reshaped a moment ago is left to the next audit.
         unknown = not_indexed(index, (workload.allocations for workload in ruled))

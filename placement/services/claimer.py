@@ -131,7 +131,7 @@ class Claimer:
         basis = proposer.basis
         held = [each.allocations for each in basis.workloads.values()]
         with self._mirror.advising(proposer.request.strategy) as index:
-            basis = basis._replace(workloads=self._mirror.facts.workloads(basis.workloads))
+            basis = basis._replace(workloads=self._mirror.facts.workloads(index, basis.workloads))
             if missing := not_indexed(index, [*held, basis.room.whole if basis.room else {}]):
                 return None, {uuid: index.find(uuid) for uuid in missing}
             try:

@@ -79,8 +79,11 @@ class FactReader:
             self._host_facts = filters.host_facts, given
         return given
 
-    def workloads(self, found: Mapping[str, Workload]) -> Mapping[str, Workload]:
-        """The same consumers, each with all that Nova adds to its rules."""
+    def workloads(self, index: Index, found: Mapping[str, Workload]) -> Mapping[str, Workload]:
+        """The same consumers, without its leftovers and with all that Nova adds to their rules."""
+        # This comes first, since a server's query is worked out for what it holds.
+        if trimmed := self.without_leftovers(index, found):
+            found = {**found, **trimmed}
         return self.servers().workloads(found) if found else found
 
     def without_leftovers(

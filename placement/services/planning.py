@@ -31,11 +31,11 @@ class _Reader:
     ) -> None:
         self._on_hosts = workloads.on_hosts if moves_promises else workloads.in_trees
         self._database, self._index, self._facts = database, index, facts
-        self._evacuated: set[str] = set()
 
     def on_hosts(self, roots: Collection[str]) -> Mapping[str, Workload]:
-        found = self._checked(self._database.read(self._on_hosts, roots))
-        if gone := {u for u in self._evacuated & found.keys() if not self._holds(found[u], roots)}:
+        found = self._checked(stored := self._database.read(self._on_hosts, roots))
+        evacuated = (u for u, each in found.items() if each.allocations != stored[u].allocations)
+        if gone := {uuid for uuid in evacuated if not self._holds(found[uuid], roots)}:
             return {uuid: each for uuid, each in found.items() if uuid not in gone}
         return found
 
@@ -54,10 +54,7 @@ class _Reader:
     def _checked(self, found: Mapping[str, Workload]) -> Mapping[str, Workload]:
         if missing := not_indexed(self._index, (each.allocations for each in found.values())):
             raise _OutOfDate(missing)
-        # This comes first, since a server's query is worked out for what it holds.
-        trimmed = self._facts.without_leftovers(self._index, found)
-        self._evacuated.update(trimmed)
-        return self._facts.workloads({**found, **trimmed} if trimmed else found)
+        return self._facts.workloads(self._index, found)
 
     def _holds(self, workload: Workload, roots: Collection[str]) -> bool:
         states = filter(None, map(self._index.find, workload.allocations))

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.plans import destinations
+from tests.support.claims import claim, hosts_of, mover, path_of
+from tests.support.plans import carry_out, destinations
 from tests.support.reading import placement
 from tests.support.rules import rules_of
 
@@ -46,3 +47,24 @@ def test_a_what_if_moves_it_only_from_where_it_runs(synced, evacuated, retired):
     answer = synced.cloud.post("/ext/what_if", {"providers": providers}, status=200).json
 
     assert (answer["moves"], answer["stranded"]) == (retired.count("cn1"), [])
+
+
+def test_a_move_claim_needs_room_for_one_place_and_can_be_undone(synced, evacuated):
+    before = synced.cloud.get(f"/allocations/{evacuated}").json["allocations"]
+
+    made = claim(synced.cloud, mover(evacuated))
+
+    assert hosts_of(made) == [synced.hosts["fast"]]
+    assert synced.cloud.usages(synced.hosts["fast"])["VCPU"] == 4
+    synced.cloud.delete(path_of(made))
+    after = synced.cloud.get(f"/allocations/{evacuated}").json["allocations"]
+    assert [{u: held["resources"] for u, held in each.items()} for each in (before, after)] == [
+        {synced.hosts[name]: {"VCPU": 4, "MEMORY_MB": 512} for name in ("cn1", "dead")}
+    ] * 2
+
+
+def test_its_planned_move_can_be_claimed_and_leaves_nothing_behind(synced, evacuated):
+    carry_out(synced.cloud, synced.drain("cn1"))
+
+    used = {name: synced.cloud.usages(uuid)["VCPU"] for name, uuid in synced.hosts.items()}
+    assert used == {"dead": 0, "cn1": 0, "fast": 4, "roomy": 0}
