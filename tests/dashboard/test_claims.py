@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.claims import claim, path_of
+from tests.support.claims import claim, pass_time, path_of
 from tests.support.faults import eventually
 
 pytestmark = pytest.mark.system
@@ -53,6 +53,18 @@ def test_bookings_are_on_a_timeline_and_waiting_claims_in_a_queue(tab, server):
         tab.answer("Release")
         expect(tab.card("Queue")).to_have_count(0)
         assert waiting.result().status == 409
+
+
+def test_a_booking_that_never_started_says_why(tab, server):
+    host = server.add_host("cn1", VCPU=8)
+    claim(server, "resources=VCPU:8", duration=3600)
+    booked = claim(server, "resources=VCPU:8", duration=3600, start="earliest")
+    server.set_inventories(host, VCPU=4)
+    pass_time(server.database_url, 3700)
+
+    for view in ("claims", f"claims?claim={booked.json['uuid']}"):
+        tab.open(view)
+        expect(tab.page.get_by_text("It never started. At its start, cn1 had 4")).to_be_visible()
 
 
 def token_for(server, role, **fields):

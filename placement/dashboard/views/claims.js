@@ -171,14 +171,17 @@ function claimLink({ uuid, name }) {
 }
 
 /** @param {Claim} claim */
-function stateOf({ state, expires_at, start, position }) {
+function stateOf({ state, expires_at, start, position, failure }) {
   let when = expires_at && timeLeft(expires_at);
   if (state === "booked" && start) when = timeLeft(start, "until it starts");
-  return h(
-    "span.row",
-    badge(TONES[state], state),
-    state === "queued" ? `position ${position}` : when,
-  );
+  return [
+    h(
+      "span.row",
+      badge(failure ? "bad" : TONES[state], state),
+      state === "queued" ? `position ${position}` : when,
+    ),
+    failure && h("small", `It never started. ${failure}`),
+  ];
 }
 
 /** @param {Claim} claim */

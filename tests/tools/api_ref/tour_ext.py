@@ -3,6 +3,9 @@
 No two hosts are ever equally full, since a claim breaks ties at random.
 """
 
+import time
+
+from placement.text.units import shown_time
 from tests.tools.api_ref.recorder import TIME_STEP, Recorder, uuid_of
 from tests.tools.api_ref.tour_standard import OWNER
 
@@ -79,6 +82,14 @@ def _claiming(show: Recorder) -> None:
         caption="Move it to another host. The migration holds its old place meanwhile.",
     )
     show(f"DELETE {_MOVE}", caption="Undo a move.")
+    booking, job = f"/ext/claims/{uuid_of('booking')}", {"consumer": uuid_of("job")}
+    job |= {"query": "resources=VCPU:2", "hosts": ["cn1"]}
+    show(
+        f"PUT {booking}",
+        {**OWNER, "members": [job], "start": shown_time(time.time() + 86400), "duration": 7200},
+        caption="Book room for two hours tomorrow. Until then it is only `promised`.",
+    )
+    show.cloud.delete(booking)
 
 
 def _reading(show: Recorder) -> None:
