@@ -8,6 +8,7 @@ from placement.model.explanation import (
     Code,
     Count,
     Hint,
+    KeptOff,
     NotShared,
     Objection,
     OnlyClosedHosts,
@@ -111,6 +112,8 @@ def shown_hint(hint: Hint) -> dict[str, Any]:
             return _withheld(hint)
         case SplitAmount():
             return _split_amount(hint)
+        case KeptOff():
+            return _kept_off(hint)
 
 
 def _shown_reason(reason: Reason) -> dict[str, Any]:
@@ -165,6 +168,12 @@ def _only_closed_hosts(hint: OnlyClosedHosts) -> dict[str, Any]:
         "message": f"{which} disabled, down or otherwise closed to new work. A search returns "
         "such hosts, but claims, counts and plans pass over them.",
     }
+
+
+def _kept_off(hint: KeptOff) -> dict[str, Any]:
+    rules = " and ".join(hint.rules)
+    message = f"The only hosts that could take it are ruled out by {rules}."
+    return {"code": "kept_off", "subject": rules, "message": message}
 
 
 def _unknown_name(hint: UnknownName) -> dict[str, Any]:

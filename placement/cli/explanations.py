@@ -44,6 +44,9 @@ def show_explanation(client: Client, explanation: Mapping[str, Any]) -> None:
         )
     if any(hint["code"] == "only_disabled" for hint in explanation["hints"]):
         meaning = "There is room for it, but only on hosts that take no new work."
+    hints = explanation["hints"]
+    if kept_off := next((hint for hint in hints if hint["code"] == "kept_off"), None):
+        meaning, hints = kept_off["message"], [hint for hint in hints if hint is not kept_off]
     say(f"Verdict: {verdict}. {meaning}")
     say(explanation["summary"])
     if explanation["reasons"] and explanation["hosts"] > 1:
@@ -63,7 +66,7 @@ def show_explanation(client: Client, explanation: Mapping[str, Any]) -> None:
         say()
         say(f"Would fit on {hosts}: {suggestion['message']}")
         say(f"  {readable_query(names, suggestion['query'])}")
-    show_hints(explanation["hints"])
+    show_hints(hints)
     if "next_step" in explanation:
         say()
         say(explanation["next_step"])

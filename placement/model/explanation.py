@@ -156,7 +156,13 @@ class OnlyClosedHosts(NamedTuple):
     hosts: int
 
 
-Hint = OnlyClosedHosts | UnknownName | TraitOnRoot | NotShared | Withheld | SplitAmount
+class KeptOff(NamedTuple):
+    """The only hosts that could take it are closed to it by where other consumers are."""
+
+    rules: tuple[str, ...]
+
+
+Hint = OnlyClosedHosts | UnknownName | TraitOnRoot | NotShared | Withheld | SplitAmount | KeptOff
 
 
 @dataclass(slots=True)
@@ -168,6 +174,10 @@ class Explanation:
     nearest: list[tuple[Provider, list[Objection]]]
     hints: list[Hint]
     suggestions: list[Suggestion] = field(default_factory=list)
+
+    @property
+    def is_kept_off(self) -> bool:
+        return any(isinstance(hint, KeptOff) for hint in self.hints)
 
 
 class NoFit(NamedTuple):

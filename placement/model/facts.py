@@ -19,6 +19,8 @@ class HostRule(NamedTuple):
     """True for only these, and False for none of these."""
     soft: bool = False
     """It is a preference: other hosts come last, and a move to one says what it gives up."""
+    by_others: bool = False
+    """It comes from where other consumers are."""
 
 
 class Needs(NamedTuple):

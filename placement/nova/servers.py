@@ -118,7 +118,7 @@ class Servers:
     def leftovers(self, server: Server, roots: Mapping[str, str]) -> set[str]:
         """Of its providers, given with their roots, those of a host where Nova does not run it.
 
-        An evacuated server keeps that part until its old host is back, and no move can free it.
+        An evacuated server keeps that part until its old host is back, and needs no room for it.
         """
         if server.host not in roots.values():
             return set()
@@ -306,7 +306,8 @@ class Servers:
         if zone := self._zone_left(server):
             yield zone
         if len(hosts := self._hosts_of_its_group(server)) > 1:
-            yield HostRule("its affinity group (ServerGroupAffinityFilter)", hosts, True)
+            name = "its affinity group (ServerGroupAffinityFilter)"
+            yield HostRule(name, hosts, True, by_others=True)
         if server.hints is None:
             if not self.filters.is_guessed and any(
                 map(self.filters.is_on, FILTER_OF_HINT.values())
@@ -320,7 +321,8 @@ class Servers:
             if key in hints:
                 others = filter(None, map(self.facts.servers.get, hints[key]))
                 hosts = frozenset(other.host for other in others if other.host)
-                yield HostRule(f"its hint {key} ({FILTER_OF_HINT[key]})", hosts, key == "same_host")
+                name = f"its hint {key} ({FILTER_OF_HINT[key]})"
+                yield HostRule(name, hosts, key == "same_host", by_others=True)
                 if hosts:
                     yield f"whether the servers of its hint {key} move before it"
         if "build_near_host_ip" in hints:
@@ -343,9 +345,9 @@ class Servers:
                 )
                 counts = Counter(each.host for each in members if each.host)
                 full = frozenset(host for host, n in counts.items() if n >= group.max_per_host)
-                yield HostRule(name, full, False)
+                yield HostRule(name, full, False, by_others=True)
             elif hosts := self._hosts_of_its_group(server):
-                yield HostRule(name, hosts, True)
+                yield HostRule(name, hosts, True, by_others=True)
 
     def _zone_left(self, server: Server) -> HostRule | None:
         """The zone that it is pinned to, if it is not there, as after a forced move."""

@@ -111,3 +111,27 @@ def test_a_line_of_novas_log_stands_for_the_request_in_it(sqlite_cloud, context)
         for arguments in ([line], ["--request-id", line]):
             assert "VCPU:99" in placement(sqlite_cloud, command, *arguments, status=1).stdout
     placement(sqlite_cloud, "history", "--request-id", line)
+
+
+def test_a_server_that_its_group_keeps_off_would_fit_were_nothing_allocated(synced):
+    synced.add_hosts("cn1", "cn2")
+    members = [synced.boot(host) for host in ("cn1", "cn2")]
+    synced.add_group("anti-affinity", members)
+    synced.sync()
+
+    said = placement(synced.cloud, "explain", "--server", members[0], status=1).stdout
+
+    assert "not_now. The only hosts that could take it are ruled out by its anti-affinity" in said
+
+
+def test_a_nearest_host_that_takes_no_work_says_so(synced):
+    synced.add_hosts("up", vcpus=2)
+    synced.add_hosts("dead", vcpus=3, state="down")
+    synced.add_hosts("off", vcpus=1, traits=["COMPUTE_STATUS_DISABLED"])
+    synced.sync()
+
+    answer = synced.cloud.get("/ext/explain?resources=VCPU:4").json
+
+    closed = {h["name"]: [each["code"] for each in h["reasons"][1:]] for h in answer["nearest"]}
+    assert closed == {"dead": ["down"], "up": [], "off": ["disabled"]}
+    assert [reason["code"] for reason in answer["reasons"]] == ["insufficient_capacity"]

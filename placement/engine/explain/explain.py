@@ -16,8 +16,18 @@ from placement.engine.index.index import Index
 from placement.engine.rules import HostFilter, allowed_by, binding_filters, without_closed_pools
 from placement.engine.scenario import Scenario
 from placement.errors import TooComplex
-from placement.model.explanation import Code, Count, Explanation, Hint, OnlyClosedHosts, Verdict
+from placement.model.explanation import (
+    Code,
+    Count,
+    Explanation,
+    Hint,
+    KeptOff,
+    Objection,
+    OnlyClosedHosts,
+    Verdict,
+)
 from placement.model.limits import Budget, Limits
+from placement.model.names import DISABLED_TRAIT
 from placement.model.queries.query import Query
 
 _MOST_NEAREST = 5
@@ -42,7 +52,11 @@ def explain_query(
     only = as_numbers(trees_called(index, [provider], "provider")) if provider else None
     filters = binding_filters(cloud, query)
     if ruled:
-        return explain(without_closed_pools(cloud, filters), query, limits, budget, only, filters)
+        cloud = without_closed_pools(cloud, filters)
+        found = explain(cloud, query, limits, budget, only, filters)
+        rules = [each.name for each in filters if each.if_alone is not None]
+        blame_others(found, rules, cloud, query, budget, only, [each.alone for each in filters])
+        return found
     found = explain(cloud, query, limits, budget, only, advice_obeys=filters)
     if filters and found.count.matching_hosts:
         hosts = host_trees(index) if only is None else only
@@ -81,6 +95,8 @@ def explain(
         *hints.required_of_roots(nearest),
         *hints.forbidden_of_roots(cloud, query, trees[tally.fits]),
     ]
+    for place, (_, objections) in zip(places, nearest, strict=True):
+        objections += _closures(query, advice_obeys, trees[place])
     verdict = _verdict(cloud, tally, budget)
     count = _count(tally, hosts)
     explanation = Explanation(verdict, count, count.matching_hosts, nearest, found)
@@ -101,6 +117,33 @@ def explain(
             for suggestion in suggester.run(tally, unknown, split):
                 explanation.suggestions.append(suggestion)
     return explanation
+
+
+def blame_others(
+    found: Explanation,
+    rules: Sequence[str],
+    cloud: Scenario,
+    query: Query,
+    budget: Budget,
+    only: Numbers | None,
+    filters: Sequence[HostFilter],
+) -> None:
+    """Mend a verdict of never that rests on `rules`, which come from where other consumers are.
+
+    `only` and `filters` say what would be open without those consumers.
+    """
+    if found.verdict is Verdict.NEVER and rules:
+        trees = np.arange(len(cloud.forest.roots)) if only is None else only
+        if _verdict(cloud, Tally(cloud, query, trees, budget, filters), budget) != Verdict.NEVER:
+            found.verdict = Verdict.NOT_NOW
+            found.hints.insert(0, KeptOff(tuple(dict.fromkeys(rules))))
+
+
+def _closures(query: Query, filters: Sequence[HostFilter], tree: int) -> list[Objection]:
+    """A search does not mind these, but nobody should free room on a host that is down."""
+    is_said = DISABLED_TRAIT in query.root_traits.forbidden
+    failed = (each for each in filters if not each.allows[tree])
+    return [Objection(f.reason) for f in failed if not (is_said and f.code is Code.DISABLED)]
 
 
 def _count(tally: Tally, hosts: Mask) -> Count:

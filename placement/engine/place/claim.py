@@ -1,5 +1,6 @@
 """From a claim's members to their places."""
 
+import contextlib
 import dataclasses
 from collections.abc import Mapping, Sequence
 
@@ -17,7 +18,7 @@ from placement.engine.place.source import Source
 from placement.engine.rules import HostFilter, allowed_by, binding_filters, closed_pools
 from placement.engine.rules.groups import AffinityGroup, affinity_of
 from placement.engine.scenario import Scenario
-from placement.errors import Invalid
+from placement.errors import Invalid, TooComplex
 from placement.model.claim import (
     ClaimRequest,
     Leeway,
@@ -28,7 +29,7 @@ from placement.model.claim import (
     about_member,
 )
 from placement.model.consumer import Allocations
-from placement.model.explanation import NoFit, Unplaced
+from placement.model.explanation import NoFit, Unplaced, Verdict
 from placement.model.limits import Budget, Limits
 from placement.model.rules import Workload
 
@@ -63,9 +64,16 @@ def place_claim(
     if stuck is not None:
         if not explain:
             return Unplaced(stuck, len(offers), NoFit(demands[stuck].request, None))
+        vacant = cloud.vacant()
         for number, offer in offers.items():
             placer.take(demands[number], offer)
-        return Unplaced(stuck, len(offers), no_fit(placer, demands[stuck], limits))
+        why = no_fit(placer, demands[stuck], limits)
+        if not movers and why.explanation and why.explanation.is_kept_off:
+            # Its own members are in the way, so they may be on an empty cloud too.
+            with contextlib.suppress(TooComplex):
+                if place_all(Placer(vacant, request.strategy, budget), demands).stuck is not None:
+                    why.explanation.verdict = Verdict.NEVER
+        return Unplaced(stuck, len(offers), why)
     members = [_placed(cloud, member, offers[n]) for n, member in enumerate(request.members)]
     if movers is None:
         return Proposal(members)

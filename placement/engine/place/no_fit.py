@@ -1,18 +1,19 @@
 """Why a member found no place."""
 
 import dataclasses
+from collections.abc import Sequence
 
 import numpy as np
 
 from placement.engine.arrays import Numbers, as_numbers
-from placement.engine.explain.explain import explain
+from placement.engine.explain.explain import blame_others, explain
 from placement.engine.explain.tally import Tally
 from placement.engine.index.hosts import host_trees, is_host
 from placement.engine.place.demand import Demand
 from placement.engine.place.placer import Placer
 from placement.engine.rules import Force, HostFilter, closed_pools
 from placement.errors import TooComplex
-from placement.model.explanation import Code, NoFit
+from placement.model.explanation import Code, NoFit, Verdict
 from placement.model.limits import Limits
 
 
@@ -22,6 +23,9 @@ def no_fit(placer: Placer, demand: Demand, limits: Limits) -> NoFit:
     query, closures = demand.request.query, _closures(placer, demand)
     try:
         explanation = explain(cloud, query, limits, placer.budget, only, closures)
+        if explanation.verdict is Verdict.NEVER:
+            trees, by_others = _open_if_alone(placer, demand, rules)
+            blame_others(explanation, by_others, cloud, query, placer.budget, trees, closures)
     except TooComplex:
         explanation = None
     return NoFit(demand.request, explanation, rules)
@@ -69,6 +73,19 @@ def _open_trees(placer: Placer, demand: Demand) -> tuple[Numbers | None, tuple[s
     if not hosts.any() and _pools_may_serve(placer, demand):
         hosts = allowed
     return None if allowed.all() else hosts.nonzero()[0], tuple(filter(None, dict.fromkeys(rules)))
+
+
+def _open_if_alone(
+    placer: Placer, demand: Demand, rules: Sequence[str]
+) -> tuple[Numbers, list[str]]:
+    """The hosts that would be open were there no other consumer, and the `rules` that would go."""
+    own = [each for each in demand.filters if each.force is not Force.ALWAYS]
+    alone = dataclasses.replace(demand, filters=tuple(each.alone for each in own))
+    hosts = alone.allowed(placer.cloud) & is_host(placer.cloud.index)
+    for group in demand.groups:
+        hosts &= group.affinity.eligible()
+    by_others = {g.name for g in demand.groups} | {f.name for f in own if f.if_alone is not None}
+    return hosts.nonzero()[0], [name for name in rules if name in by_others]
 
 
 def _pools_may_serve(placer: Placer, demand: Demand) -> bool:

@@ -162,13 +162,15 @@ def _together(
     if not moving:
         return {}
     among_movers = (AffinityGroup(_NAME, affinity),) if len(moving) > 1 else ()
-    allows, stayers = affinity.eligible(), places.hosts.keys() - moving
+    allows = eligible = affinity.eligible()
+    stayers = places.hosts.keys() - moving
     if staying := [frozenset(affinity.domains(places.hosts[uuid])) for uuid in stayers]:
         # A group that is already broken up may be joined at any of its places.
         common = frozenset.intersection(*staying)
         allows = affinity.within(common or frozenset().union(*staying))
         among_movers = among_movers if len(common) > 1 else ()
-    return dict.fromkeys(moving, ((HostFilter(_NAME, allows, force),), among_movers))
+    near = HostFilter(_NAME, allows, force, if_alone=eligible)
+    return dict.fromkeys(moving, ((near,), among_movers))
 
 
 def _apart(
@@ -181,7 +183,8 @@ def _apart(
     full = {domain for domain, count in users.items() if count >= affinity.limit}
     group = AffinityGroup(_NAME, affinity, users if affinity.limit > 1 else {})
     among_movers = (group,) if len(moving) > 1 else ()
-    roomy = affinity.eligible() & ~affinity.within(full)
+    eligible = affinity.eligible()
+    roomy = eligible & ~affinity.within(full)
     filters: dict[frozenset[Hashable], HostFilter] = {}
     rules: dict[str, GroupRules] = {}
     for uuid in moving:
@@ -190,7 +193,7 @@ def _apart(
             # Aggregates can overlap, so a host in its own may be in another member's too.
             others = () if affinity.domain_is_host else full - may_keep
             allows = roomy | (affinity.within(may_keep) & ~affinity.within(others))
-            filters[may_keep] = HostFilter(_NAME, allows, force)
+            filters[may_keep] = HostFilter(_NAME, allows, force, if_alone=eligible)
         rules[uuid] = (filters[may_keep],), among_movers
     return rules
 

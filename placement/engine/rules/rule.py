@@ -60,6 +60,12 @@ class HostFilter(NamedTuple):
     code: Code = Code.HOST_RULE
     pools: Numbers = np.zeros(0, dtype=np.int64)
     """The rows of pools that it closes, whichever host draws on them."""
+    if_alone: Mask | None = None
+    """Of one that comes from where other consumers are: what it would allow without them."""
+
+    @property
+    def alone(self) -> "HostFilter":
+        return self if self.if_alone is None else self._replace(allows=self.if_alone)
 
     @property
     def reason(self) -> Reason:

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.claims import claim, claim_body, consumers_of, hosts_of, mover, path_of
 from tests.support.cloud import SHARING, Cloud, holdings_of, new_uuid
+from tests.support.reading import placement
+from tests.support.rules import give
 
 ONE = "resources=VCPU:1"
 
@@ -313,3 +315,41 @@ def test_a_page_ends_early_rather_than_hold_too_many_members(
 
     assert len(first["claims"]) == 2
     assert len(sqlite_cloud.get(first["next"]).json["claims"]) == 1
+
+
+def verdict_and_cause(refused):
+    explanation = refused.error["explanation"]
+    causes = [hint["subject"] for hint in explanation["hints"] if hint["code"] == "kept_off"]
+    assert not (causes and "next_step" in explanation)
+    return explanation["verdict"], *causes
+
+
+def test_a_refusal_blames_the_affinity_and_says_never_only_if_an_empty_cloud_would_not_do(
+    sqlite_cloud: Cloud,
+) -> None:
+    cloud = sqlite_cloud
+    cloud.add_host(VCPU=8)
+    cloud.allocate(cloud.add_host(VCPU=2), VCPU=2)
+
+    def refusal(*sizes):
+        apart = claim(cloud, *map(vcpus, sizes), affinity="different_hosts", status=409)
+        return verdict_and_cause(apart)
+
+    assert refusal(4, 4) == ("never", "the affinity")
+    assert refusal(9, 1) == ("never",)
+    assert refusal(4, 2) == ("not_now",)
+    arguments = "--resource", "VCPU=4", "--count", "2", "--affinity", "different_hosts"
+    said = placement(cloud, "claim", "create", *arguments, status=1).stdout
+    assert "never. The only hosts that could take it are ruled out by the affinity." in said
+
+
+@pytest.mark.parametrize(("affinity", "beside"), [("different_hosts", 1), ("same_host", 0)])
+def test_a_mover_that_its_group_keeps_off_would_fit_were_nothing_allocated(
+    sqlite_cloud: Cloud, affinity: str, beside: int
+) -> None:
+    cloud = sqlite_cloud
+    hosts = [cloud.add_host(VCPU=size) for size in (8, 8, 2)]
+    moving, staying = cloud.allocate(hosts[0], VCPU=4), cloud.allocate(hosts[beside], VCPU=1)
+    give(cloud, moving, staying, group={"name": "tier", "affinity": affinity})
+
+    assert verdict_and_cause(claim(cloud, mover(moving), status=409)) == ("not_now", "its group")

@@ -24,6 +24,7 @@ _MAKE_ROOM = (
 )
 _HINT_CODES = (
     "only_disabled",
+    "kept_off",
     "promised",
     "not_shared",
     "trait_on_root",
@@ -125,17 +126,18 @@ class Explanation(Schema):
         Object(Suggestion), required=True, doc="Small changes that would fit, if it does not."
     )
     hints = Array(Object(Hint), required=True, doc="Likely mistakes in the request or the model.")
-    next_step = Text(doc="If the verdict is `not_now`: how to find the moves that would make room.")
+    next_step = Text(doc="If it lacks only room: how to find the moves that would make that.")
 
 
 def shown_explanation(
     found: explanation.Explanation, text: str, hints: Sequence[Any] = ()
 ) -> dict[str, Any]:
     """`hints` are about the request itself, and ready for a reply."""
+    lacks_room = found.verdict is Verdict.NOT_NOW and not found.is_kept_off
     return {
         "query": text,
         "verdict": found.verdict.value,
-        **({"next_step": _MAKE_ROOM} if found.verdict is Verdict.NOT_NOW else {}),
+        **({"next_step": _MAKE_ROOM} if lacks_room else {}),
         **wording.shown_count(found.count),
         "enabled_hosts": found.open_hosts,
         "nearest": [
