@@ -15,6 +15,7 @@ from placement.model.limits import Limits
 from placement.services.apply import surveying
 from placement.services.apply.naming import Naming
 from placement.services.apply.surveying import Consequences, Survey
+from placement.store.claims import reshaping
 from placement.store.db.database import Database
 from placement.store.db.transaction import LostRace, Transaction
 from placement.store.resources import (
@@ -186,11 +187,16 @@ def _store(
     inventories.put(tx, stocked)
     traits.put(tx, marked)
     aggregates.put(tx, grouped)
-    reshaper.move(tx, outcome.moves, locked)
+    before = {uuid: plan.before[uuid].inventories for uuid in plan.changed if uuid in plan.before}
+    final = {uuid: plan.after.get(uuid, NOTHING).inventories for uuid in plan.changed}
+    with reshaping.carrying(tx, before, final, plan.roots) as stuck:
+        reshaper.move(tx, outcome.moves, locked)
+    short = {span.provider for span in stuck}
+    warnings = [w for w in outcome.warnings if w.code != "broken_promise" or w.provider in short]
     inventories.keep_only(
         tx, {n.uuid: n.inventories for o, n in pairs if o.inventories.keys() - n.inventories.keys()}
     )
     trees.remove(tx, leaving)
     providers.bump_generations(tx, (bumped & plan.before.keys()) - leaving.keys())
     tx.changes.reload.update(bumped)
-    return outcome._replace(new_classes=new_classes, new_traits=new_traits)
+    return outcome._replace(new_classes=new_classes, new_traits=new_traits, warnings=warnings)

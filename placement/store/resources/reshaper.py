@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from placement.errors import Invalid
+from placement.errors import Conflict, Invalid
 from placement.model.consumer import Consumer, ConsumerWrite
 from placement.model.declaration import Allocation, Move
 from placement.model.inventory import Inventory
 from placement.model.provider import Provider
 from placement.store import tables as t
-from placement.store.claims import promises
+from placement.store.claims import reshaping
 from placement.store.db.sql import Among
 from placement.store.db.transaction import Transaction
 from placement.store.resources import inventories, providers
@@ -54,11 +54,23 @@ def reshape(
     final = {uuid: new.inventories for uuid, new in wanted.items()}
     for uuid, new_inventories in final.items():
         inventories.expect_valid(uuid, new_inventories)
-    promises.expect_kept(tx, final)
+    before = {
+        uuid: {name: usage.inventory for name, usage in stocks.items()}
+        for uuid, stocks in inventories.read(tx, reshaped.values()).items()
+    }
+    roots = {uuid: provider.root_uuid for uuid, provider in reshaped.items()}
     # Each of these three steps raises generations, and clients see the sum.
     inventories.put(tx, final)
     providers.bump_generations(tx, [uuid for uuid in final if final[uuid]])
-    allocations.apply(tx, writes, current)
+    with reshaping.carrying(tx, before, final, roots) as stuck:
+        allocations.apply(tx, writes, current)
+    for span in stuck:
+        raise Conflict(
+            f"Inventory for '{span.resource_class}' on resource provider '{span.provider}' in use: "
+            f"{span.amount} are promised to claim {span.rank.claim}, and no provider of the tree "
+            "would have room for that. Move or release the claim first.",
+            "inventory.inuse",
+        )
     inventories.keep_only(tx, final)
     providers.bump_generations(tx, final)
 

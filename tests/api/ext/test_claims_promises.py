@@ -199,22 +199,9 @@ def test_promised_inventory_cannot_be_removed_or_reshaped_away(cloud):
     host = cloud.add_host("cn1", PGPU=8)
     made, card = book(cloud, gpus(8)), cloud.add_host(parent=host)
 
-    def reshape(on_host, status):
-        stock = {
-            host: {"PGPU": {"total": on_host}} if on_host else {},
-            card: {"PGPU": {"total": 4}},
-        }
-        inventories = {
-            uuid: {"inventories": each, "resource_provider_generation": cloud.generation(uuid)}
-            for uuid, each in stock.items()
-        }
-        return cloud.post(
-            "/reshaper", {"inventories": inventories, "allocations": {}}, status=status
-        )
-
-    assert made.json["uuid"] in reshape(0, 409).detail
-    assert "promised" in reshape(4, 409).detail
-    reshape(8, 204)
+    assert made.json["uuid"] in reshape(cloud, {host: 0, card: 4}, status=409).detail
+    assert "promised" in reshape(cloud, {host: 4, card: 4}, status=409).detail
+    reshape(cloud, {host: 8, card: 4})
     cloud.delete(f"/resource_providers/{card}")
     cloud.delete(f"/resource_providers/{host}/inventories", status=409)
     cloud.delete(f"/resource_providers/{host}", status=409)
@@ -552,3 +539,84 @@ def test_a_refusal_for_quota_does_not_call_booked_room_held(sqlite_cloud):
     refusal = claim(cloud, gpus(4), project_id="bio", status=409)
 
     assert "at that time it holds or is promised 6 of its 8 PGPU" in refusal.detail
+
+
+def reshape(cloud, totals, allocations=(), status=204):
+    """`allocations` has each consumer's new provider, and its PGPU."""
+    __tracebackhide__ = True
+    inventories = {
+        uuid: {
+            "inventories": {"PGPU": {"total": total}} if total else {},
+            "resource_provider_generation": cloud.generation(uuid),
+        }
+        for uuid, total in totals.items()
+    }
+    written = {
+        uuid: cloud.get(f"/allocations/{uuid}").json
+        | {"allocations": {provider: {"resources": {"PGPU": amount}}}}
+        for uuid, provider, amount in allocations
+    }
+    body = {"inventories": inventories, "allocations": written}
+    return cloud.post("/reshaper", body, status=status)
+
+
+def promised_on(cloud, made):
+    members = cloud.get(path_of(made)).json["members"]
+    return [{u: each["resources"]["PGPU"] for u, each in m["promised"].items()} for m in members]
+
+
+def test_a_reshape_carries_promises_to_where_the_allocations_leave_room(cloud):
+    host = cloud.add_host(PGPU=8)
+    server, booked = cloud.allocate(host, PGPU=3), book(cloud, gpus(4))
+    reserved = reserve(cloud, {host: {"PGPU": 1}})
+    busy, idle = (cloud.add_host(parent=host) for _ in range(2))
+
+    reshape(cloud, {host: 0, busy: 4, idle: 4}, [(server, busy, 3)])
+
+    assert [promised_on(cloud, each) for each in (booked, reserved)] == [[{idle: 4}], [{busy: 1}]]
+    assert cloud.candidates(gpus(1)) == []
+    expect_sound(cloud.database_url)
+    pass_time(cloud.database_url, 2 * HOUR + 1)
+    assert cloud.usages(idle) == {"PGPU": 4}
+
+
+def test_a_reshape_may_shrink_a_provider_to_its_promises_as_its_users_leave(sqlite_cloud):
+    cloud = sqlite_cloud
+    host = cloud.add_host(PGPU=8)
+    server, booked = cloud.allocate(host, PGPU=4), book(cloud, gpus(4))
+    card, stranger = cloud.add_host(parent=host), cloud.add_host()
+    refused = reshape(cloud, {host: 0, card: 4, stranger: 4}, [(server, card, 4)], status=409)
+    assert booked.json["uuid"] in refused.detail
+
+    reshape(cloud, {host: 4, card: 4}, [(server, card, 4)])
+
+    assert promised_on(cloud, booked) == [{host: 4}]
+
+
+def test_named_room_follows_the_servers_that_it_has_lent_to(cloud):
+    host = cloud.add_host(PGPU=4)
+    named = claim(cloud, gpus(4), name="lab", duration=HOUR)
+    server = cloud.allocate(host, PGPU=1)
+    idle, busy = (cloud.add_host(parent=host) for _ in range(2))
+
+    reshape(cloud, {host: 0, idle: 4, busy: 4}, [(server, busy, 1)])
+
+    assert promised_on(cloud, named) == [{busy: 3}]
+    cloud.delete(f"/allocations/{server}")
+    assert promised_on(cloud, named) == [{busy: 4}]
+    expect_sound(cloud.database_url)
+
+
+@pytest.mark.parametrize("left", [None, 2])
+def test_an_apply_carries_a_booking_along_with_the_job_that_ends_before_it(cloud, left):
+    cloud.add_host("cn1", PGPU=8)
+    claim(cloud, gpus(8), duration=HOUR)
+    booked = book(cloud, gpus(8))
+    card = {"name": "cn1_card", "inventories": {"PGPU": 8}}
+    host = {"name": "cn1", "inventories": {"PGPU": left}, "children": [card]}
+
+    assert cloud.post("/ext/apply", {"providers": [host]}).json["warnings"] == []
+
+    (card,) = cloud.get("/resource_providers?name=cn1_card").json["resource_providers"]
+    assert promised_on(cloud, booked) == [{card["uuid"]: 8}]
+    expect_sound(cloud.database_url)
