@@ -6,28 +6,39 @@ Each request goes to a worker of its own, so the peak is that request's, with th
 in `benchmarks.claims`. Exits 1 if a worker passes 1 GB.
 """
 
+import functools
 import os
 import sys
 
-from benchmarks import harness
+from benchmarks import advice, harness
+from benchmarks.plans import questions
 from placement.api.standard.allocation_bodies import MOST_AMOUNTS
 from placement.model.limits import Limits
+from placement.model.roll import MOST_HOSTS, MOST_REASON_BYTES
 from tests.support import machine
 from tests.support.cloud import ANY_STATUS, allocation_body, new_uuid
 from tests.support.following import cursor_of
 
 LIMITS = Limits()
 LONG_CLASS = "CUSTOM_" + "C" * 248
+# One such character makes Python keep a whole text at four bytes a character.
+WIDE = "\N{ROCKET}"
+FULL_HOSTS = {
+    "names": "cn[1-59000]",
+    "inventories": {"VCPU": 64, "MEMORY_MB": 2**18, "DISK_GB": 2000},
+    "traits": [f"CUSTOM_{n}" for n in range(4)],
+}
+BARE_HOSTS = {"names": f"cn[1-{LIMITS.max_apply_size // 9}]", "traits": ["CUSTOM_A"]}
+
+
+@functools.cache
+def synced_cloud():
+    return advice.Cloud(10_000)
 
 
 def apply(server):
-    host = {
-        "names": "cn[1-59000]",
-        "inventories": {"VCPU": 64, "MEMORY_MB": 2**18, "DISK_GB": 2000},
-        "traits": [f"CUSTOM_{n}" for n in range(4)],
-    }
     cursor = cursor_of(server)
-    yield "POST", "/ext/apply", {"providers": [host]}
+    yield "POST", "/ext/apply", {"providers": [FULL_HOSTS]}
     for path in (f"/ext/events?after={cursor}", "/resource_providers", "/ext/hosts?limit=1000"):
         yield "GET", path, None
     yield "GET", "/metrics?per_provider=true", None
@@ -55,8 +66,8 @@ def spread(server):
 
 def bare(server):
     """The same for an apply."""
-    cursor, count = cursor_of(server), LIMITS.max_apply_size // 9
-    yield "POST", "/ext/apply", {"providers": [{"names": f"cn[1-{count}]", "traits": ["CUSTOM_A"]}]}
+    cursor = cursor_of(server)
+    yield "POST", "/ext/apply", {"providers": [BARE_HOSTS]}
     yield "GET", f"/ext/events?after={cursor}", None
 
 
@@ -81,8 +92,79 @@ def flavors(server):
     yield "GET", "/metrics", None
 
 
+def owners(server):
+    """The same with the longest names, where each event has both a `before` and an `after`."""
+    hosts = [server.add_host(str(n).ljust(200, WIDE), VCPU=2**30) for n in range(100)]
+    consumers = [new_uuid() for _ in range(MOST_AMOUNTS // len(hosts))]
+    for generation, owner in ((None, "a" * 255), (1, "b" * 254 + WIDE)):
+        body = allocation_body({host: {"VCPU": 1} for host in hosts})
+        body |= {"project_id": owner, "user_id": owner, "consumer_generation": generation}
+        cursor = cursor_of(server)
+        yield "POST", "/allocations", dict.fromkeys(consumers, body)
+    yield "GET", f"/ext/events?after={cursor}", None
+
+
+def what_if(server):
+    server.put("/ext/flavors/small", {"query": "resources=VCPU:1"})
+    add = [{"query": "resources=VCPU:1,MEMORY_MB:1,DISK_GB:1", "count": 50_000}]
+    yield "POST", "/ext/what_if", {"providers": [FULL_HOSTS], "add": add, "show_places": True}
+    yield "POST", "/ext/what_if", {"providers": [BARE_HOSTS]}
+
+
+def rolls(server):
+    runner, names = new_uuid(), [f"{WIDE}{n:0254}" for n in range(MOST_HOSTS)]
+    hosts = [{"name": name, "uuid": runner} for name in names]
+    yield "PUT", "/ext/rolls/all", {"runner": runner, "run_by": "ada", "hosts": hosts}
+    failed = {"state": "failed", "reason": WIDE + "r" * (MOST_REASON_BYTES // MOST_HOSTS - 4)}
+    for start in range(0, len(names), 2000):
+        progress = dict.fromkeys(names[start : start + 2000], failed)
+        server.post("/ext/rolls/all", {"runner": runner, "hosts": progress})
+    for path in ("/ext/rolls/all", "/ext/rolls", "/metrics"):
+        yield "GET", path, None
+
+
+def facts(server):
+    """Nearly as many values and bytes as a body may have."""
+    server.add_host(VCPU=8)
+    specs = {f"{n:08}": "value" * 2 for n in range(240)}
+    flavors = {str(n): {"vcpus": 1, "ram": 1, "extra_specs": specs} for n in range(10_000)}
+    uuid, fact = new_uuid(), {"name": "", "status": "", "project": "", "flavor": "0", "image": ""}
+    given = {"flavors": flavors, "servers": {uuid: fact}}
+    yield "POST", "/ext/nova/facts", given
+    yield "POST", "/ext/nova/explain", {"server": uuid, "facts": given}
+    keys = "&".join(f"with_key={key}" for key in flavors)
+    for query in ("", keys):
+        yield "GET", f"/ext/nova/facts?kind=flavors&limit=1000&{query}", None
+
+
+def plans(server):
+    """At 10,000 hosts, with all that Nova says of them and of their servers."""
+    world = synced_cloud().world
+    names = [host.name for host in world.hosts]
+    # The last question of each route is its largest.
+    for path, body in {path: body for *_, path, body in questions(world)}.items():
+        yield "GET" if body is None else "POST", path, body
+    yield "POST", "/ext/drain", {"from": {"hosts": names[:1500]}}
+    yield "POST", "/ext/roll", {"turns": [names[n : n + 500] for n in range(0, len(names), 500)]}
+    gone = {"select": {"hosts": ["*[0-4]"]}, "absent": True}
+    yield "POST", "/ext/what_if", {"providers": [gone], "show_places": True}
+
+
 def main():
-    cases = {each.__name__: each for each in (apply, bare, allocations, spread, searches, flavors)}
+    every = (
+        apply,
+        bare,
+        allocations,
+        spread,
+        owners,
+        searches,
+        flavors,
+        what_if,
+        rolls,
+        facts,
+        plans,
+    )
+    cases = {each.__name__: each for each in every}
     parser = harness.parser(__doc__)
     harness.add_db(parser, "sqlite")
     parser.add_argument("--only", nargs="+", choices=cases, default=list(cases))
@@ -91,7 +173,10 @@ def main():
     machine.PATIENCE_SECONDS = 900
     with harness.database(options.db) as engine:
         for name in options.only:
-            url = engine.create_database()
+            if name == "plans":
+                url = advice.load(engine, synced_cloud(), machine.SCRIPTS, with_facts=True)
+            else:
+                url = engine.create_database()
             with harness.serve(url) as builder:
                 for method, path, body in cases[name](builder):
                     with harness.serve(url) as server:

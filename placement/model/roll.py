@@ -8,6 +8,9 @@ LEASE_SECONDS = 10.0
 """A runner that has been silent for so long may be replaced."""
 LONGEST_ROLL_NAME = 100
 LONGEST_REASON = 2000
+MOST_HOSTS = 100_000
+MOST_REASON_BYTES = 32 * 2**20
+"""Of all the hosts of one roll."""
 
 
 class RollState(StrEnum):

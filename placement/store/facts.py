@@ -75,8 +75,13 @@ def news(tx: Transaction, kinds: Collection[str], known: State) -> News:
     return News(now, {kind: each for kind, each in found.items() if each}, not since)
 
 
-def page(tx: Transaction, kind: str, after: str, most: int) -> list[tuple[str, Any]]:
+def page(
+    tx: Transaction, kind: str, after: str, most: int, keys: Collection[str] = ()
+) -> list[tuple[str, Any]]:
+    """With `keys`, only of those."""
     query = _PRESENT.where(_F.name > after).order_by(_F.name).params(wanted=kind)
+    if keys:
+        query = query.where(_F.name.in_(sorted(keys)))
     return page_of(tx, query, most, lambda key, text: (key, orjson.loads(text)))
 
 

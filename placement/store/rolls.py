@@ -1,5 +1,6 @@
 """The progress of rolls. One runner at a time writes it, under a lease."""
 
+import itertools
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,10 +8,20 @@ from typing import Any
 from sqlalchemy import bindparam, func, literal_column, select
 
 from placement.errors import Conflict, Invalid, NotFound, listed, quoted
+from placement.model import limits
 from placement.model.names import is_storable
-from placement.model.roll import LEASE_SECONDS, OUT, HostState, Roll, RollHost, RollState
+from placement.model.roll import (
+    LEASE_SECONDS,
+    MOST_HOSTS,
+    MOST_REASON_BYTES,
+    OUT,
+    HostState,
+    Roll,
+    RollHost,
+    RollState,
+)
 from placement.store import tables as t
-from placement.store.db.sql import Among
+from placement.store.db.sql import Among, Size
 from placement.store.db.statements import Delete, Insert, Update
 from placement.store.db.transaction import Event, Transaction
 
@@ -21,7 +32,14 @@ _HOSTS = select(_H.roll, *(_H[name] for name in RollHost._fields)).order_by(_H.p
 _HOSTS_OF = _HOSTS.where(_H.roll == bindparam("roll"))
 _HOSTS_CALLED = _HOSTS_OF.where(Among(_H.name))
 _HOSTS_OUT = _HOSTS.where(Among(_H.roll), _H.state.in_(sorted(map(str, OUT))))
-_COUNTS = select(_H.roll, _H.state, func.count()).where(Among(_H.roll)).group_by(_H.roll, _H.state)
+_TEXT_BYTES = func.sum(Size(_H.name) + func.coalesce(Size(_H.reason), 0))
+_COUNTS = (
+    select(_H.roll, _H.state, func.count(), _TEXT_BYTES)
+    .where(Among(_H.roll))
+    .group_by(_H.roll, _H.state)
+)
+_REASON_BYTES = select(func.sum(Size(_H.reason))).where(_H.roll == bindparam("roll"))
+_BYTES_PER_HOST = 100
 # As in `statements.Lock`, only a real change of the row excludes another Galera node.
 _LOCK = (
     t.rolls.update()
@@ -37,16 +55,25 @@ _DELETE_HOSTS = t.roll_hosts.delete().where(_H.roll == bindparam("wanted"))
 
 
 def in_order(tx: Transaction, after: str = "", most: int | None = None) -> list[Roll]:
-    """Each with only the hosts that are out."""
+    """Each with only the hosts that are out. It may be a `ShortPage`."""
     rows = tx.rows(_ALL.where(_R.name > after).limit(most))
     names = [row.name for row in rows]
     counts: dict[str, Counter[HostState]] = {name: Counter() for name in names}
-    for name, state, count in tx.rows_among(_COUNTS, names):
+    sizes = dict.fromkeys(names, 0)
+    for name, state, count, size in tx.rows_among(_COUNTS, names):
         counts[name][HostState(state)] = count
-    out: dict[str, list[RollHost]] = {name: [] for name in names}
-    for host in tx.rows_among(_HOSTS_OUT, names):
+        sizes[name] += size + count * _BYTES_PER_HOST if state in OUT else 0
+    length = 1 + sum(total < limits.PAGE_BYTES for total in itertools.accumulate(sizes.values()))
+    out: dict[str, list[RollHost]] = {name: [] for name in names[:length]}
+    for host in tx.rows_among(_HOSTS_OUT, out):
         out[host.roll].append(_host(host))
-    return [_roll(tx, row, counts[row.name], out[row.name]) for row in rows]
+    found = [_roll(tx, row, counts[row.name], out[row.name]) for row in rows[:length]]
+    return limits.ShortPage(found) if length < len(rows) else found
+
+
+def without_hosts(tx: Transaction) -> list[Roll]:
+    """All of them, with neither hosts nor counts."""
+    return [_roll(tx, row, Counter(), []) for row in tx.rows(_ALL)]
 
 
 def get(tx: Transaction, name: str) -> Roll:
@@ -75,6 +102,9 @@ def start(tx: Transaction, name: str, runner: str, run_by: str, hosts: Sequence[
         _INSERT(tx, [(name, 0, tx.now, *run)])
     known = {host.name for host in begun}
     every = [*begun, *(host for host in hosts if host.name not in known)]
+    if len(every) > MOST_HOSTS:
+        detail = f"The roll would have {len(every):,} hosts, and the most is {MOST_HOSTS:,}."
+        raise Invalid(detail, "limit.exceeded")
     rows = [
         (name, n, h.name, h.uuid, h.state.value, h.reason, h.moves) for n, h in enumerate(every)
     ]
@@ -104,6 +134,10 @@ def record(
     _UPDATE(tx, [(name, state.value, reason, runner, row.run_by, tx.now)])
     rows = [(name, key, new["state"], new["reason"], new["moves"]) for key, new in hosts.items()]
     _UPDATE_HOSTS(tx, rows)
+    is_longer = any(new["reason"] for new in hosts.values())
+    if is_longer and tx.rows(_REASON_BYTES, roll=name)[0][0] > MOST_REASON_BYTES:
+        detail = f"The reasons of one roll's hosts may have {MOST_REASON_BYTES:,} bytes together."
+        raise Invalid(detail, "limit.exceeded")
     for key, new in hosts.items():
         before = {"name": name, "host": key, "state": stored[key].state}
         tx.events.append(Event("roll.update", before, {**before, **new}, stored[key].uuid))

@@ -13,6 +13,8 @@ from placement.store.tables import claims, history
 
 # On average a pruning follows this many events, and removes up to four times as many.
 _EVENTS_PER_PRUNING = 500
+# Each repeats its owner's names, so as text they can be many times the size of the request.
+_EVENTS_AT_ONCE = 5000
 
 _INSERT = Insert(
     history,
@@ -30,13 +32,15 @@ _AGEING = [
 
 def append(tx: Transaction, kept_seconds: float) -> None:
     stamp = (tx.now, tx.token, *current_author.get())
-    rows = [
-        (*stamp, action, provider, consumer, orjson.dumps({"before": old, "after": new}).decode())
-        for action, old, new, provider, consumer in tx.events
-    ]
-    _INSERT(tx, rows)
-    if kept_seconds and random.randrange(_EVENTS_PER_PRUNING) < len(rows):
-        prune(tx, tx.now - kept_seconds, 4 * max(len(rows), _EVENTS_PER_PRUNING))
+    count = len(tx.events)
+    for start in range(0, count, _EVENTS_AT_ONCE):
+        rows = [
+            (*stamp, action, provider, uuid, orjson.dumps({"before": old, "after": new}).decode())
+            for action, old, new, provider, uuid in tx.events[start : start + _EVENTS_AT_ONCE]
+        ]
+        _INSERT(tx, rows)
+    if kept_seconds and random.randrange(_EVENTS_PER_PRUNING) < count:
+        prune(tx, tx.now - kept_seconds, 4 * max(count, _EVENTS_PER_PRUNING))
 
 
 def prune(tx: Transaction, before: float, most: int) -> None:

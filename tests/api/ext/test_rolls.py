@@ -82,3 +82,31 @@ def test_a_gauge_tells_of_a_roll_that_has_stopped(sqlite_cloud: LocalCloud) -> N
     fall_silent(sqlite_cloud)
 
     assert b'placement_roll_stopped{roll="kernel"} 1' in sqlite_cloud.get("/metrics").body
+
+
+def test_a_roll_cannot_outgrow_its_limits_over_several_requests(cloud: Cloud, monkeypatch) -> None:
+    monkeypatch.setattr("placement.store.rolls.MOST_HOSTS", 2)
+    monkeypatch.setattr("placement.store.rolls.MOST_REASON_BYTES", 100)
+    runner = start(cloud, "a", "b")
+
+    def fail(host, status):
+        hosts = {host: {"state": "failed", "reason": "é" * 30}}
+        return cloud.post(ROLL, {"runner": runner, "hosts": hosts}, status=status)
+
+    fail("a", 204)
+    assert fail("b", 400).error_code == "placement.limit.exceeded"
+    fall_silent(cloud)
+    start(cloud, "c", "d", status=400)
+    assert [host["state"] for host in cloud.get(ROLL).json["hosts"]] == ["failed", "pending"]
+
+
+def test_a_page_of_rolls_ends_early_if_many_hosts_are_out(cloud: Cloud, monkeypatch) -> None:
+    monkeypatch.setattr("placement.model.limits.PAGE_BYTES", 150)
+    record(cloud, start(cloud, "a", "b"), a="failed", b="failed")
+    for name in ("bios", "later"):
+        start(cloud, "a", path=f"/ext/rolls/{name}")
+
+    page = cloud.get("/ext/rolls").json
+
+    assert [roll["name"] for roll in page["rolls"]] == ["bios", "kernel"]
+    assert [roll["name"] for roll in cloud.get(page["next"]).json["rolls"]] == ["later"]
