@@ -3,7 +3,8 @@
 Two racks of four hosts have 64 GPUs. Jobs of 1, 2 or 4 GPUs on one host, and gangs of a whole rack,
 last half an hour to four hours, and ask for 90% of the cloud. They wait in the service's queue, on
 a clock that the benchmark moves, and wake in a random order. EASY is simulated with several ways of
-breaking ties between hosts, since those alone change the waits.
+breaking ties between hosts, since those alone change a run's waits by a tenth. So the verdict is on
+the mean of several streams.
 """
 
 import math
@@ -158,12 +159,8 @@ def figures(jobs, starts):
     return work / (WHOLE * last), statistics.mean(waits), max(waits)
 
 
-def main():
-    parser = harness.parser(__doc__)
-    parser.add_argument("--jobs", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    jobs = stream(options.jobs, Random(options.seed))
+def compared(jobs):
+    """Our figures, and for each those of EASY's runs."""
     with (
         tempfile.TemporaryDirectory() as folder,
         StoppedClock().installed() as clock,
@@ -175,17 +172,25 @@ def main():
         cloud.close()
     if len(starts) < len(jobs):
         raise SystemExit(f"{len(jobs) - len(starts)} jobs never started")
-    ours = figures(jobs, starts)
     easy = [figures(jobs, replay(jobs, Easy(Random(n)))) for n in range(EASY_RUNS)]
-    print(f"{len(jobs)} jobs, of which {sum(job.gpus == GANG for job in jobs)} are gangs")
-    ratios = []
-    for label, own, runs in zip(
-        ("use", "gangs' mean wait", "longest"), ours, zip(*easy, strict=True), strict=True
-    ):
-        ratios.append(own / statistics.mean(runs))
-        spread = f"{statistics.mean(runs):.3f} ({min(runs):.3f} to {max(runs):.3f})"
-        print(f"{label:17} ours {own:.3f}, EASY {spread}, ratio {ratios[-1]:.2f}")
-    return ratios[0] < 1 - TOLERANCE or ratios[1] > 1 + TOLERANCE
+    return zip(figures(jobs, starts), zip(*easy, strict=True), strict=True)
+
+
+def main():
+    parser = harness.parser(__doc__)
+    parser.add_argument("--jobs", type=int, default=400)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
+    options, ratios = parser.parse_args(), {"use": [], "gangs' mean wait": [], "longest": []}
+    for seed in options.seeds:
+        jobs = stream(options.jobs, Random(seed))
+        print(f"seed {seed}: {len(jobs)} jobs, {sum(job.gpus == GANG for job in jobs)} gangs")
+        for (label, found), (own, runs) in zip(ratios.items(), compared(jobs), strict=True):
+            found.append(own / statistics.mean(runs))
+            spread = f"{statistics.mean(runs):.3f} ({min(runs):.3f} to {max(runs):.3f})"
+            print(f"  {label:17} ours {own:.3f}, EASY {spread}, ratio {found[-1]:.2f}", flush=True)
+    use, wait, longest = map(statistics.mean, ratios.values())
+    print(f"mean ratios: use {use:.2f}, gangs' mean wait {wait:.2f}, longest {longest:.2f}")
+    return use < 1 - TOLERANCE or wait > 1 + TOLERANCE
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from placement.errors import Invalid
 from placement.model.consumer import Allocations
 from placement.model.queries.query import Query
-from placement.model.rules import ConsumerGroup
+from placement.model.rules import ConsumerGroup, Workload
 
 MOST_MEMBERS = 1000
 LONGEST_TTL = 366 * 24 * 3600
@@ -104,6 +104,8 @@ class ClaimRequest:
     start: float | None = None
     name: str | None = None
     """With it the room stays a promise, for the project's standard writes to take from."""
+    workloads: Mapping[str, Workload] = field(default_factory=dict)
+    """Of a move, once they have been read: the movers, and the other members of their groups."""
 
     @property
     def is_plain(self) -> bool:
@@ -125,8 +127,18 @@ class ClaimRequest:
         return amounts
 
     @property
+    def movers(self) -> dict[str, Workload]:
+        moving = (member.consumer for member in self.members) if self.workloads else ()
+        return {uuid: self.workloads[uuid] for uuid in moving}
+
+    @property
+    def held(self) -> Allocations:
+        """What its movers hold together."""
+        return total(*(mover.allocations for mover in self.movers.values()))
+
+    @property
     def classes(self) -> frozenset[str]:
-        return frozenset(self.amounts)
+        return frozenset(self.amounts).union(*self.held.values())
 
     def promised_period(self, start: float | None, now: float) -> tuple[float, float]:
         """Of a claim in the queue. With no known start, nobody can be sure not to delay it."""

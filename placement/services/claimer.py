@@ -5,7 +5,7 @@ import dataclasses
 import itertools
 import math
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from placement import engine
@@ -26,7 +26,7 @@ from placement.model.limits import Budget, Limits
 from placement.model.names import SHARING_TRAIT
 from placement.model.promises import LAST, Outlook, Rank, Waiter
 from placement.model.provider import ProviderState
-from placement.model.rules import held_by_class
+from placement.model.rules import Workload, held_by_class
 from placement.services.mirror import Mirror
 from placement.store.claims import commit, promises
 from placement.store.claims.commit import Made
@@ -117,6 +117,21 @@ class Claimer:
                     raise refusal or too_busy()
         return (self._database.dry_run if dry_run else self._database.write)(commit.repeat, request)
 
+    def described(
+        self, index: engine.Index, move: ClaimRequest, stored: Mapping[str, Workload]
+    ) -> ClaimRequest:
+        """With its workloads, and all that Nova adds to them."""
+        return dataclasses.replace(move, workloads=self._mirror.facts.workloads(index, stored))
+
+    def as_of(self, index: engine.Index, waiters: Iterable[Waiter]) -> list[Waiter]:
+        """As the engine needs them. A move that has just been reshaped is left out this once."""
+        return [
+            w._replace(request=self.described(index, w.request, stored)) if stored else w
+            for w in waiters
+            if not (stored := w.request.workloads)
+            or not not_indexed(index, (each.allocations for each in stored.values()))
+        ]
+
     def _read_basis(self, request: ClaimRequest) -> Basis:
         return self._database.read(commit.read_basis, request)
 
@@ -131,11 +146,14 @@ class Claimer:
         basis = proposer.basis
         held = [each.allocations for each in basis.workloads.values()]
         with self._mirror.advising(proposer.request.strategy) as index:
-            basis = basis._replace(workloads=self._mirror.facts.workloads(index, basis.workloads))
             if missing := not_indexed(index, [*held, basis.room.whole if basis.room else {}]):
                 return None, {uuid: index.find(uuid) for uuid in missing}
+            if basis.workloads:
+                request = self.described(index, proposer.request, basis.workloads)
+                proposer = dataclasses.replace(proposer, request=request)
+            line = line and line._replace(ahead=self.as_of(index, line.ahead))
             try:
-                proposal = dataclasses.replace(proposer, basis=basis).propose(index, explain, line)
+                proposal = proposer.propose(index, explain, line)
             except (Invalid, TooComplex) as error:
                 return error, {}
             members = proposal.members if isinstance(proposal, Proposal) else []
@@ -183,17 +201,9 @@ class _Proposer:
             return self._as_named(index)
         if self.basis.room:
             return _answer(self._as_many_as_fit(index, explain))
-        if request.kind is Kind.MOVE:
-            answer = self._as_many_as_fit(self._for_movers(index), explain)
-            if isinstance(answer, Proposal):
-                return answer
-            is_promised_away = explain and self._fits_but_for_promises(
-                index, Outlook(0), (0, math.inf)
-            )
-            return Refused(answer, is_promised_away=is_promised_away)
-        if request.start is None and not line:
+        if request.start is None and not line and not self.basis.promised:
             # The index shows what is free for ever. Only if that is too little do spans matter.
-            is_final = not (request.duration or index.has_promises(request.classes))
+            is_final = self._period(0)[1] == math.inf and not index.has_promises(request.classes)
             answer = self._as_many_as_fit(index, explain and is_final)
             if is_final or self._is_whole(answer):
                 return _answer(answer)
@@ -205,7 +215,8 @@ class _Proposer:
         request, rank = self.request, line.rank if line else Rank.of_request(self.request)
         ahead = line.ahead if line else ()
         classes = request.classes.union(*(waiter.request.classes for waiter in ahead))
-        outlook = self._outlook(classes, queue_only=not (request.duration or line))
+        is_timed = self.basis.promised or self._period(0)[1] < math.inf
+        outlook = self.database.read(promises.outlook, classes, not (is_timed or line))
         timeline = engine.Timeline(index, outlook, rank, self.budget)
         start = max(request.start or outlook.now, outlook.now)
         if request.start == EARLIEST and (first := self._earliest(timeline, start)):
@@ -216,11 +227,12 @@ class _Proposer:
             gaps = timeline.below_peak(start, request.end_after(start))
             if isinstance(found := self._place(gaps, len(request.members), False), Proposal):
                 return found._replace(starts_at=start)
-        answer = self._as_many_as_fit(timeline.during(start, request.end_after(start)), explain)
+        period = self._period(start)
+        answer = self._as_many_as_fit(timeline.during(*period), explain)
         fitted = isinstance(answer, Proposal)
         if fitted and ahead:
             left = engine.Line(index, self.limits).left_over(
-                outlook, Waiter(rank, "", request), ahead
+                outlook, Waiter(rank, "", request), ahead, period
             )
             answer = self._as_many_as_fit(left, explain)
         if isinstance(answer, Proposal):
@@ -231,15 +243,13 @@ class _Proposer:
                 earliest = self._earliest(timeline, start)
         is_promised_away = False
         if explain and not fitted:
-            period = start, request.end_after(start)
             is_promised_away = self._fits_but_for_promises(index, outlook, period)
         return Refused(answer, earliest, fitted, is_promised_away)
 
     def _fits_but_for_promises(
         self, index: engine.Index, outlook: Outlook, period: tuple[float, float]
     ) -> bool:
-        held = (held_by_class(each.allocations) for each in self.basis.workloads.values())
-        classes = self.request.classes.union(*held)
+        classes = self.request.classes
         in_use = outlook._replace(spans=[span for span in outlook.spans if not span.is_promise])
         if len(in_use.spans) == len(outlook.spans) and not index.has_promises(classes):
             return False
@@ -265,22 +275,17 @@ class _Proposer:
         start = found.starts_at if found else None
         return start if start and start <= timeline.now + LONGEST_TTL else None
 
-    def _for_movers(self, index: engine.Index) -> engine.Index:
-        """Movers that all have ends need room only until the last of those."""
+    def _period(self, start: float) -> tuple[float, float]:
+        """For which it needs room. Movers that all have ends need it only until the last."""
+        if self.request.kind is not Kind.MOVE:
+            return start, self.request.end_after(start)
         booked = {span.consumer: span for span in self.basis.promised}
         starts, ends = [], []
         for uuid in (member.consumer for member in self.request.members):
             span, consumer = booked.get(uuid), self.basis.consumers.get(uuid)
             starts.append(span.starts_at if span else 0)
             ends.append(span.ends_at if span else (consumer and consumer.ends_at) or math.inf)
-        if not booked and max(ends) == math.inf:
-            return index
-        held = (held_by_class(each.allocations) for each in self.basis.workloads.values())
-        outlook = self._outlook(self.request.classes.union(*held))
-        return engine.Timeline(index, outlook, LAST, self.budget).during(min(starts), max(ends))
-
-    def _outlook(self, classes: Collection[str], queue_only: bool = False) -> Outlook:
-        return self.database.read(promises.outlook, classes, queue_only)
+        return max(start, min(starts)), max(ends)
 
     def _as_named(self, index: engine.Index) -> Proposal | Refused:
         members = []
@@ -322,7 +327,7 @@ class _Proposer:
         """The first so many members."""
         first = dataclasses.replace(self.request, members=self.request.members[:count])
         room = self.basis.room.whole if self.basis.room else None
-        given = first, self.basis.workloads, room, self.limits, self.budget, self.leeway
+        given = first, room, self.limits, self.budget, self.leeway
         return engine.place_claim(index, *given, explain=explain)
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from placement import engine
 from placement.errors import Conflict, TooComplex
-from placement.model.claim import Claim, ClaimRequest, Proposal, State
+from placement.model.claim import Claim, ClaimRequest, Kind, Proposal, State
 from placement.model.limits import Limits
-from placement.model.promises import Outlook, Rank, Waiter
+from placement.model.promises import LAST, Outlook, Rank, Waiter
 from placement.services.claimer import Claimer, InLine, Refused
 from placement.services.following import News
 from placement.services.mirror import Mirror
@@ -117,7 +117,7 @@ class Wait:
     def attempt(self, *, explain: bool = False) -> Made | None:
         self._lacks_only_room = False
         request, standing, line = self._request, None, None
-        if request.is_plain and not self._dry_run:
+        if not self._dry_run:
             standing = self._queue.database.read(_standing, request)
             line = None if standing.is_alone else InLine(standing.rank, standing.ahead)
         try:
@@ -137,25 +137,38 @@ class Wait:
             self.place = None
             return answer
         is_first_refusal, self.refusal = not isinstance(self.refusal, Refused), answer
-        if request.is_plain:
+        if request.from_claim:
+            # Its room is promised already, to the claim that it draws on.
+            if standing:
+                self._join(standing, None, over_quota=True)
+        else:
             self._take_turn(standing, is_first_refusal)
-            self._lacks_only_room, self._tried_at = not answer.gave_way, time.monotonic()
+            self._lacks_only_room = request.is_plain and not answer.gave_way
+            self._tried_at = time.monotonic()
         return None
 
     def _take_turn(self, standing: _Standing | None, is_first_refusal: bool) -> None:
-        least, turn = self._request.least, engine.Turn(None)
+        least, turn, claimer = self._as_stored().least, engine.Turn(None), self._queue.claimer
         with self._queue.mirror.advising(least.strategy) as index:
-            line = engine.Line(index, self._queue.limits)
-            self.is_in_vain |= is_first_refusal and not line.can_ever_fit(least)
+            waiter = Waiter(standing.rank if standing else LAST, "", least)
+            if not (described := claimer.as_of(index, [waiter])):
+                return
+            waiter, line = described[0], engine.Line(index, self._queue.limits)
+            self.is_in_vain |= is_first_refusal and not line.can_ever_fit(waiter.request)
             if self.is_in_vain or not standing:
                 return
-            waiter, outlook = Waiter(standing.rank, "", least), Outlook(0)
-            if line.is_first(waiter, standing.ahead):
+            ahead, outlook = claimer.as_of(index, standing.ahead), Outlook(0)
+            if line.is_first(waiter, ahead):
                 outlook = self._queue.database.read(promises.outlook, least.classes)
             with contextlib.suppress(TooComplex):
-                turn = line.turn(outlook, waiter, standing.ahead)
+                turn = line.turn(outlook, waiter, ahead)
         self._follows = turn.follows
         self._join(standing, turn.promise, is_unchanged=turn.is_unchanged)
+
+    def _as_stored(self) -> ClaimRequest:
+        if self._request.kind is not Kind.MOVE:
+            return self._request
+        return self._queue.database.read(queue.with_workloads, self._request)
 
     def _join(
         self,
@@ -170,7 +183,7 @@ class Wait:
         is_queued = standing.rank != Rank.of_request(self._request)
         if is_queued and self._written == state and (is_unchanged or not promise):
             return
-        database, request = self._queue.database, self._request
+        database, request = self._queue.database, self._as_stored()
         try:
             self.place = database.write(queue.join, request, promise, over_quota, is_unchanged)
         except Conflict:  # Another promise got there first, and that is news to wake it.
@@ -183,7 +196,8 @@ def _standing(tx: Transaction, request: ClaimRequest) -> _Standing:
     rank = queue.rank_of(request, claim)
     before = [e for e in entries if e.rank < rank and e.rank.claim != request.uuid]
     ahead = queue.waiters(tx, [e for e in before if not e.over_quota], _MOST_SHAPES_AHEAD)
-    assert request.project_id
-    quota = quotas.find(tx, request.project_id, tx.now, request.end_after(tx.now))
+    quota = None
+    if request.is_plain and request.project_id:
+        quota = quotas.find(tx, request.project_id, tx.now, request.end_after(tx.now))
     is_made = bool(claim and claim.state is not State.QUEUED)
     return _Standing(is_made, rank, len(before) + 1, ahead, not entries, quota)

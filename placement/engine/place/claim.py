@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from placement.engine.arrays import as_numbers
 from placement.engine.index.hosts import trees_called
@@ -31,7 +31,6 @@ from placement.model.claim import (
 from placement.model.consumer import Allocations
 from placement.model.explanation import NoFit, Unplaced, Verdict
 from placement.model.limits import Budget, Limits
-from placement.model.rules import Workload
 
 # Avoiding other claims never takes a first proposal beyond the best tenth of the hosts.
 _HOSTS_PER_SPARE = 10
@@ -40,7 +39,6 @@ _HOSTS_PER_SPARE = 10
 def place_claim(
     index: Index,
     request: ClaimRequest,
-    workloads: Mapping[str, Workload],
     reserved: Allocations | None,
     limits: Limits,
     budget: Budget,
@@ -48,12 +46,12 @@ def place_claim(
     *,
     explain: bool = True,
 ) -> Proposal | Unplaced:
-    """`workloads` has the movers and their groups. `reserved` is what the claim must be taken from.
+    """`reserved` is what the claim must be taken from.
 
     To `explain` a refusal costs several times as much as to find it.
     """
     cloud = Scenario(index)
-    movers = Movers(cloud, request.members, workloads, budget) if workloads else None
+    movers = _movers(cloud, request, budget)
     demands = _demands(cloud, request, movers, reserved)
     if reserved is not None:
         cloud = cloud.only(reserved)
@@ -110,6 +108,16 @@ def check_places(index: Index, places: Sequence[Allocations], limits: Limits) ->
                 return Unplaced(number, number, no_fit(placer, demand, limits))
             placer.cloud.take(source.allocations)
     return None
+
+
+def demands_of(cloud: Scenario, request: ClaimRequest, budget: Budget) -> list[Demand]:
+    return _demands(cloud, request, _movers(cloud, request, budget), None)
+
+
+def _movers(cloud: Scenario, request: ClaimRequest, budget: Budget) -> Movers | None:
+    if not request.workloads:
+        return None
+    return Movers(cloud, request.members, request.workloads, budget)
 
 
 def _placed(cloud: Scenario, member: Member, offer: Offer) -> PlacedMember:

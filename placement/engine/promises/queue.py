@@ -13,16 +13,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from placement.engine.arrays import Mask, Numbers, as_numbers
-from placement.engine.index.hosts import is_host, trees_called
+from placement.engine.arrays import Mask, Numbers
+from placement.engine.index.hosts import is_host
 from placement.engine.index.index import Index
-from placement.engine.place.claim import place_claim
-from placement.engine.place.demand import Variant, demand_for
+from placement.engine.place.claim import demands_of, place_claim
 from placement.engine.place.offers import Offers
-from placement.engine.promises.timeline import Timeline
+from placement.engine.promises.timeline import Period, Timeline
 from placement.engine.scenario import Scenario
 from placement.errors import Invalid, TooComplex
-from placement.model.claim import ClaimRequest, Leeway, Proposal, Strategy, total
+from placement.model.claim import ClaimRequest, Leeway, Proposal, Strategy, excess, total
 from placement.model.consumer import Allocations
 from placement.model.limits import Budget, Limits
 from placement.model.promises import Outlook, Span, Waiter, places_of, spans_of
@@ -50,15 +49,17 @@ class Line:
         self._usable: dict[str, Mask] = {}
 
     def can_ever_fit(self, request: ClaimRequest) -> bool:
-        empty = {name: np.zeros_like(self._used(name)) for name in request.classes}
+        empty = {name: self._kept_by(request, name) for name in request.classes}
+        alone = dataclasses.replace(request, workloads=request.movers)
         try:
-            return self._place(self._index.with_loads(empty), request) is not None
+            return self._place(self._index.with_loads(empty), alone) is not None
         except TooComplex:
             return True
 
-    def left_over(self, outlook: Outlook, waiter: Waiter, ahead: Sequence[Waiter]) -> Index:
-        """What it may take now. The promises of those before it stand until they change them."""
-        period = outlook.now, waiter.request.end_after(outlook.now)
+    def left_over(
+        self, outlook: Outlook, waiter: Waiter, ahead: Sequence[Waiter], period: Period
+    ) -> Index:
+        """What it may take. The promises of those before it stand until they change them."""
         tables = [
             Timeline(self._index, each, waiter.rank, self._budget).during(*period).inventory
             for each in (outlook, self._after_turns(outlook, ahead))
@@ -68,9 +69,11 @@ class Line:
 
     def _after_turns(self, outlook: Outlook, ahead: Sequence[Waiter]) -> Outlook:
         """As it will be once each of these has taken what fits now, or else has its promise."""
-        stuck: set[str] = set()
+        # One that has taken its place is no longer before the next, which may then be first.
+        stuck: dict[str, Waiter] = {}
         with contextlib.suppress(TooComplex):
-            for number, (rank, shape, request) in enumerate(ahead):
+            for waiter in ahead:
+                rank, shape, request = waiter
                 if shape in stuck:
                     continue
                 timeline = Timeline(self._index, outlook, rank, self._budget)
@@ -78,9 +81,9 @@ class Line:
                 if place := self._place(now, request):
                     place = place._replace(starts_at=outlook.now)
                 else:
-                    stuck.add(shape)
-                    place = self.turn(outlook, ahead[number], ahead[:number]).promise
-                outlook = self._with_promise(outlook, ahead[number], place)
+                    place = self.turn(outlook, waiter, list(stuck.values())).promise
+                    stuck[shape] = waiter
+                outlook = self._with_promise(outlook, waiter, place)
         return outlook
 
     def is_first(self, waiter: Waiter, ahead: Sequence[Waiter]) -> bool:
@@ -108,7 +111,8 @@ class Line:
         # A place that is as good is kept: one that changed with each tie might never get free.
         kept = total(*places_of(own).values())
         is_good = place and kept and is_same_time and Scenario(view).has_room(kept)
-        return Turn(place, bool(is_good and self._place(self._index, request, kept)), follows)
+        is_unchanged = is_good and self._place(self._index, request, total(kept, request.held))
+        return Turn(place, bool(is_unchanged), follows)
 
     def _nearest_to_free(
         self, outlook: Outlook, waiter: Waiter, closed: Mask
@@ -123,7 +127,8 @@ class Line:
 
         def attempt(shares: int) -> tuple[Index, Proposal | None]:
             loads = {
-                name: promised.inventory.columns(name).used + self._staying(name, shares / _SHARES)
+                name: promised.inventory.columns(name).used
+                + np.maximum(self._staying(name, shares / _SHARES), self._kept_by(request, name))
                 for name in classes
             }
             view = self._index.with_loads(loads, closed)
@@ -150,6 +155,13 @@ class Line:
         used[rows] -= np.clip(to_shed, 0, used[rows]).astype(np.int64)
         return used
 
+    def _kept_by(self, request: ClaimRequest, name: str) -> Numbers:
+        """By row, what its movers hold. That stays in use for as long as it waits."""
+        kept = np.zeros(len(self._used(name)), dtype=np.int64)
+        for uuid, resources in request.held.items():
+            kept[self._index.row_of[uuid]] = resources.get(name, 0)
+        return kept
+
     def _used(self, name: str) -> Numbers:
         """By row, without what is promised."""
         table = self._index.inventory
@@ -175,28 +187,30 @@ class Line:
     def _usable_by(self, waiter: Waiter) -> Mask:
         """The hosts that could serve one of its members, were they empty."""
         if waiter.shape not in self._usable:
-            cloud, members = Scenario(self._index).vacant(), waiter.request.members
+            cloud = Scenario(self._index).vacant()
             usable = np.zeros(len(cloud.forest.roots), dtype=np.bool_)
-            for member in {(m.request and m.request.text, m.hosts): m for m in members}.values():
-                assert member.request
-                open_to_it = demand_for(cloud, member.request).allowed(cloud) & is_host(self._index)
-                if member.hosts is not None:
-                    named = np.zeros_like(usable)
-                    with contextlib.suppress(Invalid):
-                        named[as_numbers(trees_called(self._index, member.hosts, "hosts"))] = True
-                    open_to_it &= named
-                offers = Offers(cloud, Variant(member.request), self._budget)
-                usable |= open_to_it if self._budget.spent else offers.possible(open_to_it)
+            with contextlib.suppress(Invalid):  # As in `_place`.
+                for demand in dict.fromkeys(demands_of(cloud, waiter.request, self._budget)):
+                    allowed = demand.allowed(cloud) & is_host(self._index)
+                    offers = Offers(demand.view_of(cloud), demand.variants[-1], self._budget)
+                    usable |= allowed if self._budget.spent else offers.possible(allowed)
             self._usable[waiter.shape] = usable
         return self._usable[waiter.shape]
 
     def _place(
         self, index: Index, request: ClaimRequest, within: Allocations | None = None
     ) -> Proposal | None:
+        """Each member's place, less what it holds there already."""
         # A claim in the queue may name a host that has been deleted since.
         with contextlib.suppress(Invalid):
             answer = place_claim(
-                index, request, {}, within, self._limits, self._budget, Leeway(), explain=False
+                index, request, within, self._limits, self._budget, Leeway(), explain=False
             )
-            return answer if isinstance(answer, Proposal) else None
+            if isinstance(answer, Proposal):
+                held = {uuid: mover.allocations for uuid, mover in request.movers.items()}
+                members = [
+                    m._replace(allocations=excess(m.allocations, held.get(m.consumer, {})))
+                    for m in answer.members
+                ]
+                return Proposal(members)
         return None

@@ -13,10 +13,9 @@ from placement.model.claim import (
     Kind,
     MemberStatus,
     Proposal,
-    State,
 )
 from placement.model.consumer import Consumer
-from placement.model.promises import LAST, Rank, Standing
+from placement.model.promises import Rank, Standing
 from placement.model.rules import Rules
 from placement.store.claims import (
     booking,
@@ -88,7 +87,10 @@ def commit(tx: Transaction, request: ClaimRequest, proposal: Proposal, basis: Ba
     draft = _drafted(tx, request, proposal, basis)
     claim, rank = draft.claim, _rank(request, found.get(request.uuid))
     if queued := found.get(request.uuid):
-        queue.remove(tx, queued, also_locking={p for m in proposal.members for p in m.allocations})
+        # Consumers are locked before providers, and all providers in one go.
+        places = [each.allocations for each in consumers.lock(tx, _seen(basis)).values()]
+        places += [member.allocations for member in proposal.members]
+        queue.remove(tx, queued, {p for place in places for p in place})
     records.sweep_sometimes(tx)
     _store_claim(tx, request, draft)
     current = _lock_consumers(tx, request, draft, basis)
@@ -133,7 +135,7 @@ def _lock_consumers(
     tx: Transaction, request: ClaimRequest, draft: Draft, basis: Basis
 ) -> dict[str, Consumer]:
     """Those that exist are locked in one order, and must be as the proposal saw them."""
-    seen = {**basis.consumers, **(basis.room.donors if basis.room else {})}
+    seen = _seen(basis)
     if (current := consumers.lock(tx, seen)) != seen:
         raise StaleProposal
     if request.kind is Kind.MOVE:
@@ -145,6 +147,10 @@ def _lock_consumers(
     if consumers.lock_for(tx, fresh):
         raise StaleProposal
     return current
+
+
+def _seen(basis: Basis) -> dict[str, Consumer]:
+    return {**basis.consumers, **(basis.room.donors if basis.room else {})}
 
 
 def _write_places(
@@ -192,8 +198,6 @@ def _save_rules(tx: Transaction, request: ClaimRequest, draft: Draft, basis: Bas
 def _rank(request: ClaimRequest, queued: Claim | None) -> Rank:
     if request.kind is Kind.RESERVATION:
         return Rank(Standing.RESERVED, since=math.inf)
-    if request.kind is Kind.MOVE:
-        return LAST
     return queue.rank_of(request, queued)
 
 
@@ -213,8 +217,7 @@ def _claims_named(request: ClaimRequest) -> list[str]:
 
 def _made_already(request: ClaimRequest, found: Mapping[str, Claim]) -> bool:
     made = found.get(request.uuid)
-    # A place in the queue is not yet a claim, so its project may use the UUID for another body.
-    if not made or (made.state is State.QUEUED and made.project_id == request.project_id):
+    if not made or queue.is_place_for(request, made):
         return False
     if made.request_digest != request.digest:
         raise Conflict(f"Claim {made.uuid} exists, and was made by another body.", "claim.exists")

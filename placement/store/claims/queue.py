@@ -3,16 +3,19 @@
 A place lapses unless a waiting request keeps it up, and then leaves no trace.
 """
 
+import contextlib
+import dataclasses
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import bindparam, func, select
 
-from placement.model.claim import Claim, ClaimRequest, Proposal, State
+from placement.errors import Conflict, Invalid
+from placement.model.claim import Claim, ClaimRequest, Kind, Proposal, State
 from placement.model.promises import Rank, Standing, Waiter, spans_of
 from placement.store import tables as t
-from placement.store.claims import promises, records
-from placement.store.claims.draft import new_claim
+from placement.store.claims import move, promises, records
+from placement.store.claims.draft import Basis, new_claim
 from placement.store.db.sql import Among, Clock
 from placement.store.db.statements import Update
 from placement.store.db.transaction import Transaction
@@ -28,7 +31,7 @@ class Entry(NamedTuple):
     rank: Rank
     shape: str
     over_quota: bool
-    """It waits only for its quota, and holds nothing back."""
+    """It waits only for its quota, or for the claim that it draws on, and holds nothing back."""
 
 
 _C, _R = t.claims.c, t.claim_requests.c
@@ -65,6 +68,13 @@ def rank_of(request: ClaimRequest, stored: Claim | None) -> Rank:
     return Rank.of_request(request)
 
 
+def is_place_for(request: ClaimRequest, stored: Claim) -> bool:
+    """A place is not yet a claim, so its project may use the UUID for another body."""
+    return stored.state is State.QUEUED and (
+        stored.request_digest == request.digest or stored.project_id == request.project_id
+    )
+
+
 def waiters(tx: Transaction, some: Sequence[Entry], most_shapes: int) -> list[Waiter]:
     """These entries with what they ask for, as far as they are of the first so many shapes."""
     first: dict[str, str] = {}
@@ -73,7 +83,20 @@ def waiters(tx: Transaction, some: Sequence[Entry], most_shapes: int) -> list[Wa
             first.setdefault(entry.shape, entry.rank.claim)
     claims = records.find(tx, first.values())
     asked = records.requests(tx, claims.values())
-    return [Waiter(e.rank, e.shape, asked[first[e.shape]]) for e in some if e.shape in first]
+    found: dict[str, ClaimRequest] = {}
+    for shape, uuid in first.items():
+        # A move whose consumer has gone wants nothing, and its own request is about to say so.
+        with contextlib.suppress(Conflict, Invalid):
+            found[shape] = with_workloads(tx, asked[uuid])
+    return [Waiter(e.rank, e.shape, found[e.shape]) for e in some if e.shape in found]
+
+
+def with_workloads(tx: Transaction, request: ClaimRequest) -> ClaimRequest:
+    """A move with its consumers as they are now, and with their owner as its own."""
+    if request.kind is not Kind.MOVE:
+        return request
+    basis = move.read_basis(tx, request, Basis())
+    return dataclasses.replace(request, workloads=basis.workloads, **move._owner(request, basis))
 
 
 def join(
@@ -88,7 +111,7 @@ def join(
     Returns None if it cannot be queued: it has been made or released, or its project has too many.
     """
     claim, now = records.lock_all(tx, [request.uuid]).get(request.uuid), records.now(tx)
-    if claim and (claim.state is not State.QUEUED or claim.project_id != request.project_id):
+    if claim and not is_place_for(request, claim):
         return None
     members = place.members if place else ()
     wanted = {uuid for member in members for uuid in member.allocations}
@@ -133,7 +156,7 @@ def leave(tx: Transaction, claims: Sequence[Claim]) -> None:
 
 def give_up(tx: Transaction, request: ClaimRequest) -> None:
     found = records.lock_all(tx, [request.uuid]).values()
-    leave(tx, [c for c in found if c.state is State.QUEUED and c.project_id == request.project_id])
+    leave(tx, [claim for claim in found if is_place_for(request, claim)])
 
 
 def remove(tx: Transaction, claim: Claim, also_locking: Collection[str] = ()) -> None:

@@ -63,6 +63,7 @@ _SET_MOVES = Update(t.claim_moves, *_MOVE[1:])
 _LABELS = select(t.claim_labels).where(Among(t.claim_labels.c.claim_uuid))
 _INSERT_LABELS = Insert(t.claim_labels, "claim_uuid", "name", "value")
 
+_OF_A_MOVER = ("consumer", "migration", "allow_same_host", "allocations", "lossless")
 _REQUESTS = select(_R.claim_uuid, _R.request).where(Among(_R.claim_uuid))
 _INSERT_REQUEST = Insert(
     t.claim_requests, "claim_uuid", "shape", "request", "in_queue", "over_quota"
@@ -197,7 +198,7 @@ def labels(tx: Transaction, claims: Collection[str]) -> dict[str, dict[str, str]
 
 
 def requests(tx: Transaction, claims: Collection[Claim]) -> dict[str, ClaimRequest]:
-    """By UUID, as `save_request` stored them. Their members are named by number."""
+    """By UUID, as `save_request` stored them. New members are named by number."""
     texts = dict(tx.rows_among(_REQUESTS, [claim.uuid for claim in claims]))
     return {c.uuid: _request(c, orjson.loads(texts[c.uuid])) for c in claims if c.uuid in texts}
 
@@ -207,12 +208,12 @@ def save_request(tx: Transaction, request: ClaimRequest, in_queue: bool = False)
     queries: dict[str, int] = {}
     asked = [
         {
-            "query": queries.setdefault(member.request.text, len(queries)),
+            "query": member.request and queries.setdefault(member.request.text, len(queries)),
             "hosts": member.hosts,
             "avoid_hosts": member.avoid_hosts,
+            "move": member.migration and {key: getattr(member, key) for key in _OF_A_MOVER},
         }
         for member in request.members
-        if member.request
     ]
     group = request.group
     text = orjson.dumps(
@@ -313,7 +314,12 @@ def _request(claim: Claim, stored: Mapping[str, Any]) -> ClaimRequest:
         Request(text, parse_query(split_query(text), sys.maxsize)) for text in stored["queries"]
     ]
     members = [
-        Member(str(n), asked[m["query"]], m["hosts"] and tuple(m["hosts"]), tuple(m["avoid_hosts"]))
+        Member(
+            **(m.get("move") or {"consumer": str(n)}),
+            request=None if m["query"] is None else asked[m["query"]],
+            hosts=m["hosts"] and tuple(m["hosts"]),
+            avoid_hosts=tuple(m["avoid_hosts"]),
+        )
         for n, m in enumerate(stored["members"])
     ]
     group = None
@@ -324,7 +330,7 @@ def _request(claim: Claim, stored: Mapping[str, Any]) -> ClaimRequest:
         )
     return ClaimRequest(
         *(claim.uuid, claim.request_digest, members, Strategy(stored["strategy"])),
-        *(claim.project_id, claim.user_id, claim.consumer_type),
+        *(claim.project_id, claim.user_id, claim.consumer_type, claim.kind),
         group=group,
         priority=claim.priority,
         duration=stored["duration"],

@@ -27,6 +27,7 @@ from placement.store.usage import consumers
 MEMBERS_PER_PAGE = 10_000
 BYTES_PER_PAGE = 16 * 2**20
 
+_PROMISING = (Kind.RESERVATION, Kind.BOOKING)
 _C, _M, _P = t.claims.c, t.claim_members.c, t.providers.c
 _ROOTS = t.providers.alias("roots")
 _SHARERS = (
@@ -142,8 +143,8 @@ class _Present:
         hosts = {member.host_uuid for members in placed.values() for member in members}
         self._names = dict(tx.rows_among(_HOST_NAMES, hosts))
 
-        promising = [c for c in alive if c.kind is not Kind.NEW or c.state is State.QUEUED]
-        spans = promises.of_claims(tx, [c.uuid for c in promising if c.kind is not Kind.MOVE])
+        promising = [c for c in alive if c.kind in _PROMISING or c.state is State.QUEUED]
+        spans = promises.of_claims(tx, [c.uuid for c in promising])
         order = {m.consumer: n for c in promising for n, m in enumerate(placed[c.uuid])}
         spans.sort(key=lambda span: order.get(span.consumer, 0))
         self._promised = _by_claim(spans)

@@ -3,7 +3,7 @@
 import pytest
 
 from placement.store.claims import queue
-from tests.support.claims import claim, claim_body, hosts_of, pass_time, path_of
+from tests.support.claims import claim, claim_body, hosts_of, mover, pass_time, path_of, reserve
 from tests.support.cloud import allocation_body, new_uuid
 from tests.support.invariants import expect_sound
 from tests.support.reading import placement
@@ -179,3 +179,118 @@ def test_a_place_that_nobody_keeps_up_frees_its_promise(sqlite_cloud, how):
     assert cloud.candidates(gpus(1))
     code = "ended" if how == "is released" else "no_fit"
     assert job.attempt().error_code == f"placement.claim.{code}"
+
+
+def test_a_gang_is_not_passed_while_one_before_it_is_about_to_take_its_room(sqlite_cloud):
+    cloud = sqlite_cloud
+    cloud.add_host(PGPU=8)
+    holder = claim(cloud, gpus(8))
+    first, gang = Job(cloud, gpus(1), duration=HOUR), Job(cloud, gpus(8), duration=HOUR)
+    long, short = (Job(cloud, gpus(1), duration=seconds) for seconds in (5 * HOUR, HOUR // 2))
+    for job in (first, gang, long, short):
+        job.attempt()
+    cloud.delete(path_of(holder))
+
+    long.attempt()
+
+    short.attempt(201)
+
+
+def waiting_move(cloud, consumer, **fields):
+    """It names no project, as a move need not."""
+    job = Job(cloud, mover(consumer, **fields))
+    del job.body["project_id"], job.body["user_id"]
+    return job
+
+
+def test_a_waiting_move_is_promised_a_place_and_does_not_starve(cloud):
+    source, target = cloud.add_host(PGPU=8), cloud.add_host(PGPU=8)
+    small = cloud.allocate(target, PGPU=1)
+    move = waiting_move(cloud, cloud.allocate(source, PGPU=8))
+
+    assert move.attempt().error["position"] == 1
+
+    shown = move.show().json
+    assert (shown["state"], shown["kind"], shown["project_id"]) == ("queued", "move", "project")
+    assert list(shown["members"][0]["promised"]) == [target]
+    for verb in ("confirm", "revert"):
+        assert cloud.post(f"{move.path}/{verb}", status=409).error_code.endswith("not_moving")
+    later = Job(cloud, gpus(1))
+    assert later.attempt().error["position"] == 2
+    cloud.delete(f"/allocations/{small}")
+    cloud.put(f"/allocations/{new_uuid()}", allocation_body({target: {"PGPU": 1}}), status=409)
+    later.attempt()
+    assert hosts_of(move.attempt(201)) == [target]
+    cloud.post(f"{move.path}/confirm")
+    assert hosts_of(later.attempt(201)) == [source]
+    expect_sound(cloud.database_url)
+
+
+def test_a_waiting_move_leaves_freed_room_to_those_before_it(sqlite_cloud):
+    cloud = sqlite_cloud
+    source, near, other = (cloud.add_host(PGPU=size) for size in (4, 8, 8))
+    cloud.allocate(near, PGPU=5)
+    holder = cloud.allocate(other, PGPU=8)
+    first, move = Job(cloud, gpus(8)), waiting_move(cloud, cloud.allocate(source, PGPU=4))
+    assert [job.attempt().error["position"] for job in (first, move)] == [1, 2]
+    cloud.delete(f"/allocations/{holder}")
+
+    assert "before it in the queue" in move.attempt().detail
+
+    assert hosts_of(first.attempt(201)) == [other]
+
+
+def test_a_waiting_resize_is_promised_only_its_growth(sqlite_cloud):
+    cloud = sqlite_cloud
+    host = cloud.add_host(PGPU=8)
+    growing, other = cloud.allocate(host, PGPU=4), cloud.allocate(host, PGPU=3)
+    too_large, move = (
+        waiting_move(cloud, growing, query=gpus(size), allow_same_host=True) for size in (9, 6)
+    )
+    assert too_large.attempt().error["in_vain"]
+
+    move.attempt()
+
+    assert move.show().json["members"][0]["promised"] == {host: {"resources": {"PGPU": 2}}}
+    cloud.delete(f"/allocations/{other}")
+    move.attempt(201, wait=0)
+
+
+@pytest.mark.parametrize("how", ["is given up", "is released", "loses its consumer"])
+def test_a_waiting_move_that_ends_holds_nothing_back(sqlite_cloud, how):
+    cloud = sqlite_cloud
+    moving = cloud.allocate(cloud.add_host(PGPU=4), PGPU=4)
+    cloud.allocate(cloud.add_host(PGPU=4), PGPU=1)
+    move = waiting_move(cloud, moving)
+    move.attempt()
+
+    if how == "is given up":
+        move.attempt(wait=0)
+    elif how == "is released":
+        cloud.delete(move.path)
+        assert cloud.post(f"{move.path}/confirm", status=409).error_code.endswith("ended")
+    else:
+        cloud.delete(f"/allocations/{moving}")
+        Job(cloud, gpus(4)).attempt(201)
+        assert move.attempt().error_code == "placement.claim.nothing_to_move"
+        pass_time(cloud.database_url, 10 * HOUR + 1)
+
+    Job(cloud, gpus(3)).attempt(201)
+
+
+def test_a_claim_that_waits_for_its_reservation_neither_passes_the_queue_nor_is_passed(cloud):
+    reserved, other = cloud.add_host(PGPU=8), cloud.add_host(PGPU=8)
+    holders = [cloud.allocate(host, PGPU=8) for host in (reserved, other)]
+    room = reserve(cloud, {reserved: {"PGPU": 8}}).json["uuid"]
+    drawing, urgent = Job(cloud, gpus(8), from_claim=room), Job(cloud, gpus(8), priority=5)
+    drawing.attempt()
+    assert drawing.show().json["state"] == "queued"
+
+    cloud.delete(f"/allocations/{holders[1]}")
+    drawing.attempt()
+    Job(cloud, gpus(8)).attempt(201)
+    cloud.delete(f"/allocations/{holders[0]}")
+    urgent.attempt()
+
+    assert hosts_of(drawing.attempt(201)) == [reserved]
+    expect_sound(cloud.database_url)
