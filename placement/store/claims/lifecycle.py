@@ -142,7 +142,10 @@ def _moves(tx: Transaction, claim: Claim) -> list[MemberMove]:
     if claim.kind is not Kind.MOVE:
         detail = f"Claim {claim.uuid} is not a move: it can only be confirmed or released whole."
         raise NotMoving(detail)
-    return list(records.moves(tx, [claim.uuid])[claim.uuid].values())
+    if not (moves := records.moves(tx, [claim.uuid])[claim.uuid]):
+        records.expect_alive(claim)
+        raise NotMoving(f"The move {claim.uuid} is in the queue, and has not begun.")
+    return list(moves.values())
 
 
 def _chosen(

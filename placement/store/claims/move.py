@@ -114,7 +114,7 @@ def draft(request: ClaimRequest, proposal: Proposal, basis: Basis, now: float) -
         if not basis.room:
             growth[mover.project_id] += held_by_class(place) - held_by_class(mover.allocations)
 
-    claim = new_claim(request, len(moves), now)._replace(**_owner(request, basis))
+    claim = new_claim(request, len(moves), now)._replace(**owner(request, basis))
     claim = claim._replace(state=State.MOVING) if writes else claim._replace(ended_at=now)
     return Draft(claim, proposal.members, growth, writes, new_rules, moves, rebooked)
 
@@ -126,7 +126,7 @@ def note_rebooked(tx: Transaction, members: Sequence[PlacedMember], basis: Basis
     records.update_members(tx, set(booked.values()), {m.consumer: m._asdict() for m in moved})
 
 
-def _owner(request: ClaimRequest, basis: Basis) -> Mapping[str, Any]:
+def owner(request: ClaimRequest, basis: Basis) -> Mapping[str, Any]:
     """A move shows its members, so it is a project's only if they all are."""
     uuids = [member.consumer for member in request.members]
     project, *others = {basis.workloads[uuid].project_id for uuid in uuids}

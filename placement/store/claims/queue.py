@@ -96,7 +96,7 @@ def with_workloads(tx: Transaction, request: ClaimRequest) -> ClaimRequest:
     if request.kind is not Kind.MOVE:
         return request
     basis = move.read_basis(tx, request, Basis())
-    return dataclasses.replace(request, workloads=basis.workloads, **move._owner(request, basis))
+    return dataclasses.replace(request, workloads=basis.workloads, **move.owner(request, basis))
 
 
 def join(
