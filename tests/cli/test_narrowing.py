@@ -117,3 +117,9 @@ def test_disabling_a_pool_is_said_not_to_hold_nova_back(cloud, placement) -> Non
     assert not placement("disable", "old").stderr
     assert cloud.candidates("resources=VCPU:1,DISK_GB:100&root_required=!COMPUTE_STATUS_DISABLED")
     assert "DISK_GB" not in cloud.get("/ext/capacity").json["enabled"]["resources"]
+
+
+@pytest.mark.parametrize("command", ["drain", "rebalance", "consolidate"])
+def test_a_mistake_in_a_selection_names_no_field_of_the_api(placement, command):
+    assert "Error: No host has the name" in placement(command, "cn*", status=2).stderr
+    assert "Error: No aggregate has the name" in placement(command, "--in", "x", status=2).stderr

@@ -77,7 +77,7 @@ def _not_lent(index: Index, rows: Numbers) -> Numbers:
 
 
 def select_hosts(index: Index, selection: Selection, field: str = "select") -> list[Provider]:
-    """The roots, oldest first. A selection that matches no host is an error that names `field`."""
+    """The roots, oldest first. A selection that matches no host is an error."""
     roots = index.forest.roots[selected(index, selection, field)]
     return [index.state(row).provider for row in roots.tolist()]
 
@@ -90,12 +90,17 @@ def selected(index: Index, selection: Selection, field: str) -> Mask:
         aggregates = selection.aggregate_condition(index.aggregate_names)
         found = _named(index, selection.hosts) if selection.hosts else is_host(index)
     except Invalid as error:
-        raise Invalid(f"{field}: {error.detail}", error.code) from None
+        raise Invalid(_about(field, error.detail), error.code) from None
     found &= trees_meeting(index, index.traits, traits)
     found &= trees_meeting(index, index.aggregates, aggregates)
     if not found.any() and selection != Selection():
-        raise Invalid(f"{field}: no host matches the selection ({selection}).")
+        raise Invalid(_about(field, f"no host matches the selection ({selection})."))
     return found
+
+
+def _about(field: str, detail: str) -> str:
+    """Commands and forms have no word for a request's main selection, so that goes unnamed."""
+    return f"{field}: {detail}" if field in ("to", "prefer") else detail[0].upper() + detail[1:]
 
 
 def _named(index: Index, hosts: Iterable[str]) -> Mask:
