@@ -373,7 +373,7 @@ declare namespace Api {
     truncated: boolean;
   }
   interface Hint {
-    code: "only_disabled" | "promised" | "not_shared" | "trait_on_root" | "unknown_name" | "ignored_extra_spec" | "unknown_devices" | "unknown_owner" | "bare_metal" | "reserved" | "split_amount";
+    code: "only_disabled" | "kept_off" | "promised" | "not_shared" | "trait_on_root" | "unknown_name" | "ignored_extra_spec" | "unknown_devices" | "unknown_owner" | "bare_metal" | "reserved" | "split_amount";
     subject: string;
     message: string;
     provider?: ProviderName;
