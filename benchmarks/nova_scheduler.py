@@ -1,6 +1,6 @@
 """How long a real Nova's scheduler takes to choose and claim a host, on the peer and on ours.
 
-    python -m benchmarks.nova_scheduler [--hosts 1000] [--times 3] [--limits 50]
+    python -m benchmarks.nova_scheduler [--hosts 1000] [--times 9] [--limits 20 40]
 
 Nova has its default filters and weighers. Its own database is SQLite in memory, which flatters
 both sides alike. With the manual's setting it asks for fewer candidates than its default 1,000. On
@@ -21,7 +21,7 @@ SMALL = {"vcpus": 2, "memory_mb": 4096, "root_gb": 40}
 TWO_GPUS = {"resources1:PGPU": "1", "resources2:PGPU": "1", "group_policy": "isolate"}
 CLOUDS = {"flat": ("flat", {}), "two of eight GPUs": ("wide", TWO_GPUS)}
 SORTS = 20
-DEFAULT_LIMIT, BEST_LIMIT = 1000, 50
+DEFAULT_LIMIT, BEST_LIMIT = 1000, 20
 
 
 def world_of(kind, hosts):
@@ -67,6 +67,7 @@ def compare_with_filter(engine, nova, hosts, limits):
     nova.control("register", hosts={f"sorted-{h.name}": h.uuid for h in world.hosts})
     nova.control("filter_by_aggregate", members=members)
     print(f"{SORTS} sorts and an aggregate filter, {hosts} hosts")
+    medians = {}
 
     def schedule_each_sort(name, server, limit):
         nova.control("use_placement", url=server.url)
@@ -77,7 +78,12 @@ def compare_with_filter(engine, nova, hosts, limits):
             with contextlib.suppress(AssertionError):  # No valid host.
                 run = nova.control("schedule", flavor=SMALL | {"extra_specs": specs})
                 seconds.append(run["seconds"])
-        print(f"  {name:20} {statistics.median(seconds) * 1000:7.0f} ms, found {len(seconds)}")
+        medians[name] = median = statistics.median(seconds)
+        print(
+            f"  {name:20} {median * 1000:7.0f} ms, found {len(seconds)} of {SORTS}  "
+            f"{medians['the peer'] / median:5.1f} times",
+            flush=True,
+        )
 
     with harness.peer(engine, world) as server:
         schedule_each_sort("the peer", server, DEFAULT_LIMIT)
@@ -89,8 +95,8 @@ def compare_with_filter(engine, nova, hosts, limits):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, default=1000)
-    parser.add_argument("--times", type=int, default=3)
-    parser.add_argument("--limits", type=int, nargs="+", default=[BEST_LIMIT])
+    parser.add_argument("--times", type=int, default=9)
+    parser.add_argument("--limits", type=int, nargs="+", default=[BEST_LIMIT, 2 * SORTS])
     harness.add_db(parser)
     options = parser.parse_args()
     with (
@@ -101,9 +107,12 @@ def main():
     ):
         for title, (kind, specs) in CLOUDS.items():
             world = world_of(kind, options.hosts)
-            nova.control("register", hosts={f"{kind}-{h.name}": h.uuid for h in world.hosts})
+            hosts = {f"{kind}-{h.name}": h.uuid for h in world.hosts}
+            nova.control("register", hosts=hosts)
             print(f"{title}, {options.hosts} hosts")
             compare(engine, nova, world, specs, options.times, options.limits)
+            # Nova reads every compute service for each request, so these would slow the next cloud.
+            nova.control("unregister", hosts=hosts)
         compare_with_filter(engine, nova, options.hosts, options.limits)
 
 

@@ -1,10 +1,10 @@
 """What the default order of candidates costs, beside the release's, which takes the oldest hosts.
 
-    python -m benchmarks.variety [--hosts 10000 100000] [--times 150]
+    python -m benchmarks.variety [--hosts 1000 10000 100000] [--times 150] [--limit 1000]
 
-Each flat search follows a write, and has Nova's limit. The two sides take turns, and the figure is
-the CPU time of the worker during the search. The cloud's traits are drawn at random,
-so it has thousands of sorts of host. With --sorts its hosts are of that many, in racks of 25.
+Each flat search follows a write, and by default has Nova's limit. The two sides take turns, and the
+figure is the CPU time of the worker during the search. The cloud's traits are drawn at random, so
+it has thousands of sorts of host. With --sorts its hosts are of that many, in racks of 25.
 """
 
 import contextlib
@@ -13,7 +13,7 @@ from random import Random
 
 from benchmarks import harness, searches, worlds
 
-TARGETS = {10_000: 1.2, 100_000: 1.5}
+TARGETS = {1000: 1.0, 10_000: 1.2, 100_000: 1.5}
 MOST_GENERATED = 10_000
 ROUNDS = 10
 
@@ -37,13 +37,13 @@ def world_of(hosts, sorts):
     return world
 
 
-def search_cost(server, world, rng, times):
+def search_cost(server, world, rng, times, limit):
     """A worker that is idle uses no CPU, so each search can be measured by itself."""
     total = 0
     for _ in range(times):
         host = rng.choice([host for host in rng.sample(world.hosts, 50) if host.fits({"VCPU": 9})])
         server.allocate(host.uuid, VCPU=1)
-        path, before = searches.plain(world, rng).path, cpu_seconds(server)
+        path, before = searches.plain(world, rng, limit).path, cpu_seconds(server)
         server.get(path)
         total += cpu_seconds(server) - before
     return total
@@ -58,11 +58,12 @@ def compare(engine, hosts, options):
             server = servers[side] = stack.enter_context(harness.serve(url, scripts=scripts))
             for number, rack in enumerate(getattr(world, "racks", ())):
                 server.put(f"/ext/aggregates/{rack}", {"name": f"rack{number}", "kind": "rack"})
-            search_cost(server, world, Random(0), 10)
+            search_cost(server, world, Random(0), 10, options.limit)
         seconds = dict.fromkeys(servers, 0)
         for turn in range(1, ROUNDS + 1):
             for side, server in servers.items():
-                seconds[side] += search_cost(server, world, Random(turn), options.times // ROUNDS)
+                rng, times = Random(turn), options.times // ROUNDS
+                seconds[side] += search_cost(server, world, rng, times, options.limit)
     each = ", ".join(f"{side} {1000 * s / options.times:.2f} ms" for side, s in seconds.items())
     print(f"{hosts:,} hosts: {each}", flush=True)
     if "release" in seconds:
@@ -74,6 +75,7 @@ def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hosts", type=int, nargs="+", default=list(TARGETS))
     parser.add_argument("--times", type=int, default=150)
+    parser.add_argument("--limit", type=int, default=1000)
     parser.add_argument("--sorts", type=int)
     parser.add_argument("--against", choices=["release", "nothing"], default="release")
     options = parser.parse_args()

@@ -162,6 +162,13 @@ class Controls:
         for name in [*hosts, *hosts]:
             self._cloud.scheduler.sync_instance_info(admin, name, [])
 
+    def unregister(self, hosts):
+        admin, cell = context.get_admin_context(), self._cloud.cell_mappings["cell1"]
+        with context.target_cell(admin, cell) as in_cell:
+            for service in objects.ServiceList.get_by_binary(in_cell, "nova-compute"):
+                if service.host in hosts:
+                    service.destroy()
+
     def filter_by_aggregate(self, members):
         """Turn on the filter. Each aggregate, given with its hosts, has its UUID as `sort`."""
         manager = self._cloud.scheduler.host_manager
