@@ -26,7 +26,7 @@ QUERIES = {
 }
 USUAL_MEMORY = 4096
 FLOOD_SECONDS, TURNS = 1.0, 6
-TARGET = 5
+TARGETS = {"explain": 1, "fit": 3}
 
 
 def too_much_memory(world):
@@ -97,7 +97,7 @@ def unlike_groups(engine, options):
                 seconds[call][side], answer = median_seconds(ask, times=3), ask().json
                 cut = ", truncated" * answer.get("truncated", False)
                 print(f"{side:8}{call:8}{seconds[call][side]:6.2f} s, {key} {answer[key]}{cut}")
-    return max([harness.print_ratio(call, each, TARGET) for call, each in seconds.items()])
+    return max([harness.print_ratio(call, seconds[call], aim) for call, aim in TARGETS.items()])
 
 
 def beside_the_peer(engine, options):
