@@ -7,8 +7,8 @@ import numpy as np
 
 from placement.engine.arrays import Mask, Numbers, as_numbers
 from placement.engine.explain import hints
+from placement.engine.explain.hints import split_amount
 from placement.engine.explain.joint_rules import solve
-from placement.engine.explain.splitting import split_amount
 from placement.engine.explain.suggestions import Suggester
 from placement.engine.explain.tally import Tally, unknown_names
 from placement.engine.index.hosts import host_trees, is_host, trees_called

@@ -13,13 +13,19 @@ from placement.model.explanation import (
     NotShared,
     Objection,
     Reason,
+    SplitAmount,
     TraitOnRoot,
     UnknownName,
     Withheld,
 )
+from placement.model.limits import Budget
 from placement.model.names import CUSTOM_PREFIX, LONGEST_NAME
 from placement.model.provider import Provider
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
 from placement.model.queries.query import Query
+from placement.model.queries.shorthand import spelt_out
+from placement.model.queries.writer import query_text
 from placement.text.spelling import nearest
 
 _MOST_OF_A_KIND = 5
@@ -27,6 +33,11 @@ _LEAST_LIKENESS = 0.75
 # A tree with one of these is a computer, and nobody meant to share what it has.
 _COMPUTING = ("VCPU", "PCPU", "MEMORY_MB")
 _SCARCITY = (Code.NO_INVENTORY, Code.MAX_UNIT, Code.INSUFFICIENT_CAPACITY)
+
+_MOST_PARTS = 64
+_STEPS_PER_TRY, _ROWS_PER_STEP = 30, 40
+# Splitting one of these changes what the consumer is, and is not just another way to write it.
+_NEVER_SPLIT = ("VCPU", "PCPU", "MEMORY_MB", "DISK_GB")
 
 
 def misspellings(cloud: Scenario, query: Query) -> list[UnknownName]:
@@ -138,3 +149,41 @@ def _lone_holders(cloud: Scenario, name: str) -> Numbers:
 def _holding(cloud: Scenario, name: str) -> Mask:
     """By row."""
     return cloud.inventory(name).present
+
+
+def split_amount(
+    cloud: Scenario, query: Query, trees: Numbers, budget: Budget
+) -> SplitAmount | None:
+    """The first amount that no one provider has, in the fewest equal parts that some host has."""
+    forest, vacant, most = cloud.forest, cloud.vacant(), dict[str, int]()
+    amounts = (
+        (group, name, amount) for group in query.groups for name, amount in group.resources.items()
+    )
+    for group, name, amount in amounts:
+        if name in _NEVER_SPLIT or budget.spent:
+            continue
+        if name not in most:
+            most[name] = int(vacant.inventory(name).largest.max(initial=0))
+        if amount <= most[name]:
+            continue
+        for parts in (n for n in range(2, _MOST_PARTS + 1) if amount % n == 0):
+            if (each := amount // parts) <= most[name]:
+                budget.spend(_STEPS_PER_TRY + len(forest.rows) // _ROWS_PER_STEP)
+                columns = vacant.inventory(name)
+                slots = forest.sums(columns.capacity // each * (columns.largest >= each))
+                if len(able := np.flatnonzero(slots.take(trees) >= parts)):
+                    return SplitAmount(group.suffix, name, parts, each, cloud.host(trees[able[0]]))
+    return None
+
+
+def with_split(query: Query, split: SplitAmount, most_groups: int) -> Query:
+    """Raises `Invalid` if that makes too many groups."""
+    suffix, name, parts, each, _ = split
+    whole, repeated = f"{name}:{parts * each}", f"{name}:{parts}x{each}"
+    pairs = [
+        (key, ",".join(repeated if item == whole else item for item in value.split(",")))
+        if key == f"resources{suffix}"
+        else (key, value)
+        for key, value in split_query(query_text(query))
+    ]
+    return parse_query(spelt_out(pairs, most_groups), most_groups)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from placement.engine.arrays import Mask, Numbers
 from placement.engine.explain.changes import relaxed, renamed, summed_up
+from placement.engine.explain.hints import with_split
 from placement.engine.explain.joint_rules import solve
-from placement.engine.explain.splitting import with_split
 from placement.engine.explain.tally import Tally
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.scenario import Scenario
