@@ -18,8 +18,6 @@ class Failure(click.ClickException):
     exit_code = 2
 
 
-harmless = printable
-
 _BAR_WIDTH = 20
 _UNITS = {"MEMORY_MB": 2**20, "NUMA_MEMORY_MB": 2**20, "DISK_GB": 2**30}
 
@@ -29,7 +27,7 @@ def print_json(data: object) -> None:
 
 
 def say(text: str = "") -> None:
-    click.echo(harmless(text))
+    click.echo(printable(text))
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -37,7 +35,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.cells import cell_len
 
     headings = [column.lstrip(">") for column in columns]
-    lines = [headings, *([harmless("" if c is None else str(c)) for c in row] for row in rows)]
+    lines = [headings, *([printable("" if c is None else str(c)) for c in row] for row in rows)]
     widths = [max(map(cell_len, cells)) for cells in zip(*lines, strict=True)]
     for line in lines:  # Never folded: `grep` wants whole lines, and people copy UUIDs.
         gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
@@ -74,7 +72,7 @@ def counted(count: int, noun: str) -> str:
 
 def note(text: str) -> None:
     """What is no part of the result, and so stays out of a pipe."""
-    click.echo(harmless(text), err=True)
+    click.echo(printable(text), err=True)
 
 
 def note_left_out(headroom: Iterable[Mapping[str, Any]]) -> None:
@@ -105,7 +103,7 @@ def progress(activity: str) -> Iterator[None]:
 
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as shown:
-        shown.add_task(harmless(activity))
+        shown.add_task(printable(activity))
         yield
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import click
 
-from placement.cli.display import Failure, harmless
+from placement.cli.display import Failure
 from placement.client import Client, Json, Refusal
 from placement.errors import listed
 from placement.model.names import canonical_uuid
@@ -22,6 +22,7 @@ from placement.nova.sync import (
     as_texts,
     flavor_changes,
 )
+from placement.text.spelling import printable
 
 # So many UUIDs fit in a URL.
 _KEYS_IN_A_QUERY = 80
@@ -39,7 +40,7 @@ def asking_nova() -> Iterator[Compute]:
         with contextlib.closing(Compute(cloud)) as compute:
             yield compute
     except NovaError as error:
-        raise Failure(harmless(str(error))) from None
+        raise Failure(printable(str(error))) from None
 
 
 def sync(

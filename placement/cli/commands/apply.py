@@ -16,6 +16,7 @@ from placement.cli.display import Failure
 from placement.cli.options.connection import with_client
 from placement.cli.options.quantities import period
 from placement.client import Client, Error, Refusal
+from placement.text.spelling import printable
 
 Reply = Mapping[str, Any]
 
@@ -103,7 +104,7 @@ def _send(client: Client, text: str, source: str, dry_run: bool) -> Reply:
         )
     except Refusal as refusal:
         if refusal.error.get("code") == "placement.inventory.inuse":
-            raise _DoesNotFit(display.harmless(refusal.message)) from None
+            raise _DoesNotFit(printable(refusal.message)) from None
         raise
 
 
@@ -136,7 +137,7 @@ def _repeat(report: Callable[[], Reply], seconds: float, as_json: bool) -> None:
 
 
 def _show(reply: Reply) -> None:
-    lines = map(display.harmless, apply_diff.lines(reply))
+    lines = map(printable, apply_diff.lines(reply))
     click.echo("\n".join(click.style(line, _COLOURS.get(line.lstrip()[0])) for line in lines))
     for warning in reply["warnings"]:
-        click.echo(f"Warning: {display.harmless(warning['message'])}", err=True)
+        click.echo(f"Warning: {printable(warning['message'])}", err=True)

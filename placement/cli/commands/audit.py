@@ -13,7 +13,7 @@ from placement.cli.options.json_files import name_of
 from placement.cli.options.quantities import duration
 from placement.client import Client, Json, Refusal
 from placement.errors import Invalid
-from placement.text.spelling import decoded
+from placement.text.spelling import decoded, printable
 
 _LARGEST_LIST = 256 * 2**20
 _LARGEST_UNPADDED = 64 * 2**20
@@ -146,7 +146,7 @@ def _against_files(
     except Refusal as refusal:
         name, problem = refusal.error.get("list"), refusal.message
     file = files.get(str(name))
-    raise Failure(display.harmless(f"{name_of(file)}: {problem}" if file else problem))
+    raise Failure(printable(f"{name_of(file)}: {problem}" if file else problem))
 
 
 def _read(file: IO[bytes]) -> str:

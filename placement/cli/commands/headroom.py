@@ -10,7 +10,7 @@ from placement.cli.display import Failure
 from placement.cli.options.connection import with_client
 from placement.client import Client, Json
 from placement.errors import listed, quoted
-from placement.text.spelling import did_you_mean, nearest
+from placement.text.spelling import did_you_mean, nearest, printable
 
 
 @click.command("headroom")
@@ -78,4 +78,4 @@ def _show(rows: Sequence[Json], by: str | None) -> None:
         counts = {place: {name: each[place] for name, each in counts.items()} for place in places}
     columns = next(iter(counts.values()))
     lines = [[name, *each.values()] for name, each in counts.items()]
-    display.table([title, *(f">{display.harmless(name)}" for name in columns)], lines)
+    display.table([title, *(f">{printable(name)}" for name in columns)], lines)

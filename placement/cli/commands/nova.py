@@ -17,7 +17,7 @@ from placement.client import Client, Error, Json
 from placement.errors import SetupError, listed
 from placement.model.aggregates import ZONE
 from placement.nova.deployment import read_cells, read_settings
-from placement.text.spelling import decoded
+from placement.text.spelling import decoded, printable
 
 _LARGEST_FILE = 2**24
 # What the facts of a kind are about, where a person would count them.
@@ -75,7 +75,7 @@ def sync_command(
         settings = read_settings(map(_named_text, nova_conf)) if nova_conf else None
         by_host = read_cells(*_named_text(cells)) if cells else None
     except SetupError as error:
-        raise Failure(display.harmless(str(error))) from None
+        raise Failure(printable(str(error))) from None
     while True:
         began = monotonic()
         try:

@@ -37,6 +37,7 @@ from placement.model.claim import Strategy
 from placement.model.roll import OUT, HostState
 from placement.model.selection import Selection
 from placement.nova.migrating import ServiceHost
+from placement.text.spelling import printable
 
 
 def _words(program: str) -> list[str]:
@@ -128,7 +129,7 @@ def command(client: Client, as_json: bool, selection: Selection | None, **option
             raise click.UsageError("A roll needs --name and --run.")
         expect_consent(options["yes"], "a roll")
         if not shutil.which(words[0]):
-            raise Failure(display.harmless(f"--run: {words[0]} is not a program that can be run."))
+            raise Failure(printable(f"--run: {words[0]} is not a program that can be run."))
     planning = Planning(**{key: options[key] for key in Planning._fields if key in options})
     progress = Progress("records" if as_json else "lines")
     with opened_session(client, progress, planning.options, planning.max_failures) as session:
@@ -197,7 +198,7 @@ def _aggregates_by_host(session: Session, kind: str) -> Mapping[str, set[str]]:
         return {host: {service.get("zone", "")} for host, service in services.known.items()}
     if not (aggregates := list(session.client.aggregates(kind=kind))):
         advice = "`placement aggregate name AGGREGATE NAME --kind KIND` gives one."
-        raise Failure(display.harmless(f"--max-per: no aggregate has the kind {kind}. {advice}"))
+        raise Failure(printable(f"--max-per: no aggregate has the kind {kind}. {advice}"))
     found: dict[str, set[str]] = defaultdict(set)
     for aggregate in aggregates:
         for provider in session.client.fullness(member_of=[aggregate["uuid"]]):

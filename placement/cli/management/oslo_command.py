@@ -13,11 +13,10 @@ from typing import Any
 
 from oslo_config import cfg
 
-from placement.cli.display import harmless
 from placement.cli.serving import data_folder
 from placement.conf import loading
 from placement.errors import PlacementError, SetupError
-from placement.text.spelling import one_line
+from placement.text.spelling import one_line, printable
 
 Subcommands = Any
 """What `add_subparsers` returns, for which argparse has no public name."""
@@ -114,12 +113,12 @@ def explained(error: BaseException) -> str:
 
 def tell(line: str) -> None:
     """What is not a result."""
-    print(harmless(line), file=sys.stderr, flush=True)
+    print(printable(line), file=sys.stderr, flush=True)
 
 
 def print_grid(*blocks: Sequence[Sequence[object]]) -> None:
     """A table as OpenStack's tools draw it, with a rule between blocks of rows."""
-    cells = [[[harmless(str(cell)) for cell in row] for row in block] for block in blocks]
+    cells = [[[printable(str(cell)) for cell in row] for row in block] for block in blocks]
     columns = zip(*(row for block in cells for row in block), strict=True)
     widths = [max(map(len, column)) for column in columns]
     print(rule := "+" + "".join("-" * (width + 2) + "+" for width in widths))

@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from placement.cli.display import Failure, harmless
+from placement.cli.display import Failure
 from placement.cli.options import Command, add_options
 from placement.client import Error, NoServer, Unauthenticated, connect
+from placement.text.spelling import printable
 
 _ADVICE: dict[type[Error], str] = {
     NoServer: " Choose one with --url or --os-cloud.",
@@ -35,7 +36,7 @@ def with_client(command: Command) -> Command:
             with connect(url, token, os_cloud, retries=1) as client:
                 command(client=client, **options)
         except Error as error:
-            raise Failure(harmless(error.message) + _ADVICE.get(type(error), "")) from None
+            raise Failure(printable(error.message) + _ADVICE.get(type(error), "")) from None
 
     return add_options(_OPTIONS, connected)
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from placement.cli import display
 from placement.cli.display import Failure
 from placement.cli.options import Command
 from placement.client import Client, Json, Refusal
 from placement.model.aggregates import as_member_of
 from placement.model.selection import Selection, as_required
+from placement.text.spelling import printable
 
 member_of_option = click.option(
     "--member-of",
@@ -70,7 +70,7 @@ def set_state(client: Client, selection: Selection, disabled: bool, dry_run: boo
     except Refusal as refusal:
         # Their paths lead into a document that the user did not write.
         causes = [mistake["message"] for mistake in refusal.error.get("mistakes", ())]
-        raise Failure(display.harmless(" ".join(causes) or refusal.message)) from None
+        raise Failure(printable(" ".join(causes) or refusal.message)) from None
 
 
 def selected_hosts(client: Client, selection: Selection | None) -> list[Json]:

@@ -13,6 +13,7 @@ from placement.client import Json
 from placement.errors import listed
 from placement.model.facts import Method
 from placement.nova.migrating import MoveState, disabled_reason, is_ours
+from placement.text.spelling import printable
 
 _REASON = disabled_reason("--nova")
 _LATEST = ("stranded", "places", "reservation")
@@ -25,7 +26,7 @@ def expect_consent(yes: bool, what: str) -> None:
 
 
 def ask(question: str, yes: bool) -> None:
-    if not (yes or click.confirm(display.harmless(question), err=True)):
+    if not (yes or click.confirm(printable(question), err=True)):
         raise Failure("Nothing was moved.")
 
 

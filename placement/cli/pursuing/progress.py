@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from placement.cli import display
 from placement.client import Json
+from placement.text.spelling import printable
 
 if TYPE_CHECKING:
     import rich.progress
@@ -38,12 +38,12 @@ class Progress:
         if self._form == "records":
             self._print(json.dumps(record), err=False)
         else:
-            line = f"{now.astimezone():%H:%M:%S} {display.harmless(message)}"
+            line = f"{now.astimezone():%H:%M:%S} {printable(message)}"
             self._print(line, err=self._form == "notes")
 
     def output(self, host: str, line: str) -> None:
         """What a host's program has printed. Any thread may call this."""
-        self._print(display.harmless(f"{host} | {line}"), err=True)
+        self._print(printable(f"{host} | {line}"), err=True)
 
     def show(self, key: str, text: str, done: int = 0, total: int | None = None) -> None:
         """Add or change a bar. The time left is worked out from its pace since it was added."""
@@ -60,7 +60,7 @@ class Progress:
         if total and at_first < done < total:
             left = (time.monotonic() - began) / (done - at_first) * (total - done)
             figures += f", about {_roughly(left)} left"
-        description = display.harmless(text)
+        description = printable(text)
         self._bars.update(
             task, description=description, completed=done, total=total, figures=figures
         )
