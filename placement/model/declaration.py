@@ -119,7 +119,7 @@ class Allocation(NamedTuple):
     provider: str
 
 
-class Move(NamedTuple):
+class Relocation(NamedTuple):
     allocation: Allocation
     target: str
 

@@ -11,7 +11,7 @@ from typing import cast
 
 from placement import engine
 from placement.errors import Conflict, TooComplex, listed
-from placement.model.declaration import Allocation, Move, Pin
+from placement.model.declaration import Allocation, Pin, Relocation
 from placement.model.limits import Budget
 from placement.model.packing import Item, Problem
 from placement.model.provider import ancestors
@@ -37,7 +37,7 @@ def unsettled(plan: ChangeSet, pins: Sequence[Pin]) -> set[str]:
 
 def find(
     plan: ChangeSet, held: Iterable[Allocation], pins: Sequence[Pin], steps: int
-) -> list[Move]:
+) -> list[Relocation]:
     """`held` has all allocations on the `unsettled` providers."""
     by_tree = _by_tree(plan, held)
     _refuse_retiring(plan, by_tree)
@@ -57,7 +57,7 @@ def find(
 
 def find_or_displace(
     plan: ChangeSet, held: Iterable[Allocation], pins: Sequence[Pin], steps: int
-) -> tuple[list[Move], set[str]]:
+) -> tuple[list[Relocation], set[str]]:
     """Where `find` would refuse, this names consumers that must leave their trees instead."""
     by_tree, budget, moves, displaced = _by_tree(plan, held), Budget(steps), [], set[str]()
     for root, choices in _choices(plan, by_tree, pins):
@@ -188,7 +188,7 @@ class _Tree:
                 self._staying[uuid, name] += amount
                 self._stays[consumer, name, uuid] = amount
 
-    def moves(self, budget: Budget) -> list[Move]:
+    def moves(self, budget: Budget) -> list[Relocation]:
         budget.grant(_STEPS_EARNED_PER_CHOICE * sum(map(len, self._choices.values())))
         # What a consumer had on one provider should stay together, as on one NUMA node.
         bundles = defaultdict(list)
@@ -208,7 +208,9 @@ class _Tree:
             moves += found
         return moves
 
-    def _pack(self, bundles: Sequence[Sequence[Allocation]], budget: Budget) -> list[Move] | None:
+    def _pack(
+        self, bundles: Sequence[Sequence[Allocation]], budget: Budget
+    ) -> list[Relocation] | None:
         bins = list(dict.fromkeys(uuid for bundle in bundles for uuid in self._choices[bundle[0]]))
         number = {uuid: position for position, uuid in enumerate(bins)}
         names = sorted({allocation.resource_class for bundle in bundles for allocation in bundle})
@@ -232,7 +234,7 @@ class _Tree:
         if (packing := engine.find_packing(Problem(items, list(room.values())), budget)) is None:
             return None
         return [
-            Move(allocation, bins[chosen])
+            Relocation(allocation, bins[chosen])
             for bundle, chosen in zip(bundles, packing, strict=True)
             for allocation in bundle
             if bins[chosen] != allocation.provider

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from placement.model.declaration import ApplyWarning, Declaration, Declared, Move, Pin
+from placement.model.declaration import ApplyWarning, Declaration, Declared, Pin, Relocation
 from placement.model.limits import Limits
 from placement.services.apply import moves, resolve, selecting, warnings
 from placement.services.apply.changes import ChangeSet
@@ -18,7 +18,7 @@ from placement.text.mistakes import Mistakes, Path
 
 class Consequences(NamedTuple):
     plan: ChangeSet
-    moves: Sequence[Move]
+    moves: Sequence[Relocation]
     warnings: Sequence[ApplyWarning]
     new_classes: Sequence[str] = ()
     new_traits: Sequence[str] = ()

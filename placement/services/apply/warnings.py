@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from placement.errors import listed
-from placement.model.declaration import NOTHING, Allocation, ApplyWarning, Declared, Move, Pin
+from placement.model.declaration import NOTHING, Allocation, ApplyWarning, Declared, Pin, Relocation
 from placement.model.inventory import Inventory
 from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT, is_custom
 from placement.services.apply.changes import ChangeSet
@@ -34,7 +34,7 @@ def find(
     tx: Transaction,
     plan: ChangeSet,
     held: Sequence[Allocation],
-    moves: Sequence[Move],
+    moves: Sequence[Relocation],
     pins: Sequence[Pin],
 ) -> Iterator[ApplyWarning]:
     shrunk = {}

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from placement.errors import Conflict, Invalid
 from placement.model.consumer import Consumer, ConsumerWrite
-from placement.model.declaration import Allocation, Move
+from placement.model.declaration import Allocation, Relocation
 from placement.model.inventory import Inventory
 from placement.model.provider import Provider
 from placement.store import tables as t
@@ -82,7 +82,7 @@ def held_from(tx: Transaction, sources: Iterable[Provider]) -> list[Allocation]:
     return sorted(Allocation(holder, name, size, uuids[key]) for holder, name, size, key in rows)
 
 
-def move(tx: Transaction, moves: Collection[Move], locked: Mapping[str, Consumer]) -> None:
+def move(tx: Transaction, moves: Collection[Relocation], locked: Mapping[str, Consumer]) -> None:
     """Carry out moves that are known to fit. Consumers keep their owners, claims and all else."""
     movers = {step.allocation.consumer: locked[step.allocation.consumer] for step in moves}
     held_by = {u: {p: dict(held) for p, held in c.allocations.items()} for u, c in movers.items()}
