@@ -88,11 +88,7 @@ class Workload(NamedTuple):
 
 def adds_up(query: Query, allocations: Allocations) -> bool:
     """Whether the query asks for just what is held, class by class."""
-    return asked_by_class(query) == held_by_class(allocations)
-
-
-def asked_by_class(query: Query) -> Counter[str]:
-    return held_by_class({group.suffix: group.resources for group in query.groups})
+    return query.amounts == held_by_class(allocations)
 
 
 def held_by_class(allocations: Allocations) -> Counter[str]:

@@ -9,7 +9,6 @@ from placement.model.names import LONGEST_NAME, is_valid_custom_name
 from placement.model.queries.parameters import NAMED_SUFFIX
 from placement.model.queries.query import Query
 from placement.model.reports import CPU_CLASSES, OWNER_TRAIT, HostKinds
-from placement.model.rules import asked_by_class
 from placement.nova.flavor import Flavor
 from placement.nova.translation import (
     CHOICES,
@@ -82,7 +81,7 @@ def with_cloud_hints(
     about_metal = {key for key, value in specs.items() if _BARE_METAL.search(f"{key} {value}")}
     # `baremetal=false` is how a flavor for virtual machines keeps off such hosts.
     about_metal = {key for key in about_metal if specs[key].lower() not in ("false", "no", "0")}
-    asks_for_cpus = bool(asked_by_class(query).keys() & set(CPU_CLASSES))
+    asks_for_cpus = bool(query.amounts.keys() & set(CPU_CLASSES))
     if hosts.bare_metal_classes and asks_for_cpus and (about_metal or not hosts.has_hypervisors):
         # No trait would make such a flavor fit, so none is suggested for these specs.
         metal = _bare_metal(hosts.bare_metal_classes, specs)

@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from placement.errors import Invalid
-from placement.model.rules import asked_by_class
 from placement.nova.compute import Compute, Json
 from placement.nova.flavor import Flavor
 from placement.nova.lists import NovaLists
@@ -86,4 +85,4 @@ def _needs(flavor: Flavor) -> tuple[Mapping[str, int] | None, bool]:
     except Invalid:
         return None, False
     has_groups = any(group.suffix for group in translation.query.groups)
-    return asked_by_class(translation.query), not (translation.device_specs or has_groups)
+    return translation.query.amounts, not (translation.device_specs or has_groups)

@@ -20,7 +20,7 @@ from placement.model.limits import Limits
 from placement.model.queries.parameters import Grammar, heeded, split_query
 from placement.model.queries.parser import parse_query
 from placement.model.queries.writer import joined
-from placement.model.rules import Rules, Workload, asked_by_class, held_by_class
+from placement.model.rules import Rules, Workload, held_by_class
 from placement.services.claimer import not_indexed
 from placement.services.mirror import Mirror
 from placement.store.db.database import Database

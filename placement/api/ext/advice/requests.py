@@ -18,7 +18,6 @@ from placement.model.queries.parser import parse_query
 from placement.model.queries.query import Query
 from placement.model.queries.shorthand import combined, in_standard_spelling, query_in
 from placement.model.queries.writer import joined, query_text
-from placement.model.rules import asked_by_class
 from placement.nova import advice
 from placement.nova.filters import Filters, device_name
 from placement.nova.flavor import Flavor
@@ -101,7 +100,7 @@ def parsed_request(
     hints = advice.ignored_specs(flavor, translation)
     hints = [hint for hint in hints if not filters.applies(flavor, hint["subject"])]
     # Each class that the user has added is taken to be one of the devices.
-    added = asked_by_class(request.query).keys() - asked_by_class(translation.query).keys()
+    added = request.query.amounts.keys() - translation.query.amounts.keys()
     if len(added) < len(translation.device_specs):
         hints += advice.unknown_devices(flavor, translation)
     if hints and body.get("strict"):
