@@ -15,7 +15,7 @@ from placement.store import facts as stored
 from placement.store.db.database import Database
 
 
-class _Follower:
+class _FactCache:
     """Some kinds of fact. They are read when a question first needs them."""
 
     def __init__(self, database: Database, kinds: Sequence[str]) -> None:
@@ -45,8 +45,8 @@ class FactReader:
     def __init__(self, database: Database, stamp: Callable[[], object]) -> None:
         """`stamp` gives another object once the journal has shown that facts may have changed."""
         self._database, self._stamp = database, stamp
-        self._of_cloud = _Follower(database, [k for k in KINDS if k not in SERVERS_KINDS])
-        self._of_servers = _Follower(database, SERVERS_KINDS)
+        self._of_cloud = _FactCache(database, [k for k in KINDS if k not in SERVERS_KINDS])
+        self._of_servers = _FactCache(database, SERVERS_KINDS)
         self._filters = Filters(Facts())
         self._servers = Servers(self._filters, Facts())
         self._host_facts = NO_FACTS, NO_FACTS

@@ -70,7 +70,7 @@ class Queue:
                 self.database.write(queue.keep_up, [request.uuid], queue.SECONDS_TO_REPEAT)
 
 
-class _Standing(NamedTuple):
+class _QueueState(NamedTuple):
     is_made: bool
     rank: Rank
     position: int
@@ -118,7 +118,7 @@ class Wait:
         self._lacks_only_room = False
         request, standing, line = self._request, None, None
         if not self._dry_run:
-            standing = self._queue.database.read(_standing, request)
+            standing = self._queue.database.read(_read_queue, request)
             line = None if standing.is_alone else InLine(standing.rank, standing.ahead)
         try:
             # The engine's work would be wasted, and other claims wait for their share of it.
@@ -147,7 +147,7 @@ class Wait:
             self._tried_at = time.monotonic()
         return None
 
-    def _take_turn(self, standing: _Standing | None, is_first_refusal: bool) -> None:
+    def _take_turn(self, standing: _QueueState | None, is_first_refusal: bool) -> None:
         least, turn, claimer = self._as_stored().least, engine.Turn(None), self._queue.claimer
         with self._queue.mirror.advising(least.strategy) as index:
             waiter = Waiter(standing.rank if standing else LAST, "", least)
@@ -172,7 +172,7 @@ class Wait:
 
     def _join(
         self,
-        standing: _Standing,
+        standing: _QueueState,
         promise: Proposal | None,
         *,
         over_quota: bool = False,
@@ -191,7 +191,7 @@ class Wait:
         self._written = state
 
 
-def _standing(tx: Transaction, request: ClaimRequest) -> _Standing:
+def _read_queue(tx: Transaction, request: ClaimRequest) -> _QueueState:
     entries, claim = queue.entries(tx), records.find(tx, [request.uuid]).get(request.uuid)
     rank = queue.rank_of(request, claim)
     before = [e for e in entries if e.rank < rank and e.rank.claim != request.uuid]
@@ -200,4 +200,4 @@ def _standing(tx: Transaction, request: ClaimRequest) -> _Standing:
     if request.is_plain and request.project_id:
         quota = quotas.find(tx, request.project_id, tx.now, request.end_after(tx.now))
     is_made = bool(claim and claim.state is not State.QUEUED)
-    return _Standing(is_made, rank, len(before) + 1, ahead, not entries, quota)
+    return _QueueState(is_made, rank, len(before) + 1, ahead, not entries, quota)
