@@ -1,5 +1,7 @@
 import random
 
+import pytest
+
 from tests.support.claims import claim
 from tests.support.cloud import SHARING, Cloud, new_uuid
 
@@ -124,3 +126,21 @@ def test_what_is_promised_is_neither_used_nor_free_nor_an_over_commit(sqlite_clo
     assert [sums[key] for key in ("used", "promised", "free", "largest_free")] == [6, 10, 3, 3]
     assert (shares["fullness"], shares.keys() & {"over_committed", "withheld"}) == (0.75, set())
     assert (inventory["used"], inventory["promised"]) == (0, 5)
+
+
+@pytest.mark.parametrize(
+    "member_of",
+    [[A], [B], [A, B], [f"in:{A},{B}"], [f"!{A}"], [f"!{B}"], [A, f"!{B}"], [B, f"!{A}"]],
+    ids=range(8),
+)
+def test_capacity_reads_member_of_as_a_search_does(sqlite_cloud, member_of):
+    cloud, amount = sqlite_cloud, 1
+    for of_root in ([], [A], [B], [A, B]):
+        root = cloud.add_host(aggregates=of_root)
+        for of_child in ([], [A], [B], [A, B]):
+            cloud.add_host(parent=root, VCPU=(amount := amount * 2), aggregates=of_child)
+    query = "&".join(f"member_of={value}" for value in member_of)
+
+    free = cloud.get(f"/ext/capacity?{query}").json["resources"]["VCPU"]["free"]
+
+    assert free == cloud.get(f"/ext/fit?resources=VCPU:1&{query}").json["count"]

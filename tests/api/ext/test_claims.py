@@ -5,6 +5,8 @@ from typing import Any
 
 import pytest
 
+from placement.store import tables
+from tests.support import databases
 from tests.support.claims import claim, claim_body, consumers_of, hosts_of, mover, path_of
 from tests.support.cloud import SHARING, Cloud, holdings_of, new_uuid
 from tests.support.reading import placement
@@ -353,3 +355,16 @@ def test_a_mover_that_its_group_keeps_off_would_fit_were_nothing_allocated(
     give(cloud, moving, staying, group={"name": "tier", "affinity": affinity})
 
     assert verdict_and_cause(claim(cloud, mover(moving), status=409)) == ("not_now", "its group")
+
+
+def test_a_claim_learns_of_an_edit_in_sql_and_gives_the_true_reason(cloud):
+    edited = cloud.add_host(VCPU=8)
+    assert cloud.candidates("resources=VCPU:1")
+    with databases.connect(cloud.database_url) as connection:
+        connection.execute(tables.inventories.update().values(reserved=8))
+
+    refused = claim(cloud, {"query": "resources=VCPU:1"}, status=409)
+
+    assert refused.error_code == "placement.claim.no_fit"
+    other = cloud.add_host(VCPU=1)
+    assert hosts_of(claim(cloud, {"query": "resources=VCPU:1"})) == [other] != [edited]

@@ -9,6 +9,8 @@ from tests.support.cloud import SHARING, Cloud, Reply, allocation_body, holdings
 from tests.support.nova import Nova
 from tests.support.rules import give, rules_of
 
+A, B = new_uuid(), new_uuid()
+
 DISABLED = "COMPUTE_STATUS_DISABLED"
 
 
@@ -284,3 +286,27 @@ def test_a_server_that_nova_is_migrating_cannot_be_claimed_reserved_or_moved(clo
     assert rules_of(cloud, server)["pinned"]
     for side in (server, migration):
         assert claim(cloud, mover(side), status=409).error_code == "placement.claim.already_moving"
+
+
+@pytest.mark.parametrize("strategy", ["spread", "pack"])
+@pytest.mark.parametrize("affinity", ["any", "same_host"])
+@pytest.mark.parametrize("pools_are_roots", [True, False])
+def test_a_move_keeps_its_very_pool(sqlite_cloud, strategy, affinity, pools_are_roots):
+    cloud, parent = sqlite_cloud, None if pools_are_roots else sqlite_cloud.add_host()
+    _, pool = (
+        cloud.add_host(parent=parent, DISK_GB=100, traits=[SHARING], aggregates=[link])
+        for link in (A, B)
+    )
+    old, new = (cloud.add_host(VCPU=8, aggregates=[A, B]) for _ in range(2))
+    for size in (
+        2,
+        64,
+    ):  # Each strategy would prefer one of these, which reach only the other pool.
+        cloud.allocate(cloud.add_host(VCPU=size + 2, aggregates=[A]), VCPU=2)
+    cloud.allocate(new, VCPU=1)
+    consumers = [cloud.allocate({old: {"VCPU": 1}, pool: {"DISK_GB": 9}}) for _ in range(2)]
+
+    claim(cloud, *map(mover, consumers), strategy=strategy, affinity=affinity)
+
+    kept = {new: {"VCPU": 1}, pool: {"DISK_GB": 9}}
+    assert [cloud.allocations(consumer) for consumer in consumers] == [kept] * 2
