@@ -147,7 +147,7 @@ def _said_change(change: Change) -> str:
     if change.like_groups:
         now, before = change.like_groups
         what = {None: f"of the groups like {reason.group}", 1: names}.get(change.amount)
-        what = what or f"group{'s' * (now > 1)} of {change.amount} {names}"
+        what = what or f"{'groups' if now > 1 else 'group'} of {change.amount} {names}"
         return f"ask for {now} {what}, not {before}"
     if change.amount is not None:
         return f"ask for {change.amount or 'no'} {names}{in_group}"

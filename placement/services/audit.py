@@ -105,7 +105,8 @@ def audit(
         found += _from_facts(index, audit_request.root_uuid, sync_age)
         seen = {v.provider: state for v in found if (state := index.find(v.provider))}
         names = index.aggregate_names
-    found += [Violation(FindingKind.OUTGROWN_LIMIT)] * bool(outgrown)
+    if outgrown:
+        found.append(Violation(FindingKind.OUTGROWN_LIMIT))
     report = database.read(_report, audit_request, lists, found, after, length)
     providers = dict(report.providers)
     for uuid, earlier in seen.items():
