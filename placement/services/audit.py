@@ -23,8 +23,7 @@ from placement.model.limits import Budget
 from placement.model.promises import Span, Standing
 from placement.model.provider import ProviderState
 from placement.model.rules import Rules
-from placement.nova.books import Books
-from placement.nova.comparison import Comparison, compare
+from placement.nova.comparison import Books, Comparison, compare
 from placement.nova.lists import NovaLists
 from placement.services.claimer import not_indexed
 from placement.services.mirror import Mirror
