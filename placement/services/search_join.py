@@ -183,6 +183,6 @@ def _stored(query_string: bytes, grammar: Grammar) -> str:
 @functools.lru_cache(maxsize=256)
 def _asked(query: str, max_groups: int) -> frozenset[tuple[str, int]] | None:
     try:
-        return frozenset(asked_by_class(parse_query(split_query(query), max_groups)).items())
+        return frozenset(parse_query(split_query(query), max_groups).amounts.items())
     except Invalid:  # The API host that stored it may have a higher limit on groups.
         return None
