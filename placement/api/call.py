@@ -3,20 +3,22 @@
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+from wsgiref.types import WSGIEnvironment
 
 from oslo_context.context import RequestContext
 
 from placement.api.microversions import Version
-from placement.api.service import Service
 
 if TYPE_CHECKING:
     from placement.api.routes import Operation
+    from placement.api.service import Service
 
 
 @dataclass(slots=True)
 class Call:
-    service: Service
+    service: "Service"
     caller: RequestContext
+    environ: WSGIEnvironment
     version: Version | None = None
     """None until it has been negotiated."""
     operation: "Operation | None" = None
@@ -30,8 +32,12 @@ class Call:
 current_call: ContextVar[Call] = ContextVar("current_call")
 
 
-def service() -> Service:
+def service() -> "Service":
     return current_call.get().service
+
+
+def environ() -> WSGIEnvironment:
+    return current_call.get().environ
 
 
 def version() -> Version:

@@ -1,15 +1,13 @@
-"""The Flask application: the checks that precede every handler, in protocol order."""
+"""Routing, and the checks that precede every handler, in protocol order."""
 
 import gc
 import logging
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from flask import Flask, Request, Response, request
 from werkzeug.exceptions import HTTPException
-from werkzeug.routing import MapAdapter
+from werkzeug.routing import Map, Rule
 from werkzeug.wsgi import get_path_info
 
 from placement.api import catalog, errors, media, microversions, replies, targets
@@ -18,6 +16,7 @@ from placement.api.errors import HttpError
 from placement.api.microversions import LATEST, Version
 from placement.api.middleware.metrics import OPERATION_KEY, Event, note
 from placement.api.parsing import query_pairs, read_json
+from placement.api.replies import Response
 from placement.api.routes import Operation
 from placement.api.service import Service
 from placement.conf.logs import Caller
@@ -38,39 +37,31 @@ LOG = logging.getLogger(__name__)
 VERSION_KEY = "placement.microversion"
 
 
-class Dispatcher(Flask):
+class Dispatcher:
     def __init__(self, service: Service, operations: Sequence[Operation]) -> None:
-        super().__init__(__name__, static_folder=None)
         self._service = service
         self._methods: dict[str, dict[str, Operation]] = {}
         for operation in operations:
             self._methods.setdefault(operation.path, {})[operation.method] = operation
-        self.url_map.merge_slashes = False
-        for path in self._methods:
-            # A rule without methods takes them all, so that 405 is ours to give.
-            self.url_map.add(self.url_rule_class(path, endpoint=path, strict_slashes=True))
+        # A rule without methods takes them all, so that 405 is ours to give.
+        rules = [Rule(path, endpoint=path) for path in self._methods]
+        self._router = Map(rules, merge_slashes=False).bind("")
         extensions = filter(catalog.is_extension, operations)
         self._unversioned = {operation.path.split("/")[1] for operation in extensions}
 
-    def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         caller = Caller.from_environ(environ)
         user = (caller.user_id or "").replace("\0", "")[:LONGEST_NAME] or None
-        call_token = current_call.set(Call(self._service, caller))
+        call = Call(self._service, caller, environ)
+        call_token = current_call.set(call)
         author_token = current_author.set(Author(user, caller.request_id, caller.global_request_id))
         try:
-            return super().wsgi_app(environ, start_response)
+            return self._answer(call).send(environ["REQUEST_METHOD"], start_response)
         finally:
             current_author.reset(author_token)
             current_call.reset(call_token)
 
-    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
-        """Routes go by the path alone, and Flask's own would check and encode the host."""
-        if request is None:
-            return None
-        return MapAdapter(self.url_map, "", "/", "", "http", get_path_info(request.environ), "GET")
-
-    def full_dispatch_request(self, *_: Any) -> Response:
-        call = current_call.get()
+    def _answer(self, call: Call) -> Response:
         try:
             response = self._dispatch(call)
         except PlacementError as error:
@@ -80,35 +71,43 @@ class Dispatcher(Flask):
         except Exception:
             LOG.exception("Unexpected error")
             response = _refusal(call, PlacementError("The server failed. Its log has the cause."))
-        if call.has_large_body and response.status_code >= 400:
+        if call.has_large_body and response.status >= 400:
             # An exception and its frames refer to each other, and so would keep the whole body.
             gc.collect()
         if call.version is not None:
-            request.environ[VERSION_KEY] = call.version.text
-            response.headers.add(microversions.HEADER, f"placement {call.version.text}")
-            response.headers.add("Vary", microversions.HEADER.lower())
+            version = call.environ[VERSION_KEY] = call.version.text
+            response.headers[microversions.HEADER] = f"placement {version}"
+            response.headers["Vary"] = microversions.HEADER.lower()
         return response
 
     def _dispatch(self, call: Call) -> Response:
-        environ, rule, arguments = request.environ, request.url_rule, request.view_args
+        environ = call.environ
         path = environ.get("PATH_INFO", "")
         if path[1:].partition("/")[0] in self._unversioned:
             call.version = LATEST
         else:
             call.version = microversions.negotiate(environ.get("HTTP_OPENSTACK_API_VERSION", ""))
         _expect_described_body(environ)
-        # Werkzeug would redirect the bare mount point, and overlooks leading slashes.
-        if (rule is None and path) or path.startswith("//"):
-            raise NotFound("The resource could not be found.")
-        operation = self._operation(
-            rule.rule if rule else "/", environ["REQUEST_METHOD"], call.version
-        )
+        route, arguments = self._route(environ)
+        operation = self._operation(route, environ["REQUEST_METHOD"], call.version)
         call.operation = environ[OPERATION_KEY] = operation
         _expect_json(operation, call.version, environ)
-        targets.authorize(operation, arguments or {})
+        targets.authorize(operation, arguments)
         if path.startswith("/ext/"):
             _expect_nothing_overlooked(operation)
-        return operation.handler(**(arguments or {}))
+        return operation.handler(**arguments)
+
+    def _route(self, environ: WSGIEnvironment) -> tuple[str, Mapping[str, str]]:
+        """The path as its routes declare it, and its variables."""
+        path = get_path_info(environ) or "/"
+        if path in self._methods and "<" not in path:
+            return path, {}
+        try:
+            if not path.startswith("//"):  # Werkzeug overlooks leading slashes.
+                return self._router.match(path)
+        except HTTPException:
+            pass
+        raise NotFound("The resource could not be found.")
 
     def _operation(self, path: str, method: str, version: Version) -> Operation:
         methods = self._methods[path]
@@ -134,7 +133,8 @@ def _expect_nothing_overlooked(operation: Operation) -> None:
 
 
 def _expect_described_body(environ: WSGIEnvironment) -> None:
-    length = environ.get("CONTENT_LENGTH") or "0"
+    if not (length := environ.get("CONTENT_LENGTH")):
+        return
     if not re.fullmatch(r"\s*[0-9]{1,18}\s*", length):
         raise Invalid("content-length header must be an integer.")
     if int(length) and not environ.get("CONTENT_TYPE"):
@@ -154,7 +154,7 @@ def _expect_json(operation: Operation, version: Version, environ: WSGIEnvironmen
 
 def _refusal(call: Call, error: PlacementError) -> Response:
     with_code = call.version is not None and call.version >= Version.ERROR_CODES
-    accept = request.environ.get("HTTP_ACCEPT", "")
+    accept = call.environ.get("HTTP_ACCEPT", "")
     standard = call.operation is not None and not catalog.is_extension(call.operation)
     body, content_type = errors.body_of(error, accept, call.caller.request_id, with_code, standard)
     response = replies.raw(body, content_type, errors.status_of(error))

@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import orjson
-from flask import request
 from gunicorn.http.errors import ParseException
 from marshmallow import ValidationError
+from werkzeug.wsgi import get_content_length, get_input_stream
 
 from placement import errors
 from placement.api import fields
-from placement.api.call import current_call, service, version
+from placement.api.call import current_call, environ, service, version
 from placement.api.errors import HttpError
 from placement.api.fields import Field
 from placement.api.microversions import Version
@@ -59,12 +59,17 @@ def parse_query() -> Any:
     return validate(_declared("query"), given, "Invalid query string parameters")
 
 
+def query_string() -> bytes:
+    text: str = environ().get("QUERY_STRING", "")
+    return text.encode("latin-1")
+
+
 def query_pairs() -> Pairs:
-    most = service().limits.max_query_bytes
-    if len(request.query_string) > most:
+    most, text = service().limits.max_query_bytes, query_string()
+    if len(text) > most:
         detail = f"The query string is too long: [limits] max_query_bytes is {most}."
         raise HttpError(414, detail, "limit.exceeded")
-    return split_query(request.query_string)
+    return split_query(text)
 
 
 def read_json(*, optional: bool = False) -> Any:
@@ -91,7 +96,7 @@ def validate(schema: Field, data: Any, prefix: str = "JSON does not validate") -
         return _at(schema, version()).deserialize(data)
     except ValidationError as error:
         found = itertools.islice(fields.violations(error.messages), _MOST_VIOLATIONS)
-        if request.path.startswith(("/ext", "/metrics", "/openapi.json")):
+        if environ().get("PATH_INFO", "").startswith(("/ext", "/metrics", "/openapi.json")):
             raise Invalid(" ".join(_plainly_worded(*each) for each in found)) from None
         raise Invalid(" ".join(f"{prefix}: {_worded(*each)}" for each in found)) from None
 
@@ -111,13 +116,11 @@ def _read_body() -> bytes:
     option, most = "max_body_bytes", limits.max_body_bytes
     if not (operation and operation.large_body) and limits.max_small_body_bytes < most:
         option, most = "max_small_body_bytes", limits.max_small_body_bytes
-    size, chunks = request.content_length or 0, []
+    size, chunks = get_content_length(environ()) or 0, []
     if size <= most:
-        size = 0
+        size, stream = 0, get_input_stream(environ())
         try:
-            while size <= most and (
-                chunk := request.stream.read(min(most + 1 - size, _CHUNK_BYTES))
-            ):
+            while size <= most and (chunk := stream.read(min(most + 1 - size, _CHUNK_BYTES))):
                 chunks.append(chunk)
                 size += len(chunk)
         except ParseException:

@@ -1,41 +1,50 @@
 """Building responses."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from http import HTTPStatus
+from typing import Any
 from urllib.parse import quote
 from wsgiref.handlers import format_date_time
-from wsgiref.types import WSGIEnvironment
+from wsgiref.types import StartResponse
 from wsgiref.util import application_uri
 
-from flask import Response, request
-from werkzeug.datastructures import Headers
+from werkzeug.urls import iri_to_uri
+from werkzeug.wsgi import ClosingIterator
 
 from placement.api import media
-from placement.api.call import at_least, current_call, version
+from placement.api.call import at_least, current_call, environ, version
 from placement.api.fields import extended
 from placement.api.microversions import Version
 
 _STATUS_LINES = {int(status): f"{status:d} {status.phrase}" for status in HTTPStatus}
 
 
-class _Response(Response):
-    default_mimetype = None
+@dataclass(slots=True)
+class Response:
+    """Werkzeug's takes a tenth of a small read's time, for things that no route needs."""
 
-    def get_wsgi_headers(self, environ: WSGIEnvironment) -> Headers:
-        """Werkzeug copies and mends them all, which only a redirect or a 304 needs."""
-        if self.status_code == 304 or "Location" in self.headers:
-            return super().get_wsgi_headers(environ)
-        return self.headers
+    status: int
+    headers: dict[str, str]
+    body: Iterable[bytes] = ()
+    on_close: Callable[[], Any] | None = None
+    """Called once the server has sent the body, or has given up."""
+
+    def send(self, method: str, start_response: StartResponse) -> Iterable[bytes]:
+        start_response(_STATUS_LINES[self.status], list(self.headers.items()))
+        body = () if method == "HEAD" else self.body
+        return ClosingIterator(body, self.on_close) if self.on_close else body
 
 
 def raw(body: bytes, content_type: str, status: int = 200) -> Response:
-    return _Response(body, _STATUS_LINES[status], content_type=content_type)
+    headers = {"Content-Type": content_type, "Content-Length": str(len(body))}
+    return Response(status, headers, [body])
 
 
 def empty(status: int = 204) -> Response:
-    """A 204 must not have a `Content-Length`, and any other needs one."""
-    return _Response(None if status == 204 else b"", _STATUS_LINES[status])
+    """A 204 or a 304 must not have a `Content-Length`, and any other needs one."""
+    return Response(status, {} if status in (204, 304) else {"Content-Length": "0"})
 
 
 def shown(record: object = None, status: int = 200, /, **more: object) -> Response:
@@ -61,16 +70,16 @@ def json(data: object, status: int = 200, modified: Iterable[float] = ()) -> Res
 def dated(response: Response, modified: Iterable[float] = ()) -> Response:
     """`Last-Modified` is the latest of these times, or now."""
     if at_least(Version.CACHE_HEADERS):
-        response.headers.add("Cache-Control", "no-cache")
-        response.headers.add("Last-Modified", format_date_time(max(modified, default=time.time())))
+        response.headers["Cache-Control"] = "no-cache"
+        response.headers["Last-Modified"] = format_date_time(max(modified, default=time.time()))
     return response
 
 
 def located(response: Response, path: str) -> Response:
-    response.headers["Location"] = application_uri(request.environ).rstrip("/") + path
+    response.headers["Location"] = iri_to_uri(application_uri(environ()).rstrip("/") + path)
     return response
 
 
 def link(path: str) -> str:
     """The path under the service's mount point."""
-    return quote(request.script_root) + path
+    return quote(environ().get("SCRIPT_NAME", "").rstrip("/"), encoding="latin-1") + path

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
-from flask import Response
-
 from placement.api.fields import Field, Text
 from placement.api.microversions import LATEST, Version
+from placement.api.replies import Response
 from placement.api.rules import MONITOR, Rule
 
 if TYPE_CHECKING:

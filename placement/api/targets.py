@@ -4,7 +4,7 @@ A route under `/ext` says so with `target=`. One that does not belongs to no pro
 term lets nobody in. The standard routes keep OpenStack Placement's target, the caller's own.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 
 from placement.api.call import current_call
@@ -19,7 +19,7 @@ class Owner:
     user_id: str | None = None
 
 
-def authorize(operation: Operation, variables: dict[str, str]) -> None:
+def authorize(operation: Operation, variables: Mapping[str, str]) -> None:
     """The caller must pass the route's rule for every owner that the request concerns."""
     call, rule = current_call.get(), operation.rule
     if rule is None:

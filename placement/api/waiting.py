@@ -18,8 +18,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
-from flask import Response, request
-
+from placement.api.call import current_call, environ
+from placement.api.replies import Response
 from placement.services.following import News
 
 T = TypeVar("T")
@@ -72,6 +72,7 @@ class Waiters:
         if seconds <= 0:
             return attempt()
         deadline, waiter = time.monotonic() + seconds, _Waiter(is_hopeful, _client_descriptor())
+        route = (operation := current_call.get().operation) and operation.path
         # It listens before the first attempt, so that a write just after that is noticed.
         with self._listen(waiter):
             if result := attempt():
@@ -79,7 +80,7 @@ class Waiters:
             with self._admit() as admitted:
                 while admitted and not result and waiter.woken.wait(deadline - time.monotonic()):
                     with self._lock:
-                        key = request.endpoint, payer()
+                        key = route, payer()
                         share = self._shares.setdefault(key, _CpuShare(self._stopped))
                     with share.turn(deadline, (waiter.woken_by, position())) as has_turn:
                         waiter.woken.clear()
@@ -107,7 +108,7 @@ class Waiters:
     @contextlib.contextmanager
     def _admit(self) -> Iterator[bool]:
         # WSGI says whether the server has several threads, but not how many.
-        most = int(request.is_multithread) if self.most is None else self.most
+        most = int(environ().get("wsgi.multithread", False)) if self.most is None else self.most
         with self._lock:
             admitted = self._admitted_count < most
             if admitted and not self._has_poller:
@@ -193,7 +194,7 @@ def unless_delivered(response: Response, undo: Callable[[], object]) -> None:
     if client_is_gone():
         undo()
         return
-    body, is_delivered = response.get_data(), threading.Event()
+    body, is_delivered = b"".join(response.body), threading.Event()
 
     def pieces() -> Iterator[bytes]:
         yield body[:-_PROBES]
@@ -203,8 +204,8 @@ def unless_delivered(response: Response, undo: Callable[[], object]) -> None:
                 is_delivered.set()
             yield body[-left:][:1]
 
-    response.response = pieces()
-    response.call_on_close(lambda: is_delivered.is_set() or undo())
+    response.body = pieces()
+    response.on_close = lambda: is_delivered.is_set() or undo()
 
 
 def client_is_gone() -> bool:
@@ -213,11 +214,11 @@ def client_is_gone() -> bool:
 
 
 def _client_descriptor() -> int | None:
-    if "uwsgi.version" in request.environ:
+    if "uwsgi.version" in environ():
         import uwsgi
 
         return int(uwsgi.connection_fd())
-    connection = request.environ.get("gunicorn.socket")
+    connection = environ().get("gunicorn.socket")
     return connection.fileno() if connection else None
 
 

@@ -5,8 +5,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
-from flask import Flask
 
+from placement.api.call import Call, current_call
 from placement.api.waiting import Waiters
 from tests.support.machine import PATIENCE_SECONDS
 
@@ -36,8 +36,8 @@ def start_waiting(waiters):
             return result
 
         def wait():
-            with Flask(__name__).test_request_context(environ_overrides=environ):
-                return waiters.wait_for(noted, lambda news: news.any_write, seconds)
+            current_call.set(Call(None, None, environ))
+            return waiters.wait_for(noted, lambda news: news.any_write, seconds)
 
         future = pool.submit(wait)
         assert tried.wait(PATIENCE_SECONDS)

@@ -220,4 +220,4 @@ def test_the_command_line_does_not_load_the_server() -> None:
 
     loaded = machine.run([sys.executable, "-c", script]).split()
 
-    assert {"flask", "numpy", "sqlalchemy"}.isdisjoint(loaded)
+    assert {"numpy", "sqlalchemy", "werkzeug"}.isdisjoint(loaded)

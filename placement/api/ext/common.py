@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
-from flask import request
 from marshmallow import ValidationError
+from werkzeug.wsgi import get_path_info
 
 from placement.api import replies
-from placement.api.call import service
+from placement.api.call import environ, service
 from placement.api.fields import Integer, Schema, Show, Text, Uuid
 from placement.api.parsing import query_pairs
 from placement.engine import Index
@@ -93,7 +93,7 @@ def paged(
     limit = min(limit, len(found))
     pairs = [pair for pair in query_pairs() if pair[0] != "marker"]
     query = urlencode([*pairs, ("marker", marker(found[limit - 1]))])
-    return found[:limit], f"{replies.link(request.path)}?{query}"
+    return found[:limit], f"{replies.link(get_path_info(environ()))}?{query}"
 
 
 def split_marker(marker: str) -> tuple[float, str]:

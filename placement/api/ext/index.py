@@ -1,10 +1,9 @@
 """What is offered beyond the standard API, and what of it the caller may use."""
 
-from flask import Response
-
 from placement.api import catalog, replies
 from placement.api.call import current_call
 from placement.api.fields import Array, Object, Schema, Text
+from placement.api.replies import Response
 from placement.api.routes import Operation, Routes
 from placement.api.rules import ANY_TEAM, ext_reading
 

@@ -1,11 +1,10 @@
 """The API's own description."""
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.fields import Anything, Map, Object, Schema, Text
 from placement.api.microversions import LATEST, Version
 from placement.api.parsing import parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 
 routes = Routes()

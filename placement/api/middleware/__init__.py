@@ -1,1 +1,1 @@
-"""WSGI layers around the Flask application."""
+"""WSGI layers around the dispatcher."""

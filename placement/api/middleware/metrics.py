@@ -10,8 +10,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 from wsgiref.types import WSGIEnvironment
 
-from flask import request
-
+from placement.api.call import environ
 from placement.api.middleware import workers
 from placement.store.db.database import Database
 from placement.text.spelling import printable
@@ -41,7 +40,7 @@ _NO_ROUTE = ("other", "other")
 
 def note(event: Event) -> None:
     """Count this for the request in hand."""
-    request.environ[_EVENT_KEY] = event
+    environ()[_EVENT_KEY] = event
 
 
 def exposition(families: Iterable["Metric"]) -> bytes:

@@ -1,11 +1,10 @@
 """A provider's aggregates."""
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.call import at_least, service
 from placement.api.fields import Array, Changing, Object, Schema, Uuid
 from placement.api.microversions import Version
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import Rule
 from placement.api.standard.common import (

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.call import at_least, service
 from placement.api.fields import Integer, Map, Object, Schema, Text
 from placement.api.microversions import Version
 from placement.api.parsing import parse_body
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import Rule
 from placement.api.standard import allocation_bodies as bodies

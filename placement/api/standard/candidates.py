@@ -3,14 +3,13 @@
 import functools
 from random import Random
 
-from flask import Response, request
-
 from placement import engine
 from placement.api import media, replies
 from placement.api.call import service, version
 from placement.api.microversions import Version
 from placement.api.middleware.metrics import Event, note
-from placement.api.parsing import query_pairs
+from placement.api.parsing import query_pairs, query_string
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import Rule
 from placement.api.standard import candidate_schemas
@@ -56,12 +55,12 @@ def list_candidates() -> Response:
         note(Event.TRUNCATED_SEARCHES)
     if answer.found:
         request_id = current_author.get().global_request_id
-        service().search_join.note_search(request_id, request.query_string, grammar)
+        service().search_join.note_search(request_id, query_string(), grammar)
     else:
         note(Event.EMPTY_SEARCHES)
         pairs = heeded(pairs, grammar)
-        record = functools.partial(service().recorder.record, pairs, query, current_author.get())
-        response.call_on_close(record)
+        author = current_author.get()
+        response.on_close = functools.partial(service().recorder.record, pairs, query, author)
     return response
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.call import at_least, service
 from placement.api.fields import Integer, Map, Number, Object, Schema, Text
 from placement.api.microversions import Version
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import Rule
 from placement.api.standard.common import (

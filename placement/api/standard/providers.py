@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from uuid import uuid4
 
-from flask import Response
-
 from placement import engine
 from placement.api import replies
 from placement.api.call import at_least, service, version
 from placement.api.fields import Array, Integer, Object, Schema, Text, Uuid
 from placement.api.microversions import Version
 from placement.api.parsing import parse_body, parse_query, query_pairs
+from placement.api.replies import Response
 from placement.api.routes import NoBody, Routes
 from placement.api.rules import Rule
 from placement.api.standard.common import NO_PROVIDER, PROVIDER, parse_body_for, shown_links

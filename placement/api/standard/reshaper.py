@@ -1,12 +1,11 @@
 """The reshaper."""
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.call import service
 from placement.api.fields import Map, Object, Schema
 from placement.api.microversions import Version
 from placement.api.parsing import parse_body
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import SERVICE_ONLY, Rule
 from placement.api.standard.allocation_bodies import by_consumer, consumer_writes

@@ -1,12 +1,11 @@
 """Resource classes."""
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.call import at_least, service
 from placement.api.fields import Array, Object, Schema, Text
 from placement.api.microversions import Version
 from placement.api.parsing import parse_body, validate
+from placement.api.replies import Response
 from placement.api.routes import NoBody, Routes
 from placement.api.rules import Rule
 from placement.api.standard.common import shown_links

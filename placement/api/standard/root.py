@@ -1,10 +1,9 @@
 """Version discovery."""
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.fields import Array, Object, Schema, Text
 from placement.api.microversions import LATEST, Version
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.standard.common import shown_links
 

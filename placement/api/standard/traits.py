@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.call import service
 from placement.api.fields import Array, Object, Schema, Text
 from placement.api.microversions import Version
 from placement.api.parsing import parse_body, parse_query
+from placement.api.replies import Response
 from placement.api.routes import NoBody, Routes
 from placement.api.rules import Rule
 from placement.api.standard.common import (

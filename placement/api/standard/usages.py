@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Collection
 
-from flask import Response, request
+from werkzeug import Request
 
 from placement.api import replies
-from placement.api.call import at_least, service
+from placement.api.call import at_least, environ, service
 from placement.api.fields import Changing, Integer, Map, Object, Schema, Text
 from placement.api.microversions import Version
 from placement.api.parsing import parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import PROJECT_READER_TOO, Rule
 from placement.api.standard.common import (
@@ -78,7 +79,7 @@ def show_provider_usages(uuid: str) -> Response:
 
 
 def _project_asked_about() -> list[Owner]:
-    projects = request.args.getlist("project_id")
+    projects = Request(environ()).args.getlist("project_id")
     return [Owner(projects[-1] if projects else None)]
 
 

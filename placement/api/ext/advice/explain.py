@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from flask import Response
-
 from placement import engine
 from placement.api.call import service
 from placement.api.ext.advice.explanations import (
@@ -21,6 +19,7 @@ from placement.api.ext.advice.requests import ProjectField, RequestFields, asked
 from placement.api.ext.common import named_provider
 from placement.api.fields import Object, Schema, Text
 from placement.api.parsing import parse_body, parse_query, query_pairs
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ANY_TEAM, ext_reading
 from placement.api.standard.candidate_schemas import REFUSALS, CandidateQuery

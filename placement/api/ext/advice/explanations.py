@@ -5,13 +5,12 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from flask import Response
-
 from placement import engine
 from placement.api import replies, wording
 from placement.api.call import service
 from placement.api.ext.common import ProviderName, shown_provider
 from placement.api.fields import Array, Boolean, Integer, Object, Schema, Text
+from placement.api.replies import Response
 from placement.model import explanation
 from placement.model.explanation import MOST_OBJECTIONS, Code, NoFit, Verdict
 from placement.model.queries.query import Query

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from flask import Response
-
 from placement import engine
 from placement.api.call import service
 from placement.api.ext.advice.explanations import Dated, Hint, Marked, marks, searched, sync_age
 from placement.api.ext.advice.requests import ProjectField, RequestFields, asked_request
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Text
 from placement.api.parsing import parse_body, query_pairs
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ANY_TEAM, ext_reading
 from placement.api.standard.candidate_schemas import QUERY, REFUSALS

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.advice.explanations import Hint
@@ -19,6 +17,7 @@ from placement.api.ext.advice.requests import (
 from placement.api.ext.common import Page, PageQuery, paged
 from placement.api.fields import Anything, Array, Object, Schema, Text, extended
 from placement.api.parsing import parse_body, parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
 from placement.errors import Invalid, quoted

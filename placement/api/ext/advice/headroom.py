@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-from flask import Response
-
 from placement import engine
 from placement.api.call import service
 from placement.api.ext.advice.explanations import Dated, Marked, marks, searched, sync_age
@@ -14,6 +12,7 @@ from placement.api.ext.common import Page, PageQuery, paged
 from placement.api.ext.resources.aggregates import AggregateName
 from placement.api.fields import Array, Boolean, Integer, Object, Text
 from placement.api.parsing import parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.errors import Invalid

@@ -2,8 +2,6 @@
 
 import time
 
-from flask import Response
-
 from placement.api import replies, targets
 from placement.api.call import service
 from placement.api.ext.advice.explanations import CountedReason
@@ -11,6 +9,7 @@ from placement.api.ext.common import Page, PageQuery, RequestId, Time, paged, se
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_query
 from placement.api.recorder import LONGEST_QUERY
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import OWN_TEAM, ext_reading
 from placement.store.history import refusals

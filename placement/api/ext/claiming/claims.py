@@ -1,7 +1,5 @@
 """Claims: choose hosts and allocate in one transaction."""
 
-from flask import Response
-
 from placement.api import replies, targets, waiting
 from placement.api.call import service
 from placement.api.ext.advice.explanations import marks, sync_age
@@ -18,6 +16,7 @@ from placement.api.ext.common import (
 from placement.api.ext.usage import owners
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body, parse_query, query_pairs, validate
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import OWN_TEAM, ext_reading, ext_writing
 from placement.errors import Invalid, bad_query, quoted

@@ -4,8 +4,6 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.ext.advice.explanations import (
     Dated,
@@ -29,6 +27,7 @@ from placement.api.fields import (
     Uuid,
     extended,
 )
+from placement.api.replies import Response
 from placement.errors import listed
 from placement.model import plan
 from placement.model.claim import Strategy

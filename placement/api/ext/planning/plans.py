@@ -5,8 +5,6 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from flask import Response
-
 from placement import engine
 from placement.api import replies
 from placement.api.call import service
@@ -29,6 +27,7 @@ from placement.api.ext.resources.selections import SelectionField
 from placement.api.ext.usage import rule_fields
 from placement.api.fields import Array, Boolean, Integer, Map, Number, Object, Schema, Text, Uuid
 from placement.api.parsing import collector_paused, parse_body, parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.errors import Conflict, Invalid

@@ -1,12 +1,11 @@
 """The progress of rolls. `placement roll` does the work, and keeps its place here."""
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.common import Page, PageQuery, Time, paged
 from placement.api.fields import Array, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body, parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
 from placement.errors import Invalid, quoted

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from flask import Response
-
 from placement import engine
 from placement.api import replies
 from placement.api.call import service
@@ -19,6 +17,7 @@ from placement.api.ext.resources.apply import ApplyWarning
 from placement.api.ext.resources.capacity import CloudSums, cloud_sums
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid, extended
 from placement.api.parsing import collector_paused, read_json, validate
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.errors import Invalid

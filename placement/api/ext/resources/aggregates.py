@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from flask import Response
 from marshmallow import ValidationError
 
 from placement import engine
@@ -12,6 +11,7 @@ from placement.api.ext import common
 from placement.api.ext.common import Page, PageQuery
 from placement.api.fields import Array, Integer, Object, Schema, Text, Uuid, extended
 from placement.api.parsing import parse_body, parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
 from placement.errors import quoted

@@ -1,14 +1,15 @@
 """Declaring providers, and letting the server find the steps."""
 
-from flask import Response, request
+from werkzeug.wsgi import get_content_length
 
 from placement.api import replies
-from placement.api.call import current_call, service
+from placement.api.call import current_call, environ, service
 from placement.api.ext.common import ProviderName
 from placement.api.ext.resources import apply_body
 from placement.api.ext.resources.aggregates import NamedAggregate
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid, extended
 from placement.api.parsing import collector_paused, read_json
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import EXT_RESHAPE, ext_writing
 from placement.api.standard.inventories import ShownInventory
@@ -126,7 +127,7 @@ def apply() -> Response:
     It is one transaction, and touches only what it names. The same again changes nothing.
     """
     mistakes, caller = Mistakes(), current_call.get().caller
-    with collector_paused((request.content_length or 0) > _LARGE_BODY_BYTES):
+    with collector_paused((get_content_length(environ()) or 0) > _LARGE_BODY_BYTES):
         declaration, body = apply_body.read(read_json(), mistakes, service().limits.max_apply_size)
         dry_run = body.get("dry_run", False)
         done = applying.apply(

@@ -3,8 +3,6 @@
 import functools
 from typing import Any
 
-from flask import Response
-
 from placement import engine
 from placement.api import replies
 from placement.api.call import service
@@ -12,6 +10,7 @@ from placement.api.ext.advice.explanations import Dated, sync_age
 from placement.api.ext.common import SelectionQuery, wanted_selection
 from placement.api.fields import Integer, Map, Object, Schema, Text, extended
 from placement.api.parsing import parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.reports import CapacityReport

@@ -4,8 +4,6 @@ import functools
 from collections.abc import Mapping
 from typing import Any
 
-from flask import Response
-
 from placement import engine
 from placement.api import replies
 from placement.api.call import service
@@ -13,6 +11,7 @@ from placement.api.ext import common
 from placement.api.ext.common import Page, PageQuery, ProviderName, SelectionQuery
 from placement.api.fields import Array, Integer, Map, Number, Object, Schema, Text, Uuid, extended
 from placement.api.parsing import parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.api.standard.inventories import ShownInventory

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from flask import Response
 from marshmallow import ValidationError
 
 from placement import engine
@@ -25,6 +24,7 @@ from placement.api.fields import (
     Uuid,
 )
 from placement.api.parsing import parse_body, parse_query, query_pairs
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
 from placement.errors import Invalid

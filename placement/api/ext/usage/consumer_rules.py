@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.advice.requests import ParsedRequest, parsed_request
 from placement.api.ext.usage import owners, rule_fields
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_writing
 from placement.errors import Invalid, quoted

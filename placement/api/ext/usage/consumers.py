@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from flask import Response
-
 from placement import engine
 from placement.api import replies, targets
 from placement.api.call import service
@@ -20,6 +18,7 @@ from placement.api.ext.common import (
 from placement.api.ext.usage.rule_fields import ShownRules, shown_rules
 from placement.api.fields import Array, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import OWN_TEAM, ext_reading
 from placement.model.consumer import UNKNOWN_TYPE, Consumer

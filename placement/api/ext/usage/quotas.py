@@ -1,12 +1,11 @@
 """Projects' quotas."""
 
-from flask import Response
-
 from placement.api import replies, targets
 from placement.api.call import service
 from placement.api.ext.common import Page, PageQuery, paged
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text
 from placement.api.parsing import parse_body, parse_query, validate
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import OWN_TEAM, ext_reading, ext_writing
 from placement.model.inventory import MAX_AMOUNT, MAX_STORED_CAPACITY

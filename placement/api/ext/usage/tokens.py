@@ -1,12 +1,11 @@
 """Tokens for teams and programs, which work with or without Keystone."""
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.common import Page, PageQuery, Time, paged
 from placement.api.fields import Array, Object, Schema, Text
 from placement.api.parsing import parse_body, parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ADMIN_ONLY, Rule
 from placement.errors import Invalid

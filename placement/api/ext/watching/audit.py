@@ -4,8 +4,6 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from flask import Response
-
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext import common
@@ -25,6 +23,7 @@ from placement.api.fields import (
     Uuid,
 )
 from placement.api.parsing import parse_body, parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.errors import Invalid, missing_key

@@ -3,10 +3,11 @@
 import functools
 from pathlib import Path
 
-from flask import Response, request
+from werkzeug.http import generate_etag, is_resource_modified, quote_etag
 
 from placement.api import replies
-from placement.api.call import service
+from placement.api.call import environ, service
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.errors import NotFound
 
@@ -55,10 +56,10 @@ def show_dashboard_file(name: str = "index.html") -> Response:
     _expect_enabled()
     if (path := _files().get(name)) is None:
         raise NotFound("The dashboard has no such file.")
-    response = replies.raw(path.read_bytes(), _TYPES[path.suffix])
-    response.headers.update(_HEADERS)
-    response.add_etag()
-    response.make_conditional(request)
+    tag = generate_etag(content := path.read_bytes())
+    is_new = is_resource_modified(environ(), tag)
+    response = replies.raw(content, _TYPES[path.suffix]) if is_new else replies.empty(304)
+    response.headers.update(_HEADERS, ETag=quote_etag(tag))
     return response
 
 

@@ -2,8 +2,6 @@
 
 import io
 
-from flask import Response
-
 from placement.api import media, replies
 from placement.api.call import service
 from placement.api.errors import HttpError
@@ -16,6 +14,7 @@ from placement.api.ext.watching.history import (
 )
 from placement.api.fields import Array, Object, Schema, Text
 from placement.api.parsing import parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import Rule
 from placement.services.following import Follower

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import orjson
-from flask import Response
 
 from placement.api import replies
 from placement.api.call import service
@@ -12,6 +11,7 @@ from placement.api.ext import common
 from placement.api.ext.common import Page, PageQuery, QueryInteger, RequestId, Time
 from placement.api.fields import Anything, Array, Integer, Object, Schema, Text, Uuid, extended
 from placement.api.parsing import parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.names import LONGEST_NAME, canonical_uuid

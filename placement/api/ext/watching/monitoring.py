@@ -2,14 +2,13 @@
 
 import itertools
 
-from flask import Response, request
-
 from placement.api import media, replies
-from placement.api.call import service
+from placement.api.call import environ, service
 from placement.api.ext.watching.gauges import cloud_gauges
 from placement.api.fields import Object, Schema, Text
 from placement.api.middleware.metrics import METER_KEY, exposition
 from placement.api.parsing import parse_query
+from placement.api.replies import Response
 from placement.api.routes import Routes, TextBody
 from placement.api.rules import ext_reading
 
@@ -55,5 +54,5 @@ def show_metrics() -> Response:
     with `placement_database_up 0` and without the other gauges.
     """
     per_provider = parse_query().get("per_provider") == "true"
-    families = itertools.chain(request.environ[METER_KEY].families(), cloud_gauges(per_provider))
+    families = itertools.chain(environ()[METER_KEY].families(), cloud_gauges(per_provider))
     return replies.raw(exposition(families), _PROMETHEUS)
