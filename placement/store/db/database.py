@@ -17,6 +17,7 @@ from placement.errors import Invalid, PlacementError, Unavailable
 from placement.store.db import connections, journal, reaper, serving
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.failures import Failure, classify
+from placement.store.db.spare import SpareConnection
 from placement.store.db.status import Status
 from placement.store.db.transaction import LostRace, Transaction
 from placement.store.db.write_slots import WriteSlots
@@ -71,6 +72,7 @@ class Database:
     def __init__(self, settings: DatabaseSettings, history_seconds: float = 0) -> None:
         """History is kept for ever if `history_seconds` is 0."""
         self.engine = connections.create_engine(settings)
+        self._spare = SpareConnection(self.engine, settings.connection_recycle_time)
         self.history_seconds = history_seconds
         self.reruns = 0
         self._write_slots = WriteSlots(settings.most_connections)
@@ -111,6 +113,7 @@ class Database:
     def disconnect(self) -> None:
         """Close idle connections. New ones open as they are needed."""
         self._reaper.stop()
+        self._spare.close()
         self.engine.dispose()
         self._reapers_engine.dispose()
 
@@ -125,9 +128,13 @@ class Database:
         on_status = partial(self._heed_status, grace) if self._is_serving else None
         while True:
             try:
-                with self._slot(mode, failed, began), self.engine.connect() as connection:
-                    tx = Transaction(connection, on_status, is_rerun=bool(failed))
-                    return self._attempt(mode, work, tx)
+                with self._slot(mode, failed, began):
+                    connection = self._spare.take()
+                    try:
+                        tx = Transaction(connection, on_status, is_rerun=bool(failed))
+                        return self._attempt(mode, work, tx)
+                    finally:
+                        self._spare.give_back(connection)
             except _LeaseOverdue as overdue:
                 self._reaper.wait(overdue.ticket, grace)
                 # Once is enough: a lease that runs out from now on does so after this request.
@@ -148,6 +155,7 @@ class Database:
         return self._write_slots.taken(Failure.WAITED in failed, began + self._timeout)
 
     def _leave_parent(self) -> None:
+        self._spare.leave_parent()
         self.engine.dispose(close=False)
         self._reapers_engine.dispose(close=False)
         self._reaper = reaper.Reaper(self._run_for_reaper)
