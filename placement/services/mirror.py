@@ -6,7 +6,8 @@ import logging
 import sys
 import threading
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 
 from placement.engine import Index, report_openings
 from placement.model.claim import Strategy
@@ -60,13 +61,15 @@ class Mirror:
 
         Name the `strategy` if one will be used, so that the index has what that needs.
         """
-        with contextlib.ExitStack() as reading:
-            with self._lock:
-                self._catch_up()
-                index = self._read(reading)
+        with self._lock:
+            self._catch_up()
+            index, leave = self._read()
+        try:
             if strategy is Strategy.LEAST_WASTE:
                 index = index.with_mix(self._mix.current(index.known_classes))
             yield index
+        finally:
+            leave()
 
     @contextlib.contextmanager
     def advising(self, strategy: Strategy | None = None) -> Iterator[Index]:
@@ -89,10 +92,12 @@ class Mirror:
     @contextlib.contextmanager
     def as_last_used(self) -> Iterator[tuple[Index, Position | None]]:
         """The index without catching up. With no position it is half changed, and of no use."""
-        with contextlib.ExitStack() as reading:
-            with self._lock:
-                found = self._read(reading), self._position
-            yield found
+        with self._lock:
+            (index, leave), position = self._read(), self._position
+        try:
+            yield index, position
+        finally:
+            leave()
 
     def news(self) -> News:
         """What has been written since the last call, by anyone."""
@@ -113,10 +118,10 @@ class Mirror:
         if not self._database.read_autocommit(self._follow_usage):
             self._database.read(self._follow_all)
 
-    def _read(self, until: contextlib.ExitStack) -> Index:
-        self._readers.add(until)
-        until.callback(self._readers.discard, until)
-        return self._index
+    def _read(self) -> tuple[Index, Callable[[], None]]:
+        """The index, which stays as it is until the function is called."""
+        self._readers.add(reader := object())
+        return self._index, partial(self._readers.discard, reader)
 
     def _begin_changing(self) -> Index:
         self._position = None

@@ -16,7 +16,6 @@ from placement.api.standard.common import (
     parse_body_for,
     shown_generation,
 )
-from placement.model.provider import Provider
 from placement.store.resources import aggregates
 
 routes = Routes(since=Version.AGGREGATES)
@@ -72,13 +71,12 @@ def replace_aggregates(uuid: str) -> Response:
     if not at_least(Version.AGGREGATE_GENERATION):
         body = {"aggregates": body, GENERATION: None}
     wanted = body["aggregates"]
-    return _reply(
-        service().database.write(aggregates.replace, uuid, wanted, body[GENERATION]), wanted
-    )
+    provider = service().database.write(aggregates.replace, uuid, wanted, body[GENERATION])
+    return _reply(provider.generation, wanted)
 
 
-def _reply(provider: Provider, uuids: list[str]) -> Response:
+def _reply(generation: int, uuids: list[str]) -> Response:
     body: dict[str, object] = {"aggregates": uuids}
     if at_least(Version.AGGREGATE_GENERATION):
-        body[GENERATION] = provider.generation
+        body[GENERATION] = generation
     return replies.json(body)

@@ -158,14 +158,14 @@ def list_provider_allocations(uuid: str) -> Response:
 
     What they hold on its children is not shown.
     """
-    provider, shares = service().database.read_autocommit(consumers.on_provider, uuid)
+    generation, shares = service().database.read_autocommit(consumers.on_provider, uuid)
     shown: dict[str, dict[str, object]] = {}
     for consumer, share in shares.items():
         shown[consumer] = {"resources": share.resources}
         if at_least(Version.CONSUMER_GENERATION):
             shown[consumer]["consumer_generation"] = share.generation
     times = (share.updated_at for share in shares.values())
-    return replies.json({"allocations": shown, GENERATION: provider.generation}, modified=times)
+    return replies.json({"allocations": shown, GENERATION: generation}, modified=times)
 
 
 def _replace(writes: Sequence[ConsumerWrite]) -> None:

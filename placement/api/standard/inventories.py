@@ -22,7 +22,6 @@ from placement.api.standard.common import (
 from placement.errors import NotFound, clipped
 from placement.model.inventory import MAX_AMOUNT, MAX_RATIO, Inventory
 from placement.model.names import NAME_PATTERN
-from placement.model.provider import Provider
 from placement.store.resources import inventories
 
 routes = Routes()
@@ -95,9 +94,9 @@ def inventories_in(body: Mapping[str, Any]) -> dict[str, Inventory]:
 )
 def list_inventories(uuid: str) -> Response:
     """List a provider's inventories."""
-    provider, usages = service().database.read_autocommit(inventories.of_provider, uuid)
+    generation, usages = service().database.read_autocommit(inventories.of_provider, uuid)
     found = {name: usage.inventory for name, usage in usages.items()}
-    return _reply_all(provider, found, (usage.updated_at for usage in usages.values()))
+    return _reply_all(generation, found, (usage.updated_at for usage in usages.values()))
 
 
 @routes(
@@ -119,7 +118,7 @@ def create_inventory(uuid: str) -> Response:
     provider = service().database.write(
         inventories.create_one, uuid, name, inventory, at_least(Version.ZERO_CAPACITY)
     )
-    response = replies.json(_shown(provider, inventory), 201)
+    response = replies.json(_shown(provider.generation, inventory), 201)
     return replies.located(response, f"/resource_providers/{provider.uuid}/inventories/{name}")
 
 
@@ -146,7 +145,7 @@ def replace_inventories(uuid: str) -> Response:
     provider = service().database.write(
         inventories.replace_all, uuid, body[GENERATION], wanted, at_least(Version.ZERO_CAPACITY)
     )
-    return _reply_all(provider, wanted)
+    return _reply_all(provider.generation, wanted)
 
 
 @routes(
@@ -172,11 +171,11 @@ def delete_inventories(uuid: str) -> Response:
 )
 def show_inventory(uuid: str, resource_class: str) -> Response:
     """Show an inventory of one class."""
-    provider, usages = service().database.read_autocommit(inventories.of_provider, uuid)
+    generation, usages = service().database.read_autocommit(inventories.of_provider, uuid)
     if resource_class not in usages:
         raise NotFound(f"No inventory of class {clipped(resource_class)} for {clipped(uuid)}.")
     usage = usages[resource_class]
-    return replies.json(_shown(provider, usage.inventory), modified=[usage.updated_at])
+    return replies.json(_shown(generation, usage.inventory), modified=[usage.updated_at])
 
 
 @routes(
@@ -201,7 +200,7 @@ def update_inventory(uuid: str, resource_class: str) -> Response:
     provider = service().database.write(
         inventories.update_one, uuid, body[GENERATION], resource_class, inventory, may_be_empty
     )
-    return replies.json(_shown(provider, inventory))
+    return replies.json(_shown(provider.generation, inventory))
 
 
 @routes(
@@ -221,12 +220,12 @@ def _inventory(record: Mapping[str, Any]) -> Inventory:
     return Inventory(**{name: record[name] for name in Inventory._fields if name in record})
 
 
-def _shown(provider: Provider, inventory: Inventory) -> dict[str, object]:
-    return {**inventory._asdict(), GENERATION: provider.generation}
+def _shown(generation: int, inventory: Inventory) -> dict[str, object]:
+    return {**inventory._asdict(), GENERATION: generation}
 
 
 def _reply_all(
-    provider: Provider, found: Mapping[str, Inventory], modified: Iterable[float] = ()
+    generation: int, found: Mapping[str, Inventory], modified: Iterable[float] = ()
 ) -> Response:
     shown = {name: inventory._asdict() for name, inventory in found.items()}
-    return replies.json({GENERATION: provider.generation, "inventories": shown}, modified=modified)
+    return replies.json({GENERATION: generation, "inventories": shown}, modified=modified)

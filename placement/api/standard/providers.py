@@ -184,6 +184,8 @@ def update_provider(uuid: str) -> Response:
 
 
 def _group(filters: dict[str, str]) -> Group:
+    if filters.keys().isdisjoint(("member_of", "required", "resources")):
+        return Group(in_tree=filters.get("in_tree"))
     grammar, pairs = grammar_at(version()), query_pairs()
     return Group(
         aggregates=parameters.parse_member_of([v for k, v in pairs if k == "member_of"], grammar),
@@ -200,8 +202,8 @@ def _reply(provider: Provider) -> Response:
 
 
 def _shown(found: Iterable[Provider]) -> list[dict[str, object]]:
-    base, with_tree = replies.link("/resource_providers"), at_least(Version.TREES)
-    endings = {"self": ""} | {rel: f"/{rel}" for rel, since in _LINKS.items() if at_least(since)}
+    base, wanted = replies.link("/resource_providers"), version()
+    endings = {"self": ""} | {rel: f"/{rel}" for rel, since in _LINKS.items() if wanted >= since}
     shown = []
     for provider in found:
         entry: dict[str, object] = {
@@ -212,7 +214,7 @@ def _shown(found: Iterable[Provider]) -> list[dict[str, object]]:
                 {"rel": rel, "href": f"{base}/{provider.uuid}{end}"} for rel, end in endings.items()
             ],
         }
-        if with_tree:
+        if wanted >= Version.TREES:
             entry["parent_provider_uuid"] = provider.parent_uuid
             entry["root_provider_uuid"] = provider.root_uuid
         shown.append(entry)

@@ -1,6 +1,6 @@
 """Traits, and the traits on a provider."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 
 from placement.api import replies
 from placement.api.call import service
@@ -20,9 +20,8 @@ from placement.api.standard.common import (
 )
 from placement.errors import Invalid, clipped
 from placement.model.names import LONGEST_NAME, is_valid_custom_name, standard_first
-from placement.model.provider import Provider
 from placement.store.resources import traits
-from placement.store.resources.vocabulary import TRAITS, Name
+from placement.store.resources.vocabulary import TRAITS
 
 routes = Routes(since=Version.TRAITS)
 
@@ -139,7 +138,9 @@ def replace_provider_traits(uuid: str) -> Response:
     The provider's generation rises only if the set changes.
     """
     body = parse_body()
-    return _reply(*service().database.write(traits.replace, uuid, body["traits"], body[GENERATION]))
+    database = service().database
+    provider, found = database.write(traits.replace, uuid, body["traits"], body[GENERATION])
+    return _reply(provider.generation, found, (each.updated_at for each in found.values()))
 
 
 @routes(
@@ -155,9 +156,9 @@ def delete_provider_traits(uuid: str) -> Response:
     return replies.empty()
 
 
-def _reply(provider: Provider, found: Mapping[str, Name]) -> Response:
-    body = {"traits": standard_first(found), GENERATION: provider.generation}
-    return replies.json(body, modified=(entry.updated_at for entry in found.values()))
+def _reply(generation: int, names: Iterable[str], modified: Iterable[float]) -> Response:
+    body = {"traits": standard_first(names), GENERATION: generation}
+    return replies.json(body, modified=modified)
 
 
 def _name_filter(value: str | None) -> Callable[[str], bool]:

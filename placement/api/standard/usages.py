@@ -73,9 +73,9 @@ class ProjectUsages(Schema):
 )
 def show_provider_usages(uuid: str) -> Response:
     """Show how much of each of a provider's inventories is in use."""
-    provider, usages = service().database.read_autocommit(inventories.of_provider, uuid)
+    generation, usages = service().database.read_autocommit(inventories.of_provider, uuid)
     used = {name: usage.used for name, usage in usages.items()}
-    return replies.json({GENERATION: provider.generation, "usages": used})
+    return replies.json({GENERATION: generation, "usages": used})
 
 
 def _project_asked_about() -> list[Owner]:

@@ -117,6 +117,8 @@ class MysqlPipeline:
         }
 
     def _escaped(self, value: object) -> str:
+        if type(value) is int:  # Half of all values, and the driver needs four calls for each.
+            return str(value)
         if isinstance(value, list):  # The driver's own way ignores NO_BACKSLASH_ESCAPES.
             return f"({','.join(map(self._raw.escape, value))})"
         return str(self._raw.escape(value))

@@ -22,9 +22,13 @@ class WriteSlots:
     @contextlib.contextmanager
     def taken(self, was_blocked: bool, deadline: float) -> Iterator[None]:
         """Raises as the pool does, if none is free by `deadline`."""
-        with contextlib.ExitStack() as stack:
+        held = []
+        try:
             for slots in (self._blocked, self._all) if was_blocked else (self._all,):
                 if not slots.acquire(timeout=max(0, deadline - time.monotonic())):
                     raise exc.TimeoutError("Too many writes are waiting.")
-                stack.callback(slots.release)
+                held.append(slots)
             yield
+        finally:
+            for slots in held:
+                slots.release()

@@ -27,9 +27,10 @@ def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, set[str]]:
     return {provider.uuid: by_id[provider.id] for provider in wanted}
 
 
-def of_provider(tx: Transaction, uuid: str) -> tuple[Provider, list[str]]:
-    provider, rows = _OF_PROVIDER(tx, uuid)
-    return provider, sorted(aggregate for (aggregate,) in rows)
+def of_provider(tx: Transaction, uuid: str) -> tuple[int, list[str]]:
+    """With its generation."""
+    generation, rows = _OF_PROVIDER(tx, uuid)
+    return generation, sorted(aggregate for (aggregate,) in rows)
 
 
 def put(tx: Transaction, wanted: Mapping[str, Collection[str]]) -> None:

@@ -64,10 +64,11 @@ def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, Stocks]:
     return {provider.uuid: by_id[provider.id] for provider in wanted}
 
 
-def of_provider(tx: Transaction, uuid: str) -> tuple[Provider, Stocks]:
-    provider, rows = _OF_PROVIDER(tx, uuid)
+def of_provider(tx: Transaction, uuid: str) -> tuple[int, Stocks]:
+    """With its generation."""
+    generation, rows = _OF_PROVIDER(tx, uuid)
     by_class_id = sorted(rows, key=itemgetter(2))
-    return provider, {name: _stock(*stored) for name, *stored in by_class_id}
+    return generation, {name: _stock(*stored) for name, *stored in by_class_id}
 
 
 def put(

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import Column, FromClause, bindparam, select
+from sqlalchemy import ColumnElement, FromClause, bindparam, select
 
 from placement.model.names import canonical_uuid
 from placement.model.provider import Provider, no_such_provider
@@ -22,19 +22,22 @@ _SET_GENERATION = Update(providers, "generation", "updated_at")
 
 
 class Belongings:
-    """Reads a provider with some of what it has. It is one statement, so it needs no snapshot."""
+    """Reads a provider's generation with some of what it has, in one statement and no snapshot."""
 
-    def __init__(self, joined: FromClause, *columns: Column[Any]) -> None:
+    def __init__(
+        self, joined: FromClause, *columns: ColumnElement[Any], aggregated: bool = False
+    ) -> None:
         """`joined` is the providers with outer joins. The first of `columns` is never null."""
-        query = select(*COLUMNS, *columns).select_from(joined)
+        query = select(providers.c.generation, *columns).select_from(joined)
+        if aggregated:
+            query = query.group_by(providers.c.generation)
         self._query = query.where(providers.c.uuid == bindparam("uuid"))
 
-    def __call__(self, tx: Transaction, uuid: str) -> tuple[Provider, list[Any]]:
+    def __call__(self, tx: Transaction, uuid: str) -> tuple[int, list[Any]]:
         """`uuid` is any text from a path."""
-        rows, own = tx.rows(self._query, uuid=canonical_uuid(uuid) or ""), len(COLUMNS)
-        if not rows:
+        if not (rows := tx.rows(self._query, uuid=canonical_uuid(uuid) or "")):
             raise no_such_provider(uuid)
-        return Provider(*rows[0][:own]), [row[own:] for row in rows if row[own] is not None]
+        return rows[0][0], [row[1:] for row in rows if row[1] is not None]
 
 
 def find(tx: Transaction, uuids: Collection[str]) -> dict[str, Provider]:

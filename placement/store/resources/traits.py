@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from placement.errors import Invalid, listed
 from placement.model.provider import Provider
@@ -14,8 +14,12 @@ from placement.store.resources import providers
 from placement.store.resources.vocabulary import TRAITS, Name
 
 _NAME = [t.traits.c[name] for name in Name._fields]
+# In one row, since a host has dozens and MySQL's driver is slow to read each. No name has a comma.
 _OF_PROVIDER = providers.Belongings(
-    t.providers.outerjoin(t.provider_traits).outerjoin(t.traits), *_NAME
+    t.providers.outerjoin(t.provider_traits).outerjoin(t.traits),
+    func.aggregate_strings(t.traits.c.name, ","),
+    func.max(t.traits.c.updated_at),
+    aggregated=True,
 )
 _READ = (
     select(t.provider_traits.c.provider_id, *_NAME)
@@ -34,9 +38,10 @@ def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, dict[str, N
     return {provider.uuid: by_id[provider.id] for provider in wanted}
 
 
-def of_provider(tx: Transaction, uuid: str) -> tuple[Provider, dict[str, Name]]:
-    provider, rows = _OF_PROVIDER(tx, uuid)
-    return provider, {entry.name: entry for entry in map(Name._make, rows)}
+def of_provider(tx: Transaction, uuid: str) -> tuple[int, list[str], list[float]]:
+    """Its generation, its traits, and if it has any, when the newest of them was changed."""
+    generation, rows = _OF_PROVIDER(tx, uuid)
+    return generation, rows[0][0].split(",") if rows else [], [newest for _, newest in rows]
 
 
 def put(tx: Transaction, wanted: Mapping[str, Collection[str]]) -> list[str]:

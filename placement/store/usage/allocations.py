@@ -61,7 +61,8 @@ def remove(tx: Transaction, locked: Collection[Consumer]) -> None:
 
 
 def _end_moves(tx: Transaction, removed: Collection[Consumer]) -> None:
-    records.end_deserted_moves(tx, {each.move_uuid for each in removed if each.move_uuid})
+    if moves := {each.move_uuid for each in removed if each.move_uuid}:
+        records.end_deserted_moves(tx, moves)
 
 
 def release(tx: Transaction, locked: Collection[Consumer]) -> None:

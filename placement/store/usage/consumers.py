@@ -7,7 +7,6 @@ from sqlalchemy import bindparam, null, select
 
 from placement.model.consumer import Consumer, ConsumerWrite
 from placement.model.names import canonical_uuid
-from placement.model.provider import Provider
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Lock
@@ -84,15 +83,15 @@ def with_provider_generations(tx: Transaction, uuid: str) -> tuple[Consumer | No
     return _assembled(rows).get(canonical), {row[-4]: row[-1] for row in rows}
 
 
-def on_provider(tx: Transaction, uuid: str) -> tuple[Provider, dict[str, Share]]:
-    """By consumer UUID. One statement."""
-    provider, rows = _HELD_FROM(tx, uuid)
+def on_provider(tx: Transaction, uuid: str) -> tuple[int, dict[str, Share]]:
+    """The provider's generation, and the shares by consumer UUID. One statement."""
+    provider_generation, rows = _HELD_FROM(tx, uuid)
     shares: dict[str, Share] = {}
     for consumer, generation, updated_at, name, amount in rows:
         if consumer not in shares:
             shares[consumer] = Share(generation, updated_at, {})
         shares[consumer].resources[name] = amount
-    return provider, shares
+    return provider_generation, shares
 
 
 def in_tree(tx: Transaction, root: str) -> dict[str, Consumer]:
