@@ -1,5 +1,6 @@
 """The WSGI application: the service, its routes, and the layers around them."""
 
+import gc
 from collections.abc import Iterable
 from dataclasses import replace
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -13,9 +14,14 @@ from placement.api.middleware.metrics import Meter
 from placement.api.policy import Policy
 from placement.api.service import Service
 
+# A large claim makes thousands of objects that die with it. At Python's 700, walking them takes a
+# twentieth of its time. The other two keep full collections about as frequent as they were.
+_COLLECTOR_THRESHOLDS = 10_000, 2, 2
+
 
 class Application:
     def __init__(self, service: Service) -> None:
+        gc.set_threshold(*_COLLECTOR_THRESHOLDS)
         self.service = service
         conf, database = service.conf, service.database
         database.begin_serving(conf.placement_database.request_timeout)
