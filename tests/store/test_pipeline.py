@@ -131,7 +131,7 @@ def test_a_connection_keeps_a_bounded_number_of_prepared_statements(store):
 
 
 @on_mariadb
-def test_a_write_of_allocations_takes_four_round_trips(cloud, monkeypatch):
+def test_a_write_of_allocations_takes_three_round_trips(cloud, monkeypatch):
     host = cloud.add_host(VCPU=8, MEMORY_MB=8, DISK_GB=8)
     monkeypatch.setattr("placement.store.history.writing.prune", lambda *_: None)
     monkeypatch.setattr("placement.store.db.journal.prune", lambda *_: None)
@@ -140,5 +140,5 @@ def test_a_write_of_allocations_takes_four_round_trips(cloud, monkeypatch):
     with round_trips_to_mysql() as sent:
         cloud.put(f"/allocations/{new_uuid()}", body)
 
-    assert len(sent) == 4
+    assert len(sent) == 3
     assert sent[-1] == "COMMIT"

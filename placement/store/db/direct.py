@@ -36,7 +36,7 @@ class Pipeline(Protocol):
     """One connection's queue of statements, in its driver's own way."""
 
     counts: collections.deque[int]
-    """How many rows the last statement matched, and on MySQL the one before it."""
+    """How many rows each of the last two statements matched."""
 
     @property
     def queued(self) -> Sequence[tuple[str, object]]: ...

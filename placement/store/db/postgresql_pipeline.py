@@ -81,18 +81,21 @@ class PostgresqlPipeline:
         except BaseException:
             pgconn.finish()  # What is still under way would be taken for the next answer.
             raise
+        counts = list(self.counts)  # Without that of the `DEALLOCATE` below.
         for number, result in enumerate(results):
             if result.status == ExecStatus.FATAL_ERROR:
                 raise psycopg.errors.error_from_result(result, self._encoding)
             if number in prepared:
                 text, name = prepared[number]
                 self._names[text] = name
+            else:
+                counts.append(result.command_tuples or 0)
         if len(self._names) > _MOST_PREPARED:
             self._names.clear()
             self.add("DEALLOCATE ALL")
             self.flush()
             self._names.clear()
-        self.counts.append(results[-1].command_tuples or 0)
+        self.counts.extend(counts)
         return results[-1]
 
     def names(self, result: PGresult) -> list[str]:

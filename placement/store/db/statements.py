@@ -7,6 +7,7 @@ import orjson
 from sqlalchemy import (
     Column,
     Executable,
+    Join,
     Table,
     Text,
     bindparam,
@@ -31,12 +32,14 @@ class Lock:
     writer on another node.
     """
 
-    def __init__(self, table: Table, *columns: Column[Any]) -> None:
+    def __init__(self, table: Table, *columns: Column[Any], joined: Join | None = None) -> None:
+        """The first of `columns` is unique. With `joined`, a row may be read several times."""
         wanted, uuid = Among(table.c.uuid), table.c.uuid
         bump = table.update().values(version=table.c.version + literal_column("1"))
         self._bump = bump.where(wanted)
-        self._read = select(*columns).where(wanted)
-        self._bump_and_read = self._bump.returning(*columns)
+        self._read = select(*columns).select_from(table if joined is None else joined).where(wanted)
+        # One statement would see other tables as they were before it waited for the lock.
+        self._bump_and_read = self._bump.returning(*columns) if joined is None else None
         # PostgreSQL updates in the order in which rows happen to be stored.
         self._queue = select(uuid).where(wanted).order_by(uuid).with_for_update(key_share=True)
 
@@ -44,12 +47,12 @@ class Lock:
         """The rows that exist."""
         if tx.dialect.name == "postgresql":
             if len(uuids) > 1:
-                tx.rows_among(self._queue, uuids)
-            rows = tx.rows_among(self._bump_and_read, uuids)
-        else:
-            locked, rows = tx.count_and_read_among(self._bump, self._read, uuids)
-            if len(rows) != locked:  # One was created in between, so we do not hold it.
-                raise LostRace
+                tx.run_among(self._queue, uuids)
+            if self._bump_and_read is not None:
+                return tx.rows_among(self._bump_and_read, uuids)
+        locked, rows = tx.count_and_read_among(self._bump, self._read, uuids)
+        if len({row[0] for row in rows}) != locked:  # One was created in between, and is not ours.
+            raise LostRace
         return rows
 
 

@@ -120,10 +120,10 @@ class Transaction:
     def count_and_read_among(
         self, write: Executable, read: Executable, keys: Collection[Any]
     ) -> tuple[int, list[Any]]:
-        """`count_among` and then `rows_among`, which travel together on MySQL."""
+        """`count_among` and then `rows_among`, which travel together."""
         count, rows = 0, list[Any]()
         for some in _chunks(keys):
-            if self._direct and self.dialect.name == "mysql":
+            if self._direct:
                 self.run(write, keys=some)
                 rows += self.rows(read, keys=some)
                 count += self._direct.counts[-2]

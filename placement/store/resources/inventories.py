@@ -12,7 +12,7 @@ from placement.model.promises import Standing
 from placement.model.provider import Provider, UsageUpdate
 from placement.store import tables as t
 from placement.store.db.sql import Among
-from placement.store.db.statements import Delete, Insert, Update
+from placement.store.db.statements import Delete, Insert, Lock, Update
 from placement.store.db.transaction import Event, Transaction
 from placement.store.resources import providers
 from placement.store.resources.vocabulary import CLASSES
@@ -37,9 +37,9 @@ _STOCK = (
     t.resource_classes.c.name,
     *(t.inventories.c[name] for name in ("used", "class_id", "updated_at", "promised", *_FIELDS)),
 )
-_OF_PROVIDER = providers.Belongings(
-    t.providers.outerjoin(t.inventories).outerjoin(t.resource_classes), *_STOCK
-)
+_WITH_PROVIDER = t.providers.outerjoin(t.inventories).outerjoin(t.resource_classes)
+_OF_PROVIDER = providers.Belongings(_WITH_PROVIDER, *_STOCK)
+_LOCK = Lock(t.providers, *providers.COLUMNS, *_STOCK, joined=_WITH_PROVIDER)
 _READ = (
     select(t.inventories.c.provider_id, *_STOCK)
     .join_from(t.inventories, t.resource_classes)
@@ -62,6 +62,18 @@ def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, Stocks]:
     for provider_id, name, *stored in tx.rows_among(_READ, by_id):
         by_id[provider_id][name] = _stock(*stored)
     return {provider.uuid: by_id[provider.id] for provider in wanted}
+
+
+def lock_and_read(tx: Transaction, uuids: Collection[str]) -> dict[str, Stocks]:
+    """`providers.lock_all`, for usage only, and then `read`, in one round trip."""
+    found: dict[str, Stocks] = {}
+    own = len(providers.COLUMNS)
+    for row in sorted(_LOCK(tx, uuids), key=lambda row: row.class_id or 0):
+        if row.uuid not in found:
+            tx.locked[row.uuid], found[row.uuid] = Provider(*row[:own]), {}
+        if (name := row[own]) is not None:
+            found[row.uuid][name] = _stock(*row[own + 1 :])
+    return found
 
 
 def of_provider(tx: Transaction, uuid: str) -> tuple[int, Stocks]:

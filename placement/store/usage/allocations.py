@@ -40,9 +40,9 @@ _DELETE_CONSUMERS = t.consumers.delete().where(Among(t.consumers.c.uuid))
 def replace(tx: Transaction, writes: Sequence[ConsumerWrite]) -> None:
     """Replace all that each consumer holds."""
     current = consumers.lock_for(tx, writes)
-    lock_providers(tx, writes, current)
+    usages = inventories.lock_and_read(tx, _providers_met(writes, current))
     expect_current(tx, writes, current)
-    apply(tx, writes, current)
+    apply(tx, writes, current, usages)
     _end_moves(tx, [current[w.uuid] for w in writes if w.uuid in current and not w.allocations])
 
 
@@ -94,6 +94,7 @@ def apply(
     tx: Transaction,
     writes: Sequence[ConsumerWrite],
     current: Current,
+    usages: Mapping[str, Stocks] | None = None,
     *,
     granted: Collection[str] = (),
     recheck_unchanged: bool = True,
@@ -106,10 +107,10 @@ def apply(
     checked again. They still count against everyone else. Without `recheck_unchanged`, the same
     goes for any amount that a consumer holds already.
 
-    The `rank` says which promises the writes heed.
+    The `rank` says which promises the writes heed. `usages` are read here, unless they are given.
     """
-    met = [tx.locked[uuid] for uuid in _providers_met(writes, current)]
-    usages: Mapping[str, Stocks] = inventories.read(tx, met)
+    if usages is None:
+        usages = inventories.read(tx, [tx.locked[u] for u in _providers_met(writes, current)])
     growth: Counter[tuple[str, str]] = Counter()
     for write in writes:
         for uuid, name, amount in _amounts(write.allocations):
