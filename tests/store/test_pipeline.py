@@ -3,6 +3,7 @@
 import pytest
 from sqlalchemy import exc, literal_column, select, text
 
+from placement.errors import Invalid
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert
@@ -49,12 +50,21 @@ def stored(store, *names):
         " a ",
         "",
         "é😀'",
+        'a\n"\\\x01',
+        "a\\n",
     ],
 )
 def test_a_key_in_an_array_is_only_text(store, name):
-    store.write(add, name, "a", "b")
+    store.write(ADD_TRAITS, [(each, 0.0, 0) for each in (name, "a", "b")])
 
     assert stored(store, name) == {name}
+    assert {name} <= {n for (n,) in store.read(lambda tx: tx.rows(select(t.traits.c.name)))}
+
+
+@on_servers
+def test_text_that_is_too_long_among_many_rows_is_refused_rather_than_cut(store):
+    with pytest.raises(Invalid, match="too long"):
+        store.write(ADD_TRAITS, [("a", 0.0, 0.0), ("b" * 256, 0.0, 0.0)])
 
 
 @on_mariadb

@@ -19,6 +19,7 @@ from sqlalchemy.sql import ClauseElement
 from sqlalchemy.sql.compiler import SQLCompiler
 
 from placement.store.db.direct import Compiled
+from placement.store.db.sql import array_text
 
 IS_SUPPORTED = psycopg.capabilities.has_pipeline()
 
@@ -127,10 +128,7 @@ class PostgresqlPipeline:
         return prepared
 
     def _encoded(self, value: object) -> bytes:
-        if isinstance(value, list):
-            items = (str(item).replace("\\", "\\\\").replace('"', '\\"') for item in value)
-            value = '{"' + '","'.join(items) + '"}' if value else "{}"
-        text = str(value)
+        text = array_text(value) if isinstance(value, list) else str(value)
         if "\0" in text:  # libpq would drop the rest in silence.
             raise psycopg.DataError("PostgreSQL's text cannot hold a NUL character")
         return text.encode(self._encoding)

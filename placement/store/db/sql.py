@@ -1,7 +1,11 @@
 """The few pieces of SQL that differ between databases."""
 
+import contextlib
+import re
+from collections.abc import Sequence
 from typing import Any
 
+import orjson
 from sqlalchemy import ARRAY, Double, Integer, String, any_, bindparam, cast, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql import ColumnElement
@@ -10,6 +14,8 @@ from sqlalchemy.sql.functions import FunctionElement
 
 from placement.store.columns import TIME
 from placement.store.tables import claims
+
+_OTHER_ESCAPE = re.compile(r'\\[^"\\]')
 
 
 class Among(FunctionElement[bool]):
@@ -45,12 +51,30 @@ def _among_list(element: Among, compiler: SQLCompiler, **options: Any) -> str:
 @compiles(Among, "postgresql")
 def _among_array(element: Among, compiler: SQLCompiler, **options: Any) -> str:
     column = _column_of(element)
-    keys = bindparam(
-        "keys", type_=ARRAY(column.type if isinstance(column.type, Integer | Double) else String)
+    keys = bindparam("keys", type_=_array_for(column))
+    return compiler.process(column == any_(as_array(keys, column)), **options)
+
+
+def _array_for(column: ColumnElement[Any]) -> ARRAY[Any]:
+    """Its text has no length, since a cast would cut a longer one short in silence."""
+    return ARRAY(column.type if isinstance(column.type, Integer | Double) else String)
+
+
+def as_array(parameter: ColumnElement[Any], column: ColumnElement[Any]) -> ColumnElement[Any]:
+    """On PostgreSQL, as an array of values for this column."""
+    # A planner that sees how few there are prefers planning anew, each time, to a kept plan.
+    return cast(select(parameter).scalar_subquery(), _array_for(column))
+
+
+def array_text(values: Sequence[object]) -> str:
+    """As PostgreSQL writes an array. That is JSON in braces, but for control characters."""
+    with contextlib.suppress(orjson.JSONEncodeError):
+        if not _OTHER_ESCAPE.search(text := orjson.dumps(values).decode()):
+            return f"{{{text[1:-1]}}}"
+    items = (
+        "NULL" if v is None else '"' + re.sub(r'["\\]', r"\\\g<0>", str(v)) + '"' for v in values
     )
-    # A planner that sees how few keys there are prefers planning anew, each time, to a kept plan.
-    hidden = cast(select(keys).scalar_subquery(), keys.type)
-    return compiler.process(column == any_(hidden), **options)
+    return f"{{{','.join(items)}}}"
 
 
 class Size(FunctionElement[int]):

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-import orjson
 from sqlalchemy import (
     Column,
     Executable,
@@ -11,15 +10,13 @@ from sqlalchemy import (
     Table,
     Text,
     bindparam,
-    cast,
     func,
     literal_column,
     select,
 )
-from sqlalchemy.dialects.postgresql import JSON
 from sqlalchemy.sql.selectable import TableValuedAlias
 
-from placement.store.db.sql import Among
+from placement.store.db.sql import Among, array_text, as_array
 from placement.store.db.transaction import LostRace, Transaction
 
 _ROWS_PER_STATEMENT = 10_000
@@ -57,26 +54,26 @@ class Lock:
 
 
 class _Bulk:
-    """PostgreSQL gets many rows as one JSON text, which is several times as fast."""
+    """PostgreSQL gets many rows as an array for each column, which is several times as fast."""
 
     _prefix = ""
     _each: Executable
-    _from_json: Executable
+    _from_arrays: Executable
 
     def __init__(self, table: Table, columns: Sequence[str]) -> None:
-        self._columns = [f"{name}" for name in columns]  # orjson takes no subclass of str.
         self._parameters = [self._prefix + name for name in columns]
-        records = func.json_populate_recordset(
-            literal_column(f"NULL::{table.name}"), cast(bindparam("records", type_=Text), JSON)
+        self._arrays = [f"every_{name}" for name in columns]
+        arrays = (as_array(bindparam(f"every_{n}", type_=Text), table.c[n]) for n in columns)
+        self._records: TableValuedAlias = (
+            func.unnest(*arrays).table_valued(*columns).render_derived()
         )
-        self._records: TableValuedAlias = records.table_valued(*columns)
 
     def __call__(self, tx: Transaction, rows: Sequence[Sequence[object]]) -> None:
         """Each row has a value for each column, in the order in which they were named."""
         for some in _slices(rows):
             if len(some) > 1 and tx.dialect.name == "postgresql":
-                records = [dict(zip(self._columns, row, strict=True)) for row in some]
-                tx.run(self._from_json, records=orjson.dumps(records).decode())
+                texts = map(array_text, zip(*some, strict=True))
+                tx.run(self._from_arrays, **dict(zip(self._arrays, texts, strict=True)))
             elif len(some) == 1:
                 tx.run(self._each, **dict(zip(self._parameters, some[0], strict=True)))
             else:
@@ -88,7 +85,7 @@ class Insert(_Bulk):
     def __init__(self, table: Table, *columns: str) -> None:
         super().__init__(table, columns)
         self._each = table.insert().inline()
-        self._from_json = table.insert().from_select(columns, select(self._records))
+        self._from_arrays = table.insert().from_select(columns, select(self._records))
 
 
 class Update(_Bulk):
@@ -104,7 +101,7 @@ class Update(_Bulk):
             .where(*(table.c[key] == bindparam(self._prefix + key) for key in keys))
             .values({name: bindparam(self._prefix + name) for name in columns})
         )
-        self._from_json = (
+        self._from_arrays = (
             table.update()
             .where(*(table.c[key] == self._records.c[key] for key in keys))
             .values({name: self._records.c[name] for name in columns})
@@ -118,7 +115,7 @@ class Delete(_Bulk):
         keys = table.primary_key.columns.keys()
         super().__init__(table, keys)
         self._each = table.delete().where(*(table.c[key] == bindparam(key) for key in keys))
-        self._from_json = table.delete().where(*(table.c[k] == self._records.c[k] for k in keys))
+        self._from_arrays = table.delete().where(*(table.c[k] == self._records.c[k] for k in keys))
 
 
 def _slices(rows: Sequence[Sequence[object]]) -> Iterator[Sequence[Sequence[object]]]:
