@@ -237,7 +237,9 @@ def list_providers(
         rows = np.array(list(named) if len(named) == 1 and None not in named else [], np.int64)
     elif group.in_tree:
         tree = index.tree_with(group.in_tree)
-        rows = forest.members(np.array([] if tree is None else [tree], np.int64))
+        rows = forest.rows[:0] if tree is None else forest.members_of(tree)
+        if not (group.resources or group.traits or group.aggregates):  # As each compute node asks.
+            return sorted(index.state(row).provider for row in rows.tolist())
     else:
         rows = forest.rows
     view = View.at_home(Scenario(index), rows)
