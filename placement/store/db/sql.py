@@ -90,6 +90,19 @@ def _size(element: Size, compiler: SQLCompiler, **options: Any) -> str:
     return form.format(compiler.process(element.clauses, **options))
 
 
+class Joined(FunctionElement[str]):
+    """A column's texts, with commas. SQLAlchemy's `aggregate_strings` cannot be compiled once."""
+
+    type = String()
+    inherit_cache = True
+
+
+@compiles(Joined)
+def _joined(element: Joined, compiler: SQLCompiler, **options: Any) -> str:
+    form = "string_agg({}, ',')" if compiler.dialect.name == "postgresql" else "group_concat({})"
+    return form.format(compiler.process(element.clauses, **options))
+
+
 class Clock(FunctionElement[float]):
     """The database's time. Leases go by it, since API hosts' clocks differ."""
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Label, String, bindparam, cast, func, select
+from sqlalchemy import Column, Label, String, bindparam, cast, select
 
 from placement.model.aggregates import AggregateNames
 from placement.model.inventory import Inventory
@@ -15,7 +15,7 @@ from placement.model.names import standard_first
 from placement.model.provider import Provider, ProviderState
 from placement.store import tables as t
 from placement.store.claims import names as room_names
-from placement.store.db.sql import Among
+from placement.store.db.sql import Among, Joined
 from placement.store.db.transaction import Transaction
 from placement.store.resources import aggregate_names, providers
 from placement.store.resources.vocabulary import CLASSES, TRAITS
@@ -34,7 +34,7 @@ class Names(NamedTuple):
 
 def _joined(column: Column[Any]) -> Label[str]:
     """A host has dozens of traits, and a row for each would be most of the loading time."""
-    joined = func.aggregate_strings(cast(column, String), ",")
+    joined = Joined(cast(column, String))
     mine = column.table.c.provider_id == t.providers.c.id
     return select(joined).where(mine).scalar_subquery().label(None)
 

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from placement.errors import Invalid, listed
 from placement.model.provider import Provider
 from placement.store import tables as t
-from placement.store.db.sql import Among
+from placement.store.db.sql import Among, Joined
 from placement.store.db.statements import Delete, Insert
 from placement.store.db.transaction import Event, Transaction
 from placement.store.resources import providers
@@ -17,7 +17,7 @@ _NAME = [t.traits.c[name] for name in Name._fields]
 # In one row, since a host has dozens and MySQL's driver is slow to read each. No name has a comma.
 _OF_PROVIDER = providers.Belongings(
     t.providers.outerjoin(t.provider_traits).outerjoin(t.traits),
-    func.aggregate_strings(t.traits.c.name, ","),
+    Joined(t.traits.c.name),
     func.max(t.traits.c.updated_at),
     aggregated=True,
 )
