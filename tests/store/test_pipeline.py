@@ -152,3 +152,14 @@ def test_a_write_of_allocations_takes_three_round_trips(cloud, monkeypatch):
 
     assert len(sent) == 3
     assert sent[-1] == "COMMIT"
+
+
+@on_servers
+@pytest.mark.parametrize("count", [2, 8, 9])
+def test_an_update_of_several_rows_gives_each_its_own_value(cloud, count):
+    hosts = [cloud.add_host(VCPU=99, DISK_GB=99) for _ in range(count)]
+    wanted = {host: {"VCPU": number} for number, host in enumerate(hosts, 1)}
+
+    cloud.put(f"/allocations/{new_uuid()}", allocation_body(wanted))
+
+    assert {h: cloud.usages(h) for h in hosts} == {h: wanted[h] | {"DISK_GB": 0} for h in hosts}

@@ -4,14 +4,19 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import (
+    BindParameter,
     Column,
     Executable,
+    Integer,
     Join,
     Table,
     Text,
+    and_,
     bindparam,
+    case,
     func,
     literal_column,
+    or_,
     select,
 )
 from sqlalchemy.sql.selectable import TableValuedAlias
@@ -20,6 +25,7 @@ from placement.store.db.sql import Among, array_text, as_array
 from placement.store.db.transaction import LostRace, Transaction
 
 _ROWS_PER_STATEMENT = 10_000
+_ROWS_PER_CASE = 8
 
 
 class Lock:
@@ -70,7 +76,7 @@ class _Bulk:
 
     def __call__(self, tx: Transaction, rows: Sequence[Sequence[object]]) -> None:
         """Each row has a value for each column, in the order in which they were named."""
-        for some in _slices(rows):
+        for some in _slices(rows, _ROWS_PER_STATEMENT):
             if len(some) > 1 and tx.dialect.name == "postgresql":
                 texts = map(array_text, zip(*some, strict=True))
                 tx.run(self._from_arrays, **dict(zip(self._arrays, texts, strict=True)))
@@ -106,6 +112,37 @@ class Update(_Bulk):
             .where(*(table.c[key] == self._records.c[key] for key in keys))
             .values({name: self._records.c[name] for name in columns})
         )
+        self._table, self._set = table, columns
+        # Texts may be long, and unique ones may depend on the order of the rows.
+        self._sets_numbers = all(isinstance(table.c[name].type, Integer) for name in columns)
+        self._of_several: dict[int, Executable] = {}
+
+    def __call__(self, tx: Transaction, rows: Sequence[Sequence[object]]) -> None:
+        """MySQL gets a few rows in each statement, which costs it little more than one does."""
+        if tx.dialect.name != "mysql" or len(rows) < 2 or not self._sets_numbers:
+            super().__call__(tx, rows)
+            return
+        for some in _slices(rows, _ROWS_PER_CASE):
+            if len(some) not in self._of_several:
+                self._of_several[len(some)] = self._by_cases(len(some))
+            values = {
+                f"{name}_{number}": value
+                for number, row in enumerate(some)
+                for name, value in zip(self._parameters, row, strict=True)
+            }
+            tx.run(self._of_several[len(some)], **values)
+
+    def _by_cases(self, count: int) -> Executable:
+        def given(name: str, number: int) -> BindParameter[Any]:
+            return bindparam(f"{self._prefix}{name}_{number}")
+
+        table = self._table
+        is_row = [and_(*(k == given(k.name, n) for k in table.primary_key)) for n in range(count)]
+        values = {
+            name: case(*((is_row[n], given(name, n)) for n in range(count))) for name in self._set
+        }
+        # By any other index it would wait for rows that are not ours.
+        return table.update().with_hint("FORCE INDEX (PRIMARY)").where(or_(*is_row)).values(values)
 
 
 class Delete(_Bulk):
@@ -118,6 +155,6 @@ class Delete(_Bulk):
         self._from_arrays = table.delete().where(*(table.c[k] == self._records.c[k] for k in keys))
 
 
-def _slices(rows: Sequence[Sequence[object]]) -> Iterator[Sequence[Sequence[object]]]:
-    for start in range(0, len(rows), _ROWS_PER_STATEMENT):
-        yield rows[start : start + _ROWS_PER_STATEMENT]
+def _slices(rows: Sequence[Sequence[object]], size: int) -> Iterator[Sequence[Sequence[object]]]:
+    for start in range(0, len(rows), size):
+        yield rows[start : start + size]
