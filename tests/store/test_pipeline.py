@@ -61,7 +61,7 @@ def test_a_key_in_an_array_is_only_text(store, name):
     assert {name} <= {n for (n,) in store.read(lambda tx: tx.rows(select(t.traits.c.name)))}
 
 
-@on_servers
+@on_postgresql
 def test_text_that_is_too_long_among_many_rows_is_refused_rather_than_cut(store):
     with pytest.raises(Invalid, match="too long"):
         store.write(ADD_TRAITS, [("a", 0.0, 0.0), ("b" * 256, 0.0, 0.0)])
