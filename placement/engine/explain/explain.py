@@ -13,7 +13,13 @@ from placement.engine.explain.suggestions import Suggester
 from placement.engine.explain.tally import Tally, unknown_names
 from placement.engine.index.hosts import host_trees, is_host, trees_called
 from placement.engine.index.index import Index
-from placement.engine.rules import HostFilter, allowed_by, binding_filters, without_closed_pools
+from placement.engine.rules import (
+    HostFilter,
+    allowed_by,
+    binding_filters,
+    closed_pools,
+    without_closed_pools,
+)
 from placement.engine.scenario import Scenario
 from placement.errors import TooComplex
 from placement.model.explanation import (
@@ -57,16 +63,7 @@ def explain_query(
         rules = [each.name for each in filters if each.if_alone is not None]
         blame_others(found, rules, cloud, query, budget, only, [each.alone for each in filters])
         return found
-    found = explain(cloud, query, limits, budget, only, advice_obeys=filters)
-    if filters and found.count.matching_hosts:
-        hosts = host_trees(index) if only is None else only
-        # If there are no steps left for this, the rest is still worth having.
-        with contextlib.suppress(TooComplex):
-            tally = Tally(without_closed_pools(cloud, filters), query, hosts, budget, filters)
-            found.open_hosts = int(tally.fits.sum())
-            if not (found.open_hosts or tally.undecided):
-                found.hints.insert(0, OnlyClosedHosts(found.count.matching_hosts))
-    return found
+    return explain(cloud, query, limits, budget, only, advice_obeys=filters)
 
 
 def explain(
@@ -100,6 +97,12 @@ def explain(
     verdict = _verdict(cloud, tally, budget)
     count = _count(tally, hosts)
     explanation = Explanation(verdict, count, count.matching_hosts, nearest, found)
+    if advice_obeys and count.matching_hosts:
+        # If there are no steps left for this, the rest is still worth having.
+        with contextlib.suppress(TooComplex):
+            explanation.open_hosts, is_sure = _count_open(cloud, tally, hosts, budget, advice_obeys)
+            if is_sure and not explanation.open_hosts:
+                found.insert(0, OnlyClosedHosts(count.matching_hosts))
     if verdict is not Verdict.FITS:
         found += hints.withheld(cloud, trees, tally.reasons)
         found += hints.unshared(cloud, query, trees[hosts], tally.reasons)
@@ -148,6 +151,18 @@ def _closures(query: Query, filters: Sequence[HostFilter], tree: int) -> list[Ob
 
 def _count(tally: Tally, hosts: Mask) -> Count:
     return Count(int(hosts.sum()), int((tally.fits & hosts).sum()), tally.counts(hosts))
+
+
+def _count_open(
+    cloud: Scenario, tally: Tally, hosts: Mask, budget: Budget, filters: Sequence[HostFilter]
+) -> tuple[int, bool]:
+    """How many of these hosts a claim could use, and whether that was decided for them all."""
+    # The other rules close whole hosts, and so change nothing about which of the rest fit.
+    if len(closed_pools(filters)):
+        query = tally.compiled.query
+        tally = Tally(without_closed_pools(cloud, filters), query, tally.trees, budget, filters)
+    is_open = hosts & allowed_by(cloud, filters).take(tally.trees)
+    return int((tally.fits & is_open).sum()), Code.UNDECIDED.rank not in tally.ranks[is_open]
 
 
 def _verdict(cloud: Scenario, tally: Tally, budget: Budget) -> Verdict:
