@@ -1,5 +1,7 @@
 """Building responses."""
 
+import contextlib
+import tempfile
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from placement.api.call import at_least, current_call, environ, version
 from placement.api.fields import extended
 from placement.api.microversions import Version
 
+_MOST_BYTES_IN_MEMORY, _BYTES_PER_WRITE = 32 * 2**20, 2**20
 _STATUS_LINES = {int(status): f"{status:d} {status.phrase}" for status in HTTPStatus}
 
 
@@ -40,6 +43,18 @@ class Response:
 def raw(body: bytes, content_type: str, status: int = 200) -> Response:
     headers = {"Content-Type": content_type, "Content-Length": str(len(body))}
     return Response(status, headers, [body])
+
+
+def spooled(chunks: Iterable[bytes], content_type: str) -> Response:
+    """For a body that may be too large for memory. It is whole before any of it is sent."""
+    with contextlib.ExitStack() as stack:
+        file = stack.enter_context(tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY))
+        for chunk in chunks:
+            file.write(chunk)
+        headers = {"Content-Type": content_type, "Content-Length": str(file.tell())}
+        file.seek(0)
+        blocks = iter(lambda: file.read(_BYTES_PER_WRITE), b"")
+        return Response(200, headers, blocks, stack.pop_all().close)
 
 
 def empty(status: int = 204) -> Response:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from placement.model.promises import Opening
@@ -33,7 +33,7 @@ class News(NamedTuple):
         return any(all(room[name] >= n for name, n in amounts.items()) for room in rooms)
 
 
-_BATCHES_KEPT, _LARGEST_BATCH_KEPT = 8, 10_000
+_BATCHES_KEPT = 8
 
 
 class _Read(NamedTuple):
@@ -66,12 +66,17 @@ class EventFeed:
             return shared.batch
         began = time.monotonic()
         batch = self._database.read_autocommit(events.after, cursor, selection)
-        if batch.cursor != cursor and len(batch.events) <= _LARGEST_BATCH_KEPT:
+        if batch.cursor != cursor and not batch.unread:
             with self._lock:
                 self._recent[key] = _Read(began, batch)
                 if len(self._recent) > _BATCHES_KEPT:
                     del self._recent[next(iter(self._recent))]
         return batch
+
+    def parts(self, batch: Batch, selection: Selection) -> Iterator[Batch]:
+        yield batch
+        while batch.unread:
+            yield (batch := self._database.read_autocommit(events.next_part, batch, selection))
 
     def stretch_of(self, news: News) -> _Stretch | None:
         """None unless all its events are known. Only the waiters' poller calls this."""

@@ -54,7 +54,7 @@ _UPDATE_HOSTS = Update(t.roll_hosts, "state", "reason", "moves")
 _DELETE_HOSTS = t.roll_hosts.delete().where(_H.roll == bindparam("wanted"))
 
 
-def in_order(tx: Transaction, after: str = "", most: int | None = None) -> list[Roll]:
+def in_order(tx: Transaction, after: str, most: int) -> list[Roll]:
     """Each with only the hosts that are out. It may be a `ShortPage`."""
     rows = tx.rows(_ALL.where(_R.name > after).limit(most))
     names = [row.name for row in rows]

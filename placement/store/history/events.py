@@ -29,13 +29,18 @@ from placement.store.history import history_lists
 from placement.store.history.history_lists import Entry, Selection
 
 EVENTS_PER_BATCH = 1000
+EVENTS_PER_PART = 5000
+"""A transaction that has more is read in parts."""
 _ENTRIES_PER_LANE = 32
 
 _J, _H = t.journal.c, t.history.c
 _COMMITS = select(
     _J.position, _J.previous_token, _J.token, _J.commit_order, _J.created_at, _J.event_count
 ).where(Among(_J.position))
-_EVENTS = select(_H.token, *(_H[name] for name in Entry._fields)).where(Among(_H.created_at))
+_ENTRY = [_H[name] for name in Entry._fields]
+_EVENTS = select(_H.token, *_ENTRY).where(Among(_H.created_at))
+_IDS = select(_H.id).where(_H.created_at == bindparam("time"), _H.token == bindparam("wanted"))
+_BY_ID = select(*_ENTRY).where(Among(_H.id))
 _SIZES = select(_H.token, func.sum(Size(_H.detail))).where(Among(_H.created_at)).group_by(_H.token)
 _TREE = select(t.providers.c.uuid).where(t.providers.c.root_uuid == bindparam("root"))
 
@@ -78,6 +83,8 @@ class Batch(NamedTuple):
     names: dict[str, str]
     """Of their providers, by UUID."""
     cursor: Cursor
+    unread: Sequence[int] = ()
+    """The ids of its further events, selected or not. They are read by `next_part`."""
 
 
 def now(tx: Transaction) -> Cursor:
@@ -86,18 +93,50 @@ def now(tx: Transaction) -> Cursor:
 
 def after(tx: Transaction, cursor: Cursor, selection: Selection) -> Batch:
     """The next selected events, in whole transactions. It is empty only if there are none yet."""
-    latest, events = journal.position(tx), list[Entry]()
-    while not events and cursor != Cursor.at(latest):
-        commits, cursor = _next_commits(tx, cursor, latest)
-        events = _selected(tx, _events_of(tx, commits), selection)
-    return Batch(events, history_lists.provider_names(tx, events), cursor)
+    latest, batch = journal.position(tx), Batch([], {}, cursor)
+    while not batch.events and batch.cursor != Cursor.at(latest):
+        commits, cursor = _next_commits(tx, batch.cursor, latest)
+        # A large transaction ends its batch.
+        unread = _ids_of(tx, commits.pop()) if _is_large(commits[-1]) else []
+        batch = _part(tx, _events_of(tx, commits), selection, Batch([], {}, cursor, unread))
+        if not batch.events:
+            batch = next_part(tx, batch, selection)
+    return batch
+
+
+def next_part(tx: Transaction, batch: Batch, selection: Selection) -> Batch:
+    """The batch with the next of its unread events in place of those that it has."""
+    batch = batch._replace(events=[])
+    while batch.unread and not batch.events:
+        ids, unread = batch.unread[:EVENTS_PER_PART], batch.unread[EVENTS_PER_PART:]
+        if len(events := sorted(map(Entry._make, tx.rows_among(_BY_ID, ids)))) < len(ids):
+            raise CursorLost(_TOO_OLD)
+        batch = _part(tx, events, selection, batch._replace(unread=unread))
+    return batch
+
+
+def _part(tx: Transaction, events: list[Entry], selection: Selection, batch: Batch) -> Batch:
+    events = _selected(tx, events, selection)
+    return batch._replace(events=events, names=history_lists.provider_names(tx, events))
+
+
+def _is_large(commit: Any) -> bool:
+    return bool(commit.event_count > EVENTS_PER_PART)
+
+
+def _ids_of(tx: Transaction, commit: Any) -> list[int]:
+    ids = sorted(key for (key,) in tx.rows(_IDS, time=commit.created_at, wanted=commit.token))
+    if len(ids) != commit.event_count:
+        raise CursorLost(_TOO_OLD)
+    return ids
 
 
 def between(tx: Transaction, earlier: Position, later: Position) -> list[Entry] | None:
-    """None if they are more than one batch, or cannot be told."""
+    """None if they are more than one batch or part, or cannot be told."""
     try:
         commits, cursor = _next_commits(tx, Cursor.at(earlier), later)
-        return _events_of(tx, commits) if cursor == Cursor.at(later) else None
+        is_whole = cursor == Cursor.at(later) and not any(map(_is_large, commits))
+        return _events_of(tx, commits) if is_whole else None
     except CursorLost:
         return None
 

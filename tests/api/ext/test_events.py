@@ -267,3 +267,21 @@ def test_history_follow_prints_the_past_that_is_asked_for_and_then_what_happens(
         "--older-than"
         in placement(sqlite_cloud, "history", "-f", "--older-than=1h", status=2).stderr
     )
+
+
+def test_a_transaction_that_is_written_and_read_in_parts_comes_whole(cloud, monkeypatch):
+    monkeypatch.setattr(writing, "_EVENTS_AT_ONCE", 2)
+    monkeypatch.setattr(events, "EVENTS_PER_PART", 3)
+    cursor, host = cursor_of(cloud), cloud.add_host("cn1", VCPU=8)
+    consumers = [new_uuid() for _ in range(8)]
+    cloud.post("/allocations", dict.fromkeys(consumers, allocation_body({host: {"VCPU": 1}})))
+
+    def followed(filters):
+        reply = cloud.get(f"/ext/events?after={cursor}&{filters}").json
+        assert reply["cursor"] == cursor_of(cloud)
+        return [(event["consumer"], event["provider"]["name"]) for event in reply["events"]]
+
+    assert followed("action=allocations") == [(uuid, "cn1") for uuid in consumers]
+    for uuid in (consumers[0], consumers[-1]):
+        assert followed(f"consumer={uuid}") == [(uuid, "cn1")]
+    assert followed("action=quota") == []

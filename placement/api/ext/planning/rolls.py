@@ -14,6 +14,7 @@ from placement.model.roll import (
     LEASE_SECONDS,
     LONGEST_REASON,
     LONGEST_ROLL_NAME,
+    MOST_HOSTS,
     HostState,
     RollHost,
     RollState,
@@ -23,7 +24,6 @@ from placement.store import rolls
 routes = Routes()
 
 _ONE = "/ext/rolls/<path:name>"
-_MOST_HOSTS = 100_000
 _HOST_STATES, _STATES = list(map(str, HostState)), list(map(str, RollState))
 _UNKNOWN = "`placement.roll.not_found`: no roll has this name."
 _RUNNING = "`placement.roll.running`: a runner has it."
@@ -71,7 +71,7 @@ class RollList(Page):
 class RollRequest(Schema):
     runner = Uuid(required=True, doc="Chosen by the caller, and new for each run.")
     run_by = Text(1, LONGEST_NAME, required=True, doc="For people, such as `ada@deploy1`.")
-    hosts = Array(Object(RollHostName), 0, _MOST_HOSTS, required=True, doc="In order.")
+    hosts = Array(Object(RollHostName), 0, MOST_HOSTS, required=True, doc="In order.")
 
 
 class HostProgress(Schema):

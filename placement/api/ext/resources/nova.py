@@ -246,14 +246,8 @@ def list_facts() -> Response:
     """List the stored facts of one kind."""
     query, database = parse_query(), service().database
     kind, after = query["kind"], query.get("marker", "")
-    if keys := {value for name, value in query_pairs() if name == "with_key" and value > after}:
-        found = database.read(facts.some, kind, keys)
-    else:
-        found = (
-            []
-            if "with_key" in query
-            else database.read(facts.page, kind, after, query["limit"] + 1)
-        )
+    keys = {value for name, value in query_pairs() if name == "with_key"}
+    found = database.read(facts.page, kind, after, query["limit"] + 1, keys)
     page, following = paged(found, query["limit"], lambda item: item[0])
     return replies.shown(
         facts=[{"key": key, "fact": fact} for key, fact in page],

@@ -1,6 +1,6 @@
 """Following the history as it is written."""
 
-import io
+from collections.abc import Iterable, Iterator
 
 from placement.api import media, replies
 from placement.api.call import service
@@ -19,7 +19,7 @@ from placement.api.routes import Routes
 from placement.api.rules import Rule
 from placement.services.following import Follower
 from placement.store.history import events
-from placement.store.history.events import EVENTS_PER_BATCH, Cursor, CursorLost
+from placement.store.history.events import EVENTS_PER_BATCH, Batch, Cursor, CursorLost
 
 routes = Routes()
 
@@ -72,16 +72,17 @@ def follow_events() -> Response:
     follower = Follower(service().event_feed, start, selection)
     try:
         service().waiters.wait_for(follower.read, follower.is_hopeful, query["wait"])
+        parts = service().event_feed.parts(follower.batch, selection)
+        return replies.dated(replies.spooled(_text(parts, follower.batch.cursor), media.JSON))
     except CursorLost as lost:
         advice = "Read what you need afresh, and follow from a new cursor."
         raise HttpError(410, f"{lost} {advice}", "events.cursor_lost") from None
-    batch = follower.batch
-    # One transaction can have 350,000 events, so each becomes JSON before the next is parsed.
-    text = io.BytesIO()
-    text.write(b'{"events":[')
-    for number, event in enumerate(batch.events):
-        if number:
-            text.write(b",")
-        text.write(media.to_json(_show(with_details(event, batch.names))))
-    text.write(b'],"cursor":"%b"}' % str(batch.cursor).encode())
-    return replies.dated(replies.raw(text.getvalue(), media.JSON))
+
+
+def _text(parts: Iterable[Batch], cursor: Cursor) -> Iterator[bytes]:
+    """One transaction can have 350,000 events, so each part is sent on before the next is read."""
+    yield b'{"events":['
+    for number, part in enumerate(part for part in parts if part.events):
+        texts = (media.to_json(_show(with_details(event, part.names))) for event in part.events)
+        yield (b"," if number else b"") + b",".join(texts)
+    yield b'],"cursor":"%b"}' % str(cursor).encode()

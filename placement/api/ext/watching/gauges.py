@@ -54,7 +54,7 @@ def cloud_gauges(per_provider: bool) -> list[Metric]:
                 if per_provider:
                     _add_inventories(gauges, index.providers)
         _add_projects(gauges, *projects.result())
-        _add_rolls(gauges, database.read(rolls.in_order))
+        _add_rolls(gauges, database.read(rolls.without_hosts))
         _add_findings(gauges, findings.result().counts)
         omitted = [([name], count) for name, count in gauges.omitted.items()]
         gauges.add("placement_omitted_series", "Series left out at a limit.", ["metric"], omitted)
