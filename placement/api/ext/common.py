@@ -16,6 +16,7 @@ from placement.api.fields import Integer, Schema, Show, Text, Uuid
 from placement.api.parsing import query_pairs
 from placement.engine import Index
 from placement.errors import Invalid, PlacementError, bad_query, quoted
+from placement.model.areas import Zones, may_name_a_zone
 from placement.model.limits import ShortPage
 from placement.model.provider import Provider
 from placement.model.queries.shorthand import request_ids_in
@@ -120,9 +121,20 @@ def wanted_selection() -> Selection:
     """Every `member_of` and `trait` of the query."""
     pairs = query_pairs()
     return Selection(
-        member_of=tuple(value for key, value in pairs if key == "member_of"),
+        member_of=without_zones([value for key, value in pairs if key == "member_of"]),
         traits=tuple(value for key, value in pairs if key == "trait"),
     )
+
+
+def current_zones() -> Zones:
+    with service().mirror.advising() as index:
+        return Zones(index.aggregate_names, index.facts)
+
+
+def without_zones(member_of: Sequence[str]) -> tuple[str, ...]:
+    if any(map(may_name_a_zone, member_of)):
+        return current_zones().in_member_of(member_of)
+    return tuple(member_of)
 
 
 def shown_provider(provider: Provider) -> dict[str, str]:

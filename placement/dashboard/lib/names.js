@@ -9,8 +9,6 @@ const MOST_SHORT_IDS = 5000;
 
 /** @type {Map<string, Api.CountedAggregate>} */
 let aggregates = new Map();
-/** @type {string | undefined} */
-let defaultZone;
 /** @type {Map<string, string>} */
 const wholeIds = new Map(JSON.parse(sessionStorage.getItem(SHORT_IDS) ?? "[]"));
 addEventListener("pagehide", () =>
@@ -23,7 +21,6 @@ export async function learnNames() {
   try {
     const pages = await every("/ext/aggregates");
     aggregates = new Map(pages.flatMap((page) => page.aggregates).map((each) => [each.uuid, each]));
-    defaultZone = pages[0].default_zone;
   } catch {
     // Those that were known stay known.
   }
@@ -41,21 +38,14 @@ export function aggregate(uuid) {
 }
 
 /**
- * The `member_of` for a rack or a zone. One of Nova's zones may be several aggregates, or none.
+ * The `member_of` for a rack or a zone. An aggregate outside a zone may have taken its name.
  * @param {Api.AggregateName} area
- * @param {string} kind
  */
-export function memberOf({ uuid, name }, kind) {
-  const zones =
-    kind === "zone"
-      ? [...aggregates.values()].filter((each) => each.zone || each.kind === kind)
-      : [];
-  const listed = (/** @type {Api.CountedAggregate[]} */ some) =>
-    some.map((each) => each.name ?? each.uuid).join(",");
-  if (kind !== "zone" || name !== defaultZone)
-    return listed(zones.filter(({ zone }) => zone === name)) || (name ?? uuid);
-  const others = listed(zones.filter(({ zone }) => zone !== name));
-  return others && `!${others}`;
+export function memberOf({ uuid, name }) {
+  const isTaken = [...aggregates.values()].some(
+    (each) => each.name === name && each.zone !== name && each.uuid !== uuid,
+  );
+  return isTaken ? uuid : (name ?? uuid);
 }
 
 /** @param {string} text */

@@ -92,7 +92,7 @@ function count(row) {
   if (!row) return null;
   const address = href("explain", {
     request: row.flavor,
-    member_of: row.aggregate && memberOf(row.aggregate, by()),
+    member_of: row.aggregate && memberOf(row.aggregate),
   });
   return [
     link("a", { href: address }, headroomCount(row)),

@@ -54,11 +54,7 @@ async function tested() {
       cell: (domain) =>
         each === "host"
           ? hostLink({ ...domain, name: domain.name ?? domain.uuid })
-          : link(
-              "a.name",
-              { href: href("hosts", { member_of: memberOf(domain, each) }) },
-              domain.name,
-            ),
+          : link("a.name", { href: href("hosts", { member_of: memberOf(domain) }) }, domain.name),
     },
     { title: "Outcome", cell: survivalOutcome },
     { title: "Consumers", kind: "figure", cell: ({ consumers }) => number(consumers) },
@@ -69,7 +65,7 @@ async function tested() {
       cell(domain) {
         const { name, survives, exact } = domain;
         const said = survives ? "yes" : exact ? "no" : undefined;
-        const member_of = each === "host" ? undefined : memberOf(domain, each);
+        const member_of = each === "host" ? undefined : memberOf(domain);
         const lost = member_of ? { member_of } : { host: each === "host" ? name : "*" };
         return linkButton("Plan a drain", href("plans/drain", { ...lost, survives: said }));
       },

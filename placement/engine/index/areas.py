@@ -10,6 +10,7 @@ from placement.engine.arrays import Mask, Numbers, as_numbers
 from placement.engine.index.forest import Forest
 from placement.engine.index.hosts import hosts_in, is_host
 from placement.engine.index.index import Index
+from placement.model.aggregates import ZONE
 from placement.model.areas import Area, areas_of_kind, expect_areas
 
 T = TypeVar("T")
@@ -40,6 +41,16 @@ def areas_by_aggregate(index: Index, kind: str) -> Mapping[str, Area]:
         return {uuid: area for area in areas if not area.is_default for uuid in area.aggregates}
 
     return _kept(index, ("areas", kind), work_out)
+
+
+def compound_zones(index: Index) -> list[Area]:
+    """Those of Nova's zones that are not just one aggregate."""
+
+    def work_out() -> list[Area]:
+        zones = areas_of_kind(index.aggregate_names, index.facts, ZONE)
+        return [zone for zone in zones if zone.uuid not in zone.aggregates]
+
+    return _kept(index, "compound zones", work_out)
 
 
 def hosts_sharing(index: Index, kind: str, areas: frozenset[Area]) -> Mask:

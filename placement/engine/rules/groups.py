@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from placement.engine.arrays import Floats, Mask
-from placement.engine.index.areas import areas_by_aggregate
+from placement.engine.index.areas import areas_by_aggregate, compound_zones, hosts_sharing
 from placement.engine.index.hosts import aggregates_of, hosts_in
 from placement.engine.place.source import Source
 from placement.engine.rules.rule import Force, HostFilter, Weight
 from placement.engine.scenario import Scenario
+from placement.model.aggregates import ZONE
 from placement.model.rules import Affinity, ConsumerGroup, Workload
 
 _NAME = "its group"
@@ -29,24 +30,38 @@ class GroupAffinity:
         areas = areas_by_aggregate(cloud.index, group.kind) if group.kind else {}
         self._domain_of = {uuid: uuid for uuid in group.aggregates}
         self._domain_of |= {uuid: area.uuid for uuid, area in areas.items()}
+        self._default: str | None = None
+        """The zone of the hosts that are in no other, if that is one of the domains."""
+        for zone in compound_zones(cloud.index) if group.kind == ZONE or group.aggregates else ():
+            if group.kind or self._domain_of.pop(zone.uuid, None):
+                self._domain_of |= dict.fromkeys(zone.aggregates, zone.uuid)
+                self._default = zone.uuid if zone.is_default else self._default
 
     def domains(self, tree: int) -> Collection[Hashable]:
         if self.domain_is_host:
             return (tree,)
-        named = (self._domain_of.get(each) for each in aggregates_of(self._index, tree))
+        named = [self._domain_of.get(each) for each in aggregates_of(self._index, tree)]
+        if self._default and self._in_no_zone()[tree]:
+            named.append(self._default)
         return list(dict.fromkeys(filter(None, named)))
 
     def within(self, domains: Collection[Hashable]) -> Mask:
         """By tree, whether it lies in one of these."""
         if not self.domain_is_host:
-            return hosts_in(self._index, [a for a, d in self._domain_of.items() if d in domains])
+            found = hosts_in(self._index, [a for a, d in self._domain_of.items() if d in domains])
+            return found | self._in_no_zone() if self._default in domains else found
         found = np.zeros(len(self._index.forest.roots), dtype=np.bool_)
         found[np.fromiter(domains, dtype=np.int64)] = True
         return found
 
     def eligible(self) -> Mask:
         """By tree, where the first member may go."""
-        return ~self.within(()) if self.domain_is_host else hosts_in(self._index, self._domain_of)
+        if self.domain_is_host:
+            return ~self.within(())
+        return self.within(set(filter(None, [*self._domain_of.values(), self._default])))
+
+    def _in_no_zone(self) -> Mask:
+        return hosts_sharing(self._index, ZONE, frozenset())
 
 
 def affinity_of(cloud: Scenario, group: ConsumerGroup) -> GroupAffinity | None:

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 from placement import engine
 from placement.api.call import current_call, service
 from placement.api.ext.advice.flavor_fields import FlavorField, FlavorFields, FlavorText
+from placement.api.ext.common import current_zones
 from placement.api.fields import Boolean, OneOf, Schema, Text
 from placement.api.rules import EXT_READ
 from placement.errors import Invalid, listed
 from placement.model.aggregates import AggregateNames
+from placement.model.areas import may_name_a_zone
 from placement.model.names import LONGEST_NAME, Role
 from placement.model.queries import shorthand
 from placement.model.queries.parameters import Pairs, split_query
@@ -161,6 +163,8 @@ def loaded(saved: flavors.SavedFlavor) -> dict[str, Any]:
 def with_uuids(text: str) -> str:
     """A query string in the standard spelling, with the UUIDs of the aggregates that it names."""
     pairs = _split(text)
+    if any(key.startswith("member_of") and may_name_a_zone(value) for key, value in pairs):
+        pairs = current_zones().in_query(pairs)
     try:
         AggregateNames().resolve_query(pairs)
     except Invalid:

@@ -8,13 +8,13 @@ from typing import Any
 import orjson
 from marshmallow import ValidationError
 
-from placement.api.call import service
 from placement.api.ext.advice.requests import (
     ParsedRequest,
     RequestFields,
     has_request,
     parsed_request,
 )
+from placement.api.ext.common import current_zones
 from placement.api.ext.usage import rule_fields
 from placement.api.fields import (
     Array,
@@ -29,7 +29,7 @@ from placement.api.fields import (
 )
 from placement.api.fields.base import fail
 from placement.errors import Invalid, quoted
-from placement.model.aggregates import AggregateNames
+from placement.model.areas import NO_ZONES
 from placement.model.claim import (
     EARLIEST,
     LONGEST_TTL,
@@ -216,11 +216,8 @@ def claim_request(uuid: str, body: Mapping[str, Any]) -> tuple[ClaimRequest, lis
 
 
 def _group(uuid: str, affinity: str | Mapping[str, Any]) -> ConsumerGroup:
-    names = AggregateNames()
-    if not isinstance(affinity, str):
-        with service().mirror.current() as index:
-            names = index.aggregate_names
-    return rule_fields.loaded_group(uuid, affinity, names)
+    zones = NO_ZONES if isinstance(affinity, str) else current_zones()
+    return rule_fields.loaded_group(uuid, affinity, zones)
 
 
 def _kind(body: Mapping[str, Any]) -> Kind:

@@ -193,8 +193,7 @@ def plan_room() -> Response:
     """
     body = parse_body()
     request = asked_request(body)
-    with service().mirror.advising() as index:
-        group = rule_fields.loaded_group("", body["affinity"], index.aggregate_names)
+    group = rule_fields.loaded_group("", body["affinity"], common.current_zones())
     goal = RoomGoal(
         Request(request.text, request.query),
         group=group,

@@ -22,7 +22,7 @@ from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.errors import Invalid
 from placement.model.apply_file import ApplyFile
-from placement.model.areas import areas_of_kind, expect_areas
+from placement.model.areas import Zones, areas_of_kind, expect_areas
 from placement.model.claim import Request
 from placement.model.consumer import Allocations
 from placement.model.declaration import MOST_ADDITIONS
@@ -241,6 +241,7 @@ def _requests(additions: Sequence[Mapping[str, Any]], change: WhatIf) -> list[Pa
 
     def with_uuids(text: str) -> str:
         pairs = in_standard_spelling(split_query(query_in(text)))
+        pairs = Zones(index.aggregate_names, index.facts).in_query(pairs)
         return joined(index.aggregate_names.resolve_query(pairs))
 
     for position, addition in enumerate(additions):

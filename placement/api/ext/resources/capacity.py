@@ -1,6 +1,7 @@
 """How much there is, and how much is left."""
 
 import functools
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from placement import engine
@@ -13,6 +14,8 @@ from placement.api.parsing import parse_query
 from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
+from placement.model.aggregates import ZONE
+from placement.model.areas import Zones, areas_of_kind, expect_areas
 from placement.model.reports import CapacityReport
 from placement.model.selection import Selection
 
@@ -76,20 +79,14 @@ def show_capacity() -> Response:
     by = parse_query().get("by")
     with service().mirror.advising() as index:
         if by not in (None, _EVERY_AGGREGATE):
-            index.aggregate_names.expect_kind(by)
+            expect_areas(index.aggregate_names, index.facts, by)
         return replies.shown(**cloud_sums(index, wanted_selection(), by))
 
 
 def cloud_sums(index: engine.Index, wanted: Selection, by: str | None) -> dict[str, Any]:
     """The fields of `CloudSums`."""
     names = index.aggregate_names
-    report = functools.partial(
-        engine.report_capacity,
-        index,
-        wanted.aggregate_condition(names),
-        traits=wanted.trait_condition(),
-        by_aggregate=bool(by),
-    )
+    report = functools.partial(_reporting(index, wanted), by_aggregate=bool(by))
     every, enabled = report(), report(state="enabled")
     down = report(state="down", by_aggregate=False).hosts if index.facts.down else 0
     aggregates = by and {
@@ -97,9 +94,31 @@ def cloud_sums(index: engine.Index, wanted: Selection, by: str | None) -> dict[s
         for uuid, name, kind in sorted(map(names.get, every.aggregates), key=lambda a: a.label)
         if by in (_EVERY_AGGREGATE, kind)
     }
+    if by == ZONE and index.facts.zones:
+        aggregates = dict(_by_zone(index, wanted, aggregates or {}))
     sums: dict[str, Any] = {"hosts": every.hosts, "resources": every.resources, "down": down}
     sums["sync_age"] = sync_age(index.facts.synced_at)
     return {**sums, "enabled": _if_other(enabled, every), "aggregates": aggregates}
+
+
+def _by_zone(
+    index: engine.Index, wanted: Selection, by_aggregate: Mapping[str, object]
+) -> Iterator[tuple[str, object]]:
+    """A zone of Nova's may be several aggregates, or the hosts that are in none."""
+    names = index.aggregate_names
+    for zone in areas_of_kind(names, index.facts, ZONE):
+        if zone.uuid in by_aggregate:
+            yield zone.uuid, extended(by_aggregate[zone.uuid], name=zone.name)
+            continue
+        member_of = *wanted.member_of, *Zones(names, index.facts).in_member_of([zone.uuid])
+        report = _reporting(index, wanted._replace(member_of=member_of))
+        if (every := report()).resources or every.hosts:
+            yield zone.uuid, _sums(every, report(state="enabled"), zone.name, ZONE)
+
+
+def _reporting(index: engine.Index, wanted: Selection) -> Callable[..., CapacityReport]:
+    aggregates, traits = wanted.aggregate_condition(index.aggregate_names), wanted.trait_condition()
+    return functools.partial(engine.report_capacity, index, aggregates, traits=traits)
 
 
 def _sums(

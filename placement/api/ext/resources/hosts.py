@@ -17,6 +17,7 @@ from placement.api.rules import ext_reading
 from placement.api.standard.inventories import ShownInventory
 from placement.errors import NotFound
 from placement.model.aggregates import AggregateNames
+from placement.model.areas import expect_areas
 from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
 from placement.model.reports import (
@@ -202,12 +203,15 @@ def show_fullness() -> Response:
     """Show how full every host is, in one reply."""
     query = parse_query()
     with service().mirror.advising() as index:
-        kin = index.aggregate_names.expect_kind(query["by"]) if "by" in query else []
+        by = query.get("by")
+        areas = expect_areas(index.aggregate_names, index.facts, by) if by else []
         hosts = engine.list_fullness(index, _filter(index, query))
-    names = {aggregate.uuid: aggregate.label for aggregate in kin}
-    if not names:
+    if not areas:
         return replies.shown(hosts=hosts)
-    return replies.shown(hosts=[extended(h, aggregate=_first_name(h, names)) for h in hosts])
+    names = {uuid: area.name or area.uuid for area in areas for uuid in area.aggregates}
+    default = next((area.name for area in areas if area.is_default), None)
+    shown = [extended(host, aggregate=_first_name(host, names) or default) for host in hosts]
+    return replies.shown(hosts=shown)
 
 
 def _first_name(host: HostFullness, names: Mapping[str, str]) -> str | None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from marshmallow import ValidationError
 
+from placement.api.ext.common import without_zones
 from placement.api.fields import Array, Object, Schema, Text
 from placement.model.selection import MOST_SELECTED, Selection
 
@@ -22,7 +23,7 @@ class HostSelection(Schema):
         Text(1, _LONGEST_CONDITION),
         0,
         _MOST_CONDITIONS,
-        doc="Aggregates by name or UUID: `rack3`, `!rack3` or `in:rack3,rack4`. All must hold.",
+        doc="Aggregates or zones: `rack3`, `!rack3` or `in:rack3,rack4`. All must hold.",
     )
     traits = Array(
         Text(1, _LONGEST_CONDITION),
@@ -45,4 +46,5 @@ class SelectionField(Object):
             raise ValidationError(
                 "a selection needs hosts, member_of or traits; for every host, give hosts ['*']"
             )
-        return Selection(**{key: tuple(values) for key, values in given.items()})
+        selection = Selection(**{key: tuple(values) for key, values in given.items()})
+        return selection._replace(member_of=without_zones(selection.member_of))

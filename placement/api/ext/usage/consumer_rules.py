@@ -6,6 +6,7 @@ from typing import Any
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.advice.requests import ParsedRequest, parsed_request
+from placement.api.ext.common import current_zones
 from placement.api.ext.usage import owners, rule_fields
 from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body
@@ -100,7 +101,7 @@ class _Loader:
     """From the fields of a body to those of `Rules`. Most consumers share a query with others."""
 
     def __init__(self, names: provider_loading.Names) -> None:
-        self._aggregates = names.aggregates
+        self._zones = current_zones()
         self._classes, self._traits = set(names.classes.values()), set(names.traits.values())
         self._groups: dict[tuple[str, str], ConsumerGroup] = {}
         self.requests: dict[str, ParsedRequest] = {}
@@ -125,7 +126,7 @@ class _Loader:
     def _group(
         self, name: str, affinity: str | Mapping[str, Any], project_id: str = ""
     ) -> ConsumerGroup:
-        group = rule_fields.loaded_group(name, affinity, self._aggregates)._replace(
+        group = rule_fields.loaded_group(name, affinity, self._zones)._replace(
             project_id=project_id
         )
         if self._groups.setdefault((project_id, name), group) != group:

@@ -5,7 +5,7 @@ from typing import Any
 
 from placement.api.fields import Array, Boolean, Integer, Map, Object, OneOf, Schema, Text, Uuid
 from placement.errors import Invalid
-from placement.model.aggregates import AggregateNames
+from placement.model.areas import Zones
 from placement.model.names import LONGEST_NAME
 from placement.model.rules import MOST_LABELS, NO_RULES, Affinity, ConsumerGroup, QuerySource, Rules
 
@@ -77,19 +77,19 @@ class ShownRules(Schema):
     labels = labels_field(required=True)
 
 
-def loaded_group(
-    name: str, affinity: str | Mapping[str, Any], names: AggregateNames
-) -> ConsumerGroup:
+def loaded_group(name: str, affinity: str | Mapping[str, Any], zones: Zones) -> ConsumerGroup:
     """`affinity` was loaded by `affinity_field`."""
     if isinstance(affinity, str):
         return ConsumerGroup(name, Affinity(affinity))
     if len(affinity) != 1:
         raise Invalid("affinity: give either 'different_aggregates' or 'same_aggregate'.")
-    ((key, among),) = affinity.items()
+    ((key, among),), names = affinity.items(), zones.names
+    if isinstance(among, str) and among not in names.kinds and zones.find(among):
+        among = [among]
     if isinstance(among, str):
         names.expect_kind(among)
         return ConsumerGroup(name, Affinity(key), kind=among)
-    aggregates = tuple(map(names.resolve, among))
+    aggregates = tuple(z.uuid if (z := zones.find(each)) else names.resolve(each) for each in among)
     if len(set(aggregates)) < len(aggregates):
         raise Invalid(f"affinity: '{key}' has non-unique elements: it names an aggregate twice.")
     return ConsumerGroup(name, Affinity(key), aggregates)
