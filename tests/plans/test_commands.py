@@ -1,9 +1,11 @@
 """`placement drain`, `make-room`, `consolidate`, `rebalance` and `survival`."""
 
 import json
+import time
 
 import pytest
 
+from placement.text.units import shown_time
 from tests.support.claims import claim
 from tests.support.plans import carry_out, host_with
 from tests.support.reading import placement
@@ -34,6 +36,18 @@ def test_a_drain_is_printed_with_names_units_and_losses(sqlite_cloud):
         f"r2 {pinned} VCPU 1 It is pinned.",
     ]
     assert "Say which hosts" in placement(cloud, "drain", status=2).stderr
+
+
+def test_a_drain_counts_bookings_apart_from_what_runs(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "old", 8, 1)
+    tomorrow = shown_time(time.time() + 86400)
+    claim(cloud, "resources=VCPU:2", "resources=VCPU:5", start=tomorrow, duration=60)
+    host_with(cloud, "new", 4)
+
+    headline = lines(cloud, "drain", "old", status=1)[0]
+
+    assert headline == "old: 1 can move, 0 cannot. Of promised places, 1 can move, 1 cannot."
 
 
 def test_room_that_is_held_goes_to_nobody_else(sqlite_cloud):

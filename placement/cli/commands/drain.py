@@ -48,9 +48,18 @@ def command(client: Client, as_json: bool, selection: Selection | None, planning
 
 
 def _headline(plan: Json) -> str:
-    hosts, moves, stranded = plan["hosts"], plan["moves"], plan["stranded"]
+    def outcome(promised: bool) -> str:
+        moved, left = (
+            sum(each.get("promised", False) is promised for each in plan[key])
+            for key in ("moves", "stranded")
+        )
+        return f"{moved} can move, {left} cannot."
+
+    hosts = plan["hosts"]
     drained = hosts[0]["name"] if len(hosts) == 1 else display.counted(len(hosts), "host")
-    return f"{drained}: {len(moves)} can move, {len(stranded)} cannot."
+    if any(each.get("promised") for each in (*plan["moves"], *plan["stranded"])):
+        return f"{drained}: {outcome(False)} Of promised places, {outcome(True)}"
+    return f"{drained}: {outcome(False)}"
 
 
 def _wanted(selection: Selection) -> str | dict[str, list[str]]:

@@ -20,10 +20,20 @@ function success({ upper_bound }) {
   return upper_bound ? "info" : "good";
 }
 
+/** The member of a booking is no consumer yet. @param {{promised?: boolean}[]} all */
+function residents(all) {
+  const booked = all.filter(({ promised }) => promised).length;
+  const parts = [
+    all.length > booked && counted(all.length - booked, "consumer"),
+    booked && counted(booked, "promised place"),
+  ];
+  return parts.filter(Boolean).join(" and ");
+}
+
 /** @param {Api.DrainReply} plan */
 export function drained(plan) {
   const { hosts, moves, stranded } = plan;
-  const all = counted(moves.length + stranded.length, "consumer");
+  const all = residents([...moves, ...stranded]);
   const targets = counted(new Set(moves.map(({ host }) => host.uuid)).size, "host");
   let said = `${all} would go to ${targets}. That empties `;
   if (stranded.length) said = `${stranded.length} of ${all} would be stranded, in a drain of `;
