@@ -57,8 +57,20 @@ def against_rules(
     only = index.tree_with(root) if root else None
     groups: dict[ConsumerGroup, dict[str, int]] = {}
     usable: dict[object, bool] = {}
+
+    @functools.cache
+    def asks_only_amounts(text: str | None) -> bool:
+        """Then one provider that holds them all is a right place, as for most of Nova's servers."""
+        if not (text and (request := request_of(text))):
+            return True
+        query, (group, *others) = request.query, request.query.groups
+        return not (others or query.root_traits.names | group.traits.names | group.aggregates.names)
+
     for workload in workloads:
-        source, rules = Source(cloud, workload.allocations), workload.rules
+        rules = workload.rules
+        if not rules.group and len(workload.allocations) == 1 and asks_only_amounts(rules.query):
+            continue
+        source = Source(cloud, workload.allocations)
         if rules.group and source.is_on_a_host:
             groups.setdefault(rules.group, {})[workload.uuid] = source.hosts[0]
         if rules.query and only in (None, *source.hosts) and (request := request_of(rules.query)):
@@ -85,7 +97,9 @@ def on_closed_hosts(
 
     found = {}
     for workload in workloads:
-        if filters := filters_of(workload.rules.query, workload.needs):
+        filters = filters_of(workload.rules.query, workload.needs)
+        trees = [index.forest.tree_of.item(index.row_of[uuid]) for uuid in workload.allocations]
+        if not all(each.allows.item(tree) for each in filters for tree in trees):
             source = Source(cloud, workload.allocations)
             tree = source.hosts[0]
             names = [each.name for each in filters if not each.allows[tree]]
