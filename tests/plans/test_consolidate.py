@@ -1,10 +1,12 @@
 """`POST /ext/consolidate`"""
 
 from collections import Counter
+from itertools import combinations
 from random import Random
 
 import pytest
 
+from tests.support.applying import apply
 from tests.support.claims import claim
 from tests.support.cloud import SHARING, allocation_body, new_uuid
 from tests.support.plans import carry_out, destinations, host_with, plan
@@ -149,6 +151,47 @@ def test_a_consumer_makes_way_by_moving_between_hosts_that_stay_on(sqlite_cloud)
 
     steps = [(move["consumer"], move["host"]["name"], move["wave"]) for move in made["moves"]]
     assert (emptied(made), steps) == (["small"], [(crumb, "second", 1), (large, "first", 2)])
+
+
+def _nearly_full(cloud, rng, prefix):
+    """The names of ten new hosts, which have little room left but in crumbs."""
+    hosts, stock = {f"{prefix}{n}": new_uuid() for n in range(10)}, {"VCPU": 20, "MEMORY_MB": 20}
+    apply(cloud, *({"name": n, "uuid": u, "inventories": stock} for n, u in hosts.items()))
+    consumers = {}
+    for uuid in hosts.values():
+        for most in (10, 7, 3):
+            amounts = {name: rng.randint(most // 2, most) for name in stock}
+            consumers[new_uuid()] = allocation_body({uuid: amounts})
+    cloud.post("/allocations", consumers)
+    return list(hosts)
+
+
+def _could_be_left_out(moves, made):
+    """Whether every host would still be within its capacity."""
+    after = Counter()
+    for host in made["usage"]:
+        after.update({(host["uuid"], c): n["after"] for c, n in host["resources"].items()})
+    for move in moves:
+        for sign, place in ((1, move["source"]), (-1, move["allocations"])):
+            for uuid, held in place.items():
+                after.update({(uuid, c): sign * n for c, n in held["resources"].items()})
+    return max(after.values()) <= 20
+
+
+@pytest.mark.parametrize("body", [{"survive": "none", "max_moves": 8}, {}])
+def test_every_move_empties_a_host_or_makes_way_for_one_that_does(sqlite_cloud, body):
+    cloud, rng, made_way = sqlite_cloud, Random(3), False
+    for prefix in range(3):
+        made = plan(
+            cloud, "consolidate", among={"hosts": _nearly_full(cloud, rng, f"{prefix}-")}, **body
+        )
+
+        others = [m for m in made["moves"] if m["source_host"]["name"] not in emptied(made)]
+        for count in (1, 2, 3):
+            assert not any(_could_be_left_out(some, made) for some in combinations(others, count))
+        assert bool(made["moves"]) == bool(made["emptied"])
+        made_way |= bool(others)
+    assert made_way
 
 
 def test_hosts_stay_on_so_that_the_loss_of_one_is_still_survived(sqlite_cloud):
