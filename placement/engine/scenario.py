@@ -10,6 +10,7 @@ from placement.engine.index.areas import slots_of
 from placement.engine.index.index import Index
 from placement.engine.index.inventory import InventoryColumns, TreeSums
 from placement.model.consumer import Allocations
+from placement.model.promises import Period
 from placement.model.provider import Provider
 
 # A query may ask for more than a float can hold.
@@ -36,12 +37,17 @@ class Scenario:
         self._copied: set[str] = set()
         self.slots = slots_of(index)
         """By tree, how many more consumers it takes, if any has a limit. Only read it."""
+        self.calendar = index.calendar
 
     def provider(self, row: int) -> Provider:
         return self.index.state(row).provider
 
     def host(self, tree: int) -> Provider:
         return self.provider(self.forest.roots[tree])
+
+    def period_of(self, consumer: str) -> Period | None:
+        """None for one that is there now, and has no end."""
+        return self.index.calendar and self.index.calendar.periods.get(consumer)
 
     def inventory(self, name: str) -> InventoryColumns:
         """By row. They are not copies, so only read them."""
@@ -77,33 +83,38 @@ class Scenario:
     def has_slot(self, tree: int) -> bool:
         return self.slots is None or self.slots.item(tree) > 0
 
-    def free_on(self, uuid: str, name: str) -> int:
+    def free_on(self, uuid: str, name: str, period: Period | None = None) -> int:
         """Negative if the provider is over-committed."""
         row, columns = self.index.row_of[uuid], self.inventory(name)
-        return int(columns.capacity.item(row) - columns.used.item(row))
+        free: int = columns.capacity.item(row) - columns.used.item(row)
+        return free + self.calendar.dip(name, row, period) if period and self.calendar else free
 
-    def has_room(self, allocations: Allocations) -> bool:
+    def has_room(self, allocations: Allocations, period: Period | None = None) -> bool:
         """Whether so much is free. The rules on an allocation's size are not looked at."""
         for uuid, resources in allocations.items():
             for name, amount in resources.items():
-                if self.free_on(uuid, name) < amount:
+                if self.free_on(uuid, name, period) < amount:
                     return False
         return self.slots is None or all(map(self.has_slot, self._hosts_of(allocations)))
 
-    def take(self, allocations: Allocations, times: int = 1) -> None:
+    def take(self, allocations: Allocations, times: int = 1, period: Period | None = None) -> None:
         """Those of one consumer, `times` over. It does not check that there is room."""
         if self.slots is not None:
             self.take_slots(self._hosts_of(allocations), times)
         for uuid, resources in allocations.items():
             row = self.index.row_of[uuid]
             for name, amount in resources.items():
-                free = self.free_on(uuid, name)
-                self._writable(name).used[row] += times * amount
+                columns, rise = self._writable(name), times * amount
+                if period and self.calendar:
+                    self.calendar, rise = self.calendar.with_load(name, row, period, rise)
+                used = columns.used.item(row)
+                columns.used[row] = used + rise
                 if sums := self._sums.get(name):
-                    sums.note(self.forest, row, free, free - times * amount)
+                    free = columns.capacity.item(row) - used
+                    sums.note(self.forest, row, free, free - rise)
 
-    def free(self, allocations: Allocations) -> None:
-        self.take(allocations, -1)
+    def free(self, allocations: Allocations, period: Period | None = None) -> None:
+        self.take(allocations, -1, period)
 
     def take_from_rows(self, name: str, rows: Numbers, amounts: Numbers) -> None:
         """`take` for many providers at once. A row may repeat."""
@@ -127,10 +138,24 @@ class Scenario:
         twin._columns = {name: edit(name, columns) for name, columns in self._columns.items()}
         return twin
 
+    def during(self, period: Period | None) -> "Scenario":
+        """For what needs room only then. Without a period it is this very scenario."""
+        if not (period and (calendar := self.calendar)):
+            return self
+
+        def lowered(name: str, columns: InventoryColumns) -> InventoryColumns:
+            used, (rows, dips) = columns.used.copy(), calendar.dips(name, period)
+            used[rows] -= dips
+            return columns._replace(used=used)
+
+        twin = self.edited(lowered)
+        twin.calendar = None
+        return twin
+
     def vacant(self) -> "Scenario":
         """As if nothing were allocated."""
         twin = self.edited(lambda _, columns: columns._replace(used=np.zeros_like(columns.used)))
-        twin.slots = None
+        twin.slots = twin.calendar = None
         return twin
 
     def without(self, rows: Numbers) -> "Scenario":
@@ -155,7 +180,7 @@ class Scenario:
             return columns._replace(used=used, capacity=capacity, max_unit=max_unit)
 
         twin = self.edited(reduced)
-        twin.slots = None
+        twin.slots = twin.calendar = None
         return twin
 
     def _hosts_of(self, allocations: Allocations) -> list[int]:

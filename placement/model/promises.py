@@ -15,6 +15,8 @@ from placement.model.consumer import Allocations
 
 Stock = tuple[str, str]
 """An inventory: a provider's UUID, and a resource class."""
+Period = tuple[float, float]
+"""From one time until before another."""
 
 
 class Standing(IntEnum):
@@ -79,6 +81,11 @@ class Span(NamedTuple):
     def is_promise(self) -> bool:
         return self.rank.standing is not Standing.HELD
 
+    @property
+    def is_granted(self) -> bool:
+        """Otherwise it is in the queue, and says nothing of what its consumer has now."""
+        return self.rank.standing is not Standing.QUEUED
+
 
 class Outlook(NamedTuple):
     """Some inventories' spans, with what each had in use when they were read."""
@@ -113,6 +120,15 @@ def spans_of(
         for provider, resources in place.items()
         for name, amount in resources.items()
     ]
+
+
+def instant(time: float) -> Period:
+    return time, math.nextafter(time, math.inf)
+
+
+def covers(period: Period | None, time: float | None) -> bool:
+    """What has no period is there at all times."""
+    return period is None or time is None or period[0] <= time < period[1]
 
 
 def promised_until(claim: Claim) -> float:
@@ -156,3 +172,13 @@ def loads(used: int, spans: Iterable[Span], start: float) -> Iterator[tuple[floa
 
 def peak(used: int, spans: Iterable[Span], start: float, end: float = math.inf) -> int:
     return max(load for time, load in loads(used, spans, start) if time < end or time == start)
+
+
+def shortfall(span: Span, around: Iterable[Span], used: int, capacity: int, now: float) -> int:
+    """How much its inventory lacks to keep it. `around` has all of that inventory's spans."""
+    # Others may still be using a reservation's room, and that breaks nothing.
+    load = span.amount if span.rank.standing is Standing.RESERVED else 0
+    if span.rank.standing is Standing.CERTAIN:
+        certain = (each for each in around if each.rank.standing <= Standing.CERTAIN)
+        load = peak(used, certain, max(span.starts_at, now), span.ends_at)
+    return max(0, load - capacity)

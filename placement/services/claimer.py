@@ -215,7 +215,7 @@ class _Proposer:
         request, rank = self.request, line.rank if line else Rank.of_request(self.request)
         ahead = line.ahead if line else ()
         classes = request.classes.union(*(waiter.request.classes for waiter in ahead))
-        is_timed = self.basis.promised or self._period(0)[1] < math.inf
+        is_timed = request.kind is Kind.MOVE or request.duration
         outlook = self.database.read(promises.outlook, classes, not (is_timed or line))
         timeline = engine.Timeline(index, outlook, rank, self.budget)
         start = max(request.start or outlook.now, outlook.now)
@@ -228,7 +228,10 @@ class _Proposer:
             if isinstance(found := self._place(gaps, len(request.members), False), Proposal):
                 return found._replace(starts_at=start)
         period = self._period(start)
-        answer = self._as_many_as_fit(timeline.during(*period), explain)
+        if request.kind is Kind.MOVE:  # Each mover has a period of its own.
+            answer = self._as_many_as_fit(engine.with_every_promise(index, outlook, rank), explain)
+        else:
+            answer = self._as_many_as_fit(timeline.during(*period), explain)
         fitted = isinstance(answer, Proposal)
         if fitted and ahead:
             left = engine.Line(index, self.limits).left_over(

@@ -71,7 +71,7 @@ def run(
 ) -> T:
     """`plan` is one of the engine's, with its own arguments bound. It may be begun again.
 
-    It heeds the promises that a claim of this `rank` would, each as if it were for now. Without
+    It heeds the promises that a claim of this `rank` would, each during its own time. Without
     a rank, it heeds their peak. With `moves_promises` it moves bookings as it does consumers.
     """
     budget = Budget(steps, limit="max_plan_steps")

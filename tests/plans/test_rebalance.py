@@ -239,3 +239,15 @@ def test_promised_room_is_no_fullness_and_takes_no_mover(sqlite_cloud):
     made = plan(cloud, "rebalance")
 
     assert (made["before"], made["after"], made["moves"], made["fixed"]) == (0.5, 0.5, [], [])
+
+
+def test_a_host_that_is_held_below_the_top_does_not_stop_the_others_at_its_level(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "full", 10, *[1] * 10)
+    give(cloud, *host_with(cloud, "held", 10, 8), *host_with(cloud, "low", 10, 4), pinned=True)
+    host_with(cloud, "empty", 10)
+
+    made = plan(cloud, "rebalance")
+
+    assert (made["before"], made["after"]) == (1.0, 0.5)
+    assert [(host["name"], host["fullness"]) for host in made["fixed"]] == [("held", 0.8)]

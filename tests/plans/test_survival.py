@@ -79,3 +79,13 @@ def test_a_few_large_consumers_do_not_strand_many_small_ones(sqlite_cloud):
 
     assert survival(cloud, "each=host")[0] == ("full", False, 32, 2)
     assert len(cloud.post("/ext/drain", {"host": "full"}).json["stranded"]) == 2
+
+
+def test_a_loss_strands_no_more_than_a_drain_where_neither_order_of_sizes_is_best(sqlite_cloud):
+    cloud = sqlite_cloud
+    host_with(cloud, "full", 170, *[2] * 10, *[10] * 15)
+    for number in range(10):
+        host_with(cloud, f"spare{number}", 10)
+
+    assert survival(cloud, "each=host")[0] == ("full", False, 25, 7)
+    assert len(cloud.post("/ext/drain", {"host": "full"}).json["stranded"]) == 7

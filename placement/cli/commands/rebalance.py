@@ -37,10 +37,10 @@ def command(
     mend_only: bool,
     planning: Planning,
 ) -> None:
-    """Plan mending broken rules and over-commits, and then lowering the fullest hosts.
+    """Plan mending broken rules, promises and over-commits, and then lowering the fullest hosts.
 
     Consumers move among the selected hosts, which are all by default, unless --to says where.
-    Only --nova writes. Exits with 1 if a broken rule or an over-commit would be left.
+    Only --nova writes. Exits with 1 if any of those would be left.
 
     \b
     Examples:
@@ -56,7 +56,7 @@ def command(
         def shortfall(pursuit: Pursuit) -> str | None:
             last = pursuit.last_plan
             if last["stranded"]:
-                return "An over-commit or a broken rule is left."
+                return "An over-commit, or a broken rule or promise, is left."
             # A host whose servers Nova has refused to move is fixed now, and still counts.
             known = {host["uuid"] for host in agreed["fixed"]}
             stuck = (host["fullness"] for host in last["fixed"] if host["uuid"] not in known)
@@ -79,7 +79,9 @@ def command(
 
 def _mending(plan: Json) -> str:
     if count := plan["mending_moves"]:
-        return f"{display.counted(count, 'move')} would mend broken rules or over-commits."
+        return (
+            f"{display.counted(count, 'move')} would mend broken rules, promises or over-commits."
+        )
     return "No move mends what is wrong." if plan["stranded"] else "There is nothing to mend."
 
 

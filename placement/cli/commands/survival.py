@@ -53,6 +53,8 @@ def command(
                 f"For {len(unsure):,} of them that is not certain. Not checked: {listed(unknown)}."
             )
         _show(each, answer["domains"] if show_all else failures)
+        if answer["truncated"] and all(domain["exact"] for domain in failures):
+            display.note("A bound on work was reached, so fewer may be stranded than this.")
         display.note_sync_age(answer)
     sys.exit(1 if failures else 0)
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from placement.engine.arrays import Mask, Numbers, as_numbers, widened
+from placement.engine.index.calendar import Calendar
 from placement.engine.index.forest import Forest
 from placement.engine.index.inventory import InventoryTable, TreeSums
 from placement.engine.index.labels import Labels
@@ -38,6 +39,8 @@ class Index:
         """The traits of named room. Requiring one rules out no provider."""
         self.preferred: Mask | None = None
         """By tree, those that a search offers first."""
+        self.calendar: Calendar | None = None
+        """Only for a reader that moves what is booked, or has an end."""
         self.mix: Mix = ()
         self.facts = NO_FACTS
         self.row_of: dict[str, int] = {}

@@ -16,6 +16,7 @@ from placement.engine.rules.rule import Weight
 from placement.engine.scenario import Scenario
 from placement.model.claim import Request, excess
 from placement.model.consumer import Allocations
+from placement.model.promises import Period
 
 
 class Variant(NamedTuple):
@@ -44,6 +45,8 @@ class Demand:
     penalty: Floats | None = None
     """By tree. A host with a lower one comes first, whatever the strategy says: see `Weight`."""
     soft_groups: tuple[AffinityGroup, ...] = ()
+    period: Period | None = None
+    """When it needs the room, if not from now on and for good."""
 
     @property
     def request(self) -> Request:
@@ -70,7 +73,8 @@ class Demand:
         return allowed
 
     def view_of(self, cloud: Scenario) -> Scenario:
-        """The cloud without the pools that are closed to it, and with its own allocations free."""
+        """The cloud in its time, less pools that are closed to it, and with its own place free."""
+        cloud = cloud.during(self.period)
         rows = {cloud.index.row_of[uuid]: held for uuid, held in self.own.items()}
         closed = closed_pools(self.filters).tolist()
         if foreign := [row for row in closed if row not in rows]:

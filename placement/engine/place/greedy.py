@@ -92,7 +92,7 @@ def _together(placer: Placer, batches: Batches, group: AffinityGroup) -> Assignm
     first, *others = batches
     hosts = placer.eligible(first)
     if group.affinity.domain_is_host:
-        hosts &= placer.with_room(needs)
+        hosts &= placer.cloud.during(first.period).with_room(needs)
         for demand in others:
             hosts = placer.offers(demand, demand.variants[-1]).possible(
                 hosts & placer.allowed(demand)

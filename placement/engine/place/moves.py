@@ -107,6 +107,10 @@ class MoveRules:
         """All but its group. Like consumers get the very same demand, unless they own a part."""
         own = {p.uuid: source.allocations[p.uuid] for p in source.parts if p.tree not in avoided}
         demand = self.sort_of(workload, source, lost_zone, avoided)
+        # A consumer that is started anew may not keep its end.
+        if not self._evacuating and (period := self._cloud.period_of(workload.uuid)):
+            timed = dataclasses.replace(demand, period=period)
+            demand = self._demands.setdefault((demand, period), timed)
         return dataclasses.replace(demand, own=own) if own else demand
 
     def sort_of(
@@ -116,7 +120,7 @@ class MoveRules:
         lost_zone: bool = False,
         avoided: frozenset[int] = frozenset(),
     ) -> Demand:
-        """What it shares with all like consumers: its demand, with no credit for what it holds."""
+        """What it shares with like consumers: its demand, but for its period and what it holds."""
         request = self.remembered(workload, source)
         parts = () if self._evacuating else source.parts
         pools = tuple([part for part in parts if part.is_pool and part.tree not in avoided])

@@ -74,10 +74,12 @@ class Placer:
         self._random = np.random.default_rng(seed)
         self._shuffler = Random(int(self._random.integers(2**32)))
         self._open: dict[AffinityGroup, Openings] = {}
+        self._offered: dict[int, Offers] = {}
+        """By the id of a variant, which they keep alive."""
 
     def fork(self) -> "Placer":
         twin = copy.copy(self)
-        twin.cloud, twin._open = self.cloud.fork(), self._open.copy()
+        twin.cloud, twin._open, twin._offered = self.cloud.fork(), self._open.copy(), {}
         return twin
 
     def place(self, demand: Demand, count: int = 1, within: Mask | None = None) -> list[Offer]:
@@ -88,7 +90,7 @@ class Placer:
                 placed += one
             return placed
         for variant in demand.variants:
-            offers = self.offers(demand, variant)
+            offers = self._shared_offers(demand, variant)
             hosts = self.eligible(demand) & offers.reachable()
             if within is not None:
                 hosts &= within
@@ -102,7 +104,7 @@ class Placer:
         return placed
 
     def take(self, demand: Demand, offer: Offer) -> None:
-        self.cloud.take(demand.growth(offer.allocations))
+        self.cloud.take(demand.growth(offer.allocations), period=demand.period)
         for group in (*demand.groups, *demand.soft_groups):
             self._open[group] = self._openings(group).after(offer.tree)
 
@@ -119,15 +121,12 @@ class Placer:
     def eligible(self, demand: Demand) -> Mask:
         """The allowed trees that might take it, as far as their sums can tell."""
         needs = demand.needs()
-        eligible = self.allowed(demand) & self.with_room(needs)
+        eligible = self.allowed(demand) & self.cloud.during(demand.period).with_room(needs)
         if not all(group.affinity.together for group in demand.groups):
             # Two hosts that only lead to one pool are not two places.
             eligible &= np.logical_or.reduce([self.cloud.sums(name).capacity > 0 for name in needs])
         self.budget.spend(len(eligible) // _TREES_PER_STEP)
         return eligible
-
-    def with_room(self, amounts: Mapping[str, int]) -> Mask:
-        return self.cloud.with_room(amounts)
 
     def scarcity(self, demand: Demand) -> float:
         """The largest share that it needs of all that is free."""
@@ -154,6 +153,14 @@ class Placer:
         for group in demand.soft_groups:
             penalty = self._openings(group).penalty() + (0 if penalty is None else penalty)
         return Ranking(scorer, penalty, self._random)
+
+    def _shared_offers(self, demand: Demand, variant: Variant) -> Offers:
+        """Zones, cells and groups make many demands out of one request, which is digested once."""
+        if demand.view_of(self.cloud) is not self.cloud:
+            return self.offers(demand, variant)
+        if id(variant) not in self._offered:
+            self._offered[id(variant)] = self.offers(demand, variant)
+        return self._offered[id(variant)]
 
     def _openings(self, group: AffinityGroup) -> Openings:
         if group not in self._open:

@@ -3,7 +3,7 @@
 import heapq
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +11,14 @@ import numpy as np
 from placement.engine.arrays import Mask
 from placement.engine.place.demand import Demand
 from placement.engine.place.offers import Offer, Offers
+from placement.engine.plans.cells import Cell, by_cell
 from placement.engine.plans.eviction import ONE_MOVE, Cost, Victim, Victims, add_evictions
-from placement.engine.plans.move_program import Cell, by_cell
 from placement.engine.plans.planner import Planner, Unit
 from placement.engine.plans.search import make_way
+from placement.engine.plans.waves import period_of
 from placement.engine.scenario import Scenario
 from placement.engine.solver.integer_program import IntegerProgram
+from placement.model.promises import covers
 from placement.model.rules import Workload
 
 _FIRST_HOSTS_READ, _MOST_HOSTS_READ_AT_ONCE = 8, 128
@@ -86,14 +88,15 @@ class _Site:
 
     def __init__(self, planner: Planner, offer: Offer, victims: Victims) -> None:
         self._planner, self.offer, cloud = planner, offer, planner.cloud
-        asked = by_cell(offer.allocations).items()
-        self.short = +Counter({cell: amount - cloud.free_on(*cell) for cell, amount in asked})
-        """How much more must be free, by provider and class."""
+        amounts = by_cell(offer.allocations).items()
+        asked = ((each, amount) for cell, amount in amounts for each in cell.over_time(cloud))
+        self.short = +Counter({cell: amount - cell.free_in(cloud) for cell, amount in asked})
+        """How much more must be free, by provider, class and time."""
         if cloud.slots is not None and cloud.slots[offer.tree] < 1:
             self.short[Cell.of_slots(offer.tree)] = 1 - cloud.slots.item(offer.tree)
         trees = sorted({cell.tree_in(cloud) for cell in self.short})
         present = [each for each in planner.residents.on(trees) if not planner.is_done_with(each)]
-        planner.budget.spend(_STEPS_PER_HOLDER * len(present))
+        planner.budget.spend(max(_STEPS_PER_HOLDER, len(self.short)) * len(present))
         self.victims = victims.among(planner, (each for each in present if self._frees([each])))
         units = [(unit, self._frees(unit, by_moving=True)) for unit in planner.units(present)]
         units = [(unit, freed) for unit, freed in units if freed and planner.may_move(unit)]
@@ -150,11 +153,16 @@ class _Site:
     def _frees(self, workloads: Iterable[Workload], *, by_moving: bool = False) -> Counter[Cell]:
         """How much they hold where the place is short. A consumer that moves keeps its pools."""
         freed: Counter[Cell] = Counter()
-        for source in map(self._planner.residents.source, workloads):
-            for part in (p for p in source.parts if p.tree in source.hosts or not by_moving):
-                freed.update({Cell(part.uuid, name): amount for name, amount in part.amounts})
-            freed.update(map(Cell.of_slots, source.hosts))
-        return Counter({cell: freed[cell] for cell in self.short if cell in freed})
+        for workload in workloads:
+            source = self._planner.residents.source(workload)
+            parts = (p for p in source.parts if p.tree in source.hosts or not by_moving)
+            held = {(part.uuid, name): amount for part in parts for name, amount in part.amounts}
+            held |= {Cell.of_slots(tree)[:2]: 1 for tree in source.hosts}
+            period = self._planner.cloud.period_of(workload.uuid)
+            for cell in self.short:
+                if cell[:2] in held and covers(period, cell.time):
+                    freed[cell] += held[cell[:2]]
+        return freed
 
 
 def _fewest_to_cover(short: Counter[Cell], parts: Sequence[Counter[Cell]]) -> int | None:
@@ -174,7 +182,7 @@ class Clearer:
     def __init__(self, room: Room, places: Places, within: Mask, victims: Victims) -> None:
         self._room, self._planner, self._victims = room, room.planner, victims
         self._places, self._within = places, within
-        self._may_fit: dict[frozenset[tuple[str, int]], bool] = {}
+        self._may_fit: dict[Hashable, bool] = {}
         self._blocked: list[tuple[Cost, _Site]] = []
         self.floor: Cost | None = None
         """No plan at all costs less. It holds only if the search `is_complete`."""
@@ -272,8 +280,9 @@ class Clearer:
         """By the hosts' sums alone. In a full cloud this saves a search for each consumer."""
         parts = (part for each in unit for part in self._planner.residents.source(each).parts)
         needs = sum((Counter(dict(p.amounts)) for p in parts if not p.is_pool), Counter[str]())
-        if (key := frozenset(needs.items())) not in self._may_fit:
-            roomy = self._planner.cloud.with_room(needs) & self._planner.destinations
+        period = period_of(self._planner.cloud, unit)
+        if (key := (frozenset(needs.items()), period)) not in self._may_fit:
+            roomy = self._planner.cloud.during(period).with_room(needs) & self._planner.destinations
             self._may_fit[key] = bool(roomy.any())
         return self._may_fit[key]
 

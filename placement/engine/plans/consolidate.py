@@ -13,7 +13,8 @@ import numpy as np
 from placement.engine.arrays import Floats, Mask, Numbers, as_numbers
 from placement.engine.index.hosts import is_host, selected
 from placement.engine.index.index import Index
-from placement.engine.plans.layout import Layout, Place
+from placement.engine.plans.holdings import Place
+from placement.engine.plans.layout import Layout
 from placement.engine.plans.planner import Planner
 from placement.engine.plans.reporting import report
 from placement.engine.plans.search import Search
@@ -128,7 +129,8 @@ class _Emptier:
         costs = _COST_OF_A_FAILURE * failures + _COST_OF_LOAD * self._search.weights @ layout.used
         if not self._has_few_moves:
             costs += self._search.weights @ layout.capacity
-        among = among & ~layout.closed & self._has_room_without()
+        needed, free = self._room_needed()
+        among = among & ~layout.closed & (needed <= free[:, None]).all(axis=0)
         while True:
             self._count_moves()
             read, unread = (among & self._candidates & (layout.is_read == b) for b in (True, False))
@@ -162,12 +164,12 @@ class _Emptier:
         self._own_moves = np.bincount(homes, minlength=count)
         self._risks = np.bincount(layout.home[layout.is_risky], minlength=count)
 
-    def _has_room_without(self) -> Mask:
-        """By tree, whether the other hosts have as much free in all as it has in use."""
+    def _room_needed(self) -> tuple[Floats, Floats]:
+        """By class: how much of the free room is lost by emptying each host, and all of it."""
         layout = self.layout
-        room = layout.room[layout.classes].clip(0) * layout.receiving
-        needed = layout.used[layout.classes] + room
-        return np.asarray((needed <= room.sum(axis=1, keepdims=True)).all(axis=0))
+        used, room = (table[layout.classes] for table in layout.at_present())
+        room = room.clip(0) * layout.receiving
+        return used + room, room.sum(axis=1)
 
     def _empty(self, hosts: Sequence[int], ejections: int, most_moves: float = np.inf) -> bool:
         layout, hosts, mark = self.layout, list(hosts), self.layout.mark()
@@ -193,8 +195,7 @@ class _Emptier:
         self._start_again({}, np.zeros_like(layout.closed))
         self._count_moves()
         candidates, own = np.flatnonzero(self._candidates).tolist(), self._own_moves
-        room = layout.room[layout.classes].clip(0) * layout.receiving
-        needed, free = layout.used[layout.classes] + room, room.sum(axis=1)
+        needed, free = self._room_needed()
         give_up_at = layout.budget.left - _PATIENCE // 2
         for size in range(max(count, 1), len(candidates) + 1):
             most = moves - 1 if size == count else layout.planner.moves_left

@@ -8,7 +8,7 @@ import numpy as np
 from placement.engine.index.hosts import selected, trees_called
 from placement.engine.index.index import Index
 from placement.engine.plans.planner import Planner
-from placement.engine.plans.reporting import report, why_stranded
+from placement.engine.plans.reporting import moves_of, report, why_stranded
 from placement.errors import TooComplex
 from placement.model.limits import Budget, Limits
 from placement.model.plan import (
@@ -71,7 +71,7 @@ def plan_roll(
         trial, trees = planner.fork(), waiting.popleft()
         stranded = empty(trial, trees, limits)
         if not stranded:
-            made.append(Turn(trial.by_name(trees), trial.moves()))
+            made.append(Turn(trial.by_name(trees), moves_of(trial)))
             planner, done = trial.carried_out(), done.copy()
             done[trees] = True
             planner.prefer(done)

@@ -6,23 +6,21 @@ strictly than it must, so that the planner seldom refuses.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from placement.engine.arrays import Floats, Mask, Numbers
 from placement.engine.index.hosts import is_host
-from placement.engine.place.demand import Demand
 from placement.engine.place.offers import Offer, Offers
+from placement.engine.plans.holdings import LIFTED, Holdings, Place
 from placement.engine.plans.planner import Planner, Unit, Wish
-from placement.engine.rules.rule import Weight
-from placement.engine.scenario import Scenario
+from placement.engine.plans.prospects import Prospect, Prospects
+from placement.engine.plans.waves import period_of
 from placement.model.consumer import Allocations
 from placement.model.limits import Budget
+from placement.model.promises import Period, instant
 from placement.model.rules import ConsumerGroup, Workload
 
-LIFTED = -1
-"""The host of a unit that is waiting for one."""
 STEPS_PER_MOVE = 700
 """What it takes the planner to check a move and to show it."""
 
@@ -30,22 +28,7 @@ _DEVICES = frozenset(["VGPU", "PGPU", "FPGA", "PCI_DEVICE"])
 # Where nearly every host has the hardware, other consumers have nowhere else to go.
 _MOST_HOSTS_IF_SCARCE = 0.75
 _BOUNDLESS = 1e15
-_STEPS_PER_CONSUMER, _STEPS_PER_SORT, _STEPS_PER_CHANGE = 30, 500, 10
-
-
-class Place(NamedTuple):
-    host: int
-    amounts: Floats | None = None
-    """By class, if they are not the unit's size."""
-    offers: Sequence[Offer] = ()
-    """One for each member, where sums do not say enough."""
-
-
-class _Sort(NamedTuple):
-    allowed: Mask
-    dislike: Floats | None
-    is_plain: bool
-    """On a host of one provider, it takes just its size."""
+_STEPS_PER_CONSUMER, _STEPS_PER_CHANGE, _STEPS_PER_DIP = 30, 10, 30
 
 
 class Layout:
@@ -83,9 +66,11 @@ class Layout:
         self._room_at_once = self.room.copy()
         """How much more it could take before anybody has left."""
         self._moves_promises, promised = moves_promises, np.zeros(shape)
+        self.has_periods = moves_promises and cloud.calendar is not None
+        """`used` is then each host's peak, which a unit may leave without lowering it."""
         if not moves_promises:
             for row, name in enumerate(names):
-                promised[row] = cloud.forest.sums(cloud.index.inventory.kept_free(name))
+                promised[row] = self.used[row] - cloud.forest.sums(planner.in_use(name))
             self.used -= promised
             # A promise may be of room that is in use. Nobody has to leave it, and nobody may come.
             self.receiving &= ~((promised > 0) & (self.room < 0)).any(axis=0)
@@ -114,6 +99,7 @@ class Layout:
         self.host: Numbers = self.home.copy()
         self.members: Numbers = self.home.copy()
         self.is_risky: Mask = np.zeros(0, dtype=np.bool_)
+        self.has_period = self.is_risky.copy()
         self.is_read = np.zeros_like(receiving)
         self.has_only_units = np.zeros_like(receiving)
         """By tree: all its consumers may move."""
@@ -123,13 +109,9 @@ class Layout:
         self.moves = 0
         self._leavers: dict[int, set[int]] = {}
         self._of_group: dict[ConsumerGroup, list[int]] = {}
-        self._sorts: dict[Demand, _Sort] = {}
-        self._sort_of: dict[int, _Sort] = {}
         self._journal: list[tuple[int, Place]] = []
-        self._vacant, self._cloud = cloud.vacant(), cloud.fork()
-        self._held: dict[int, list[Allocations]] = {}
-        """What `_cloud` has each unit holding. It is brought up to date only when it is needed."""
-        self._outdated: set[int] = set()
+        self.prospects, self._holdings = Prospects(planner, self._pooled), Holdings(planner)
+        self._prospect_of: dict[int, Prospect] = {}
 
     def read(self, trees: Iterable[int]) -> None:
         """Make units of those of their consumers that may move."""
@@ -164,6 +146,9 @@ class Layout:
             self.members = np.append(self.members, list(map(len, new)))
             risky = [any(map(planner.is_risky, unit)) for unit in new]
             self.is_risky = np.append(self.is_risky, risky)
+            cloud = planner.cloud
+            timed = [self.has_periods and any(cloud.period_of(w.uuid) for w in u) for u in new]
+            self.has_period = np.append(self.has_period, timed)
 
     @property
     def is_spent(self) -> bool:
@@ -185,7 +170,7 @@ class Layout:
 
     def open_to(self, unit: int) -> tuple[Mask, Floats | None]:
         """By tree: whether it may go there if there is room, and how much it dislikes that."""
-        allowed, dislike, _ = self._sort(unit)
+        allowed, dislike, _ = self._prospect(unit)
         allowed, home = allowed & self.receiving, self.home[unit]
         if group := self.units[unit][0].rules.group:
             # Both ends of the others' moves count, so the members may move in any order.
@@ -202,69 +187,51 @@ class Layout:
         allowed[home] = not (self.closed[home] or unit in self.barred)
         return allowed, dislike
 
-    def allowed_by_rules(self, unit: int) -> Mask:
-        """By tree, where the rules on hosts let it go. They do not look at sizes or groups."""
-        allowed = self.planner.destinations.copy()
-        for workload in self.units[unit]:
-            allowed &= self.planner.sort_of(workload).allowed(self._vacant)
-        return allowed
-
     def room_for(self, unit: int) -> Floats:
-        """As `room`, less what must be left beside scarce hardware that it does not use."""
-        size, home = self.size[:, unit], self.home[unit]
+        """As `room` in its time, less what it must leave beside scarce hardware."""
+        size, home, room = self.size[:, unit], self.home[unit], self.room
+        if self.has_period[unit]:
+            room = room + self._dips(period_of(self.planner.cloud, self.units[unit]))
         if not self._guards_scarce or size[self._scarce].any():
-            return self.room
-        room = np.where(size[:, None] > 0, np.minimum(self.room, self._beside_scarce), self.room)
-        room[:, home] = self.room[:, home]
-        return room
+            return room
+        guarded = np.where(size[:, None] > 0, np.minimum(room, self._beside_scarce), room)
+        guarded[:, home] = room[:, home]
+        return guarded
+
+    def at_present(self) -> tuple[Floats, Floats]:
+        """`used` and `room` now, and not at the peak. No move changes their sums over all hosts."""
+        if not (self.has_periods and (calendar := self.planner.cloud.calendar)):
+            return self.used, self.room
+        dips = self._dips(instant(calendar.now))
+        return self.used - dips, self.room + dips
+
+    def _dips(self, period: Period | None) -> Floats:
+        """How far below `used` each host stays in this period."""
+        cloud, dips = self._holdings.cloud(), np.zeros_like(self.used)
+        if period and cloud.calendar:
+            for name in cloud.calendar.segments.keys() & self._row_of.keys():
+                rows, amounts = cloud.calendar.dips(name, period)
+                np.add.at(dips[self._row_of[name]], cloud.forest.tree_of.take(rows), amounts)
+                self.budget.spend(_STEPS_PER_DIP + len(cloud.calendar.segments[name].rows) // 100)
+        return dips
 
     def with_providers_for(self, unit: int, hosts: Numbers) -> Numbers:
         """Of hosts whose sums have room, those whose providers might have it too."""
-        if self._sort(unit).is_plain and self._is_flat[hosts].all():
+        if self._prospect(unit).is_plain and self._is_flat[hosts].all():
             return hosts
         among = np.zeros_like(self.receiving)
         among[hosts] = True
         for demand in self.planner.demands(self.units[unit], with_groups=False):
-            view = demand.view_of(self._present_cloud())
+            view = demand.view_of(self._holdings.cloud())
             among = Offers(view, demand.variants[-1], self.budget).possible(among)
         return hosts[among[hosts]]
 
-    def _sort(self, unit: int) -> _Sort:
-        if unit not in self._sort_of:
-            sorts = [self._sort_for(self.planner.sort_of(each)) for each in self.units[unit]]
-            dislikes = [sort.dislike for sort in sorts if sort.dislike is not None]
-            self._sort_of[unit] = sorts[0]
-            if len(sorts) > 1:
-                self._sort_of[unit] = _Sort(
-                    np.logical_and.reduce([sort.allowed for sort in sorts]),
-                    np.add.reduce(dislikes) if dislikes else None,
-                    all(sort.is_plain for sort in sorts),
-                )
-        return self._sort_of[unit]
-
-    def _sort_for(self, demand: Demand) -> _Sort:
-        if demand not in self._sorts:
-            self.budget.spend(_STEPS_PER_SORT + len(self.receiving) // 20)
-            view, first, last = (
-                demand.view_of(self._vacant),
-                demand.variants[0],
-                demand.variants[-1],
-            )
-            allowed = Offers(view, last, self.budget).possible(demand.allowed(view) & self._hosts())
-            dislike, index = demand.penalty, view.index
-            if first.pools != last.pools:
-                lost = ~Offers(view, first, self.budget).possible(allowed)
-                dislike = Weight.PREFERENCE * lost + (0 if dislike is None else dislike)
-            kept = {name for row in last.pools for name in index.state(row).inventories}
-            query = last.request.query
-            is_simple = len(query.groups) == 1 and first.pools == last.pools
-            is_plain = is_simple and self._pooled & query.amounts.keys() <= kept
-            self._sorts[demand] = _Sort(allowed, dislike, is_plain)
-        return self._sorts[demand]
-
-    def _hosts(self) -> Mask:
-        """Those that receive, or will again if they are reopened."""
-        return (self.receiving | self.closed) & self.planner.destinations
+    def _prospect(self, unit: int) -> Prospect:
+        if unit not in self._prospect_of:
+            # A closed host receives again if it is reopened.
+            hosts = (self.receiving | self.closed) & self.planner.destinations
+            self._prospect_of[unit] = self.prospects.of(self.units[unit], hosts)
+        return self._prospect_of[unit]
 
     # Changing it.
 
@@ -330,11 +297,12 @@ class Layout:
 
     def _place_on(self, unit: int, host: int) -> Place | None:
         workloads = self.units[unit]
-        if self._guards_scarce and (self.room_for(unit)[:, host] < self.size[:, unit]).any():
+        room = self.room_for(unit) if self._guards_scarce or self.has_periods else None
+        if room is not None and (room[:, host] < self.size[:, unit]).any():
             return None
-        if self._is_flat[host] and (host == self.home[unit] or self._sort(unit).is_plain):
+        if self._is_flat[host] and (host == self.home[unit] or self._prospect(unit).is_plain):
             return Place(host)
-        cloud, offers = self._present_cloud().fork(), []
+        cloud, offers = self._holdings.cloud().fork(), []
         for workload, demand in zip(
             workloads, self.planner.demands(workloads, with_groups=False), strict=True
         ):
@@ -344,13 +312,14 @@ class Layout:
                     return None
                 offers.append(offer)
                 allocations = offer.allocations
-            if not cloud.has_room(growth := demand.growth(allocations)):
+            if not cloud.has_room(growth := demand.growth(allocations), demand.period):
                 return None
-            cloud.take(growth)
+            cloud.take(growth, period=demand.period)
         if not offers:
             return Place(host)
         amounts = np.array(self._amounts_on(host, [offer.allocations for offer in offers]))
-        return Place(host, amounts, offers) if (amounts <= self.room[:, host]).all() else None
+        room = self.room_for(unit) if self.has_period[unit] else self.room
+        return Place(host, amounts, offers) if (amounts <= room[:, host]).all() else None
 
     def _waits_for_itself(self, host: int) -> bool:
         """A host that cannot take all its arrivals at once waits for its leavers' new hosts."""
@@ -374,24 +343,31 @@ class Layout:
     def _set(self, unit: int, place: Place) -> None:
         self.budget.spend(_STEPS_PER_CHANGE)
         home, count = self.home.item(unit), len(self.units[unit])
-        was_away = unit in self.away
+        was_away, is_away = unit in self.away, place.host != home
+        self._holdings.note(self.units[unit], place if is_away else None)
         for sign, (host, amounts, _) in (-1, self.away.pop(unit, Place(home))), (1, place):
             if host != LIFTED:
                 change = sign * (self.size[:, unit] if amounts is None else amounts)
+                if host != home:
+                    self._room_at_once[:, host] -= change
+                if self.has_period[unit]:
+                    change[self.classes] = self._peaks(host) - self.used[self.classes, host]
                 self.used[:, host] += change
                 self.room[:, host] -= change
                 self.on.setdefault(host, set()).symmetric_difference_update([unit])
-                if host != home:
-                    self._room_at_once[:, host] -= change
                 if self._has_scarce[host]:
                     self._note_scarce(np.array([host]))
-        if is_away := place.host != home:
+        if is_away:
             self.away[unit] = place
         if is_away != was_away:
             self._leavers.setdefault(home, set()).symmetric_difference_update([unit])
             self.moves += count if is_away else -count
         self.host[unit] = place.host
-        self._outdated.add(unit)
+
+    def _peaks(self, host: int) -> list[int]:
+        cloud = self._holdings.cloud()
+        rows = cloud.forest.members_of(host)
+        return [cloud.inventory(name).used.take(rows).sum() for name in self._row_of]
 
     def _note_scarce(self, hosts: Numbers) -> None:
         capacity, free = self.capacity[:, hosts], self.capacity[:, hosts] - self.used[:, hosts]
@@ -408,39 +384,13 @@ class Layout:
 
     def _amounts_on(self, tree: int, holdings: Sequence[Allocations]) -> list[float]:
         amounts = [0.0] * len(self.capacity)
-        row_of, tree_of = self._cloud.index.row_of, self._cloud.forest.tree_of
+        cloud = self.planner.cloud
+        row_of, tree_of = cloud.index.row_of, cloud.forest.tree_of
         for allocations in holdings:
             for uuid, held in allocations.items():
                 if tree_of.item(row_of[uuid]) == tree:
                     for name, amount in held.items():
                         amounts[self._row_of[name]] += amount
-        if self._cloud.slots is not None:
+        if cloud.slots is not None:
             amounts[-1] = len(holdings)
         return amounts
-
-    def _present_cloud(self) -> Scenario:
-        for unit in self._outdated:
-            for allocations in self._held.get(unit) or [w.allocations for w in self.units[unit]]:
-                self._cloud.free(allocations)
-            self._held[unit] = self._holdings(unit)
-            for allocations in self._held[unit]:
-                self._cloud.take(allocations)
-        self.budget.spend(4 * _STEPS_PER_CHANGE * len(self._outdated))
-        self._outdated.clear()
-        return self._cloud
-
-    def _holdings(self, unit: int) -> list[Allocations]:
-        """By member. A lifted unit still has what it holds in pools."""
-        if (place := self.away.get(unit)) is None:
-            return [each.allocations for each in self.units[unit]]
-        if place.offers:
-            return [offer.allocations for offer in place.offers]
-        holdings: list[Allocations] = []
-        for source in map(self.planner.residents.source, self.units[unit]):
-            held = {p.uuid: dict(p.amounts) for p in source.parts if p.tree not in source.hosts}
-            if place.host != LIFTED:
-                on_host = held[self._cloud.host(place.host).uuid] = {}
-                for part in (each for each in source.parts if each.tree in source.hosts):
-                    on_host |= {name: on_host.get(name, 0) + n for name, n in part.amounts}
-            holdings.append(held)
-        return holdings

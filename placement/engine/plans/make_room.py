@@ -21,17 +21,19 @@ from placement.engine.place.moves import with_group
 from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.placer import Placer
 from placement.engine.plans import move_program
+from placement.engine.plans.cells import by_cell
 from placement.engine.plans.clearing import Clearer, Places, Room
 from placement.engine.plans.eviction import ONE_MOVE, Victim, Victims, add_evictions
 from placement.engine.plans.move_program import MoveProgram, identity
 from placement.engine.plans.planner import Planner, Wish
-from placement.engine.plans.reporting import report
+from placement.engine.plans.reporting import report, resident
 from placement.engine.rules import HostFilter
 from placement.engine.rules.groups import AffinityGroup, GroupAffinity, affinity_of
 from placement.engine.solver.integer_program import IntegerProgram
 from placement.errors import TooComplex
 from placement.model.limits import Budget
 from placement.model.plan import Eviction, NoRoom, Place, PlanOptions, Residents, RoomGoal, RoomPlan
+from placement.model.promises import instant
 
 _MOST_WAVES_SOLVED = 4
 # Once there is a way to clear a place, a cheaper one is looked for only so long, in all.
@@ -102,6 +104,8 @@ class _RoomMaker:
         if place_all(vacant, [self._member] * count).stuck is not None:
             return NoRoom.NEVER
         needs = self._demand.needs().items() if self._goal.evict_below is None else ()
+        # Moves can lower the peaks, by gathering bookings, but free nothing at any one time.
+        cloud = cloud.during(cloud.calendar and instant(cloud.calendar.now))
         if any(cloud.sums(name).free.sum() < count * amount for name, amount in needs):
             return NoRoom.TOO_LITTLE_FREE
         return None
@@ -274,13 +278,11 @@ class _RoomMaker:
                 cloud = planner.cloud.fork()
                 for offer in () if is_held else room.places:
                     cloud.take(offer.allocations)
-                cells = (
-                    c for offer in room.places for c in move_program.by_cell(offer.allocations)
-                )
+                cells = (cell for offer in room.places for cell in by_cell(offer.allocations))
                 has_slots = cloud.slots is None or all(
                     cloud.slots[o.tree] >= 0 for o in room.places
                 )
-                if has_slots and all(cloud.free_on(*cell) >= 0 for cell in cells):
+                if has_slots and all(cell.free_in(cloud) >= 0 for cell in cells):
                     return room._replace(planner=planner)
         return None
 
@@ -295,7 +297,7 @@ def _plan(room: Room, goal: RoomGoal, *, minimal: bool) -> RoomPlan:
         **report(planner, goal.request.query.needs.unknown),
         places=[Place(planner.named(o.tree), o.allocations, o.mappings) for o in room.places],
         evictions=[
-            Eviction(*planner.resident(each), priority=each.rules.priority, claim=each.claim)
+            Eviction(*resident(planner, each), priority=each.rules.priority, claim=each.claim)
             for each in planner.evicted.values()
         ],
         minimal=minimal,

@@ -8,11 +8,12 @@ import numpy as np
 
 from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.source import Source
+from placement.engine.plans.cells import Cell, by_cell
 from placement.engine.plans.planner import Planner, Wish
 from placement.engine.rules.groups import GroupAffinity, affinity_of
-from placement.engine.scenario import Scenario
 from placement.engine.solver.integer_program import IntegerProgram, Solution
 from placement.model.consumer import Allocations
+from placement.model.promises import Period, covers
 from placement.model.rules import ConsumerGroup, Workload
 
 # Beyond these sizes the solver rarely finishes within a plan's bound.
@@ -20,31 +21,6 @@ MOST_HOSTS, _MOST_CONSUMERS, _MOST_VARIABLES = 24, 80, 4000
 STEPS_TO_SOLVE = 2_000_000
 
 Terms = dict[int, float]
-
-
-class Cell(NamedTuple):
-    """One inventory, or else the slots of a host that takes only so many consumers."""
-
-    provider: str
-    resource_class: str
-
-    @classmethod
-    def of_slots(cls, tree: int) -> "Cell":
-        return cls(str(tree), "")
-
-    def tree_in(self, cloud: Scenario) -> int:
-        if not self.resource_class:
-            return int(self.provider)
-        return int(cloud.forest.tree_of[cloud.index.row_of[self.provider]])
-
-    def free_in(self, cloud: Scenario) -> int:
-        if cloud.slots is not None and not self.resource_class:
-            return int(cloud.slots[self.tree_in(cloud)])
-        return cloud.free_on(*self)
-
-
-def by_cell(allocations: Allocations) -> Counter[Cell]:
-    return Counter({Cell(u, c): n for u, held in allocations.items() for c, n in held.items()})
 
 
 class _Option(NamedTuple):
@@ -63,6 +39,8 @@ class MoveProgram:
         self.options: list[_Option] = []
         self._planner, self._waves = planner, waves
         self._ends: list[tuple[int, Workload]] = []
+        self._starts: set[float] = set()
+        """Of the movers that have periods. Each may begin a peak wherever it goes."""
 
     def add_moves(self, workloads: Sequence[Workload]) -> bool:
         """False if there are too many to solve."""
@@ -72,6 +50,8 @@ class MoveProgram:
             return False
         planner = self._planner
         for workload in (w for w in workloads if planner.may_move([w])):
+            if period := planner.cloud.period_of(workload.uuid):
+                self._starts.add(period[0])
             for step, dislike in self._places(workload):
                 for wave in range(self._waves):
                     # What all movers dislike, and their lateness, weigh less than one move.
@@ -124,7 +104,7 @@ class MoveProgram:
             if kept_pools not in (None, variant.pools):
                 break
             for offer in Offers(vacant, variant, planner.budget, in_any_order=True).every(trees):
-                if planner.cloud.has_room(demand.growth(offer.allocations)):
+                if planner.cloud.has_room(demand.growth(offer.allocations), demand.period):
                     kept_pools = variant.pools
                 if (key := identity(offer)) not in seen:
                     seen.add(key)
@@ -134,14 +114,15 @@ class MoveProgram:
 
     def _require_room(self, places: Mapping[int, Offer], are_held: bool) -> None:
         changes: dict[Cell, list[tuple[int, int, int]]] = defaultdict(list)
+        period_of = self._planner.cloud.period_of
         for (workload, _, offer), wave, variable in self.options:
             assert offer
-            change = self._cells(offer.allocations)
-            change.subtract(self._cells(workload.allocations))
+            change = self._cells(offer.allocations, period_of(workload.uuid))
+            change.subtract(self._cells(workload.allocations, period_of(workload.uuid)))
             for cell, amount in change.items():
                 changes[cell].append((variable, wave, amount))
         for variable, workload in self._ends:
-            for cell, amount in self._cells(workload.allocations).items():
+            for cell, amount in self._cells(workload.allocations, period_of(workload.uuid)).items():
                 changes[cell].append((variable, -1, -amount))
         held: dict[Cell, dict[int, int]] = defaultdict(dict)
         for variable, offer in places.items():
@@ -151,8 +132,11 @@ class MoveProgram:
         for cell, each in changes.items():
             self._limit(each, cell.free_in(self._planner.cloud), held[cell] if are_held else {})
 
-    def _cells(self, allocations: Allocations) -> Counter[Cell]:
-        cells, cloud = by_cell(allocations), self._planner.cloud
+    def _cells(self, allocations: Allocations, period: Period | None = None) -> Counter[Cell]:
+        cells, cloud = Counter[Cell](), self._planner.cloud
+        for cell, amount in by_cell(allocations).items():
+            times = cell.over_time(cloud, self._starts)
+            cells.update({each: amount for each in times if covers(period, each.time)})
         if cloud.slots is not None:
             cells.update(map(Cell.of_slots, Source(cloud, allocations).hosts))
         return cells

@@ -6,32 +6,31 @@ demands, knows who must stay and who moves together, and keeps to the plan's opt
 
 import copy
 import dataclasses
+import itertools
 import math
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from placement.engine.arrays import Mask
+from placement.engine.arrays import Mask, Numbers, as_numbers, distinct
 from placement.engine.index.hosts import is_host, selected, trees_called
 from placement.engine.index.index import Index
 from placement.engine.place.attempts import place_most
-from placement.engine.place.demand import Demand, charged
+from placement.engine.place.demand import Demand, Variant, charged
 from placement.engine.place.moves import MoveRules, Unmovable, with_group
 from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.placer import Placer
-from placement.engine.place.requests import for_enabled_hosts
 from placement.engine.plans.residents import ResidentCache
 from placement.engine.plans.waves import Step, in_waves
 from placement.engine.rules import HostFilter, open_hosts
-from placement.engine.rules.groups import GroupRules, given_up, group_rules
+from placement.engine.rules.groups import GroupRules, group_rules
 from placement.engine.rules.rule import Weight
 from placement.engine.scenario import Scenario
-from placement.model.claim import excess
 from placement.model.consumer import Allocations
 from placement.model.facts import Allow
 from placement.model.limits import Budget
-from placement.model.plan import Move, Named, Obstacle, PlanOptions, Residents
+from placement.model.plan import Named, Obstacle, PlanOptions, Residents
 from placement.model.rules import Affinity, ConsumerGroup, Workload
 
 _STEPS_PER_CONSUMER = 30
@@ -120,8 +119,8 @@ class Planner:
         """They end before the first wave."""
         for workload in workloads:
             self.evicted[workload.uuid] = workload
-            self.cloud.free(workload.allocations)
-            self._start.free(workload.allocations)
+            for cloud in (self.cloud, self._start):
+                cloud.free(workload.allocations, cloud.period_of(workload.uuid))
 
     def reserve(self, allocations: Allocations, times: int = 1) -> None:
         """Keep movers out of this room from the first wave on, though others may still hold it."""
@@ -299,10 +298,25 @@ class Planner:
         """
         risky = [any(self.is_risky(wish.workload) for wish in unit) for unit in wishes]
         waiting, before = sorted(range(len(wishes)), key=risky.__getitem__), -1
+        wishes = self._with_sole_offers(wishes)
         while len(self.steps) > before:
             before = len(self.steps)
             waiting = [number for number in waiting if not self._grant(wishes[number])]
         return waiting
+
+    def _with_sole_offers(self, wishes: Sequence[Sequence[Wish]]) -> list[list[Wish]]:
+        """A host of one provider has one offer, whoever came before. So all are asked at once."""
+        asking: dict[int, tuple[Variant, list[Wish]]] = {}
+        for wish in itertools.chain(*wishes):
+            if not wish.offer and self.cloud.forest.reach_size.item(wish.tree) == 1:
+                variant = self.sort_of(wish.workload).variants[0]
+                asking.setdefault(id(variant), (variant, []))[1].append(wish)
+        found: dict[str, Wish] = {}
+        for variant, some in asking.values():
+            trees = [distinct(as_numbers(wish.tree for wish in some))]
+            offers = {o.tree: o for o in Offers(self.cloud, variant, self.budget).one_each(trees)}
+            found |= {w.workload.uuid: w._replace(offer=offers.get(w.tree)) for w in some}
+        return [[found.get(wish.workload.uuid, wish) for wish in unit] for unit in wishes]
 
     def _grant(self, unit: Sequence[Wish]) -> bool:
         workloads, steps = [wish.workload for wish in unit], []
@@ -313,7 +327,9 @@ class Planner:
             cloud = placer.cloud if placer else self.cloud
             allowed = placer.allowed(demand) if placer else demand.allowed(cloud)
             offer = offer or self.offer_on(tree, demand, cloud)
-            if not (offer and allowed[tree] and cloud.has_room(demand.growth(offer.allocations))):
+            if not (offer and allowed[tree]):
+                return False
+            if not cloud.has_room(demand.growth(offer.allocations), demand.period):
                 return False
             if placer:
                 placer.take(demand, offer)
@@ -349,48 +365,32 @@ class Planner:
         # Members that stay in their aggregate need not all go in one wave.
         is_whole = len(unit) <= (self.options.max_parallel or len(unit))
         for step in unit:
-            old, new = step.workload.allocations, step.offer.allocations
-            self.cloud.take(excess(new, old))
-            self.cloud.free(excess(old, new))
+            step.arrive(self.cloud)
+            step.leave(self.cloud)
             leader = (unit[0] if is_whole else step).workload.uuid
             self.steps[step.workload.uuid] = step._replace(unit=leader)
         return True
 
     # The result.
 
-    def moves(self) -> list[Move]:
-        """All that have been made, in waves."""
-        groups = {s.workload.rules.group for s in self.steps.values()}
-        broken: set[str] = set()
-        for group in (each for each in groups if each and each.soft):
-            before = self.residents.of_group(group).hosts
-            broken |= given_up(self.cloud, group, before, self.group_hosts(group))
-        waves = in_waves(self._start.fork(), self.steps.values(), self.options.max_parallel)
-        return [
-            self.shown(step.workload, step.offer, wave, step.workload.uuid in broken)
-            for wave, steps in enumerate(waves, 1)
-            for step in steps
-        ]
+    def waves(self) -> Iterator[list[Step]]:
+        return in_waves(self._start.fork(), self.steps.values(), self.options.max_parallel)
 
-    def shown(self, workload: Workload, offer: Offer, wave: int, breaks_group: bool) -> Move:
-        result = self.rules.outcome(workload, self.residents.source(workload), offer)
-        group = workload.rules.group
-        return Move(
-            *self.resident(workload),
-            host=self.named(offer.tree),
-            allocations=offer.allocations,
-            mappings=result.mappings,
-            query=for_enabled_hosts(offer.request.text),
-            loses=result.loses._replace(groups=(group.name,) if group and breaks_group else ()),
-            method=result.method,
-            unknown=result.unknown,
-            wave=wave,
-        )
+    def in_use(self, name: str) -> Numbers:
+        """By row, as planned so far. Unlike the cloud's `used`, it leaves out what is promised."""
+        index = self.cloud.index
+        used = index.inventory.columns(name).used - index.inventory.kept_free(name)
+        for sign, allocations in self.changes_of_use():
+            for uuid, amounts in allocations.items():
+                used[index.row_of[uuid]] += sign * amounts.get(name, 0)
+        return used
 
-    def resident(self, workload: Workload) -> tuple[str, str | None, Named, Allocations, bool]:
-        """The fields of a `Resident`."""
-        host = self.named(self.residents.source(workload).hosts[0])
-        return workload.uuid, workload.name, host, workload.allocations, workload.promised
+    def changes_of_use(self) -> Iterator[tuple[int, Allocations]]:
+        """Each with its sign. Promised room is no usage, so moving or ending it changes none."""
+        yield from ((-1, each.allocations) for each in self.evicted.values() if not each.promised)
+        for step in self.steps.values():
+            if not step.workload.promised:
+                yield from ((-1, step.workload.allocations), (1, step.offer.allocations))
 
     def named(self, tree: int) -> Named:
         host = self.cloud.host(tree)

@@ -13,7 +13,8 @@ import numpy as np
 from placement.engine.arrays import Floats, Mask, as_numbers
 from placement.engine.index.hosts import is_host, selected
 from placement.engine.index.index import Index
-from placement.engine.plans.layout import STEPS_PER_MOVE, Layout, Place
+from placement.engine.plans.holdings import Place
+from placement.engine.plans.layout import STEPS_PER_MOVE, Layout
 from placement.engine.plans.mending import mend
 from placement.engine.plans.planner import Planner
 from placement.engine.plans.reporting import report, why_stranded
@@ -67,7 +68,7 @@ def plan_rebalance(
     peaks = [float(each[hosts].max(initial=0)) for each in (before, after)]
     fixed = (
         FixedHost(*planner.named(t), after[t].item())
-        for t in np.flatnonzero(chosen & ~hosts).tolist()
+        for t in np.flatnonzero(chosen & ~hosts & (after >= peaks[1])).tolist()
     )
     return RebalancePlan(
         **report(planner),
@@ -102,13 +103,15 @@ class _Balancer:
         self.is_limited = False
         """The last level that failed did so for want of moves or steps."""
         self._start = _fullness(layout)
+        self._least_fall, self._examined = _LEAST_GAIN, set[int]()
         self._needed = 0
         """How many had to leave the host that was last relieved."""
         self._random = np.random.default_rng(0)
 
     def even_out(self, min_gain: float) -> Planner:
         layout = self._layout
-        self._leave_out_fixed(max(min_gain, _LEAST_GAIN))
+        self._least_fall = max(min_gain, _LEAST_GAIN)
+        self._leave_out_fixed()
         if not (self.hosts.any() and layout.units):
             return layout.planner
         first = self._level()
@@ -116,7 +119,7 @@ class _Balancer:
         layout.restore(best.away)
         if self.is_limited and not best.moves:
             # Even the hosts that share the peak are too many. The next plan goes on with the rest.
-            self._lower(first - max(min_gain, _LEAST_GAIN), self._affordable(), in_part=True)
+            self._lower(first - self._least_fall, self._affordable(), in_part=True)
             return layout.made(lambda _: None)
         self._trim()
         planner = layout.made(lambda _: self._trim())
@@ -170,11 +173,15 @@ class _Balancer:
         for number, host in enumerate(over):
             if not layout.is_read[host]:
                 layout.read(over[number : number + _HOSTS_READ_AT_ONCE])
-            if not self._relieve(host, most):
-                if not in_part:
-                    self.is_limited = affordable < min(worth, layout.moves + self._needed)
-                if not in_part or layout.moves >= most or layout.is_spent:
+            if self._relieve(host, most):
+                continue
+            if not in_part:
+                is_limited = affordable < min(worth, layout.moves + self._needed)
+                if not self._leave_out_if_held(host, level):
+                    self.is_limited = is_limited
                     return False
+            elif layout.moves >= most or layout.is_spent:
+                return False
         return True
 
     def _relieve(self, host: int, most: float, ejections: int = _EJECTIONS_PER_TRY) -> bool:
@@ -201,39 +208,65 @@ class _Balancer:
         self._layout.limit_to(self._level() + _LEAST_GAIN / 2 - _ROUNDING)
         self._search.take_back_needless()
 
-    def _leave_out_fixed(self, min_gain: float) -> None:
+    def _leave_out_fixed(self) -> None:
         """A host that cannot be lowered holds up all the others. That is right only where they are
         all one pool of room, and not where rules or hardware keep its consumers to a part."""
         layout, order = self._layout, self._fullest_first(self.hosts)
         lowered: list[int] = []
         for number, host in enumerate(order):
-            level = min(max(self._start[host] - min_gain, 0), 1)
-            is_below_the_top = lowered and self._start[host] <= self._start[lowered[0]] - min_gain
+            is_below_the_top = lowered and (
+                self._start[host] <= self._start[lowered[0]] - self._least_fall
+            )
             if is_below_the_top or len(lowered) == _HOSTS_READ_AT_ONCE or layout.is_spent:
                 break
             if not layout.is_read[host]:
                 layout.read(order[number : number + _HOSTS_READ_AT_ONCE])
-            if self._is_confined(host, level):
-                layout.limit_to(level)
-                ejections = _EJECTIONS_PER_TRY if self._search.effort < _PATIENCE // 2 else 0
-                if not self._relieve(host, math.inf, ejections):
-                    self.hosts[host] = layout.receiving[host] = False
-                    continue
-            lowered.append(host)
+            is_special = self._start[host] > 1 or (self._excess(host)[layout.hardware] > 0).any()
+            if (is_special or self._is_held_by_rules(host)) and not self._can_lower(host):
+                self.hosts[host] = layout.receiving[host] = False
+            else:
+                lowered.append(host)
         layout.undo()
         self._search.effort = 0
 
-    def _is_confined(self, host: int, level: float) -> bool:
-        """It is over-committed, or full of special hardware, or would stay above this level if
-        all left that may go anywhere."""
-        layout, rows = self._layout, self._layout.classes
-        excess = layout.used[:, host] - level * layout.capacity[:, host]
-        if self._start[host] > 1 or (excess[layout.hardware] > 0).any():
-            return True
+    def _leave_out_if_held(self, host: int, level: float) -> bool:
+        """The same for one below the top, which shows only once the others have come down to it.
+
+        If so, the try for this level can go on. Otherwise its moves may have been taken back.
+        """
+        layout, moved = self._layout, self._layout.away.copy()
+        if host in self._examined or layout.is_spent:
+            return False
+        self._examined.add(host)
+        layout.undo()
+        if not self._is_held_by_rules(host) or self._can_lower(host) or layout.is_spent:
+            return False
+        self.hosts[host] = False
+        layout.restore(moved)
+        layout.limit_to(level + _ROUNDING)
+        return True
+
+    def _one_fall_below(self, host: int) -> float:
+        return min(max(self._start.item(host) - self._least_fall, 0.0), 1.0)
+
+    def _excess(self, host: int) -> Floats:
+        """By class, what must leave for it to fall by the least that counts."""
+        return (
+            self._layout.used[:, host] - self._one_fall_below(host) * self._layout.capacity[:, host]
+        )
+
+    def _can_lower(self, host: int) -> bool:
+        self._layout.limit_to(self._one_fall_below(host))
+        ejections = _EJECTIONS_PER_TRY if self._search.effort < _PATIENCE // 2 else 0
+        return self._relieve(host, math.inf, ejections)
+
+    def _is_held_by_rules(self, host: int) -> bool:
+        """It would not fall, if all left that may go anywhere."""
+        layout, rows, excess = self._layout, self._layout.classes, self._excess(host)
         for unit in sorted(layout.on[host]):
             size = layout.size[:, unit]
             if (excess * size > 0)[rows].any() and (
-                layout.allowed_by_rules(unit) >= layout.receiving
+                layout.prospects.allowed_by_rules(layout.units[unit]) >= layout.receiving
             ).all():
                 excess = excess - size
         return bool((excess[rows] > _ROUNDING).any())

@@ -8,13 +8,15 @@ from typing import TypedDict
 from placement.engine.place.demand import Demand
 from placement.engine.place.moves import Unmovable
 from placement.engine.place.no_fit import no_fit
+from placement.engine.place.offers import Offer
 from placement.engine.place.requests import for_enabled_hosts
 from placement.engine.plans.planner import Planner
 from placement.engine.rules.groups import given_up
 from placement.engine.rules.zone import ITS_ZONE
+from placement.model.consumer import Allocations
 from placement.model.explanation import NoFit
 from placement.model.limits import Limits
-from placement.model.plan import ClassUsage, HostUsage, Losses, Move, Obstacle, Stranded
+from placement.model.plan import ClassUsage, HostUsage, Losses, Move, Named, Obstacle, Stranded
 from placement.model.rules import Workload
 
 # Each explanation is a search of its own.
@@ -38,7 +40,7 @@ class Report(TypedDict):
 
 def report(planner: Planner, unknown: Sequence[str] = ()) -> Report:
     """`unknown` is what the plan's goal rests on, besides its moves."""
-    moves = planner.moves()
+    moves = moves_of(planner)
     return Report(
         moves=moves,
         usage=sorted(_usage(planner), key=lambda host: host.name or ""),
@@ -47,15 +49,52 @@ def report(planner: Planner, unknown: Sequence[str] = ()) -> Report:
     )
 
 
+def moves_of(planner: Planner) -> list[Move]:
+    """All that it has made, in waves."""
+    groups = {step.workload.rules.group for step in planner.steps.values()}
+    broken: set[str] = set()
+    for group in (each for each in groups if each and each.soft):
+        before = planner.residents.of_group(group).hosts
+        broken |= given_up(planner.cloud, group, before, planner.group_hosts(group))
+    return [
+        _move(planner, step.workload, step.offer, wave, step.workload.uuid in broken)
+        for wave, steps in enumerate(planner.waves(), 1)
+        for step in steps
+    ]
+
+
+def resident(
+    planner: Planner, workload: Workload
+) -> tuple[str, str | None, Named, Allocations, bool]:
+    """The fields of a `Resident`."""
+    host = planner.named(planner.residents.source(workload).hosts[0])
+    return workload.uuid, workload.name, host, workload.allocations, workload.promised
+
+
+def _move(
+    planner: Planner, workload: Workload, offer: Offer, wave: int, breaks_group: bool
+) -> Move:
+    result = planner.rules.outcome(workload, planner.residents.source(workload), offer)
+    group = workload.rules.group
+    return Move(
+        *resident(planner, workload),
+        host=planner.named(offer.tree),
+        allocations=offer.allocations,
+        mappings=result.mappings,
+        query=for_enabled_hosts(offer.request.text),
+        loses=result.loses._replace(groups=(group.name,))
+        if group and breaks_group
+        else result.loses,
+        method=result.method,
+        unknown=result.unknown,
+        wave=wave,
+    )
+
+
 def _usage(planner: Planner) -> Iterator[HostUsage]:
-    """Promised room is no usage, so moving or ending it changes none."""
     index, forest = planner.cloud.index, planner.cloud.forest
-    changes = [(-1, each.allocations) for each in planner.evicted.values() if not each.promised]
-    for step in planner.steps.values():
-        if not step.workload.promised:
-            changes += (-1, step.workload.allocations), (1, step.offer.allocations)
     growth: dict[int, Counter[str]] = defaultdict(Counter)
-    for sign, allocations in changes:
+    for sign, allocations in planner.changes_of_use():
         for uuid, amounts in allocations.items():
             of_tree = growth[forest.tree_of.item(index.row_of[uuid])]
             for name, amount in amounts.items():
@@ -85,7 +124,7 @@ def why_stranded(
     for workload in left:
         method = planner.rules.method(workload, planner.residents.source(workload))
         obstacle = planner.obstacle(workload) or cause or Obstacle.NO_FIT
-        stranded = Stranded(*planner.resident(workload), obstacle=obstacle, claim=workload.move)
+        stranded = Stranded(*resident(planner, workload), obstacle=obstacle, claim=workload.move)
         if isinstance(method, Unmovable):
             is_the_cause = obstacle not in (Obstacle.MOVING, Obstacle.KEPT, Obstacle.PINNED)
             yield replace(stranded, remedy=method.why if is_the_cause else "")
@@ -99,7 +138,8 @@ def why_stranded(
             yield replace(stranded, obstacle=Obstacle.LOSSY, loses=loses)
             continue
         group, most = workload.rules.group, planner.options.max_parallel
-        key: Hashable = workload.uuid if group else (planner.sort_of(workload), demand.avoided)
+        sort = planner.sort_of(workload), demand.avoided, demand.period
+        key: Hashable = workload.uuid if group else sort
         if key not in reasons and len(reasons) < _MOST_EXPLAINED:
             reasons[key] = no_fit(planner.placer(), demand, limits), _fits_afar(planner, demand)
         if key in reasons:
@@ -122,7 +162,7 @@ def _losses(lossy: Planner, workload: Workload, demand: Demand) -> Losses | None
         hosts = lossy.group_hosts(group)
         after = hosts | {workload.uuid: offers[0].tree}
         breaks_group = workload.uuid in given_up(lossy.cloud, group, hosts, after)
-    return lossy.shown(workload, offers[0], 1, breaks_group).loses
+    return _move(lossy, workload, offers[0], 1, breaks_group).loses
 
 
 def _fits_afar(planner: Planner, demand: Demand) -> bool:

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from placement.engine.arrays import Floats, Mask, Numbers, as_numbers
-from placement.engine.plans.layout import LIFTED, Layout
+from placement.engine.plans.holdings import LIFTED
+from placement.engine.plans.layout import Layout
 from placement.engine.plans.planner import Planner
 from placement.engine.rules.rule import Weight
 from placement.model.claim import Strategy
@@ -123,7 +124,8 @@ class Search:
             is_away = (layout.host != layout.home) & ~layout.closed[layout.home]
             is_away[refused] = False
             units = np.flatnonzero(is_away)
-            units = units[(layout.room[:, layout.home[units]] >= layout.size[:, units]).all(axis=0)]
+            fits = (layout.room[:, layout.home[units]] >= layout.size[:, units]).all(axis=0)
+            units = units[fits | layout.has_period[units]]
             if not len(units):
                 return
             unit, mark = int(units[0]), layout.mark()
@@ -177,7 +179,8 @@ class Search:
         self.layout.budget.spend(_STEPS_PER_EJECTION)
         self._spend(4 * layout.room.size + len(layout.host))
         # Moves free nothing, so a class that has run out everywhere cannot be helped.
-        if (layout.room.clip(0) @ (layout.receiving | allowed) < size).any():
+        is_out = (layout.room.clip(0) @ (layout.receiving | allowed) < size).any()
+        if is_out and not layout.has_periods:
             return
         short = size[:, None] - layout.room_for(unit)
         hosts = np.flatnonzero(allowed & (short <= layout.used)[layout.classes].all(axis=0))

@@ -37,8 +37,6 @@ _FIRST_HOSTS_SOLVED, _STEPS_PER_FILTER = 8, 3
 # Each request's search keeps several columns as long as the cloud.
 _MOST_SORTS_KEPT = 400
 _MOST_SORTS_EXPLAINED = 6
-# Where sums prove that not all fit, a solver counts how many do only among so few.
-_MOST_COUNTED_EXACTLY = 24
 
 
 class Loss(NamedTuple):
@@ -54,6 +52,8 @@ class Verdict(NamedTuple):
     """Where the others would start."""
     limited_by: Sequence[str] = ()
     exact: bool = True
+    is_rough: bool = False
+    """It is certain that some are stranded, but a `thorough` test may strand fewer."""
 
 
 def plan_survival(
@@ -63,13 +63,23 @@ def plan_survival(
     planner = Planner(index, residents, PlanOptions(), budget)
     losses, survivor, found = losses_of(planner, each, member_of), Survivor(planner), []
     survivor.read(losses)
-    for loss in losses:
-        lost, stranded, _, limited_by, exact = survivor.test(loss)
+    verdicts = {loss: survivor.test(loss) for loss in losses}
+    # Verdicts come before counts, which take a solver. That does best where there are few.
+    rough = sorted(
+        (x for x in losses if verdicts[x].is_rough), key=lambda x: -len(verdicts[x].lost)
+    )
+    while rough and not budget.spent:
+        first, second = verdicts[rough[-1]], survivor.test(rough[-1], thorough=True)
+        if not budget.spent:
+            better = min(second, first, key=lambda verdict: len(verdict.stranded))
+            verdicts[rough.pop()] = better._replace(exact=True)
+    for loss, (lost, stranded, _, limited_by, exact, _) in verdicts.items():
         unknown = {each for w in lost for each in planner.rules.unknown(w, Method.EVACUATE)}
         counts = len(lost), len(stranded)
         found.append(Domain(*loss.domain, *counts, limited_by, exact, sorted(unknown)))
     found.sort(key=lambda domain: (-domain.stranded, domain.name or "", domain.uuid))
-    return Survival(found, not all(domain.exact for domain in found), index.facts.synced_at)
+    truncated = bool(rough) or not all(domain.exact for domain in found)
+    return Survival(found, truncated, index.facts.synced_at)
 
 
 def losses_of(planner: Planner, each: str, member_of: tuple[str, ...] = ()) -> list[Loss]:
@@ -190,7 +200,8 @@ class Survivor:
         _, sorts, groups = self._lost(loss)
         return self._hand_out(list(zip(sorts, groups, strict=True)), loss.trees) is not None
 
-    def test(self, loss: Loss, *, explain: bool = True) -> Verdict:
+    def test(self, loss: Loss, *, explain: bool = True, thorough: bool = False) -> Verdict:
+        """If it is `thorough`, it counts the stranded as a drain would."""
         planner, source_of = self._planner, self._planner.residents.source
         if planner.budget.spent:
             lost = self._consumers(loss)
@@ -210,16 +221,15 @@ class Survivor:
             lacking.update(self._lacking[sort])
         is_certain = bool(stranded) and not planner.budget.spent
         hosts = self._hand_out([(sorts[n], groups[n]) for n in others], loss.trees)
+        is_rough = False
         if hosts is None:
             demands = self._demands(loss, [(lost[n], groups[n]) for n in others])
-            placer = self._placer.fork()
-            is_certain |= self._sums_fall_short(demands)
-            if is_certain and not (explain and len(demands) <= _MOST_COUNTED_EXACTLY):
-                offers = in_turn(placer, demands, go_on=True).offers
-                if explain and len(offers) < len(demands):
-                    # A few large ones may have taken the room of many, which a drain would save.
-                    most = in_turn(placer, demands, go_on=True, smallest_first=True).offers
-                    offers = max(offers, most, key=len)
+            placer = planner.placer()
+            is_certain |= thorough or self._sums_fall_short(demands)
+            if is_certain and not thorough:
+                # With the large ones first, a few of them could take the room of many.
+                offers = in_turn(placer, demands, go_on=True, smallest_first=explain).offers
+                is_rough = len(offers) < len(demands)
             else:
                 offers, proven = place_most(placer, demands)
                 is_certain |= proven and not planner.budget.spent
@@ -232,9 +242,8 @@ class Survivor:
             for demand, count in commonest.most_common(_MOST_SORTS_EXPLAINED):
                 lacking.update(dict.fromkeys(self._lack_of(placer, demand), count))
         limited_by = [name for name, _ in lacking.most_common() if name]
-        return Verdict(
-            lost, [lost[n] for n in stranded], hosts, limited_by, is_certain or not stranded
-        )
+        exact = is_certain or not stranded
+        return Verdict(lost, [lost[n] for n in stranded], hosts, limited_by, exact, is_rough)
 
     def takers(self, workloads: Sequence[Workload], loss: Loss, among: Mask) -> Mask:
         """Those of these hosts that could take one of these consumers, were they empty."""
@@ -246,9 +255,11 @@ class Survivor:
         return found
 
     def _consumers(self, loss: Loss) -> list[Workload]:
-        """The server of a migration has a place of its own."""
+        """The server of a migration has a place of its own, and nothing runs in promised room."""
         everyone = self._planner.residents.on(loss.trees)
-        return [each for each in everyone if each.consumer_type != MIGRATION_TYPE]
+        return [
+            each for each in everyone if not (each.promised or each.consumer_type == MIGRATION_TYPE)
+        ]
 
     def _lost(self, loss: Loss) -> tuple[list[Workload], list[Demand], list[GroupRules | None]]:
         planner, lost = self._planner, self._consumers(loss)
@@ -299,7 +310,7 @@ class Survivor:
         """What stops the nearest hosts, and each class that no host for it has enough of."""
         hosts = self._could_take(demand, np.ones_like(self._planner.destinations))
         needs = demand.needs().items() if hosts.any() else ()
-        out = (name for name, n in needs if not (hosts & placer.with_room({name: n})).any())
+        out = (name for name, n in needs if not (hosts & placer.cloud.with_room({name: n})).any())
         return list(dict.fromkeys([limiting_factor(placer, demand), *out]))
 
     def _could_take(self, demand: Demand, among: Mask) -> Mask:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from placement.engine.place.offers import Offer
 from placement.engine.scenario import Scenario
 from placement.model.claim import excess, total
+from placement.model.promises import Period
 from placement.model.rules import Affinity, ConsumerGroup, Workload
 
 
@@ -23,6 +24,14 @@ class Step(NamedTuple):
     @property
     def tree(self) -> int:
         return self.offer.tree
+
+    def arrive(self, cloud: Scenario) -> None:
+        growth = excess(self.offer.allocations, self.workload.allocations)
+        cloud.take(growth, period=cloud.period_of(self.workload.uuid))
+
+    def leave(self, cloud: Scenario) -> None:
+        left = excess(self.workload.allocations, self.offer.allocations)
+        cloud.free(left, cloud.period_of(self.workload.uuid))
 
 
 def in_waves(cloud: Scenario, steps: Iterable[Step], most: int | None) -> Iterator[list[Step]]:
@@ -55,10 +64,10 @@ def in_waves(cloud: Scenario, steps: Iterable[Step], most: int | None) -> Iterat
                 and not (is_risky and follows_a_sure_one)
                 and not _waits_for_its_group(unit[0], earlier)
                 and awaited.isdisjoint(growth)
-                and cloud.has_room(growth)
+                and cloud.has_room(growth, period_of(cloud, (step.workload for step in unit)))
             ):
                 for step in unit:
-                    cloud.take(excess(step.offer.allocations, step.workload.allocations))
+                    step.arrive(cloud)
                 wave += unit
             else:
                 awaited.update(growth)
@@ -66,9 +75,15 @@ def in_waves(cloud: Scenario, steps: Iterable[Step], most: int | None) -> Iterat
             earlier += unit
             follows_a_sure_one |= not is_risky
         for step in wave:
-            cloud.free(excess(step.workload.allocations, step.offer.allocations))
+            step.leave(cloud)
         waiting = later
         yield wave
+
+
+def period_of(cloud: Scenario, workloads: Iterable[Workload]) -> Period | None:
+    """One in which to look for room for them all. If theirs differ, that is all time."""
+    periods = {cloud.period_of(each.uuid) for each in workloads}
+    return periods.pop() if len(periods) == 1 else None
 
 
 def _waits_for_its_group(step: Step, earlier: Sequence[Step]) -> bool:

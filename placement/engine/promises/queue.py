@@ -18,13 +18,13 @@ from placement.engine.index.hosts import is_host
 from placement.engine.index.index import Index
 from placement.engine.place.claim import demands_of, place_claim
 from placement.engine.place.offers import Offers
-from placement.engine.promises.timeline import Period, Timeline
+from placement.engine.promises.timeline import Timeline
 from placement.engine.scenario import Scenario
 from placement.errors import Invalid, TooComplex
 from placement.model.claim import ClaimRequest, Leeway, Proposal, Strategy, excess, total
 from placement.model.consumer import Allocations
 from placement.model.limits import Budget, Limits
-from placement.model.promises import Outlook, Span, Waiter, places_of, spans_of
+from placement.model.promises import Outlook, Period, Span, Waiter, places_of, spans_of
 
 # How finely places are told apart by the share of their hosts that must first be vacated.
 _SHARES = 64

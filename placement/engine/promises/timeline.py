@@ -3,49 +3,19 @@
 import bisect
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple, Self
 
 import numpy as np
 
 from placement.engine.arrays import Floats, Mask, Numbers, as_numbers
+from placement.engine.index.calendar import Calendar, Segments
 from placement.engine.index.index import Index
 from placement.model.claim import Proposal
 from placement.model.limits import Budget
-from placement.model.promises import Outlook, Rank, Span, Stock
+from placement.model.promises import Outlook, Period, Rank, Span, Stock, instant
 
 _SEGMENTS_PER_STEP = 100
 
-Period = tuple[float, float]
 Attempt = Callable[[Index], Proposal | None]
-
-
-class _Segments(NamedTuple):
-    """Of one class: each is a row's load from one time until the next change. They go by row."""
-
-    rows: Numbers
-    since: Floats
-    until: Floats
-    load: Numbers
-
-    @classmethod
-    def of(cls, used: Numbers, rows: Numbers, times: Floats, changes: Numbers) -> Self:
-        """`used` is by row. Every row has a change at the earliest time."""
-        order = np.lexsort((times, rows))
-        rows, times, sums = rows[order], times[order], changes[order].cumsum()
-        is_first = np.diff(rows, prepend=-1) > 0
-        earlier_rows = (sums - changes[order])[is_first][is_first.cumsum() - 1]
-        until = np.where(np.roll(is_first, -1), math.inf, np.roll(times, -1))
-        lasts = times < until
-        return cls(
-            rows[lasts], times[lasts], until[lasts], (used[rows] + sums - earlier_rows)[lasts]
-        )
-
-    def extreme(self, which: np.ufunc, start: float, end: float) -> tuple[Numbers, Numbers]:
-        """Each row, with its highest or lowest load from `start` until before `end`."""
-        within = (self.since < end) & (self.until > start)
-        rows = self.rows[within]
-        firsts = np.flatnonzero(np.diff(rows, prepend=-1))
-        return rows[firsts], which.reduceat(self.load[within], firsts)
 
 
 class Timeline:
@@ -98,15 +68,15 @@ class Timeline:
     def _at_best(self, first: float, last: float, duration: float) -> Index:
         """No period that starts between these two times has a lower peak."""
 
-        def least(segments: _Segments) -> tuple[Numbers, Numbers]:
-            rows, lowest = segments.extreme(np.minimum, first, math.nextafter(last, math.inf))
+        def least(segments: Segments) -> tuple[Numbers, Numbers]:
+            rows, lowest = segments.extreme(np.minimum, first, instant(last)[1])
             if last < first + duration:  # Then all those periods have a part in common.
                 lowest = np.maximum(lowest, segments.extreme(np.maximum, last, first + duration)[1])
             return rows, lowest
 
         return self._index_with(least)
 
-    def _index_with(self, loads_of: Callable[[_Segments], tuple[Numbers, Numbers]]) -> Index:
+    def _index_with(self, loads_of: Callable[[Segments], tuple[Numbers, Numbers]]) -> Index:
         loads = {}
         for name, segments in self._segments.items():
             self._budget.spend(len(segments.rows) // _SEGMENTS_PER_STEP)
@@ -117,18 +87,21 @@ class Timeline:
 
 
 def with_every_promise(index: Index, outlook: Outlook, rank: Rank) -> Index:
-    """For plans: all promises count at once and nothing ends, so each can be moved by itself."""
-    loads: dict[str, Numbers] = {}
-    amounts = dict(outlook.used)
-    for span in filter(rank.heeds, outlook.spans):
-        if span.is_promise:
-            amounts[span.stock] += span.amount
-    for (uuid, name), amount in amounts.items():
-        if uuid in index.row_of:
-            if name not in loads:
-                loads[name] = index.inventory.columns(name).used.copy()
-            loads[name][index.row_of[uuid]] = amount
-    return index.with_loads(loads) if loads else index
+    """For moves, each of which may have a period of its own: the peaks, with their calendar."""
+    now, soonest = instant(outlook.now)
+    # What is overdue is there until somebody has ended it.
+    spans = [s._replace(ends_at=max(s.ends_at, soonest)) for s in outlook.spans if rank.heeds(s)]
+    segments, loads = _segments(index, outlook.used, spans, now), {}
+    if not segments:
+        return index
+    for name, each in segments.items():
+        rows, peaks = each.extreme(np.maximum, now, math.inf)
+        loads[name] = index.inventory.columns(name).used.copy()
+        loads[name][rows] = peaks
+    periods = {s.consumer: (max(s.starts_at, now), s.ends_at) for s in spans if s.is_granted}
+    twin = index.with_loads(loads)
+    twin.calendar = Calendar(now, spans, periods, segments)
+    return twin
 
 
 def _whole(time: float) -> float:
@@ -137,7 +110,7 @@ def _whole(time: float) -> float:
 
 def _segments(
     index: Index, used: Mapping[Stock, int], spans: Iterable[Span], now: float
-) -> dict[str, _Segments]:
+) -> dict[str, Segments]:
     row_of = index.row_of
     events: dict[str, list[tuple[int, float, int]]] = {name: [] for _, name in used}
     in_use = {name: index.inventory.columns(name).used.copy() for name in events}
@@ -150,7 +123,7 @@ def _segments(
             if span.is_promise:
                 events[span.resource_class].append((row, span.starts_at, span.amount))
             events[span.resource_class].append((row, span.ends_at, -span.amount))
-    return {name: _Segments.of(in_use[name], *_columns(e, now)) for name, e in events.items() if e}
+    return {name: Segments.of(in_use[name], *_columns(e, now)) for name, e in events.items() if e}
 
 
 def _columns(

@@ -25,6 +25,7 @@ from placement.model.promises import (
     by_stock,
     changes,
     peak,
+    shortfall,
     spans_of,
 )
 from placement.store import tables as t
@@ -226,14 +227,8 @@ def broken_by(tx: Transaction, shrunk: Mapping[Stock, tuple[int, int]]) -> dict[
     """The claims whose promises could not be kept, given each inventory's use and new capacity."""
     broken: dict[Stock, set[str]] = {}
     for stock, spans in timelines(tx, shrunk).items():
-        used, capacity = shrunk[stock]
-        certain = [span for span in spans if span.rank.standing <= Standing.CERTAIN]
         for span in spans:
-            if span.rank.standing is Standing.CERTAIN:
-                load = peak(used, certain, max(span.starts_at, tx.now), span.ends_at)
-            else:  # Others may still be using a reservation's room, and that breaks nothing.
-                load = span.amount if span.rank.standing is Standing.RESERVED else 0
-            if load > capacity:
+            if shortfall(span, spans, *shrunk[stock], tx.now):
                 broken.setdefault(stock, set()).add(span.rank.claim)
     return broken
 

@@ -1,94 +1,42 @@
-"""The cloud as it would be after an apply, the moves that it forces, and some more work.
+"""Makes the changes of an apply to a copy of the index, and moves those whom they displace.
 
-Apply resolves the document, and the changes are made to a copy of the index. So every question of
-the engine, with every rule, can be asked of the result. The copy goes through two stages. In the
-first, what is to be removed is still there and grants nothing, while drains empty it. In the second
-it is gone.
+So every question of the engine, with every rule, can be asked of the result. The copy goes through
+two stages. In the first, what is to be removed is still there and grants nothing, while drains
+empty it. In the second it is gone.
 """
 
-import bisect
-import contextlib
 import dataclasses
-import functools
 import itertools
 import uuid as uuids
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from placement import engine
 from placement.engine import Index
 from placement.model.claim import Request
 from placement.model.consumer import Allocations
-from placement.model.declaration import NOTHING, Allocation, Declaration, Outline
+from placement.model.declaration import NOTHING, Allocation
 from placement.model.inventory import Inventory
 from placement.model.limits import Budget, Limits
 from placement.model.names import DISABLED_TRAIT, SHARING_TRAIT
 from placement.model.plan import Move, Place, PlanOptions, Stranded
-from placement.model.provider import Provider, ProviderState, tree_positions
+from placement.model.promises import LAST, Outlook, Stock
+from placement.model.provider import Provider, ProviderState
 from placement.model.rules import QuerySource, Rules, Workload
 from placement.model.selection import Selection
 from placement.nova.facts import HostChange
 from placement.nova.filters import Filters
 from placement.nova.servers import Servers
-from placement.services.apply import moves, surveying
-from placement.services.apply.changes import ChangeSet
+from placement.services.apply import moves
 from placement.services.apply.surveying import Survey
-from placement.services.claimer import not_indexed, too_busy
-from placement.services.mirror import Mirror
-from placement.store.claims import promises
-from placement.store.db.database import Database
-from placement.store.db.transaction import Transaction
-from placement.store.resources import trees
-from placement.store.usage import workloads
-from placement.text.mistakes import Mistakes
+from placement.services.what_if.books import Books, amounts_of
+from placement.services.what_if.cloud import Cloud
 
-Cell = tuple[str, str]
-"""A provider and a resource class."""
-Workloads = Mapping[str, Workload]
-
-_MOST_TRIES = 5
 _MOST_IN_A_DRAIN = 10_000
 # Each round asks others to leave a shrunk host, in place of those that could not.
 _MOST_ROUNDS = 8
 _NO_MODEL = "what Nova will say of a new host that has no `like`"
-
-
-class Cloud:
-    """One state of the cloud, to ask questions of. It is the `Residents` of its own index."""
-
-    def __init__(self, index: Index, servers: Servers, stored: Workloads, members: Workloads):
-        """`members` are those of groups, with both ends of their unfinished moves."""
-        self.index, self.filters = index, servers.filters
-        self._servers, self._workloads, self._members = servers, stored, members
-
-    def on_hosts(self, roots: Collection[str]) -> Workloads:
-        wanted = set(roots)
-        parts = {s.provider.uuid for s in self.index.providers if s.provider.root_uuid in wanted}
-        return self._read(
-            w for w in self._workloads.values() if not parts.isdisjoint(w.allocations)
-        )
-
-    def in_groups(self, names: Collection[str]) -> Workloads:
-        return self._read(each for name in names for each in self._by_group.get(name, ()))
-
-    def in_claims(self, claims: Collection[str]) -> Workloads:
-        wanted = set(claims)
-        return self._read(each for each in self._workloads.values() if each.claim in wanted)
-
-    def with_conditions(self) -> Workloads:
-        return self._read(self._workloads.values())
-
-    @functools.cached_property
-    def _by_group(self) -> Mapping[str, list[Workload]]:
-        found = defaultdict(list)
-        for member in self._members.values():
-            if member.rules.group:
-                found[member.rules.group.name].append(member)
-        return found
-
-    def _read(self, found: Iterable[Workload]) -> Workloads:
-        return self._servers.workloads({workload.uuid: workload for workload in found})
 
 
 class Effects(NamedTuple):
@@ -101,84 +49,29 @@ class Effects(NamedTuple):
     truncated: bool
 
 
-class _Snapshot(NamedTuple):
+class Snapshot(NamedTuple):
     survey: Survey
     workloads: dict[str, Workload]
     members: dict[str, Workload]
     promised: dict[str, Workload]
     """The members of bookings and reservations on the trees that change."""
-
-
-@contextlib.contextmanager
-def imagining(
-    database: Database, mirror: Mirror, declaration: Declaration, mistakes: Mistakes, limits: Limits
-) -> Iterator["WhatIf"]:
-    """It refuses what apply would refuse, except that consumers are in the way."""
-    for _ in range(_MOST_TRIES):
-        with mirror.advising() as index:
-            roots = [s.provider.uuid for s in index.providers if not s.provider.parent_uuid]
-            snapshot = database.read(_read, declaration, mistakes, limits, roots)
-            plan = snapshot.survey.outcome.plan
-            holders = (*snapshot.workloads.values(), *snapshot.promised.values())
-            stale = not_indexed(index, (each.allocations for each in holders))
-            stale.update(
-                uuid
-                for uuid in (*plan.before, *plan.changed)
-                if plan.before.get(uuid) != ((state := index.find(uuid)) and Outline.of(state))
-            )
-            if not stale:
-                for found in (snapshot.workloads, snapshot.members):
-                    found.update(mirror.facts.without_leftovers(index, found))
-                yield WhatIf(index, mirror.facts.servers(), snapshot, limits)
-                return
-        mirror.reload(stale)
-    raise too_busy()
-
-
-def _read(
-    tx: Transaction, declaration: Declaration, mistakes: Mistakes, limits: Limits, roots: list[str]
-) -> _Snapshot:
-    survey = surveying.resolved(tx, declaration, mistakes, limits)
-    _expect_storable(survey.outcome.plan, limits)
-    found = workloads.in_trees(tx, roots)
-    changing = {state.provider.root_uuid for state in survey.outcome.plan.states.values()}
-    promised = workloads.promised(tx, promises.in_trees(tx, changing))
-    holders = (*found.values(), *promised.values())
-    groups = {each.rules.group.name for each in holders if each.rules.group}
-    return _Snapshot(survey, found, workloads.in_groups(tx, groups), promised)
-
-
-def _expect_storable(plan: ChangeSet, limits: Limits) -> None:
-    """What an apply finds out only as it writes."""
-    placed = [
-        uuid
-        for uuid, new in plan.after.items()
-        if uuid not in plan.states or plan.states[uuid].provider.parent_uuid != new.parent_uuid
-    ]
-    if placed:
-        depths = tree_positions(plan.parents, plan.after).values()
-        trees.expect_depth(max(each.depth for each in depths), limits.max_tree_depth)
-    owners = {old.name: uuid for uuid, old in plan.before.items() if uuid in plan.after}
-    for uuid, new in plan.after.items():
-        if (owner := owners.get(new.name, uuid)) != uuid and plan.after[owner].name == new.name:
-            raise trees.Taken("name", new.name, owner)
+    outlook: Outlook
 
 
 class WhatIf:
-    def __init__(self, index: Index, servers: Servers, snapshot: _Snapshot, limits: Limits) -> None:
+    def __init__(self, index: Index, servers: Servers, snapshot: Snapshot, limits: Limits) -> None:
         self.survey, self._limits = snapshot.survey, limits
         self.before = Cloud(index, servers, snapshot.workloads, snapshot.members)
         self._plan = self.survey.outcome.plan
-        self._workloads, self._members = (
-            snapshot.promised | snapshot.workloads,
-            dict(snapshot.members),
-        )
         self._moves: dict[str, Move] = {}
         self._stranded: dict[str, Stranded] = {}
         self._unknown: dict[str, None] = {}
         self._truncated = False
         self._servers = self._servers_on_changed_hosts(servers)
         self.index = self._first_stage(index)
+        holders = snapshot.promised | snapshot.workloads
+        self._books = Books(self.index, holders, snapshot.members, snapshot.outlook)
+        self._workloads, self._members = self._books.workloads, self._books.members
 
     @property
     def filters(self) -> Filters:
@@ -268,11 +161,11 @@ class WhatIf:
         for each in held:
             if each.consumer in homeless:
                 leaving[each.consumer].add(plan.roots[each.provider])
-        reshaped: dict[str, Counter[Cell]] = {}
+        reshaped: dict[str, Counter[Stock]] = {}
         for (uuid, name, amount, source), target in followed:
-            cells = reshaped.setdefault(uuid, _by_cell(self._workloads[uuid].allocations))
+            cells = reshaped.setdefault(uuid, amounts_of(self._workloads[uuid].allocations))
             cells.update({(source, name): -amount, (target, name): amount})
-        self._rewrite({uuid: _by_provider(cells) for uuid, cells in reshaped.items()})
+        self._books.rewrite({uuid: _by_provider(cells) for uuid, cells in reshaped.items()})
         return leaving
 
     def _drain(self, leaving: Mapping[str, set[str]], options: PlanOptions, budget: Budget) -> None:
@@ -281,11 +174,10 @@ class WhatIf:
             some = {u: self._workloads[u] for u in in_order[start : start + _MOST_IN_A_DRAIN]}
             hosts = Selection(tuple(sorted(set[str]().union(*(leaving[uuid] for uuid in some)))))
             # A drain takes all that it finds on a host, so it finds only those that must leave.
-            residents = Cloud(self._with_facts(), self._servers, some, self._members)
-            plan = engine.plan_drain(
-                residents.index, residents, budget, hosts, options, self._limits
-            )
-            self._rewrite({move.consumer: move.allocations for move in plan.moves})
+            index = engine.with_every_promise(self._with_facts(), self._books.outlook(), LAST)
+            residents = Cloud(index, self._servers, some, self._members)
+            plan = engine.plan_drain(index, residents, budget, hosts, options, self._limits)
+            self._books.rewrite({move.consumer: move.allocations for move in plan.moves})
             self._moves |= {move.consumer: move for move in plan.moves}
             self._stranded |= {each.consumer: each for each in plan.stranded}
             self._unknown |= dict.fromkeys(plan.unknown)
@@ -293,50 +185,31 @@ class WhatIf:
 
     def _relieve_shrunk(self, options: PlanOptions, budget: Budget) -> None:
         """Only as many leave as it takes for the rest to fit."""
-        if not self._excess():
-            return
-        must_leave = dict(self._stranded)
+        books, shrunk, must_leave = self._books, self._shrunk(), dict(self._stranded)
         for _ in range(_MOST_ROUNDS):
+            excess = books.excess(shrunk)
             untried = [w for uuid, w in self._workloads.items() if uuid not in self._stranded]
             # A consumer that leaves makes room at all times, and a booking only during its own.
-            leaving = self._enough_of(each for each in untried if not each.promised)
-            if not (leaving := leaving or self._enough_of(untried)):
+            leaving = books.enough_of((each for each in untried if not each.promised), excess)
+            if not (leaving := leaving or books.enough_of(untried, excess)):
                 break
-            self._drain(leaving, options, budget)
+            trees = {uuid: {self._plan.roots[p] for p in leaving[uuid]} for uuid in leaving}
+            self._drain(trees, options, budget)
         else:
-            self._truncated |= bool(self._excess())
+            self._truncated |= bool(books.excess(shrunk))
         failed = (self._workloads[uuid] for uuid in self._stranded)
-        self._stranded = must_leave | {u: self._stranded[u] for u in self._enough_of(failed)}
+        left = books.enough_of(failed, books.excess(shrunk))
+        self._stranded = must_leave | {uuid: self._stranded[uuid] for uuid in left}
 
-    def _excess(self) -> Counter[Cell]:
-        """What is in use or promised beyond the capacity of the inventories that have shrunk."""
-        plan, excess = self._plan, Counter[Cell]()
+    def _shrunk(self) -> dict[Stock, int]:
+        """The inventories that hold less than they did, with what they hold now."""
+        plan, shrunk = self._plan, {}
         for uuid in plan.after.keys() & plan.before.keys() & set(plan.changed):
-            state = self._state(uuid)
             for name in plan.before[uuid].inventories:
                 old, new = plan.inventories(uuid, name)
-                if old and new and new.committable < min(old.committable, state.load(name)):
-                    excess[uuid, name] = state.load(name) - new.committable
-        return excess
-
-    def _enough_of(self, candidates: Iterable[Workload]) -> dict[str, set[str]]:
-        """Few that hold the excess between them, each with the trees that it should leave."""
-        excess, chosen = self._excess(), dict[str, set[str]]()
-        holders: dict[Cell, list[tuple[int, str]]] = {cell: [] for cell in sorted(excess)}
-        for workload in candidates if excess else ():
-            for cell, amount in _by_cell(workload.allocations).items():
-                if cell in holders:
-                    holders[cell].append((amount, workload.uuid))
-        for cell, found in holders.items():
-            found = sorted(each for each in found if each[1] not in chosen)
-            while found and excess[cell] > 0:
-                # The smallest that is enough, or else the largest.
-                _, uuid = found.pop(min(bisect.bisect(found, (excess[cell], "")), len(found) - 1))
-                held = _by_cell(self._workloads[uuid].allocations)
-                relieved = {each: held[each] for each in held if excess[each] > 0}
-                chosen[uuid] = {self._plan.roots[provider] for provider, _ in relieved}
-                excess.subtract(relieved)
-        return chosen
+                if old and new and new.committable < old.committable:
+                    shrunk[uuid, name] = new.committable
+        return shrunk
 
     def _second_stage(self) -> None:
         plan = self._plan
@@ -346,10 +219,12 @@ class WhatIf:
             for name in plan.before.get(uuid, NOTHING).inventories
             if name not in plan.after.get(uuid, NOTHING).inventories
         }
-        held = ((uuid, _by_cell(self._workloads[uuid].allocations)) for uuid in self._stranded)
-        self._rewrite({uuid: {} for uuid, cells in held if not gone.isdisjoint(cells)})
+        held = ((uuid, amounts_of(self._workloads[uuid].allocations)) for uuid in self._stranded)
+        self._books.rewrite({uuid: {} for uuid, cells in held if not gone.isdisjoint(cells)})
         reduced = {uuid for uuid, _ in gone if uuid in plan.after}
-        states = [_with_inventories(self._state(u), plan.after[u].inventories) for u in reduced]
+        states = [
+            _with_inventories(self._books.state(u), plan.after[u].inventories) for u in reduced
+        ]
         removed = plan.before.keys() - plan.after.keys()
         self.index.update(states, removed)
         facts, servers = self.filters.facts, self._servers.facts
@@ -370,34 +245,8 @@ class WhatIf:
                 uuid = str(uuids.UUID(int=next(numbers)))
                 self._workloads[uuid] = Workload(uuid, "", None, {}, rules, needs=needs)
                 added[uuid] = place.allocations
-        self._rewrite(added)
+        self._books.rewrite(added)
         return places
-
-    def _rewrite(self, holdings: Mapping[str, Allocations]) -> None:
-        """From now on these consumers hold this. One that holds nothing is gone."""
-        used, promised = Counter[Cell](), Counter[Cell]()
-        for uuid, allocations in holdings.items():
-            growth = promised if self._workloads[uuid].promised else used
-            growth.update(_by_cell(allocations))
-            growth.subtract(_by_cell(self._workloads[uuid].allocations))
-            for known in (self._workloads, self._members):
-                if uuid in known and allocations:
-                    known[uuid] = known[uuid]._replace(allocations=allocations)
-                else:
-                    known.pop(uuid, None)
-        states = []
-        for uuid in sorted({uuid for uuid, _ in (*used, *promised)}):
-            state = self._state(uuid)
-            # Less than nothing can come of a write since the index was taken, or of a promise that
-            # lay within what is used.
-            in_use, held = (
-                {name: max(0, old.get(name, 0) + growth[uuid, name]) for name in state.inventories}
-                for old, growth in ((state.used, used), (state.promised, promised))
-            )
-            states.append(
-                state._replace(used=in_use, promised={n: a for n, a in held.items() if a})
-            )
-        self.index.update(states)
 
     def _with_facts(self) -> Index:
         filters, slots = self.filters, {}
@@ -409,11 +258,6 @@ class WhatIf:
         facts = dataclasses.replace(filters.host_facts, synced_at=synced_at, slots=slots)
         return self.index.with_facts(facts)
 
-    def _state(self, uuid: str) -> ProviderState:
-        state = self.index.find(uuid)
-        assert state
-        return state
-
 
 def _with_inventories(state: ProviderState, inventories: Mapping[str, Inventory]) -> ProviderState:
     used = {name: state.used.get(name, 0) for name in inventories}
@@ -421,11 +265,7 @@ def _with_inventories(state: ProviderState, inventories: Mapping[str, Inventory]
     return state._replace(inventories=inventories, used=used, promised=promised)
 
 
-def _by_cell(allocations: Allocations) -> Counter[Cell]:
-    return Counter({(u, name): n for u, held in allocations.items() for name, n in held.items()})
-
-
-def _by_provider(cells: Counter[Cell]) -> Allocations:
+def _by_provider(cells: Counter[Stock]) -> Allocations:
     allocations: dict[str, dict[str, int]] = defaultdict(dict)
     for (uuid, name), amount in (+cells).items():
         allocations[uuid][name] = amount
