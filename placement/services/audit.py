@@ -1,6 +1,8 @@
 """An audit: violations from the index and the database, with the evidence for a page of them."""
 
 import bisect
+import contextlib
+import dataclasses
 import math
 import time
 from collections import Counter
@@ -8,6 +10,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from placement import engine
+from placement.errors import Invalid, TooComplex
 from placement.model.aggregates import AggregateNames
 from placement.model.audit import (
     AUDIT_STEPS,
@@ -19,21 +22,23 @@ from placement.model.audit import (
     SkippedCheck,
     Violation,
 )
-from placement.model.limits import Budget
+from placement.model.limits import Budget, Limits
 from placement.model.promises import Span, Standing
 from placement.model.provider import ProviderState
+from placement.model.queries.parameters import split_query
+from placement.model.queries.parser import parse_query
+from placement.model.queries.query import Query
 from placement.model.rules import Rules
 from placement.nova.comparison import Books, Comparison, compare
 from placement.nova.lists import NovaLists
 from placement.services.claimer import not_indexed
 from placement.services.mirror import Mirror
-from placement.services.outgrown import Outgrown
 from placement.store.claims import promises
 from placement.store.db.database import Database
 from placement.store.db.transaction import Transaction
 from placement.store.resources import provider_loading
 from placement.store.usage import audit as in_database
-from placement.store.usage import consumer_lists, rules, workloads
+from placement.store.usage import consumer_lists, rules, searches, workloads
 from placement.store.usage.consumer_lists import ConsumerPage
 
 # Nova's lists say more of such a consumer than the books can.
@@ -44,6 +49,19 @@ _NO_LISTS = SkippedCheck(
 _TOO_MANY_QUERIES = SkippedCheck(
     Check.RULES, "Some consumers' queries were too hard to check. Audit one host at a time."
 )
+
+_SEARCHES_READ = 50
+_SEARCHES_TRIED = 5
+
+
+class Outgrown(NamedTuple):
+    """A cloud has outgrown its searches' limit, which hides hosts from a scheduler."""
+
+    limit: int
+    is_assumed: bool
+    """No search has been seen, so the limit is that of the assumed one."""
+    needed: int
+    is_varied: bool
 
 
 class Report(NamedTuple):
@@ -210,3 +228,34 @@ def _compared(tx: Transaction, audit_request: AuditRequest, lists: NovaLists) ->
     with provider_loading.every(tx, provider_loading.names(tx)) as providers:
         books = Books(providers, consumers)
     return compare(lists, books, audit_request, tx.now)
+
+
+def outgrown_limit(
+    database: Database, mirror: Mirror, limits: Limits, cap: int, assumed: str, varied: bool
+) -> Outgrown | None:
+    """Repeats a few of the latest searches, or else the `assumed` one.
+
+    `cap` is `max_allocation_candidates`.
+    """
+    seen = database.read_autocommit(searches.latest, _SEARCHES_READ)
+    queries = []
+    for text in dict.fromkeys(seen or [assumed]):
+        with contextlib.suppress(Invalid):  # The limit on groups may have been lowered since.
+            queries.append(parse_query(split_query(text), limits.max_query_groups).capped(cap))
+    # Only the limit in force counts, so that raising it ends the finding with the next search.
+    current = [query for query in queries if query.limit == queries[0].limit]
+    # Each gets a share, so that together they cost no more than one search may.
+    share = dataclasses.replace(limits, max_search_steps=limits.max_search_steps // _SEARCHES_TRIED)
+    with mirror.current() as index:
+        for query in sorted(current, key=_size)[:_SEARCHES_TRIED]:
+            with contextlib.suppress(Invalid, TooComplex):
+                if not query.limit or query.limit >= len(index):
+                    continue
+                if (needed := engine.limit_needed(index, query, share, varied)) > query.limit:
+                    return Outgrown(query.limit, not seen, needed, varied)
+    return None
+
+
+def _size(query: Query) -> int:
+    """The smallest requests fit the most hosts, so they are tried first."""
+    return query.amounts.total()

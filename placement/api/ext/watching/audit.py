@@ -32,8 +32,7 @@ from placement.model.candidates import ORDERS, VARIED
 from placement.model.inventory import MAX_AMOUNT
 from placement.nova.lists import NovaLists, read_lists
 from placement.nova.records import DEFAULT_SEARCH
-from placement.services.audit import audit
-from placement.services.outgrown import Outgrown, outgrown_limit
+from placement.services.audit import Outgrown, audit, outgrown_limit
 
 routes = Routes()
 
