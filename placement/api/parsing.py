@@ -154,7 +154,7 @@ def _worded(path: Path, message: str | fields.UnknownKey) -> str:
         message, path = errors.missing_key(path[-1]), path[:-1]
     elif not message.endswith(errors.VIOLATION_END):
         return f"{shown_path(path)}: {message}".removesuffix(".") + "."
-    place = "['properties']" * bool(path) + "".join(f"[{quoted(key)}]" for key in path)
+    place = "".join(f"[{quoted(key)}]" for key in ("properties", *path)) if path else ""
     return f"{message}{place}".removesuffix(".") + "."
 
 
@@ -164,4 +164,5 @@ def _plainly_worded(path: Path, message: str | fields.UnknownKey) -> str:
     elif message == fields.MISSING_KEY:
         message, path = f"{quoted(path[-1])} is a required property", path[:-1]
     said = errors.without_keyword(str(message)).removesuffix(".")
-    return f"{shown_path(path)}: " * bool(path) + said + "." * (not said.endswith("?"))
+    sentence = said if said.endswith("?") else f"{said}."
+    return f"{shown_path(path)}: {sentence}" if path else sentence

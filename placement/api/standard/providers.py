@@ -55,7 +55,7 @@ class ShownProvider(Schema):
     generation = Integer(required=True, doc="Send it back with a write that asks for it.")
     links = shown_links(
         "`self`, "
-        + ", ".join(f"`{rel}`" + f" (from {v.text})" * bool(v) for rel, v in _LINKS.items())
+        + ", ".join(f"`{rel}` (from {v.text})" if v else f"`{rel}`" for rel, v in _LINKS.items())
         + "."
     )
     parent_provider_uuid = Uuid(
