@@ -68,7 +68,7 @@ class Report(NamedTuple):
     counts: Counter[FindingKind]
     comparison: Comparison
     page: list[Violation]
-    roll: ConsumerPage
+    listing: ConsumerPage
     """The page's consumers."""
     providers: dict[str, ProviderState]
     """By UUID: those that the page's findings describe."""
@@ -202,9 +202,9 @@ def _report(
     found = sorted([*known, *found, *differences])
     start = bisect.bisect(found, after) if after else 0
     page = found[start : start + length]
-    roll = consumer_lists.some(tx, {violation.consumer for violation in page} - {""})
+    listing = consumer_lists.some(tx, {violation.consumer for violation in page} - {""})
     described = {violation.provider for violation in page} - {""}
-    allocations = {consumer.uuid: consumer.allocations for consumer in roll.consumers}
+    allocations = {consumer.uuid: consumer.allocations for consumer in listing.consumers}
     for violation in page:
         if violation.kind is FindingKind.SEVERAL_HOSTS:
             described.update(allocations[violation.consumer])
@@ -215,9 +215,9 @@ def _report(
         Counter(violation.kind for violation in found),
         comparison,
         page,
-        roll,
+        listing,
         {state.provider.uuid: state for state in providers},
-        in_database.pending_claims(tx, {c.claim_uuid for c in roll.consumers if c.claim_uuid}),
+        in_database.pending_claims(tx, {c.claim_uuid for c in listing.consumers if c.claim_uuid}),
         differences,
         rules.find(tx, allocations),
     )

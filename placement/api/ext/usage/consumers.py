@@ -112,15 +112,16 @@ def list_consumers() -> Response:
     """
     query = parse_query()
     after = _place(query["marker"]) if "marker" in query else None
-    roll, total, known, servers = service().database.read(
+    listing, total, known, servers = service().database.read(
         _page_with_rules, _selection(query), query["sort"] == "oldest", after, query["limit"] + 1
     )
-    shown = _rules_of_page(roll.consumers[: query["limit"]], known)
+    shown = _rules_of_page(listing.consumers[: query["limit"]], known)
     page, following = common.paged(
-        roll.consumers, len(shown), lambda last: f"{last.created_at!r}:{last.uuid}"
+        listing.consumers, len(shown), lambda last: f"{last.created_at!r}:{last.uuid}"
     )
     consumers = [
-        shown_consumer(each, roll) | {"rules": its, "name": servers.get(each.uuid, {}).get("name")}
+        shown_consumer(each, listing)
+        | {"rules": its, "name": servers.get(each.uuid, {}).get("name")}
         for each, its in zip(page, shown, strict=True)
     ]
     return replies.shown(consumers=consumers, total=total, next=following)
@@ -145,10 +146,10 @@ def summarise_consumers() -> Response:
     return replies.shown(usages=usages)
 
 
-def shown_consumer(consumer: Consumer, roll: ConsumerPage) -> dict[str, object]:
+def shown_consumer(consumer: Consumer, listing: ConsumerPage) -> dict[str, object]:
     allocations = {}
     for uuid, resources in consumer.allocations.items():
-        source = roll.sources[uuid]
+        source = listing.sources[uuid]
         root = {"uuid": source.root_uuid, "name": source.root_name}
         allocations[uuid] = {"name": source.name, "root": root, "resources": resources}
     return {
@@ -162,7 +163,7 @@ def shown_consumer(consumer: Consumer, roll: ConsumerPage) -> dict[str, object]:
         "end": consumer.ends_at,
         "created_at": consumer.created_at,
         "updated_at": consumer.updated_at,
-        "age": max(0, int(roll.now - consumer.created_at)),
+        "age": max(0, int(listing.now - consumer.created_at)),
         "allocations": allocations,
     }
 

@@ -24,7 +24,7 @@ class _Words(NamedTuple):
 class Findings:
     def __init__(self, audit_request: AuditRequest, report: Report) -> None:
         self._request, self._report = audit_request, report
-        self._consumers = {consumer.uuid: consumer for consumer in report.roll.consumers}
+        self._consumers = {consumer.uuid: consumer for consumer in report.listing.consumers}
         self._wording = {
             FindingKind.OVER_COMMITTED: self._over_committed,
             FindingKind.UNREACHABLE_POOL: self._unreachable_pool,
@@ -60,7 +60,7 @@ class Findings:
             "claim": violation.claim or None,
             "provider": state and shown_provider(state.provider),
             "resource_class": violation.resource_class or None,
-            "consumer": consumer and shown_consumer(consumer, self._report.roll),
+            "consumer": consumer and shown_consumer(consumer, self._report.listing),
         }
 
     def _differing(self, difference: Difference) -> _Words:
@@ -148,7 +148,7 @@ class Findings:
         )
 
     def _several_hosts(self, violation: Violation) -> _Words:
-        consumer, sources = self._consumers[violation.consumer], self._report.roll.sources
+        consumer, sources = self._consumers[violation.consumer], self._report.listing.sources
         parts: dict[tuple[str, str], set[str]] = {}
         for source in sorted(sources[uuid] for uuid in consumer.allocations):
             if SHARING_TRAIT not in self._report.providers[source.uuid].traits:
@@ -199,7 +199,7 @@ class Findings:
         )
 
     def _against_rules(self, violation: Violation) -> _Words:
-        uuid, page = violation.consumer, self._report.roll
+        uuid, page = violation.consumer, self._report.listing
         if not (consumer := self._consumers.get(uuid)) or not (
             rules := self._report.rules.get(uuid)
         ):
@@ -234,9 +234,9 @@ class Findings:
         )
 
     def _holding(self, consumer: Consumer) -> str:
-        roll = self._report.roll
-        roots = sorted({roll.sources[uuid].root_name for uuid in consumer.allocations})
-        age = shown_duration(roll.now - consumer.created_at)
+        listing = self._report.listing
+        roots = sorted({listing.sources[uuid].root_name for uuid in consumer.allocations})
+        age = shown_duration(listing.now - consumer.created_at)
         return f"held resources on {' and '.join(roots)} for {age}"
 
 
