@@ -29,8 +29,8 @@ from placement.errors import (
     clipped,
     quoted,
 )
-from placement.model.author import Author, current_author
 from placement.model.names import LONGEST_NAME
+from placement.store.history.writing import Author, current_author
 
 LOG = logging.getLogger(__name__)
 

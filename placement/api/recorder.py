@@ -17,7 +17,6 @@ from typing import Any
 from placement import engine
 from placement.api import wording
 from placement.errors import PlacementError, TooComplex, clipped
-from placement.model.author import Author
 from placement.model.limits import Limits
 from placement.model.queries.parameters import Pairs, split_query
 from placement.model.queries.query import Query
@@ -27,6 +26,7 @@ from placement.store.db.database import Database
 from placement.store.db.journal import Position
 from placement.store.history import refusals
 from placement.store.history.refusals import Refusal
+from placement.store.history.writing import Author
 from placement.text.spelling import one_line
 
 LOG = logging.getLogger("placement.refusals")

@@ -19,9 +19,9 @@ from placement.api.standard.common import (
     shown_generation,
 )
 from placement.errors import Invalid, clipped
-from placement.model.author import current_author
 from placement.model.consumer import UNKNOWN_TYPE, ConsumerWrite
 from placement.model.names import canonical_uuid
+from placement.store.history.writing import current_author
 from placement.store.usage import allocations, consumers
 
 routes = Routes()

@@ -15,10 +15,10 @@ from placement.api.rules import Rule
 from placement.api.standard import candidate_schemas
 from placement.api.standard.grammar import grammar_at
 from placement.errors import Invalid, TooComplex
-from placement.model.author import current_author
 from placement.model.candidates import ORDERS, VARIED, ReplyFormat
 from placement.model.queries.parameters import heeded
 from placement.model.queries.parser import parse_query
+from placement.store.history.writing import current_author
 
 routes = Routes(since=Version.CANDIDATES)
 

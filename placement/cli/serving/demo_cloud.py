@@ -8,7 +8,6 @@ from uuid import NAMESPACE_DNS, uuid5
 
 from placement.api.service import Service
 from placement.model.aggregates import ZONE, Aggregate
-from placement.model.author import Author, current_author
 from placement.model.claim import ClaimRequest, Kind, Member, Request, Strategy
 from placement.model.consumer import ConsumerWrite
 from placement.model.inventory import Inventory
@@ -18,6 +17,7 @@ from placement.model.queries.parser import parse_query
 from placement.model.rules import Affinity, ConsumerGroup, QuerySource, Rules
 from placement.store import facts, flavors
 from placement.store.db.transaction import Transaction
+from placement.store.history.writing import Author, current_author
 from placement.store.resources import aggregate_names, aggregates, inventories, traits, trees
 from placement.store.resources.vocabulary import TRAITS
 from placement.store.usage import allocations, rules

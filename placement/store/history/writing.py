@@ -1,11 +1,12 @@
 """Who changed what. Store functions add to `tx.events`, and the runner writes them here."""
 
 import random
+from contextvars import ContextVar
+from typing import NamedTuple
 
 import orjson
 from sqlalchemy import bindparam, select
 
-from placement.model.author import current_author
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert
 from placement.store.db.transaction import Transaction
@@ -15,7 +16,6 @@ from placement.store.tables import claims, history
 _EVENTS_PER_PRUNING = 500
 # Each repeats its owner's names, so as text they can be many times the size of the request.
 _EVENTS_AT_ONCE = 5000
-
 _INSERT = Insert(
     history,
     *("created_at", "token", "user_id", "request_id", "global_request_id"),
@@ -28,6 +28,19 @@ _AGEING = [
     )
     for key, time in ((history.c.id, history.c.created_at), (claims.c.uuid, claims.c.ended_at))
 ]
+
+
+class Author(NamedTuple):
+    """Who is behind the work in hand."""
+
+    user_id: str | None = None
+    request_id: str | None = None
+    global_request_id: str | None = None
+
+
+NOBODY = Author()
+
+current_author: ContextVar[Author] = ContextVar("current_author", default=NOBODY)
 
 
 def append(tx: Transaction, kept_seconds: float) -> None:

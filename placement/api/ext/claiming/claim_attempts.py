@@ -8,11 +8,11 @@ from placement.api.call import service
 from placement.api.ext.advice.explanations import hints_on_promises, shown_no_fit
 from placement.api.ext.advice.requests import ParsedRequest
 from placement.errors import Conflict
-from placement.model.author import current_author
 from placement.model.claim import ClaimRequest
 from placement.services.claimer import Refused
 from placement.store.claims import queue
 from placement.store.claims.commit import Made
+from placement.store.history.writing import current_author
 from placement.store.usage import consumers
 from placement.store.usage.quotas import OverQuota
 from placement.text.units import shown_time
