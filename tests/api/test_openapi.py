@@ -8,8 +8,7 @@ from openapi_spec_validator import OpenAPIV31SpecValidator
 
 from placement.api import catalog, openapi
 from placement.api.microversions import LATEST, Version
-from placement.api.standard.common import GENERATION
-from placement.api.standard.grammar import grammar_at
+from placement.api.standard.common import GENERATION, grammar_at
 from tests.support.cloud import new_uuid
 from tests.support.conformance import described, expect_conforming
 from tests.tools.api_ref.recorder import operation_of

@@ -18,7 +18,7 @@ with atheris.instrument_imports(include=["placement.model"]):
     from placement.model.queries.parser import parse_query
 
 from placement.api.microversions import Version
-from placement.api.standard.grammar import grammar_at
+from placement.api.standard.common import grammar_at
 
 _VERSIONS = list(Version)[Version.CANDIDATES :]
 _UUID = "11111111-1111-4111-8111-111111111111"

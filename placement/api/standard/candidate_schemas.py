@@ -6,14 +6,14 @@ reply. Tests hold both to these.
 
 from placement.api.fields import Array, Changing, Field, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.microversions import Version
-from placement.api.standard import grammar
+from placement.api.standard import common
 from placement.api.standard.allocation_bodies import Amounts, ListedAllocation
-from placement.api.standard.grammar import GROUP_KEYS, OTHER_KEYS
+from placement.api.standard.common import GROUP_KEYS, OTHER_KEYS
 from placement.model.queries.parser import GROUP_POLICIES
 
 
 def _suffixed_keys(since: Version) -> Map:
-    allowed = grammar.grammar_at(since)
+    allowed = common.grammar_at(since)
     keys = ", ".join(f"`{key}S`" for key in allowed.group_keys)
     return Map(
         Text(),
@@ -26,14 +26,14 @@ def _suffixed_keys(since: Version) -> Map:
 class CandidateQuery(Schema):
     resources = Changing(
         {
-            Version.FIRST: Text(required=True, doc=grammar.RESOURCES_DOC),
+            Version.FIRST: Text(required=True, doc=common.RESOURCES_DOC),
             Version.NUMBERED_GROUPS: Text(
-                doc=f"{grammar.RESOURCES_DOC} It may be left out if a suffixed group has some."
+                doc=f"{common.RESOURCES_DOC} It may be left out if a suffixed group has some."
             ),
         }
     )
-    required = Text(since=GROUP_KEYS["required"], doc=grammar.REQUIRED_DOC)
-    member_of = Text(since=GROUP_KEYS["member_of"], doc=grammar.MEMBER_OF_DOC)
+    required = Text(since=GROUP_KEYS["required"], doc=common.REQUIRED_DOC)
+    member_of = Text(since=GROUP_KEYS["member_of"], doc=common.MEMBER_OF_DOC)
     in_tree = Uuid(since=GROUP_KEYS["in_tree"], doc="Only the tree that has this provider.")
     suffixed_groups = Changing(
         {

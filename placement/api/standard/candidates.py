@@ -13,7 +13,7 @@ from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import Rule
 from placement.api.standard import candidate_schemas
-from placement.api.standard.grammar import grammar_at
+from placement.api.standard.common import grammar_at
 from placement.errors import Invalid, TooComplex
 from placement.model.candidates import ORDERS, VARIED, ReplyFormat
 from placement.model.queries.parameters import heeded

@@ -12,8 +12,16 @@ from placement.api.parsing import parse_body, parse_query, query_pairs
 from placement.api.replies import Response
 from placement.api.routes import NoBody, Routes
 from placement.api.rules import Rule
-from placement.api.standard.common import NO_PROVIDER, PROVIDER, parse_body_for, shown_links
-from placement.api.standard.grammar import MEMBER_OF_DOC, REQUIRED_DOC, RESOURCES_DOC, grammar_at
+from placement.api.standard.common import (
+    MEMBER_OF_DOC,
+    NO_PROVIDER,
+    PROVIDER,
+    REQUIRED_DOC,
+    RESOURCES_DOC,
+    grammar_at,
+    parse_body_for,
+    shown_links,
+)
 from placement.model.names import LONGEST_PROVIDER_NAME
 from placement.model.provider import Provider
 from placement.model.queries import parameters
