@@ -4,8 +4,9 @@ import contextlib
 import logging
 import os
 import random
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
 from functools import partial
@@ -20,15 +21,12 @@ from placement.store.db.failures import Failure, classify
 from placement.store.db.spare import SpareConnection
 from placement.store.db.status import Status
 from placement.store.db.transaction import LostRace, Transaction
-from placement.store.db.write_slots import WriteSlots
 from placement.store.history import writing
 
 LOG = logging.getLogger(__name__)
-
 P = ParamSpec("P")
 T = TypeVar("T")
 Work = Callable[Concatenate[Transaction, P], T]
-
 _AWAY = "The database is unavailable."
 _BUSY = "The database is too busy."
 _OTHER_SCHEMA = "The database is being restored, or has the schema of another release."
@@ -46,6 +44,34 @@ _JITTER = random.SystemRandom()
 # What blocks the reaper is most often another worker that is ending the same lease, which takes
 # a few milliseconds. Reads allow that much, once for each blockage.
 _READS_GRACE_SECONDS = 0.05
+
+
+class WriteSlots:
+    """How many of a process's connections its writes may take.
+
+    A write keeps its connection while it waits for a lock, so enough writes to one locked host would
+    take them all. Here writes get two thirds, and the rest is left for reads. Those that have already
+    waited for a lock in vain share a third of that, so that writes to other hosts go on too.
+    """
+
+    def __init__(self, connections: int) -> None:
+        for_writes = max(1, connections * 2 // 3)
+        self._all = threading.Semaphore(for_writes)
+        self._blocked = threading.Semaphore(max(1, for_writes // 3))
+
+    @contextlib.contextmanager
+    def taken(self, was_blocked: bool, deadline: float) -> Iterator[None]:
+        """Raises as the pool does, if none is free by `deadline`."""
+        held = []
+        try:
+            for slots in (self._blocked, self._all) if was_blocked else (self._all,):
+                if not slots.acquire(timeout=max(0, deadline - time.monotonic())):
+                    raise exc.TimeoutError("Too many writes are waiting.")
+                held.append(slots)
+            yield
+        finally:
+            for slots in held:
+                slots.release()
 
 
 class _Mode(Enum):
