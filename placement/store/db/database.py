@@ -49,9 +49,10 @@ _READS_GRACE_SECONDS = 0.05
 class WriteSlots:
     """How many of a process's connections its writes may take.
 
-    A write keeps its connection while it waits for a lock, so enough writes to one locked host would
-    take them all. Here writes get two thirds, and the rest is left for reads. Those that have already
-    waited for a lock in vain share a third of that, so that writes to other hosts go on too.
+    A write keeps its connection while it waits for a lock, so enough writes to one locked host
+    would take them all. Here writes get two thirds, and the rest is left for reads. Those that have
+    already waited for a lock in vain share a third of that, so that writes to other hosts go on
+    too.
     """
 
     def __init__(self, connections: int) -> None:
