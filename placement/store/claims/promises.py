@@ -15,7 +15,6 @@ from sqlalchemy import bindparam, case, func, select
 from placement.errors import Conflict
 from placement.model.claim import State
 from placement.model.consumer import Consumer, ConsumerWrite
-from placement.model.inventory import Inventory
 from placement.model.promises import (
     Outlook,
     Rank,
@@ -198,29 +197,6 @@ def change(
             _expect_room_for(tx, usages[stock[0]][stock[1]], after[stock], new, rank)
         after[stock] += new
     inventories.announce(tx, _saved(tx, usages, before, after))
-
-
-def expect_kept(tx: Transaction, reshaped: Mapping[str, Mapping[str, Inventory]]) -> None:
-    """A reshape of these locked providers carries no promise along, so it must leave their room."""
-    usages = inventories.read(tx, [tx.locked[uuid] for uuid in reshaped])
-    shrinking = {
-        (uuid, name): new.capacity
-        for uuid, stocks in usages.items()
-        for name, old in stocks.items()
-        if old.promised is not None
-        and (new := reshaped[uuid].get(name))
-        and new.capacity < old.inventory.capacity
-    }
-    for (uuid, name), spans in timelines(tx, shrinking).items():
-        granted = [s for s in spans if s.is_promise and s.rank.standing is not Standing.QUEUED]
-        used = usages[uuid][name].used
-        load = peak(used, [s for s in spans if s.rank.standing is not Standing.QUEUED], tx.now)
-        if granted and load > shrinking[uuid, name]:
-            raise Conflict(
-                f"Inventory for '{name}' on resource provider '{uuid}' in use: it is promised to "
-                f"claim {granted[0].rank.claim}. Move or release that first.",
-                "inventory.inuse",
-            )
 
 
 def broken_by(tx: Transaction, shrunk: Mapping[Stock, tuple[int, int]]) -> dict[Stock, set[str]]:
