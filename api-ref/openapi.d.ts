@@ -150,14 +150,14 @@ declare namespace Api {
     check: "leaks" | "migrations" | "servers" | "hosts" | "sizes" | "hypervisors" | "rules";
     message: string;
   }
-  interface ChangedHosts {
-    added: Array<ProviderName>;
-    removed: Array<ProviderName>;
-    changed: Array<ProviderName>;
-  }
   interface ChangedProvider {
     uuid: string;
     name: string | null;
+  }
+  interface ChangedTrees {
+    added: Array<ProviderName>;
+    removed: Array<ProviderName>;
+    changed: Array<ProviderName>;
   }
   interface ClaimList {
     next: string | null;
@@ -802,7 +802,8 @@ declare namespace Api {
     unknown: Array<string>;
     before: Answers;
     after: Answers;
-    hosts: ChangedHosts;
+    hosts: ChangedTrees;
+    pools: ChangedTrees;
     moves: number;
     stranded: Array<Stranded>;
     stranded_total: number;

@@ -1,6 +1,6 @@
 """The mistakes in a document, gathered so that its author can mend them all in one go."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from placement.errors import Invalid, clipped
 from placement.text.spelling import did_you_mean, nearest
@@ -30,10 +30,20 @@ class Mistakes:
     def has(self, path: Path) -> bool:
         return any(known == path for known, _ in self._found)
 
+    def has_within(self, path: Path) -> bool:
+        return any(known[: len(path)] == path for known, _ in self._found)
+
     def add_unless_explained(self, path: Path, message: str) -> None:
         """For what may only follow from a mistake that is known to lie within `path`."""
-        if not any(known[: len(path)] == path for known, _ in self._found):
+        if not self.has_within(path):
             self.add(path, message)
+
+    def split_off(self, keys: Collection[str]) -> "Mistakes":
+        """Those under these top-level keys, which it then no longer has."""
+        others = Mistakes()
+        others._found = [each for each in self._found if each[0] and each[0][0] in keys]
+        self._found = [each for each in self._found if each not in others._found]
+        return others
 
     def refuse_any(self) -> None:
         if not (found := self._found):

@@ -230,7 +230,7 @@ def test_a_what_if_stands_beside_today_from_the_form_or_a_file(tab, server):
     tab.open("plans/what_if")
     tab.page.locator("textarea").fill("providers:\r\n  - {name: cn1, absent: true}\r\n")
     tab.press("Compare")
-    expect(tab.main).to_contain_text("1 consumer would be stranded.")
+    expect(tab.main).to_contain_text("1 would be stranded.")
     expect(tab.rows("Stranded")).to_have_count(1)
 
     tab.expect_refusal(400)

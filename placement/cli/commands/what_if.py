@@ -88,15 +88,17 @@ def command(
 
 
 def _show_changes(reply: Json, added: int) -> None:
-    for verb, hosts in reply["hosts"].items():
-        if hosts:
-            names = listed(host["name"] for host in hosts)
-            display.say(f"{display.counted(len(hosts), 'host')} {verb}: {names}.")
-    if not any(reply["hosts"].values()):
-        display.say("No host changes.")
+    changes = [
+        f"{display.counted(len(some), kind)} {verb}: {listed(each['name'] for each in some)}."
+        for kind in ("host", "pool")
+        for verb, some in reply[f"{kind}s"].items()
+        if some
+    ]
+    for line in changes or ["No host changes."]:
+        display.say(line)
     if reply["moves"] or reply["stranded"]:
-        movers = display.counted(reply["moves"], "consumer")
-        display.say(f"{movers} would move, and {reply['stranded_total']:,} would be stranded.")
+        moves = display.counted(reply["moves"], "move")
+        display.say(f"After {moves}, {reply['stranded_total']:,} would be stranded.")
     if added:
         left = [f"{each['count']:,} {each['flavor']}" for each in reply["unplaced"]]
         placed = added - sum(each["count"] for each in reply["unplaced"])

@@ -88,16 +88,18 @@ async function answered() {
 }
 
 /** @param {Answer} answer */
-function changedHosts({ hosts }) {
-  const lines = Object.entries(hosts)
-    .filter(([, some]) => some.length)
-    .map(([verb, some]) =>
-      h(
-        "div.row",
-        `${counted(some.length, "host")} ${verb}: `,
-        firstFew(some, ({ name }) => h("span", name), HOSTS_NAMED),
+function changedHosts({ hosts, pools }) {
+  const lines = Object.entries({ host: hosts, pool: pools }).flatMap(([kind, changes]) =>
+    Object.entries(changes)
+      .filter(([, some]) => some.length)
+      .map(([verb, some]) =>
+        h(
+          "div.row",
+          `${counted(some.length, kind)} ${verb}: `,
+          firstFew(some, ({ name }) => h("span", name), HOSTS_NAMED),
+        ),
       ),
-    );
+  );
   return lines.length ? lines : h("p", "No host changes.");
 }
 
@@ -110,7 +112,7 @@ function verdict({ before, after, moves, stranded_total, unplaced, upper_bound }
   return notice(
     "bad",
     h("strong", "Not everything has a place. "),
-    stranded_total > 0 && `${counted(stranded_total, "consumer")} would be stranded. `,
+    stranded_total > 0 && `${number(stranded_total)} would be stranded. `,
     unplaced.map(({ flavor, count }) => `${number(count)} of ${flavor} would not fit. `),
     said,
   );

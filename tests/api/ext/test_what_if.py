@@ -288,6 +288,45 @@ def test_a_bad_question_is_refused_with_its_cause(sqlite_cloud, more, cause):
     assert cause in what_if(sqlite_cloud, status=400, **more)["detail"]
 
 
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        ({"traits": ["CUSTOM_NEW"]}, [["add", 2], ["by"]]),
+        ({"traits": ["CUSTOM_NEW"], "like": "cn9"}, [["providers", 0, "like"]]),
+    ],
+    ids=["in the question", "in the change too"],
+)
+def test_no_mistake_hides_another_that_can_be_told(sqlite_cloud, entry, expected):
+    sqlite_cloud.add_host("cn1", VCPU=8)
+    add = [
+        {"flavor": "huge", "count": 0},
+        {"quey": "resources=VCPU:1"},
+        {"query": "resources=VCPU:1&member_of=nowhere"},
+        {"query": "resources=VCPU:1&required=CUSTOM_NEW"},
+        {"query": "resources=VCPU"},
+    ]
+
+    error = what_if(sqlite_cloud, {"name": "new", **entry}, add=add, by="rak", status=400)
+
+    always = [["add", 0, "count"], ["add", 0], ["add", 1, "quey"], ["add", 4]]
+    paths = [mistake["path"] for mistake in error["mistakes"]]
+    assert sorted(paths, key=str) == sorted(always + expected, key=str)
+
+
+def test_a_pool_is_not_called_a_host(sqlite_cloud):
+    def pool(name):
+        return {"name": name, "inventories": {"DISK_GB": 100}, "shares_with": ["cn1"]}
+
+    apply(sqlite_cloud, {"name": "cn1", "inventories": {"VCPU": 8}}, pool("old"), pool("kept"))
+    larger = {"name": "kept", "inventories": {"DISK_GB": 200}}
+
+    reply = what_if(sqlite_cloud, {"name": "old", "absent": True}, larger, pool("new"))
+
+    names = {verb: [each["name"] for each in some] for verb, some in reply["pools"].items()}
+    assert names == {"added": ["new"], "removed": ["old"], "changed": ["kept"]}
+    assert reply["hosts"]["added"] == reply["hosts"]["removed"] == []
+
+
 def test_the_file_may_be_sent_as_text_and_its_mistakes_have_lines(sqlite_cloud):
     sqlite_cloud.add_host("cn1", MEMORY_MB=1024)
     text = "providers:\n  - name: cn2\n    like: cn1\n    inventories: {memory_mb: 2GiB}\n"

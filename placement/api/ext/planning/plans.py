@@ -270,7 +270,7 @@ class RebalanceRequest(PlanRequest):
         doc="The least fall in the greatest fullness that is worth a plan. The smaller it is, the "
         "more moves a fall is worth.",
     )
-    mend_only = Boolean(doc="Mend over-commits and broken rules, and even nothing out.")
+    mend_only = Boolean(doc="Mend what is wrong, and even nothing out.")
 
 
 class FixedHost(ProviderName):
@@ -297,9 +297,9 @@ class RebalanceReply(PlanReply):
     replies={200: Object(RebalanceReply)},
 )
 def plan_rebalance() -> Response:
-    """Plan mending broken rules and over-commits, and then lowering the fullest hosts.
+    """Plan mending broken rules, promises and over-commits, and then lowering the fullest hosts.
 
-    Those who are left against their rules, or holding part of an over-commit, are `stranded`.
+    Whoever is left against a rule, in an over-commit or with a broken promise is `stranded`.
     """
     body = parse_body()
     plan = _run(
@@ -332,7 +332,7 @@ class Domain(AggregateName, Marked):
 
 class Survival(Dated):
     domains = Array(Object(Domain), required=True, doc="Failures first, and the worst at the top.")
-    truncated = Boolean(required=True, doc="Some are not `exact`.")
+    truncated = Boolean(required=True, doc="Some are not `exact`, or may strand fewer.")
 
 
 @routes(

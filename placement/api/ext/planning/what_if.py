@@ -1,6 +1,7 @@
 """Asking what a change of hardware would do, without making it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from placement import engine
@@ -25,7 +26,7 @@ from placement.model.apply_file import ApplyFile
 from placement.model.areas import Zones, areas_of_kind, expect_areas
 from placement.model.claim import Request
 from placement.model.consumer import Allocations
-from placement.model.declaration import MOST_ADDITIONS
+from placement.model.declaration import MOST_ADDITIONS, Declaration
 from placement.model.facts import Allow
 from placement.model.limits import Budget
 from placement.model.names import LONGEST_NAME
@@ -35,7 +36,6 @@ from placement.model.queries.shorthand import in_standard_spelling, query_in
 from placement.model.queries.writer import joined
 from placement.model.selection import Selection
 from placement.services.apply import warnings
-from placement.services.apply.changes import ChangeSet
 from placement.services.what_if import Cloud, Effects, WhatIf, imagining
 from placement.store import flavors
 from placement.store.flavors import SavedFlavor
@@ -47,6 +47,7 @@ routes = Routes()
 _MOST_ADDED = 50_000
 _MOST_STRANDED_LISTED = 15_000
 _LONGEST_DOCUMENT, _MOST_VALUES_IN_DOCUMENT = 2**20, 200_000
+_QUESTION_KEYS = ("add", "by", "each", "allow", "show_places")
 _DOCUMENT = Text(0, _LONGEST_DOCUMENT)
 
 
@@ -87,7 +88,7 @@ class UnplacedWork(Schema):
     count = Integer(required=True, doc="How many found no place.")
 
 
-class ChangedHosts(Schema):
+class ChangedTrees(Schema):
     added = Array(Object(ProviderName), required=True)
     removed = Array(Object(ProviderName), required=True)
     changed = Array(Object(ProviderName), required=True)
@@ -107,8 +108,9 @@ class ImaginedPlace(Schema):
 class WhatIfReply(Marked, Dated):
     before = Object(Answers, required=True)
     after = Object(Answers, required=True, doc="With the moves made and the added work placed.")
-    hosts = Object(ChangedHosts, required=True, doc="The roots of the trees that change.")
-    moves = Integer(required=True, doc="How many consumers would have to move, and could.")
+    hosts = Object(ChangedTrees, required=True, doc="The hosts that change.")
+    pools = Object(ChangedTrees, required=True, doc="The pools that change.")
+    moves = Integer(required=True, doc="How many consumers and bookings must move, and could.")
     stranded = Array(
         Object(plan_bodies.Stranded),
         required=True,
@@ -176,14 +178,8 @@ def _answered(given: Any, mistakes: Mistakes) -> Response:
     database, limits = service().database, service().limits
     declaration, body = apply_body.read(given, mistakes, limits.max_apply_size, _BODY)
     by, each = body.get("by"), body.get("each", "host")
-    with imagining(database, service().mirror, declaration, mistakes, limits) as change:
-        for kind in filter(None, [by, each != "host" and each]):
-            if not areas_of_kind(
-                change.before.index.aggregate_names, change.before.index.facts, kind
-            ):
-                expect_areas(change.index.aggregate_names, change.index.facts, kind)
+    with _imagining(declaration, body, mistakes) as (change, requests):
         additions = body.get("add", ())
-        requests = _requests(additions, change)
         counts = [addition.get("count", 1) for addition in additions]
         effects = change.carry_out(
             [(Request(r.text, r.query), count) for r, count in zip(requests, counts, strict=True)],
@@ -191,12 +187,13 @@ def _answered(given: Any, mistakes: Mistakes) -> Response:
         )
         saved = database.read(flavors.in_order, "", LONGEST_PAGE + 1)
         before, after = (_ask(cloud, saved, by, each) for cloud in (change.before, effects.after))
+        changed = _changed_trees(change)
     plan, labels = change.survey.outcome.plan, list(map(_label, additions, requests))
     return replies.shown(
         effects,
         before=before,
         after=after,
-        hosts=_changed_hosts(plan),
+        **changed,
         moves=len(effects.moves),
         stranded=map(plan_bodies.with_reason, effects.stranded[:_MOST_STRANDED_LISTED]),
         stranded_total=len(effects.stranded),
@@ -233,30 +230,78 @@ def _already_absent(change: WhatIf) -> Iterator[object]:
         yield extended(warning, provider=Named(warning.provider, missing[warning.provider]))
 
 
-def _requests(additions: Sequence[Mapping[str, Any]], change: WhatIf) -> list[ParsedRequest]:
-    """Aggregates, classes and traits are those that there will be."""
-    index, mistakes, requests = change.index, Mistakes(), []
-    if sum(addition.get("count", 1) for addition in additions) > _MOST_ADDED:
+@contextlib.contextmanager
+def _imagining(
+    declaration: Declaration, body: Mapping[str, Any], mistakes: Mistakes
+) -> Iterator[tuple[WhatIf, list[ParsedRequest]]]:
+    """With the requests of `add`. Mistakes in the change and in the question are refused as one."""
+    in_question, api = mistakes.split_off(_QUESTION_KEYS), service()
+    with contextlib.ExitStack() as stack:
+        change = None
+        try:
+            imagined = imagining(api.database, api.mirror, declaration, mistakes, api.limits)
+            change = stack.enter_context(imagined)
+        except Invalid as error:
+            if not isinstance(found := error.extra.get("mistakes"), list):
+                raise
+            for mistake in found:
+                in_question.add(tuple(mistake["path"]), mistake["message"])
+        requests = _requests(body.get("add", ()), change, in_question)
+        if change:
+            _check_kinds(body, change, in_question)
+        in_question.refuse_any()
+        assert change
+        yield change, requests
+
+
+def _check_kinds(body: Mapping[str, Any], change: WhatIf, mistakes: Mistakes) -> None:
+    """A kind of aggregate may exist only before, or only after."""
+    before, after = change.before.index, change.index
+    for key in (key for key in ("by", "each") if key in body):
+        is_of_hosts = (key, body[key]) == ("each", "host")
+        try:
+            if not (is_of_hosts or areas_of_kind(before.aggregate_names, before.facts, body[key])):
+                expect_areas(after.aggregate_names, after.facts, body[key])
+        except Invalid as error:
+            mistakes.add((key,), error.detail)
+
+
+def _requests(
+    additions: Sequence[Any], change: WhatIf | None, mistakes: Mistakes
+) -> list[ParsedRequest]:
+    """Aggregates, classes and traits are those that there will be. With no change, any will do."""
+    if sum(addition.get("count", 1) for addition in filter(None, additions)) > _MOST_ADDED:
         mistakes.add(("add",), f"It has more than {_MOST_ADDED:,} consumers.")
 
     def with_uuids(text: str) -> str:
         pairs = in_standard_spelling(split_query(query_in(text)))
-        pairs = Zones(index.aggregate_names, index.facts).in_query(pairs)
-        return joined(index.aggregate_names.resolve_query(pairs))
+        if change:
+            names, facts = change.index.aggregate_names, change.index.facts
+            return joined(names.resolve_query(Zones(names, facts).in_query(pairs)))
+        return joined([pair for pair in pairs if not pair[0].startswith("member_of")])
 
+    requests = []
     for position, addition in enumerate(additions):
+        path = "add", position
+        is_garbled = any(mistakes.has_within((*path, key)) for key in ("query", "flavor"))
+        if is_garbled or not isinstance(addition, dict):
+            continue
         try:
             texts = {key: with_uuids(addition[key]) for key in ("query", "plus") if key in addition}
-            requests.append(parsed_request({**addition, **texts}, filters=change.filters))
-            requests[-1].query.expect_known(index.known_classes, index.known_traits)
+            request = parsed_request(
+                {**addition, **texts}, filters=change.filters if change else None
+            )
+            if change:
+                request.query.expect_known(change.index.known_classes, change.index.known_traits)
+            requests.append(request)
         except Invalid as error:
-            mistakes.add(("add", position), error.detail)
-    mistakes.refuse_any()
+            # A misspelt key is one mistake, though it also leaves the request out.
+            is_given = "query" in addition or "flavor" in addition
+            (mistakes.add if is_given else mistakes.add_unless_explained)(path, error.detail)
     return requests
 
 
 def _ask(cloud: Cloud, saved: Sequence[SavedFlavor], by: str | None, each: str) -> _Answers:
-    """A kind of aggregate may exist only before, or only after."""
     index, names = cloud.index, cloud.index.aggregate_names
     areas = areas_of_kind(names, index.facts, by) if by else []
     most = min(LONGEST_PAGE, max(1, ROWS_IN_A_PAGE // (len(areas) or 1)))
@@ -275,14 +320,21 @@ def _label(addition: Mapping[str, Any], request: ParsedRequest) -> str:
     return addition["flavor"] if isinstance(addition.get("flavor"), str) else request.text
 
 
-def _changed_hosts(plan: ChangeSet) -> dict[str, Iterable[Named]]:
+def _changed_trees(change: WhatIf) -> dict[str, dict[str, list[Named]]]:
+    """`hosts` and `pools`. What is a host before or after counts as one."""
+    plan = change.survey.outcome.plan
     roots = {plan.roots[uuid] for uuid in plan.changed}
     roots.update(plan.states[u].provider.root_uuid for u in plan.changed if u in plan.states)
     added, removed = roots - plan.before.keys(), roots - plan.after.keys()
     parts = {"added": added, "removed": removed, "changed": roots - added - removed}
+    indexes = change.before.index, change.index
+    hosts = {host.uuid for index in indexes for host in engine.select_hosts(index, Selection())}
     return {
-        key: [Named(uuid, plan.name(uuid)) for uuid in sorted(uuids, key=plan.name)]
-        for key, uuids in parts.items()
+        kind: {
+            verb: [Named(uuid, plan.name(uuid)) for uuid in sorted(uuids & among, key=plan.name)]
+            for verb, uuids in parts.items()
+        }
+        for kind, among in (("hosts", hosts), ("pools", roots - hosts))
     }
 
 
