@@ -14,12 +14,14 @@ from typing import Any
 import orjson
 from sqlalchemy import Column, exists, select
 
+from placement.errors import Invalid, clipped, listed
 from placement.model.consumer import Consumer, ConsumerWrite
 from placement.model.rules import NO_RULES, Affinity, ConsumerGroup, QuerySource, Rules
 from placement.store import tables as t
 from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
-from placement.store.db.transaction import Transaction
+from placement.store.db.transaction import Event, Transaction
+from placement.store.usage import consumers
 
 # A longer query is stored once, however many consumers have it.
 _LONGEST_OWN_QUERY = 1000
@@ -51,6 +53,8 @@ _UPDATE_GROUPS = Update(t.affinity_groups, *_GROUP_FIELDS)
 _QUERIES = select(_L.digest, _L.query).where(Among(_L.digest))
 _STORED_QUERIES = select(_L.digest).where(Among(_L.digest))
 _INSERT_QUERIES = Insert(t.long_queries, "digest", "query")
+
+_LONGEST_QUERY_SHOWN = 1000
 
 
 class _Shared:
@@ -128,14 +132,12 @@ def save(
 
     inserts, queries, others = [], [], []
     for uuid, rules in new.items():
-        set_at, digest = asked_at[uuid] if asked_at else tx.now, digests.get(rules.query or "")
-        query = None if digest else rules.query, digest, rules.source.value
+        set_at, digest = asked_at[uuid] if asked_at else tx.now, digests.get(query or "")
+        query = None if digest else query, digest, source.value
         if uuid not in old:
-            inserts.append(
-                (uuid, uuid, *query, set_at if rules.query else None, *others_of[id(rules)])
-            )
+            inserts.append((uuid, uuid, *query, set_at if query else None, *others_of[id(rules)]))
             continue
-        if (rules.query, rules.source) != (old[uuid].query, old[uuid].source):
+        if (query, source) != (old[uuid].query, old[uuid].source):
             queries.append((uuid, *query, set_at))
         if others_of[id(rules)] != others_of[id(old[uuid])]:
             others.append((uuid, *others_of[id(rules)]))
@@ -182,9 +184,9 @@ def _fingerprint(holder: Consumer | ConsumerWrite) -> bytes:
 
 
 def _other_fields(rules: Rules) -> tuple[str | None, int, int, str]:
-    labels = orjson.dumps(rules.labels, option=orjson.OPT_SORT_KEYS).decode()
-    group = _group_digest(rules.group) if rules.group else None
-    return group, int(rules.pinned), rules.priority, labels
+    labels = orjson.dumps(labels, option=orjson.OPT_SORT_KEYS).decode()
+    group = _group_digest(group) if group else None
+    return group, int(pinned), priority, labels
 
 
 def _find_groups(tx: Transaction, digests: Collection[str]) -> dict[str, ConsumerGroup]:
@@ -214,3 +216,37 @@ def _group_digest(group: ConsumerGroup) -> str:
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def give(
+    tx: Transaction, given: Mapping[str, Mapping[str, Any]], *, ignore_missing: bool = False
+) -> tuple[dict[str, Consumer], int]:
+    """Set some fields of `Rules` for each consumer. Returns those found, and how many changed."""
+    found = consumers.lock(tx, given)
+    if (missing := sorted(given.keys() - found.keys())) and not ignore_missing:
+        detail = f"No rules were set, since these consumers hold nothing: {listed(missing)}."
+        raise Invalid(detail, "consumer.not_found", consumers=missing)
+    old, new = find(tx, found), {}
+    for uuid in found:
+        before = old.get(uuid, NO_RULES)
+        after = before._replace(**given[uuid])
+        if after.group and not after.group.project_id:
+            after = after._replace(group=after.group._replace(project_id=found[uuid].project_id))
+        if "query" in given[uuid]:
+            after = after._replace(source=QuerySource.GIVEN)
+        if after != before:
+            new[uuid] = after
+            changes = _differences(before, after), _differences(after, before)
+            tx.events.append(Event("update", *changes, consumer_uuid=uuid))
+    save(tx, new, old)
+    return found, len(new)
+
+
+def _differences(these: Rules, others: Rules) -> dict[str, Any]:
+    fields = {key: value for key, value in these._asdict().items() if value != getattr(others, key)}
+    # What may be long is cut short or left out, since every consumer has an event.
+    if query := fields.get("query"):
+        fields["query"] = clipped(query, _LONGEST_QUERY_SHOWN)
+    if group := fields.get("group"):
+        fields["group"] = {"name": group.name, "affinity": group.affinity}
+    return fields

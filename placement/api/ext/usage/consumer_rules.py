@@ -16,7 +16,7 @@ from placement.api.rules import ext_writing
 from placement.errors import Invalid, quoted
 from placement.model.rules import MOST_CONSUMERS_GIVEN, ConsumerGroup, adds_up
 from placement.store.resources import provider_loading
-from placement.store.usage import given_rules
+from placement.store.usage import rules
 
 routes = Routes()
 
@@ -85,7 +85,7 @@ def set_rules() -> Response:
     loader = _Loader(service().database.read(provider_loading.names))
     given = {uuid: loader.load(uuid, fields) for uuid, fields in body["consumers"].items()}
     found, changed = service().database.write(
-        given_rules.update, given, ignore_missing=bool(body.get("ignore_missing"))
+        rules.give, given, ignore_missing=bool(body.get("ignore_missing"))
     )
     unused = [
         uuid
