@@ -10,7 +10,7 @@ from placement.store.db.database import Database
 from placement.store.db.journal import Position
 from placement.store.history import events
 from placement.store.history.events import Batch, Cursor
-from placement.store.history.history_lists import Entry, Selection
+from placement.store.history.history_lists import HistoryEntry, HistoryFilter
 
 
 class News(NamedTuple):
@@ -46,7 +46,7 @@ class _Stretch(NamedTuple):
 
     start: Cursor
     end: Cursor
-    events: list[Entry]
+    events: list[HistoryEntry]
 
 
 class EventFeed:
@@ -55,11 +55,11 @@ class EventFeed:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
-        self._recent: dict[tuple[Cursor, Selection], _Read] = {}
+        self._recent: dict[tuple[Cursor, HistoryFilter], _Read] = {}
         self._news: News | None = None
         self._stretch: _Stretch | None = None
 
-    def after(self, cursor: Cursor, selection: Selection, asked_at: float) -> Batch:
+    def after(self, cursor: Cursor, selection: HistoryFilter, asked_at: float) -> Batch:
         """A read that began before `asked_at`, by the monotonic clock, might be stale."""
         key = cursor, selection
         if (shared := self._recent.get(key)) and shared.began >= asked_at:
@@ -73,7 +73,7 @@ class EventFeed:
                     del self._recent[next(iter(self._recent))]
         return batch
 
-    def parts(self, batch: Batch, selection: Selection) -> Iterator[Batch]:
+    def parts(self, batch: Batch, selection: HistoryFilter) -> Iterator[Batch]:
         yield batch
         while batch.unread:
             yield (batch := self._database.read_autocommit(events.next_part, batch, selection))
@@ -94,7 +94,7 @@ class EventFeed:
 class Follower:
     """One request's way through the events."""
 
-    def __init__(self, feed: EventFeed, cursor: Cursor, selection: Selection) -> None:
+    def __init__(self, feed: EventFeed, cursor: Cursor, selection: HistoryFilter) -> None:
         self._feed, self._selection, self._asked_at = feed, selection, time.monotonic()
         # Two threads set it, but only ever to a place before which no selected event was missed.
         self._cursor = cursor

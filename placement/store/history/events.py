@@ -26,7 +26,7 @@ from placement.store.db.journal import LANES, Position
 from placement.store.db.sql import Among, Size
 from placement.store.db.transaction import Transaction
 from placement.store.history import history_lists
-from placement.store.history.history_lists import Entry, Selection
+from placement.store.history.history_lists import HistoryEntry, HistoryFilter
 
 EVENTS_PER_BATCH = 1000
 EVENTS_PER_PART = 5000
@@ -37,7 +37,7 @@ _J, _H = t.journal.c, t.history.c
 _COMMITS = select(
     _J.position, _J.previous_token, _J.token, _J.commit_order, _J.created_at, _J.event_count
 ).where(Among(_J.position))
-_ENTRY = [_H[name] for name in Entry._fields]
+_ENTRY = [_H[name] for name in HistoryEntry._fields]
 _EVENTS = select(_H.token, *_ENTRY).where(Among(_H.created_at))
 _IDS = select(_H.id).where(_H.created_at == bindparam("time"), _H.token == bindparam("wanted"))
 _BY_ID = select(*_ENTRY).where(Among(_H.id))
@@ -79,7 +79,7 @@ class Cursor(NamedTuple):
 
 
 class Batch(NamedTuple):
-    events: list[Entry]
+    events: list[HistoryEntry]
     names: dict[str, str]
     """Of their providers, by UUID."""
     cursor: Cursor
@@ -91,7 +91,7 @@ def now(tx: Transaction) -> Cursor:
     return Cursor.at(journal.position(tx))
 
 
-def after(tx: Transaction, cursor: Cursor, selection: Selection) -> Batch:
+def after(tx: Transaction, cursor: Cursor, selection: HistoryFilter) -> Batch:
     """The next selected events, in whole transactions. It is empty only if there are none yet."""
     latest, batch = journal.position(tx), Batch([], {}, cursor)
     while not batch.events and batch.cursor != Cursor.at(latest):
@@ -104,18 +104,20 @@ def after(tx: Transaction, cursor: Cursor, selection: Selection) -> Batch:
     return batch
 
 
-def next_part(tx: Transaction, batch: Batch, selection: Selection) -> Batch:
+def next_part(tx: Transaction, batch: Batch, selection: HistoryFilter) -> Batch:
     """The batch with the next of its unread events in place of those that it has."""
     batch = batch._replace(events=[])
     while batch.unread and not batch.events:
         ids, unread = batch.unread[:EVENTS_PER_PART], batch.unread[EVENTS_PER_PART:]
-        if len(events := sorted(map(Entry._make, tx.rows_among(_BY_ID, ids)))) < len(ids):
+        if len(events := sorted(map(HistoryEntry._make, tx.rows_among(_BY_ID, ids)))) < len(ids):
             raise CursorLost(_TOO_OLD)
         batch = _part(tx, events, selection, batch._replace(unread=unread))
     return batch
 
 
-def _part(tx: Transaction, events: list[Entry], selection: Selection, batch: Batch) -> Batch:
+def _part(
+    tx: Transaction, events: list[HistoryEntry], selection: HistoryFilter, batch: Batch
+) -> Batch:
     events = _selected(tx, events, selection)
     return batch._replace(events=events, names=history_lists.provider_names(tx, events))
 
@@ -131,7 +133,7 @@ def _ids_of(tx: Transaction, commit: Any) -> list[int]:
     return ids
 
 
-def between(tx: Transaction, earlier: Position, later: Position) -> list[Entry] | None:
+def between(tx: Transaction, earlier: Position, later: Position) -> list[HistoryEntry] | None:
     """None if they are more than one batch or part, or cannot be told."""
     try:
         commits, cursor = _next_commits(tx, Cursor.at(earlier), later)
@@ -179,23 +181,25 @@ def _lane_after(lane: int, seq: int, latest: Position) -> list[int]:
     return [journal.key_of(lane, each + 1) for each in range(seq, last)]
 
 
-def _events_of(tx: Transaction, commits: Sequence[Any]) -> list[Entry]:
+def _events_of(tx: Transaction, commits: Sequence[Any]) -> list[HistoryEntry]:
     by_token = defaultdict(list)
     for token, *fields in tx.rows_among(_EVENTS, {commit.created_at for commit in commits}):
-        by_token[token].append(Entry(*fields))
+        by_token[token].append(HistoryEntry(*fields))
     if any(len(by_token[commit.token]) != commit.event_count for commit in commits):
         raise CursorLost(_TOO_OLD)
     return [event for commit in commits for event in sorted(by_token[commit.token])]
 
 
-def _selected(tx: Transaction, events: list[Entry], selection: Selection) -> list[Entry]:
+def _selected(
+    tx: Transaction, events: list[HistoryEntry], selection: HistoryFilter
+) -> list[HistoryEntry]:
     if events and selection.root_uuid:
         tree = {uuid for (uuid,) in tx.rows(_TREE, root=selection.root_uuid)}
         events = [event for event in events if event.provider_uuid in tree]
     return [event for event in events if may_select(selection, event)]
 
 
-def may_select(selection: Selection, event: Entry) -> bool:
+def may_select(selection: HistoryFilter, event: HistoryEntry) -> bool:
     """All of the test but `root_uuid`, which takes a query."""
     return (
         selection.provider_uuid in (None, event.provider_uuid)

@@ -23,7 +23,7 @@ _NEXT_ACTION = select(func.min(_H.action)).where(
 )
 
 
-class Selection(NamedTuple):
+class HistoryFilter(NamedTuple):
     """None selects all."""
 
     provider_uuid: str | None = None
@@ -38,7 +38,7 @@ class Selection(NamedTuple):
     project_id: str | None = None
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     id: int
     created_at: float
     request_id: str | None
@@ -52,16 +52,16 @@ class Entry(NamedTuple):
 
 
 def page(
-    tx: Transaction, selection: Selection, before_id: int | None, length: int
-) -> tuple[list[Entry], dict[str, str]]:
+    tx: Transaction, selection: HistoryFilter, before_id: int | None, length: int
+) -> tuple[list[HistoryEntry], dict[str, str]]:
     """Newest first, with the names of their providers by UUID."""
     allow_scans(tx)
     conditions = list(_conditions(selection, tx.now))
     if before_id is not None:
         conditions.append(_H.id < before_id)
-    newest = select(*(_H[name] for name in Entry._fields)).order_by(_H.id.desc())
+    newest = select(*(_H[name] for name in HistoryEntry._fields)).order_by(_H.id.desc())
     parts = [
-        page_of(tx, newest.where(*conditions, wanted), length, Entry)
+        page_of(tx, newest.where(*conditions, wanted), length, HistoryEntry)
         for wanted in _each_action(tx, selection)
     ]
     # Below the end of a short part, that action's events would be missing.
@@ -80,7 +80,7 @@ def deleted_provider(tx: Transaction, name: str) -> str | None:
     return {_last_name(detail): uuid for uuid, detail in rows}.get(name)
 
 
-def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool]]:
+def _conditions(selection: HistoryFilter, now: float) -> Iterator[ColumnElement[bool]]:
     for name in ("provider_uuid", "consumer_uuid"):
         if (value := getattr(selection, name)) is not None:
             yield _H[name] == value
@@ -98,7 +98,7 @@ def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool
     yield from aged(_H.created_at, now, selection.older_than, selection.newer_than)
 
 
-def _each_action(tx: Transaction, selection: Selection) -> Iterator[ColumnElement[bool]]:
+def _each_action(tx: Transaction, selection: HistoryFilter) -> Iterator[ColumnElement[bool]]:
     """A query for each, since the index is in order of time only within one action."""
     action, column = selection.action, _broad(_H.action, selection)
     if not action or "." in action:
@@ -109,13 +109,13 @@ def _each_action(tx: Transaction, selection: Selection) -> Iterator[ColumnElemen
         yield column == last
 
 
-def _broad(column: ColumnElement[str], selection: Selection) -> ColumnElement[str]:
+def _broad(column: ColumnElement[str], selection: HistoryFilter) -> ColumnElement[str]:
     """Hidden from its index where a narrower one serves. SQLite cannot tell which is which."""
     narrow = selection.provider_uuid, selection.root_uuid, selection.consumer_uuid
     return column.concat("") if any(narrow) or selection.request_id else column
 
 
-def provider_names(tx: Transaction, entries: Collection[Entry]) -> dict[str, str]:
+def provider_names(tx: Transaction, entries: Collection[HistoryEntry]) -> dict[str, str]:
     """By UUID. One that has been deleted has the name that it had then."""
     uuids = {entry.provider_uuid for entry in entries if entry.provider_uuid}
     names = dict(tx.rows_among(_NAMES, uuids))

@@ -34,7 +34,7 @@ _CLASS_NAMES = select(t.resource_classes.c.id, t.resource_classes.c.name).where(
 )
 
 
-class Selection(NamedTuple):
+class ConsumerFilter(NamedTuple):
     """None selects all."""
 
     uuid: str | None = None
@@ -69,7 +69,7 @@ class ConsumerPage(NamedTuple):
 
 def page(
     tx: Transaction,
-    selection: Selection,
+    selection: ConsumerFilter,
     oldest_first: bool,
     after: tuple[float, str] | None,
     length: int,
@@ -120,7 +120,7 @@ def _holders_of(ids: Sequence[int]) -> Select[Any]:
 
 
 def by_project_and_type(
-    tx: Transaction, selection: Selection
+    tx: Transaction, selection: ConsumerFilter
 ) -> dict[tuple[str, str | None], Usage]:
     allow_scans(tx)
     owner = _C.project_id, _C.consumer_type
@@ -130,7 +130,7 @@ def by_project_and_type(
     return {(p, kind): Usage(count, held.get((p, kind), {})) for p, kind, count in counts}
 
 
-def _holdings(tx: Transaction, selection: Selection) -> list[Select[Any]]:
+def _holdings(tx: Transaction, selection: ConsumerFilter) -> list[Select[Any]]:
     places = (("uuid", selection.provider_uuid), ("root_uuid", selection.root_uuid))
     held = [holders(tx, column, uuid) for column, uuid in places if uuid]
     if selection.among_roots is not None:
@@ -142,7 +142,7 @@ def _among(held: Sequence[Select[Any]]) -> list[ColumnElement[bool]]:
     return [_C.uuid.in_(each) for each in held]
 
 
-def _conditions(selection: Selection, now: float) -> Iterator[ColumnElement[bool]]:
+def _conditions(selection: ConsumerFilter, now: float) -> Iterator[ColumnElement[bool]]:
     for name in ("uuid", "project_id", "user_id", "consumer_type"):
         if (value := getattr(selection, name)) is not None:
             untyped = name == "consumer_type" and value == UNKNOWN_TYPE

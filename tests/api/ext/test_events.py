@@ -14,7 +14,7 @@ from placement.store import tables as t
 from placement.store.db import journal
 from placement.store.db.transaction import Event
 from placement.store.history import events, writing
-from placement.store.history.history_lists import Selection
+from placement.store.history.history_lists import HistoryFilter
 from tests.support import databases
 from tests.support.claims import claim, pass_time, path_of
 from tests.support.cloud import allocation_body, new_uuid
@@ -214,7 +214,7 @@ def test_a_follower_sleeps_through_the_events_of_others(start_cloud, monkeypatch
 def test_news_that_comes_before_the_first_read_does_not_hide_a_lost_cursor(sqlite_cloud):
     service = sqlite_cloud.application.service
     foreign = events.Cursor.at(service.mirror.news().position)._replace(digest="0" * 16)
-    follower = Follower(service.event_feed, foreign, Selection(consumer_uuid=new_uuid()))
+    follower = Follower(service.event_feed, foreign, HistoryFilter(consumer_uuid=new_uuid()))
     sqlite_cloud.add_host()
 
     follower.is_hopeful(service.mirror.news())

@@ -27,7 +27,7 @@ from placement.model.rules import NO_RULES, Rules
 from placement.store import facts
 from placement.store.db.transaction import Transaction
 from placement.store.usage import consumer_lists, rules
-from placement.store.usage.consumer_lists import ConsumerPage, Selection
+from placement.store.usage.consumer_lists import ConsumerFilter, ConsumerPage
 
 routes = Routes()
 
@@ -214,12 +214,12 @@ def _selected_roots() -> list[str] | None:
         return [root.uuid for root in engine.select_hosts(index, wanted, "member_of and trait")]
 
 
-def _selection(query: Mapping[str, Any]) -> Selection:
+def _selection(query: Mapping[str, Any]) -> ConsumerFilter:
     provider, host = (common.provider_called(query.get(key)) for key in ("provider", "host"))
-    return Selection(
+    return ConsumerFilter(
         uuid=query.get("consumer"),
         provider_uuid=provider.uuid if provider else None,
         root_uuid=host.root_uuid if host else None,
         among_roots=_selected_roots(),
-        **{key: value for key, value in query.items() if key in Selection._fields},
+        **{key: value for key, value in query.items() if key in ConsumerFilter._fields},
     )

@@ -16,7 +16,7 @@ from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.model.names import LONGEST_NAME, canonical_uuid
 from placement.store.history import history_lists
-from placement.store.history.history_lists import Entry, Selection
+from placement.store.history.history_lists import HistoryEntry, HistoryFilter
 
 routes = Routes()
 
@@ -88,13 +88,13 @@ def list_history() -> Response:
     return replies.shown(events=[with_details(entry, names) for entry in page], next=following)
 
 
-def selection_of(query: Mapping[str, Any]) -> Selection:
+def selection_of(query: Mapping[str, Any]) -> HistoryFilter:
     host = common.provider_called(query.get("host"))
-    return Selection(
+    return HistoryFilter(
         provider_uuid=_uuid_of(query["provider"]) if "provider" in query else None,
         root_uuid=host.root_uuid if host else None,
         consumer_uuid=query.get("consumer"),
-        **{key: value for key, value in query.items() if key in Selection._fields},
+        **{key: value for key, value in query.items() if key in HistoryFilter._fields},
     )
 
 
@@ -110,7 +110,7 @@ def _uuid_of(provider: str) -> str:
     return uuid
 
 
-def with_details(entry: Entry, names: Mapping[str, str]) -> object:
+def with_details(entry: HistoryEntry, names: Mapping[str, str]) -> object:
     uuid = entry.provider_uuid
     provider = uuid and {"uuid": uuid, "name": names.get(uuid)}
     return extended(entry, provider=provider, **orjson.loads(entry.detail))
