@@ -19,7 +19,7 @@ from placement.engine.plans.drain import plan_drain, plan_roll
 from placement.engine.plans.make_room import plan_room
 from placement.engine.plans.rebalance import plan_rebalance
 from placement.engine.plans.survival import plan_survival
-from placement.engine.promises.queue import Line, Turn
+from placement.engine.promises.queue import QueuePlanner, QueueTurn
 from placement.engine.promises.reports import closed_among, promised_away, without_promises
 from placement.engine.promises.timeline import Timeline, with_every_promise
 from placement.engine.reports.audit import (
@@ -41,9 +41,9 @@ from placement.engine.solver.filling import find_packing
 
 __all__ = [
     "Index",
-    "Line",
+    "QueuePlanner",
+    "QueueTurn",
     "Timeline",
-    "Turn",
     "against_rules",
     "check_places",
     "closed_among",

@@ -234,7 +234,7 @@ class _Proposer:
             answer = self._as_many_as_fit(timeline.during(*period), explain)
         fitted = isinstance(answer, Proposal)
         if fitted and ahead:
-            left = engine.Line(index, self.limits).left_over(
+            left = engine.QueuePlanner(index, self.limits).left_over(
                 outlook, Waiter(rank, "", request), ahead, period
             )
             answer = self._as_many_as_fit(left, explain)

@@ -148,12 +148,12 @@ class Wait:
         return None
 
     def _take_turn(self, standing: _QueueState | None, is_first_refusal: bool) -> None:
-        least, turn, claimer = self._as_stored().least, engine.Turn(None), self._queue.claimer
+        least, turn, claimer = self._as_stored().least, engine.QueueTurn(None), self._queue.claimer
         with self._queue.mirror.advising(least.strategy) as index:
             waiter = Waiter(standing.rank if standing else LAST, "", least)
             if not (described := claimer.as_of(index, [waiter])):
                 return
-            waiter, line = described[0], engine.Line(index, self._queue.limits)
+            waiter, line = described[0], engine.QueuePlanner(index, self._queue.limits)
             self.is_in_vain |= is_first_refusal and not line.can_ever_fit(waiter.request)
             if self.is_in_vain or not standing:
                 return

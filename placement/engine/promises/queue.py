@@ -30,7 +30,7 @@ from placement.model.promises import Outlook, Period, Span, Waiter, places_of, s
 _SHARES = 64
 
 
-class Turn(NamedTuple):
+class QueueTurn(NamedTuple):
     """What a claim that does not fit can expect."""
 
     promise: Proposal | None
@@ -41,7 +41,7 @@ class Turn(NamedTuple):
     """The nearest claim before it that could use some of the same hosts."""
 
 
-class Line:
+class QueuePlanner:
     """Its work is bounded by one budget. Past that, claims keep the promises that they have."""
 
     def __init__(self, index: Index, limits: Limits) -> None:
@@ -89,14 +89,14 @@ class Line:
     def is_first(self, waiter: Waiter, ahead: Sequence[Waiter]) -> bool:
         return bool((self._usable_by(waiter) & ~self._wanted_by(ahead)).any())
 
-    def turn(self, outlook: Outlook, waiter: Waiter, ahead: Sequence[Waiter]) -> Turn:
+    def turn(self, outlook: Outlook, waiter: Waiter, ahead: Sequence[Waiter]) -> QueueTurn:
         """The `outlook` matters only if it `is_first`."""
         mine, request = self._usable_by(waiter), waiter.request
         rivals = (w.rank.claim for w in reversed(ahead) if (self._usable_by(w) & mine).any())
         follows = next(rivals, None)
         own = [s for s in outlook.spans if s.rank.claim == waiter.rank.claim]
         if not self.is_first(waiter, ahead):
-            return Turn(None, follows=follows)
+            return QueueTurn(None, follows=follows)
         closed = np.zeros(len(self._index.uuids), dtype=np.bool_)
         closed[self._index.forest.members(np.flatnonzero(self._wanted_by(ahead)))] = True
         timeline = Timeline(self._index, outlook, waiter.rank, self._budget, closed)
@@ -112,7 +112,7 @@ class Line:
         kept = total(*places_of(own).values())
         is_good = place and kept and is_same_time and Scenario(view).has_room(kept)
         is_unchanged = is_good and self._place(self._index, request, total(kept, request.held))
-        return Turn(place, bool(is_unchanged), follows)
+        return QueueTurn(place, bool(is_unchanged), follows)
 
     def _nearest_to_free(
         self, outlook: Outlook, waiter: Waiter, closed: Mask
