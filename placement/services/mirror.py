@@ -79,9 +79,9 @@ class Mirror:
 
     def with_named_room(self, index: Index, query: Query) -> Index:
         """The index as it is for a query that requires the trait of a named claim."""
-        if not index.permissions:
+        if not index.room_traits:
             return index
-        if not (named_by := index.permissions & query.required_traits):
+        if not (named_by := index.room_traits & query.required_traits):
             return index
         return index.with_named_room(self._database.read(room_names.room, named_by))
 
@@ -202,7 +202,7 @@ class Mirror:
         self._index.known_classes = frozenset(names.classes.values())
         self._index.known_traits = frozenset(names.traits.values())
         self._index.aggregate_names = names.aggregates
-        self._index.permissions = names.permissions
+        self._index.room_traits = names.room_traits
 
 
 @contextlib.contextmanager

@@ -94,7 +94,7 @@ class Sorts:
         """By tree, whether traits and aggregates allow it. That is the same for all of a batch."""
         somewhere = [*map(_on_labels, compiled.kinds), *((each,) for each in compiled.joint_traits)]
         on_root, needs = _on_labels(compiled.on_root), frozenset(filter(None, somewhere))
-        key = on_root, needs, cloud.index.permissions
+        key = on_root, needs, cloud.index.room_traits
         if (suitable := self._suiting.get(key)) is None:
             by_batch = _suit_labels(cloud, on_root, needs, self.example_of_batch)
             suitable = by_batch.take(self.batch_bits >> 2 * _BITS)

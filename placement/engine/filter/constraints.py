@@ -88,7 +88,7 @@ class HasTrait:
     any_of: frozenset[str]
 
     def admits(self, view: View) -> Mask:
-        if not view.cloud.index.permissions.isdisjoint(self.any_of):
+        if not view.cloud.index.room_traits.isdisjoint(self.any_of):
             return np.ones(len(view.rows), dtype=np.bool_)
         return view.cloud.traits.having_any(self.any_of, view.rows)
 

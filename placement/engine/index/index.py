@@ -27,7 +27,7 @@ class Index:
 
     Any number of threads may read an index, as long as nobody updates it. To update one that
     is being read, update its `copy`. Outside the engine, use only `find`, `providers`, `len`,
-    the `with_` methods, `has_promises`, `facts`, `permissions`, the known and aggregate names, and
+    the `with_` methods, `has_promises`, `facts`, `room_traits`, the known and aggregate names, and
     the three methods that copy and update.
     """
 
@@ -35,7 +35,7 @@ class Index:
         self.known_classes: Collection[str] = frozenset()
         self.known_traits: Collection[str] = frozenset()
         self.aggregate_names = AggregateNames()
-        self.permissions: frozenset[str] = frozenset()
+        self.room_traits: frozenset[str] = frozenset()
         """The traits of named room. Requiring one rules out no provider."""
         self.preferred: Mask | None = None
         """By tree, those that a search offers first."""

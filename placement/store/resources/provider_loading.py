@@ -29,7 +29,7 @@ class Names(NamedTuple):
     classes: Mapping[int, str]
     traits: Mapping[int, str]
     aggregates: AggregateNames = AggregateNames()
-    permissions: frozenset[str] = frozenset()
+    room_traits: frozenset[str] = frozenset()
 
 
 def _joined(column: Column[Any]) -> Label[str]:
