@@ -12,8 +12,7 @@ from placement.engine.arrays import Floats, Mask, Numbers
 from placement.engine.filter.query import CompiledQuery
 from placement.engine.place.demand import Demand, Variant
 from placement.engine.place.offers import Offer, Offers
-from placement.engine.place.strategies import SCORERS
-from placement.engine.place.strategies.base import ProviderOrder, Scorer
+from placement.engine.place.strategies import SCORERS, ProviderOrder, Scorer
 from placement.engine.rules.groups import AffinityGroup, Openings
 from placement.engine.rules.rule import Weight
 from placement.engine.scenario import PLENTY, Scenario

@@ -1,19 +1,21 @@
-"""`least_waste`: the host, and its providers, that cost the likely requests the least room."""
+"""Strategies, which score hosts. To add one, write a `Scorer` and list it in `SCORERS`."""
 
 import functools
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Iterable, Mapping
+from enum import Enum, auto
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
 from placement.engine.arrays import Floats, Mask, Numbers
 from placement.engine.filter.query import CompiledQuery
-from placement.engine.place.strategies.base import ProviderOrder
-from placement.engine.place.strategies.spread import Pack
 from placement.engine.place.waste.grid import Grid, of_usual_width
 from placement.engine.place.waste.losses import Losses
 from placement.engine.scenario import Scenario
+from placement.model.claim import Strategy
 from placement.model.limits import Budget
+
+_WORST = 2.0
 
 # One ranking tells apart so many hosts, and weighs so many that differ. The second figure of each
 # line bounds the work, and so lowers the first where hosts are large or requests varied.
@@ -31,6 +33,79 @@ _NEAR_TIE = 0.02
 _BUDGET_KEPT = 0.75
 _GREATEST_LOSS = 1000
 _PROVIDERS_PER_STEP = 8
+
+
+class ProviderOrder(Enum):
+    """Which of a host's providers a claim takes, where several would do."""
+
+    RANDOM = auto()
+    FIRST = auto()
+    SCORED = auto()
+
+
+class Scorer(Protocol):
+    """A strategy, for one request in one scenario. It sees what is taken there later."""
+
+    provider_order: ClassVar[ProviderOrder]
+
+    def __init__(
+        self, cloud: Scenario, amounts: Mapping[str, int], compiled: CompiledQuery, budget: Budget
+    ) -> None: ...
+
+    def scores(self, trees: Numbers) -> Floats:
+        """Between -2 and 2; the lowest is the best. Only taking from a host may change its own."""
+
+    def provider_scores(self, rows: Numbers) -> Floats:
+        """The lowest is the best of its host. Ask after `scores` of that host."""
+
+
+class Spread:
+    """A host's fullness is its share in use, averaged over the request's classes that it has."""
+
+    provider_order: ClassVar[ProviderOrder] = ProviderOrder.RANDOM
+    _sign: ClassVar[int] = 1
+
+    def __init__(
+        self, cloud: Scenario, amounts: Mapping[str, int], compiled: CompiledQuery, budget: Budget
+    ) -> None:
+        self._cloud, self._classes = cloud, list(amounts)
+
+    def scores(self, trees: Numbers) -> Floats:
+        by_class = map(self._cloud.sums, self._classes)
+        if len(trees) == 1:  # As after each member. Plain numbers are five times as quick.
+            tree = trees.item()
+            figures = ((s.capacity.item(tree), s.free.item(tree)) for s in by_class)
+            return np.array([self._fullness(0.0, figures)])
+        columns = ((s.capacity[trees], s.free[trees]) for s in by_class)
+        return self._fullness(np.zeros(len(trees)), columns)
+
+    def provider_scores(self, rows: Numbers) -> Floats:
+        by_class = map(self._cloud.inventory, self._classes)
+        figures = ((c.capacity.take(rows), c.used.take(rows)) for c in by_class)
+        return self._fullness(
+            np.zeros(len(rows)), ((total, total - used) for total, used in figures)
+        )
+
+    def _fullness(self, zero: Any, by_class: Iterable[tuple[Any, Any]]) -> Floats:
+        """From capacity and what is free, as columns or as single numbers."""
+        shares = counted = zero
+        for capacity, free in by_class:
+            shares = shares + (capacity - free) / _at_least_one(capacity)
+            counted = counted + (capacity > 0)
+        mean = self._sign * shares / _at_least_one(counted)
+        fullness: Floats = mean * (counted > 0) + _WORST * (counted == 0)
+        return fullness
+
+
+def _at_least_one(number: Any) -> Any:
+    return np.maximum(number, 1) if isinstance(number, np.ndarray) else max(number, 1)
+
+
+class Pack(Spread):
+    """It keeps to the first providers of a host, so that the others stay whole."""
+
+    provider_order = ProviderOrder.FIRST
+    _sign = -1
 
 
 class LeastWaste:
@@ -132,3 +207,10 @@ def _shortlist(emptiness: Floats, most: int) -> Numbers:
     order = emptiness.argpartition(half)
     spread = np.linspace(half, len(order) - 1, most - half).astype(np.int64)
     return np.concatenate([order[:half], order.take(spread)])
+
+
+SCORERS: dict[Strategy, type[Scorer]] = {
+    Strategy.SPREAD: Spread,
+    Strategy.PACK: Pack,
+    Strategy.LEAST_WASTE: LeastWaste,
+}
