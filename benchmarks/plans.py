@@ -16,7 +16,7 @@ from placement.model.aggregates import ZONE, Aggregate
 from placement.model.rules import Affinity, ConsumerGroup, QuerySource, Rules, held_by_class
 from placement.store.db.connections import DatabaseSettings
 from placement.store.db.database import Database
-from placement.store.resources import aggregate_names
+from placement.store.resources import aggregates
 from placement.store.usage import rules
 
 SEARCH = "/allocation_candidates?resources=VCPU:2,MEMORY_MB:4096,DISK_GB:40&limit=10"
@@ -51,7 +51,7 @@ def load(engine, world):
     named = racked(world)
     url = harness.quick_database(engine, world)
     database = Database(DatabaseSettings(url))
-    database.write(aggregate_names.put, named)
+    database.write(aggregates.put_names, named)
     database.write(rules.save, rules_of(world), {})
     database.disconnect()
     return url

@@ -18,7 +18,7 @@ from placement.model.rules import Affinity, ConsumerGroup, QuerySource, Rules
 from placement.store import facts, flavors
 from placement.store.db.transaction import Transaction
 from placement.store.history.writing import Author, current_author
-from placement.store.resources import aggregate_names, aggregates, inventories, traits, trees
+from placement.store.resources import aggregates, inventories, traits, trees
 from placement.store.resources.vocabulary import TRAITS
 from placement.store.usage import allocations, rules
 
@@ -104,7 +104,7 @@ class _Builder:
         allocations.replace(self._tx, self._instances)
         rules.save(self._tx, self._rules, {})
         named = [Aggregate(_uuid(n), n, _KINDS[n.split("-")[0]]) for n in sorted(self._aggregates)]
-        aggregate_names.put(self._tx, named)
+        aggregates.put_names(self._tx, named)
         facts.update(self._tx, self._facts, ends_sync=True)
         for name, query in _SAVED_FLAVORS.items():
             flavors.put(self._tx, flavors.SavedFlavor(name, {"query": query}, "given"))

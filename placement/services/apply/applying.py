@@ -18,15 +18,7 @@ from placement.services.apply.surveying import Consequences, Survey
 from placement.store.claims import reshaping
 from placement.store.db.database import Database
 from placement.store.db.transaction import LostRace, Transaction
-from placement.store.resources import (
-    aggregate_names,
-    aggregates,
-    inventories,
-    providers,
-    reshaper,
-    traits,
-    trees,
-)
+from placement.store.resources import aggregates, inventories, providers, reshaper, traits, trees
 from placement.store.resources.vocabulary import CLASSES, TRAITS
 from placement.store.usage import consumers
 from placement.text.mistakes import Mistakes
@@ -123,13 +115,13 @@ class _Write:
 
     def _name_aggregates(self, tx: Transaction) -> None:
         naming = self._survey.naming
-        if naming.uses_names and not naming.still_holds(aggregate_names.read(tx)):
+        if naming.uses_names and not naming.still_holds(aggregates.names(tx)):
             raise _Outdated
         if naming.changed:
             try:
-                aggregate_names.put(tx, naming.changed)
+                aggregates.put_names(tx, naming.changed)
             except Conflict:
-                if naming.still_holds(aggregate_names.read(tx)):
+                if naming.still_holds(aggregates.names(tx)):
                     raise
                 raise _Outdated from None
 

@@ -17,7 +17,7 @@ from placement.store import tables as t
 from placement.store.claims import names as room_names
 from placement.store.db.sql import Among, Joined
 from placement.store.db.transaction import Transaction
-from placement.store.resources import aggregate_names, providers
+from placement.store.resources import aggregates, providers
 from placement.store.resources.vocabulary import CLASSES, TRAITS
 
 PAGE = 5000
@@ -65,7 +65,7 @@ _Rows = tuple[Sequence[Any], Sequence[Any]]
 
 def names(tx: Transaction) -> Names:
     classes, traits = ({e.id: e.name for e in kind.all(tx)} for kind in (CLASSES, TRAITS))
-    return Names(classes, traits, aggregate_names.read(tx), room_names.traits(tx))
+    return Names(classes, traits, aggregates.names(tx), room_names.traits(tx))
 
 
 def some(tx: Transaction, uuids: Collection[str], known: Names) -> list[ProviderState]:

@@ -25,7 +25,7 @@ from placement.nova.filters import Filters, device_name
 from placement.nova.flavor import Flavor
 from placement.nova.translation import translate
 from placement.store import flavors
-from placement.store.resources import aggregate_names
+from placement.store.resources import aggregates
 
 
 class RequestFields(Schema):
@@ -169,7 +169,7 @@ def with_uuids(text: str) -> str:
         AggregateNames().resolve_query(pairs)
     except Invalid:
         # Most queries have no name in them, and are spared this read.
-        return joined(service().database.read(aggregate_names.read).resolve_query(pairs))
+        return joined(service().database.read(aggregates.names).resolve_query(pairs))
     return text if pairs == split_query(text) else joined(pairs)
 
 

@@ -17,7 +17,7 @@ from placement.api.rules import ext_reading, ext_writing
 from placement.errors import quoted
 from placement.model.aggregates import Aggregate, name_flaw
 from placement.model.names import LONGEST_NAME
-from placement.store.resources import aggregate_names
+from placement.store.resources import aggregates
 
 routes = Routes()
 
@@ -113,7 +113,7 @@ def name_aggregate(aggregate: str) -> Response:
     """
     body = parse_body()
     write = service().database.write
-    named = write(aggregate_names.rename, aggregate, body["name"], body.get("kind"))
+    named = write(aggregates.rename, aggregate, body["name"], body.get("kind"))
     return replies.shown(named)
 
 
@@ -126,7 +126,7 @@ def name_aggregate(aggregate: str) -> Response:
 )
 def forget_aggregate_name(aggregate: str) -> Response:
     """Forget an aggregate's name and kind. Its members stay in it."""
-    service().database.write(aggregate_names.forget, aggregate)
+    service().database.write(aggregates.forget_name, aggregate)
     return replies.empty()
 
 
