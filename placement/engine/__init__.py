@@ -20,10 +20,15 @@ from placement.engine.plans.make_room import plan_room
 from placement.engine.plans.rebalance import plan_rebalance
 from placement.engine.plans.survival import plan_survival
 from placement.engine.promises.queue import QueuePlanner, QueueTurn
-from placement.engine.promises.reports import closed_among, promised_away, without_promises
-from placement.engine.promises.timeline import Timeline, with_every_promise
+from placement.engine.promises.timeline import (
+    Timeline,
+    promised_away,
+    with_every_promise,
+    without_promises,
+)
 from placement.engine.reports.audit import (
     against_rules,
+    closed_among,
     closed_to_all,
     find_violations,
     on_closed_hosts,

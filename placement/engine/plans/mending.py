@@ -11,8 +11,12 @@ from placement.engine.index.hosts import trees_called
 from placement.engine.plans.cells import Cell, by_cell
 from placement.engine.plans.planner import Planner, Unit
 from placement.engine.plans.search import make_way
-from placement.engine.promises.reports import closed_among
-from placement.engine.reports.audit import against_rules, closed_to_all, on_closed_hosts
+from placement.engine.reports.audit import (
+    against_rules,
+    closed_among,
+    closed_to_all,
+    on_closed_hosts,
+)
 from placement.engine.reports.inventories import Inventories
 from placement.engine.rules.groups import affinity_of, out_of_place
 from placement.model.audit import FindingKind, Violation

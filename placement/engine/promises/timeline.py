@@ -1,17 +1,23 @@
 """The cloud over time. Each period is shown as an index, so that any placement can run on it."""
 
 import bisect
+import contextlib
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from placement.engine.arrays import Floats, Mask, Numbers, as_numbers
+from placement.engine.explain.tally import Tally
 from placement.engine.index.calendar import Calendar, Segments
+from placement.engine.index.hosts import is_host
 from placement.engine.index.index import Index
+from placement.engine.scenario import Scenario
+from placement.errors import TooComplex
 from placement.model.claim import Proposal
-from placement.model.limits import Budget
+from placement.model.limits import Budget, Limits
 from placement.model.promises import Outlook, Period, Rank, Span, Stock, instant
+from placement.model.queries.query import Query
 
 _SEGMENTS_PER_STEP = 100
 
@@ -131,3 +137,26 @@ def _columns(
 ) -> tuple[Numbers, Floats, Numbers]:
     rows, times, changes = zip(*events, strict=True)
     return as_numbers(rows), np.maximum(np.array(times, dtype=np.float64), now), as_numbers(changes)
+
+
+def without_promises(index: Index, classes: Iterable[str]) -> Index:
+    table = index.inventory
+    return index.with_loads({n: table.columns(n).used - table.promised(n) for n in classes})
+
+
+def promised_away(index: Index, query: Query, limits: Limits) -> list[list[str]]:
+    """For each host that would fit the query but for promises, the providers within its reach."""
+    if not index.has_promises(query.amounts):
+        return []
+    trees, budget = np.flatnonzero(is_host(index)), Budget(limits.max_search_steps)
+    with contextlib.suppress(TooComplex):
+        now, otherwise = (
+            Tally(Scenario(each), query, trees, budget).fits
+            for each in (index, without_promises(index, query.amounts))
+        )
+        kept_from = trees[otherwise & ~now]
+        reach: list[list[str]] = [[] for _ in kept_from]
+        for owner, row in zip(*index.forest.reach(kept_from), strict=True):
+            reach[owner].append(index.state(row).provider.uuid)
+        return reach
+    return []

@@ -1,7 +1,7 @@
 """The audit's findings that show in the index."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 
@@ -12,7 +12,15 @@ from placement.engine.place import requests
 from placement.engine.place.requests import QueryCheck
 from placement.engine.place.source import Source
 from placement.engine.reports.inventories import Inventories
-from placement.engine.rules import Force, HostFilter, Subject, allowed_by, filters_for
+from placement.engine.rules import (
+    Force,
+    HostFilter,
+    Subject,
+    allowed_by,
+    binding_filters,
+    closed_pools,
+    filters_for,
+)
 from placement.engine.rules.groups import out_of_place
 from placement.engine.scenario import Scenario
 from placement.model.audit import AUDIT_STEPS, FindingKind, Violation
@@ -118,3 +126,12 @@ def closed_to_all(index: Index) -> list[str]:
 def _standing(cloud: Scenario, subject: Subject) -> list[HostFilter]:
     """Those that also bind what is on a host already."""
     return [each for each in filters_for(cloud, subject) if each.force is Force.RULE]
+
+
+def closed_among(index: Index, providers: Collection[str]) -> set[str]:
+    """Those that the rules on hosts now close to any new consumer."""
+    cloud, forest = Scenario(index), index.forest
+    filters = binding_filters(cloud, None)
+    is_open = allowed_by(cloud, filters).take(forest.tree_of, mode="clip") | forest.sharing
+    is_open[closed_pools(filters)] = False
+    return {uuid for uuid in providers if uuid in index.row_of and not is_open[index.row_of[uuid]]}
