@@ -13,11 +13,11 @@ import numpy as np
 from placement.engine.arrays import Floats, Mask, Numbers, as_numbers
 from placement.engine.index.hosts import is_host, selected
 from placement.engine.index.index import Index
-from placement.engine.plans.holdings import Place
+from placement.engine.plans.holdings import UnitPlace
 from placement.engine.plans.layout import Layout
 from placement.engine.plans.planner import Planner
 from placement.engine.plans.reporting import report
-from placement.engine.plans.search import Search
+from placement.engine.plans.search import EjectionSearch
 from placement.engine.plans.survival import Loss, Survivor, Verdict, losses_of
 from placement.model.limits import Budget
 from placement.model.plan import ConsolidationPlan, PlanOptions, Residents
@@ -75,7 +75,7 @@ def plan_consolidation(
 
 class _Emptier:
     def __init__(self, layout: Layout, candidates: Mask) -> None:
-        self.layout, self._search = layout, Search(layout, _MOVE_PRICE)
+        self.layout, self._search = layout, EjectionSearch(layout, _MOVE_PRICE)
         self.reopened = 0
         self._candidates, self._could_receive = candidates, layout.receiving.copy()
         self._own_moves: Numbers = np.zeros(len(candidates), dtype=np.int64)
@@ -215,7 +215,7 @@ class _Emptier:
                 break
         self._start_again(*best)
 
-    def _start_again(self, away: dict[int, Place], closed: Mask) -> None:
+    def _start_again(self, away: dict[int, UnitPlace], closed: Mask) -> None:
         self.layout.restore(away)
         self.layout.closed, self.layout.receiving = closed, self._could_receive & ~closed
 

@@ -16,7 +16,7 @@ LIFTED = -1
 _STEPS_PER_UPDATE = 40
 
 
-class Place(NamedTuple):
+class UnitPlace(NamedTuple):
     host: int
     amounts: Floats | None = None
     """By class, if they are not the unit's size."""
@@ -30,9 +30,9 @@ class Holdings:
     def __init__(self, planner: Planner) -> None:
         self._planner, self._cloud = planner, planner.cloud.fork()
         self._held: dict[str, Allocations] = {}
-        self._noted: dict[str, tuple[Unit, Place | None]] = {}
+        self._noted: dict[str, tuple[Unit, UnitPlace | None]] = {}
 
-    def note(self, unit: Unit, place: Place | None) -> None:
+    def note(self, unit: Unit, place: UnitPlace | None) -> None:
         """With no place, it is at home."""
         self._noted[unit[0].uuid] = unit, place
 
@@ -48,7 +48,7 @@ class Holdings:
         self._noted.clear()
         return cloud
 
-    def _allocations(self, workload: Workload, place: Place | None, number: int) -> Allocations:
+    def _allocations(self, workload: Workload, place: UnitPlace | None, number: int) -> Allocations:
         """A lifted one still has what it holds in pools."""
         if place is None:
             return workload.allocations

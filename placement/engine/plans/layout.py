@@ -12,8 +12,8 @@ import numpy as np
 from placement.engine.arrays import Floats, Mask, Numbers
 from placement.engine.index.hosts import is_host
 from placement.engine.place.offers import Offer, Offers
-from placement.engine.plans.holdings import LIFTED, Holdings, Place
-from placement.engine.plans.planner import Planner, Unit, Wish
+from placement.engine.plans.holdings import LIFTED, Holdings, UnitPlace
+from placement.engine.plans.planner import Planner, ProposedMove, Unit
 from placement.engine.plans.prospects import Prospect, Prospects
 from placement.engine.plans.waves import period_of
 from placement.model.consumer import Allocations
@@ -104,12 +104,12 @@ class Layout:
         self.has_only_units = np.zeros_like(receiving)
         """By tree: all its consumers may move."""
         self.on: dict[int, set[int]] = {}
-        self.away: dict[int, Place] = {}
+        self.away: dict[int, UnitPlace] = {}
         """The units that are not at home."""
         self.moves = 0
         self._leavers: dict[int, set[int]] = {}
         self._of_group: dict[ConsumerGroup, list[int]] = {}
-        self._journal: list[tuple[int, Place]] = []
+        self._journal: list[tuple[int, UnitPlace]] = []
         self.prospects, self._holdings = Prospects(planner, self._pooled), Holdings(planner)
         self._prospect_of: dict[int, Prospect] = {}
 
@@ -236,7 +236,7 @@ class Layout:
     # Changing it.
 
     def lift(self, unit: int) -> None:
-        self._change(unit, Place(LIFTED))
+        self._change(unit, UnitPlace(LIFTED))
 
     def put(self, unit: int, host: int) -> bool:
         """A lifted unit, on a host that is open to it and whose sums have room.
@@ -254,7 +254,7 @@ class Layout:
 
     def send_home(self, unit: int) -> None:
         """Whether or not there is room."""
-        self._change(unit, Place(self.home.item(unit)))
+        self._change(unit, UnitPlace(self.home.item(unit)))
 
     def mark(self) -> int:
         return len(self._journal)
@@ -263,7 +263,7 @@ class Layout:
         while len(self._journal) > mark:
             self._set(*self._journal.pop())
 
-    def restore(self, away: dict[int, Place]) -> None:
+    def restore(self, away: dict[int, UnitPlace]) -> None:
         """To an earlier copy of `away`."""
         self.undo()
         for unit, place in away.items():
@@ -275,15 +275,15 @@ class Layout:
         `give_up` is told of units whose moves it refused. They have been sent home by then.
         """
         while True:
-            planner, units, wishes = self.planner.fork(), list(self.away), []
+            planner, units, proposed = self.planner.fork(), list(self.away), []
             for unit, (host, _, offers) in self.away.items():
                 given: Sequence[Offer | None] = offers or [None] * len(self.units[unit])
-                wishes.append(
-                    [Wish(w, host, o) for w, o in zip(self.units[unit], given, strict=True)]
+                proposed.append(
+                    [ProposedMove(w, host, o) for w, o in zip(self.units[unit], given, strict=True)]
                 )
             # This must not be cut short, and `is_spent` has kept back what it takes.
             planner.budget = Budget(10 * STEPS_PER_MOVE * (self.moves + 100))
-            refused = [units[number] for number in planner.follow(wishes)]
+            refused = [units[number] for number in planner.follow(proposed)]
             self.budget.spend(planner.budget.steps - planner.budget.left)
             planner.budget = self.budget
             if not refused:
@@ -295,13 +295,13 @@ class Layout:
                 self.send_home(unit)
             give_up(refused)
 
-    def _place_on(self, unit: int, host: int) -> Place | None:
+    def _place_on(self, unit: int, host: int) -> UnitPlace | None:
         workloads = self.units[unit]
         room = self.room_for(unit) if self._guards_scarce or self.has_periods else None
         if room is not None and (room[:, host] < self.size[:, unit]).any():
             return None
         if self._is_flat[host] and (host == self.home[unit] or self._prospect(unit).is_plain):
-            return Place(host)
+            return UnitPlace(host)
         cloud, offers = self._holdings.cloud().fork(), []
         for workload, demand in zip(
             workloads, self.planner.demands(workloads, with_groups=False), strict=True
@@ -316,10 +316,10 @@ class Layout:
                 return None
             cloud.take(growth, period=demand.period)
         if not offers:
-            return Place(host)
+            return UnitPlace(host)
         amounts = np.array(self._amounts_on(host, [offer.allocations for offer in offers]))
         room = self.room_for(unit) if self.has_period[unit] else self.room
-        return Place(host, amounts, offers) if (amounts <= room[:, host]).all() else None
+        return UnitPlace(host, amounts, offers) if (amounts <= room[:, host]).all() else None
 
     def _waits_for_itself(self, host: int) -> bool:
         """A host that cannot take all its arrivals at once waits for its leavers' new hosts."""
@@ -336,16 +336,16 @@ class Layout:
                 waiting += awaited
         return False
 
-    def _change(self, unit: int, place: Place) -> None:
-        self._journal.append((unit, self.away.get(unit) or Place(self.home.item(unit))))
+    def _change(self, unit: int, place: UnitPlace) -> None:
+        self._journal.append((unit, self.away.get(unit) or UnitPlace(self.home.item(unit))))
         self._set(unit, place)
 
-    def _set(self, unit: int, place: Place) -> None:
+    def _set(self, unit: int, place: UnitPlace) -> None:
         self.budget.spend(_STEPS_PER_CHANGE)
         home, count = self.home.item(unit), len(self.units[unit])
         was_away, is_away = unit in self.away, place.host != home
         self._holdings.note(self.units[unit], place if is_away else None)
-        for sign, (host, amounts, _) in (-1, self.away.pop(unit, Place(home))), (1, place):
+        for sign, (host, amounts, _) in (-1, self.away.pop(unit, UnitPlace(home))), (1, place):
             if host != LIFTED:
                 change = sign * (self.size[:, unit] if amounts is None else amounts)
                 if host != home:

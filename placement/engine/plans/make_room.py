@@ -25,7 +25,7 @@ from placement.engine.plans.cells import by_cell
 from placement.engine.plans.clearing import Clearer, Places, Room
 from placement.engine.plans.eviction import ONE_MOVE, Victim, Victims, add_evictions
 from placement.engine.plans.move_program import MoveProgram, identity
-from placement.engine.plans.planner import Planner, Wish
+from placement.engine.plans.planner import Planner, ProposedMove
 from placement.engine.plans.reporting import report, resident
 from placement.engine.rules import HostFilter
 from placement.engine.rules.groups import AffinityGroup, GroupAffinity, affinity_of
@@ -262,12 +262,14 @@ class _RoomMaker:
 
     def _in_order(self, room: Room) -> Room | None:
         """Its first moves were found before its later places were."""
-        units: dict[str, list[Wish]] = {}
+        units: dict[str, list[ProposedMove]] = {}
         for step in room.planner.steps.values():
-            units.setdefault(step.unit, []).append(Wish(step.workload, step.tree, step.offer))
+            units.setdefault(step.unit, []).append(
+                ProposedMove(step.workload, step.tree, step.offer)
+            )
         return self._made(room, list(units.values()))
 
-    def _made(self, room: Room, wishes: list[list[Wish]]) -> Room | None:
+    def _made(self, room: Room, wishes: list[list[ProposedMove]]) -> Room | None:
         """With these moves. They keep out of the room if they can, and must if it is to be held."""
         for is_held in (True,) if self._goal.hold else (True, False):
             planner = self._start.fork()

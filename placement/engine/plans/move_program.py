@@ -9,7 +9,7 @@ import numpy as np
 from placement.engine.place.offers import Offer, Offers
 from placement.engine.place.source import Source
 from placement.engine.plans.cells import Cell, by_cell
-from placement.engine.plans.planner import Planner, Wish
+from placement.engine.plans.planner import Planner, ProposedMove
 from placement.engine.rules.groups import GroupAffinity, affinity_of
 from placement.engine.solver.integer_program import IntegerProgram, Solution
 from placement.model.consumer import Allocations
@@ -24,7 +24,7 @@ Terms = dict[int, float]
 
 
 class _Option(NamedTuple):
-    step: Wish
+    step: ProposedMove
     wave: int
     variable: int
 
@@ -83,8 +83,8 @@ class MoveProgram:
                 self._require_affinity(group, affinity)
         return self.program.maximise(planner.budget.share(STEPS_TO_SOLVE))
 
-    def wishes(self, values: Sequence[int]) -> list[list[Wish]]:
-        units: list[list[Wish]] = []
+    def wishes(self, values: Sequence[int]) -> list[list[ProposedMove]]:
+        units: list[list[ProposedMove]] = []
         for wave in range(self._waves):
             chosen = (o.step for o in self.options if o.wave == wave and values[o.variable])
             wishes = {wish.workload.uuid: wish for wish in chosen}
@@ -92,7 +92,7 @@ class MoveProgram:
                 units.append([wishes[workload.uuid] for workload in unit])
         return units
 
-    def _places(self, workload: Workload) -> Iterator[tuple[Wish, float]]:
+    def _places(self, workload: Workload) -> Iterator[tuple[ProposedMove, float]]:
         """Where it could go if there were room, and how much it dislikes that, from 0 to 1."""
         planner = self._planner
         (demand,) = planner.demands([workload], with_groups=False)
@@ -110,7 +110,7 @@ class MoveProgram:
                     seen.add(key)
                     penalty = 0 if demand.penalty is None else demand.penalty[offer.tree]
                     dislike = (rank + penalty / (penalty + 1)) / len(demand.variants)
-                    yield Wish(workload, offer.tree, offer), dislike
+                    yield ProposedMove(workload, offer.tree, offer), dislike
 
     def _require_room(self, places: Mapping[int, Offer], are_held: bool) -> None:
         changes: dict[Cell, list[tuple[int, int, int]]] = defaultdict(list)

@@ -46,7 +46,7 @@ Unit = Sequence[Workload]
 """Consumers that move together. Most units are one consumer."""
 
 
-class Wish(NamedTuple):
+class ProposedMove(NamedTuple):
     """A move that a plan has worked out, for the planner to check and make."""
 
     workload: Workload
@@ -291,35 +291,37 @@ class Planner:
             self._make([found[each.uuid] for each in unit])
         return []
 
-    def follow(self, wishes: Sequence[Sequence[Wish]]) -> list[int]:
+    def follow(self, proposed: Sequence[Sequence[ProposedMove]]) -> list[int]:
         """Make these moves, a unit at a time. One that is not legal yet waits for the others.
 
         It returns the positions of the units that never become legal.
         """
-        risky = [any(self.is_risky(wish.workload) for wish in unit) for unit in wishes]
-        waiting, before = sorted(range(len(wishes)), key=risky.__getitem__), -1
-        wishes = self._with_sole_offers(wishes)
+        risky = [any(self.is_risky(move.workload) for move in unit) for unit in proposed]
+        waiting, before = sorted(range(len(proposed)), key=risky.__getitem__), -1
+        proposed = self._with_sole_offers(proposed)
         while len(self.steps) > before:
             before = len(self.steps)
-            waiting = [number for number in waiting if not self._grant(wishes[number])]
+            waiting = [number for number in waiting if not self._grant(proposed[number])]
         return waiting
 
-    def _with_sole_offers(self, wishes: Sequence[Sequence[Wish]]) -> list[list[Wish]]:
+    def _with_sole_offers(
+        self, proposed: Sequence[Sequence[ProposedMove]]
+    ) -> list[list[ProposedMove]]:
         """A host of one provider has one offer, whoever came before. So all are asked at once."""
-        asking: dict[int, tuple[Variant, list[Wish]]] = {}
+        asking: dict[int, tuple[Variant, list[ProposedMove]]] = {}
         for wish in itertools.chain(*wishes):
-            if not wish.offer and self.cloud.forest.reach_size.item(wish.tree) == 1:
-                variant = self.sort_of(wish.workload).variants[0]
-                asking.setdefault(id(variant), (variant, []))[1].append(wish)
-        found: dict[str, Wish] = {}
+            if not move.offer and self.cloud.forest.reach_size.item(move.tree) == 1:
+                variant = self.sort_of(move.workload).variants[0]
+                asking.setdefault(id(variant), (variant, []))[1].append(move)
+        found: dict[str, ProposedMove] = {}
         for variant, some in asking.values():
-            trees = [distinct(as_numbers(wish.tree for wish in some))]
+            trees = [distinct(as_numbers(move.tree for move in some))]
             offers = {o.tree: o for o in Offers(self.cloud, variant, self.budget).one_each(trees)}
             found |= {w.workload.uuid: w._replace(offer=offers.get(w.tree)) for w in some}
-        return [[found.get(wish.workload.uuid, wish) for wish in unit] for unit in wishes]
+        return [[found.get(move.workload.uuid, move) for move in unit] for unit in proposed]
 
-    def _grant(self, unit: Sequence[Wish]) -> bool:
-        workloads, steps = [wish.workload for wish in unit], []
+    def _grant(self, unit: Sequence[ProposedMove]) -> bool:
+        workloads, steps = [move.workload for move in unit], []
         if not self.may_move(workloads):
             return False
         placer = self.placer() if len(unit) > 1 else None

@@ -13,12 +13,12 @@ import numpy as np
 from placement.engine.arrays import Floats, Mask, as_numbers
 from placement.engine.index.hosts import is_host, selected
 from placement.engine.index.index import Index
-from placement.engine.plans.holdings import Place
+from placement.engine.plans.holdings import UnitPlace
 from placement.engine.plans.layout import STEPS_PER_MOVE, Layout
 from placement.engine.plans.mending import mend
 from placement.engine.plans.planner import Planner
 from placement.engine.plans.reporting import report, why_stranded
-from placement.engine.plans.search import Search
+from placement.engine.plans.search import EjectionSearch
 from placement.model.limits import Budget, Limits
 from placement.model.plan import FixedHost, PlanOptions, RebalancePlan, Residents
 from placement.model.selection import Selection
@@ -92,12 +92,12 @@ def _fullness(layout: Layout) -> Floats:
 class _Draft(NamedTuple):
     level: float
     moves: int
-    away: dict[int, Place]
+    away: dict[int, UnitPlace]
 
 
 class _Balancer:
     def __init__(self, layout: Layout, hosts: Mask) -> None:
-        self._layout, self._search = layout, Search(layout, _MOVE_PRICE)
+        self._layout, self._search = layout, EjectionSearch(layout, _MOVE_PRICE)
         self.hosts = hosts.copy()
         """Those that it evens out. It leaves out the fullest, if no move could lower them."""
         self.is_limited = False

@@ -29,7 +29,7 @@ _OUT_OF_ZONE = {
 }
 
 
-class Report(TypedDict):
+class PlanFields(TypedDict):
     """The fields that every `Plan` has from its planner."""
 
     moves: Sequence[Move]
@@ -38,10 +38,10 @@ class Report(TypedDict):
     synced_at: float | None
 
 
-def report(planner: Planner, unknown: Sequence[str] = ()) -> Report:
+def report(planner: Planner, unknown: Sequence[str] = ()) -> PlanFields:
     """`unknown` is what the plan's goal rests on, besides its moves."""
     moves = moves_of(planner)
-    return Report(
+    return PlanFields(
         moves=moves,
         usage=sorted(_usage(planner), key=lambda host: host.name or ""),
         unknown=sorted({*unknown, *(each for move in moves for each in move.unknown)}),
@@ -141,14 +141,17 @@ def why_stranded(
         sort = planner.sort_of(workload), demand.avoided, demand.period
         key: Hashable = workload.uuid if group else sort
         if key not in reasons and len(reasons) < _MOST_EXPLAINED:
-            reasons[key] = no_fit(planner.placer(), demand, limits), _fits_afar(planner, demand)
+            reasons[key] = (
+                no_fit(planner.placer(), demand, limits),
+                _fits_outside_zone(planner, demand),
+            )
         if key in reasons:
-            why, fits_afar = reasons[key]
+            why, fits_outside_zone = reasons[key]
             asked = why.request._replace(text=for_enabled_hosts(why.request.text))
             why = why._replace(request=asked)
             if group and group.affinity.together and most and group_sizes[group] > most:
                 why = why._replace(ruled_out_by=(*why.ruled_out_by, _WAVE_TOO_SMALL))
-            remedy = _OUT_OF_ZONE[workload.mobility.zone_pinned] if fits_afar else ""
+            remedy = _OUT_OF_ZONE[workload.mobility.zone_pinned] if fits_outside_zone else ""
             stranded = replace(stranded, why=why, remedy=remedy)
         yield stranded
 
@@ -165,7 +168,7 @@ def _losses(lossy: Planner, workload: Workload, demand: Demand) -> Losses | None
     return _move(lossy, workload, offers[0], 1, breaks_group).loses
 
 
-def _fits_afar(planner: Planner, demand: Demand) -> bool:
+def _fits_outside_zone(planner: Planner, demand: Demand) -> bool:
     """Whether only its zone holds it."""
     others = tuple(each for each in demand.filters if each.name != ITS_ZONE)
     return len(others) < len(demand.filters) and bool(

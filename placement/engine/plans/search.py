@@ -32,7 +32,7 @@ _MOST_STEPS_EACH = 2000
 _EJECTIONS_TO_MAKE_WAY, _MOVES_TO_MAKE_WAY = 100, 8
 
 
-class Search:
+class EjectionSearch:
     def __init__(self, layout: Layout, move_price: float) -> None:
         """`move_price` is what one more move costs, in volumes of an average unit."""
         self.layout, self._move_price = layout, move_price
@@ -277,7 +277,7 @@ def make_way(planner: Planner, movers: Sequence[Workload]) -> Planner | None:
     layout, uuids = Layout(planner, planner.destinations), {each.uuid for each in movers}
     layout.read({planner.residents.source(each).hosts[0] for each in movers})
     layout.barred = {n for n, unit in enumerate(layout.units) if any(w.uuid in uuids for w in unit)}
-    search = Search(layout, move_price=3)
+    search = EjectionSearch(layout, move_price=3)
     most = min(planner.moves_left, len(movers) + _MOVES_TO_MAKE_WAY)
     if not (layout.barred and search.settle(sorted(layout.barred), _EJECTIONS_TO_MAKE_WAY, most)):
         return None
