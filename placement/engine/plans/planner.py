@@ -309,7 +309,7 @@ class Planner:
     ) -> list[list[ProposedMove]]:
         """A host of one provider has one offer, whoever came before. So all are asked at once."""
         asking: dict[int, tuple[Variant, list[ProposedMove]]] = {}
-        for wish in itertools.chain(*wishes):
+        for move in itertools.chain(*proposed):
             if not move.offer and self.cloud.forest.reach_size.item(move.tree) == 1:
                 variant = self.sort_of(move.workload).variants[0]
                 asking.setdefault(id(variant), (variant, []))[1].append(move)

@@ -132,12 +132,14 @@ def save(
 
     inserts, queries, others = [], [], []
     for uuid, rules in new.items():
-        set_at, digest = asked_at[uuid] if asked_at else tx.now, digests.get(query or "")
-        query = None if digest else query, digest, source.value
+        set_at, digest = asked_at[uuid] if asked_at else tx.now, digests.get(rules.query or "")
+        query = None if digest else rules.query, digest, rules.source.value
         if uuid not in old:
-            inserts.append((uuid, uuid, *query, set_at if query else None, *others_of[id(rules)]))
+            inserts.append(
+                (uuid, uuid, *query, set_at if rules.query else None, *others_of[id(rules)])
+            )
             continue
-        if (query, source) != (old[uuid].query, old[uuid].source):
+        if (rules.query, rules.source) != (old[uuid].query, old[uuid].source):
             queries.append((uuid, *query, set_at))
         if others_of[id(rules)] != others_of[id(old[uuid])]:
             others.append((uuid, *others_of[id(rules)]))
@@ -184,9 +186,9 @@ def _fingerprint(holder: Consumer | ConsumerWrite) -> bytes:
 
 
 def _other_fields(rules: Rules) -> tuple[str | None, int, int, str]:
-    labels = orjson.dumps(labels, option=orjson.OPT_SORT_KEYS).decode()
-    group = _group_digest(group) if group else None
-    return group, int(pinned), priority, labels
+    labels = orjson.dumps(rules.labels, option=orjson.OPT_SORT_KEYS).decode()
+    group = _group_digest(rules.group) if rules.group else None
+    return group, int(rules.pinned), rules.priority, labels
 
 
 def _find_groups(tx: Transaction, digests: Collection[str]) -> dict[str, ConsumerGroup]:
