@@ -16,7 +16,7 @@ from placement.api.fields import Integer, Schema, Show, Text, Uuid
 from placement.api.parsing import query_pairs
 from placement.engine import Index
 from placement.errors import Invalid, PlacementError, bad_query, quoted
-from placement.model.areas import Zones, may_name_a_zone
+from placement.model.aggregates import Zones, may_name_a_zone
 from placement.model.limits import ShortPage
 from placement.model.provider import Provider
 from placement.model.queries.shorthand import request_ids_in

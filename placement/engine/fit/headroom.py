@@ -22,7 +22,7 @@ from placement.engine.reports.inventories import Groups
 from placement.engine.rules import HostFilter, allowed_by, binding_filters, closed_pools
 from placement.engine.scenario import Scenario
 from placement.errors import Invalid, TooComplex
-from placement.model.areas import Area
+from placement.model.aggregates import Area
 from placement.model.limits import Budget, Limits
 from placement.model.queries.query import Query
 from placement.model.reports import Headroom

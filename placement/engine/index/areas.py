@@ -10,8 +10,7 @@ from placement.engine.arrays import Mask, Numbers, as_numbers
 from placement.engine.index.forest import Forest
 from placement.engine.index.hosts import hosts_in, is_host
 from placement.engine.index.index import Index
-from placement.model.aggregates import ZONE
-from placement.model.areas import Area, areas_of_kind, expect_areas
+from placement.model.aggregates import ZONE, Area, areas_of_kind, expect_areas
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from placement.engine.index.areas import hosts_sharing, numbered_by
 from placement.engine.rules.rule import HostFilter, Subject
 from placement.engine.scenario import Scenario
-from placement.model.areas import CELL
+from placement.model.aggregates import CELL
 
 
 def same_cell(cloud: Scenario, subject: Subject) -> Iterator[HostFilter]:

@@ -11,8 +11,7 @@ from placement.engine.index.areas import areas_by_aggregate
 from placement.engine.index.hosts import aggregates_of
 from placement.engine.index.index import Index
 from placement.engine.scenario import Scenario
-from placement.model.aggregates import ZONE
-from placement.model.areas import CELL, Area
+from placement.model.aggregates import CELL, ZONE, Area
 from placement.model.explanation import Code, Reason
 from placement.model.facts import NO_NEEDS, Needs
 from placement.model.queries.query import Query

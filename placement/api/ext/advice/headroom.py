@@ -16,7 +16,7 @@ from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.errors import Invalid
-from placement.model.areas import Area, expect_areas
+from placement.model.aggregates import Area, expect_areas
 from placement.model.names import LONGEST_NAME
 from placement.model.reports import Headroom
 from placement.nova.filters import Filters

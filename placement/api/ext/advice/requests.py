@@ -11,8 +11,7 @@ from placement.api.ext.common import current_zones
 from placement.api.fields import Boolean, OneOf, Schema, Text
 from placement.api.rules import EXT_READ
 from placement.errors import Invalid, listed
-from placement.model.aggregates import AggregateNames
-from placement.model.areas import may_name_a_zone
+from placement.model.aggregates import AggregateNames, may_name_a_zone
 from placement.model.names import LONGEST_NAME, Role
 from placement.model.queries import shorthand
 from placement.model.queries.parameters import Pairs, split_query

@@ -16,20 +16,10 @@ from placement.api.ext.advice.requests import (
 )
 from placement.api.ext.common import current_zones
 from placement.api.ext.usage import rule_fields
-from placement.api.fields import (
-    Array,
-    Boolean,
-    Integer,
-    Map,
-    Number,
-    Object,
-    Schema,
-    Text,
-    Uuid,
-)
+from placement.api.fields import Array, Boolean, Integer, Map, Number, Object, Schema, Text, Uuid
 from placement.api.fields.base import fail
 from placement.errors import Invalid, quoted
-from placement.model.areas import NO_ZONES
+from placement.model.aggregates import NO_ZONES
 from placement.model.claim import (
     EARLIEST,
     LONGEST_TTL,

@@ -22,8 +22,8 @@ from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.errors import Invalid
+from placement.model.aggregates import Zones, areas_of_kind, expect_areas
 from placement.model.apply_file import ApplyFile
-from placement.model.areas import Zones, areas_of_kind, expect_areas
 from placement.model.claim import Request
 from placement.model.consumer import Allocations
 from placement.model.declaration import MOST_ADDITIONS, Declaration

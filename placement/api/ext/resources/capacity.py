@@ -14,8 +14,7 @@ from placement.api.parsing import parse_query
 from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading
-from placement.model.aggregates import ZONE
-from placement.model.areas import Zones, areas_of_kind, expect_areas
+from placement.model.aggregates import ZONE, Zones, areas_of_kind, expect_areas
 from placement.model.reports import CapacityReport
 from placement.model.selection import Selection
 

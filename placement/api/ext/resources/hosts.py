@@ -16,8 +16,7 @@ from placement.api.routes import Routes
 from placement.api.rules import ext_reading
 from placement.api.standard.inventories import ShownInventory
 from placement.errors import NotFound
-from placement.model.aggregates import AggregateNames
-from placement.model.areas import expect_areas
+from placement.model.aggregates import AggregateNames, expect_areas
 from placement.model.inventory import Inventory
 from placement.model.provider import ProviderState
 from placement.model.reports import (

@@ -5,7 +5,7 @@ from typing import Any
 
 from placement.api.fields import Array, Boolean, Integer, Map, Object, OneOf, Schema, Text, Uuid
 from placement.errors import Invalid
-from placement.model.areas import Zones
+from placement.model.aggregates import Zones
 from placement.model.names import LONGEST_NAME
 from placement.model.rules import MOST_LABELS, NO_RULES, Affinity, ConsumerGroup, QuerySource, Rules
 

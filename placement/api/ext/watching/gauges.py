@@ -10,8 +10,7 @@ from placement import engine
 from placement.api.call import service
 from placement.api.ext.advice.headroom import usable_requests
 from placement.errors import Unavailable
-from placement.model.aggregates import ZONE
-from placement.model.areas import areas_of_kind
+from placement.model.aggregates import ZONE, areas_of_kind
 from placement.model.audit import AuditRequest, FindingKind
 from placement.model.provider import ProviderState
 from placement.model.reports import Capacity
