@@ -1,4 +1,4 @@
-"""What all `/ext` routes do alike: paging, times, and naming providers."""
+"""What all `/ext` routes do alike: paging, times, and naming or selecting providers."""
 
 import contextlib
 import math
@@ -12,7 +12,7 @@ from werkzeug.wsgi import get_path_info
 
 from placement.api import replies
 from placement.api.call import environ, service
-from placement.api.fields import Integer, Schema, Show, Text, Uuid
+from placement.api.fields import Array, Integer, Object, Schema, Show, Text, Uuid
 from placement.api.parsing import query_pairs
 from placement.engine import Index
 from placement.errors import Invalid, PlacementError, bad_query, quoted
@@ -20,12 +20,15 @@ from placement.model.aggregates import Zones, may_name_a_zone
 from placement.model.limits import ShortPage
 from placement.model.provider import Provider
 from placement.model.queries.shorthand import request_ids_in
-from placement.model.selection import Selection
+from placement.model.selection import MOST_SELECTED, Selection
 from placement.text.units import shown_time
 
 T = TypeVar("T")
 
 DEFAULT_PAGE, LONGEST_PAGE = 100, 1000
+
+_MOST_CONDITIONS, _LONGEST_CONDITION = 100, 10_000
+_LONGEST_PATTERN = 255
 
 
 class QueryInteger(Integer):
@@ -165,3 +168,41 @@ def provider_called(uuid_or_name: str | None) -> Provider | None:
         return None
     with service().mirror.current() as index:
         return named_provider(index, uuid_or_name)
+
+
+class HostSelection(Schema):
+    hosts = Array(
+        Text(1, _LONGEST_PATTERN),
+        1,
+        MOST_SELECTED,
+        doc="Names, UUIDs or patterns such as `r03-*`. A host must match one of them.",
+    )
+    member_of = Array(
+        Text(1, _LONGEST_CONDITION),
+        0,
+        _MOST_CONDITIONS,
+        doc="Aggregates or zones: `rack3`, `!rack3` or `in:rack3,rack4`. All must hold.",
+    )
+    traits = Array(
+        Text(1, _LONGEST_CONDITION),
+        0,
+        _MOST_CONDITIONS,
+        doc="`CUSTOM_A`, `!CUSTOM_A` or `in:CUSTOM_A,CUSTOM_B`. All must hold.",
+    )
+
+
+class SelectionField(Object):
+    """Loads a `Selection`."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(HostSelection, **options)
+
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> Selection:
+        given = super()._deserialize(value, attr, data, **options)
+        if not any(given.values()):
+            # A script whose list came out empty must not drain or disable the whole cloud.
+            raise ValidationError(
+                "a selection needs hosts, member_of or traits; for every host, give hosts ['*']"
+            )
+        selection = Selection(**{key: tuple(values) for key, values in given.items()})
+        return selection._replace(member_of=without_zones(selection.member_of))

@@ -1,6 +1,6 @@
 """The gauges that an operator's alerts are written on."""
 
-from placement.api.ext.watching import gauges
+from placement.api.ext.watching import monitoring
 from tests.support.headroom import DISABLED, named, save
 from tests.support.metrics import scrape
 
@@ -68,7 +68,7 @@ def test_past_the_limit_zones_and_quotas_are_kept_and_the_rest_is_counted(
     sqlite_cloud, monkeypatch
 ):
     cloud = sqlite_cloud
-    monkeypatch.setattr(gauges, "MOST_SERIES", 2)
+    monkeypatch.setattr(monitoring, "MOST_SERIES", 2)
     groups = [*named(cloud, "rack", "r1", "r2"), *named(cloud, "zone", "z")]
     host = cloud.add_host(VCPU=32, aggregates=groups)
     for project, amount in (("small", 1), ("medium", 2), ("large", 3)):

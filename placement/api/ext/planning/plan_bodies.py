@@ -14,19 +14,8 @@ from placement.api.ext.advice.explanations import (
     unknown_field,
 )
 from placement.api.ext.claiming.claim_replies import Losses, allocations_field, shown_allocations
-from placement.api.ext.common import ProviderName, Time
-from placement.api.ext.resources.selections import SelectionField
-from placement.api.fields import (
-    Array,
-    Boolean,
-    Integer,
-    Map,
-    Object,
-    Schema,
-    Text,
-    Uuid,
-    extended,
-)
+from placement.api.ext.common import ProviderName, SelectionField, Time
+from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid, extended
 from placement.api.replies import Response
 from placement.errors import listed
 from placement.model import plan

@@ -11,7 +11,7 @@ from placement.api.call import service
 from placement.api.ext import common
 from placement.api.ext.advice.explanations import Dated, Hint, Marked, sync_age
 from placement.api.ext.advice.requests import ProjectField, RequestFields, asked_request
-from placement.api.ext.common import ProviderName
+from placement.api.ext.common import ProviderName, SelectionField
 from placement.api.ext.planning.plan_bodies import (
     PlannedMove,
     PlannedPlace,
@@ -23,7 +23,6 @@ from placement.api.ext.planning.plan_bodies import (
     plan_reply,
 )
 from placement.api.ext.resources.aggregates import AggregateName
-from placement.api.ext.resources.selections import SelectionField
 from placement.api.ext.usage import rule_fields
 from placement.api.fields import Array, Boolean, Integer, Map, Number, Object, Schema, Text, Uuid
 from placement.api.parsing import collector_paused, parse_body, parse_query

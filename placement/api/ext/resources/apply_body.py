@@ -9,8 +9,8 @@ from typing import Any
 
 from marshmallow import ValidationError
 
+from placement.api.ext.common import SelectionField
 from placement.api.ext.resources.aggregates import kind_field, name_field
-from placement.api.ext.resources.selections import SelectionField
 from placement.api.fields import (
     MISSING_KEY,
     Array,
