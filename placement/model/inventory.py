@@ -1,6 +1,7 @@
 """An inventory, and the rules for what it may be and what may be taken from it."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 MAX_AMOUNT = 2**31 - 1
 MAX_RATIO = 3.40282e38
@@ -61,3 +62,9 @@ class Inventory(NamedTuple):
     def allows_usage(self, before: int, after: int) -> bool:
         """Usage above capacity may stay level or shrink, or the host could never be drained."""
         return after <= before or after <= self.capacity
+
+
+def unusual_fields(shown: Mapping[str, Any]) -> dict[str, Any]:
+    """Of an inventory as the API shows it: the total, and what is not at its default."""
+    usual = Inventory._field_defaults
+    return {key: shown[key] for key in Inventory._fields if shown[key] != usual.get(key)}

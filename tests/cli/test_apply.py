@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from placement.cli.applying import sources
+from placement.cli import files
 from placement.cli.commands import apply as apply_command
 from tests.support import reading
 from tests.support.applying import apply, uuid_of
@@ -123,7 +123,7 @@ def test_the_magic_example_reports_through_failures_and_an_outage(
 )
 def test_a_failed_report_removes_nothing(cloud, placement, monkeypatch, script, cause) -> None:
     host = cloud.add_host("cn1")
-    monkeypatch.setattr(sources, "MOST_BYTES", 2**20)
+    monkeypatch.setattr(files, "MOST_BYTES", 2**20)
     timeout = 0.1 if cause == "--timeout" else 60
 
     assert cause in placement("apply", "--exec", script, "--timeout", timeout, status=2).stderr

@@ -5,22 +5,23 @@ import json
 import signal
 import sys
 import time
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 
 import click
 
-from placement.cli import display
-from placement.cli.applying import apply_diff, sources
+from placement.cli import display, files
 from placement.cli.display import Failure
 from placement.cli.options.connection import with_client
 from placement.cli.options.quantities import period
-from placement.client import Client, Error, Refusal
+from placement.client import Client, Error, Json, Refusal
+from placement.model.aggregates import ZONE, is_misspelt_zone
+from placement.model.inventory import unusual_fields
 from placement.text.spelling import printable
 
-Reply = Mapping[str, Any]
-
 _COLOURS = {"+": "green", "-": "red", "~": "yellow", ">": "cyan"}
+
+_SIGNS = {"create": "+", "update": "~", "delete": "-"}
 
 
 class _DoesNotFit(Failure):
@@ -76,10 +77,10 @@ def command(
     """
     if file is not None and script is None:
         source = "standard input" if file == "-" else file
-        read = functools.partial(sources.from_file, file, source)
+        read = functools.partial(files.from_file, file, source)
     elif script is not None and file is None:
         source = "the command's output"
-        read = functools.partial(sources.from_command, script, source, timeout)
+        read = functools.partial(files.from_command, script, source, timeout)
     else:
         raise click.UsageError("Give either FILE or --exec.")
     if every and file == "-":
@@ -97,9 +98,9 @@ def command(
         _show(reply)
 
 
-def _send(client: Client, text: str, source: str, dry_run: bool) -> Reply:
+def _send(client: Client, text: str, source: str, dry_run: bool) -> Json:
     try:
-        return sources.send(
+        return files.send_document(
             text, source, lambda body, is_flawed: client.apply(body, dry_run=dry_run or is_flawed)
         )
     except Refusal as refusal:
@@ -108,7 +109,7 @@ def _send(client: Client, text: str, source: str, dry_run: bool) -> Reply:
         raise
 
 
-def _repeat(report: Callable[[], Reply], seconds: float, as_json: bool) -> None:
+def _repeat(report: Callable[[], Json], seconds: float, as_json: bool) -> None:
     """Outlasts any failure, and says each only when it begins and when it ends."""
     trouble = None
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -136,8 +137,76 @@ def _repeat(report: Callable[[], Reply], seconds: float, as_json: bool) -> None:
         signal.signal(signal.SIGTERM, previous)
 
 
-def _show(reply: Reply) -> None:
-    lines = map(printable, apply_diff.lines(reply))
+def _show(reply: Json) -> None:
+    lines = map(printable, _diff(reply))
     click.echo("\n".join(click.style(line, _COLOURS.get(line.lstrip()[0])) for line in lines))
     for warning in reply["warnings"]:
         click.echo(f"Warning: {printable(warning['message'])}", err=True)
+
+
+def _diff(reply: Json) -> Iterator[str]:
+    yield from (_aggregate(**change) for change in reply.get("aggregates", ()))
+    for change in reply["changes"]:
+        yield from _provider(change, reply.get("aggregate_names", {}))
+    for key, noun in (("new_resource_classes", "resource class"), ("new_traits", "trait")):
+        yield from (f"+ {noun} {name}" for name in reply[key])
+    for move in reply["moves"]:
+        way = f"{move['from']['name']} -> {move['to']['name']}"
+        yield f"> {move['consumer']}: {move['amount']} {move['resource_class']} moves {way}"
+    yield _summary(reply)
+
+
+def _aggregate(before: Json | None, after: Json | None) -> str:
+    old, new = (
+        f"{each['name']} ({each['kind']})" if each and each["kind"] else each and each["name"]
+        for each in (before, after)
+    )
+    if after and is_misspelt_zone(after["kind"]):
+        new = f"{new}, which plans do not take for a zone: that kind is exactly `{ZONE}`"
+    if old and new:
+        return f"~ aggregate {old} -> {new}"
+    return f"+ aggregate {new}" if new else f"- name of aggregate {old}"
+
+
+def _provider(change: Json, aggregate_names: Mapping[str, str]) -> Iterator[str]:
+    action, parent = change["action"], change.get("parent")
+    heading = f"{_SIGNS[action]} {change['provider']['name']}"
+    if parent and action != "update":
+        heading += f" (under {_name(parent['before'] or parent['after'])})"
+    yield heading
+    if "name" in change:
+        yield f"    ~ name {change['name']['before']} -> {change['name']['after']}"
+    if parent and action == "update":
+        yield f"    ~ parent {_name(parent['before'])} -> {_name(parent['after'])}"
+    for name, pair in change.get("inventories", {}).items():
+        yield f"    {_inventory(name, pair['before'], pair['after'])}"
+    for key in ("traits", "aggregates"):
+        for sign, side in (("+", "added"), ("-", "removed")):
+            if key in change and change[key][side]:
+                names = sorted(aggregate_names.get(item, item) for item in change[key][side])
+                yield f"    {sign} {key} {', '.join(names)}"
+
+
+def _inventory(name: str, old: Json, new: Json) -> str:
+    if old and new:
+        edits = (f"{key} {old[key]} -> {new[key]}" for key in new if old[key] != new[key])
+        return f"~ {name} {', '.join(edits)}"
+    fields = (f"{key} {value}" for key, value in unusual_fields(old or new).items())
+    return f"{'+' if new else '-'} {name} {', '.join(fields)}"
+
+
+def _name(provider: Json | None) -> str:
+    return str(provider["name"]) if provider else "(none)"
+
+
+def _summary(reply: Json) -> str:
+    if not reply["changed"]:
+        return "Nothing to change."
+    counts = Counter(f"{change['action']}d" for change in reply["changes"])
+    parts = [f"{display.counted(count, 'provider')} {done}" for done, count in counts.items()]
+    named = Counter("named" if c["after"] else "forgotten" for c in reply.get("aggregates", ()))
+    parts += [f"{display.counted(count, 'aggregate')} {done}" for done, count in named.items()]
+    if reply["moves"]:
+        parts.append(f"{display.counted(len(reply['moves']), 'allocation')} moved")
+    lead = "Dry run. It would be" if reply["dry_run"] else "Applied"
+    return f"{lead}: {', '.join(parts)}."

@@ -8,8 +8,8 @@ import click
 
 from placement.cli import display
 from placement.cli.display import Failure
+from placement.cli.files import name_of
 from placement.cli.options.connection import with_client
-from placement.cli.options.json_files import name_of
 from placement.cli.options.quantities import duration
 from placement.client import Client, Json, Refusal
 from placement.errors import Invalid

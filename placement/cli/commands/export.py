@@ -6,10 +6,9 @@ from typing import Any
 import click
 
 from placement.cli import display
-from placement.cli.applying.apply_diff import unusual_fields
 from placement.cli.options.connection import with_client
 from placement.client import Client
-from placement.model.inventory import Inventory
+from placement.model.inventory import Inventory, unusual_fields
 
 Record = Mapping[str, Any]
 

@@ -9,15 +9,15 @@ import click
 
 from placement.cli import display
 from placement.cli.display import Failure
+from placement.cli.files import name_of, read_text
 from placement.cli.options.connection import with_client
-from placement.cli.options.json_files import name_of
 from placement.cli.options.quantities import period
 from placement.cli.syncing import asking_nova, sync
 from placement.client import Client, Error, Json
 from placement.errors import SetupError, listed
 from placement.model.aggregates import ZONE
 from placement.nova.deployment import read_cells, read_settings
-from placement.text.spelling import decoded, printable
+from placement.text.spelling import printable
 
 _LARGEST_FILE = 2**24
 # What the facts of a kind are about, where a person would count them.
@@ -115,11 +115,7 @@ def forget_command(client: Client, as_json: bool) -> None:
 
 
 def _named_text(file: IO[bytes]) -> tuple[str, str]:
-    name, content = name_of(file), file.read(_LARGEST_FILE + 1)
-    if len(content) > _LARGEST_FILE:
-        raise Failure(f"{name} is over {_LARGEST_FILE} bytes, which is too large.")
-    # Only a comment or a password can be in a legacy encoding.
-    return name, decoded(content, name, strict=False)
+    return name_of(file), read_text(file, _LARGEST_FILE)
 
 
 def _show(changes: Json) -> None:

@@ -9,8 +9,8 @@ from placement.cli import display
 from placement.cli.claims import show_places
 from placement.cli.display import Failure
 from placement.cli.explanations import exit_if_no_room
+from placement.cli.files import name_of, parsed_json, read_text
 from placement.cli.options.connection import with_client
-from placement.cli.options.json_files import name_of, read_json
 from placement.client import Client, Json
 
 _LARGEST_PLAN = 64 * 2**20
@@ -60,7 +60,8 @@ def command(
 
 
 def _read(file: IO[bytes]) -> Json:
-    plan: Json = read_json(file, _LARGEST_PLAN, "a plan's command with --json")
+    advice = "use a plan's command with --json"
+    plan: Json = parsed_json(read_text(file, _LARGEST_PLAN, advice), name_of(file), advice)
     if not (isinstance(plan, dict) and isinstance(plan.get("moves"), list)):
         raise Failure(f"{name_of(file)} is not a plan: it has no `moves`. Save one with --json.")
     for number, move in enumerate(plan["moves"], 1):

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import click
 
-from placement.cli import display
-from placement.cli.applying import sources
+from placement.cli import display, files
 from placement.cli.options.connection import with_client
 from placement.client import Client, Json
 from placement.errors import listed
@@ -64,7 +63,7 @@ def command(
       placement what-if retire.yaml --by zone --each rack
     """
     source = "standard input" if file == "-" else file
-    text, asked = sources.from_file(file, source), {}
+    text, asked = files.from_file(file, source), {}
     allow = [
         a.value
         for a, given in {Allow.DOWNTIME: allow_downtime, Allow.EVACUATE: evacuate}.items()
@@ -76,7 +75,7 @@ def command(
         return client.what_if(document, by=by, each=each, allow=allow, show_places=places)
 
     with display.progress("Working out the consequences"):
-        reply = sources.send(text, source, ask)
+        reply = files.send_document(text, source, ask)
     if as_json:
         display.print_json(reply)
     else:

@@ -1,7 +1,6 @@
 """The options that make a request: a query, a flavor file, or its parts one by one."""
 
 import functools
-import json
 import os
 import re
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from typing import IO, Any, NamedTuple
 
 import click
 
+from placement.cli import files
 from placement.cli.display import Failure
 from placement.cli.options import Command, add_options, quantities
 from placement.client import Client
@@ -17,7 +17,6 @@ from placement.model.names import canonical_uuid
 from placement.model.queries.shorthand import is_request_id, query_in
 from placement.model.queries.writer import joined
 from placement.model.selection import as_required
-from placement.text.spelling import decoded
 
 _LARGEST_FLAVOR = 2**20
 
@@ -146,19 +145,11 @@ def _uuid_of(client: Client, provider: str) -> str:
 
 def _read_flavor(file: IO[bytes]) -> dict[str, Any] | str:
     """The server reads the command's table and YAML, which it tells from a name by their lines."""
-    name, content = getattr(file, "name", "<stdin>"), file.read(_LARGEST_FLAVOR + 1)
-    advice = "use `openstack flavor show`"
-    if len(content) > _LARGEST_FLAVOR:
-        raise Failure(f"{name} is over {_LARGEST_FLAVOR} bytes, which is too large ({advice}).")
-    # Only a name or a description can be in a legacy encoding.
-    text = decoded(content, name, strict=False).strip()
+    name, advice = files.name_of(file), "use `openstack flavor show`"
+    text = files.read_text(file, _LARGEST_FLAVOR, advice).strip()
     if text and not text.startswith(("{", "[")):
         return f"{text}\n"
-    try:
-        flavor = json.loads(text)
-        json.dumps(flavor, allow_nan=False)
-    except (ValueError, RecursionError) as error:
-        raise Failure(f"{name} is not JSON ({advice}): {error}") from None
+    flavor = files.parsed_json(text, name, advice)
     if not isinstance(flavor, dict):
         raise Failure(f"{name} must hold one flavor ({advice}).")
     return flavor

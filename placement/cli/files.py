@@ -1,12 +1,13 @@
-"""Getting the text to apply, from a file, standard input or a command, and sending it."""
+"""Reading what a command is given: a file, standard input, or another command's output."""
 
 import contextlib
+import json
 import os
 import signal
 import subprocess
 import threading
 from collections.abc import Callable
-from typing import IO
+from typing import IO, Any
 
 import click
 
@@ -58,7 +59,7 @@ def from_command(command: str, source: str, seconds: float) -> str:
     return _text(data, source)
 
 
-def send(text: str, source: str, call: Callable[[Json, bool], Json]) -> Json:
+def send_document(text: str, source: str, call: Callable[[Json, bool], Json]) -> Json:
     """`call` gets the body, and whether it is known to have mistakes.
 
     It is sent even then, so that the server adds those that it sees.
@@ -96,3 +97,26 @@ def _text(data: bytes, source: str) -> str:
         return decoded(data, source)
     except SetupError as error:
         raise Failure(str(error)) from None
+
+
+def name_of(file: IO[bytes]) -> str:
+    return getattr(file, "name", "<stdin>")
+
+
+def read_text(file: IO[bytes], most_bytes: int, advice: str = "") -> str:
+    """Only a name, a comment or a password can be in a legacy encoding, so that is no error."""
+    name, content = name_of(file), file.read(most_bytes + 1)
+    if len(content) > most_bytes:
+        how = f" ({advice})" if advice else ""
+        raise Failure(f"{name} is over {most_bytes} bytes, which is too large{how}.")
+    return decoded(content, name, strict=False)
+
+
+def parsed_json(text: str, name: str, advice: str) -> Any:
+    """`advice` tells the user how to get a good file."""
+    try:
+        value = json.loads(text)
+        json.dumps(value, allow_nan=False)  # Python reads NaN, which no request could carry.
+    except (ValueError, RecursionError) as error:
+        raise Failure(f"{name} is not JSON ({advice}): {error}") from None
+    return value
