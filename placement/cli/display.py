@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from placement.text.spelling import printable
+from placement.text.spelling import counted, printable
 from placement.text.units import shown_duration
 
 
@@ -64,10 +64,6 @@ def amount(resource_class: str, count: int) -> str:
 def amounts(resources: Mapping[str, int]) -> str:
     """`MEMORY_MB 4 GiB, VCPU 2`"""
     return ", ".join(f"{name} {amount(name, count)}" for name, count in sorted(resources.items()))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def note(text: str) -> None:

@@ -4,13 +4,14 @@ import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from placement.cli.display import bar, counted, note_sync_age, print_json, say, table
+from placement.cli.display import bar, note_sync_age, print_json, say, table
 from placement.cli.options.rules import aggregate_names
 from placement.client import NO_ROOM, Client, Refusal
 from placement.errors import listed
 from placement.model.aggregates import AggregateNames
 from placement.model.queries.parameters import split_query
 from placement.model.queries.writer import joined
+from placement.text.spelling import counted
 
 _VERDICTS = {
     "fits": "There is room for it now.",

@@ -19,6 +19,7 @@ from placement.client.plans import PlanOptions
 from placement.errors import listed
 from placement.model.claim import Strategy
 from placement.model.facts import Allow, Method
+from placement.text.spelling import counted
 
 MOVE_OPTIONS = [
     click.option("--max-parallel", type=click.IntRange(1), metavar="N", help="The most in a wave."),
@@ -161,7 +162,7 @@ def moves_in_waves(plan: Json) -> str:
     """`12 moves in 2 waves`"""
     moves = plan["moves"]
     waves = moves[-1]["wave"] if moves else 0
-    count = display.counted(len(moves), "move")
+    count = counted(len(moves), "move")
     return f"{count} in {waves} waves" if waves > 1 else count
 
 

@@ -8,7 +8,7 @@ from placement.errors import Invalid, PlacementError, quoted
 from placement.model.facts import NO_FACTS, HostFacts
 from placement.model.names import CANONICAL_UUID, canonical_uuid
 from placement.model.queries.parameters import Pairs
-from placement.text.spelling import did_you_mean, nearest
+from placement.text.spelling import nearest, suggestion
 
 ZONE, CELL = "zone", "cell"
 """The kinds of aggregate that no move may leave."""
@@ -80,7 +80,7 @@ class AggregateNames:
         """As `of_kind`, for a kind that a user gave: there must be some."""
         if found := self.of_kind(kind):
             return found
-        advice = did_you_mean(nearest(kind, self.kinds, likeness=0.65))
+        advice = suggestion(kind, self.kinds)
         raise Invalid(f"No aggregate is of the kind {quoted(kind)}.{advice}")
 
     def find(self, name_or_uuid: str) -> str | None:
@@ -91,7 +91,7 @@ class AggregateNames:
         """The UUID. An unknown name is an error that gives the nearest real one."""
         if uuid := self.find(name_or_uuid):
             return uuid
-        advice = did_you_mean(nearest(name_or_uuid, self._uuid_by_name, likeness=0.65))
+        advice = suggestion(name_or_uuid, self._uuid_by_name)
         detail = f"No aggregate has the name or UUID {quoted(name_or_uuid)}.{advice}"
         raise error(detail, "aggregate.not_found")
 

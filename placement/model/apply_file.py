@@ -14,7 +14,7 @@ from placement.model.declaration import MOST_ADDITIONS, MOST_PROVIDERS
 from placement.model.selection import as_required
 from placement.text import documents, units
 from placement.text.documents import Pairs
-from placement.text.mistakes import MOST_MISTAKES, Path, shown_path
+from placement.text.mistakes import MOST_MISTAKES, Path, headline, shown_path
 from placement.text.spelling import printable
 
 Converter = Callable[[Any, Path], Any]
@@ -63,10 +63,8 @@ class ApplyFile:
             printable(f"{self._source}{f':{line}' if line else ''}: {shown_path(path)}: {text}")
             for line, path, text in located
         ]
-        more = " or more" if len(found) >= MOST_MISTAKES else ""
-        count = f"{len(found)} mistake{'s' * (len(found) > 1)}{more}"
         return Invalid(
-            "\n".join([f"Nothing was applied: {count}.", *lines]),
+            "\n".join([headline(len(found)), *lines]),
             "apply.invalid",
             mistakes=[
                 {"path": path, "message": text, "line": line} for line, path, text in located

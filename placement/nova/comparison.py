@@ -22,6 +22,7 @@ from placement.model.reports import CPU_CLASSES
 from placement.model.rules import held_by_class
 from placement.nova.lists import NovaLists
 from placement.nova.records import DELETED, ListedServer, Migration
+from placement.text.spelling import counted
 from placement.text.units import shown_duration
 
 _COMPUTE_TRAIT = "COMPUTE_NODE"
@@ -170,7 +171,7 @@ def _lacking(lists: NovaLists) -> Iterator[SkippedCheck]:
 
 
 def _warning(lists: NovaLists, unlisted: int) -> str:
-    some = _counted(unlisted, "consumer")
+    some = counted(unlisted, "consumer")
     if lists.asked_at is None:
         return (
             f"Nova has not said that what the lists lack ({some}) is gone. Its list of servers "
@@ -181,10 +182,6 @@ def _warning(lists: NovaLists, unlisted: int) -> str:
         f"Nova knows nothing of {some}, which may be another scheduler's. It also forgets "
         "deleted servers once their rows are archived."
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 class _Comparer:
@@ -208,7 +205,7 @@ class _Comparer:
         """Call it after `of_servers`."""
         for (check, sentence), servers in sorted(self._passed_over.items()):
             host = clipped(servers[0].node or servers[0].host or "")
-            yield SkippedCheck(check, sentence.format(_counted(len(servers), "server"), host))
+            yield SkippedCheck(check, sentence.format(counted(len(servers), "server"), host))
 
     def of_migrations(self) -> Iterator[Difference]:
         for migration in self._migrations:

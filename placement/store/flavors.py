@@ -12,7 +12,7 @@ from placement.store import tables as t
 from placement.store.db.scans import page_of
 from placement.store.db.statements import Insert
 from placement.store.db.transaction import Event, LostRace, Transaction
-from placement.text.spelling import did_you_mean, nearest
+from placement.text.spelling import suggestion
 
 _C = t.flavors.c
 _COUNT = select(func.count(_C.name))
@@ -43,7 +43,7 @@ def count(tx: Transaction) -> int:
 def get(tx: Transaction, name: str, error: type[PlacementError] = NotFound) -> SavedFlavor:
     if found := _find(tx, name):
         return found
-    advice = did_you_mean(nearest(name, (real for (real,) in tx.rows(_NAMES)), likeness=0.65))
+    advice = suggestion(name, (real for (real,) in tx.rows(_NAMES)))
     raise error(f"No saved flavor has the name {quoted(name)}.{advice}", "flavor.not_found")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from placement.errors import Invalid, clipped
-from placement.text.spelling import did_you_mean, nearest
+from placement.text.spelling import counted
 
 Path = tuple[str | int, ...]
 """The keys and positions that lead to a value."""
@@ -48,22 +48,20 @@ class Mistakes:
     def refuse_any(self) -> None:
         if not (found := self._found):
             return
-        count = f"{len(found)} mistake{'s' * (len(found) > 1)}"
-        count += " or more" * (len(found) >= MOST_MISTAKES)
         first = " ".join(f"{shown_path(path)}: {text}" for path, text in found[:_MOST_IN_DETAIL])
         mistakes = [
             {"path": [clipped(k) if isinstance(k, str) else k for k in path], "message": text}
             for path, text in found
         ]
-        raise Invalid(f"Nothing was applied: {count}. {first}", "apply.invalid", mistakes=mistakes)
+        raise Invalid(f"{headline(len(found))} {first}", "apply.invalid", mistakes=mistakes)
+
+
+def headline(mistakes: int) -> str:
+    more = " or more" if mistakes >= MOST_MISTAKES else ""
+    return f"Nothing was applied: {counted(mistakes, 'mistake')}{more}."
 
 
 def shown_path(path: Iterable[str | int]) -> str:
     """`providers[0].inventories.VCPU`"""
     steps = (f"[{key}]" if isinstance(key, int) else f".{clipped(key)}" for key in path)
     return "".join(steps).removeprefix(".") or "top level"
-
-
-def advice(word: str, choices: Iterable[str]) -> str:
-    """A sentence with a space before it, or nothing if no choice is near."""
-    return did_you_mean(nearest(word, choices, likeness=0.65))

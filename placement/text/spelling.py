@@ -1,4 +1,4 @@
-"""What all text that people write has in common: encodings and misspellings."""
+"""What all text that people write has in common: encodings, misspellings and plurals."""
 
 import difflib
 import heapq
@@ -53,12 +53,17 @@ def did_you_mean(name: str | None) -> str:
     return f" Did you mean {name}?" if name else ""
 
 
+def suggestion(word: str, real: Iterable[str]) -> str:
+    """For a name that is known to be wrong, so a loose likeness will do. It may be empty."""
+    return did_you_mean(nearest(word, real, likeness=0.65))
+
+
 def one_line(message: object) -> str:
     return clipped(" ".join(str(message).split()), 600)
 
 
 def unknown_key(key: str, known: Collection[str]) -> str:
-    hint = did_you_mean(nearest(key, known, 0.65)) or f" The keys are: {', '.join(known)}."
+    hint = suggestion(key, known) or f" The keys are: {', '.join(known)}."
     return f"Unknown key {quoted(key)}.{hint if known else ''}"
 
 
@@ -67,3 +72,7 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

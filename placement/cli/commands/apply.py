@@ -17,7 +17,7 @@ from placement.cli.options.quantities import period
 from placement.client import Client, Error, Json, Refusal
 from placement.model.aggregates import ZONE, is_misspelt_zone
 from placement.model.inventory import unusual_fields
-from placement.text.spelling import printable
+from placement.text.spelling import counted, printable
 
 _COLOURS = {"+": "green", "-": "red", "~": "yellow", ">": "cyan"}
 
@@ -203,10 +203,10 @@ def _summary(reply: Json) -> str:
     if not reply["changed"]:
         return "Nothing to change."
     counts = Counter(f"{change['action']}d" for change in reply["changes"])
-    parts = [f"{display.counted(count, 'provider')} {done}" for done, count in counts.items()]
+    parts = [f"{counted(count, 'provider')} {done}" for done, count in counts.items()]
     named = Counter("named" if c["after"] else "forgotten" for c in reply.get("aggregates", ()))
-    parts += [f"{display.counted(count, 'aggregate')} {done}" for done, count in named.items()]
+    parts += [f"{counted(count, 'aggregate')} {done}" for done, count in named.items()]
     if reply["moves"]:
-        parts.append(f"{display.counted(len(reply['moves']), 'allocation')} moved")
+        parts.append(f"{counted(len(reply['moves']), 'allocation')} moved")
     lead = "Dry run. It would be" if reply["dry_run"] else "Applied"
     return f"{lead}: {', '.join(parts)}."

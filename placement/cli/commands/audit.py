@@ -13,7 +13,7 @@ from placement.cli.options.connection import with_client
 from placement.cli.options.quantities import duration
 from placement.client import Client, Json, Refusal
 from placement.errors import Invalid
-from placement.text.spelling import decoded, printable
+from placement.text.spelling import counted, decoded, printable
 
 _LARGEST_LIST = 256 * 2**20
 _LARGEST_UNPADDED = 64 * 2**20
@@ -110,7 +110,7 @@ def command(
                 raise Failure(each["message"])
     if fix and (omitted := report.get("omitted")):
         raise Failure(
-            f"What is in no list was left: {display.counted(omitted, 'consumer')}. If the lists "
+            f"What is in no list was left: {counted(omitted, 'consumer')}. If the lists "
             "have every consumer that exists, give --allow-omitted."
         )
 
@@ -207,7 +207,7 @@ def _tell(report: Json, fixes: Sequence[Json], fix: bool, as_json: bool) -> None
         display.note("Nothing is changed: --fix can mend none of these findings.")
     if count := report.get("promised_claims"):
         until = f", until {report['promised_until']}" if report["promised_until"] else ""
-        display.note(f"Room is promised to {display.counted(count, 'claim')}{until}.")
+        display.note(f"Room is promised to {counted(count, 'claim')}{until}.")
     for each in report["unchecked"]:
         display.note(each["message"])
     for warning in report.get("warnings", ()):
@@ -223,13 +223,13 @@ def _show(report: Json) -> None:
         for found in alike:
             display.say(f"{found['code']}: {found['message']}")
         display.say(f"  {remedy}")
-    total = display.counted(len(findings), "finding") if findings else "No findings"
+    total = counted(len(findings), "finding") if findings else "No findings"
     display.say(f"{total} in what could be checked." if report["unchecked"] else f"{total}.")
 
 
 def _make(client: Client, fixes: Sequence[Json], ask: bool) -> list[Json]:
     """Returns those that were made."""
-    if ask and not click.confirm(f"Make {display.counted(len(fixes), 'change')}?", err=True):
+    if ask and not click.confirm(f"Make {counted(len(fixes), 'change')}?", err=True):
         raise Failure("Nothing was changed.")
     made = []
     try:
@@ -243,5 +243,5 @@ def _make(client: Client, fixes: Sequence[Json], ask: bool) -> list[Json]:
                     raise
                 display.note(f"Not done: {fix['description']} {refusal.message}")
     finally:
-        display.note(f"Made {display.counted(len(made), 'change')}.")
+        display.note(f"Made {counted(len(made), 'change')}.")
     return made

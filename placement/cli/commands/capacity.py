@@ -9,6 +9,7 @@ from placement.cli import display
 from placement.cli.options.connection import with_client
 from placement.cli.options.selection import member_of_option, trait_option
 from placement.client import Client
+from placement.text.spelling import counted
 
 _FIGURES = {
     "used": ">Used",
@@ -67,7 +68,7 @@ def command(
 def _show(title: str, sums: Mapping[str, Any], words: str) -> None:
     closed = sums["hosts"] - sums.get("enabled", sums)["hosts"]
     remark = f", {closed:,} {words}" if closed else ""
-    display.say(title + display.counted(sums["hosts"], "host") + remark)
+    display.say(title + counted(sums["hosts"], "host") + remark)
     rows = [
         [
             name,

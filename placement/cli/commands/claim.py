@@ -15,19 +15,16 @@ from placement.cli.claims import (
     strategy_option,
     user_option,
 )
-from placement.cli.display import Failure, at_terminal, counted, note, print_json, say, table
+from placement.cli.display import Failure, at_terminal, note, print_json, say, table
 from placement.cli.explanations import exit_if_no_room
 from placement.cli.options import listing
 from placement.cli.options.connection import with_client
 from placement.cli.options.quantities import start_time, whole_period
 from placement.cli.options.request import RequestOptions, with_request
-from placement.cli.options.rules import (
-    affinity_of,
-    described_labels,
-    with_rule_options,
-)
+from placement.cli.options.rules import affinity_of, described_labels, with_rule_options
 from placement.client import Client, Unreachable
 from placement.model.claim import MOST_MEMBERS, State
+from placement.text.spelling import counted
 
 _claim_argument = click.argument("claim", type=click.UUID)
 _member_option = click.option(

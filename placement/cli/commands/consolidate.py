@@ -15,6 +15,7 @@ from placement.client.plans import PlanOptions
 from placement.errors import listed
 from placement.model.claim import Strategy
 from placement.model.selection import MOST_SELECTED, Selection
+from placement.text.spelling import counted
 
 
 @click.command()
@@ -74,9 +75,7 @@ def command(
 def _headline(plan: Json) -> str:
     if not plan["emptied"]:
         return "No host can be emptied."
-    return (
-        f"{display.counted(len(plan['emptied']), 'host')} can be emptied by {moves_in_waves(plan)}."
-    )
+    return f"{counted(len(plan['emptied']), 'host')} can be emptied by {moves_in_waves(plan)}."
 
 
 def _show_emptied(plan: Json) -> None:
@@ -88,7 +87,7 @@ def _show_emptied(plan: Json) -> None:
         )
     notes = []
     if kept := plan["kept_for_survival"]:
-        hosts = display.counted(kept, "more host")
+        hosts = counted(kept, "more host")
         notes.append(f"--survive none would empty {hosts}, and leave no room for a failure.")
     spare = [host["name"] for host in plan["spare"]]
     if idle := [host["name"] for host in plan["idle"] if host["name"] not in spare]:

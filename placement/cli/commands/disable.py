@@ -8,6 +8,7 @@ from placement.cli.options.selection import require_selection, set_state, with_s
 from placement.client import Client
 from placement.errors import listed
 from placement.model.selection import Selection
+from placement.text.spelling import counted
 
 
 @click.command()
@@ -39,9 +40,9 @@ def set_disabled(
     names = [each["provider"]["name"] for each in reply["changes"]]
     if names:
         verb = f"Dry run. It would {state[:-1]}" if dry_run else state.capitalize()
-        display.say(f"{verb} {display.counted(len(names), 'host')}: {listed(names, 50)}.")
+        display.say(f"{verb} {counted(len(names), 'host')}: {listed(names, 50)}.")
     if already := len(reply["selected"]) - len(names):
         were = "was" if already == 1 else "were"
-        display.say(f"{display.counted(already, 'host')} {were} {state} already.")
+        display.say(f"{counted(already, 'host')} {were} {state} already.")
     for warning in reply["warnings"]:
         display.note(f"Warning: {warning['message']}")

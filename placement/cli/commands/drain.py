@@ -2,7 +2,6 @@
 
 import click
 
-from placement.cli import display
 from placement.cli.options.connection import with_client
 from placement.cli.options.selection import require_selection, with_selection
 from placement.cli.planning import PlanKind, Planning, run_plan, with_planning
@@ -11,6 +10,7 @@ from placement.cli.pursuing.session import Session
 from placement.client import Client, Json
 from placement.client.plans import PlanOptions
 from placement.model.selection import Selection
+from placement.text.spelling import counted
 
 
 @click.command()
@@ -56,7 +56,7 @@ def _headline(plan: Json) -> str:
         return f"{moved} can move, {left} cannot."
 
     hosts = plan["hosts"]
-    drained = hosts[0]["name"] if len(hosts) == 1 else display.counted(len(hosts), "host")
+    drained = hosts[0]["name"] if len(hosts) == 1 else counted(len(hosts), "host")
     if any(each.get("promised") for each in (*plan["moves"], *plan["stranded"])):
         return f"{drained}: {outcome(False)} Of promised places, {outcome(True)}"
     return f"{drained}: {outcome(False)}"

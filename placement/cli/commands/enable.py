@@ -13,6 +13,7 @@ from placement.errors import listed
 from placement.model.roll import RollState
 from placement.model.selection import Selection
 from placement.nova.migrating import Services, is_ours
+from placement.text.spelling import counted
 
 
 @click.command()
@@ -71,7 +72,7 @@ def _enable_in_nova(client: Client, selection: Selection, dry_run: bool, as_json
         return
     verb = "Dry run. It would enable" if dry_run else "Enabled"
     names = f": {listed(enabled, 50)}" if enabled else ""
-    display.say(f"{verb} {display.counted(len(enabled), 'host')} in Nova{names}.")
+    display.say(f"{verb} {counted(len(enabled), 'host')} in Nova{names}.")
     for name in down:
         how = "Start its nova-compute."
         if services.known[name].get("forced_down"):

@@ -10,7 +10,7 @@ from placement.cli.display import Failure
 from placement.cli.options.connection import with_client
 from placement.client import Client, Json
 from placement.errors import listed, quoted
-from placement.text.spelling import did_you_mean, nearest, printable
+from placement.text.spelling import printable, suggestion
 
 
 @click.command("headroom")
@@ -56,7 +56,7 @@ def _matching(rows: Sequence[Json], patterns: Sequence[str]) -> list[Json]:
     names, wanted = {row["flavor"] for row in rows}, set()
     for pattern in patterns:
         if not (found := {name for name in names if name == pattern or fnmatchcase(name, pattern)}):
-            advice = did_you_mean(nearest(pattern, names, likeness=0.65))
+            advice = suggestion(pattern, names)
             raise Failure(f"No saved flavor matches {quoted(pattern)}.{advice}")
         wanted |= found
     return [row for row in rows if row["flavor"] in wanted]

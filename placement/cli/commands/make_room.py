@@ -28,6 +28,7 @@ from placement.cli.pursuing.session import Session
 from placement.client import Client, Json, Refusal
 from placement.client.plans import PlanOptions
 from placement.model.claim import MOST_MEMBERS
+from placement.text.spelling import counted
 
 
 @click.command()
@@ -140,7 +141,7 @@ def _goal(make: Callable[[PlanOptions], Json], session: Session, agreed: Json) -
 def _headline(plan: Json) -> str:
     steps = []
     if plan["evictions"]:
-        steps.append(display.counted(len(plan["evictions"]), "eviction"))
+        steps.append(counted(len(plan["evictions"]), "eviction"))
     if plan["moves"]:
         steps.append(moves_in_waves(plan))
     if not steps:

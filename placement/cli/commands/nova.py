@@ -17,7 +17,7 @@ from placement.client import Client, Error, Json
 from placement.errors import SetupError, listed
 from placement.model.aggregates import ZONE
 from placement.nova.deployment import read_cells, read_settings
-from placement.text.spelling import printable
+from placement.text.spelling import counted, printable
 
 _LARGEST_FILE = 2**24
 # What the facts of a kind are about, where a person would count them.
@@ -135,8 +135,8 @@ def _show(changes: Json) -> None:
     for did, would, count, noun, which in lines:
         if count:
             verb, details = would if changes["dry_run"] else did, listed(which)
-            display.say(f"{verb} {display.counted(count, noun)}{details and ': '}{details}.")
-    learnt = [display.counted(facts[kind], noun) for kind, noun in _NOUNS.items() if kind in facts]
+            display.say(f"{verb} {counted(count, noun)}{details and ': '}{details}.")
+    learnt = [counted(facts[kind], noun) for kind, noun in _NOUNS.items() if kind in facts]
     learnt += [f"Nova's {kind}" for kind in ("settings", "cells") if kind in facts]
     if learnt:
         verb = "Would update" if changes["dry_run"] else "Updated"

@@ -13,6 +13,7 @@ from placement.client.plans import PlanOptions
 from placement.errors import listed
 from placement.model.plan import DEFAULT_MIN_GAIN
 from placement.model.selection import Selection
+from placement.text.spelling import counted
 
 # Shares are compared as they are shown.
 _SLACK = 0.005
@@ -79,9 +80,7 @@ def command(
 
 def _mending(plan: Json) -> str:
     if count := plan["mending_moves"]:
-        return (
-            f"{display.counted(count, 'move')} would mend broken rules, promises or over-commits."
-        )
+        return f"{counted(count, 'move')} would mend broken rules, promises or over-commits."
     return "No move mends what is wrong." if plan["stranded"] else "There is nothing to mend."
 
 
@@ -91,7 +90,7 @@ def _headline(plan: Json) -> str:
     if before == after and plan["before"] != plan["after"]:
         before, after = f"{plan['before']:.2%}", f"{plan['after']:.2%}"
     fullest, moves = f"The fullest {host} is at {before}", moves_in_waves(plan)
-    mends = display.counted(plan["mending_moves"], "move")
+    mends = counted(plan["mending_moves"], "move")
     mending = f" That includes {mends} to mend what is wrong." if plan["mending_moves"] else ""
     if not plan["moves"]:
         return f"{fullest}. No move was found that would help."

@@ -37,7 +37,7 @@ from placement.model.claim import Strategy
 from placement.model.roll import OUT, HostState
 from placement.model.selection import Selection
 from placement.nova.migrating import ServiceHost
-from placement.text.spelling import printable
+from placement.text.spelling import counted, printable
 
 
 def _words(program: str) -> list[str]:
@@ -149,7 +149,7 @@ def command(client: Client, as_json: bool, selection: Selection | None, **option
             )
             return
         if waiting:
-            count, names = display.counted(len(waiting), "host"), listed([h.name for h in waiting])
+            count, names = counted(len(waiting), "host"), listed([h.name for h in waiting])
             ask(
                 f"Empty {count} in turn ({names}), and run `{shlex.join(words)} HOST` for each?",
                 planning.yes,
@@ -234,15 +234,15 @@ def _show_dry_run(plan: Json, as_json: bool) -> None:
     if as_json:
         display.print_json(plan)
     else:
-        count = display.counted(sum(len(turn["hosts"]) for turn in plan["turns"]), "host")
-        moves = display.counted(sum(len(turn["moves"]) for turn in plan["turns"]), "move")
+        count = counted(sum(len(turn["hosts"]) for turn in plan["turns"]), "host")
+        moves = counted(sum(len(turn["moves"]) for turn in plan["turns"]), "move")
         display.say(
             f"Dry run. It would do {count} with {moves}, and pass over {len(plan['passed_over'])}."
         )
         for number, turn in enumerate(plan["turns"], 1):
             display.say()
             names = ", ".join(host["name"] for host in turn["hosts"])
-            display.say(f"Turn {number}: {names}, {display.counted(len(turn['moves']), 'move')}.")
+            display.say(f"Turn {number}: {names}, {counted(len(turn['moves']), 'move')}.")
             show_moves(turn["moves"], plan["names"])
         if plan["passed_over"]:
             display.say()

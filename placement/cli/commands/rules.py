@@ -9,6 +9,7 @@ from placement.cli import display
 from placement.cli.options.connection import with_client
 from placement.cli.options.rules import affinity_of, with_rule_options
 from placement.client import Client
+from placement.text.spelling import counted
 
 _CLEARED: dict[str, Any] = {"query": None, "group": None, "labels": {}}
 
@@ -38,7 +39,7 @@ def command(client: Client, as_json: bool, consumers: tuple[UUID, ...], **option
     if as_json:
         display.print_json(outcome)
     else:
-        display.say(f"Changed the rules of {display.counted(outcome['changed'], 'consumer')}.")
+        display.say(f"Changed the rules of {counted(outcome['changed'], 'consumer')}.")
     for consumer in outcome["unused_queries"]:
         display.note(
             f"Warning: the query does not add up to what {consumer} holds, so it is not used."

@@ -12,6 +12,7 @@ from placement.cli.explanations import exit_if_no_room
 from placement.cli.files import name_of, parsed_json, read_text
 from placement.cli.options.connection import with_client
 from placement.client import Client, Json
+from placement.text.spelling import counted
 
 _LARGEST_PLAN = 64 * 2**20
 
@@ -45,7 +46,7 @@ def command(
     if undone := sum(member.get("outcome") == "reverted" for member in moving["members"]):
         raise Failure(
             f"Wave {wave} was started before as {moving['uuid']}, and the move of "
-            f"{display.counted(undone, 'consumer')} was undone, which gave up the new room. "
+            f"{counted(undone, 'consumer')} was undone, which gave up the new room. "
             "Plan again, and give another --uuid."
         )
     if as_json:

@@ -10,6 +10,7 @@ from placement.cli.options.connection import with_client
 from placement.cli.options.selection import member_of_option
 from placement.client import Client, Json
 from placement.errors import listed
+from placement.text.spelling import counted
 
 
 @click.command()
@@ -44,7 +45,7 @@ def command(
     else:
         total = len(answer["domains"])
         display.say(
-            f"{total - len(failures):,} of {display.counted(total, each)} could be lost, "
+            f"{total - len(failures):,} of {counted(total, each)} could be lost, "
             "one at a time, with nothing stranded."
         )
         if unsure := [domain for domain in answer["domains"] if domain.get("upper_bound")]:

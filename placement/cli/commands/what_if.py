@@ -12,6 +12,7 @@ from placement.cli.options.connection import with_client
 from placement.client import Client, Json
 from placement.errors import listed
 from placement.model.facts import Allow
+from placement.text.spelling import counted
 
 _MOST_STRANDED_SHOWN = 20
 
@@ -88,7 +89,7 @@ def command(
 
 def _show_changes(reply: Json, added: int) -> None:
     changes = [
-        f"{display.counted(len(some), kind)} {verb}: {listed(each['name'] for each in some)}."
+        f"{counted(len(some), kind)} {verb}: {listed(each['name'] for each in some)}."
         for kind in ("host", "pool")
         for verb, some in reply[f"{kind}s"].items()
         if some
@@ -96,7 +97,7 @@ def _show_changes(reply: Json, added: int) -> None:
     for line in changes or ["No host changes."]:
         display.say(line)
     if reply["moves"] or reply["stranded"]:
-        moves = display.counted(reply["moves"], "move")
+        moves = counted(reply["moves"], "move")
         display.say(f"After {moves}, {reply['stranded_total']:,} would be stranded.")
     if added:
         left = [f"{each['count']:,} {each['flavor']}" for each in reply["unplaced"]]
@@ -127,7 +128,7 @@ def _show_figures(reply: Json, each: str, show_all: bool) -> None:
         names = listed(sorted(domain["name"] or domain["uuid"] for domain in fatal))
         display.say(f"It would no longer survive the loss of {names}.")
     if same and not show_all:
-        display.say(f"Unchanged: {display.counted(len(same), 'figure')}, which --all shows.")
+        display.say(f"Unchanged: {counted(len(same), 'figure')}, which --all shows.")
 
 
 def _figures(answers: Json, each: str) -> Iterator[tuple[str, _Figure]]:

@@ -13,7 +13,7 @@ from placement.client import Json
 from placement.errors import listed
 from placement.model.facts import Method
 from placement.nova.migrating import MoveState, disabled_reason, is_ours
-from placement.text.spelling import printable
+from placement.text.spelling import counted, printable
 
 _REASON = disabled_reason("--nova")
 _LATEST = ("stranded", "places", "reservation")
@@ -75,9 +75,9 @@ def _question(pursuit: Pursuit, plan: Json) -> str | None:
     if hosts := [host.name for host in pursuit.goal.hosts if not host.flaw]:
         steps.append(f"disable {listed(hosts)} in Nova")
     methods = Counter(move["method"] for move in plan["moves"] if not move.get("promised"))
-    steps += [f"{_VERBS[m]} {display.counted(methods[m], 'server')}" for m in Method if methods[m]]
+    steps += [f"{_VERBS[m]} {counted(methods[m], 'server')}" for m in Method if methods[m]]
     if booked := len(plan["moves"]) - methods.total():
-        steps.append(f"move {display.counted(booked, 'booked member')}")
+        steps.append(f"move {counted(booked, 'booked member')}")
     if not steps:
         return None
     question = ", and ".join(filter(None, [", ".join(steps[:-1]), steps[-1]]))
@@ -107,7 +107,7 @@ def _sum_up(
         h.name for h in pursuit.goal.hosts if h.name in services and is_ours(services[h.name])
     ]
     is_reached = not (left or lack)
-    summary = [f"{display.counted(len(pursuit.moved), 'server')} moved."]
+    summary = [f"{counted(len(pursuit.moved), 'server')} moved."]
     summary.append("Done." if is_reached else f"Not done. {lack or ''}".strip())
     if disabled:
         summary.append(

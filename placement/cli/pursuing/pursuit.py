@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from placement.cli.display import counted
 from placement.cli.pursuing.session import Session
 from placement.client import Json
 from placement.client.plans import PlanOptions
@@ -24,6 +23,7 @@ from placement.nova.migrating import (
 )
 from placement.nova.records import HOST, UNKNOWN
 from placement.nova.sync import is_novas_group
+from placement.text.spelling import counted
 
 # Nova has its own limit for a migration, which grows with the server's memory.
 _SECONDS_FOR_A_WAVE = 6 * 3600

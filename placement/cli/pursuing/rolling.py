@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from uuid import uuid4
 
-from placement.cli.display import Failure, counted
+from placement.cli.display import Failure
 from placement.cli.pursuing.carrying_out import report_under_way
 from placement.cli.pursuing.program import Program
 from placement.cli.pursuing.pursuit import Blocker, Goal, Pursuit, Stopped
@@ -22,6 +22,7 @@ from placement.model.roll import LEASE_SECONDS, LONGEST_REASON, OUT, HostState, 
 from placement.model.selection import MOST_SELECTED
 from placement.nova.compute import NovaError
 from placement.nova.migrating import ServiceHost, backoff, disabled_reason
+from placement.text.spelling import counted
 
 _RENEWALS_PER_LEASE = 10
 _ROLL_IN_REASON = re.compile(r"`placement roll --name (.+)`")

@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from placement.cli import display, syncing
-from placement.cli.display import counted
 from placement.cli.pursuing.progress import Progress
 from placement.cli.syncing import asking_nova
 from placement.client import Client
@@ -18,6 +17,7 @@ from placement.model.facts import Allow
 from placement.model.names import DISABLED_TRAIT
 from placement.nova.compute import Compute
 from placement.nova.migrating import Migrator, ServiceHost, Services, backoff
+from placement.text.spelling import counted
 
 # Either service may be restarted during a long run.
 _SECONDS_OF_PATIENCE, _RETRIES = 300, 40

@@ -17,7 +17,8 @@ from placement.model.names import DISABLED_TRAIT, LONGEST_PROVIDER_NAME, canonic
 from placement.model.provider import Keep, tree_positions
 from placement.store.db.transaction import Transaction
 from placement.store.resources import provider_loading, providers, trees
-from placement.text.mistakes import Mistakes, Path, advice
+from placement.text.mistakes import Mistakes, Path
+from placement.text.spelling import suggestion
 
 PARENT = "{parent}"
 # Looking for the nearest name compares it with every host's.
@@ -151,7 +152,9 @@ def _models(
         host = by_uuid.get(canonical_uuid(text) or "") or by_name.get(text)
         if host is None:
             hint = (
-                advice(text, providers.names(tx).values()) if len(mistakes) < _MOST_ADVISED else ""
+                suggestion(text, providers.names(tx).values())
+                if len(mistakes) < _MOST_ADVISED
+                else ""
             )
             message = f"No host that exists now has the name or UUID {quoted(text)}.{hint}"
             mistakes.add((*path, "like"), message)

@@ -15,7 +15,8 @@ from placement.model.names import (
 )
 from placement.model.provider import Keep, Provider
 from placement.services.apply.naming import Naming
-from placement.text.mistakes import Mistakes, Path, advice, shown_path
+from placement.text.mistakes import Mistakes, Path, shown_path
+from placement.text.spelling import suggestion
 
 # Comparing a misspelt name with more than this many would take longer than the rest.
 _MOST_NAMES_COMPARED = 1000
@@ -63,7 +64,7 @@ def check_vocabulary(
             rule = f"at most {LONGEST_NAME} of A to Z, 0 to 9 and _"
             mistakes.add(path, f"{quoted(name)} is no valid name: it takes {rule}.")
         else:
-            hint = advice(name, classes if good is good_classes else traits)
+            hint = suggestion(name, classes if good is good_classes else traits)
             hint = hint or " One of your own starts with CUSTOM_."
             mistakes.add(path, f"There is no {noun} {quoted(name)}.{hint}")
 
@@ -138,7 +139,7 @@ class _Resolver:
             uuid = self._uuid_named.get(text)
         if uuid is None:
             few = len(self._uuid_named) <= _MOST_NAMES_COMPARED and not self._mistakes.has(path)
-            hint = advice(text, self._uuid_named if few else ())
+            hint = suggestion(text, self._uuid_named if few else ())
             self._mistakes.add(path, f"No provider has the name or UUID {quoted(text)}.{hint}")
         elif uuid in self.desired_states and self.desired_states[uuid].absent:
             self._mistakes.add(path, f"{quoted(text)} is declared absent.")

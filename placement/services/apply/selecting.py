@@ -21,7 +21,8 @@ from placement.services.apply.changes import ChangeSet
 from placement.services.apply.naming import Naming
 from placement.store.db.transaction import Transaction
 from placement.store.resources import providers
-from placement.text.mistakes import Mistakes, Path, advice
+from placement.text.mistakes import Mistakes, Path
+from placement.text.spelling import suggestion
 
 # Each is compared with every host.
 MOST_SELECTIONS = 1000
@@ -99,7 +100,9 @@ def select(
         matches = re.compile(fnmatch.translate(host)).match
         if not (found := [uuid for uuid, name in hosts.items() if matches(name)]):
             hint = (
-                advice(host, providers.names(tx).values()) if len(mistakes) < _MOST_ADVISED else ""
+                suggestion(host, providers.names(tx).values())
+                if len(mistakes) < _MOST_ADVISED
+                else ""
             )
             what = "has the name or UUID, or matches the pattern,"
             mistakes.add(path, f"No host {what} {quoted(host)}.{hint}")
@@ -109,7 +112,7 @@ def select(
     for selector in every:
         path, given = (*selector.path, "select"), selector.selection.hosts
         for trait in sorted(selector.traits.names.difference(known_traits)):
-            hint = advice(trait, known_traits)
+            hint = suggestion(trait, known_traits)
             mistakes.add((*path, "traits"), f"There is no trait {quoted(trait)}.{hint}")
         lists = (named(host, (*path, "hosts", place)) for place, host in enumerate(given))
         among = dict.fromkeys(itertools.chain.from_iterable(lists)) if given else hosts

@@ -12,7 +12,8 @@ from placement.services.apply.changes import ChangeSet
 from placement.store.claims import promises
 from placement.store.db.transaction import Transaction
 from placement.store.resources import providers
-from placement.text.mistakes import MOST_MISTAKES, advice
+from placement.text.mistakes import MOST_MISTAKES
+from placement.text.spelling import suggestion
 
 _NOVAS_ROOT = "COMPUTE_NODE"
 # Looking for the nearest name compares it with every host's.
@@ -163,7 +164,7 @@ def _typos(plan: ChangeSet, new: Sequence[str], others: Sequence[str]) -> Iterat
             yield ApplyWarning("similar_name", uuid, message)
         elif plan.roots[uuid] == uuid and uuid not in stocked:
             advised += 1
-            hint = advice(name, others if advised <= _MOST_ADVISED else ())
+            hint = suggestion(name, others if advised <= _MOST_ADVISED else ())
             message = f"{name} is created as a new host, and has no inventory.{hint}"
             yield ApplyWarning("empty_host", uuid, message)
 
@@ -173,7 +174,7 @@ def already_absent(missing: Mapping[str, str], names: Sequence[str]) -> ApplyWar
     uuid, name = next(iter(missing.items()))
     by_short_name = {_gist(each.partition(".")[0]): each for each in names}
     like = _lookalike(name, {_gist(each): each for each in names}, by_short_name)
-    hint = f" Did you mean {like}?" if like else advice(name, names)
+    hint = f" Did you mean {like}?" if like else suggestion(name, names)
     message = f"Not found, and so not removed: {listed(missing.values())}.{hint}"
     return ApplyWarning("already_absent", uuid, message)
 
