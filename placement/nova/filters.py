@@ -25,7 +25,7 @@ from placement.nova.flavor import PLAIN_IMAGE, PROPERTIES, Flavor, Image
 from placement.nova.translation import DEVICE_KEYS, with_image
 
 Hosts = frozenset[str]
-Found = Iterator[HostRule | str]
+NeedParts = Iterator[HostRule | str]
 """Rules, and names of what cannot be known."""
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -66,7 +66,7 @@ TENANT_KEY, ZONE_KEY = "filter_tenant_id", "availability_zone"
 BARE_METAL = "ironic"
 
 _SPECS_SCOPE = "aggregate_instance_extra_specs:"
-_MOST_REMEMBERED = 20_000
+_MOST_MEMOIZED = 20_000
 _NONE: Hosts = frozenset()
 _FILTER_OF_KEY = {
     "instance_type": "AggregateTypeAffinityFilter",
@@ -124,18 +124,18 @@ _TRAITS_OF_PROPERTIES = {
 }
 
 
-def remembered(method: F) -> F:
+def memoized(method: F) -> F:
     """Keeps a method's results with its object, which facts that never change make safe."""
 
     @functools.wraps(method)
     def once(self: Any, *arguments: Any) -> Any:
         key = method, arguments
         try:
-            return self.results[key]
+            return self.memo[key]
         except KeyError:
-            if len(self.results) > _MOST_REMEMBERED:  # Any caller can ask about a new flavor.
-                self.results.clear()
-            result = self.results[key] = method(self, *arguments)
+            if len(self.memo) > _MOST_MEMOIZED:  # Any caller can ask about a new flavor.
+                self.memo.clear()
+            result = self.memo[key] = method(self, *arguments)
             return result
 
     return cast(F, once)
@@ -144,7 +144,7 @@ def remembered(method: F) -> F:
 class Filters:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
-        self.results: dict[object, Any] = {}
+        self.memo: dict[object, Any] = {}
         self._all: Hosts = frozenset(facts.hosts)
         self._by_service: dict[str, list[str]] = defaultdict(list)
         for uuid, host in facts.hosts.items():
@@ -214,12 +214,12 @@ class Filters:
         found = needs_of([*self._extra_specs(one), *self._capabilities(one)])
         return bool(found.host_rules or key.startswith("capabilities:")) and not found.unknown
 
-    @remembered
+    @memoized
     def joined(self, *parts: Needs) -> Needs:
         rules = dict.fromkeys(rule for part in parts for rule in part.host_rules)
         return Needs(tuple(rules), tuple(dict.fromkeys(u for part in parts for u in part.unknown)))
 
-    @remembered
+    @memoized
     def of_flavor_and_image(self, flavor: Flavor, image: Image, traits: frozenset[str]) -> Needs:
         """`traits` are those that its query requires in any group."""
         found = itertools.chain(
@@ -258,13 +258,13 @@ class Filters:
         more = Condition(tuple(frozenset([name]) for name in traits))
         return replace(query, root_traits=Condition.all_of([query.root_traits, more]))
 
-    @remembered
+    @memoized
     def in_zone(self, zone: str) -> HostRule | None:
         """None for a zone of no aggregate, to which Nova's scheduler keeps nothing."""
         parts = [uuid for uuid, name in self._by_key.get(ZONE_KEY, {}).items() if name == zone]
         return HostRule(f"the zone {zone}", self._union(parts), only=True) if parts else None
 
-    @remembered
+    @memoized
     def in_network(self, address: str, mask: str) -> HostRule | str:
         try:
             network = ipaddress.ip_network(address + mask, strict=False)
@@ -279,7 +279,7 @@ class Filters:
             f"its hint to be in {network} (SimpleCIDRAffinityFilter)", inside, only=True
         )
 
-    @remembered
+    @memoized
     def with_cpu_like(self, cpu: str | None) -> Needs:
         """The hypervisor itself decides, by a model of CPU that Nova does not show."""
         cpus = self.facts.cpus
@@ -333,11 +333,11 @@ class Filters:
         values = [value for key in self._tenant_keys for value in self._by_key[key].values()]
         return frozenset(values).union(*map(_items, values))
 
-    @remembered
+    @memoized
     def _of_project(self, project: str | None, was_confined: bool) -> Needs:
         return needs_of([*self._of_any_server(), *self._tenancy(project, was_confined)])
 
-    def _of_any_server(self) -> Found:
+    def _of_any_server(self) -> NeedParts:
         if self._all:
             yield HostRule("Nova's list of hypervisors", self._all, only=True)
         most = self._limits("IoOpsFilter", "max_io_ops_per_host", self.settings.max_io_ops_per_host)
@@ -350,7 +350,7 @@ class Filters:
         for name in sorted(self._enabled.difference(SCHEDULER_FILTERS, FORMER_FILTERS)):
             yield f"the filter {name}"
 
-    def _tenancy(self, project: str | None, was_confined: bool) -> Found:
+    def _tenancy(self, project: str | None, was_confined: bool) -> NeedParts:
         keys, settings = self._tenant_keys, self.settings
         own = _NONE.union(*(self._with_item(key, project) for key in keys))
         if self.is_on("AggregateMultiTenancyIsolation"):
@@ -366,20 +366,20 @@ class Filters:
         elif self.is_guessed and own:
             yield HostRule("its project's aggregates", own, only=True, soft=not was_confined)
 
-    def _isolated_aggregates(self, traits: frozenset[str]) -> Found:
+    def _isolated_aggregates(self, traits: frozenset[str]) -> NeedParts:
         if self.settings.enable_isolated_aggregate_filtering:
             for key in self._by_key:
                 if key.startswith("trait:") and key.removeprefix("trait:") not in traits:
                     yield self._isolated_by(key)
 
-    @remembered
+    @memoized
     def _isolated_by(self, key: str) -> HostRule:
         hosts = self._union(u for u, value in self._by_key[key].items() if value == "required")
         return HostRule(
             f"an aggregate that is kept for flavors with {key}=required", hosts, only=False
         )
 
-    def _extra_specs(self, flavor: Flavor) -> Found:
+    def _extra_specs(self, flavor: Flavor) -> NeedParts:
         name = "AggregateInstanceExtraSpecsFilter"
         is_meant = any(key.startswith(_SPECS_SCOPE) for key in flavor.extra_specs)
         if self.is_on(name) or (self.is_guessed and self._asks_for_metadata(flavor)):
@@ -387,7 +387,7 @@ class Filters:
         elif self.is_guessed and self._all and is_meant:
             yield f"whether {name} is on"
 
-    @remembered
+    @memoized
     def _with_metadata(self, key: str, wanted: str) -> HostRule:
         values = self._by_key.get(key, {}).items()
         hosts = self._union(
@@ -396,12 +396,12 @@ class Filters:
         name = f"its flavor's need of an aggregate with {key}={clipped(wanted)}"
         return HostRule(f"{name} (AggregateInstanceExtraSpecsFilter)", hosts, only=True)
 
-    def _type_affinity(self, flavor: str) -> Found:
+    def _type_affinity(self, flavor: str) -> NeedParts:
         if self.is_on(name := "AggregateTypeAffinityFilter"):
             what = f"an aggregate that is kept for other flavors ({name})"
             yield self._kept_for_others("instance_type", flavor, what)
 
-    def _image_isolation(self, image: Image) -> Found:
+    def _image_isolation(self, image: Image) -> NeedParts:
         if not self.is_on(name := "AggregateImagePropertiesIsolation"):
             return
         prefix = self.settings.aggregate_image_properties_isolation_namespace
@@ -417,18 +417,18 @@ class Filters:
         if keys and not (image.is_whole or image.properties):
             yield f"its image's properties ({name})"
 
-    @remembered
+    @memoized
     def _kept_for_others(self, key: str, value: str, name: str) -> HostRule:
         return HostRule(name, self._having(key) - self._with_item(key, value), only=False)
 
-    def _isolated_hosts(self, image: Image) -> Found:
+    def _isolated_hosts(self, image: Image) -> NeedParts:
         if self.is_on("IsolatedHostsFilter"):
             hosts = self._hosts_of(self.settings.isolated_hosts)
             is_isolated = image.id in self.settings.isolated_images
             if is_isolated or self.settings.restrict_isolated_hosts_to_isolated_images:
                 yield HostRule("isolated_hosts (IsolatedHostsFilter)", hosts, only=is_isolated)
 
-    def _capabilities(self, flavor: Flavor) -> Found:
+    def _capabilities(self, flavor: Flavor) -> NeedParts:
         if not self.is_on("ComputeCapabilitiesFilter"):
             return
         for key, wanted in flavor.extra_specs.items():
@@ -437,7 +437,7 @@ class Filters:
             if key.startswith("capabilities:") or ":" not in key:
                 yield from self._with_capability(key, wanted)
 
-    @remembered
+    @memoized
     def _with_capability(self, key: str, wanted: str) -> list[HostRule | str]:
         first, *path = key.removeprefix("capabilities:").split(":")
         unknown = f"hosts' {key} (ComputeCapabilitiesFilter)"
@@ -464,7 +464,7 @@ class Filters:
         rule = HostRule(name, frozenset(failing), only=False)
         return [rule, unknown] if is_unknown else [rule]
 
-    def _image_properties(self, image: Image) -> Found:
+    def _image_properties(self, image: Image) -> NeedParts:
         default = self.settings.image_properties_default_architecture
         get = image.properties.get
         asked = get("hw_architecture", default), get("img_hv_type"), get("hw_vm_mode")
@@ -473,7 +473,7 @@ class Filters:
                 *asked, get("img_hv_requested_version"), get("hw_maxphysaddr_bits")
             )
 
-    @remembered
+    @memoized
     def _able_to_run(
         self,
         arch: str,
@@ -515,7 +515,7 @@ class Filters:
             limits = {uuid: min(default, limits.get(uuid, default)) for uuid in self._all}
         return limits
 
-    @remembered
+    @memoized
     def _having(self, key: str) -> Hosts:
         return self._union(self._by_key.get(key, ()))
 
@@ -556,7 +556,7 @@ def _matches_spec(value: str, wanted: str) -> bool:
         return False
 
 
-def _hardware(flavor: Flavor) -> Found:
+def _hardware(flavor: Flavor) -> NeedParts:
     """A compute service checks these itself, so they count even where their filters are off."""
     specs = flavor.extra_specs
     if (

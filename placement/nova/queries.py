@@ -20,7 +20,7 @@ from placement.nova.flavor import Flavor, Image
 from placement.nova.translation import translate
 
 
-class Asked(NamedTuple):
+class ServerQuery(NamedTuple):
     """What Nova would ask of Placement for a server, as far as that is known."""
 
     query: Query | None
@@ -34,7 +34,7 @@ class Asked(NamedTuple):
     """That search kept it to its project's aggregates."""
 
 
-def asked_for(
+def server_query(
     filters: Filters,
     flavor: Flavor,
     image: Image,
@@ -44,7 +44,7 @@ def asked_for(
     resize_undone: bool,
     has_ports: bool,
     zone: str | None,
-) -> Asked:
+) -> ServerQuery:
     seen, source, was_confined = _parsed(stored.query), stored.source, False
     if seen and source is QuerySource.SEARCH:
         clauses = _unsuffixed(seen).aggregates.clauses
@@ -52,11 +52,13 @@ def asked_for(
         networks = Condition(tuple(c for c in clauses if not filters.are_zones_or_projects(c)))
         seen = _with_unsuffixed(replace(seen, limit=None), aggregates=networks, in_tree=None)
         if seen.amounts == held and not resize_undone and _has_traits_of(seen, flavor):
-            return Asked(filters.with_image_traits(seen, image), True, True, True, was_confined)
+            return ServerQuery(
+                filters.with_image_traits(seen, image), True, True, True, was_confined
+            )
     own = own_query(flavor, image, held)
     is_given = seen is not None and source is not QuerySource.SEARCH and seen.amounts == held
     if own is None:
-        return Asked(seen if is_given else None, is_as_stored=True)
+        return ServerQuery(seen if is_given else None, is_as_stored=True)
     is_whole = image.is_whole and own.amounts == held
     is_whole &= not (has_ports and filters.has_routed_networks)
     if seen and is_given:
@@ -64,7 +66,9 @@ def asked_for(
         is_whole &= query.groups == _with_conditions_of(own, own).groups
     else:
         query = _fitted(_with_ports_of(own, seen) if seen else own, held)
-    return Asked(filters.with_image_traits(query, image), False, is_whole, is_given, was_confined)
+    return ServerQuery(
+        filters.with_image_traits(query, image), False, is_whole, is_given, was_confined
+    )
 
 
 def own_query(flavor: Flavor, image: Image, held: Counter[str]) -> Query | None:

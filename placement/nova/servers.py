@@ -23,13 +23,13 @@ from placement.nova.filters import (
     BARE_METAL,
     FILTER_OF_HINT,
     Filters,
-    Found,
+    NeedParts,
+    memoized,
     needs_of,
-    remembered,
     required_traits,
 )
 from placement.nova.flavor import UNKNOWN_IMAGE, Image, is_true
-from placement.nova.queries import Asked, asked_for, own_query
+from placement.nova.queries import ServerQuery, own_query, server_query
 from placement.nova.translation import translate, with_image
 
 AFFINITIES = {
@@ -68,8 +68,8 @@ class Servers:
     def __init__(self, filters: Filters, facts: Facts) -> None:
         """`facts` has the servers, with their images and groups. The rest is in `filters`."""
         self.filters, self.facts = filters, facts
-        self.results: dict[object, Any] = {}
-        self._like_images: dict[str, str] = {}
+        self.memo: dict[object, Any] = {}
+        self._image_classes: dict[str, str] = {}
         self._first_images: dict[Image, str] = {}
         self._sorts: dict[Hashable, int] = {}
         self._sort_numbers: dict[str, int] = {}
@@ -90,13 +90,13 @@ class Servers:
         group = rules.group and self._group(rules.group)
         if server is None or server.flavor not in self.filters.facts.flavors:
             if self._may_be_new(workload):
-                needs = self.filters.of_project(workload.project_id, False)
+                needs = self.filters.of_project(workload.project_id)
                 workload = workload._replace(needs=self.filters.joined(needs, _NOT_SYNCED))
             if group is not rules.group:
                 workload = workload._replace(rules=rules._replace(group=group))
             return workload
         held = tuple([tuple(each.items()) for each in workload.allocations.values()])
-        query, source, needs, mobility = self._worked_out(workload.uuid, server, rules, held)
+        query, source, needs, mobility = self._describe_sort(workload.uuid, server, rules, held)
         rules = Rules(query, source, group, *rules[3:])
         return workload._replace(rules=rules, name=server.name, needs=needs, mobility=mobility)
 
@@ -125,28 +125,28 @@ class Servers:
         hosts = self.filters.facts.hosts
         return {uuid for uuid, root in roots.items() if root in hosts and root != server.host}
 
-    def asked(self, server: Server, rules: Rules, held: Counter[str]) -> Asked:
+    def asked(self, server: Server, rules: Rules, held: Counter[str]) -> ServerQuery:
         amounts = tuple(sorted(held.items()))
         fields = (
             server.flavor,
-            self._like_image(server.image),
+            self._image_class(server.image),
             server.resize_undone,
             server.has_ports,
         )
         return self._asked(*fields, server.pinned_zone, rules.query, rules.source, amounts)
 
-    def needs(self, server: Server, asked: Asked) -> Needs:
+    def needs(self, server: Server, asked: ServerQuery) -> Needs:
         flavor, image = self.filters.facts.flavors[server.flavor], self._image(server.image)
         traits = required_traits(asked.query) if asked.query else frozenset()
         return self.filters.joined(
             self.filters.of_flavor_and_image(flavor, image, traits),
             self.filters.of_project(server.project, asked.was_confined),
-            needs_of([*self._of_its_own(server), *self._unseen(server, image, asked)]),
+            needs_of([*self._own_needs(server), *self._unknowns(server, image, asked)]),
         )
 
     def mobility(self, server: Server) -> Mobility:
         host = self.filters.facts.hosts.get(server.host or "")
-        always = self._held_by_group(server)
+        always = self._group_obstacle(server)
         if host and host.hypervisor_type == BARE_METAL:
             always = "Nova cannot move a server that is on bare metal."
         is_pinned = None if server.pinned_zone is None else bool(server.pinned_zone)
@@ -154,7 +154,7 @@ class Servers:
             is_pinned = False  # It may leave where it is, for the zone that `needs` keeps it to.
         fields = (
             server.flavor,
-            self._like_image(server.image),
+            self._image_class(server.image),
             server.status,
             server.task,
             server.has_crashed,
@@ -162,7 +162,7 @@ class Servers:
         )
         return self._mobility(*fields, always, is_pinned)
 
-    def way_out(
+    def move_method(
         self, server: Server, wanted: str | None
     ) -> tuple[Method, str | None, tuple[str, ...]]:
         """A method, why Nova would refuse it whatever the destination, and what is unknown."""
@@ -175,7 +175,7 @@ class Servers:
             obstacle = "Its host is down, so it can only be evacuated."
         return method, obstacle, mobility.unknown_live if method is Method.LIVE else ()
 
-    def _worked_out(
+    def _describe_sort(
         self, uuid: str, server: Server, rules: Rules, held: tuple[tuple[tuple[str, int], ...], ...]
     ) -> tuple[str | None, QuerySource, Needs, Mobility]:
         """A cloud has few sorts of server, and a question has many servers."""
@@ -183,7 +183,7 @@ class Servers:
         if text and rules.source is QuerySource.SEARCH and "in_tree=" in text:
             text = _NAMED_HOST.sub("", text)  # Each move to a named host leaves such a search.
         if (sort := self._sort_numbers.get(uuid)) is None:
-            # An id is as good as a count, and threads cannot be given the same one.
+            # A sort is numbered by its first server's id, since a counter would need a lock.
             sort = self._sort_numbers[uuid] = self._sorts.setdefault(
                 self._sort_of(server), id(server)
             )
@@ -208,7 +208,7 @@ class Servers:
         group = self.facts.groups.get(server.group or "")
         return (
             server.flavor,
-            self._like_image(server.image),
+            self._image_class(server.image),
             self.filters.named(server.project),
             server.status,
             server.task,
@@ -226,13 +226,13 @@ class Servers:
     def _image(self, key: str) -> Image:
         return self.facts.images.get(key, UNKNOWN_IMAGE)
 
-    def _like_image(self, key: str) -> str:
-        """The key of the first that no rule can tell from it. A cloud has thousands of images."""
-        if (like := self._like_images.get(key)) is None:
+    def _image_class(self, key: str) -> str:
+        """The key of the first image that no rule can tell from this one. A cloud has thousands."""
+        if (like := self._image_classes.get(key)) is None:
             image = self._image(key)
             if image.id not in self.filters.settings.isolated_images:
                 image = replace(image, id=None)
-            like = self._like_images[key] = self._first_images.setdefault(image, key)
+            like = self._image_classes[key] = self._first_images.setdefault(image, key)
         return like
 
     def _may_be_new(self, workload: Workload) -> bool:
@@ -242,7 +242,7 @@ class Servers:
             and any(uuid in self.filters.facts.hosts for uuid in workload.allocations)
         )
 
-    @remembered
+    @memoized
     def _group(self, group: ConsumerGroup) -> ConsumerGroup:
         if (novas := self.facts.groups.get(group.name)) is None:
             return group
@@ -261,7 +261,7 @@ class Servers:
                 projects[server.group].add(server.project)
         return projects
 
-    @remembered
+    @memoized
     def _asked(
         self,
         flavor_key: str,
@@ -272,10 +272,10 @@ class Servers:
         text: str | None,
         source: QuerySource,
         amounts: tuple[tuple[str, int], ...],
-    ) -> Asked:
+    ) -> ServerQuery:
         flavor, image = self.filters.facts.flavors[flavor_key], self._image(image_key)
         held, stored = Counter(dict(amounts)), Rules(text, source)
-        return asked_for(
+        return server_query(
             self.filters,
             flavor,
             image,
@@ -286,7 +286,7 @@ class Servers:
             zone=zone,
         )
 
-    def _unseen(self, server: Server, image: Image, asked: Asked) -> Found:
+    def _unknowns(self, server: Server, image: Image, asked: ServerQuery) -> NeedParts:
         if asked.is_searched:
             return
         if not image.is_whole:
@@ -301,7 +301,7 @@ class Servers:
         if server.has_ports and self.filters.has_routed_networks:
             yield "which hosts its routed networks reach"
 
-    def _of_its_own(self, server: Server) -> Found:
+    def _own_needs(self, server: Server) -> NeedParts:
         yield from (what for each, what in _UNKNOWN_OF.items() if each in server.attachments)
         if zone := self._zone_left(server):
             yield zone
@@ -332,7 +332,7 @@ class Servers:
         if "query" in hints:
             yield "its hint query (JsonFilter)"
 
-    def _beside_its_group(self, uuid: str, server: Server) -> Found:
+    def _beside_its_group(self, uuid: str, server: Server) -> NeedParts:
         """As its members lie now. In a plan they move, so there the engine keeps track."""
         group = self.facts.groups.get(server.group or "")
         if group and group.policy in _GROUP_FILTERS:
@@ -367,7 +367,7 @@ class Servers:
     def _hosts_of_its_group(self, server: Server) -> frozenset[str]:
         return self._hosts_of_groups.get(server.group, frozenset())
 
-    def _held_by_group(self, server: Server) -> str | None:
+    def _group_obstacle(self, server: Server) -> str | None:
         group = self.facts.groups.get(server.group or "")
         if group and (name := _GROUP_FILTERS.get(group.policy)) and not self.filters.is_on(name):
             return f"Nova moves no member of an {group.policy} group while {name} is off."
@@ -378,7 +378,7 @@ class Servers:
             )
         return None
 
-    @remembered
+    @memoized
     def _mobility(
         self,
         flavor_key: str,

@@ -302,7 +302,7 @@ def explain_server() -> Response:
         workload = (held | mirror.facts.without_leftovers(index, held, servers)).get(uuid)
         query, method, obstacle = servers.request(uuid, workload), None, None
         if server.host:
-            method, obstacle, unknown = servers.way_out(server, body.get("method"))
+            method, obstacle, unknown = servers.move_method(server, body.get("method"))
             leaving = engine.rules_of_leaving(index, server.host, method)
             needs = Needs((*leaving, *query.needs.host_rules), (*query.needs.unknown, *unknown))
             query = replace(query, needs=needs)
