@@ -106,3 +106,16 @@ def progress(activity: str) -> Iterator[None]:
 def at_terminal() -> bool:
     """Whether a person is there to answer a question."""
     return sys.stdin.isatty()
+
+
+def show_columns(columns: Mapping[str, Sequence[object]]) -> None:
+    """Columns with nothing in them are left out."""
+    filled = {heading: cells for heading, cells in columns.items() if any(cells)}
+    table(list(filled), zip(*filled.values(), strict=True))
+
+
+def mark(count: Mapping[str, Any]) -> str:
+    """What follows a count: `?` if fewer may fit, and `+` if more may."""
+    if count["upper_bound"]:
+        return "?"
+    return "" if count["exact"] else "+"

@@ -8,6 +8,7 @@ import click
 
 from placement.cli import display
 from placement.cli.claims import described_losses, strategy_option, summed
+from placement.cli.display import show_columns
 from placement.cli.options import Command, Option, add_options
 from placement.cli.options.selection import selection_of
 from placement.cli.pursuing.carrying_out import carry_out, expect_consent
@@ -74,14 +75,13 @@ class Planning(NamedTuple):
     @property
     def options(self) -> PlanOptions:
         to = selection_of(self.to, self.to_in, self.to_trait)
-        allowed = {Allow.DOWNTIME: self.allow_downtime, Allow.EVACUATE: self.evacuate}
         return {
             "to": to.as_json() if to else None,
             "max_moves": self.max_moves,
             "max_parallel": self.max_parallel,
             "strategy": self.strategy,
             "lossless": self.lossless,
-            "allow": [name for name, is_allowed in allowed.items() if is_allowed] or None,
+            "allow": Allow.of(downtime=self.allow_downtime, evacuate=self.evacuate) or None,
         }
 
 
@@ -148,10 +148,10 @@ def _show_plan(plan: Json, kind: PlanKind) -> None:
     if plan["truncated"] and "places" not in plan:
         display.say()
         display.say("The plan stopped at its limit. Carry it out and plan again for the rest.")
-    note_doubts(plan)
+    note_unchecked(plan)
 
 
-def note_doubts(plan: Json) -> None:
+def note_unchecked(plan: Json) -> None:
     if plan["upper_bound"]:
         display.say()
         display.say(f"Nova may refuse some of this. Not checked: {listed(plan['unknown'])}.")
@@ -205,9 +205,3 @@ def show_stranded(stranded: Sequence[Json]) -> None:
                 "Reason": [each["reason"] for each in stranded],
             }
         )
-
-
-def show_columns(columns: Mapping[str, Sequence[object]]) -> None:
-    """Columns with nothing in them are left out."""
-    filled = {heading: cells for heading, cells in columns.items() if any(cells)}
-    display.table(list(filled), zip(*filled.values(), strict=True))

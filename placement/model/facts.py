@@ -48,6 +48,11 @@ class Allow(StrEnum):
     DOWNTIME = "downtime"
     EVACUATE = "evacuate"
 
+    @classmethod
+    def of(cls, *, downtime: bool, evacuate: bool) -> list["Allow"]:
+        given = {cls.DOWNTIME: downtime, cls.EVACUATE: evacuate}
+        return [each for each in cls if given[each]]
+
 
 class Mobility(NamedTuple):
     """For each method, None if it is possible, or else a sentence on why not and what to do."""

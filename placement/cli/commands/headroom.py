@@ -37,7 +37,7 @@ def command(client: Client, as_json: bool, patterns: Sequence[str], by: str | No
         display.note("No flavors. `placement flavor save` and `placement nova sync` add some.")
         return
     _show(rows, by)
-    if any(_mark(row) == "+" for row in rows):
+    if any(display.mark(row) == "+" for row in rows):
         display.note("A + means that at least so many fit.")
     if unknown := dict.fromkeys(each for row in rows for each in row["unknown"]):
         display.note(f"A ? means that fewer may fit. Not checked: {listed(unknown)}.")
@@ -62,16 +62,12 @@ def _matching(rows: Sequence[Json], patterns: Sequence[str]) -> list[Json]:
     return [row for row in rows if row["flavor"] in wanted]
 
 
-def _mark(row: Json) -> str:
-    return "?" if row["upper_bound"] else "" if row["exact"] else "+"
-
-
 def _show(rows: Sequence[Json], by: str | None) -> None:
     """Whichever are fewer, the flavors or the aggregates, become the columns."""
     counts: dict[str, dict[str, str]] = {}
     for row in rows:
         place = row["aggregate"]["name"] if by else "More fit"
-        counts.setdefault(row["flavor"], {})[place] = f"{row['count']:,}{_mark(row)}"
+        counts.setdefault(row["flavor"], {})[place] = f"{row['count']:,}{display.mark(row)}"
     title, places = "Flavor", list(counts[rows[0]["flavor"]])
     if by and len(places) > max(len(counts), 4):
         title = by.capitalize()

@@ -9,20 +9,14 @@ from click.core import ParameterSource
 
 from placement.cli import display
 from placement.cli.claims import DEFAULT_OWNER, project_option, summed, user_option
+from placement.cli.display import show_columns
 from placement.cli.explanations import exit_if_no_room, show_hints
 from placement.cli.options import add_options
 from placement.cli.options.connection import with_client
 from placement.cli.options.quantities import whole_period
 from placement.cli.options.request import RequestOptions, with_request
 from placement.cli.options.rules import AFFINITY_OPTIONS, affinity_of
-from placement.cli.planning import (
-    PlanKind,
-    Planning,
-    moves_in_waves,
-    run_plan,
-    show_columns,
-    with_planning,
-)
+from placement.cli.planning import PlanKind, Planning, moves_in_waves, run_plan, with_planning
 from placement.cli.pursuing.pursuit import Goal, Pursuit
 from placement.cli.pursuing.session import Session
 from placement.client import Client, Json, Refusal

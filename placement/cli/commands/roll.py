@@ -18,7 +18,7 @@ from placement.cli.options import Command, add_options
 from placement.cli.options.connection import with_client
 from placement.cli.options.quantities import period
 from placement.cli.options.selection import selected_hosts, with_selection
-from placement.cli.planning import MOVE_OPTIONS, Planning, note_doubts, show_moves, show_stranded
+from placement.cli.planning import MOVE_OPTIONS, Planning, note_unchecked, show_moves, show_stranded
 from placement.cli.pursuing.carrying_out import ask, expect_consent
 from placement.cli.pursuing.progress import Progress
 from placement.cli.pursuing.rolling import (
@@ -253,7 +253,7 @@ def _show_dry_run(plan: Json, as_json: bool) -> None:
         if plan["truncated"]:
             display.say()
             display.say("The plan stopped at its limit, so the later hosts are not shown.")
-        note_doubts(plan)
+        note_unchecked(plan)
     if plan["passed_over"]:
         raise SystemExit(1)
 

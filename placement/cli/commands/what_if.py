@@ -65,11 +65,7 @@ def command(
     """
     source = "standard input" if file == "-" else file
     text, asked = files.from_file(file, source), {}
-    allow = [
-        a.value
-        for a, given in {Allow.DOWNTIME: allow_downtime, Allow.EVACUATE: evacuate}.items()
-        if given
-    ]
+    allow = Allow.of(downtime=allow_downtime, evacuate=evacuate)
 
     def ask(document: Json, is_flawed: bool) -> Json:
         asked.update(document)
@@ -135,16 +131,16 @@ def _figures(answers: Json, each: str) -> Iterator[tuple[str, _Figure]]:
     capacity, domains = answers["capacity"], answers["survival"]
     failures = [domain for domain in domains if not domain["survives"]]
     is_hopeful = any(domain["upper_bound"] for domain in domains)
-    mark = "?" if is_hopeful else "" if all(domain["exact"] for domain in failures) else "+"
-    lost = len(domains) - len(failures)
+    mark = display.mark({"upper_bound": is_hopeful, "exact": all(d["exact"] for d in failures)})
+    survived = len(domains) - len(failures)
     yield from _sums(capacity, "")
     yield (
         f"{each.capitalize()} losses survived",
-        _Figure(lost, f"{lost:,}{mark} of {len(domains):,}"),
+        _Figure(survived, f"{survived:,}{mark} of {len(domains):,}"),
     )
     for row in answers["headroom"]:
         place = f" in {row['aggregate']['name']}" if row["aggregate"] else ""
-        mark = "?" if row["upper_bound"] else "" if row["exact"] else "+"
+        mark = display.mark(row)
         yield f"Room for {row['flavor']}{place}", _Figure(row["count"], f"{row['count']:,}{mark}")
     for uuid, sums in capacity.get("aggregates", {}).items():
         yield from _sums(sums, f" in {sums.get('name', uuid)}")
