@@ -25,7 +25,7 @@ from placement.services.claimer import not_indexed
 from placement.services.mirror import Mirror
 from placement.store.db.database import Database
 from placement.store.usage import searches
-from placement.store.usage.searches import Match, Search
+from placement.store.usage.searches import Match, StoredSearch
 
 LOG = logging.getLogger(__name__)
 
@@ -110,7 +110,7 @@ class SearchJoin:
     def _store_searches(self) -> None:
         if waiting := _drained(self._searches):
             new = [
-                Search(request, at, _stored(text, grammar))
+                StoredSearch(request, at, _stored(text, grammar))
                 for request, at, text, grammar in waiting
             ]
             self._database.write(searches.append, new)
@@ -128,7 +128,7 @@ class SearchJoin:
         if matches:
             self._database.write(searches.learn, matches)
 
-    def _answered_by(self, writes: Sequence[_Write]) -> Iterator[list[Search]]:
+    def _answered_by(self, writes: Sequence[_Write]) -> Iterator[list[StoredSearch]]:
         """For each write, the searches of its request that could have offered what it holds."""
         by_request = defaultdict(list)
         wanted = {write.global_request_id for write in writes}
@@ -146,7 +146,9 @@ class SearchJoin:
         for n, found in enumerate(likely):
             yield [search for m, search in enumerate(found) if f"{n}:{m}" not in unmet]
 
-    def _unmet(self, writes: Sequence[_Write], likely: Sequence[Sequence[Search]]) -> set[str]:
+    def _unmet(
+        self, writes: Sequence[_Write], likely: Sequence[Sequence[StoredSearch]]
+    ) -> set[str]:
         """Each as `WRITE:SEARCH`, by their positions."""
         trials = [
             Workload(f"{n}:{m}", "", None, writes[n].allocations, Rules(search.query))
@@ -160,7 +162,7 @@ class SearchJoin:
         return unmet | {each.uuid for each in trials if not gone.isdisjoint(each.allocations)}
 
 
-def _nearest_first(found: Sequence[Search], write: _Write) -> list[Search]:
+def _nearest_first(found: Sequence[StoredSearch], write: _Write) -> list[StoredSearch]:
     """From the last before the write. One that seems later may be on a clock that is ahead."""
     when = write.written_at
     return sorted(found, key=lambda each: (each.created_at > when, abs(each.created_at - when)))

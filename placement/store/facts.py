@@ -42,7 +42,7 @@ _CONSUMERS_BY_PROVIDER = (
 )
 
 
-class State(NamedTuple):
+class FactState(NamedTuple):
     revision: int = 0
     tokens: tuple[str, ...] = ()
     """Of the latest revisions. They are random, so that a restored database is told from ours."""
@@ -52,27 +52,27 @@ class State(NamedTuple):
         return bool(earlier.tokens) and earlier.tokens[-1] in self.tokens
 
 
-class News(NamedTuple):
-    state: State
+class FactChanges(NamedTuple):
+    state: FactState
     changed: Changed
     is_whole: bool
     """It has all the facts, and not only the changes."""
 
 
-def state(tx: Transaction) -> State:
+def state(tx: Transaction) -> FactState:
     for revision, tokens, synced_at in tx.rows(_STATE):
-        return State(revision, tuple(tokens.split()), synced_at)
-    return State()
+        return FactState(revision, tuple(tokens.split()), synced_at)
+    return FactState()
 
 
-def news(tx: Transaction, kinds: Collection[str], known: State) -> News:
+def news(tx: Transaction, kinds: Collection[str], known: FactState) -> FactChanges:
     """Call it within one snapshot."""
     now = state(tx)
     if now.tokens == known.tokens:
-        return News(now, {}, False)
+        return FactChanges(now, {}, False)
     since = known.revision if now.follows(known) else 0
     found = {kind: _loaded(tx.rows(_SINCE, wanted=kind, since=since)) for kind in kinds}
-    return News(now, {kind: each for kind, each in found.items() if each}, not since)
+    return FactChanges(now, {kind: each for kind, each in found.items() if each}, not since)
 
 
 def page(

@@ -24,7 +24,7 @@ class StaleProposal(Exception):
     """The proposal rests on something that has changed since. Propose afresh."""
 
 
-class Room(NamedTuple):
+class HeldRoom(NamedTuple):
     """What a held claim has, for the claims that name it as `from_claim`."""
 
     claim: Claim
@@ -43,7 +43,7 @@ class Basis(NamedTuple):
     """What a proposal rests on, besides the index."""
 
     is_repeat: bool = False
-    room: Room | None = None
+    room: HeldRoom | None = None
     consumers: Mapping[str, Consumer] = {}
     """Of a move, as is all that follows: the movers, and the other members of their groups."""
     workloads: Mapping[str, Workload] = {}

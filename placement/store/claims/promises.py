@@ -33,7 +33,7 @@ from placement.store.db.sql import Among
 from placement.store.db.statements import Delete, Insert, Update
 from placement.store.db.transaction import LostRace, Transaction
 from placement.store.resources import inventories, providers
-from placement.store.resources.inventories import Stocks
+from placement.store.resources.inventories import UsageByClass
 
 Timelines = Mapping[Stock, Sequence[Span]]
 
@@ -213,10 +213,10 @@ def follow_writes(
     tx: Transaction,
     writes: Sequence[ConsumerWrite],
     current: Mapping[str, Consumer],
-    usages: Mapping[str, Stocks],
+    usages: Mapping[str, UsageByClass],
     growth: Mapping[Stock, int],
     rank: Rank,
-) -> Mapping[str, Stocks]:
+) -> Mapping[str, UsageByClass]:
     """Refuse writes that would take promised room, and record their ends. Returns `usages` anew."""
     ending = [
         span
@@ -253,7 +253,7 @@ def _loans(
     tx: Transaction,
     writes: Sequence[ConsumerWrite],
     current: Mapping[str, Consumer],
-    usages: Mapping[str, Stocks],
+    usages: Mapping[str, UsageByClass],
     growth: Mapping[Stock, int],
 ) -> dict[Span, Span]:
     """What named claims lend to their projects' standard writes, or get back, as changed spans.
@@ -286,7 +286,7 @@ def _loans(
     return {old: new for old, new in loans.items() if wanted[old.stock] <= 0}
 
 
-def _shortfall(usages: Mapping[str, Stocks], stock: Stock, growth: int) -> int:
+def _shortfall(usages: Mapping[str, UsageByClass], stock: Stock, growth: int) -> int:
     usage = usages[stock[0]][stock[1]]
     return usage.used + (usage.promised or 0) + growth - usage.inventory.capacity
 
@@ -341,8 +341,8 @@ def _expect_room_for(
 
 
 def _saved(
-    tx: Transaction, usages: Mapping[str, Stocks], before: Timelines, after: Timelines
-) -> dict[str, Stocks]:
+    tx: Transaction, usages: Mapping[str, UsageByClass], before: Timelines, after: Timelines
+) -> dict[str, UsageByClass]:
     def key(span: Span) -> tuple[str, str, int, int]:
         class_id = usages[span.provider][span.resource_class].class_id
         return span.rank.claim, span.consumer, tx.locked[span.provider].id, class_id

@@ -27,7 +27,7 @@ MOST_QUEUED = 1000
 """For one project."""
 
 
-class Entry(NamedTuple):
+class QueueEntry(NamedTuple):
     rank: Rank
     shape: str
     over_quota: bool
@@ -49,10 +49,10 @@ _KEEP_UP = (
 )
 
 
-def entries(tx: Transaction) -> list[Entry]:
+def entries(tx: Transaction) -> list[QueueEntry]:
     """In their order."""
     return sorted(
-        Entry(Rank.of(Standing.QUEUED, uuid, priority, since), shape, bool(over_quota))
+        QueueEntry(Rank.of(Standing.QUEUED, uuid, priority, since), shape, bool(over_quota))
         for uuid, priority, since, shape, over_quota in tx.rows(_QUEUE)
     )
 
@@ -75,7 +75,7 @@ def is_place_for(request: ClaimRequest, stored: Claim) -> bool:
     )
 
 
-def waiters(tx: Transaction, some: Sequence[Entry], most_shapes: int) -> list[Waiter]:
+def waiters(tx: Transaction, some: Sequence[QueueEntry], most_shapes: int) -> list[Waiter]:
     """These entries with what they ask for, as far as they are of the first so many shapes."""
     first: dict[str, str] = {}
     for entry in some:

@@ -11,7 +11,7 @@ from placement.model.consumer import Allocations, Consumer, ConsumerWrite
 from placement.model.promises import Rank, Span, Standing, places_of, promised_until, spans_of
 from placement.model.rules import held_by_class
 from placement.store.claims import promises, records
-from placement.store.claims.draft import Basis, Draft, Room, StaleProposal, new_claim
+from placement.store.claims.draft import Basis, Draft, HeldRoom, StaleProposal, new_claim
 from placement.store.db.transaction import Transaction
 from placement.store.usage import consumers
 
@@ -38,7 +38,7 @@ def promising(
     return Draft(claim, empty_handed, {claim.project_id: growth}, promises=spans)
 
 
-def read_room(tx: Transaction, uuid: str, found: Mapping[str, Claim]) -> Room:
+def read_room(tx: Transaction, uuid: str, found: Mapping[str, Claim]) -> HeldRoom:
     if uuid not in found:
         raise Invalid(f"from_claim: no claim with uuid {uuid} found.", "claim.not_found")
     records.expect_held(found[uuid])
@@ -46,11 +46,11 @@ def read_room(tx: Transaction, uuid: str, found: Mapping[str, Claim]) -> Room:
     held = consumers.find(tx, members)
     donors = {u: held[u] for u in members if u in held and held[u].claim_uuid == uuid}
     settled = {u: donor for u, donor in donors.items() if not donor.move_uuid}
-    return Room(found[uuid], settled, promises.within_reach(tx, promises.of_claims(tx, [uuid])))
+    return HeldRoom(found[uuid], settled, promises.within_reach(tx, promises.of_claims(tx, [uuid])))
 
 
 def hand_over(
-    tx: Transaction, room: Room, donors: Mapping[str, Consumer], members: Sequence[PlacedMember]
+    tx: Transaction, room: HeldRoom, donors: Mapping[str, Consumer], members: Sequence[PlacedMember]
 ) -> tuple[list[ConsumerWrite], Rank | None]:
     """Take from a locked claim all that the members get: first what it holds, then its promises.
 

@@ -111,13 +111,13 @@ def _of_all(tx: Transaction, claims: Sequence[Claim]) -> list[ClaimStatus]:
     uuids = [claim.uuid for claim in claims]
     placed, labels = records.members(tx, uuids), records.labels(tx, uuids)
     moves = records.moves(tx, [claim.uuid for claim in claims if claim.kind is Kind.MOVE])
-    present = _Present(tx, [claim for claim in claims if not claim.state.ended], placed)
+    reader = _MemberReader(tx, [claim for claim in claims if not claim.state.ended], placed)
     positions = queue.positions(tx) if any(c.state is State.QUEUED for c in claims) else {}
     return [
         ClaimStatus(
             claim,
             [
-                present.status(claim, member, moves.get(claim.uuid, {}).get(member.consumer))
+                reader.status(claim, member, moves.get(claim.uuid, {}).get(member.consumer))
                 for member in placed[claim.uuid]
             ],
             labels[claim.uuid],
@@ -127,7 +127,7 @@ def _of_all(tx: Transaction, claims: Sequence[Claim]) -> list[ClaimStatus]:
     ]
 
 
-class _Present:
+class _MemberReader:
     """What has become of members since they were placed."""
 
     def __init__(

@@ -29,7 +29,7 @@ class InventoryUsage(NamedTuple):
     """None if it has no spans."""
 
 
-Stocks = dict[str, InventoryUsage]
+UsageByClass = dict[str, InventoryUsage]
 """By resource class, in the order of the classes' ids."""
 
 _FIELDS = Inventory._fields
@@ -56,17 +56,17 @@ _PROMISES = select(*t.spans.primary_key, _S.standing).where(Among(_S.provider_id
 _DELETE_PROMISES = Delete(t.spans)
 
 
-def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, Stocks]:
+def read(tx: Transaction, wanted: Collection[Provider]) -> dict[str, UsageByClass]:
     """By provider UUID."""
-    by_id: dict[int, Stocks] = {provider.id: {} for provider in wanted}
+    by_id: dict[int, UsageByClass] = {provider.id: {} for provider in wanted}
     for provider_id, name, *stored in tx.rows_among(_READ, by_id):
         by_id[provider_id][name] = _stock(*stored)
     return {provider.uuid: by_id[provider.id] for provider in wanted}
 
 
-def lock_and_read(tx: Transaction, uuids: Collection[str]) -> dict[str, Stocks]:
+def lock_and_read(tx: Transaction, uuids: Collection[str]) -> dict[str, UsageByClass]:
     """`providers.lock_all`, for usage only, and then `read`, in one round trip."""
-    found: dict[str, Stocks] = {}
+    found: dict[str, UsageByClass] = {}
     own = len(providers.COLUMNS)
     for row in sorted(_LOCK(tx, uuids), key=lambda row: row.class_id or 0):
         if row.uuid not in found:
@@ -76,7 +76,7 @@ def lock_and_read(tx: Transaction, uuids: Collection[str]) -> dict[str, Stocks]:
     return found
 
 
-def of_provider(tx: Transaction, uuid: str) -> tuple[int, Stocks]:
+def of_provider(tx: Transaction, uuid: str) -> tuple[int, UsageByClass]:
     """With its generation."""
     generation, rows = _OF_PROVIDER(tx, uuid)
     by_class_id = sorted(rows, key=itemgetter(2))
@@ -147,7 +147,7 @@ def expect_unpromised(
 
 
 def announce(
-    tx: Transaction, usages: Mapping[str, Stocks], growth: Mapping[tuple[str, str], int] = {}
+    tx: Transaction, usages: Mapping[str, UsageByClass], growth: Mapping[tuple[str, str], int] = {}
 ) -> None:
     """Have the journal say what these locked providers now have in use and promised."""
     for uuid, stocks in usages.items():
@@ -231,5 +231,5 @@ def _stock(
     return InventoryUsage(Inventory(*fields), used, class_id, updated_at, promised)
 
 
-def _stocks(tx: Transaction, provider: Provider) -> Stocks:
+def _stocks(tx: Transaction, provider: Provider) -> UsageByClass:
     return read(tx, [provider])[provider.uuid]

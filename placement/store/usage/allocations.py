@@ -13,7 +13,7 @@ from placement.store.db.sql import Among
 from placement.store.db.statements import Insert, Update
 from placement.store.db.transaction import Event, LostRace, Transaction
 from placement.store.resources import inventories, providers
-from placement.store.resources.inventories import Stocks
+from placement.store.resources.inventories import UsageByClass
 from placement.store.resources.vocabulary import CLASSES
 from placement.store.usage import consumers, rules
 
@@ -94,7 +94,7 @@ def apply(
     tx: Transaction,
     writes: Sequence[ConsumerWrite],
     current: Current,
-    usages: Mapping[str, Stocks] | None = None,
+    usages: Mapping[str, UsageByClass] | None = None,
     *,
     granted: Collection[str] = (),
     recheck_unchanged: bool = True,
@@ -150,7 +150,7 @@ def _announce_growth(tx: Transaction, writes: Sequence[ConsumerWrite], current: 
 
 
 def _expect_inventories(
-    tx: Transaction, writes: Sequence[ConsumerWrite], usages: Mapping[str, Stocks]
+    tx: Transaction, writes: Sequence[ConsumerWrite], usages: Mapping[str, UsageByClass]
 ) -> None:
     lacking = [
         (write, uuid, name)
@@ -173,7 +173,7 @@ def _expect_inventories(
 def _expect_fit(
     write: ConsumerWrite,
     exempt: Allocations,
-    usages: Mapping[str, Stocks],
+    usages: Mapping[str, UsageByClass],
     growth: Mapping[tuple[str, str], int],
 ) -> None:
     for uuid, name, amount in _amounts(write.allocations):
@@ -193,7 +193,10 @@ def _expect_fit(
 
 
 def _store(
-    tx: Transaction, writes: Sequence[ConsumerWrite], current: Current, usages: Mapping[str, Stocks]
+    tx: Transaction,
+    writes: Sequence[ConsumerWrite],
+    current: Current,
+    usages: Mapping[str, UsageByClass],
 ) -> None:
     rules.follow_removals(tx, writes, current)
     tx.run_among(_CLEAR, [write.uuid for write in writes if write.uuid in current])

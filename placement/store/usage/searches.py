@@ -15,7 +15,7 @@ from placement.store.usage import consumers, rules
 MOST_KEPT = 10_000
 
 
-class Search(NamedTuple):
+class StoredSearch(NamedTuple):
     global_request_id: str
     created_at: float
     query: str
@@ -29,7 +29,7 @@ class Match(NamedTuple):
 
 
 _S, _C, _R = t.searches.c, t.consumers.c, t.consumer_rules.c
-_INSERT = Insert(t.searches, *Search._fields)
+_INSERT = Insert(t.searches, *StoredSearch._fields)
 _LAST_ID = select(func.max(_S.id))
 _LATEST = (
     select(_S.query)
@@ -37,12 +37,12 @@ _LATEST = (
     .order_by(_S.id.desc())
 )
 _PRUNE = t.searches.delete().where(_S.id <= bindparam("last"))
-_FIND = select(*(_S[name] for name in Search._fields)).where(Among(_S.global_request_id))
+_FIND = select(*(_S[name] for name in StoredSearch._fields)).where(Among(_S.global_request_id))
 _CREATED = select(_C.uuid, _C.created_at).where(Among(_C.uuid))
 _QUERY_SET = select(_R.consumer_uuid, _R.query_set_at).where(Among(_R.consumer_uuid))
 
 
-def append(tx: Transaction, new: Sequence[Search]) -> None:
+def append(tx: Transaction, new: Sequence[StoredSearch]) -> None:
     _INSERT(tx, new)
     ((last,),) = tx.rows(_LAST_ID)
     if last > MOST_KEPT:
@@ -54,8 +54,8 @@ def latest(tx: Transaction, count: int) -> list[str]:
     return [query for (query,) in tx.rows(_LATEST, count=count)]
 
 
-def find(tx: Transaction, global_request_ids: Collection[str]) -> list[Search]:
-    return [Search(*row) for row in tx.rows_among(_FIND, global_request_ids)]
+def find(tx: Transaction, global_request_ids: Collection[str]) -> list[StoredSearch]:
+    return [StoredSearch(*row) for row in tx.rows_among(_FIND, global_request_ids)]
 
 
 def learn(tx: Transaction, matches: Mapping[str, Match]) -> None:
