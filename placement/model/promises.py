@@ -53,9 +53,10 @@ class Rank(NamedTuple):
 
     def heeds(self, span: "Span") -> bool:
         other = span.rank
-        return other.standing is Standing.HELD or (
-            other.claim != self.claim and other[:-1] <= self[:-1]
-        )
+        if other.standing is Standing.HELD:
+            return True
+        # The slices leave out the claim, which only makes sorting repeatable.
+        return other.claim != self.claim and other[:-1] <= self[:-1]
 
 
 LAST = Rank(Standing.NONE)

@@ -6,14 +6,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from placement.errors import Conflict, Invalid
-from placement.model.claim import (
-    Claim,
-    ClaimRequest,
-    ClaimStatus,
-    Kind,
-    MemberStatus,
-    Proposal,
-)
+from placement.model.claim import Claim, ClaimRequest, ClaimStatus, Kind, MemberStatus, Proposal
 from placement.model.consumer import Consumer
 from placement.model.promises import Rank, Standing
 from placement.model.rules import Rules
@@ -107,7 +100,8 @@ def commit(tx: Transaction, request: ClaimRequest, proposal: Proposal, basis: Ba
         records.save_request(tx, request)
         if claim.starts_at == claim.created_at:
             claim = booking.start(tx, claim)
-    return Made(status.of(tx, claim) if draft.promises else _shown(request, draft), True, versions)
+    shown = status.of(tx, claim) if draft.promises else _shown(request, draft)
+    return Made(shown, is_new=True, versions=versions)
 
 
 def preview(tx: Transaction, request: ClaimRequest, proposal: Proposal, basis: Basis) -> Made:
@@ -229,6 +223,6 @@ def _expect_new_consumers(tx: Transaction, request: ClaimRequest) -> None:
     # A server that Nova has just handed to a migration is no consumer, but still has its rules.
     taken = consumers.existing(tx, wanted).keys() | rules.find(tx, wanted).keys()
     taken |= {span.consumer for span in promises.of_members(tx, wanted)}
-    for uuid in filter(taken.__contains__, wanted):
+    if uuid := next((uuid for uuid in wanted if uuid in taken), None):
         detail = f"Consumer {uuid} already holds allocations, or is promised some."
         raise Conflict(detail, "claim.consumer_exists", member=wanted[uuid])

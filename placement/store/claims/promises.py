@@ -196,7 +196,7 @@ def change(
         if rank:
             _expect_room_for(tx, usages[stock[0]][stock[1]], after[stock], new, rank)
         after[stock] += new
-    inventories.announce(tx, _saved(tx, usages, before, after))
+    inventories.announce(tx, _save(tx, usages, before, after))
 
 
 def broken_by(tx: Transaction, shrunk: Mapping[Stock, tuple[int, int]]) -> dict[Stock, set[str]]:
@@ -246,7 +246,7 @@ def follow_writes(
         heeded = lenders.get(stock, rank).heeds
         spans = filter(heeded, before[stock]), filter(heeded, after[stock])
         _expect_no_overload(tx, stock, usages[stock[0]][stock[1]], growth[stock], *spans)
-    return _saved(tx, usages, before, after)
+    return _save(tx, usages, before, after)
 
 
 def _loans(
@@ -340,7 +340,7 @@ def _expect_room_for(
             )
 
 
-def _saved(
+def _save(
     tx: Transaction, usages: Mapping[str, UsageByClass], before: Timelines, after: Timelines
 ) -> dict[str, UsageByClass]:
     def key(span: Span) -> tuple[str, str, int, int]:

@@ -161,9 +161,8 @@ class _MemberReader:
             promised = lacking = {}
         tie = self._ties.get(uuid)
         if place.allocations and not (tie and claim.uuid in (tie.claim_uuid, tie.move_uuid)):
-            return MemberStatus(
-                place if tie else place._replace(allocations={}), move, True, not tie
-            )
+            shown = place if tie else place._replace(allocations={})
+            return MemberStatus(shown, move, detached=True, lost=not tie)
         if place.allocations and self._held.get(uuid, place.allocations) != place.allocations:
             place = PlacedMember(uuid, *self._hosts[uuid], self._held[uuid], place.mappings)
         return MemberStatus(place, move, promised=promised, lacking=lacking)
