@@ -12,12 +12,13 @@ from werkzeug.wsgi import get_path_info
 
 from placement.api import replies
 from placement.api.call import environ, service
-from placement.api.fields import Array, Integer, Object, Schema, Show, Text, Uuid
+from placement.api.fields import Array, Field, Integer, Map, Object, Schema, Show, Text, Uuid
 from placement.api.parsing import query_pairs
 from placement.engine import Index
 from placement.errors import Invalid, PlacementError, bad_query, quoted
 from placement.model.aggregates import Zones, may_name_a_zone
 from placement.model.limits import ShortPage
+from placement.model.names import canonical_uuid
 from placement.model.provider import Provider
 from placement.model.queries.shorthand import request_ids_in
 from placement.model.selection import MOST_SELECTED, Selection
@@ -51,6 +52,20 @@ class RequestId(Text):
         if not (found or re.fullmatch("[!-~]{1,255}", value)):
             raise ValidationError(f"{quoted(value)} has no id of a request, such as req-UUID")
         return found[0] if found else value
+
+
+class BulkMap(Map):
+    """Its entries are counted before they are loaded, which takes far longer."""
+
+    def __init__(self, inner: Field, at_once: int, **options: Any) -> None:
+        super().__init__(inner, **options)
+        self._at_once = at_once
+
+    def _load(self, value: dict[str, Any]) -> Any:
+        if len(value) > self._at_once:
+            detail = f"{self.name}: at most {self._at_once:,} can be given at once."
+            raise Invalid(detail, "limit.exceeded")
+        return super()._load(value)
 
 
 class PageQuery(Schema):
@@ -109,6 +124,14 @@ def split_marker(marker: str) -> tuple[float, str]:
     raise bad_marker(marker)
 
 
+def uuid_marker(marker: str) -> tuple[float, str]:
+    """For a list in the order of its items' times, and then of their UUIDs."""
+    time, uuid = split_marker(marker)
+    if uuid != canonical_uuid(uuid):
+        raise bad_marker(marker)
+    return time, uuid
+
+
 def serial_marker(marker: str) -> int:
     """For a list in the order of its rows' ids."""
     if not re.fullmatch("[0-9]{1,18}", marker):
@@ -138,6 +161,15 @@ def without_zones(member_of: Sequence[str]) -> tuple[str, ...]:
     if any(map(may_name_a_zone, member_of)):
         return current_zones().in_member_of(member_of)
     return tuple(member_of)
+
+
+def expect_name(name: str, noun: str, longest: int) -> None:
+    """For a name that a path gives to something new."""
+    if len(name) > longest or not name.isprintable() or name != name.strip():
+        raise Invalid(
+            f"{quoted(name)} cannot be the name of a {noun}. A name has at most {longest} "
+            "characters, no control character, and no space at either end."
+        )
 
 
 def shown_provider(provider: Provider) -> dict[str, str]:

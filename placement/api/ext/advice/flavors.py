@@ -14,13 +14,13 @@ from placement.api.ext.advice.requests import (
     with_saved_flavor,
     with_uuids,
 )
-from placement.api.ext.common import Page, PageQuery, paged
+from placement.api.ext.common import Page, PageQuery, expect_name, paged
 from placement.api.fields import Anything, Array, Object, Schema, Text, extended
 from placement.api.parsing import parse_body, parse_query
 from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
-from placement.errors import Invalid, quoted
+from placement.errors import Invalid
 from placement.model.names import LONGEST_NAME
 from placement.nova.filters import Filters
 from placement.store import flavors
@@ -91,11 +91,7 @@ def show_flavor(name: str) -> Response:
 )
 def save_flavor(name: str) -> Response:
     """Save a query or one of Nova's flavors under a name, in place of any that has it."""
-    if len(name) > LONGEST_NAME or not name.isprintable() or name != name.strip():
-        raise Invalid(
-            f"{quoted(name)} cannot be the name of a flavor. A name has at most {LONGEST_NAME} "
-            "characters, no control character, and no space at either end."
-        )
+    expect_name(name, "flavor", LONGEST_NAME)
     body = parse_body()
     request = _stored(with_saved_flavor(body), parsed_request(body))
     saved = SavedFlavor(name, request, body["source"])

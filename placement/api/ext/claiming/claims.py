@@ -6,13 +6,7 @@ from placement.api.ext.advice.explanations import marks, sync_age
 from placement.api.ext.claiming.claim_attempts import claim_or_wait
 from placement.api.ext.claiming.claim_bodies import ClaimBody, claim_request, ttl_field
 from placement.api.ext.claiming.claim_replies import ClaimReply, MadeClaimReply, claim_record
-from placement.api.ext.common import (
-    Page,
-    PageQuery,
-    bad_marker,
-    paged,
-    split_marker,
-)
+from placement.api.ext.common import Page, PageQuery, paged, uuid_marker
 from placement.api.ext.usage import owners
 from placement.api.fields import Array, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body, parse_query, query_pairs, validate
@@ -75,9 +69,7 @@ def list_claims() -> Response:
     A page ends early rather than pass 10,000 members, or 16 MiB of their places.
     """
     query = parse_query()
-    before = split_marker(query["marker"]) if "marker" in query else None
-    if before and canonical_uuid(before[1]) != before[1]:
-        raise bad_marker(query["marker"])
+    before = uuid_marker(query["marker"]) if "marker" in query else None
     found, more = service().database.read(
         status.newest,
         query["limit"],

@@ -2,13 +2,12 @@
 
 from placement.api import replies
 from placement.api.call import service
-from placement.api.ext.common import Page, PageQuery, Time, paged
+from placement.api.ext.common import Page, PageQuery, Time, expect_name, paged
 from placement.api.fields import Array, Integer, Map, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body, parse_query
 from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import ext_reading, ext_writing
-from placement.errors import Invalid, quoted
 from placement.model.names import LONGEST_NAME
 from placement.model.roll import (
     LEASE_SECONDS,
@@ -130,11 +129,7 @@ def start_roll(name: str) -> Response:
 
     Hosts that are done or out keep their state. Those given take the place of the rest.
     """
-    if len(name) > LONGEST_ROLL_NAME or not name.isprintable() or name != name.strip():
-        raise Invalid(
-            f"{quoted(name)} cannot be the name of a roll. A name has at most {LONGEST_ROLL_NAME} "
-            "characters, no control character, and no space at either end."
-        )
+    expect_name(name, "roll", LONGEST_ROLL_NAME)
     body = parse_body()
     hosts = list({each["name"]: RollHost(**each) for each in body["hosts"]}.values())
     return replies.shown(

@@ -10,7 +10,7 @@ from placement import engine
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.advice.explanations import Explanation, Marked, marks, shown_explanation
-from placement.api.ext.common import Page, PageQuery, Time, named_provider, paged
+from placement.api.ext.common import BulkMap, Page, PageQuery, Time, named_provider, paged
 from placement.api.fields import (
     Anything,
     Array,
@@ -166,30 +166,21 @@ class SettingsFact(Schema):
     live_migratable_aliases = _by_name(Boolean(), doc="From `[pci] alias`.")
 
 
-class _OfKind(Map):
-    def __init__(self, schema: type[Schema], doc: str, keys: Field | None = None) -> None:
-        super().__init__(
-            Object(schema, allow_none=True), keys=keys or Text(1, LONGEST_NAME), doc=doc
-        )
-
-    def _load(self, value: dict[str, Any]) -> Any:
-        """They are counted before they are loaded, which takes far longer."""
-        if len(value) > MOST_FACTS_GIVEN:
-            detail = f"{self.name}: at most {MOST_FACTS_GIVEN:,} can be given at once."
-            raise Invalid(detail, "limit.exceeded")
-        return super()._load(value)
+def _of_kind(schema: type[Schema], doc: str, keys: Field | None = None) -> BulkMap:
+    fact = Object(schema, allow_none=True)
+    return BulkMap(fact, MOST_FACTS_GIVEN, keys=keys or Text(1, LONGEST_NAME), doc=doc)
 
 
 class GivenFacts(Schema):
-    settings = _OfKind(SettingsFact, f"Under `{SETTINGS_KEY}`.", Text(choices=[SETTINGS_KEY]))
-    hosts = _OfKind(HostFact, "By the UUID of the root provider.", Uuid())
-    cpus = _OfKind(CpuFact, "By any key.")
-    aggregates = _OfKind(AggregateFact, "By UUID.", Uuid())
-    cells = _OfKind(CellFact, "By the `service` of a host.")
-    flavors = _OfKind(FlavorFact, "By any key.")
-    images = _OfKind(ImageFact, "By any key.")
-    groups = _OfKind(GroupFact, "By the name of the `group` in its members' rules.")
-    servers = _OfKind(ServerFact, "By the UUID of the consumer.", Uuid())
+    settings = _of_kind(SettingsFact, f"Under `{SETTINGS_KEY}`.", Text(choices=[SETTINGS_KEY]))
+    hosts = _of_kind(HostFact, "By the UUID of the root provider.", Uuid())
+    cpus = _of_kind(CpuFact, "By any key.")
+    aggregates = _of_kind(AggregateFact, "By UUID.", Uuid())
+    cells = _of_kind(CellFact, "By the `service` of a host.")
+    flavors = _of_kind(FlavorFact, "By any key.")
+    images = _of_kind(ImageFact, "By any key.")
+    groups = _of_kind(GroupFact, "By the name of the `group` in its members' rules.")
+    servers = _of_kind(ServerFact, "By the UUID of the consumer.", Uuid())
 
 
 class FactsRequest(GivenFacts):

@@ -6,9 +6,9 @@ from typing import Any
 from placement.api import replies
 from placement.api.call import service
 from placement.api.ext.advice.requests import ParsedRequest, parsed_request
-from placement.api.ext.common import current_zones
+from placement.api.ext.common import BulkMap, current_zones
 from placement.api.ext.usage import owners, rule_fields
-from placement.api.fields import Array, Boolean, Integer, Map, Object, Schema, Text, Uuid
+from placement.api.fields import Array, Boolean, Integer, Object, Schema, Text, Uuid
 from placement.api.parsing import parse_body
 from placement.api.replies import Response
 from placement.api.routes import Routes
@@ -33,19 +33,10 @@ class GivenRules(Schema):
     labels = rule_fields.labels_field()
 
 
-class _FewEnough(Map):
-    """Counted before they are loaded, which takes far longer."""
-
-    def _load(self, value: dict[str, Any]) -> Any:
-        if len(value) > MOST_CONSUMERS_GIVEN:
-            detail = f"consumers: at most {MOST_CONSUMERS_GIVEN:,} can be given at once."
-            raise Invalid(detail, "limit.exceeded")
-        return super()._load(value)
-
-
 class WantedRules(Schema):
-    consumers = _FewEnough(
+    consumers = BulkMap(
         Object(GivenRules),
+        MOST_CONSUMERS_GIVEN,
         keys=Uuid(),
         required=True,
         doc=f"Up to {MOST_CONSUMERS_GIVEN:,}, by UUID.",

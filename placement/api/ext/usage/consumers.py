@@ -22,7 +22,6 @@ from placement.api.replies import Response
 from placement.api.routes import Routes
 from placement.api.rules import OWN_TEAM, ext_reading
 from placement.model.consumer import UNKNOWN_TYPE, Consumer
-from placement.model.names import canonical_uuid
 from placement.model.rules import NO_RULES, Rules
 from placement.store import facts
 from placement.store.db.transaction import Transaction
@@ -111,7 +110,7 @@ def list_consumers() -> Response:
     A page ends early rather than pass 8 MiB of rules.
     """
     query = parse_query()
-    after = _place(query["marker"]) if "marker" in query else None
+    after = common.uuid_marker(query["marker"]) if "marker" in query else None
     listing, total, known, servers = service().database.read(
         _page_with_rules, _selection(query), query["sort"] == "oldest", after, query["limit"] + 1
     )
@@ -197,13 +196,6 @@ def _page_with_rules(
     page, total = consumer_lists.page(tx, *wanted)
     uuids = [consumer.uuid for consumer in page.consumers]
     return page, total, rules.find(tx, uuids), dict(facts.some(tx, "servers", uuids))
-
-
-def _place(marker: str) -> tuple[float, str]:
-    time, uuid = common.split_marker(marker)
-    if uuid != canonical_uuid(uuid):
-        raise common.bad_marker(marker)
-    return time, uuid
 
 
 def _selected_roots() -> list[str] | None:
