@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
-from uuid import NAMESPACE_OID, uuid5
+from uuid import NAMESPACE_OID, UUID, uuid5
 
 from placement.errors import Invalid, PlacementError, quoted
 from placement.model.facts import NO_FACTS, HostFacts
@@ -167,7 +167,7 @@ def expect_areas(names: AggregateNames, facts: HostFacts, kind: str) -> list[Are
 def may_name_a_zone(member_of: str) -> bool:
     """A zone that is no aggregate has a name, and a UUID of version 5. Nova's are of version 4."""
     found = map(canonical_uuid, _items(member_of))
-    return any(uuid is None or uuids.UUID(uuid).version == 5 for uuid in found)
+    return any(uuid is None or UUID(uuid).version == 5 for uuid in found)
 
 
 class Zones:

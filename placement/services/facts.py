@@ -22,7 +22,7 @@ class _FactCache:
         self._database, self._kinds = database, kinds
         self._lock = threading.Lock()
         self._seen: object = None
-        self._state, self._facts = stored.State(), Facts()
+        self._state, self._facts = stored.FactState(), Facts()
 
     def current(self, stamp: object) -> tuple[Facts, float | None]:
         """With the time of the last sync. The same `Facts` while none of these has changed."""

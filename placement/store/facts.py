@@ -48,7 +48,7 @@ class FactState(NamedTuple):
     """Of the latest revisions. They are random, so that a restored database is told from ours."""
     synced_at: float | None = None
 
-    def follows(self, earlier: "State") -> bool:
+    def follows(self, earlier: "FactState") -> bool:
         return bool(earlier.tokens) and earlier.tokens[-1] in self.tokens
 
 
