@@ -239,7 +239,7 @@ def give(
         if after != before:
             new[uuid] = after
             changes = _differences(before, after), _differences(after, before)
-            tx.events.append(Event("update", *changes, consumer_uuid=uuid))
+            tx.events.append(Event("rules.update", *changes, consumer_uuid=uuid))
     save(tx, new, old)
     return found, len(new)
 
