@@ -58,6 +58,8 @@ def remembered(text: str) -> Request | None:
 def for_enabled_hosts(text: str) -> str:
     """The query as a plan shows it. A search reads no rules, so it must forbid the trait itself."""
     query = _parsed(text).query
+    if not query.root_traits.names:
+        return f"{text}&root_required=!{DISABLED_TRAIT}"
     if DISABLED_TRAIT in query.root_traits.names:
         return text
     enabled = Condition(forbidden=frozenset([DISABLED_TRAIT]))
