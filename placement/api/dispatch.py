@@ -1,13 +1,15 @@
-"""Routing, and the checks that precede every handler, in protocol order."""
+"""The Flask application: the checks that precede every handler, in protocol order."""
 
 import gc
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+from flask import Flask, Request, request
 from werkzeug.exceptions import HTTPException
-from werkzeug.routing import Map, Rule
+from werkzeug.routing import MapAdapter
 from werkzeug.wsgi import get_path_info
 
 from placement.api import catalog, errors, media, microversions, replies, targets
@@ -37,31 +39,40 @@ LOG = logging.getLogger(__name__)
 VERSION_KEY = "placement.microversion"
 
 
-class Dispatcher:
+class Dispatcher(Flask):
     def __init__(self, service: Service, operations: Sequence[Operation]) -> None:
+        super().__init__(__name__, static_folder=None)
         self._service = service
         self._methods: dict[str, dict[str, Operation]] = {}
         for operation in operations:
             self._methods.setdefault(operation.path, {})[operation.method] = operation
-        # A rule without methods takes them all, so that 405 is ours to give.
-        rules = [Rule(path, endpoint=path) for path in self._methods]
-        self._router = Map(rules, merge_slashes=False).bind("")
+        self.url_map.merge_slashes = False
+        for path in self._methods:
+            # A rule without methods takes them all, so that 405 is ours to give.
+            self.url_map.add(self.url_rule_class(path, endpoint=path, strict_slashes=True))
         extensions = filter(catalog.is_extension, operations)
         self._unversioned = {operation.path.split("/")[1] for operation in extensions}
 
-    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    def wsgi_app(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         caller = Caller.from_environ(environ)
         user = (caller.user_id or "").replace("\0", "")[:LONGEST_NAME] or None
-        call = Call(self._service, caller, environ)
-        call_token = current_call.set(call)
+        call_token = current_call.set(Call(self._service, caller, environ))
         author_token = current_author.set(Author(user, caller.request_id, caller.global_request_id))
         try:
-            return self._answer(call).send(environ["REQUEST_METHOD"], start_response)
+            return super().wsgi_app(environ, start_response)
         finally:
             current_author.reset(author_token)
             current_call.reset(call_token)
 
-    def _answer(self, call: Call) -> Response:
+    def create_url_adapter(self, request: Request | None) -> MapAdapter | None:
+        """Routes go by the path alone, and Flask's own would check and encode the host."""
+        if request is None:
+            return None
+        return MapAdapter(self.url_map, "", "/", "", "http", get_path_info(request.environ), "GET")
+
+    def full_dispatch_request(self, *_: Any) -> Response:  # type: ignore[override]
+        """Flask only calls what this returns, so any WSGI application will do."""
+        call = current_call.get()
         try:
             response = self._dispatch(call)
         except PlacementError as error:
@@ -88,7 +99,7 @@ class Dispatcher:
         else:
             call.version = microversions.negotiate(environ.get("HTTP_OPENSTACK_API_VERSION", ""))
         _expect_described_body(environ)
-        route, arguments = self._route(environ)
+        route, arguments = _route(path)
         operation = self._operation(route, environ["REQUEST_METHOD"], call.version)
         call.operation = environ[OPERATION_KEY] = operation
         _expect_json(operation, call.version, environ)
@@ -96,18 +107,6 @@ class Dispatcher:
         if path.startswith("/ext/"):
             _expect_nothing_overlooked(operation)
         return operation.handler(**arguments)
-
-    def _route(self, environ: WSGIEnvironment) -> tuple[str, Mapping[str, str]]:
-        """The path as its routes declare it, and its variables."""
-        path = get_path_info(environ) or "/"
-        if path in self._methods and "<" not in path:
-            return path, {}
-        try:
-            if not path.startswith("//"):  # Werkzeug overlooks leading slashes.
-                return self._router.match(path)
-        except HTTPException:
-            pass
-        raise NotFound("The resource could not be found.")
 
     def _operation(self, path: str, method: str, version: Version) -> Operation:
         methods = self._methods[path]
@@ -122,6 +121,15 @@ class Dispatcher:
         error = HttpError(405, f"The method {clipped(method)} is not allowed for this resource.")
         error.headers["Allow"] = ", ".join(allowed)
         raise error
+
+
+def _route(path: str) -> tuple[str, dict[str, Any]]:
+    """The path as its routes declare it, and its variables."""
+    rule = request.url_rule
+    # Werkzeug would redirect the bare mount point, and overlooks leading slashes.
+    if (rule is None and path) or path.startswith("//"):
+        raise NotFound("The resource could not be found.")
+    return rule.rule if rule else "/", request.view_args or {}
 
 
 def _expect_nothing_overlooked(operation: Operation) -> None:

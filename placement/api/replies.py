@@ -9,7 +9,7 @@ from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
 from wsgiref.handlers import format_date_time
-from wsgiref.types import StartResponse
+from wsgiref.types import StartResponse, WSGIEnvironment
 from wsgiref.util import application_uri
 
 from werkzeug.urls import iri_to_uri
@@ -26,7 +26,7 @@ _STATUS_LINES = {int(status): f"{status:d} {status.phrase}" for status in HTTPSt
 
 @dataclass(slots=True)
 class Response:
-    """Werkzeug's takes a tenth of a small read's time, for things that no route needs."""
+    """Flask's takes a tenth of a small read's time, for things that no route needs."""
 
     status: int
     headers: dict[str, str]
@@ -34,9 +34,9 @@ class Response:
     on_close: Callable[[], Any] | None = None
     """Called once the server has sent the body, or has given up."""
 
-    def send(self, method: str, start_response: StartResponse) -> Iterable[bytes]:
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         start_response(_STATUS_LINES[self.status], list(self.headers.items()))
-        body = () if method == "HEAD" else self.body
+        body = () if environ["REQUEST_METHOD"] == "HEAD" else self.body
         return ClosingIterator(body, self.on_close) if self.on_close else body
 
 
