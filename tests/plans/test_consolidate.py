@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import combinations
 from random import Random
+from uuid import UUID
 
 import pytest
 
@@ -118,12 +119,17 @@ def _scattered(rng, packed, everywhere):
     ],
 )
 def test_a_perfect_packing_is_nine_tenths_restored(sqlite_cloud, packed, everywhere):
-    hosts = {new_uuid(): flavors for flavors in _scattered(Random(1), packed, everywhere)}
+    rng = Random(1)
+
+    def seeded_uuid():  # Ties are broken by UUID.
+        return str(UUID(int=rng.getrandbits(128)))
+
+    hosts = {seeded_uuid(): flavors for flavors in _scattered(rng, packed, everywhere)}
     stock = {"VCPU": CORES, "MEMORY_MB": GIBIBYTES * 1024}
     providers = [{"name": uuid, "uuid": uuid, "inventories": stock} for uuid in hosts]
     sqlite_cloud.post("/ext/apply", {"providers": providers})
     consumers = {
-        new_uuid(): allocation_body({uuid: {"VCPU": cores, "MEMORY_MB": gibibytes * 1024}})
+        seeded_uuid(): allocation_body({uuid: {"VCPU": cores, "MEMORY_MB": gibibytes * 1024}})
         for uuid, flavors in hosts.items()
         for cores, gibibytes in flavors
     }
