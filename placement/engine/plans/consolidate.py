@@ -26,7 +26,7 @@ from placement.model.selection import Selection
 _HOSTS_READ_AT_ONCE = 256
 _MOVE_PRICE = 0.3
 # A host is worth so many moves of consumers that are on other hosts.
-_MOST_OTHER_MOVES = 8
+_MOST_OTHER_MOVES = 7
 _EJECTIONS_PER_TRY, _MOST_TRIES = 200, 3
 # The steps that may pass with no host emptied.
 _PATIENCE = 900_000
