@@ -11,6 +11,7 @@ from gunicorn.app.base import BaseApplication
 from placement.api.app import Application
 from placement.errors import SetupError, Unavailable
 from placement.wsgi.connection import ClientLimits
+from placement.wsgi.worker import hold_stops_while_forking
 
 _SECONDS_TO_FINISH = 120
 _IDLE_SECONDS = 2
@@ -69,6 +70,7 @@ def run(
     }
     head_bytes = 2 * app.service.limits.max_query_bytes + _MOST_HEADER_BYTES
     app.service.database.disconnect()  # Processes must not share a connection.
+    hold_stops_while_forking()
     Gunicorn(app, settings, ClientLimits(client_timeout, _IDLE_SECONDS, head_bytes)).run()
 
 

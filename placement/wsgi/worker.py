@@ -7,6 +7,7 @@ waits, for a client, a lock or an event, holds only its own sleeping thread.
 
 import os
 import select
+import signal
 import socket
 import threading
 import time
@@ -20,8 +21,17 @@ from gunicorn.workers.base_async import AsyncWorker
 from placement.wsgi.connection import Connection
 
 _MOST_DISCARDED_BYTES = 2**16
+_STOPS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
 
 _connection: ContextVar[Connection] = ContextVar("connection")
+
+
+def hold_stops_while_forking() -> None:
+    """Until a new worker has its own handlers, the arbiter's would swallow a signal to stop."""
+    os.register_at_fork(
+        before=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS),
+        after_in_parent=lambda: signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS),
+    )
 
 
 class ThreadPerConnection(AsyncWorker):  # type: ignore[misc]
@@ -31,6 +41,10 @@ class ThreadPerConnection(AsyncWorker):  # type: ignore[misc]
     """
 
     alive: bool
+
+    def init_signals(self) -> None:
+        super().init_signals()
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
 
     def run(self) -> None:
         (listener,) = self.sockets

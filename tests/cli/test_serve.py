@@ -7,6 +7,7 @@ import re
 import socket
 import stat
 import subprocess
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -141,10 +142,31 @@ def test_a_port_in_use_is_one_clear_line(tmp_path: Path) -> None:
         port = str(taken.getsockname()[1])
         command = [*SERVE, "--port", port, "--data-dir", tmp_path]
         done = subprocess.run(
-            command, capture_output=True, text=True, timeout=machine.PATIENCE_SECONDS
+            command, capture_output=True, text=True, timeout=machine.PATIENCE_SECONDS / 2
         )
 
     assert done.returncode != 0
     assert port in done.stderr
     assert "Traceback" not in done.stderr
     assert "curl" not in done.stdout + done.stderr
+
+
+def test_a_stop_reaches_a_worker_that_has_only_just_been_forked(tmp_path: Path) -> None:
+    script = """
+import os, signal, time
+from placement.cli.main import main
+
+def stop_the_server_and_start_slowly():
+    os.kill(os.getppid(), signal.SIGTERM)
+    time.sleep(0.5)
+
+os.register_at_fork(after_in_child=stop_the_server_and_start_slowly)
+main()
+"""
+    options = ["--port", str(machine.free_port()), "--data-dir", tmp_path, "--workers", "1"]
+
+    ended = subprocess.run(
+        [sys.executable, "-c", script, "serve", *options], timeout=machine.PATIENCE_SECONDS / 2
+    )
+
+    assert ended.returncode == 0
