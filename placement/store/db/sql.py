@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import orjson
-from sqlalchemy import ARRAY, Double, Integer, String, any_, bindparam, cast, select
+from sqlalchemy import ARRAY, Integer, String, any_, bindparam, cast, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql import ColumnElement
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-from placement.store.columns import TIME
+from placement.store.columns import TIME, ExactText
 from placement.store.tables import claims
 
 _OTHER_ESCAPE = re.compile(r'\\[^"\\]')
@@ -57,7 +57,7 @@ def _among_array(element: Among, compiler: SQLCompiler, **options: Any) -> str:
 
 def _array_for(column: ColumnElement[Any]) -> ARRAY[Any]:
     """Its text has no length, since a cast would cut a longer one short in silence."""
-    return ARRAY(column.type if isinstance(column.type, Integer | Double) else String)
+    return ARRAY(String if isinstance(column.type, String | ExactText) else column.type)
 
 
 def as_array(parameter: ColumnElement[Any], column: ColumnElement[Any]) -> ColumnElement[Any]:
