@@ -39,7 +39,7 @@ class World:
 
     def __init__(self) -> None:
         self.providers = host, child, spare, pool = [new_uuid() for _ in range(4)]
-        self.rack, self.claim = new_uuid(), new_uuid()
+        self.rack, self.claim, self.runner = new_uuid(), new_uuid(), new_uuid()
         self.custom = f"CUSTOM_{host[:8].upper()}"
 
         def declared(uuid, **fields):
@@ -64,8 +64,9 @@ class World:
             _cloud.put(f"/ext/flavors/{self.custom}", {"query": _QUERIES[0]})
             return self.custom
         if collection == "rolls":
-            roll = {"runner": new_uuid(), "run_by": "fuzzer", "hosts": []}
-            _cloud.put(f"/ext/rolls/{self.custom}", roll, status=(200, 409))
+            path, runner = f"/ext/rolls/{self.custom}", {"runner": self.runner}
+            _cloud.put(path, {**runner, "run_by": "fuzzer", "hosts": []})
+            _cloud.post(path, {**runner, "state": _random.choice(["running", "stopped"])})
             return self.custom
         if collection == "tokens":
             token = {"name": new_uuid(), "roles": ["placement_monitor"]}
@@ -148,6 +149,7 @@ class World:
             "resource_class": [*_CLASSES, "PCPU"],
             "resources": ["VCPU:1"],
             "root_required": [f"!{SHARING}"],
+            "runner": [self.runner],
             "traits": ["HW_NUMA_ROOT", SHARING],
         }
         return _random.choice(choices.get(key, [None]))
@@ -162,6 +164,9 @@ def _complete(case) -> None:
         requests = [body]
     elif case.path.endswith("/revert") and _random.random() < 0.5:
         case.body = {}  # The members that are drawn are seldom the claim's.
+    elif case.path.startswith("/ext/rolls/") and _random.random() < 0.5:
+        if case.method.upper() == "POST":
+            body.pop("hosts", None)  # Those that are drawn are not the roll's.
     elif isinstance(body.get("members"), list):
         body.update({"project_id": "p", "user_id": "u", **body})
         requests = [member for member in body["members"] if isinstance(member, dict)]
