@@ -19,6 +19,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("kind", "name"),
     )
     op.create_index("ix_facts_kind", "facts", ["kind", "revision"])
+    op.create_index("ix_facts_name", "facts", ["name"])
     op.create_table(
         "fact_state",
         sa.Column("id", sa.Integer, nullable=False, autoincrement=False),

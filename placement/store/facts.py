@@ -28,7 +28,8 @@ _LOCK = t.fact_state.update().values(version=_S.version + literal_column("1"))
 _INSERT_STATE = Insert(t.fact_state, "id", "version", "revision", "tokens")
 _UPDATE_STATE = Update(t.fact_state, "revision", "tokens", "synced_at")
 _OF_KIND = select(_F.name, _F.fields).where(_F.kind == bindparam("wanted"))
-_SOME = _OF_KIND.where(Among(_F.name))
+# Given a kind too, PostgreSQL would read all of that kind while it takes the table to be empty.
+_NAMED = select(_F.kind, _F.name, _F.fields).where(Among(_F.name))
 _SINCE = _OF_KIND.where(_F.revision > bindparam("since"))
 _PRESENT = _OF_KIND.where(_F.fields.is_not(None))
 _INSERT = Insert(t.facts, "kind", "name", "fields", "revision")
@@ -86,7 +87,7 @@ def page(
 
 
 def some(tx: Transaction, kind: str, keys: Collection[str]) -> list[tuple[str, Any]]:
-    found = _loaded(tx.rows_among(_SOME, keys, wanted=kind))
+    found = _loaded(_stored(tx, kind, keys).items())
     return sorted((key, fields) for key, fields in found.items() if fields is not None)
 
 
@@ -98,7 +99,7 @@ def update(tx: Transaction, given: Changed, *, ends_sync: bool) -> int:
     revision, inserts, updates = old.revision + 1, [], []
     counts: dict[str, int] = defaultdict(int)
     for kind, facts in given.items():
-        stored = dict(tx.rows_among(_SOME, facts, wanted=kind))
+        stored = _stored(tx, kind, facts)
         for key, fields in facts.items():
             text = None if fields is None else _text(fields)
             if text != stored.get(key):
@@ -133,6 +134,10 @@ def forget(tx: Transaction) -> None:
 
 def consumers_by_provider(tx: Transaction, ids: Collection[int]) -> dict[int, int]:
     return dict(tx.rows_among(_CONSUMERS_BY_PROVIDER, ids))
+
+
+def _stored(tx: Transaction, kind: str, keys: Collection[str]) -> dict[str, str | None]:
+    return {key: text for its_kind, key, text in tx.rows_among(_NAMED, keys) if its_kind == kind}
 
 
 def _text(fields: Fields) -> str:

@@ -438,6 +438,7 @@ facts = Table(
     Column("fields", LONG_TEXT),
     Column("revision", BigInteger, nullable=False),
     Index(None, "kind", "revision"),
+    Index(None, "name"),
 )
 
 # One row, from the first write of facts on.
