@@ -10,7 +10,7 @@ The small cloud is rolled whole. In the large one, all but the last 6 hosts are 
 is when a plan has most hosts to prefer. The time between two waves runs from the end of the one to
 the start of the next, and spans a change of hosts where there is one. It is given as wall time
 less the stand-in's own, and as the CPU time of the command and the server, without the
-database. The latter is judged, since it does not depend on what else the machine does.
+database.
 """
 
 import json
@@ -118,7 +118,7 @@ def roll(engine, hosts, left):
     print(
         f"  {counts['moved']} moves; between two waves at most {wall:.2f} s, and {cpu:.2f} s of CPU"
     )
-    return counts["moved"] / len(world.consumers), cpu
+    return counts["moved"] / len(world.consumers), wall
 
 
 def main():
@@ -136,7 +136,7 @@ def main():
         if options.large:
             _, seconds = roll(engine, options.large, LEFT_IN_LARGE)
             missed |= seconds > MOST_SECONDS
-            print(f"  the target is {MOST_SECONDS} s of CPU")
+            print(f"  the target is {MOST_SECONDS} s")
     sys.exit(missed)
 
 
