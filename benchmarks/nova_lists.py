@@ -148,6 +148,7 @@ def main():
         second = timed("a sync with no change", nova, ours, environment, "nova", "sync")
         report = timed("an audit", nova, ours, environment, "audit", "--nova")
         assert (first["consumers"], second["consumers"]) == (len(nova.servers), 0)
+        print(f"  it had {report['total']:,} findings")
         assert report["counts"]["leaked"] == len(nova.deleted), report["counts"]
         print(f"  the server's peak memory is {harness.peak_megabytes(ours):.0f} MB")
 

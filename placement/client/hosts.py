@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, TypedDict, Unpack
 
-from placement.client.transport import LONGEST_PAGE, Json, Transport, given, segment
+from placement.client.transport import Json, Transport, given, segment
+
+_LONGEST_AUDIT_PAGE = 20_000
 
 _DISABLED = "COMPUTE_STATUS_DISABLED"
 
@@ -110,7 +112,8 @@ class Hosts(Transport):
     ) -> Json:
         """The report, with the `findings` of all its pages."""
         body = given(lists) or None
-        pages = list(self.pages("/ext/audit", body, limit=LONGEST_PAGE, host=host, min_age=min_age))
+        query = {"limit": _LONGEST_AUDIT_PAGE, "host": host, "min_age": min_age}
+        pages = list(self.pages("/ext/audit", body, **query))
         return {**pages[0], "findings": [found for page in pages for found in page["findings"]]}
 
     def make_fix(self, fix: Mapping[str, Any]) -> None:

@@ -108,7 +108,7 @@ def test_a_consumer_that_changes_after_the_audit_is_left_and_the_rest_are_freed(
 
 
 def test_every_page_of_findings_is_read(leaky: Leaky, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("placement.client.hosts.LONGEST_PAGE", 1)
+    monkeypatch.setattr("placement.client.hosts._LONGEST_AUDIT_PAGE", 1)
 
     placement(leaky.cloud, "audit", *leaky.lists, "--fix", "--min-age", "0")
 

@@ -168,6 +168,20 @@ def test_a_fix_fails_if_its_consumer_has_changed_since(sqlite_cloud: Cloud) -> N
     assert sqlite_cloud.usages(host) == {"VCPU": 2}
 
 
+def test_a_page_of_findings_is_long_but_ends_at_its_size(sqlite_cloud: Cloud, monkeypatch) -> None:
+    held = {sqlite_cloud.add_host(VCPU=2000): {"VCPU": 1} for _ in range(2)}
+    sqlite_cloud.post("/allocations", {new_uuid(): allocation_body(held) for _ in range(1001)})
+
+    whole = sqlite_cloud.get("/ext/audit?limit=20000").json
+    monkeypatch.setattr("placement.api.ext.watching.audit._PAGE_BYTES", 2**20)
+    short = sqlite_cloud.get("/ext/audit?limit=20000").json
+
+    assert (len(whole["findings"]), whole["next"]) == (1001, None)
+    assert len(short["findings"]) < 1001
+    found = short["findings"] + every(sqlite_cloud, short["next"], "findings")
+    assert [each["subject"] for each in found] == [each["subject"] for each in whole["findings"]]
+
+
 def test_findings_are_counted_whole_and_paged_past_one_that_was_mended(sqlite_cloud: Cloud) -> None:
     cloud = sqlite_cloud
     hosts = [cloud.add_host(VCPU=3) for _ in range(2)]

@@ -1,8 +1,10 @@
 """Finding what has gone wrong. Nothing here writes."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
+
+import orjson
 
 from placement.api import replies
 from placement.api.call import service
@@ -36,8 +38,12 @@ from placement.services.audit import Outgrown, audit, outgrown_limit
 
 routes = Routes()
 
+# Each page takes a whole audit, so pages are longer than those of other lists.
+_LONGEST_PAGE, _PAGE_BYTES = 20_000, 32 * 2**20
+
 
 class AuditQuery(PageQuery):
+    limit = QueryInteger(1, _LONGEST_PAGE, load_default=common.DEFAULT_PAGE, doc="Items in a page.")
     host = Text(1, doc="Only findings on this provider's tree, and fixes that drop a part on it.")
     min_age = QueryInteger(
         0,
@@ -233,8 +239,9 @@ def _audited(lists: NovaLists | None, allow_omitted: bool) -> Response:
         lists,
         None if host else _outgrown(),
     )
-    page, following = common.paged(report.page, query["limit"], _marker)
-    findings, comparison = list(map(Findings(audit_request, report).shown, page)), report.comparison
+    shown = map(Findings(audit_request, report).shown, report.page[: query["limit"]])
+    findings, comparison = list(_until_full(shown)), report.comparison
+    _, following = common.paged(report.page, len(findings), _marker)
     cell_down = lists is not None and lists.has_cell_down
     return replies.shown(
         comparison,
@@ -247,6 +254,15 @@ def _audited(lists: NovaLists | None, allow_omitted: bool) -> Response:
         promised_until=report.promised_until,
         next=following,
     )
+
+
+def _until_full(findings: Iterable[dict[str, object]]) -> Iterator[dict[str, object]]:
+    size = 0
+    for finding in findings:
+        yield finding
+        size += len(orjson.dumps(finding, default=repr))
+        if size >= _PAGE_BYTES:
+            return
 
 
 def _outgrown() -> Outgrown | None:
