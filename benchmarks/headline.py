@@ -10,6 +10,7 @@ from benchmarks import compare
 RUNS = (
     ["-k", "^(flat|claim)$", "--hosts", "1000", "10000"],
     ["-k", "^flat$", "--hosts", "100000", "--against", "nothing"],
+    ["-k", "^(flat|claim)$", "--db", "mariadb"],
 )
 
 if __name__ == "__main__":
